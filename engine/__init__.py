@@ -1,0 +1,1 @@
+"""A memory and context engine for OpenClaw agents."""

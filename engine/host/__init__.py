@@ -1,0 +1,1 @@
+"""What touches OpenClaw's configuration or the operating system."""

@@ -1,0 +1,1 @@
+"""Passages, their keywords and their vectors."""

@@ -1,0 +1,1 @@
+"""Work across features: the watcher's cycle, distillation, review, forgetting."""

@@ -1,0 +1,1 @@
+"""Language models over HTTP, and logging in to them."""

@@ -1,0 +1,1 @@
+"""From a query, through ranking in SQL, to a packet."""

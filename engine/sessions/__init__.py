@@ -1,0 +1,1 @@
+"""Conversations: recording, projecting and compacting them."""

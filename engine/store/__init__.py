@@ -1,0 +1,1 @@
+"""The SQLite file: connection, migrations, SQL loader and models."""
