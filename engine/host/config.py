@@ -1,0 +1,142 @@
+"""OpenClaw's configuration, read straight from its file: asking `openclaw` would cost seconds."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pyjson5
+
+from engine.errors import EngineError
+
+DEFAULT_AGENT = "main"
+MAX_INCLUDE_DEPTH = 10  # the host's own limit
+VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
+
+
+@dataclass(frozen=True)
+class HostConfig:
+    """A file that cannot be read counts as empty and sets `problem`: memory must outlive a typo there."""
+
+    env: Mapping[str, str]
+    state_dir: Path
+    path: Path
+    values: Mapping[str, Any]
+    problem: str | None = None
+
+    @classmethod
+    def load(cls, env: Mapping[str, str]) -> Self:
+        state_dir = _expand(env.get("OPENCLAW_STATE_DIR", "").strip() or _default_state_dir(env), env)
+        named = env.get("OPENCLAW_CONFIG_PATH", "").strip()
+        path = _expand(named, env) if named else state_dir / "openclaw.json"
+        if not path.is_file():
+            return cls(env, state_dir, path, {})
+        try:
+            return cls(env, state_dir, path, _read(path, depth=0))
+        except EngineError as error:
+            return cls(env, state_dir, path, {}, str(error))
+
+    def reloaded(self) -> Self:
+        return self.load(self.env)
+
+    @property
+    def exists(self) -> bool:
+        return self.path.is_file()
+
+    def get(self, *keys: str) -> Any:
+        """The value at a path of keys, or None."""
+        value: Any = self.values
+        for key in keys:
+            if not isinstance(value, Mapping):
+                return None
+            value = value.get(key)
+        return value
+
+    @property
+    def agents(self) -> list[str]:
+        return list(self._roster()) or [DEFAULT_AGENT]
+
+    def workspace(self, agent: str) -> Path | None:
+        """The folder the host gives this agent; None when there is no host to say."""
+        if not self.exists or self.problem:
+            return None
+        agent = agent.lower()
+        if own := self._roster().get(agent, {}).get("workspace"):
+            return _expand(own, self.env)
+        shared = self.get("agents", "defaults", "workspace")
+        if agent != self._first_agent():
+            return _expand(shared, self.env) / agent if shared else self.state_dir / f"workspace-{agent}"
+        folder = shared or self.env.get("OPENCLAW_WORKSPACE_DIR")
+        return _expand(folder, self.env) if folder else self.state_dir / "workspace"
+
+    @property
+    def names_owner(self) -> bool:
+        """Without a named owner the host marks every chat sender, the owner too, as not the owner."""
+        if self.problem:
+            return True  # unknown, so keep guests apart
+        owners = self.get("commands", "ownerAllowFrom") or []
+        return any(str(owner).strip() not in ("", "*") for owner in owners)
+
+    @property
+    def main_key(self) -> str:
+        """The host accepts `session.mainKey` but ignores it."""
+        return "main"
+
+    def _roster(self) -> dict[str, Mapping[str, Any]]:
+        entries = self.get("agents", "entries")
+        if not isinstance(entries, Mapping):
+            listed = self.get("agents", "list") or []
+            entries = {entry["id"]: entry for entry in listed if isinstance(entry, Mapping) and "id" in entry}
+        return {str(name).lower(): entry for name, entry in entries.items() if isinstance(entry, Mapping)}
+
+    def _first_agent(self) -> str | None:
+        """The agent that has the default workspace itself, not a folder inside it."""
+        marked = [name for name, entry in self._roster().items() if entry.get("default")]
+        candidates = marked or self.agents
+        return candidates[0] if len(candidates) == 1 else None
+
+
+def user_home(env: Mapping[str, str]) -> Path:
+    return Path(env["HOME"]) if env.get("HOME") else Path.home()
+
+
+def _default_state_dir(env: Mapping[str, str]) -> str:
+    profile = env.get("OPENCLAW_PROFILE", "").strip()
+    return "~/.openclaw" if profile.lower() in ("", "default") else f"~/.openclaw-{profile}"
+
+
+def _expand(text: str, env: Mapping[str, str]) -> Path:
+    path = Path(VARIABLE.sub(lambda match: env.get(match[1], match[0]), str(text).strip()))
+    if path.parts[:1] == ("~",):
+        return Path(env.get("OPENCLAW_HOME") or user_home(env), *path.parts[1:])
+    return path.absolute()
+
+
+def _read(path: Path, depth: int) -> Any:
+    if depth > MAX_INCLUDE_DEPTH:
+        raise EngineError(f"{path} is included in a circle")
+    try:
+        value = pyjson5.decode(path.read_text(encoding="utf-8-sig").strip() or "{}")
+    except (OSError, UnicodeDecodeError, pyjson5.Json5Exception) as error:
+        reason = error.message if isinstance(error, pyjson5.Json5Exception) else error
+        raise EngineError(f"cannot read OpenClaw's configuration {path}: {reason}") from error
+    return _with_includes(value, path.parent, depth)
+
+
+def _with_includes(value: Any, folder: Path, depth: int) -> Any:
+    """Replace each `$include` by the files it names; keys beside it win."""
+    if not isinstance(value, dict):
+        return value
+    own = {key: _with_includes(item, folder, depth) for key, item in value.items()}
+    names = own.pop("$include", [])
+    included: Any = {}
+    for name in names if isinstance(names, list) else [names]:
+        included = merged(included, _read(folder / str(name), depth + 1))
+    return merged(included, own) if own else included
+
+
+def merged(base: Any, over: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(over, dict)):
+        return over
+    return base | {key: merged(base.get(key), item) for key, item in over.items()}
