@@ -1,0 +1,125 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.text.redact import REDACTED, redact, redact_json
+
+# Made-up keys are put together here, so that no scanner takes this file for a leak.
+BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+PREFIXES = ["sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_", "xoxb-", "AIza", "hf_", "sk_live_"]
+KEYS = [
+    *(prefix + BODY for prefix in PREFIXES),
+    "AKIA" + "ABCDEFGH23456789",
+    f"eyJ{BODY}.eyJ{BODY}.{BODY}",
+    f"123456789:AA{BODY}",
+]
+PEM = "\n".join(
+    ["-----BEGIN RSA " + "PRIVATE KEY-----", BODY * 2, BODY * 2, "Zm9v==", "-----END RSA PRIVATE KEY-----"]
+)
+
+LABELLED = [
+    ("my password is {}", "hunter2"),
+    ("My password is {}.", "swordfish"),
+    ("my password is {} and I keep forgetting it", "swordfish"),
+    ("my password is {}", "correct horse battery staple"),
+    ("the password for the staging box is {}, keep it safe", "Tr0ub4dor&3"),
+    ('the wifi password is "{}"', "blue fish"),
+    ("I changed my password to {} today", "n3w-one!"),
+    ("log in as ada with password {} please", "hunter22"),
+    ("- **Password**: {}", "hunter2"),
+    ("- **Password:** `{}`", "hunter"),
+    ("DB_PASSWORD={}\nDB_HOST=db", "letmein"),
+    ("export SMTP_PASS='{}'", "let me in"),
+    ('{{"user": "ada", "password": "{}"}}', 'a\\"b c'),
+    ('"{{\\"password\\": \\"{}\\"}}"', "hunter2"),
+    ("password: {}\r\nuser: ada", "letmein"),
+    ("mysql --password {} -h db", "hunter2"),
+    ("postgres://ada:{}@db.example/app", "p@ss:w0rd"),
+    ("redis://:{}@localhost", "letmein"),
+    ("curl -u ada:{} https://example.com", "letmein"),
+    ("https://example.com/?access_token={}&page=2", BODY),
+    ("Authorization: Bearer {}", BODY),
+    ("authorization: Basic {}", "YWRhOmxldG1laW4="),
+    ("AWS_SECRET_ACCESS_KEY={}", f"wJal/{BODY}+x"),
+    ("MAPS_KEY={}", BODY),
+    ("x-api-key: {}", "0b8f6a52-7c1e-4d0a-9f3b-2a6c1e5d7b90"),
+    ("my API key is {}.", BODY),
+    ("我的密码是{}，别告诉别人", "hunter2"),
+    ("数据库密码：{}。", "Abc@1234"),
+    ("密码改成了 {}", "swordfish"),
+    ("我的token是{}", BODY),
+    ("мой пароль от почты {}", "hunter2"),
+]
+
+HARMLESS = [
+    "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "job 0b8f6a52-7c1e-4d0a-9f3b-2a6c1e5d7b90, idempotency_key=0b8f6a52-7c1e",
+    "the door code is 4821 and the locker is blue-116",
+    "门锁密码是4821",
+    "我忘记密码了，密码是什么？",
+    "My password is too short. The password is stored in the vault. Your password is incorrect.",
+    "the password was changed yesterday; the password is case-sensitive",
+    "I use a password manager, and the password reset link expired",
+    "the token is expired; a bearer token authenticates requests",
+    "max_tokens=4096, token_count: 12345678, token: 200000",
+    "def login(password: str, token: str | None = None):",
+    'password = os.environ["DB_PASSWORD"]; token = next_token(stream)',
+    "PASSWORD=$DB_PASSWORD API_KEY=<your key> TOKEN=${TOKEN}",
+    "if password == other:",
+    "PWD=/home/ada/project",
+    "task-management-and-scheduling-2026, sk-learn-compatible-estimators",
+    "http://localhost:8080/users/@ada and ssh://git@example.com:22/repo",
+    "The secret is patience. The key is consistency.",
+    "<!-- moon key=editor scope=shared -->",
+]
+
+
+@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("sentence", ["use {} for now", "密钥{}别外传", '"line\\n{}"', "({})"])
+def test_a_key_is_known_by_its_shape(sentence, key):
+    assert redact(sentence.format(key)) == sentence.format(REDACTED)
+
+
+@pytest.mark.parametrize(("sentence", "secret"), LABELLED)
+def test_a_secret_is_known_by_its_label(sentence, secret):
+    assert redact(sentence.format(secret)) == sentence.format(REDACTED)
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_ordinary_text_survives(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_private_key_goes_and_later_lines_keep_their_numbers(newline):
+    text = f"before\n{PEM}\nafter".replace("\n", newline)
+    assert redact(text).split(newline) == ["before", REDACTED, "", "", "", "", "after"]
+
+
+def test_a_private_key_goes_when_cut_short_or_serialised():
+    assert redact(PEM[:110] + "\nthat is all I have").split() == [REDACTED, "that", "is", "all", "I", "have"]
+    assert json.loads(redact(json.dumps({"pem": PEM}))) == {"pem": REDACTED}
+
+
+def test_json_is_redacted_by_key_and_by_content():
+    arguments = {"password": 'a "b"', "env": [{"API_KEY": BODY}], "run": f"echo {KEYS[0]}", "max_tokens": 9}
+    assert redact_json(arguments) == {
+        "password": REDACTED,
+        "env": [{"API_KEY": REDACTED}],
+        "run": f"echo {REDACTED}",
+        "max_tokens": 9,
+    }
+
+
+FRAGMENTS = [*KEYS[:2], PEM, *(sentence.format(secret) for sentence, secret in LABELLED), *HARMLESS]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=5), st.sampled_from([" ", "\n", "\r\n", ", "]))
+def test_redacting_keeps_the_lines_and_is_done_in_one_pass(fragments, separator):
+    text = separator.join(fragments)
+    once = redact(text)
+    assert once.count("\n") == text.count("\n")
+    assert redact(once) == once
