@@ -1,0 +1,33 @@
+// Who is asking, in the engine's words. The engine decides what that caller may see.
+
+/** @typedef {{senderId?: string, channel?: string, isOwner?: boolean}} Sender */
+/** @typedef {{sessionKey?: string, agentId?: string, workspaceDir?: string}} Place */
+
+export function isIncognito(sessionKey = "") {
+  return /:(dashboard|subagent|internal-session-effects):incognito-/i.test(sessionKey);
+}
+
+/**
+ * The parameters that every call carries.
+ * @param {import("./runtime.js").Runtime} runtime
+ * @param {Place} place
+ * @param {Sender} sender
+ */
+export function callerOf(runtime, { sessionKey, agentId, workspaceDir }, sender = {}) {
+  const owners = runtime.hostConfig.commands?.ownerAllowFrom ?? [];
+  return {
+    agent: agentId,
+    workspace: runtime.config.workspace ?? workspaceDir,
+    session_key: sessionKey,
+    sender_id: sender.senderId,
+    sender_channel: sender.channel,
+    sender_is_owner: sender.isOwner ?? isListed(sender, owners),
+    owner_named: owners.length > 0,
+  };
+}
+
+/** On a CLI backend the host's own verdict comes after the prompt is built. */
+function isListed({ senderId, channel }, owners) {
+  if (senderId === undefined) return undefined;
+  return owners.map(String).some((owner) => owner === senderId || owner === `${channel}:${senderId}`);
+}

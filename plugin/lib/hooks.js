@@ -1,0 +1,3 @@
+// The host's hooks.
+
+export function registerHooks(api, runtime) {}

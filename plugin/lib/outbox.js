@@ -1,0 +1,84 @@
+// Writes that must not be lost. What the engine does not take waits in an owner-only spool,
+// one file a call, and is sent in order and deleted as soon as the engine is back.
+
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+const RETRY_MS = 5_000;
+const INVALID_PARAMS = -32602;
+
+export class Outbox {
+  #draining;
+  #retry;
+  #spooled = 0;
+
+  /** @param {import("./client.js").EngineClient} client */
+  constructor(client, home, logger) {
+    this.client = client;
+    this.folder = join(home, "spool");
+    this.logger = logger;
+  }
+
+  /** Resolves once the call is on disk, in the engine's file or the spool; to its data if the former. */
+  async send(method, params) {
+    const backlog = this.#files().length > 0;
+    const delivery = backlog ? undefined : await this.#deliver({ method, params });
+    if (delivery) return delivery.data;
+    this.#spool({ method, params });
+    this.drain();
+    return undefined;
+  }
+
+  /** Send what is spooled. Never rejects: whatever is left is tried again later. */
+  drain() {
+    clearTimeout(this.#retry);
+    this.#draining ??= this.#sendSpooled()
+      .catch((error) => this.logger.warn(`moon: cannot read the spool: ${error.message}`))
+      .finally(() => (this.#draining = undefined));
+    return this.#draining;
+  }
+
+  stop() {
+    clearTimeout(this.#retry);
+  }
+
+  async #sendSpooled() {
+    for (let files = this.#files(); files.length > 0; files = this.#files()) {
+      for (const file of files) {
+        if (!(await this.#deliver(JSON.parse(readFileSync(file, "utf8"))))) {
+          this.#retry = setTimeout(() => this.drain(), RETRY_MS).unref();
+          return;
+        }
+        rmSync(file, { force: true });
+      }
+    }
+  }
+
+  /** The engine's last word on a call, or undefined if it is worth sending again. */
+  async #deliver({ method, params }) {
+    try {
+      const report = await this.client.report(method, params);
+      for (const issue of report.issues) this.logger.warn(`moon: ${method}: ${issue}`);
+      return report;
+    } catch (error) {
+      this.logger.warn(`moon: ${method} was not delivered: ${error.message}`);
+      return error.code === INVALID_PARAMS ? {} : undefined;
+    }
+  }
+
+  #spool(call) {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    const count = String(this.#spooled++).padStart(8, "0");
+    const file = join(this.folder, `${Date.now()}-${process.pid}-${count}`);
+    writeFileSync(`${file}.tmp`, JSON.stringify(call), { mode: 0o600, flush: true });
+    renameSync(`${file}.tmp`, `${file}.json`);
+  }
+
+  #files() {
+    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
+    return names
+      .filter((name) => name.endsWith(".json"))
+      .sort()
+      .map((name) => join(this.folder, name));
+  }
+}

@@ -1,0 +1,76 @@
+// What outlives a turn: the engine process, the outbox, and a little about each recent session.
+
+import { EngineClient } from "./client.js";
+import { readConfig } from "./config.js";
+import { Outbox } from "./outbox.js";
+
+const MAX_SESSIONS = 500;
+
+/**
+ * @typedef {object} Session
+ * @property {import("./caller.js").Sender} [sender] who started the running turn
+ * @property {boolean} [assembled] whether `assemble` has served the running turn
+ * @property {{caller: string, plan: import("./window.js").Plan}} [last] the engine's latest plan
+ * @property {{sessionId: string, cursor: string}} [backfilled] how far the host's transcript was read
+ * @property {Promise<void>} [backfilling]
+ */
+
+export class Runtime {
+  /** @type {Map<string, Session>} least recently used first */
+  #sessions = new Map();
+
+  constructor(api) {
+    this.api = api;
+    this.logger = api.logger;
+    this.config = readConfig(api.pluginConfig ?? {}, api.logger);
+    this.client = new EngineClient(this.config, { complete: (params) => this.#complete(params) }, api.logger);
+    this.outbox = new Outbox(this.client, this.config.home, api.logger);
+  }
+
+  get hostConfig() {
+    return this.api.runtime?.config?.current?.() ?? this.api.config ?? {};
+  }
+
+  /** @returns {Session} */
+  session(sessionKey) {
+    const session = this.#sessions.get(sessionKey) ?? {};
+    this.#sessions.delete(sessionKey);
+    this.#sessions.set(sessionKey, session);
+    if (this.#sessions.size > MAX_SESSIONS) this.#sessions.delete(this.#sessions.keys().next().value);
+    return session;
+  }
+
+  start() {
+    this.client.connect();
+    this.outbox.drain();
+  }
+
+  stop() {
+    this.outbox.stop();
+    this.client.close();
+  }
+
+  /** Lend the host's model to the engine. */
+  async #complete({ system, prompt, max_tokens: maxTokens, model }) {
+    const { text } = await this.api.runtime.llm.complete({
+      messages: [{ role: "user", content: prompt }],
+      systemPrompt: system,
+      maxTokens,
+      model: model ?? undefined,
+      purpose: "moon.memory",
+    });
+    return { text };
+  }
+}
+
+/** The host evaluates this module several times in one process; all copies share one engine. */
+export function sharedRuntime(api) {
+  const runtimes = (globalThis[Symbol.for("moon.runtimes")] ??= new Map());
+  const settings = JSON.stringify(api.pluginConfig ?? {});
+  // A full registration is a start or a reload, which brings new code and a new `api`.
+  if (api.registrationMode === "full" || !runtimes.has(settings)) {
+    runtimes.get(settings)?.stop();
+    runtimes.set(settings, new Runtime(api));
+  }
+  return runtimes.get(settings);
+}

@@ -1,0 +1,36 @@
+// The agent's memory tools. tools.json is generated from the engine's own declarations.
+
+import { readFileSync } from "node:fs";
+
+import { callerOf } from "./caller.js";
+
+const TOOLS = JSON.parse(readFileSync(new URL("../tools.json", import.meta.url), "utf8"));
+
+/** @param {import("./runtime.js").Runtime} runtime */
+export function registerTools(api, runtime) {
+  const forTurn = (context) => {
+    const sender = {
+      senderId: context.requesterSenderId,
+      channel: context.messageChannel,
+      isOwner: context.senderIsOwner,
+    };
+    // This is the only word of the sender that comes before `assemble`, or without any permission.
+    const session = runtime.session(context.sessionKey);
+    if (!session.assembled) session.sender = sender;
+    const caller = { ...callerOf(runtime, context, sender), session_id: context.sessionId };
+    return TOOLS.map((tool) => ({
+      ...tool,
+      label: tool.name,
+      catalogMode: "direct-only",
+      execute: (_callId, args) => runTool(runtime, caller, tool.name, args),
+    }));
+  };
+  api.registerTool(forTurn, { names: TOOLS.map(({ name }) => name) });
+}
+
+/** A failure is thrown, which is how the host shows the model a tool's error. */
+async function runTool({ client, config }, caller, name, args) {
+  const report = await client.report("tool", { ...caller, name, arguments: args }, config.contextEngineTimeoutMs);
+  if (!report.ok) throw new Error(report.issues.join("\n"));
+  return { content: [{ type: "text", text: report.data.text }], details: {} };
+}

@@ -1,0 +1,3 @@
+// The host's own transcript.
+
+export async function backfill(runtime, caller, sessionTarget) {}

@@ -1,0 +1,3 @@
+// Oversized tool results.
+
+export async function trimToolResult(runtime, event, context) {}
