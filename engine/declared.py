@@ -1,0 +1,72 @@
+"""Values declared once, as `Annotated[type, "help"]`: command parameters and settings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import msgspec
+
+from engine.errors import InputError
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=10**12, description="a whole number, 0 or more")]
+Positive = Annotated[int, msgspec.Meta(ge=1, le=10**12, description="a whole number, 1 or more")]
+Ratio = Annotated[float, msgspec.Meta(gt=0, le=1, description="a number above 0 and at most 1")]
+Seconds = Annotated[float, msgspec.Meta(ge=0, le=10**6, description="a number of seconds")]
+
+REQUIRED: Any = object()
+_PLAIN = {bool: "true or false", int: "a whole number", float: "a number", str: "text", Path: "a path"}
+
+
+@dataclass(frozen=True)
+class Declared:
+    name: str
+    type: Any
+    help: str
+    default: Any = REQUIRED
+
+    @classmethod
+    def from_annotation(cls, name: str, annotation: Any, default: Any) -> "Declared":
+        base, *constraints, help_text = get_args(annotation)
+        return cls(name, Annotated[base, *constraints] if constraints else base, help_text, default)
+
+    @property
+    def present_type(self) -> Any:
+        """The type of a value that is given, as opposed to left out."""
+        if get_origin(self.type) in (Union, UnionType):
+            return next(member for member in get_args(self.type) if member is not NoneType)
+        return self.type
+
+    @property
+    def plain_type(self) -> Any:
+        """`present_type` without its constraints."""
+        kind = self.present_type
+        return get_args(kind)[0] if get_origin(kind) is Annotated else kind
+
+    @property
+    def allowed(self) -> str:
+        kind = self.present_type
+        if get_origin(kind) is Literal:
+            return "one of " + ", ".join(get_args(kind))
+        if get_origin(kind) is Annotated:
+            return str(get_args(kind)[1].description)
+        return _PLAIN.get(kind, "")
+
+    def convert(self, value: object) -> Any:
+        try:
+            return msgspec.convert(value, self.type, strict=False, dec_hook=_path)
+        except msgspec.ValidationError as error:
+            problem = f"must be {self.allowed}, not {value!r:.60}" if self.allowed else f"is invalid: {error}"
+            raise InputError(f"{self.name} {problem}") from None
+
+
+def _path(_kind: type, value: Any) -> Path:
+    return Path(value).expanduser()
+
+
+def unknown_name(kind: str, name: str, known: list[str]) -> str:
+    """The message for a misspelt name, with the likeliest one meant."""
+    from difflib import get_close_matches
+
+    guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, known, n=1))
+    return f"unknown {kind} {name!r:.60}.{guess} Allowed: {', '.join(known) or 'none'}"

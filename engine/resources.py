@@ -1,0 +1,12 @@
+"""Where the folders that ship beside the code are: sql/, migrations/ and plugin/."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries them inside the package; a checkout has them at its top.
+IS_CHECKOUT = not (_PACKAGE / "_data").is_dir()
+_ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "_data"
+
+SQL = _ROOT / "sql"
+MIGRATIONS = _ROOT / "migrations"
+PLUGIN = _ROOT / "plugin"

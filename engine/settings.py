@@ -1,0 +1,198 @@
+"""Settings: $MOON_HOME/moon.toml for behaviour, the environment and $MOON_HOME/.env for paths and keys."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import time
+from pathlib import Path
+from string import Template
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from engine.declared import Count, Declared, Positive, Ratio, Seconds, unknown_name
+from engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class ContextSettings:
+    window_mode: Annotated[
+        Literal["fixed", "inherit"], "`inherit` ignores window_tokens and follows the model's window."
+    ] = "fixed"
+    window_tokens: Annotated[Positive, "The window to keep within, if the model's is larger."] = 200_000
+    compaction_authority: Annotated[Literal["moon", "openclaw"], "Who compacts a long session."] = "moon"
+    cleanse_trigger_ratio: Annotated[Ratio, "Share of the window at which a summary is prepared."] = 0.5
+    cleanse_emergency_ratio: Annotated[Ratio, "Share of the window at which the turn waits for it."] = 0.9
+    cleanse_deadline_secs: Annotated[Seconds, "How long a waiting turn gives a model to summarise."] = 20
+
+    def __post_init__(self) -> None:
+        if self.cleanse_trigger_ratio > self.cleanse_emergency_ratio:
+            raise InputError("cleanse_trigger_ratio must not be above cleanse_emergency_ratio")
+
+
+@dataclass(frozen=True)
+class PacketSettings:
+    enabled: Annotated[bool, "Whether the model is given packets."] = True
+    max_chars: Annotated[Positive, "The size of the largest packet."] = 6000
+    max_candidates: Annotated[Positive | None, "The most lines of evidence in a packet."] = None
+    window_share: Annotated[Ratio, "Share of the window that packets may fill before they are shed."] = 0.25
+
+
+@dataclass(frozen=True)
+class WatcherSettings:
+    poll_interval_secs: Annotated[Seconds, "Time between maintenance cycles."] = 60
+    cooldown_secs: Annotated[Seconds, "Time before a step that failed is tried again."] = 60
+    packet_retention_days: Annotated[Positive, "How long packets are kept for `why`."] = 30
+
+
+@dataclass(frozen=True)
+class DistillSettings:
+    max_per_cycle: Annotated[Positive, "Sessions written to the daily file in one cycle."] = 3
+    residential_timezone: Annotated[str, "The IANA time zone that decides what day it is."] = "UTC"
+    syns_trigger_time_local: Annotated[str, "When the daily synthesis is due, as HH:MM."] = "00:00"
+    topic_discovery: Annotated[bool, "Whether daily files list each session's topics."] = True
+    memory_budget_chars: Annotated[Positive, "The size of the part of MEMORY.md that synthesis keeps."] = 4000
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.residential_timezone)
+        except (KeyError, ValueError, OSError):
+            raise InputError("residential_timezone must be an IANA name such as Asia/Shanghai") from None
+        try:
+            time.fromisoformat(self.syns_trigger_time_local.zfill(5))
+        except ValueError:
+            raise InputError("syns_trigger_time_local must be a time such as 03:30") from None
+
+    @property
+    def syns_time(self) -> time:
+        return time.fromisoformat(self.syns_trigger_time_local.zfill(5))
+
+
+@dataclass(frozen=True)
+class EmbedSettings:
+    mode: Annotated[
+        Literal["auto", "manual", "off"],
+        "`auto` embeds in the background, `manual` only by command; `off` searches by keyword alone.",
+    ] = "auto"
+    model: Annotated[str, "A Hugging Face name, or a folder, with tokenizer.json."] = "Xenova/all-MiniLM-L6-v2"
+    model_file: Annotated[str, "The ONNX file within it."] = "onnx/model_quantized.onnx"
+    revision: Annotated[str, "The branch, tag or commit to fetch."] = "main"
+    pooling: Annotated[Literal["mean", "cls", "last"], "How token vectors become one."] = "mean"
+    query_prefix: Annotated[str, "Text that the model expects before a query."] = ""
+    passage_prefix: Annotated[str, "Text that the model expects before a passage."] = ""
+    query_timeout_secs: Annotated[Seconds, "How long a search waits for the model, loading included."] = 3
+    cooldown_secs: Annotated[Seconds, "Time that a backlog under min_pending_docs may wait."] = 60
+    max_docs_per_cycle: Annotated[Positive | None, "Sessions and files embedded in one cycle."] = None
+    min_pending_docs: Annotated[Count, "The backlog, in sessions and files, that starts embedding."] = 1
+    max_cycle_secs: Annotated[Seconds, "Time that one cycle may spend embedding."] = 300
+
+
+@dataclass(frozen=True)
+class HotCollectionSettings:
+    lifecycle_mode: Annotated[
+        Literal["degrade", "strict", "disabled"],
+        "When a cycle cannot project a session: note it, or fail. `disabled` skips that step.",
+    ] = "degrade"
+
+
+SECTIONS: dict[str, type] = {
+    "context": ContextSettings,
+    "context_packet": PacketSettings,
+    "watcher": WatcherSettings,
+    "distill": DistillSettings,
+    "embed": EmbedSettings,
+    "hot_collection": HotCollectionSettings,
+}
+
+_ONE_INDEX = "one index ranks all memory"
+_IN_DATABASE = "this is kept in memory.db"
+_IN_WORKSPACE = "Markdown memory lives in the agent's workspace"
+# Moon's settings that are accepted and have no effect, with the reason.
+RETIRED = {
+    "context_packet.qmd_limit": _ONE_INDEX,
+    "context_packet.recent_memory_files": _ONE_INDEX,
+    "context_packet.recent_distill_docs": _ONE_INDEX,
+    "hot_collection.lifecycle_command_mode": _ONE_INDEX,
+    **dict.fromkeys(["QMD_BIN", "QMD_DB", "QMD_CONFIG_DIR"], _ONE_INDEX),
+    **dict.fromkeys(["MOON_RAW_DIR", "MOON_MDS_DIR", "MOON_MLIB_DIR"], _IN_DATABASE),
+    **dict.fromkeys(["MOON_CLEANSE_DIR", "MOON_STATE_FILE"], _IN_DATABASE),
+    **dict.fromkeys(["MOON_MEMORY_DIR", "MOON_MEMORY_FILE"], _IN_WORKSPACE),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    config_path: Path
+    env: Mapping[str, str] = field(repr=False)
+    retired: Mapping[str, str]  # those of RETIRED that the user has set
+    context: ContextSettings
+    context_packet: PacketSettings
+    watcher: WatcherSettings
+    distill: DistillSettings
+    embed: EmbedSettings
+    hot_collection: HotCollectionSettings
+
+    @classmethod
+    def load(cls, home: Path | str | None = None, environ: Mapping[str, str] | None = None) -> "Settings":
+        environ = os.environ if environ is None else environ
+        home = Path(home or environ.get("MOON_HOME") or "~/.moon").expanduser().absolute()
+        env = _with_dotenv(home / ".env", {**environ, "MOON_HOME": str(home)})
+        path = Path(env.get("MOON_CONFIG_PATH") or home / "moon.toml").expanduser()
+        try:
+            tables = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+            sections = _sections(tables)
+        except (ValueError, OSError) as error:
+            raise InputError(f"{path}: {error}") from None
+        given = {*env, *(f"{section}.{key}" for section, table in tables.items() for key in table)}
+        return cls(home, path, env, {name: why for name, why in RETIRED.items() if name in given}, **sections)
+
+    @property
+    def database(self) -> Path:
+        return self.home / "memory.db"
+
+    @property
+    def logs(self) -> Path:
+        return Path(self.env.get("MOON_LOGS_DIR") or self.home / "logs").expanduser()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.distill.residential_timezone)
+
+
+def declared_in(section: str) -> dict[str, Declared]:
+    return {f.name: Declared.from_annotation(f.name, f.type, f.default) for f in fields(SECTIONS[section])}
+
+
+def _sections(tables: dict[str, Any]) -> dict[str, Any]:
+    for name, table in tables.items():
+        if name not in SECTIONS or not isinstance(table, dict):
+            raise InputError(unknown_name("section", name, list(SECTIONS)))
+    return {name: _section(name, tables.get(name, {})) for name in SECTIONS}
+
+
+def _section(name: str, table: dict[str, Any]) -> Any:
+    known = declared_in(name)
+    given = {key: value for key, value in table.items() if f"{name}.{key}" not in RETIRED}
+    try:
+        if unknown := sorted(given.keys() - known.keys()):
+            raise InputError(unknown_name("key", unknown[0], list(known)))
+        return SECTIONS[name](**{key: known[key].convert(value) for key, value in given.items()})
+    except InputError as error:
+        raise InputError(f"[{name}] {error}") from None
+
+
+def _with_dotenv(path: Path, environ: dict[str, str]) -> dict[str, str]:
+    """The environment wins over the file, whose values may use $NAME as a shell would."""
+    if not path.exists():
+        return environ
+    from dotenv import dotenv_values
+
+    try:
+        values = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
+    except (UnicodeDecodeError, OSError) as error:
+        raise InputError(f"{path} cannot be read as UTF-8 text: {error}") from None
+    for name, value in values.items():
+        if value is not None:
+            environ.setdefault(name, Template(value).safe_substitute(environ))
+    return environ

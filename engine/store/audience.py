@@ -1,0 +1,109 @@
+"""Who may see what. One rule gives the audience of a message being recorded and of a caller asking."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.store.models import Delegation, Session
+
+OWNER = "owner"
+SHARED = "shared"
+EVERY_AGENT = "*"
+
+_CHAT = re.compile(r"(?:^|:)(?:group|channel|room):")
+_INCOGNITO = re.compile(r"(?:^|:)incognito-")
+
+
+@dataclass(frozen=True)
+class SessionKey:
+    """The host's `agent:<agent>:<rest>`."""
+
+    agent: str
+    rest: str
+
+    @classmethod
+    def parse(cls, key: str, default_agent: str = "main") -> "SessionKey":
+        match key.strip().split(":", 2):
+            case [prefix, agent, rest] if prefix.lower() == "agent":
+                return cls(agent.lower(), rest)
+        return cls(default_agent, key.strip())
+
+    def __str__(self) -> str:
+        return f"agent:{self.agent}:{self.rest}"
+
+    @property
+    def is_incognito(self) -> bool:
+        return bool(_INCOGNITO.search(self.rest.lower()))
+
+    @property
+    def is_group(self) -> bool:
+        return bool(_CHAT.search(self.rest.lower()))
+
+    @property
+    def is_cron(self) -> bool:
+        return self.rest.startswith("cron:")
+
+    @property
+    def is_subagent(self) -> bool:
+        return self.rest.startswith("subagent:")
+
+
+@dataclass(frozen=True)
+class Sender:
+    """What the host says of the person speaking. None where it says nothing."""
+
+    id: str | None = None
+    channel: str | None = None
+    is_owner: bool | None = None
+
+
+@dataclass(frozen=True)
+class AudienceRules:
+    main_key: str = "main"
+    # A host that names no owner calls everyone "not the owner", its one user included.
+    owner_named: bool = True
+
+    def audience_of(self, key: SessionKey, sender: Sender) -> str:
+        """Needs an open transaction: a subagent's audience, or an unknown sender's, is looked up."""
+        if key.is_group:
+            return f"chat:{key.rest}"
+        if key.is_subagent:
+            delegation = Delegation.get_or_none(Delegation.key == str(key))
+            return delegation.audience if delegation else f"session:{key.rest}"
+        if sender.is_owner or key.is_cron:
+            return OWNER
+        if sender.id and self.owner_named:
+            return f"sender:{sender.channel or ''}:{sender.id}"
+        if key.rest == self.main_key:
+            return OWNER
+        if sender.id is None and sender.is_owner is None and (known := _latest_audience(key)):
+            return known
+        return f"session:{key.rest}"
+
+
+def _latest_audience(key: SessionKey) -> str | None:
+    session = Session.select().where(Session.key == str(key)).order_by(Session.last_at.desc()).first()
+    return session.audience if session else None
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """A caller, as far as it decides what may be read."""
+
+    agent: str
+    workspace: Path
+    audience: str = OWNER
+    also_sees: tuple[str, ...] = ()
+    every_chat: bool = False  # the owner asked to search the agent's other chats too
+    incognito: bool = False  # nothing about this call may be stored
+
+    @property
+    def is_owner(self) -> bool:
+        return self.audience == OWNER
+
+    @property
+    def audiences(self) -> tuple[str, ...]:
+        return (self.audience, SHARED, *self.also_sees)
+
+    def may_see(self, agent: str, audience: str) -> bool:
+        return agent in (self.agent, EVERY_AGENT) and (self.every_chat or audience in self.audiences)

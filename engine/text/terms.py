@@ -1,0 +1,62 @@
+"""Keywords: text and queries are reduced to them in the same way, in any script."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+from engine.text.vocabulary import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
+
+_MAX_WORD_CHARS = 80
+
+# Han, kana, Hangul, Thai, Lao, Myanmar and Khmer: no spaces, or particles joined to the word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\U00020000-\U0002ffff"
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # \w lacks Indic vowel signs
+_WORD = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[._'-]{_LETTER}+)*(?:\+\+|#)?)")
+_JOINER = re.compile(r"[._-]")
+_ACCENT = re.compile(r"(?<=[a-z\u0370-\u03ff])[\u0300-\u036f]+|(?<=е)\u0308")
+_CYRILLIC = re.compile(r"[а-я]")
+_CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
+
+_ENGLISH, _RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+_stemming = threading.Lock()  # a stemmer keeps its work in itself
+
+
+def terms(text: str, *, keep_stop_words: bool = False) -> list[str]:
+    """The keywords in order, with repeats."""
+    found: list[str] = []
+    for run, word in _WORD.findall(_fold(text)):
+        if run:
+            found += _characters_and_pairs(run, keep_stop_words)
+        else:
+            found += _word_terms(word[:_MAX_WORD_CHARS], keep_stop_words)
+    return found
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold().replace("’", "'"))
+    return unicodedata.normalize("NFC", plain)
+
+
+def _characters_and_pairs(run: str, keep_stop_words: bool) -> list[str]:
+    """Without a dictionary, any one or two neighbouring characters may be a word."""
+    pieces = [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
+    return [piece for piece in pieces if keep_stop_words or not STOP_CHARACTERS.issuperset(piece)]
+
+
+@lru_cache(maxsize=20_000)
+def _word_terms(word: str, keep_stop_words: bool) -> tuple[str, ...]:
+    """An identifier such as blue-116 is found whole and by each part."""
+    parts = [_CONTRACTION.sub("", part).replace("'", "") for part in _JOINER.split(word)]
+    stems = [_stem(part) for part in parts if part and (keep_stop_words or part not in STOP_WORDS)]
+    return (word.replace("'", ""), *stems) if len(parts) > 1 else tuple(stems)
+
+
+def _stem(word: str) -> str:
+    stemmer = _RUSSIAN if _CYRILLIC.match(word) else _ENGLISH
+    with _stemming:
+        return str(stemmer.stemWord(BASE_FORMS.get(word, word)))
