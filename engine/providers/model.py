@@ -1,0 +1,56 @@
+"""The one interface every provider is used through."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from engine.errors import ProviderError
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    text: str
+    max_tokens: int
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str  # "provider:model"
+    ask: Callable[[Prompt, Deadline], str]
+
+    def complete(self, prompt: Prompt, timeout: float) -> str:
+        """The model's whole answer within `timeout` seconds, or a ProviderError that is safe to log."""
+        if timeout <= 0:
+            raise ProviderError(f"{self.name}: no time left to ask")
+        # Socket time-outs bound neither a name lookup nor a reply that drips, so we wait on a
+        # thread. It is a daemon: a call that was given up must not keep the process alive.
+        answer: Future[str] = Future()
+        threading.Thread(target=self._fulfil, args=(answer, prompt, Deadline(timeout)), daemon=True).start()
+        try:
+            text = answer.result(timeout).strip()
+        except TimeoutError:
+            raise ProviderError(f"{self.name}: timed out") from None
+        except ProviderError as error:
+            raise ProviderError(f"{self.name}: {error}") from None
+        if not text:
+            raise ProviderError(f"{self.name}: the reply was empty")
+        # JSON can carry half a surrogate pair, which SQLite cannot store.
+        return text.encode(errors="replace").decode()
+
+    def _fulfil(self, answer: Future[str], prompt: Prompt, deadline: Deadline) -> None:
+        try:
+            answer.set_result(self.ask(prompt, deadline))
+        except Exception as error:
+            answer.set_exception(error)
