@@ -50,7 +50,8 @@ _NOISE_LINE = re.compile(
 )
 _PACKET_FRAME = re.compile(r"Quoted from memory|#{2,3} |$")
 _METADATA_LABEL = re.compile(
-    r"[A-Z][\w ]{1,60} \(untrusted[\w ,]{0,40}\):$|(?:Conversation info|Sender|Thread starter):(?: ⟦.{1,40}⟧)?$"
+    r"[A-Z][\w ]{1,60} \(untrusted[\w ,]{0,40}\):$"
+    r"|(?:Conversation info|Sender|Thread starter):(?: ⟦.{1,40}⟧)?$"
 )
 
 # Marks that sit inside a line, by the cue that makes looking for them worthwhile.
@@ -60,7 +61,7 @@ _MARKS = {
     "[cron:": re.compile(r"^\[cron:[^\]\n]{1,200}\] ?", re.MULTILINE),
     "[Subagent Task]": re.compile(r"^\[Subagent Task\]:? ?", re.MULTILINE),
     "[message_id: ": re.compile(r"\[message_id: [\w-]{1,64}\]"),
-    ":": re.compile(r"\A\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,20}\] ?"),
+    ":": re.compile(r"(?m)^\[(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,20}\] ?"),
     ";base64,": re.compile(r"data:[\w/+.-]{1,60};base64,[A-Za-z0-9+/=]*+"),
 }
 

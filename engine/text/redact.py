@@ -7,7 +7,6 @@ Randomness alone never counts, so commit hashes and UUIDs survive.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 REDACTED = "[redacted]"
@@ -65,7 +64,7 @@ _ORDINARY_WORDS = frozenset(
     wrong right correct incorrect invalid valid weak strong long short safe secure insecure empty blank fine
     good bad ok okay old new same different set reset gone lost forgotten unknown private secret optional
     there here easy hard simple complex important necessary ready out up down about like case one
-    str string int bytes bool text none null nil true false yes undefined password token""".split()
+    str string int bytes bool text none null nil true false yes undefined password token""".split()  # noqa: SIM905
 )
 _INFLECTED = re.compile(r"[a-zA-Z][a-z]+(?:ed|ing|ly|[ai]ble|ive)")
 _CLAUSE_END = re.compile(r"[ \t]*+(?:[^\w\s]|[\r\n]|$|(?:and|but|so|if|for|please|now|btw)\b|[^\x00-\x7f])")
@@ -110,11 +109,6 @@ def _redact_member(key: str, value: Any) -> Any:
     return redact_json(value)
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
-
-
 def _apply(rule: _Rule, text: str) -> str:
     def replace(match: re.Match[str]) -> str:
         secret = _value(match)
@@ -124,7 +118,7 @@ def _apply(rule: _Rule, text: str) -> str:
         line_breaks = "".join(re.findall(r"\r?\n", secret))
         return text[match.start() : start] + REDACTED + line_breaks + text[start + len(secret) : match.end()]
 
-    return _compiled(rule.pattern).sub(replace, text)
+    return re.sub(rule.pattern, replace, text)
 
 
 def _value_group(match: re.Match[str]) -> str:

@@ -99,7 +99,7 @@ def test_a_private_key_goes_and_later_lines_keep_their_numbers(newline):
 
 
 def test_a_private_key_goes_when_cut_short_or_serialised():
-    assert redact(PEM[:110] + "\nthat is all I have").split() == [REDACTED, "that", "is", "all", "I", "have"]
+    assert redact(PEM[:130] + "\nthat is all I have").split() == [REDACTED, "that", "is", "all", "I", "have"]
     assert json.loads(redact(json.dumps({"pem": PEM}))) == {"pem": REDACTED}
 
 

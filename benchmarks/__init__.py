@@ -1,0 +1,1 @@
+"""Measurements of recall, speed and size. Run them with `python -m benchmarks`."""

@@ -1,0 +1,105 @@
+"""Calendar arithmetic that every language shares. Weeks start on Monday; seasons are northern."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+SPRING, SUMMER, AUTUMN, WINTER = 3, 6, 9, 12  # each season's first month
+DIGITS = frozenset("0123456789")
+
+
+@dataclass(frozen=True)
+class Days:
+    first: date
+    last: date
+    yearless: bool = False
+
+
+def day(when: date) -> Days:
+    return Days(when, when)
+
+
+def months(year: int, first_month: int, count: int = 1) -> Days:
+    """`count` whole months. The month may lie outside 1 to 12, and carries into the year."""
+    return Days(_first_of(year, first_month), _first_of(year, first_month + count) - timedelta(1))
+
+
+def third(whole: Days, index: int) -> Days:
+    """The early (0), middle (1) or late (2) part of a period."""
+    length = ((whole.last - whole.first).days + 2) // 3
+    first = whole.first + timedelta(index * length)
+    return Days(first, whole.last if index == 2 else first + timedelta(length - 1))
+
+
+def _first_of(year: int, month: int) -> date:
+    carry, index = divmod(month - 1, 12)
+    return date(year + carry, index + 1, 1)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The day on which something was said, from which relative dates are counted."""
+
+    today: date
+    looking_back: bool
+
+    def shifted(self, unit: str, count: int) -> Days:
+        """The calendar day, week, weekend, month or year that lies `count` of them from this one."""
+        if unit == "day":
+            return day(self.today + timedelta(count))
+        if unit == "month":
+            return months(self.today.year, self.today.month + count)
+        if unit == "year":
+            return months(self.today.year + count, 1, 12)
+        return Days(self.weekday(5 if unit == "weekend" else 0, count), self.weekday(6, count))
+
+    def about(self, unit: str, count: int) -> Days:
+        """As `shifted`, but "two weeks ago" means the days around then, whatever week they fall in."""
+        if unit != "week":
+            return self.shifted(unit, count)
+        middle = self.today + timedelta(weeks=count)
+        return Days(middle - timedelta(3), middle + timedelta(3))
+
+    def trailing(self, unit: str, count: int) -> Days:
+        """The stretch that ends today, as in "the past three weeks"."""
+        length = {"day": 1, "week": 7, "month": 31, "year": 366}[unit]
+        return Days(self.today - timedelta(length * count), self.today)
+
+    def weekday(self, index: int, weeks: int) -> date:
+        return self.today + timedelta(index - self.today.weekday(), weeks=weeks)
+
+    def some_weekday(self, index: int, direction: int | None) -> Days:
+        """Last (-1), this (0), next (1) or an unqualified (None) Tuesday."""
+        if direction == 0:
+            return day(self.weekday(index, 0))
+        return self._choose([day(self.weekday(index, weeks)) for weeks in (-1, 0, 1)], direction)
+
+    def some_year(self, days_in: Callable[[int], Days], direction: int | None = None) -> Days:
+        """Last (-1), this (0), next (1) or an unqualified (None) March."""
+        candidates = []
+        for year in range(self.today.year - 4, self.today.year + 5):  # far enough to meet 29 February
+            with suppress(ValueError):
+                candidates.append(days_in(year))
+        return replace(self._choose(candidates, direction), yearless=direction is None)
+
+    def _choose(self, candidates: list[Days], direction: int | None) -> Days:
+        if direction == -1:
+            candidates = [days for days in candidates if days.last < self.today]
+        elif direction == 1:
+            candidates = [days for days in candidates if days.first > self.today]
+        elif direction == 0:
+            candidates = [days for days in candidates if self.today.year in (days.first.year, days.last.year)]
+        elif self.looking_back:
+            candidates = [days for days in candidates if days.first <= self.today]
+        return min(candidates, key=lambda days: max(days.first - self.today, self.today - days.last))
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One way to name a date. The pattern is tried only on text that holds one of the cues."""
+
+    cues: frozenset[str]  # lower-case words, digits or Chinese characters
+    pattern: str
+    read: Callable[[re.Match[str], Anchor], list[Days]]

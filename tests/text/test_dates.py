@@ -1,0 +1,108 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.text.dates import periods
+
+TODAY = date(2026, 3, 11)  # a Wednesday
+
+
+def read(text, looking_back=True):
+    found = periods(text, TODAY, looking_back=looking_back)
+    return " ".join(str(p.first) if p.first == p.last else f"{p.first}..{p.last}" for p in found)
+
+
+NAMED = {
+    "2026-03-10": ["yesterday", "last night", "last Tuesday", "on Tuesday", "昨天", "周二", "这周二"],
+    "2026-03-09": ["the day before yesterday", "two days ago", "前天", "两天前"],
+    "2026-03-04": [
+        *(
+            "2026-03-04",
+            "2026-03-04T09:15",
+            "2026/3/4",
+            "04.03.2026",
+            "March 4",
+            "4th of march",
+            "Mar. 4, 2026",
+        ),
+        *(
+            "last Wednesday",
+            "Wednesday, March 4",
+            "Wednesday last week",
+            "3月4日",
+            "2026年3月4号",
+            "三月四日",
+        ),
+        *("上周三", "本月4号", "在2026-03-04那天"),
+    ],
+    "2023-05-08": ["8 May, 2023", "MAY 8TH 2023", "on 8 may 2023", "二〇二三年五月八日"],
+    "2024-02-29": ["on 29 February"],
+    "2025-12-25": ["25/12/2025", "12/25/2025", "十二月二十五号"],
+    "2026-03-04 2026-04-03": ["4/3/2026"],
+    "2026-03-04..2026-03-06": ["March 4-6"],
+    "2026-03-02..2026-03-08": ["last week", "上周", "上个星期"],
+    "2026-03-07..2026-03-08": ["last weekend", "this past weekend", "上周末"],
+    "2026-02-22..2026-02-28": ["two weeks ago", "2 weeks back", "两周前"],
+    "2026-03-06..2026-03-09": ["a few days ago", "几天前"],
+    "2026-02-25..2026-03-11": ["in the past two weeks", "最近两周"],
+    "2026-04-01..2026-04-30": ["next month", "next April", "下个月"],
+    "2026-03-01..2026-03-31": ["in March", "this month", "2026-03", "3月", "三月份"],
+    "2025-03-01..2025-03-31": ["last March", "March last year", "去年3月"],
+    "2025-05-01..2025-05-31": ["in May", "in may"],
+    "2023-05-01..2023-05-11": ["early May 2023", "the beginning of May, 2023", "2023年5月初"],
+    "2023-06-01..2023-06-07": ["the first week of June 2023"],
+    "2023-08-25..2023-08-31": ["the last week of August 2023"],
+    "2022-06-01..2022-08-31": ["summer 2022", "the summer of 2022", "2022年夏天"],
+    "2025-06-01..2025-08-31": ["last summer", "去年夏天"],
+    "2022-01-01..2022-12-31": ["in 2022", "four years ago", "2022年"],
+    "2025-01-01..2025-12-31": ["last year", "去年"],
+}
+
+
+@pytest.mark.parametrize(("text", "days"), [(text, days) for days, texts in NAMED.items() for text in texts])
+def test_a_phrase_names_its_days(text, days):
+    assert read(text) == days
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "you may be right, and this may fail; these 2 may not",
+        "May I ask June about Summer?",
+        "port 8080, v2026.9.6, openclaw 2026.9.6, 10.0.1.2026",
+        "written in Spring Boot, in 2000 lines, with a 2048 bit key",
+        "2026-13-45 and 31.02.2026",
+        "the last week of term, every Monday, I sat in the sun",
+        "三个月的项目，每周一次，以前天天跑步，13月",
+    ],
+)
+def test_what_only_looks_like_a_date_is_not_one(text):
+    assert read(text) == ""
+
+
+def test_a_question_looks_back_and_a_message_takes_the_nearest():
+    assert read("April 2, or on Friday") == "2025-04-02 2026-03-06"
+    assert read("April 2, or on Friday", looking_back=False) == "2026-04-02 2026-03-13"
+
+
+def test_a_period_knows_its_words_and_whether_they_gave_a_year():
+    text = "İ moved on 8 May, 2023 and again in late June."
+    found = periods(text, TODAY, looking_back=True)
+    assert [(text[slice(*p.span)], p.yearless) for p in found] == [
+        ("8 May, 2023", False),
+        ("late June", True),
+    ]
+
+
+PIECES = [word for texts in NAMED.values() for text in texts for word in text.split()] + list("0十年月前ſ-/.")
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=6), st.sampled_from(["", " "]), st.dates(), st.booleans())
+def test_any_text_on_any_day_gives_ordered_periods(pieces, separator, today, looking_back):
+    text = separator.join(pieces)
+    for period in periods(text, today, looking_back=looking_back):
+        assert period.first <= period.last
+        assert 0 <= period.span[0] < period.span[1] <= len(text)

@@ -1,0 +1,87 @@
+import pytest
+
+from engine.text import prompts
+
+# For each question: prompts of that kind, then near misses.
+CASES = {
+    prompts.is_small_talk: (
+        [
+            "thanks!",
+            "Thank you so much 🙏",
+            "hey, how are you?",
+            "ok, got it",
+            "👍",
+            "/new",
+            "/model opus",
+            "",
+        ],
+        [
+            "hi, who is my dentist?",
+            "is it done?  which branch?",
+            "/etc/hosts is wrong",
+            "4821",
+            "猫",
+            "好吃的店",
+        ],
+    ),
+    prompts.is_thin: (
+        ["and the other one?", "why?", "tell me more", "how old is she?", "what about Ada?", "那另一个呢？"],
+        ["who is my dentist?", "dentist", "is it safe to mix bleach and vinegar?", "我的牙医是谁？"],
+    ),
+    prompts.refers_to_past: (
+        ["remind me what we decided", "where did I park?", "我们上次说的那家店", "помнишь тот отель?"],
+        ["remind me to call at five", "what is a monad?", "写一首诗"],
+    ),
+    prompts.is_personal: (
+        [
+            "who is my dentist?",
+            "what did we pick?",
+            "Am I allergic to anything?",
+            "我的车牌号",
+            "где мой паспорт",
+        ],
+        [
+            "tell me a joke",
+            "how do I undo a commit?",
+            "I need a regex for US zips",
+            "帮我写一首诗",
+            "объясни мне DNS",
+        ],
+    ),
+    prompts.asks_about_assistant: (
+        ["what did you recommend?", "the book you suggested", "你上次推荐的书", "что ты мне советовал?"],
+        ["can you recommend a book?", "what do you need?", "what did I say?", "你能推荐一本书吗"],
+    ),
+    prompts.asks_to_resume: (
+        [
+            "Carry on where we left off",
+            "where were we?",
+            "ok, continue",
+            "继续上次的工作",
+            "на чём мы остановились?",
+        ],
+        ["what does continue do in Python?", "fix my resume", "can I carry on a razor?", "继续教育是什么"],
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "prompt", "expected"),
+    [
+        (question, prompt, expected)
+        for question, groups in CASES.items()
+        for expected, group in zip((True, False), groups, strict=True)
+        for prompt in group
+    ],
+)
+def test_a_prompt_is_told_from_its_near_miss(question, prompt, expected):
+    assert question(prompt) is expected
+
+
+@pytest.mark.parametrize("prompt", ["好的，谢谢你！", "在吗", "спасибо большое", "[OpenClaw heartbeat poll]"])
+def test_small_talk_in_other_languages_and_from_the_host(prompt):
+    assert prompts.is_small_talk(prompt)
+
+
+def test_a_request_after_a_long_paste_is_read():
+    assert prompts.refers_to_past("ERROR timeout\n" * 10_000 + "how did we fix this last time?")
