@@ -1,5 +1,6 @@
 // What outlives a turn: the engine process, the outbox, and a little about each recent session.
 
+import { callerOf, isIncognito } from "./caller.js";
 import { EngineClient } from "./client.js";
 import { readConfig } from "./config.js";
 import { Outbox } from "./outbox.js";
@@ -48,6 +49,13 @@ export class Runtime {
   stop() {
     this.outbox.stop();
     this.client.close();
+  }
+
+  /** Give a subagent the audience of whoever started its parent's running turn. */
+  async delegate(sessionKey, childKey) {
+    if (isIncognito(sessionKey) || isIncognito(childKey)) return;
+    const caller = callerOf(this, { sessionKey }, this.session(sessionKey).sender);
+    await this.outbox.send("delegate", { ...caller, child_key: childKey });
   }
 
   /** Lend the host's model to the engine. */

@@ -1,0 +1,155 @@
+"""A real OpenClaw in a folder of its own, which reaches nothing but servers on loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+
+from tests.gateway.loopback import eventually, free_port
+
+PLUGIN = Path(__file__).parents[2] / "plugin"
+TOKEN = "test-only"
+OFFLINE = {
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_OFFLINE": "1",
+    "OPENCLAW_DISABLE_BONJOUR": "1",
+    "OPENCLAW_EXEC_SHELL_SNAPSHOT": "0",
+    "OPENCLAW_NO_AUTO_UPDATE": "1",
+    "OPENCLAW_OFFLINE": "1",
+}
+
+
+class Host:
+    """Change `config` before `start()`; `openclaw()` also works with no gateway running."""
+
+    def __init__(self, root, model):
+        self.root = root
+        self.model = model
+        self.state = root / "state"
+        self.workspace = root / "workspace"
+        self.moon_home = root / "moon"
+        self.port = free_port()
+        self.config = self._offline_config()
+        self.env = {
+            **OFFLINE,
+            "PATH": os.environ["PATH"],
+            "HOME": str(root / "home"),
+            "TMPDIR": str(root / "tmp"),
+            "OPENCLAW_STATE_DIR": str(self.state),
+            "MOON_HOME": str(self.moon_home),
+        }
+        self._gateway = None
+        for folder in (self.state, self.workspace, root / "home", root / "tmp"):
+            folder.mkdir(parents=True)
+        self.write_config()
+
+    def write_config(self):
+        (self.state / "openclaw.json").write_text(json.dumps(self.config, indent=2))
+
+    def load_plugin(self, **settings):
+        """Wire the checkout's plugin in by configuration, which is quicker than installing it."""
+        plugins = self.config["plugins"]
+        plugins["allow"].append("moon")
+        plugins["load"]["paths"].append(str(PLUGIN))
+        plugins["slots"] = {"contextEngine": "moon", "memory": "moon"}
+        plugins["entries"]["moon"] = {
+            "enabled": True,
+            "hooks": {"allowConversationAccess": True},
+            "config": {"command": [sys.executable, "-m", "engine"], **settings},
+        }
+        self.write_config()
+
+    def start(self):
+        output = self.root / "gateway.out"
+        with output.open("w") as file:
+            self._gateway = subprocess.Popen(
+                [shutil.which("openclaw"), "gateway", "run"],
+                env=self.env,
+                cwd=self.root,
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=file,
+            )
+        eventually(lambda: "[gateway] ready" in output.read_text() or self._gateway.poll() is not None, 400)
+        assert self._gateway.poll() is None, output.read_text()
+
+    def stop(self):
+        if self._gateway:
+            self._gateway.terminate()
+            self._gateway.wait()
+
+    def openclaw(self, *arguments):
+        return self._run(shutil.which("openclaw"), *arguments)
+
+    def engine(self, *arguments):
+        """The `data` of a command run on this host's memory."""
+        return json.loads(self._run(sys.executable, "-m", "engine", "--json", *arguments))["data"]
+
+    def say(self, text, session, *script):
+        """One turn as the owner, on the session `agent:main:<session>`. Returns the reply."""
+        self.model.script.extend(script)
+        response = httpx.post(
+            f"http://127.0.0.1:{self.port}/v1/chat/completions",
+            headers={"Authorization": f"Bearer {TOKEN}", "x-openclaw-session-key": f"agent:main:{session}"},
+            json={"model": "openclaw", "messages": [{"role": "user", "content": text}]},
+            timeout=300,
+            trust_env=False,
+        )
+        return response.raise_for_status().json()["choices"][0]["message"]["content"]
+
+    @property
+    def log(self):
+        return (self.root / "host.log").read_text()
+
+    def _run(self, *command):
+        done = subprocess.run(
+            command, env=self.env, cwd=self.root, capture_output=True, text=True, timeout=400
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def _offline_config(self):
+        model = {"id": "m1", "name": "m1", "contextWindow": self.model.window, "maxTokens": 2048}
+        provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "unused", "api": "openai-completions"}
+        return {
+            "update": {"checkOnStart": False, "auto": {"enabled": False}},
+            "telemetry": {"enabled": False},
+            "discovery": {"mdns": {"mode": "off"}},
+            "browser": {"enabled": False},
+            "cron": {"enabled": False},
+            "skills": {"workshop": {"autonomous": {"mode": "off"}}},
+            "memory": {"search": {"provider": "none"}},
+            "tools": {"web": {"search": {"enabled": False}, "fetch": {"enabled": False}}},
+            "logging": {"file": str(self.root / "host.log")},
+            "gateway": {
+                "mode": "local",
+                "bind": "loopback",
+                "port": self.port,
+                "auth": {"mode": "token", "token": TOKEN},
+                "tailscale": {"mode": "off"},
+                "controlUi": {"enabled": False},
+                "http": {"endpoints": {"chatCompletions": {"enabled": True}}},
+            },
+            "models": {
+                "mode": "replace",
+                "catalogRefresh": {"enabled": False},
+                "providers": {"mock": {**provider, "models": [model]}},
+            },
+            "agents": {
+                "defaults": {
+                    "workspace": str(self.workspace),
+                    "model": {"primary": "mock/m1"},
+                    "skipBootstrap": True,
+                    "heartbeat": {"every": "0m"},
+                }
+            },
+            "plugins": {
+                "allow": ["memory-core"],
+                "load": {"paths": []},
+                "entries": {"memory-core": {"enabled": False}},
+            },
+        }
