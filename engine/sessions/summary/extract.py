@@ -1,0 +1,82 @@
+"""Turns messages into candidate lines, each quoted word for word."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engine.sessions.summary import cues
+from engine.sessions.summary.cues import Kind
+from engine.sessions.summary.identifiers import identifiers
+from engine.sessions.summary.outline import Line, Source, without_bullet
+from engine.text.split import sentences, split_spans
+
+LINE_CHARS = 400
+OUTPUT_CHARS = 2_000  # what matters in a log is at its ends
+OUTPUT_LINES = 3
+LIST_KINDS = (Kind.TASK, Kind.DECISION, Kind.INSTRUCTION)
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A message, as a summary needs it."""
+
+    source: Source
+    text: str
+    calls: str = ""  # the tools it called, one to a line, with their arguments
+    is_error: bool = False
+
+
+def extract(utterance: Utterance) -> list[Line]:
+    source = utterance.source
+    if source.voice == "tool":
+        return _from_output(source, utterance.text, utterance.is_error)
+    parts = utterance.text.split("```")
+    prose, code = "\n".join(parts[::2]), "\n".join([*parts[1::2], utterance.calls])
+    return [*_from_prose(source, prose), *_from_output(source, code, is_error=False)]
+
+
+def both_ends(output: str) -> str:
+    if len(output) <= OUTPUT_CHARS:
+        return output
+    head, tail = output[: OUTPUT_CHARS // 2], output[-OUTPUT_CHARS // 2 :]
+    # Half an identifier is worse than none.
+    return "\n".join([*head.rsplit(maxsplit=1)[:1], "…", *tail.split(maxsplit=1)[-1:]])
+
+
+def _from_prose(source: Source, prose: str) -> Iterator[Line]:
+    list_kind = None  # the items under "Still to do:" are tasks, though none of them says so
+    for row in filter(None, map(str.strip, prose.splitlines())):
+        text = without_bullet(row)
+        is_item = text != row
+        if is_item and list_kind:
+            yield from (Line(list_kind, piece, source) for piece in _pieces(text))
+        elif row.startswith("#") or row.rstrip("*").endswith((":", "：")):
+            kind = cues.classify(text.strip("#* "), source.voice)
+            list_kind = kind if kind in LIST_KINDS else None
+            yield from (line for line in _classified(source, text) if len(line.text) > 30)
+        else:
+            list_kind = None
+            yield from _classified(source, text)
+
+
+def _classified(source: Source, row: str) -> Iterator[Line]:
+    for sentence in sentences(row):
+        for piece in _pieces(sentence):
+            yield Line(cues.classify(piece, source.voice), piece, source)
+
+
+def _from_output(source: Source, output: str, is_error: bool) -> list[Line]:
+    """From what a machine wrote: its errors, and the few lines that name something."""
+    rows = [piece for row in both_ends(output).splitlines() for piece in _pieces(row)]
+    problems = [row for row in rows if cues.PROBLEM.search(row)]
+    if is_error:
+        return [Line(Kind.PROBLEM, row, source) for row in (problems or rows)[-OUTPUT_LINES:]]
+    naming = [row for row in rows if identifiers(row) and row not in problems]
+    naming.sort(key=lambda row: not cues.HANDLE.search(row))
+    return [
+        *(Line(Kind.PROBLEM, row, source) for row in problems[-1:]),
+        *(Line(Kind.REFERENCE, row, source) for row in naming[:OUTPUT_LINES]),
+    ]
+
+
+def _pieces(text: str) -> list[str]:
+    return [text[start:end] for start, end in split_spans(text, LINE_CHARS)]

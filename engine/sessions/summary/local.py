@@ -1,0 +1,142 @@
+"""The summary that needs no model: the sentences that matter most, as many as fit."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from engine.sessions.summary import cues, outline
+from engine.sessions.summary.cues import Kind
+from engine.sessions.summary.extract import Utterance, extract
+from engine.sessions.summary.identifiers import identifiers
+from engine.sessions.summary.outline import Line
+from engine.sessions.summary.tasks import close_finished
+from engine.text.terms import terms
+from engine.text.tokens import estimate_tokens
+
+VOICE_WEIGHTS = {"user": 1.0, "assistant": 0.4, "tool": 0.4}
+IDENTIFIER_WEIGHT = 1.3
+HANDLE_WEIGHT = 1.5  # "job 7f3a started" is needed again; "see notes.txt" may not be
+OPENING_WEIGHT = 1.5
+# A line is worth half as much once this many better ones of its kind, or of its very wording, are in.
+KIND_HALVES_AT = 25
+WORDING_HALVES_AT = 8
+SENTENCES_PER_MESSAGE = 2
+SENTENCE_SHARE = 0.88  # the rest is for the identifiers of sentences that did not fit
+
+
+def summarise_locally(previous: Sequence[Line], new: Sequence[Utterance], tokens: int) -> list[Line]:
+    lines = candidates(previous, new)
+    page = Page(tokens)
+    ranked = rank(lines)
+    for line in ranked:
+        page.add(line, SENTENCE_SHARE)
+    page.add_identifiers(ranked)
+    position = {line.text: index for index, line in enumerate(lines)}
+    return sorted(page.lines, key=lambda line: position.get(line.text, len(lines)))
+
+
+def candidates(previous: Sequence[Line], new: Sequence[Utterance]) -> list[Line]:
+    """All that might be kept, oldest first."""
+    lines = sorted(previous, key=lambda line: line.message_id)
+    lines += [line for utterance in new for line in extract(utterance)]
+    lines = _promote(_without_repeats(close_finished(lines)))
+    return [line for line in lines if line.kind is not Kind.REMARK or _is_worth_noting(line)]
+
+
+def _without_repeats(lines: list[Line]) -> list[Line]:
+    """The first to say a thing keeps it, unless the user says it later."""
+    first: dict[str, Line] = {}
+    for line in lines:
+        earlier = first.setdefault(line.text, line)
+        if line.voice == "user" and earlier.voice != "user":
+            first[line.text] = line
+    return sorted(first.values(), key=lambda line: line.message_id)
+
+
+def _promote(lines: list[Line]) -> list[Line]:
+    """Mark the opening request, the last two, and the last reply, whatever their wording."""
+    requests = _speaking(lines, "user")
+    promotions = dict.fromkeys([*requests[:1], *requests[-2:]], Kind.REQUEST)
+    promotions |= dict.fromkeys(_speaking(lines, "assistant")[-1:], Kind.PROGRESS)
+    taken: Counter[int] = Counter()
+    promoted = []
+    for line in lines:
+        plain = line.kind in (Kind.REMARK, Kind.REFERENCE, Kind.AIM, Kind.INTENTION)
+        wanted = line.message_id in promotions and taken[line.message_id] < SENTENCES_PER_MESSAGE
+        if plain and wanted and _has_substance(line):
+            taken[line.message_id] += 1
+            line = replace(line, kind=promotions[line.message_id])
+        promoted.append(line)
+    return promoted
+
+
+def _speaking(lines: list[Line], voice: str) -> list[int]:
+    """The messages in which this voice says something of substance."""
+    ids = (line.message_id for line in lines if line.source and line.voice == voice and _has_substance(line))
+    return list(dict.fromkeys(ids))
+
+
+def _has_substance(line: Line) -> bool:
+    """Not "ok, thanks" or "carry on"."""
+    if len(line.text) > 60 or line.kind is Kind.REFERENCE:
+        return True
+    return len(terms(line.text)) >= 2 and not cues.RESUME.search(line.text)
+
+
+def _is_worth_noting(remark: Line) -> bool:
+    """The assistant could say its part again; nobody else knows what the user said."""
+    return remark.voice == "user" and _has_substance(remark)
+
+
+def rank(lines: Sequence[Line]) -> list[Line]:
+    """Best first. Returns diminish, so that no one kind of line, or one template, fills the page."""
+    opening = next((line.message_id for line in lines if line.source and line.voice == "user"), None)
+    worth = {line: _worth(line, line.message_id == opening) for line in lines}
+    kinds: Counter[tuple[Kind, str]] = Counter()
+    wordings: Counter[str] = Counter()
+    for line in sorted(reversed(lines), key=worth.__getitem__, reverse=True):
+        wording = re.sub(r"\b[a-z]*+\d\w*", "", line.text, flags=re.ASCII | re.IGNORECASE)
+        worth[line] /= 1 + wordings[wording] / WORDING_HALVES_AT
+        wordings[wording] += 1
+    for line in sorted(reversed(lines), key=worth.__getitem__, reverse=True):
+        worth[line] /= 1 + kinds[line.kind, line.voice] / KIND_HALVES_AT
+        kinds[line.kind, line.voice] += 1
+    return sorted(reversed(lines), key=worth.__getitem__, reverse=True)
+
+
+def _worth(line: Line, is_opening: bool) -> float:
+    worth = line.kind.weight * VOICE_WEIGHTS[line.voice]
+    if identifiers(line.text):
+        worth *= HANDLE_WEIGHT if cues.HANDLE.search(line.text) else IDENTIFIER_WEIGHT
+    return worth * OPENING_WEIGHT if is_opening else worth
+
+
+class Page:
+    """A summary being filled, within its tokens and Moon's limits on lines and characters."""
+
+    def __init__(self, tokens: int) -> None:
+        frame = outline.render([])
+        self.lines: list[Line] = []
+        self.mentioned: set[str] = set()
+        self._limits = (tokens, outline.MAX_CHARS, outline.MAX_LINES)
+        self._used = [estimate_tokens(frame), len(frame), frame.count("\n") + 1]
+
+    def add(self, line: Line, share: float = 1.0) -> bool:
+        """Add the line if that leaves the page no more than `share` full."""
+        row = f"{line}\n"
+        used = [self._used[0] + estimate_tokens(row), self._used[1] + len(row), self._used[2] + 1]
+        if any(amount > limit * share for amount, limit in zip(used, self._limits, strict=True)):
+            return False
+        self._used = used
+        self.lines.append(line)
+        self.mentioned.update(identifiers(line.text))
+        return True
+
+    def missing(self, line: Line) -> list[str]:
+        return [name for name in identifiers(line.text) if name not in self.mentioned]
+
+    def add_identifiers(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            if names := self.missing(line):
+                self.add(Line(Kind.REFERENCE, ", ".join(names), line.source))
