@@ -57,8 +57,8 @@ export class EngineClient {
     return undefined;
   }
 
-  close() {
-    this.#connection?.close();
+  async close() {
+    await this.#connection?.close();
   }
 
   #killIfHung(connection, askedAt) {

@@ -8,9 +8,8 @@ export function memoryCommand(runtime) {
     name: "memory",
     description: "Show memory status and why the last packet was chosen",
     acceptsArgs: true,
-    exposeSenderIsOwner: true,
     async handler(context) {
-      const sender = { senderId: context.senderId, channel: context.channel, isOwner: context.senderIsOwner };
+      const sender = { senderId: context.senderId, channel: context.channel };
       const caller = callerOf(runtime, context, sender);
       const sections = await Promise.all([
         section(runtime, "Status", "status", caller),

@@ -5,12 +5,14 @@ import { spawn } from "node:child_process";
 /** @typedef {{command: string, ok: boolean, details: string[], issues: string[], data: any}} Report */
 
 const INTERNAL_ERROR = -32603;
+const CLOSE_MS = 5_000;
 
 export class Connection {
   alive = true;
   /** When the engine last wrote anything; undefined while it is still starting. */
   heardAt;
   #child;
+  #exited;
   #handlers;
   #waiting = new Map();
   #nextId = 1;
@@ -27,6 +29,7 @@ export class Connection {
     const env = { ...process.env, MOON_HOME: home, MOON_ALLOW_OUT_OF_BOUNDS: "1" };
     const child = spawn(program, [...args, "serve", "--maintain"], { env, windowsHide: true });
     this.#child = child;
+    this.#exited = new Promise((resolve) => child.on("close", resolve));
     child.on("error", (error) => this.#end(`cannot run ${program}: ${error.message}`));
     child.on("close", (code, signal) => this.#end(`the engine exited (${signal ?? code})`));
     child.stdin.on("error", (error) => this.#end(`the engine stopped reading: ${error.message}`));
@@ -49,10 +52,13 @@ export class Connection {
     });
   }
 
-  /** Ask the engine to finish what it has begun and exit. */
-  close() {
+  /** Let the engine finish what it has begun. Resolves when it has gone. */
+  async close() {
     this.alive = false;
     this.#child.stdin.end();
+    const overdue = setTimeout(() => this.kill(), CLOSE_MS);
+    await this.#exited;
+    clearTimeout(overdue);
   }
 
   kill() {

@@ -1,11 +1,16 @@
 // OpenClaw's context engine. The host builds one for each turn or compaction.
 // No method may throw: the host would put its legacy engine in our place.
 
+import { setTimeout as sleep } from "node:timers/promises";
+
 import { callerOf, isIncognito } from "./caller.js";
 import { compact } from "./compaction.js";
 import { planTurn } from "./planning.js";
-import { backfill } from "./transcript.js";
+import { backfill, writeSummary } from "./transcript.js";
 import { applyPlan, estimateTokens, outline } from "./window.js";
+
+/** How long a session's first turn lets its earlier history be recorded before it goes ahead. */
+const FIRST_BACKFILL_MS = 1_000;
 
 export class ContextEngine {
   info = {
@@ -18,12 +23,13 @@ export class ContextEngine {
     },
   };
 
-  /** The session this turn belongs to, from its first `assemble`. */
+  /** @type {import("./runtime.js").Session | undefined} set once this instance serves a turn */
   #session;
   /** The user's words. After an overflow the host's `prompt` only says to continue. */
   #prompt;
   /** One plan serves every model request of the turn. */
   #planned;
+  #committed = false;
 
   /** @param {import("./runtime.js").Runtime} runtime */
   constructor(runtime, workspaceDir) {
@@ -37,8 +43,10 @@ export class ContextEngine {
   }
 
   async bootstrap(params) {
-    this.runtime.start();
-    backfill(this.runtime, this.#caller(params), params.sessionTarget);
+    this.#session = this.runtime.session(params.sessionKey);
+    const patienceMs = this.#session.backfilling ? 0 : FIRST_BACKFILL_MS;
+    this.runtime.outbox.drain();
+    await Promise.race([backfill(this.runtime, this.#caller(params), params.sessionTarget), sleep(patienceMs)]);
     return { bootstrapped: true };
   }
 
@@ -54,20 +62,30 @@ export class ContextEngine {
 
   async commitTurn(params) {
     if (isIncognito(params.sessionKey)) return { status: "committed" };
+    this.#committed = true;
     const { sessionId, messages, isHeartbeat } = params;
     const turn = { ...this.#caller(params), session_id: sessionId, messages, heartbeat: isHeartbeat };
-    try {
-      const stored = await this.runtime.outbox.send("record", turn);
-      return { status: stored?.recorded === 0 ? "duplicate" : "committed" };
-    } catch (error) {
-      this.runtime.logger.warn(`moon: the turn is left for a backfill: ${error.message}`);
-      return { status: "committed" };
+    const stored = await this.runtime.outbox.send("record", turn);
+    return { status: stored?.recorded === 0 ? "duplicate" : "committed" };
+  }
+
+  /** The host calls this before a turn too; the work is for after one. */
+  async maintain(params) {
+    const { client, config, logger } = this.runtime;
+    if (this.#committed) {
+      const plan = await this.#planned?.plan;
+      if (plan?.summarised_through) await writeSummary(logger, params.sessionTarget, plan);
+      const sync = { ...this.#caller(params), session_id: params.sessionId, sync_only: true };
+      if (config.syncAfterTurn) client.ask("context-engine", sync, config.contextEngineTimeoutMs);
     }
+    return { changed: false, bytesFreed: 0, rewrittenEntries: 0 };
   }
 
   async compact(params) {
     this.#planned = undefined;
-    return compact(this.runtime, this.#caller(params), params);
+    const { senderId, messageChannel } = params.runtimeContext ?? {};
+    const sender = this.#session?.turn.sender ?? { senderId, channel: messageChannel };
+    return compact(this.runtime, this.#caller(params, sender), params);
   }
 
   async prepareSubagentSpawn({ parentSessionKey, childSessionKey }) {
@@ -75,7 +93,7 @@ export class ContextEngine {
   }
 
   async dispose() {
-    if (this.#session) Object.assign(this.#session, { sender: undefined, assembled: false });
+    if (this.#session) this.#session.turn = {};
   }
 
   #caller({ sessionKey, sessionTarget }, sender) {
@@ -86,17 +104,16 @@ export class ContextEngine {
   /** The host may name the sender only after the first `assemble`; then the plan is made again. */
   #plan(params) {
     this.#session = this.runtime.session(params.sessionKey);
-    this.#session.assembled = true;
-    this.#prompt ??= params.prompt;
-    const caller = this.#caller(params, this.#session.sender);
+    const { turn } = this.#session;
+    turn.assembled = true;
+    this.#prompt ??= turn.heartbeat ? "" : params.prompt;
+    const caller = this.#caller(params, turn.sender);
     if (this.#planned?.caller !== JSON.stringify(caller)) {
-      const turn = {
-        session_id: params.sessionId,
-        query: this.#prompt,
-        max_tokens: params.tokenBudget,
-        ...outline(params.messages),
-      };
-      this.#planned = { caller: JSON.stringify(caller), plan: planTurn(this.runtime, caller, turn) };
+      // Only the first budget allows for the system prompt and the tools.
+      const budget = this.#planned?.budget ?? params.tokenBudget;
+      const request = { session_id: params.sessionId, query: this.#prompt, max_tokens: budget };
+      const plan = planTurn(this.runtime, caller, { ...request, ...outline(params.messages) });
+      this.#planned = { caller: JSON.stringify(caller), budget, plan };
     }
     return this.#planned.plan;
   }

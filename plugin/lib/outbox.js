@@ -11,6 +11,7 @@ export class Outbox {
   #draining;
   #retry;
   #spooled = 0;
+  #stopped = false;
 
   /** @param {import("./client.js").EngineClient} client */
   constructor(client, home, logger) {
@@ -19,13 +20,16 @@ export class Outbox {
     this.logger = logger;
   }
 
-  /** Resolves once the call is on disk, in the engine's file or the spool; to its data if the former. */
+  /** Resolves once the call is on disk: to its data if the engine took it. Never rejects. */
   async send(method, params) {
-    const backlog = this.#files().length > 0;
-    const delivery = backlog ? undefined : await this.#deliver({ method, params });
-    if (delivery) return delivery.data;
-    this.#spool({ method, params });
-    this.drain();
+    try {
+      const delivery = this.#files().length === 0 && (await this.#deliver({ method, params }));
+      if (delivery) return delivery.data;
+      this.#spool({ method, params });
+      this.drain();
+    } catch (error) {
+      this.logger.warn(`moon: cannot spool ${method}, which is left for a backfill: ${error.message}`);
+    }
     return undefined;
   }
 
@@ -39,18 +43,29 @@ export class Outbox {
   }
 
   stop() {
+    this.#stopped = true;
     clearTimeout(this.#retry);
   }
 
   async #sendSpooled() {
-    for (let files = this.#files(); files.length > 0; files = this.#files()) {
-      for (const file of files) {
-        if (!(await this.#deliver(JSON.parse(readFileSync(file, "utf8"))))) {
-          this.#retry = setTimeout(() => this.drain(), RETRY_MS).unref();
-          return;
-        }
-        rmSync(file, { force: true });
+    for (let file; (file = this.#files()[0]); ) {
+      const call = this.#read(file);
+      if (call && !(await this.#deliver(call))) {
+        if (!this.#stopped) this.#retry = setTimeout(() => this.drain(), RETRY_MS).unref();
+        return;
       }
+      rmSync(file, { force: true });
+    }
+  }
+
+  /** A damaged file must not hold up the rest. The host's transcript still has its turn. */
+  #read(file) {
+    const text = readFileSync(file, "utf8");
+    try {
+      return JSON.parse(text);
+    } catch {
+      this.logger.warn(`moon: ${file} is damaged and is left for a backfill`);
+      return undefined;
     }
   }
 

@@ -1,7 +1,5 @@
 // Asking the engine for a turn's plan, and what stands in for one when it cannot answer.
 
-import { markOf } from "./window.js";
-
 /** The engine gives the curator this long. */
 const CURATOR_MS = 15_000;
 
@@ -9,10 +7,10 @@ const CURATOR_MS = 15_000;
 const UNCHANGED = {
   packet: "",
   summary: null,
-  first_kept: null,
+  summarised_through: null,
   packets: [],
   masked: [],
-  strip_thinking_through: null,
+  thinking_stripped_through: null,
 };
 
 /**
@@ -25,19 +23,35 @@ export async function planTurn(runtime, caller, turn) {
   const { client, config } = runtime;
   const session = runtime.session(caller.session_key);
   const timeoutMs = config.turnTimeoutMs + (config.assemblySubagentMode === "gated" ? CURATOR_MS : 0);
-  const plan = await client.ask("context-engine", { ...caller, ...turn, ...packetSettings(config) }, timeoutMs);
-  if (!plan) return standIn(session.last, JSON.stringify(caller), turn.window, config);
-  session.last = { caller: JSON.stringify(caller), plan, packet: plan.packet || session.last?.packet };
-  return plan;
+  const plan = await client.ask("context-engine", { ...caller, ...turn, ...settingsOf(config) }, timeoutMs);
+  const asker = JSON.stringify([caller.sender_id, caller.sender_channel, caller.sender_is_owner]);
+  if (plan) {
+    session.last = { sessionId: turn.session_id, asker, plan };
+    return plan;
+  }
+  if (session.last?.sessionId !== turn.session_id) return UNCHANGED;
+  return standIn(session.last, asker, config);
 }
 
-/** The previous plan keeps the window small and the cache warm. Its packets are for its caller only. */
-function standIn(last, caller, window, config) {
-  if (!last) return UNCHANGED;
-  if (last.caller !== caller) return { ...last.plan, packet: "", packets: [] };
-  return { ...last.plan, packet: "" };
+/** The previous plan keeps the window small and the cache warm. What it recalled is for its asker only. */
+function standIn({ plan, asker: previousAsker }, asker, config) {
+  if (asker !== previousAsker) return { ...plan, packet: "", packets: [], summary: plan.summary && "" };
+  return { ...plan, packet: config.recoverLastPacket ? plan.packet : "" };
 }
 
-function packetSettings(config) {
-  return {};
+function settingsOf(config) {
+  const curator = {
+    provider: config.assemblySubagentProvider,
+    model: config.assemblySubagentModel,
+    candidate_threshold: config.contextPacketCandidateThreshold,
+    max_tokens: config.contextPacketMaxTokens,
+  };
+  return {
+    state_chars: config.injectSessionState ? config.maxSessionStateChars : 0,
+    max_lessons: config.injectHighRiskLessons ? config.maxHighRiskLessons : 0,
+    lesson_chars: config.maxLessonChars,
+    recover: config.recoverLastPacket,
+    curator: config.assemblySubagentMode === "gated" ? curator : undefined,
+    cleanse_wait_secs: config.turnTimeoutMs / 2 / 1000,
+  };
 }

@@ -8,11 +8,16 @@ import { Outbox } from "./outbox.js";
 const MAX_SESSIONS = 500;
 
 /**
+ * @typedef {object} Turn what hooks and tools have learnt of the running turn
+ * @property {import("./caller.js").Sender} [sender]
+ * @property {boolean} [heartbeat]
+ * @property {boolean} [assembled] whether `assemble` has served it
+ *
  * @typedef {object} Session
- * @property {import("./caller.js").Sender} [sender] who started the running turn
- * @property {boolean} [assembled] whether `assemble` has served the running turn
- * @property {{caller: string, plan: import("./window.js").Plan}} [last] the engine's latest plan
- * @property {{sessionId: string, cursor: string}} [backfilled] how far the host's transcript was read
+ * @property {Turn} turn
+ * @property {import("./caller.js").Sender} [startedBy] for a subagent, whose turn started it
+ * @property {{sessionId: string, asker: string, plan: import("./window.js").Plan}} [last]
+ * @property {string} [cursor] how far the host's transcript has been recorded
  * @property {Promise<void>} [backfilling]
  */
 
@@ -34,7 +39,7 @@ export class Runtime {
 
   /** @returns {Session} */
   session(sessionKey) {
-    const session = this.#sessions.get(sessionKey) ?? {};
+    const session = this.#sessions.get(sessionKey) ?? { turn: {} };
     this.#sessions.delete(sessionKey);
     this.#sessions.set(sessionKey, session);
     if (this.#sessions.size > MAX_SESSIONS) this.#sessions.delete(this.#sessions.keys().next().value);
@@ -46,16 +51,22 @@ export class Runtime {
     this.outbox.drain();
   }
 
-  stop() {
+  async stop() {
     this.outbox.stop();
-    this.client.close();
+    await this.client.close();
   }
 
   /** Give a subagent the audience of whoever started its parent's running turn. */
   async delegate(sessionKey, childKey) {
-    if (isIncognito(sessionKey) || isIncognito(childKey)) return;
-    const caller = callerOf(this, { sessionKey }, this.session(sessionKey).sender);
-    await this.outbox.send("delegate", { ...caller, child_key: childKey });
+    const child = this.session(childKey);
+    if (child.startedBy || isIncognito(sessionKey) || isIncognito(childKey)) return;
+    child.startedBy = this.session(sessionKey).turn.sender ?? {};
+    await this.outbox.send("delegate", { ...callerOf(this, { sessionKey }, child.startedBy), child_key: childKey });
+  }
+
+  /** The turn that announces a subagent's result has no sender: it is the turn of whoever started it. */
+  originator({ inputProvenance }) {
+    return this.#sessions.get(inputProvenance?.sourceSessionKey)?.startedBy;
   }
 
   /** Lend the host's model to the engine. */

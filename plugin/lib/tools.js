@@ -15,14 +15,15 @@ export function registerTools(api, runtime) {
       isOwner: context.senderIsOwner,
     };
     // This is the only word of the sender that comes before `assemble`, or without any permission.
-    const session = runtime.session(context.sessionKey);
-    if (!session.assembled) session.sender = sender;
-    const caller = { ...callerOf(runtime, context, sender), session_id: context.sessionId };
+    const { turn } = runtime.session(context.sessionKey);
+    if (!turn.assembled) turn.sender = sender;
+    // A turn that the host starts itself may later prove to be on someone's behalf.
+    const caller = () => callerOf(runtime, context, sender.senderId || sender.isOwner ? sender : turn.sender);
     return TOOLS.map((tool) => ({
       ...tool,
       label: tool.name,
       catalogMode: "direct-only",
-      execute: (_callId, args) => runTool(runtime, caller, tool.name, args),
+      execute: (_callId, args) => runTool(runtime, caller(), tool.name, args),
     }));
   };
   api.registerTool(forTurn, { names: TOOLS.map(({ name }) => name) });

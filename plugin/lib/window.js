@@ -10,14 +10,15 @@ const IMAGE_TOKENS = 1_500;
  * Messages have no ids, so the plan names them by mark: `role@timestamp`.
  * @typedef {object} Plan
  * @property {string} packet this turn's packet, or ""
- * @property {string | null} summary stands in for all before `first_kept`; null keeps the host's own
- * @property {string | null} first_kept
+ * @property {string | null} summary heads the window; null keeps the host's own, and "" removes that
+ * @property {string | null} summarised_through the last message that the summary replaces
  * @property {{text: string, after: string | null}[]} packets oldest first; null is the window's start
  * @property {string[]} masked forgotten messages
- * @property {string | null} strip_thinking_through
+ * @property {string | null} thinking_stripped_through
+ * @property {object} [compaction] what the engine did about the window's size
  */
 
-export function markOf({ role, timestamp }) {
+function markOf({ role, timestamp }) {
   return `${role}@${timestamp}`;
 }
 
@@ -60,20 +61,18 @@ export function outline(messages) {
  */
 export function applyPlan(messages, plan) {
   const history = conversation(messages);
-  const start = history.map(markOf).indexOf(plan.first_kept);
-  const kept = history.slice(Math.max(start, 0));
-  const summary = start < 0 && plan.first_kept ? summaryIn(messages) : summaryMessage(messages, plan, kept);
+  const kept = history.slice(history.map(markOf).lastIndexOf(plan.summarised_through) + 1);
+  const summary = plan.summary === null ? summaryIn(messages) : summaryMessage(plan.summary, kept);
   return [...(summary ? [summary] : []), ...withPackets(edited(kept, plan), plan.packets)];
 }
 
-function summaryMessage(messages, { summary }, kept) {
-  if (summary === null) return summaryIn(messages);
+function summaryMessage(summary, kept) {
   return summary && { role: "compactionSummary", summary, tokensBefore: 0, timestamp: kept[0]?.timestamp ?? 0 };
 }
 
 function edited(messages, plan) {
   const masked = new Set(plan.masked);
-  const lastStripped = messages.map(markOf).lastIndexOf(plan.strip_thinking_through);
+  const lastStripped = messages.map(markOf).lastIndexOf(plan.thinking_stripped_through);
   return messages.map((message, position) => {
     const visible = masked.has(markOf(message)) ? mask(message) : message;
     return position <= lastStripped ? withoutThinking(visible) : visible;

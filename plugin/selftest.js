@@ -1,0 +1,22 @@
+// node selftest.js '<plugin settings as JSON>'
+// Tells the plugin a fact in one chat and asks for it in another, in a throwaway memory.
+
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+import { StandInHost } from "./lib/stand-in-host.js";
+
+const folder = mkdtempSync(join(tmpdir(), "moon-selftest-"));
+const settings = { ...JSON.parse(process.argv[2] ?? "{}"), home: join(folder, "home"), workspace: folder };
+const host = new StandInHost(settings, folder);
+
+await host.turn(host.newChat("first"), "The lighthouse keeper's parrot is called Barnacle.");
+const seen = await host.turn(host.newChat("second"), "What is the lighthouse keeper's parrot called?");
+await host.service.stop();
+rmSync(folder, { recursive: true, force: true });
+
+const ok = seen.some(({ content }) => content.includes("Barnacle"));
+const problems = ok ? [] : [...new Set(host.warnings), "a fact told in one chat was not recalled in the next"];
+console.log(JSON.stringify({ ok, problems }));
+process.exitCode = ok ? 0 : 1;
