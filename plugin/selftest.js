@@ -8,6 +8,9 @@ import { join } from "node:path";
 import { StandInHost } from "./lib/stand-in-host.js";
 
 const folder = mkdtempSync(join(tmpdir(), "moon-selftest-"));
+// The engine's background work must find neither the user's workspaces nor their settings.
+for (const name of Object.keys(process.env).filter((name) => /^(MOON|OPENCLAW)_/.test(name))) delete process.env[name];
+process.env.OPENCLAW_STATE_DIR = folder;
 const settings = { ...JSON.parse(process.argv[2] ?? "{}"), home: join(folder, "home"), workspace: folder };
 const host = new StandInHost(settings, folder);
 

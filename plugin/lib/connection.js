@@ -22,11 +22,12 @@ export class Connection {
    * @param {import("./config.js").Config} config
    * @param {Record<string, (params: any) => Promise<any>>} handlers the requests the engine may send
    */
-  constructor({ command: [program, ...args], home }, handlers, logger) {
+  constructor({ command: [program, ...args], home, workspace }, handlers, logger) {
     this.#handlers = handlers;
     this.logger = logger;
     // The gateway's own directory may be anywhere, so the engine's check of it does not apply.
     const env = { ...process.env, MOON_HOME: home, MOON_ALLOW_OUT_OF_BOUNDS: "1" };
+    if (workspace) env.OPENCLAW_WORKSPACE = workspace;
     const child = spawn(program, [...args, "serve", "--maintain"], { env, windowsHide: true });
     this.#child = child;
     this.#exited = new Promise((resolve) => child.on("close", resolve));

@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -89,17 +91,44 @@ class Host:
         """The `data` of a command run on this host's memory."""
         return json.loads(self._run(sys.executable, "-m", "engine", "--json", *arguments))["data"]
 
-    def say(self, text, session, *script):
+    def say(self, text, session, *script, model="mock/m1"):
         """One turn as the owner, on the session `agent:main:<session>`. Returns the reply."""
         self.model.script.extend(script)
+        headers = {"x-openclaw-session-key": f"agent:main:{session}", "x-openclaw-model": model}
         response = httpx.post(
             f"http://127.0.0.1:{self.port}/v1/chat/completions",
-            headers={"Authorization": f"Bearer {TOKEN}", "x-openclaw-session-key": f"agent:main:{session}"},
+            headers={"Authorization": f"Bearer {TOKEN}", **headers},
             json={"model": "openclaw", "messages": [{"role": "user", "content": text}]},
             timeout=300,
             trust_env=False,
         )
         return response.raise_for_status().json()["choices"][0]["message"]["content"]
+
+    def rows(self, query, *parameters):
+        return _read(self.moon_home / "memory.db", query, parameters)
+
+    def times_stored(self, text):
+        return self.rows("SELECT count(*) FROM messages WHERE text = ?", text)[0][0]
+
+    def times_in_host_transcript(self, text):
+        """Only events too small for the host to compress are looked at."""
+        query = "SELECT count(*) FROM transcript_events WHERE instr(event_json, ?)"
+        return _read(self.state / "agents/main/agent/openclaw-agent.sqlite", query, [text])[0][0]
+
+    def files_containing(self, text):
+        """Among the engine's files and the workspace's."""
+        paths = [*self.moon_home.rglob("*"), *self.workspace.rglob("*")]
+        return [path for path in paths if path.is_file() and text.encode() in path.read_bytes()]
+
+    def engine_pid(self):
+        """The `engine serve` that this host's gateway started."""
+        table = self._run("ps", "-A", "-ww", "-o", "pid=,ppid=,args=").splitlines()
+        processes = [line.split(None, 2) for line in table]
+        family = {str(self._gateway.pid)}
+        family |= {
+            pid for pid, parent, _ in processes if parent in family
+        }  # `openclaw` may start itself again
+        return next(int(pid) for pid, parent, args in processes if parent in family and " serve " in args)
 
     @property
     def log(self):
@@ -153,3 +182,8 @@ class Host:
                 "entries": {"memory-core": {"enabled": False}},
             },
         }
+
+
+def _read(path, query, parameters):
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+        return database.execute(query, parameters).fetchall()

@@ -3,6 +3,7 @@
 import json
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import chain
 
 from tests.gateway.loopback import LoopbackServer
 
@@ -47,8 +48,10 @@ class Request(dict):
         return [text for text in self.texts("user") if text.startswith("# Moon Active Context")]
 
     def texts(self, *roles):
-        contents = [message["content"] or "" for message in self["messages"] if message["role"] in roles]
-        return [c if isinstance(c, str) else "\n".join(b.get("text", "") for b in c) for c in contents]
+        """The text blocks of the messages with these roles."""
+        contents = [message["content"] or [] for message in self["messages"] if message["role"] in roles]
+        blocks = [[{"text": content}] if isinstance(content, str) else content for content in contents]
+        return [block.get("text", "") for block in chain.from_iterable(blocks)]
 
 
 class ScriptedModel(LoopbackServer):
@@ -61,6 +64,10 @@ class ScriptedModel(LoopbackServer):
         self.requests = []  # the agent's own, which offer tools
         self.side_requests = []  # summaries and the like
         self.side_reply = ""
+
+    @property
+    def last(self):
+        return self.requests[-1]
 
     def respond(self, path, body):
         request = Request(body)

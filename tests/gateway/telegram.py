@@ -19,6 +19,18 @@ class Telegram(LoopbackServer):
         self.replies = []
         self._ids = count(100)
 
+    def channel_config(self, allowed):
+        return {
+            "enabled": True,
+            "botToken": f"{BOT['id']}:test",
+            "apiRoot": self.url,
+            "dmPolicy": "allowlist",
+            "allowFrom": [str(sender["id"]) for sender in allowed],
+            "groupPolicy": "open",
+            "groups": {"*": {"requireMention": False}},
+            "streaming": {"mode": "off"},
+        }
+
     def send(self, text, sender, chat=None):
         """Write to the bot, directly or in a group, and return its reply."""
         chat = chat or {"id": sender["id"], "type": "private", "first_name": sender["first_name"]}
