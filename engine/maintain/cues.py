@@ -67,7 +67,7 @@ _PREFERENCE = _any_of(
     r"^i (?:always|never|usually) (?:take|use|drink|eat|work|fly|book|buy|order|pay|wake|write|drive|wear)\b",
     r"\bworks? (?:better|best) for me than\b",
     r"\bfrom (?:now|here) on\b",
-    rf"^(?:going forward|in (?:the )?future|next time|by default),? (?:please )?(?:{_ORDER}|don't|always|never)",
+    rf"^(?:going forward|in (?:the )?future|next time|by default),? (?:please )?(?:{_ORDER}|don't)",
     rf"^{_ORDER}.{{1,120}} (?:going forward|by default|in everything you)\b",
     rf"{_CLAUSE}(?:please |you (?:should|must) |make sure (?:you|to) )?(?:always|never|don't ever) {_ORDER}",
     rf"^(?:whenever|every time) (?:you|i ask)\b[^,]{{3,80}}, (?:please )?{_ORDER}",
@@ -102,9 +102,10 @@ _QUESTION = (
     r"[吗呢][。！!]?$|什么|多少|会不会|是不是|要不要|哪",
 )
 _DOUBT = (
-    r"\b(?:maybe|might|perhaps|probably|not sure|unsure|i guess|wonder(?:ing)?|suppose|imagine|used to|yet)\b",
+    r"\b(?:maybe|might|perhaps|probably|not sure|unsure|i guess|wonder(?:ing)?)\b",
+    r"\b(?:suppose|imagine|used to|yet)\b",
     r"\b(?:if|once|until|whether|unless|when) (?:i|we)(?:'ve| have| had)? (?:decided|agreed|chose|prefer)",
-    r"\b(?:i'm|we're) (?:considering|thinking (?:of|about)|trying to decide|(?:kinda )?(?:worried|concerned))",
+    r"\b(?:i'm|we're) (?:\w+ )?(?:considering|thinking (?:of|about)|trying to decide|worried|concerned)",
     r"也许|可能|或许|如果|假如|要是|还没|不确定|以前",
 )
 _PASSING = (

@@ -1,0 +1,79 @@
+"""Whether a new statement corrects an older one.
+
+Likeness is not enough: two allergies are two facts. The statements must fill the same slot, one that
+can hold a single value, or the new one must say that something has changed and name the old subject.
+"""
+
+import re
+
+from engine.maintain.topics import subject_words
+from engine.text.terms import terms
+
+
+def _each_of(*patterns: str) -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
+
+
+_END = r"(?= now\b| instead\b| because\b| from now\b| any ?more\b|[,.;!，。；！]|$)"
+_SLOTS = {
+    "name": _each_of(r"\bcall me ()\w", r"叫我()\w"),
+    "language": _each_of(
+        rf"\b(?:reply|answer|respond|speak)(?: to me)? in ()(?-i:[A-Z])\w+{_END}",
+        r"(?:回复|回答)[^，。]{0,4}用()\w[文语]|用()\w[文语](?:回复|回答)",
+    ),
+    "favourite": _each_of(
+        r"\bmy (?:favou?rite|preferred|go-to) ([\w -]{2,40}?) (?:is|are)\b", r"我最喜欢的(\w{1,10}?)是"
+    ),
+    "unit": _each_of(rf"\b(?:give me|show|show me|report) ([\w ]{{2,30}}?) in (?-i:[A-Z])\w+{_END}"),
+    "choice": _each_of(
+        r"\b(?:decided (?:to use|on)|settled on|go(?:ing)? with|stick(?:ing)? with|chosen?|picked) "
+        rf"[\w .+#-]{{1,40}}? (?:for|as) ([\w -]{{2,40}}?){_END}",
+        rf"决定(?:使?用|采用|改用)[\w .+#-]{{1,30}}?(?:做|作为)(\w{{2,12}}?)了?{_END}",
+    ),
+}
+_GIVEN_UP = _each_of(
+    rf"\b(?:instead of|rather than|no longer \w+) ([\w .+#-]{{2,40}}?)(?:(?= for\b)|{_END})",
+    r"\b(?:switch(?:ed|ing)|migrated) from ([\w .+#-]{2,40}?) to\b",
+    rf"\bprefer [\w .+#-]{{1,40}}? (?:over|to) ([\w .+#-]{{2,40}}?){_END}",
+    rf"不再(?:使?用|喜欢|喝|吃)([\w .+#-]{{1,20}}?)了?{_END}",
+    r"比起(\w{1,12})[，,]",
+)
+[_CHANGED] = _each_of(
+    r"(?<!from )\bnow\b|\b(?:instead|any ?more|no longer|after all|changed my mind|scratch that)\b"
+    r"|改成|改为|改用|换成|不再|改主意|现在(?!开始|起)"
+)
+[_ADDED] = _each_of(r"\b(?:also|too|as well)\b|也|还")
+# How a preference or a decision is put, as against what it is about.
+_FRAMING = subject_words(
+    "prefer decided decision agreed settled chose picked switched allergic hate dislike usually instead "
+    "longer anymore changed mind forward future default remember eat drink team "
+    "喜欢 讨厌 过敏 决定 习惯 以后 今后 改成 改为 改用 换成"
+)
+
+
+def slot_of(text: str) -> str | None:
+    """A name for what the statement settles, where that can only be one thing at a time."""
+    for name, patterns in _SLOTS.items():
+        for pattern in patterns:
+            if found := pattern.search(text):
+                return "-".join([name, *terms(found[1] or "")])
+    return None
+
+
+def corrects(new: str, old: str) -> bool:
+    slot, old_slot = slot_of(new), slot_of(old)
+    if slot and old_slot:
+        return slot == old_slot
+    if _ADDED.search(new):
+        return False
+    subject, old_subject = subject_words(new) - _FRAMING, subject_words(old) - _FRAMING
+    given_up, old_choice = _given_up(new), old_subject - _given_up(old)
+    # Half of the old subject must recur, so "Postgres for billing" outlives "no longer Postgres for logs".
+    same_subject = 2 * len(subject & old_subject) >= len(old_subject) > 0
+    if given_up:
+        return same_subject and given_up <= old_choice
+    return same_subject and bool(_CHANGED.search(new))
+
+
+def _given_up(text: str) -> set[str]:
+    return {word for pattern in _GIVEN_UP for name in pattern.findall(text) for word in subject_words(name)}

@@ -1,0 +1,51 @@
+"""Topic discovery: the words that a text keeps coming back to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from engine.text.terms import terms
+from engine.text.vocabulary import STOP_CHARACTERS
+
+TAG_WEIGHT = 3
+
+_HAN = "\u3400-\u9fff"
+_LINK = re.compile(r"https?://\S+")
+_WORD = re.compile(rf"([{_HAN}]+)|(#?[^\W\d_{_HAN}][^\W{_HAN}]{{2,39}})")
+# Searchable words that are never what a conversation is about.
+_SMALL_TALK = frozenset(
+    terms(
+        "thanks thank please hello hey okay yes yeah sure good great nice help need want like know think "
+        "make get use using let try see look tell show give take going come really actually maybe also "
+        "just still again now today tomorrow yesterday thing something way one two new first next last "
+        "time work done noted always never"
+    )
+    + "谢谢 可以 需要 知道 现在 今天 明天 已经 应该 问题 帮忙 觉得 时候".split()
+)
+
+
+def discover_topics(texts: Iterable[str], limit: int = 8) -> list[str]:
+    """The most frequent words, as first spelt. A #tag counts three times."""
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for text in texts:
+        for key, word in _keyed_words(text):
+            counts[key] += TAG_WEIGHT if word.startswith("#") else 1
+            spellings.setdefault(key, word.lstrip("#"))
+    return [spellings[key] for key, _ in counts.most_common(limit)]
+
+
+def subject_words(text: str) -> set[str]:
+    """What a text is about, as stems."""
+    return {key for key, _ in _keyed_words(text)}
+
+
+def _keyed_words(text: str) -> Iterator[tuple[str, str]]:
+    for run, word in _WORD.findall(_LINK.sub(" ", text).lower()):
+        if run:
+            # Most Chinese words have two characters; a pair across two words seldom recurs.
+            pairs = ("".join(pair) for pair in pairwise(run) if STOP_CHARACTERS.isdisjoint(pair))
+            yield from ((pair, pair) for pair in pairs if pair not in _SMALL_TALK)
+        elif (stems := terms(word)) and stems[0] not in _SMALL_TALK:
+            yield stems[0], word
