@@ -25,8 +25,7 @@ export class Connection {
   constructor({ command: [program, ...args], home, workspace }, handlers, logger) {
     this.#handlers = handlers;
     this.logger = logger;
-    // The gateway's own directory may be anywhere, so the engine's check of it does not apply.
-    const env = { ...process.env, MOON_HOME: home, MOON_ALLOW_OUT_OF_BOUNDS: "1" };
+    const env = { ...process.env, MOON_HOME: home };
     if (workspace) env.OPENCLAW_WORKSPACE = workspace;
     const child = spawn(program, [...args, "serve", "--maintain"], { env, windowsHide: true });
     this.#child = child;
