@@ -2,8 +2,6 @@
 
 import base64
 import json
-import os
-import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -15,6 +13,7 @@ import httpx
 from filelock import FileLock, Timeout
 
 from engine.errors import ProviderError
+from engine.files import write_atomically
 from engine.providers.model import Deadline
 from engine.providers.transport import post
 
@@ -102,11 +101,8 @@ class CodexAuth:
             "expires_at": fields.pop("expires_at"),
             "tokens": fields,
         }
-        with tempfile.NamedTemporaryFile("w", dir=self.path.parent, delete=False) as draft:  # mode 0600
-            json.dump(document, draft, indent=2)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(self.path)
+        write_atomically(self.path, json.dumps(document, indent=2).encode())
+        self.path.chmod(0o600)  # even if an earlier file was open to others
 
 
 def _read_grant(response: httpx.Response) -> Tokens:

@@ -57,12 +57,14 @@ DECISION = _cue(
     r"决定|确定用|选定|选择了|采用|改用|就用|商定|同意|结论",
 )
 AIM = _cue(
-    r"(?:my|our|the) (?:goal|aim|objective)|(?:goal|objective)(?=:)|(?:i'm|i am|we're|we are) (?:building|working on)",
+    r"(?:my|our|the) (?:goal|aim|objective)|(?:goal|objective)(?=:)"
+    r"|(?:i'm|i am|we're|we are) (?:building|working on)",
     r"目标|目的是|我正在|我们正在",
 )
 PROBLEM = _cue(
-    r"[a-z]{0,30}(?:error|exception)(?=:)|(?:an|this|the) error|errors? \d+|failed|fails|failing|crash(?:ed|es)"
-    r"|blocked|blocker|timed out|denied|broken|risk(?=:)|fatal|(?:doesn't|does not|isn't|not) work(?:ing)?",
+    r"[a-z]{0,30}(?:error|exception)(?=:)|(?:an|this|the) error|errors? \d+|failed|fails|failing"
+    r"|crash(?:ed|es)|blocked|blocker|timed out"
+    r"|denied|broken|risk(?=:)|fatal|(?:doesn't|does not|isn't|not) work(?:ing)?",
     r"报错|错误|失败|异常|崩溃|超时|阻塞|卡住|风险",
 )
 INTENTION = _cue(
@@ -81,13 +83,6 @@ UNCERTAIN = _cue(
     r"n't|'ll|[?？]|没|未|不|等|如果|之后|之前|将|要|快",
 )
 HANDLE = _cue(r"id|pid|job|run|session|ticket|commit|started|created|saved|wrote", r"编号|任务|已创建|已启动")
-RESUME = _cue(
-    r"carry on|left off|leave off|where were we|pick (?:it |this |that )?(?:back )?up (?:where|again|from)"
-    r"|^(?:ok(?:ay)?,? |please |let's |can we )?(?:continue|resume|keep going|go on)"
-    r"|what (?:were|was) (?:we|i|you) (?:doing|working on)|what(?:'s| is) (?:left|next|still open|pending)"
-    r"|unfinished|open (?:tasks|items)|back to work",
-    r"继续|接着|做到哪|说到哪|进行到哪|还剩什么|未完成的",
-)
 
 _USER_CUES = (
     (Kind.TASK, TASK),

@@ -11,6 +11,7 @@ from engine.sessions.summary.extract import Utterance, extract
 from engine.sessions.summary.identifiers import identifiers
 from engine.sessions.summary.outline import Line
 from engine.sessions.summary.tasks import close_finished
+from engine.text.prompts import asks_to_resume, is_small_talk
 from engine.text.terms import terms
 from engine.text.tokens import estimate_tokens
 
@@ -81,7 +82,7 @@ def _has_substance(line: Line) -> bool:
     """Not "ok, thanks" or "carry on"."""
     if len(line.text) > 60 or line.kind is Kind.REFERENCE:
         return True
-    return len(terms(line.text)) >= 2 and not cues.RESUME.search(line.text)
+    return len(terms(line.text)) >= 2 and not is_small_talk(line.text) and not asks_to_resume(line.text)
 
 
 def _is_worth_noting(remark: Line) -> bool:
@@ -95,14 +96,18 @@ def rank(lines: Sequence[Line]) -> list[Line]:
     worth = {line: _worth(line, line.message_id == opening) for line in lines}
     kinds: Counter[tuple[Kind, str]] = Counter()
     wordings: Counter[str] = Counter()
-    for line in sorted(reversed(lines), key=worth.__getitem__, reverse=True):
+    for line in _best_first(worth):
         wording = re.sub(r"\b[a-z]*+\d\w*", "", line.text, flags=re.ASCII | re.IGNORECASE)
         worth[line] /= 1 + wordings[wording] / WORDING_HALVES_AT
         wordings[wording] += 1
-    for line in sorted(reversed(lines), key=worth.__getitem__, reverse=True):
+    for line in _best_first(worth):
         worth[line] /= 1 + kinds[line.kind, line.voice] / KIND_HALVES_AT
         kinds[line.kind, line.voice] += 1
-    return sorted(reversed(lines), key=worth.__getitem__, reverse=True)
+    return _best_first(worth)
+
+
+def _best_first(worth: dict[Line, float]) -> list[Line]:
+    return sorted(worth, key=lambda line: (-worth[line], -line.message_id))
 
 
 def _worth(line: Line, is_opening: bool) -> float:
