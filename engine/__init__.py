@@ -1,1 +1,5 @@
-"""A memory and context engine for OpenClaw agents."""
+"""A memory and context engine for OpenClaw agents, in one SQLite file."""
+
+from engine.api import Engine
+
+__all__ = ["Engine"]

@@ -1,6 +1,7 @@
 """Values declared once, as `Annotated[type, "help"]`: command parameters and settings."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -15,7 +16,15 @@ Ratio = Annotated[float, msgspec.Meta(gt=0, le=1, description="a number above 0 
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=10**6, description="a number of seconds")]
 
 REQUIRED: Any = object()
-_PLAIN = {bool: "true or false", int: "a whole number", float: "a number", str: "text", Path: "a path"}
+_PLACEHOLDERS = {bool: "true|false", int: "N", float: "N", Path: "PATH", date: "YYYY-MM-DD"}
+_PLAIN = {
+    date: "a date such as 2026-03-04",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    Path: "a path",
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,14 @@ class Declared:
         if get_origin(kind) is Annotated:
             return str(get_args(kind)[1].description)
         return _PLAIN.get(kind, "")
+
+    @property
+    def placeholder(self) -> str:
+        """What stands for a value in help."""
+        kind = self.plain_type
+        if get_origin(kind) is Literal:
+            return "|".join(get_args(kind))
+        return _PLACEHOLDERS.get(get_args(kind)[0] if get_origin(kind) is list else kind, "TEXT")
 
     def convert(self, value: object) -> Any:
         try:

@@ -12,3 +12,17 @@ JSON_DEPTH = 100
 def require_within(size: int, limit: int, what: str, unit: str = "characters") -> None:
     if size > limit:
         raise TooLarge(f"{what} is too large: {size:,} {unit}, and the limit is {limit:,}")
+
+
+def require_shallow(value: object, what: str) -> None:
+    level = [value]
+    for _ in range(JSON_DEPTH):
+        containers = [
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        ]
+        level = [child for container in containers for child in container]
+        if not level:
+            return
+    raise TooLarge(f"{what} is nested more than {JSON_DEPTH} levels deep")

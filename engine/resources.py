@@ -1,4 +1,4 @@
-"""Where the folders that ship beside the code are: sql/, migrations/ and plugin/."""
+"""Where the folders that ship beside the code are: docs/, sql/, migrations/ and plugin/."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ _PACKAGE = Path(__file__).parent
 IS_CHECKOUT = not (_PACKAGE / "_data").is_dir()
 _ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "_data"
 
+DOCS = _ROOT / "docs"
 SQL = _ROOT / "sql"
 MIGRATIONS = _ROOT / "migrations"
 PLUGIN = _ROOT / "plugin"

@@ -50,6 +50,7 @@ class DistillSettings:
     max_per_cycle: Annotated[Positive, "Sessions written to the daily file in one cycle."] = 3
     residential_timezone: Annotated[str, "The IANA time zone that decides what day it is."] = "UTC"
     syns_trigger_time_local: Annotated[str, "When the daily synthesis is due, as HH:MM."] = "00:00"
+    review_time_local: Annotated[str, "When the daily review is due, as HH:MM; empty for never."] = "23:00"
     topic_discovery: Annotated[bool, "Whether daily files list each session's topics."] = True
     memory_budget_chars: Annotated[Positive, "The size of the part of MEMORY.md that synthesis keeps."] = 4000
 
@@ -58,14 +59,22 @@ class DistillSettings:
             ZoneInfo(self.residential_timezone)
         except (KeyError, ValueError, OSError):
             raise InputError("residential_timezone must be an IANA name such as Asia/Shanghai") from None
-        try:
-            time.fromisoformat(self.syns_trigger_time_local.zfill(5))
-        except ValueError:
-            raise InputError("syns_trigger_time_local must be a time such as 03:30") from None
+        _ = self.syns_time, self.review_time
 
     @property
     def syns_time(self) -> time:
-        return time.fromisoformat(self.syns_trigger_time_local.zfill(5))
+        return _time_of_day("syns_trigger_time_local", self.syns_trigger_time_local)
+
+    @property
+    def review_time(self) -> time | None:
+        return _time_of_day("review_time_local", self.review_time_local) if self.review_time_local else None
+
+
+def _time_of_day(name: str, value: str) -> time:
+    try:
+        return time.fromisoformat(value.strip().zfill(5))
+    except ValueError:
+        raise InputError(f"{name} must be a time such as 03:30, not {value!r}") from None
 
 
 @dataclass(frozen=True)
@@ -74,7 +83,9 @@ class EmbedSettings:
         Literal["auto", "manual", "off"],
         "`auto` embeds in the background, `manual` only by command; `off` searches by keyword alone.",
     ] = "auto"
-    model: Annotated[str, "A Hugging Face name, or a folder, with tokenizer.json."] = "Xenova/all-MiniLM-L6-v2"
+    model: Annotated[str, "A Hugging Face name, or a folder, with tokenizer.json."] = (
+        "Xenova/all-MiniLM-L6-v2"
+    )
     model_file: Annotated[str, "The ONNX file within it."] = "onnx/model_quantized.onnx"
     revision: Annotated[str, "The branch, tag or commit to fetch."] = "main"
     pooling: Annotated[Literal["mean", "cls", "last"], "How token vectors become one."] = "mean"

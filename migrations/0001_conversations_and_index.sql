@@ -19,8 +19,7 @@ CREATE TABLE sessions (
     agent    TEXT NOT NULL,
     name     TEXT NOT NULL,  -- the host's session id
     key      TEXT NOT NULL,  -- the host's session key, such as agent:main:main
-    audience TEXT NOT NULL,  -- of the latest turn; replies inherit it
-    muted    INTEGER NOT NULL DEFAULT 0,  -- the latest turn is a heartbeat or a slash command
+    audience TEXT NOT NULL,  -- of the latest turn
     last_at  INTEGER NOT NULL,
     UNIQUE (agent, name)
 ) STRICT;
@@ -49,7 +48,7 @@ CREATE TABLE messages (
     origin       TEXT NOT NULL CHECK (origin IN ('owner', 'person', 'assistant', 'tool')),
     audience     TEXT NOT NULL,
     speaker      TEXT,  -- the sender's name, or the tool's
-    noise        INTEGER NOT NULL DEFAULT 0,  -- kept, but never indexed
+    noise        INTEGER NOT NULL DEFAULT 0,  -- a heartbeat or a notice from the host: kept, but never indexed
     forgotten    INTEGER NOT NULL DEFAULT 0,  -- blanked; the identity stops it from coming back
     tool_call_id TEXT,
     is_error     INTEGER NOT NULL DEFAULT 0,
@@ -114,7 +113,7 @@ CREATE TABLE threads (
     id          INTEGER PRIMARY KEY,
     scope_id    INTEGER NOT NULL REFERENCES scopes,
     session_id  INTEGER REFERENCES sessions,
-    source      TEXT NOT NULL,  -- session:<id>:<reset number>, document:<id> or summary:<id>
+    source      TEXT NOT NULL,  -- session:<id>:<time of the reset>, document:<id> or summary:<id>
     next_offset INTEGER NOT NULL DEFAULT 0,
     UNIQUE (source, scope_id)
 ) STRICT;

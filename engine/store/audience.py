@@ -9,6 +9,7 @@ from engine.store.models import Delegation, Session
 OWNER = "owner"
 SHARED = "shared"
 EVERY_AGENT = "*"
+MAIN_SESSION = "main"
 
 _CHAT = re.compile(r"(?:^|:)(?:group|channel|room):")
 _INCOGNITO = re.compile(r"(?:^|:)incognito-")
@@ -36,6 +37,10 @@ class SessionKey:
         return bool(_INCOGNITO.search(self.rest.lower()))
 
     @property
+    def is_main(self) -> bool:
+        return self.rest in (MAIN_SESSION, "global")
+
+    @property
     def is_group(self) -> bool:
         return bool(_CHAT.search(self.rest.lower()))
 
@@ -57,28 +62,25 @@ class Sender:
     is_owner: bool | None = None
 
 
-@dataclass(frozen=True)
-class AudienceRules:
-    main_key: str = "main"
-    # A host that names no owner calls everyone "not the owner", its one user included.
-    owner_named: bool = True
+def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) -> str:
+    """Needs an open transaction: a subagent's audience, or an unknown sender's, is looked up.
 
-    def audience_of(self, key: SessionKey, sender: Sender) -> str:
-        """Needs an open transaction: a subagent's audience, or an unknown sender's, is looked up."""
-        if key.is_group:
-            return f"chat:{key.rest}"
-        if key.is_subagent:
-            delegation = Delegation.get_or_none(Delegation.key == str(key))
-            return delegation.audience if delegation else f"session:{key.rest}"
-        if sender.is_owner or key.is_cron:
-            return OWNER
-        if sender.id and self.owner_named:
-            return f"sender:{sender.channel or ''}:{sender.id}"
-        if key.rest == self.main_key:
-            return OWNER
-        if sender.id is None and sender.is_owner is None and (known := _latest_audience(key)):
-            return known
-        return f"session:{key.rest}"
+    A host that names no owner calls everyone "not the owner", its one user included.
+    """
+    if key.is_group:
+        return f"chat:{key.rest}"
+    if key.is_subagent:
+        delegation = Delegation.get_or_none(Delegation.key == str(key))
+        return delegation.audience if delegation else f"session:{key.rest}"
+    if sender.is_owner or key.is_cron:
+        return OWNER
+    if sender.id and owner_named:
+        return f"sender:{sender.channel or ''}:{sender.id}"
+    if key.is_main:
+        return OWNER
+    if sender == Sender() and (known := _latest_audience(key)):
+        return known
+    return f"session:{key.rest}"
 
 
 def _latest_audience(key: SessionKey) -> str | None:
@@ -106,4 +108,7 @@ class Viewer:
         return (self.audience, SHARED, *self.also_sees)
 
     def may_see(self, agent: str, audience: str) -> bool:
-        return agent in (self.agent, EVERY_AGENT) and (self.every_chat or audience in self.audiences)
+        """The rule that sql/recall/rank.sql applies to scopes, for a single row."""
+        in_owners_files = self.is_owner and audience.startswith("guild:")
+        is_visible = self.every_chat or in_owners_files or audience in self.audiences
+        return is_visible and agent in (self.agent, EVERY_AGENT)

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, tzinfo
@@ -35,7 +35,7 @@ def statement(name: str) -> str:
     return (SQL / f"{name}.sql").read_text("utf-8")
 
 
-class _Database(APSWDatabase):  # type: ignore[misc]
+class _Database(APSWDatabase):
     """Gives each thread its own connection, and remembers them so that all can be closed."""
 
     def __init__(self, path: Path) -> None:
@@ -134,6 +134,11 @@ class Store:
         }
         with explained(self.path):
             return self.connection.execute(statement(name), bound).fetchall()
+
+    def run_each(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Runs sql/<name>.sql once for each row of parameters."""
+        with explained(self.path):
+            self.connection.executemany(statement(name), rows).fetchall()
 
     def defer(self, write: Callable[[], object]) -> None:
         """Runs `write` in a transaction of its own, in order, while the caller goes on."""

@@ -56,7 +56,6 @@ class Session(Row):
     name = TextField()
     key = TextField()
     audience = TextField()
-    muted = IntegerField(default=0)
     last_at = IntegerField()
 
     class Meta:
@@ -139,3 +138,26 @@ class Access(Row):
 
     class Meta:
         table_name = "access_log"
+
+
+class Scope(Row):
+    id = AutoField()
+    agent = TextField()
+    workspace = TextField()
+    audience = TextField()
+    shelf = TextField()
+    passages = IntegerField(default=0)
+    clustered = IntegerField(default=0)
+
+    class Meta:
+        table_name = "scopes"
+
+
+class Cluster(Row):
+    id = AutoField()
+    scope_id = IntegerField()
+    code = BlobField()
+    centroid = BlobField()
+
+    class Meta:
+        table_name = "clusters"

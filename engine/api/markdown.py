@@ -1,0 +1,7 @@
+"""Commands that move Markdown in and out."""
+
+from engine.api.base import EngineBase
+
+
+class MarkdownCommands(EngineBase):
+    pass

@@ -1,0 +1,99 @@
+"""Builds the typer program from the commands' own declarations."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, get_args, get_origin
+
+import typer
+
+from engine.api.command import COMMANDS, Command, Group
+from engine.cli import streams
+from engine.cli.invocation import Invocation
+from engine.declared import REQUIRED, Declared
+from engine.version import VERSION
+
+Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+_KEYWORD = inspect.Parameter.KEYWORD_ONLY
+
+
+def build_app(words: Sequence[str] = ()) -> typer.Typer:
+    """Given the command line's words, it builds only the commands they name, which starts faster."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+    app.callback()(_global_flags)
+    offered = [command for command in COMMANDS.values() if command.only != "rpc"]
+    named = [command for command in offered if command.name.split()[0] in words]
+    families: dict[str, typer.Typer] = {}
+    for command in sorted(named or offered, key=lambda command: get_args(Group).index(command.group)):
+        family, _, name = command.name.rpartition(" ")
+        if family and family not in families:
+            actions = ", ".join(c.name.split()[1] for c in offered if c.name.startswith(f"{family} "))
+            families[family] = typer.Typer(no_args_is_help=True, help=f"{family.title()}s: {actions}.")
+            app.add_typer(families[family], name=family, rich_help_panel=command.group)
+        examples = "\n\n".join(f"`engine {example}`" for example in command.examples)
+        families.get(family, app).command(
+            name,
+            help=command.help,
+            epilog=examples and f"Examples:\n\n{examples}",
+            rich_help_panel=command.group,
+        )(_callback(command))
+    for stream in (streams.sql, streams.serve, streams.mcp):
+        app.command(rich_help_panel="Other ways in")(stream)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"moon-engine {VERSION}")
+        raise typer.Exit
+
+
+def _global_flags(
+    context: typer.Context,
+    json: Json = False,
+    workspace: Annotated[Path | None, typer.Option(help="The folder that holds MEMORY.md.")] = None,
+    agent: Annotated[str, typer.Option(help="The agent whose memory to use.")] = "main",
+    allow_out_of_bounds: Annotated[
+        bool, typer.Option("--allow-out-of-bounds", help="Allow writing outside the home and the workspace.")
+    ] = False,
+    _version: Annotated[
+        bool,
+        typer.Option("--version", "-V", callback=_print_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
+    """Memory and context for OpenClaw agents, in one SQLite file. Start with `engine demo`."""
+    context.obj = Invocation(json, workspace, agent, allow_out_of_bounds)
+
+
+def _callback(command: Command) -> Callable[..., None]:
+    def run(context: typer.Context, json: bool, **arguments: object) -> None:
+        invocation: Invocation = context.obj
+        invocation.json |= json
+        with invocation.engine(command.name) as engine:
+            invocation.finish(command.name, engine.run(command.name, arguments))
+
+    declared = [p for p in command.parameters.values() if p.name not in command.not_flags]
+    parameters = [
+        inspect.Parameter("context", _KEYWORD, annotation=typer.Context),
+        *(_parameter(p, is_argument=p.name in command.arguments) for p in declared),
+        inspect.Parameter("json", _KEYWORD, annotation=Json, default=False),
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _parameter(declared: Declared, *, is_argument: bool) -> inspect.Parameter:
+    """Typer only collects the words. `Engine.run` converts and checks them, as it does for RPC."""
+    flag = "--" + declared.name.rstrip("_").replace("_", "-")
+    kind: Any = str | None
+    if declared.plain_type is bool and declared.default is False:
+        kind = bool
+    elif get_origin(declared.plain_type) is list:
+        kind = list[str] | None
+    if is_argument:
+        source = typer.Argument(help=declared.help, metavar=declared.name.upper())
+    else:
+        source = typer.Option(flag, help=declared.help, metavar="" if kind is bool else declared.placeholder)
+    default = inspect.Parameter.empty if declared.default is REQUIRED else declared.default
+    return inspect.Parameter(declared.name, _KEYWORD, annotation=Annotated[kind, source], default=default)

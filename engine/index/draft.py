@@ -1,0 +1,56 @@
+"""A passage before it is stored, and what ranking needs to know about its text."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Literal
+
+from engine.text.split import sentences
+
+Shelf = Literal["notes", "chat", "tools"]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Who may see a passage. The columns of `scopes` say more."""
+
+    agent: str
+    workspace: str
+    audience: str
+    shelf: Shelf
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Its text is already redacted. The columns of `passages` say what each field means."""
+
+    text: str
+    scope: Scope
+    origin: str
+    at: int | None = None
+    context: str = ""
+    speaker: str | None = None
+    valid_until: int | None = None
+    prior: float = 0.0
+    part: int = 0
+    message_id: int | None = None
+    start: int | None = None  # set if the text is this span of the message, and need not be copied
+    summary_id: int | None = None
+    document_id: int | None = None
+    fact_id: int | None = None
+    line: int | None = None
+
+    @property
+    def digest(self) -> int:
+        return int.from_bytes(blake2b(self.text.casefold().encode(), digest_size=6).digest(), signed=True)
+
+    @property
+    def asks(self) -> float:
+        if "?" not in self.text and "？" not in self.text:
+            return 0.0
+        questions = [sentence for sentence in sentences(self.text) if sentence.rstrip().endswith(("?", "？"))]
+        return round(sum(map(len, questions)) / len(self.text), 2)
+
+
+def searched_text(context: str, text: str) -> str:
+    """What keywords and the vector are made from."""
+    return f"{context}: {text}" if context else text

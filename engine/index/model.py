@@ -1,0 +1,95 @@
+"""An ONNX sentence model: finding its files, fetching them, and turning text into a vector."""
+
+import hashlib
+import os
+from pathlib import Path
+
+# onnxruntime reads this once, on import, and otherwise sends telemetry.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+import huggingface_hub
+import numpy as np
+import onnxruntime
+import tokenizers
+
+from engine.errors import ModelUnavailable
+from engine.index.quantize import Vector, quantize
+from engine.settings import EmbedSettings
+
+TOKENIZER_FILE = "tokenizer.json"
+MAX_TOKENS = 256
+
+
+def fetch(settings: EmbedSettings) -> None:
+    """Downloads what the cache lacks, with a progress bar. A cached model needs no network."""
+    for name in (TOKENIZER_FILE, settings.model_file):
+        if _local_file(settings, name):
+            continue
+        try:
+            huggingface_hub.hf_hub_download(settings.model, name, revision=settings.revision)
+        except Exception as error:  # the hub's errors share no base class
+            reason = str(error).strip().partition("\n")[0]
+            raise ModelUnavailable(f"cannot get {name} of {settings.model}: {reason}") from error
+
+
+def _local_file(settings: EmbedSettings, name: str) -> Path | None:
+    folder = Path(settings.model).expanduser()
+    if folder.is_absolute() or folder.is_dir():
+        if not (folder / name).is_file():
+            raise ModelUnavailable(f"{folder / name} does not exist; check [embed] model and model_file")
+        return folder / name
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(settings.model, name, revision=settings.revision)
+    except ValueError as error:
+        raise ModelUnavailable(f"{settings.model} is neither a folder nor a model's name") from error
+    return Path(cached) if isinstance(cached, str) else None
+
+
+class Model:
+    """Loads from disk alone. `identity` differs whenever the vectors could."""
+
+    def __init__(self, settings: EmbedSettings) -> None:
+        weights, vocabulary = (_local_file(settings, name) for name in (settings.model_file, TOKENIZER_FILE))
+        if not (weights and vocabulary):
+            raise ModelUnavailable(f"{settings.model} is not downloaded; run `engine embed`")
+        self._settings = settings
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a backlog must leave a core for the turn
+        options.log_severity_level = 4
+        try:
+            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+            self._inputs = [node.name for node in self._session.get_inputs()]
+            self.embed_query("probe")
+        except Exception as error:  # both libraries raise bare exceptions
+            raise ModelUnavailable(
+                f"{weights} is unusable ({error}); delete it and run `engine embed`"
+            ) from error
+        with weights.open("rb") as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        self.identity = f"{checksum} {settings.pooling} {settings.passage_prefix}".strip()
+
+    def embed_query(self, text: str) -> Vector:
+        return self._embed(self._settings.query_prefix + text)
+
+    def embed_passage(self, text: str) -> Vector:
+        return self._embed(self._settings.passage_prefix + text)
+
+    def _embed(self, text: str) -> Vector:
+        # One text at a time: a batch is no faster on a CPU, and would sway a quantized model's result.
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.arange(ids.size, dtype=np.int64)[None],
+        }
+        output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        if output.ndim == 1:  # the model pools by itself
+            return quantize(output)
+        if self._settings.pooling == "mean":
+            return quantize(output.mean(axis=0))
+        return quantize(output[0 if self._settings.pooling == "cls" else -1])

@@ -1,0 +1,103 @@
+"""Adds and removes passages together with their keywords. Every function needs `store.writing()`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from engine.index.draft import Draft, Scope, searched_text
+from engine.store.database import Store
+from engine.text.dates import periods
+from engine.text.terms import terms
+
+
+def append(store: Store, source: str, drafts: Iterable[Draft], session_id: int | None = None) -> None:
+    """Adds passages after those that `source` already has."""
+    by_scope: dict[Scope, list[Draft]] = defaultdict(list)
+    for draft in drafts:
+        by_scope[draft.scope].append(draft)
+    for scope, added in by_scope.items():
+        [(scope_id,)] = store.query("index/claim_scope", **vars(scope), added=len(added))
+        [(first_id,)] = store.query(
+            "index/claim_ids", source=source, scope_id=scope_id, session_id=session_id, added=len(added)
+        )
+        _insert(store, scope_id, dict(enumerate(added, first_id)))
+
+
+def replace_document(store: Store, document_id: int, drafts: Iterable[Draft]) -> None:
+    replace_source(store, f"document:{document_id}", (replace(d, document_id=document_id) for d in drafts))
+
+
+def replace_source(store: Store, source: str, drafts: Iterable[Draft], session_id: int | None = None) -> None:
+    """Makes `drafts` the passages of `source`. One whose words are unchanged keeps its id and vector."""
+    unclaimed: dict[tuple[object, ...], list[int]] = defaultdict(list)
+    for passage_id, *scope, speaker, context, text in store.query("index/passages_of_source", source=source):
+        unclaimed[Scope(*scope), speaker, context, text].append(passage_id)
+    kept, new = [], []
+    for draft in drafts:
+        if same := unclaimed.get((draft.scope, draft.speaker, draft.context, draft.text)):
+            kept.append(_columns(store, same.pop(), draft))
+        else:
+            new.append(draft)
+    store.run_each("index/update_passage", kept)
+    remove(store, [passage_id for ids in unclaimed.values() for passage_id in ids])
+    append(store, source, new, session_id)
+
+
+def remove_messages(store: Store, message_ids: Sequence[int]) -> None:
+    """Call it while the messages still have their text, which says what keywords to uncount."""
+    remove(
+        store, [row[0] for row in store.query("index/passages_of_messages", message_ids=list(message_ids))]
+    )
+
+
+def remove(store: Store, passage_ids: list[int]) -> None:
+    if not passage_ids:
+        return
+    changes: dict[int, Counter[str]] = defaultdict(Counter)
+    for _, scope_id, context, text in store.query("index/texts", ids=passage_ids):
+        changes[scope_id].subtract(set(terms(searched_text(context, text))))
+    for scope_id, change in changes.items():
+        store.query("index/count_keywords", scope_id=scope_id, changes=change)
+    store.query("index/remove_passages", ids=passage_ids)
+
+
+def _insert(store: Store, scope_id: int, drafts: dict[int, Draft]) -> None:
+    rows, tokens = [], []
+    counts: Counter[str] = Counter()
+    for passage_id, draft in drafts.items():
+        keywords = dict.fromkeys(terms(searched_text(draft.context, draft.text)))
+        counts.update(keywords.keys())
+        rows.append({**_columns(store, passage_id, draft), "scope_id": scope_id, "words": len(keywords)})
+        tokens.append({"id": passage_id, "tokens": " ".join(f"{scope_id}:{term}" for term in keywords)})
+    store.run_each("index/add_passage", rows)
+    store.run_each("index/add_keywords", tokens)
+    store.query("index/count_keywords", scope_id=scope_id, changes=counts)
+    speakers = {draft.speaker for draft in drafts.values() if draft.speaker and draft.origin != "tool"}
+    store.run_each(
+        "index/add_speaker",
+        ({"scope_id": scope_id, "term": t, "speaker": s} for s in speakers for t in terms(s) if len(t) > 1),
+    )
+
+
+def _columns(store: Store, passage_id: int, draft: Draft) -> dict[str, Any]:
+    is_tool_output = draft.scope.shelf == "tools"  # plentiful, and looked for by its exact words
+    about_from, about_to = (None, None) if is_tool_output else _days_spoken_of(store, draft)
+    return {
+        **vars(draft),
+        "id": passage_id,
+        "asks": draft.asks,
+        "digest": draft.digest,
+        "embedded": is_tool_output,
+        "about_from": about_from,
+        "about_to": about_to,
+    }
+
+
+def _days_spoken_of(store: Store, draft: Draft) -> tuple[int | None, int | None]:
+    named = periods(draft.text, store.day_of(draft.at), looking_back=False) if draft.at is not None else []
+    if not named:
+        return None, None
+    shortest = min(named, key=lambda period: period.last - period.first)
+    return store.start_of(shortest.first), store.start_of(shortest.last + timedelta(days=1))

@@ -1,0 +1,57 @@
+"""Works off the backlog of passages without a vector. It can stop at any moment and resume."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.errors import ModelUnavailable
+from engine.index.draft import searched_text
+from engine.store.database import Store
+from engine.store.state import read_state, write_state
+
+if TYPE_CHECKING:
+    from engine.index.model import Model
+
+_BATCH = 64
+_MODEL = "embedding_model"
+
+
+class Backlog(NamedTuple):
+    passages: int
+    threads: int
+
+
+def backlog(store: Store) -> Backlog:
+    return Backlog(*store.query("index/backlog")[0])
+
+
+def model_in_use(store: Store) -> str | None:
+    """The identity of the model that made the stored vectors."""
+    identity: str | None = read_state(store, _MODEL)
+    return identity
+
+
+def adopt(store: Store, model: "Model") -> None:
+    """Vectors of two models are never compared: a change of model discards the old ones."""
+    if model_in_use(store) != model.identity:
+        with store.writing():
+            store.query("index/clear_vectors")
+            write_state(store, _MODEL, model.identity)
+
+
+def embed_backlog(
+    store: Store, model: "Model", threads: list[int] | None, limit: int | None
+) -> Iterator[int]:
+    """Embeds up to `limit` of `threads`, or of all. Yields the size of each batch once it is stored."""
+    for (thread,) in store.query("index/pending_threads", threads=threads, limit=limit or -1):
+        while pending := store.query("index/pending_passages", thread=thread, limit=_BATCH):
+            rows = []
+            for passage_id, digest, context, text in pending:
+                vector = model.embed_passage(searched_text(context, text))
+                rows.append(
+                    {"id": passage_id, "digest": digest, "vector": vector.values, "code": vector.code}
+                )
+            with store.writing():
+                if model_in_use(store) != model.identity:
+                    raise ModelUnavailable("another process changed the embedding model")
+                store.run_each("index/add_vector", rows)
+            yield len(rows)

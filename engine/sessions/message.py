@@ -1,0 +1,112 @@
+"""One of the host's messages, checked, with credentials redacted."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Any
+
+from engine import limits
+from engine.errors import InputError
+from engine.store.audience import Sender
+from engine.text.redact import redact, redact_json
+from engine.text.unicode import storable
+
+_HEARTBEAT_OPENINGS = ("[OpenClaw heartbeat poll]", "Read HEARTBEAT.md if it exists")
+_BULKY_KEYS = {"data", "thinkingSignature", "thoughtSignature", "partialArgs", "partialJson"}
+_LAST_TIME = 32_503_680_000_000  # the year 3000
+_FIRST_MILLISECOND_TIME = 100_000_000_000  # 1973; anything smaller counts seconds
+
+
+@dataclass(frozen=True)
+class HostMessage:
+    role: str
+    at: int | None
+    text: str
+    blocks: str | None  # JSON: tool calls, thinking, and what is known of an image
+    fingerprint: str  # with the session, its identity
+    sender: Sender
+    speaker: str | None
+    tool_call_id: str | None
+    is_error: bool
+    is_heartbeat: bool
+    is_from_host: bool  # written by OpenClaw or another agent, whatever its role says
+
+    @classmethod
+    def parse(cls, raw: object, event_time: object = None) -> "HostMessage":
+        if not isinstance(raw, dict) or not isinstance(raw.get("role"), str):
+            raise InputError("a message must be an object with a role")
+        role = raw["role"].strip().lower().replace("toolresult", "toolResult")
+        content = raw.get("content") or ""
+        text, blocks = _split_content(content)
+        at = parse_time(raw.get("timestamp") or event_time)
+        facts, provenance = _object(raw, "__openclaw"), _object(raw, "provenance")
+        is_owner = facts.get("senderIsOwner")
+        return cls(
+            role=role,
+            at=at,
+            text=redact(text),
+            blocks=json.dumps(redact_json(blocks)) if blocks else None,
+            fingerprint=_string(raw, "idempotencyKey")
+            or json.dumps([role, at, text, blocks], sort_keys=True),
+            sender=Sender(
+                _string(facts, "senderId"),
+                _string(_object(facts, "transport"), "channel"),
+                is_owner if isinstance(is_owner, bool) else None,
+            ),
+            speaker=_string(raw, "toolName") or _string(facts, "senderName"),
+            tool_call_id=_string(raw, "toolCallId"),
+            is_error=raw.get("isError") is True,
+            is_heartbeat=provenance.get("sourceTool") == "heartbeat" or text.startswith(_HEARTBEAT_OPENINGS),
+            is_from_host=provenance.get("kind") in ("internal_system", "inter_session")
+            or raw.get("model") in ("gateway-injected", "delivery-mirror"),
+        )
+
+    def identity(self, agent: str, session_name: str) -> bytes:
+        return blake2b(json.dumps([agent, session_name, self.fingerprint]).encode(), digest_size=16).digest()
+
+
+def parse_time(value: object) -> int | None:
+    """Milliseconds, from the host's own milliseconds or from ISO 8601, which is UTC unless it says."""
+    if value is None:
+        return None
+    try:
+        if isinstance(value, str) and not value.strip().isdigit():
+            moment = datetime.fromisoformat(value.strip())
+            at = round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+        else:
+            number = float(str(value))
+            at = round(number if number >= _FIRST_MILLISECOND_TIME else number * 1000)
+    except (ValueError, OverflowError):
+        at = -1
+    if not 0 <= at < _LAST_TIME:
+        raise InputError(f"timestamp {value!r:.40} is neither ISO 8601 nor milliseconds since 1970")
+    return at
+
+
+def _split_content(content: object) -> tuple[str, list[dict[str, Any]]]:
+    """The text, and the blocks that are not text."""
+    parts = [content] if isinstance(content, str) else content
+    if not isinstance(parts, list) or not all(isinstance(part, str | dict) for part in parts):
+        raise InputError("a message's content must be text or a list of blocks")
+    texts, blocks = [], []
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+        elif isinstance(part.get("text"), str):
+            texts.append(part["text"])
+        else:
+            blocks.append({key: value for key, value in part.items() if key not in _BULKY_KEYS})
+    limits.require_within(sum(map(len, texts)), limits.MESSAGE_CHARS, "the message")
+    limits.require_shallow(blocks, "the message")
+    return storable("\n".join(texts)), blocks
+
+
+def _object(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    value = parent.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _string(parent: dict[str, Any], key: str) -> str | None:
+    value = parent.get(key)
+    return storable(str(value)) if isinstance(value, str | int) and value != "" else None

@@ -1,0 +1,189 @@
+"""Stores a session's messages: each once, however often and by whichever route it arrives."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.report import Result
+from engine.sessions.message import HostMessage, parse_time
+from engine.sessions.project import project, reset_before
+from engine.store.audience import OWNER, Sender, SessionKey, audience_of
+from engine.store.database import Store
+from engine.store.models import Delegation, Message, Reset, Session
+
+# A long transcript is stored in many short transactions, so that live turns get the lock in between.
+_BATCH_MESSAGES = 200
+_BATCH_CHARS = 500_000
+_MOST_ISSUES = 20
+
+
+@dataclass
+class Recorded(Result):
+    session_id: str = ""
+    recorded: int = 0
+    duplicates: int = 0
+    malformed: int = 0
+
+
+class _ResetEvent(NamedTuple):
+    at: int
+
+
+class _Turn(NamedTuple):
+    """What the replies to a user's message inherit from it."""
+
+    audience: str
+    is_heartbeat: bool
+
+
+@dataclass
+class Recorder:
+    store: Store
+    key: SessionKey
+    session_name: str
+    owner_named: bool = True
+    heartbeat: bool = False  # the host says that all of this is one
+    dry_run: bool = False
+    result: Recorded = field(default_factory=Recorded)
+    _turn: _Turn | None = None
+
+    def record(self, events: Iterable[tuple[str, object]]) -> Recorded:
+        """Takes messages or transcript events, each with a label such as "line 3" for reporting it."""
+        self.result.session_id = self.session_name
+        if self.key.is_incognito:
+            self.result.details.append("record.skipped=incognito")
+            return self.result
+        for batch in self._batches(events):
+            if self.dry_run:
+                self._count(batch)
+            else:
+                self._store(batch)
+        self.result.details += [
+            f"record.session_id={self.session_name}",
+            f"record.{'would_record' if self.dry_run else 'recorded'}={self.result.recorded}",
+            f"record.duplicates={self.result.duplicates}",
+        ]
+        return self.result
+
+    def report_malformed(self, label: str, error: InputError) -> None:
+        self.result.malformed += 1
+        if self.result.malformed <= _MOST_ISSUES:
+            self.result.issues.append(f"{label}: {error}")
+
+    def _batches(self, events: Iterable[tuple[str, object]]) -> Iterator[list[HostMessage | _ResetEvent]]:
+        batch, size = [], 0
+        for label, event in events:
+            try:
+                parsed = _parse(event)
+            except InputError as error:
+                self.report_malformed(label, error)
+                continue
+            if parsed:
+                batch.append(parsed)
+                size += len(parsed.text) if isinstance(parsed, HostMessage) else 0
+            if len(batch) >= _BATCH_MESSAGES or size >= _BATCH_CHARS:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _count(self, batch: list[HostMessage | _ResetEvent]) -> None:
+        identities = {
+            m.identity(self.key.agent, self.session_name) for m in batch if isinstance(m, HostMessage)
+        }
+        with self.store.reading():
+            known = Message.select().where(Message.identity.in_(identities)).count()
+        self.result.recorded += len(identities) - known
+        self.result.duplicates += known
+
+    def _store(self, batch: list[HostMessage | _ResetEvent]) -> None:
+        with self.store.writing():
+            session = open_session(self.store, self.key, self.session_name)
+            added = []
+            for event in batch:
+                if isinstance(event, _ResetEvent):
+                    add_reset(self.store, session, event.at)
+                elif message := self._add(session, event):
+                    added.append(message)
+                else:
+                    self.result.duplicates += 1
+            project(self.store, session, added)
+            latest = max(added, key=lambda message: message.at, default=None)
+            if latest and latest.at >= session.last_at:
+                Session.update(last_at=latest.at, audience=latest.audience).where(
+                    Session.id == session.id
+                ).execute()
+        self.result.recorded += len(added)
+
+    def _add(self, session: Session, message: HostMessage) -> Message | None:
+        at = self.store.now() if message.at is None else message.at
+        turn = self._turn = self._turn_of(session, message, at)
+        columns = {
+            "session_id": session.id,
+            "identity": message.identity(session.agent, session.name),
+            "at": at,
+            "role": message.role,
+            "origin": self._origin(message, turn),
+            "audience": turn.audience,
+            "speaker": message.speaker,
+            "noise": self.heartbeat or turn.is_heartbeat or (message.is_from_host and message.role != "user"),
+            "tool_call_id": message.tool_call_id,
+            "is_error": message.is_error,
+            "blocks": message.blocks,
+            "text": message.text,
+        }
+        inserted = self.store.query("sessions/add_message", **columns)
+        return Message(id=inserted[0][0], **columns) if inserted else None
+
+    def _turn_of(self, session: Session, message: HostMessage, at: int) -> _Turn:
+        if message.role == "user":
+            audience = audience_of(self.key, message.sender, owner_named=self.owner_named)
+            return _Turn(audience, message.is_heartbeat)
+        if self._turn:
+            return self._turn
+        earlier = self.store.query("sessions/turn_at", session_id=session.id, at=at)
+        return _Turn(*earlier[0]) if earlier else _Turn(session.audience, is_heartbeat=False)
+
+    def _origin(self, message: HostMessage, turn: _Turn) -> str:
+        if message.role != "user":
+            return "assistant" if message.role == "assistant" else "tool"
+        if message.is_from_host or self.key.is_subagent or self.key.is_cron:
+            return "assistant"  # an agent wrote this prompt, so it must not pass for the owner's words
+        return "owner" if turn.audience == OWNER or message.sender.is_owner else "person"
+
+
+def _parse(event: object) -> HostMessage | _ResetEvent | None:
+    """None for the host's bookkeeping."""
+    if not isinstance(event, dict) or "role" in event:
+        return HostMessage.parse(event)
+    if "message" in event or event.get("type") in (None, "message"):
+        return HostMessage.parse(event.get("message"), event.get("timestamp"))
+    at = parse_time(event.get("timestamp")) if event["type"] == "reset" else None
+    return None if at is None else _ResetEvent(at)
+
+
+def find_session(agent: str, name: str) -> Session | None:
+    return Session.get_or_none((Session.agent == agent) & (Session.name == name))
+
+
+def open_session(store: Store, key: SessionKey, name: str) -> Session:
+    """The session's row, created if need be."""
+    with store.writing():
+        return find_session(key.agent, name) or Session.create(
+            agent=key.agent, name=name, key=str(key), audience=audience_of(key, Sender()), last_at=0
+        )
+
+
+def add_reset(store: Store, session: Session, at: int) -> None:
+    """The plugin and the transcript each report a reset; one that clears nothing is the same one."""
+    since = reset_before(store, session.id, at)
+    if Message.select().where((Message.session_id == session.id) & Message.at.between(since, at)).exists():
+        Reset.insert(session_id=session.id, at=at).on_conflict_ignore().execute()
+
+
+def delegate(store: Store, child: SessionKey, audience: str) -> None:
+    """Gives a subagent's session its parent's audience."""
+    if not child.is_incognito:
+        with store.writing():
+            Delegation.replace(key=str(child), audience=audience).execute()

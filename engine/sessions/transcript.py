@@ -1,0 +1,103 @@
+"""Records a JSONL transcript, reading only what was added since the last time."""
+
+import codecs
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from engine import limits
+from engine.errors import InputError, NotFound
+from engine.json_lines import bounded_lines, decode
+from engine.sessions.record import Recorded, Recorder, find_session
+from engine.store.models import Transcript
+
+_CHECKED_BYTES = 4096
+
+
+def session_name_in(path: Path) -> str:
+    """The id in the transcript's header, else the file's name."""
+    with _open(path) as file, suppress(InputError):
+        match decode(next((line for line in bounded_lines(file) if line.strip()), b"")):
+            case {"type": "session", "id": str(name)} if name:
+                return name
+    return path.stem
+
+
+def find_transcript(folder: Path, session_name: str | None) -> Path:
+    """The session's file in the host's sessions folder, or the newest there."""
+    found = [path for path in folder.glob("*.jsonl") if session_name in (None, path.stem)]
+    if not found:
+        raise NotFound(f"no transcript to read in {folder}; name one with --source")
+    return max(found, key=lambda path: path.stat().st_mtime)
+
+
+def record_transcript(recorder: Recorder, path: Path) -> Recorded:
+    store = recorder.store
+    with store.reading():
+        session = find_session(recorder.key.agent, recorder.session_name)
+        mark = session and Transcript.get_or_none(path=str(path.resolve()), session_id=session.id)
+    with _open(path) as file:
+        reader = _Reader(file, recorder)
+        if mark and _checksum(file, mark.bytes) == mark.checksum:
+            reader.bytes, reader.lines = mark.bytes, mark.lines
+        start = reader.bytes
+        result = recorder.record(reader.events())
+        if reader.bytes > start and not recorder.dry_run:
+            with store.writing():
+                if session := find_session(recorder.key.agent, recorder.session_name):
+                    Transcript.replace(
+                        path=str(path.resolve()),
+                        session_id=session.id,
+                        bytes=reader.bytes,
+                        lines=reader.lines,
+                        checksum=_checksum(file, reader.bytes),
+                    ).execute()
+    return result
+
+
+class _Reader:
+    """`bytes` and `lines` count what has been read for good: whole lines only."""
+
+    def __init__(self, file: IO[bytes], recorder: Recorder) -> None:
+        self._file = file
+        self._recorder = recorder
+        self.bytes = self.lines = 0
+
+    def events(self) -> Iterator[tuple[str, object]]:
+        self._file.seek(self.bytes)
+        for line in bounded_lines(self._file):
+            label = f"line {self.lines + 1}"
+            is_whole = line.endswith(b"\n") or len(line) > limits.JSON_LINE_BYTES
+            if is_whole:
+                self.bytes, self.lines = self._file.tell(), self.lines + 1
+            if not line.removeprefix(codecs.BOM_UTF8).strip():
+                continue
+            try:
+                yield label, decode(line)
+            except InputError as error:
+                if is_whole:
+                    self._recorder.report_malformed(label, error)
+                else:
+                    self._recorder.result.details.append(f"record.unfinished={label}, left for next time")
+
+
+def _open(path: Path) -> IO[bytes]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise NotFound(f"cannot read {path}: {error.strerror}") from None
+    if b"\0" in file.peek()[:4]:
+        file.close()
+        raise InputError(f"{path} is UTF-16 or binary; save it as UTF-8")
+    return file
+
+
+def _checksum(file: IO[bytes], size: int) -> int:
+    """Of both ends of the first `size` bytes: enough to notice a file that was replaced or cut."""
+    checksum = 0
+    for start in (0, max(0, size - _CHECKED_BYTES)):
+        file.seek(start)
+        checksum = zlib.crc32(file.read(min(size, _CHECKED_BYTES)), checksum)
+    return checksum

@@ -1,0 +1,8 @@
+-- The threads that have passages without a vector: notes first, then the newest.
+-- Parameters: :threads as a JSON list or NULL for all, :limit
+SELECT t.id
+FROM threads t CROSS JOIN scopes s ON s.id = t.scope_id
+WHERE t.id IN (SELECT id >> 24 FROM passages WHERE embedded = 0)
+  AND (:threads IS NULL OR t.id IN (SELECT value FROM json_each(:threads)))
+ORDER BY s.shelf = 'notes' DESC, t.id DESC
+LIMIT :limit
