@@ -16,7 +16,6 @@ from dataclasses import dataclass, replace
 
 from filelock import FileLock, Timeout
 
-from engine import __version__
 from engine.errors import EngineError, SchemaChanged
 from engine.maintain.status import (
     RUNNER_LOCK,
@@ -30,6 +29,7 @@ from engine.maintain.status import (
 from engine.settings import Settings
 from engine.store.database import Store
 from engine.text.redact import redact
+from engine.version import VERSION
 
 CYCLE_LOCK = "cycle.lock"
 STOP_CHECK_SECS = 0.5
@@ -56,7 +56,7 @@ class Lane:
         self._settings = settings
         self._steps = steps
         self._stop = stop
-        self._runner = Runner(kind, os.getpid(), __version__, store.now(), store.now())
+        self._runner = Runner(kind, os.getpid(), VERSION, store.now(), store.now())
         self._runner_lock = FileLock(settings.home / RUNNER_LOCK, mode=0o600)
 
     def run_once(self) -> list[StepOutcome]:
