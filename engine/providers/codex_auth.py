@@ -89,7 +89,8 @@ class CodexAuth:
         return post(f"{self.issuer}/oauth/token", _read_grant, deadline, data=form)
 
     def _lock(self, deadline: Deadline) -> FileLock:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.parent.parent.mkdir(0o700, parents=True, exist_ok=True)  # the home, on a first run
+        self.path.parent.mkdir(exist_ok=True)
         self.path.parent.chmod(0o700)
         return FileLock(self.path.with_suffix(".lock"), timeout=deadline.remaining, mode=0o600)
 

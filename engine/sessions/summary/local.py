@@ -39,10 +39,17 @@ def summarise_locally(previous: Sequence[Line], new: Sequence[Utterance], tokens
 
 def candidates(previous: Sequence[Line], new: Sequence[Utterance]) -> list[Line]:
     """All that might be kept, oldest first."""
-    lines = sorted(previous, key=lambda line: line.message_id)
+    lines = sorted(map(_demoted, previous), key=lambda line: line.message_id)
     lines += [line for utterance in new for line in extract(utterance)]
     lines = _promote(_without_repeats(close_finished(lines)))
     return [line for line in lines if line.kind is not Kind.REMARK or _is_worth_noting(line)]
+
+
+def _demoted(line: Line) -> Line:
+    """What was the latest request may no longer be."""
+    if line.kind is Kind.REQUEST and line.source:
+        return replace(line, kind=cues.classify(line.text, line.voice))
+    return line
 
 
 def _without_repeats(lines: list[Line]) -> list[Line]:
@@ -80,7 +87,7 @@ def _speaking(lines: list[Line], voice: str) -> list[int]:
 
 def _has_substance(line: Line) -> bool:
     """Not "ok, thanks" or "carry on"."""
-    if len(line.text) > 60 or line.kind is Kind.REFERENCE:
+    if len(line.text) > 120 or line.kind is Kind.REFERENCE:
         return True
     return len(terms(line.text)) >= 2 and not is_small_talk(line.text) and not asks_to_resume(line.text)
 

@@ -16,7 +16,7 @@ _BULLET = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s+")
 _LABEL = re.compile(r"\[m(\d{1,18}) (user|assistant|tool) ?([^\]]*)\] ")
 _JSON_LINE = re.compile(r'[{}]|\[\s*[{"]|\],?$|"[^"]*":')
 _USUAL_KIND = {
-    cues.GOAL: Kind.AIM,
+    cues.GOAL: Kind.REQUEST,
     cues.CONTEXT: Kind.REMARK,
     cues.DECISIONS: Kind.DECISION,
     cues.TASKS: Kind.TASK,
@@ -97,7 +97,4 @@ def _line(section: str, text: str) -> Line:
     if label := _LABEL.match(text):
         source, text = Source(int(label[1]), label[2], label[3]), text[label.end() :]
     kind = cues.classify(text, source.voice if source else "user")
-    was_latest_request = source is not None and section == cues.GOAL  # a newer one may take its place
-    if kind.section != section and not was_latest_request:
-        kind = _USUAL_KIND[section]
-    return Line(kind, text, source)
+    return Line(kind if kind.section == section else _USUAL_KIND[section], text, source)

@@ -1,7 +1,7 @@
 """A summary written by a language model, checked, and finished locally if the model fails."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import ProviderError
@@ -48,23 +48,28 @@ class Draft:
 class Writer:
     budget: Budget
     deadline: Deadline
-    model: Model | None = None
+    find_model: Callable[[], Model | None] = lambda: None
     focus: str = ""  # what the user added to /compact
 
     def write(self, previous: str, new: Sequence[Utterance]) -> Draft:
         lines = outline.parse(previous)
-        if self.model is None:
-            return Draft(self._locally(lines, new), LOCAL)
-        pieces = list(_pieces(new, min(PIECE_TOKENS, self.budget.window // 2)))
-        for index, piece in enumerate(pieces):
-            try:
-                lines = self._take_in(self.model, lines, piece)
-            except ProviderError as error:
-                rest = [utterance for unread in pieces[index:] for utterance in unread]
-                if index == 0:
-                    return Draft(self._locally(lines, new), LOCAL, str(error))
-                return Draft(self._locally(lines, rest), f"{self.model.name}+{LOCAL}", str(error))
-        return Draft(outline.render(lines), self.model.name)
+        unread = list(new)
+        methods = []
+        try:
+            model = self.find_model()
+            if model is None or not new:
+                return Draft(self._locally(lines, new), LOCAL)
+            unread = [part for utterance in new for part in _parts(utterance, self._piece_tokens)]
+            for piece in _pieces(unread, self._piece_tokens):
+                lines = self._take_in(model, lines, piece)
+                unread, methods = unread[len(piece) :], [model.name]
+        except ProviderError as error:
+            return Draft(self._locally(lines, unread), "+".join([*methods, LOCAL]), str(error))
+        return Draft(outline.render(lines), model.name)
+
+    @property
+    def _piece_tokens(self) -> int:
+        return max(self.budget.summary, min(PIECE_TOKENS, self.budget.window // 2))
 
     def _locally(self, previous: list[Line], new: Sequence[Utterance]) -> str:
         return outline.render(summarise_locally(previous, new, self.budget.summary))
@@ -103,13 +108,12 @@ def _pieces(utterances: Sequence[Utterance], tokens: int) -> Iterator[list[Utter
     piece: list[Utterance] = []
     used = 0
     for utterance in utterances:
-        for part in _parts(utterance, tokens):
-            cost = estimate_tokens(_row(part))
-            if piece and used + cost > tokens:
-                yield piece
-                piece, used = [], 0
-            piece.append(part)
-            used += cost
+        cost = estimate_tokens(_row(utterance))
+        if piece and used + cost > tokens:
+            yield piece
+            piece, used = [], 0
+        piece.append(utterance)
+        used += cost
     if piece:
         yield piece
 

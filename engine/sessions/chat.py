@@ -1,0 +1,68 @@
+"""A chat, which is a session between two resets, read as compaction needs it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from engine.sessions.project import reset_before, spoken_text, tool_calls
+from engine.sessions.summary.extract import Utterance
+from engine.sessions.summary.outline import Source
+from engine.store.database import Store
+from engine.store.models import Message, Reset, Session
+from engine.store.summary_models import Summary
+
+END_OF_TIME = 1 << 62
+# What these return is memory read back, and a summary of it would pass for something that happened.
+MEMORY_TOOLS = ("memory_", "expand")
+
+
+@dataclass(frozen=True)
+class Chat:
+    """Its methods need an open transaction."""
+
+    session: Session
+    began: int
+
+    @classmethod
+    def current(cls, store: Store, session: Session) -> "Chat":
+        return cls(session, reset_before(store, session.id, END_OF_TIME))
+
+    @classmethod
+    def of(cls, summary: Summary) -> "Chat":
+        return cls(Session.get_by_id(summary.session_id), summary.reset_at)
+
+    def messages(self, audience: str | None = None) -> Any:
+        """A query for its messages in order: everyone's, or one audience's."""
+        later = Reset.select().where(Reset.session_id == self.session.id, Reset.at > self.began)
+        ended = min((reset.at for reset in later), default=END_OF_TIME)
+        query = Message.select().where(
+            Message.session_id == self.session.id, Message.at >= self.began, Message.at < ended
+        )
+        if audience is not None:
+            query = query.where(Message.audience == audience)
+        return query.order_by(Message.at, Message.id)
+
+    def summaries(self) -> Any:
+        """A query for its summaries, newest first."""
+        query = Summary.select().where(Summary.session_id == self.session.id, Summary.reset_at == self.began)
+        return query.order_by(Summary.id.desc())
+
+    def summary_for(self, audience: str) -> Summary | None:
+        found: Summary | None = self.summaries().where(Summary.audience == audience).first()
+        return found
+
+
+def utterances(session: Session, messages: list[Message]) -> list[Utterance]:
+    spoken = (_utterance(session, message) for message in messages if not message.noise)
+    return [utterance for utterance in spoken if utterance.text or utterance.calls]
+
+
+def _utterance(session: Session, message: Message) -> Utterance:
+    name = message.speaker or ""
+    if message.role == "toolResult":
+        text = "" if name.startswith(MEMORY_TOOLS) else message.text
+        return Utterance(Source(message.id, "tool", name), text, is_error=bool(message.is_error))
+    calls = (
+        f"{tool} {arguments}" for tool, arguments in tool_calls(message) if not tool.startswith(MEMORY_TOOLS)
+    )
+    voice = "user" if message.role == "user" else "assistant"
+    return Utterance(Source(message.id, voice, name), spoken_text(session, message), "\n".join(calls))
