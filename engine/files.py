@@ -3,11 +3,15 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A link is followed and an existing file keeps its mode. A new file is owner-only."""
+def write_atomically(path: Path, content: bytes, *, before_replace: Callable[[], None] | None = None) -> None:
+    """A link is followed and an existing file keeps its mode. A new file is owner-only.
+
+    `before_replace` runs at the last moment, and can call the write off by raising.
+    """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
@@ -19,6 +23,8 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(descriptor)
         if path.exists():
             shutil.copymode(path, draft)
+        if before_replace:
+            before_replace()
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
