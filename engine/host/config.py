@@ -57,11 +57,16 @@ class HostConfig:
     def agents(self) -> list[str]:
         return list(self._roster()) or [DEFAULT_AGENT]
 
+    def agent_dir(self, agent: str) -> Path:
+        return self.state_dir / "agents" / agent
+
     def workspace(self, agent: str) -> Path | None:
         """The folder the host gives this agent; None when there is no host to say."""
         if not self.exists or self.problem:
             return None
         agent = agent.lower()
+        if one_for_all := self.get("plugins", "entries", "moon", "config", "workspace"):
+            return _expand(one_for_all, self.env)
         if own := self._roster().get(agent, {}).get("workspace"):
             return _expand(own, self.env)
         shared = self.get("agents", "defaults", "workspace")

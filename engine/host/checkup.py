@@ -1,0 +1,66 @@
+"""Which checks `status`, `health` and `verify` run. None of them creates the database."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from engine.errors import StoreError
+from engine.host import home_checks, host_checks
+from engine.host.backup import Check
+from engine.host.config import HostConfig
+from engine.host.findings import Finding
+from engine.host.overview import Overview
+from engine.host.receipt import FILE_NAME
+from engine.host.wiring import our_plugin
+from engine.settings import Settings
+from engine.store.database import Store
+
+
+@dataclass(frozen=True)
+class Checkup:
+    settings: Settings
+    host: HostConfig
+    open_store: Callable[[], Store]
+
+    def status(self) -> tuple[list[Finding], Overview]:
+        """Reads no more of the file than it shows, so its time does not grow with the file."""
+        of_file, overview = self._read_file()
+        return [*self._surroundings(), *of_file], overview
+
+    def health(self, check: Check = "quick_check") -> list[Finding]:
+        findings = [home_checks.file_check(self.settings, check)] if self.settings.database.exists() else []
+        if all(finding.level == "ok" for finding in findings):
+            findings += self._read_file()[0]
+        return [*self._surroundings(), *findings]
+
+    def verify(self) -> list[Finding]:
+        findings = self.health("integrity_check")
+        if plugin := our_plugin(self.host, self.settings.home):
+            findings += host_checks.live_checks(self.settings, self.host, plugin)
+            findings += host_checks.privacy_advice(self.host)
+        elif not (self.settings.home / FILE_NAME).exists():
+            findings.append(Finding("install", "failure", "nothing is installed yet", "engine install"))
+        return findings
+
+    def _surroundings(self) -> list[Finding]:
+        return [
+            *host_checks.wiring_checks(self.settings, self.host),
+            *home_checks.folder_checks(self.settings),
+        ]
+
+    def _read_file(self) -> tuple[list[Finding], Overview]:
+        if not self.settings.database.exists():
+            return [Finding("database", "note", "none yet; the first turn or import creates it")], Overview()
+        try:
+            store = self.open_store()
+            overview = Overview.of(store)
+            findings = [
+                *home_checks.search_checks(store, self.settings),
+                *home_checks.watcher_checks(store, self.settings),
+            ]
+        except StoreError as error:  # its message names the fix
+            return [Finding("database", "failure", str(error))], Overview()
+        if our_plugin(self.host, self.settings.home) and not home_checks.spooled(self.settings):
+            findings.append(
+                host_checks.bypass_check(self.host, overview.stored.last_turn_at or 0, overview.at)
+            )
+        return findings, overview

@@ -1,0 +1,53 @@
+"""Running other programs: openclaw, git, pip, the service manager."""
+
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from engine.errors import EngineError
+
+ENGINE_COMMAND = [sys.executable, "-P", "-m", "engine"]  # -P: never an `engine` folder in the current one
+DEFAULT_TIMEOUT_SECS = 300
+QUOTED_CHARS = 800  # of a failing program's output; its reason comes last
+
+Command = Sequence[str | Path]
+
+
+def attempt(
+    command: Command, env: Mapping[str, str], *, stdin: str = "", timeout: float = DEFAULT_TIMEOUT_SECS
+) -> subprocess.CompletedProcess[str]:
+    """Run a program whose exit status the caller judges."""
+    try:
+        return subprocess.run(
+            command,
+            env={**env, "NO_COLOR": "1"},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise EngineError(f"`{_name(command)}` gave no answer in {timeout:.0f} seconds") from error
+    except OSError as error:
+        raise EngineError(f"cannot run {command[0]}: {error.strerror}") from error
+
+
+def run(
+    command: Command, env: Mapping[str, str], *, stdin: str = "", timeout: float = DEFAULT_TIMEOUT_SECS
+) -> str:
+    """Run a program that must succeed, and return what it printed."""
+    done = attempt(command, env, stdin=stdin, timeout=timeout)
+    if done.returncode != 0:
+        raise EngineError(f"`{_name(command)}` failed: {last_words(done)}")
+    return done.stdout
+
+
+def last_words(done: subprocess.CompletedProcess[str]) -> str:
+    said = done.stderr.strip() or done.stdout.strip() or f"exit status {done.returncode}"
+    return said[-QUOTED_CHARS:]
+
+
+def _name(command: Command) -> str:
+    return " ".join([Path(command[0]).name, *map(str, command[1:3])])
