@@ -1,0 +1,133 @@
+import json
+import time
+
+import pytest
+from filelock import FileLock
+
+from engine.maintain.status import RUNNER_LOCK, Runner, save_runner
+from engine.version import VERSION
+from tests.gateway.programs import require
+from tests.host.transcripts import store_session, turn
+
+KEY = "sk-proj-0123456789abcdefghijklmnopqrstuv"
+
+
+def problems(result):
+    return {f"{f.level} {f.check}: {f.fix}" for f in result.findings if f.level in ("warning", "failure")}
+
+
+@pytest.mark.parametrize("command", ["status", "health", "config"])
+def test_looking_needs_no_host_and_creates_nothing(machine, command):
+    machine.config_file.unlink()
+    assert machine.run(command).ok
+    assert not machine.home.exists()
+    assert machine.calls() == []
+
+
+def test_a_backlog_a_spool_and_no_model_are_details_not_failures(machine):
+    machine.write(machine.workspace / "MEMORY.md", "- The boat is called Petrel\n")
+    machine.run("install")
+    machine.write(machine.home / "spool/1.json", "{}")
+    for result in (machine.run("status"), machine.run("health")):
+        assert result.ok
+        assert {"search", "backlog", "spool"} <= {f.check for f in result.findings if f.level == "note"}
+        assert any("keywords only" in line for line in result.details)
+
+
+def test_status_shows_what_is_stored_and_the_trend_of_packets(machine):
+    store_session(machine.agent_dir, "a", "agent:main:main", turn("The boat is called Petrel"))
+    machine.run("install", index_only=True)
+    with machine.engine() as engine:
+        for number in range(60):
+            engine.run("assemble", {"query": "What is the boat called?", "session_id": f"s{number}"})
+        engine.store.flush()
+        overview = engine.status().overview
+    assert (overview.stored.sessions, overview.stored.messages) == (1, 2)
+    assert [run.prompts for run in overview.packets] == [50, 10]
+    assert overview.packets[0].median_chars > 0
+
+
+@pytest.mark.parametrize("command", ["status", "config", "verify"])
+def test_keys_are_masked(machine, command):
+    machine.write(
+        machine.home / ".env", f"OPENAI_API_KEY={KEY}\nAI_BASE_URL=https://me:hunter2x@example.org\n"
+    )
+    report = json.dumps(
+        machine.run(command, **({"show": True} if command == "config" else {})).report(command)
+    )
+    assert KEY[:-4] not in report
+    assert "hunter2x" not in report
+
+
+@pytest.mark.parametrize(
+    ("patch", "level"),
+    [
+        ({"slots": {"contextEngine": "legacy"}}, "failure"),
+        ({"entries": {"moon": {"enabled": False}}}, "failure"),
+        ({"allow": ["memory-core"]}, "failure"),
+        ({"entries": {"moon": {"config": {"command": ["/gone/python"]}}}}, "failure"),
+        ({"entries": {"memory-core": {"enabled": True}}}, "warning"),
+        ({"entries": {"moon": {"hooks": None}}}, "warning"),
+    ],
+)
+def test_changed_wiring_is_noticed_and_repaired(machine, patch, level):
+    machine.run("install")
+    machine.set({"plugins": patch})
+    assert problems(machine.run("health")) == {f"{level} host: engine repair"}
+    machine.run("repair")
+    assert problems(machine.run("health")) == set()
+
+
+def test_another_version_of_the_plugin_is_noticed_and_repaired(machine):
+    machine.run("install")
+    package = machine.state / "extensions/moon/package.json"
+    package.write_text(package.read_text().replace(VERSION, "0.0.1"))
+    assert problems(machine.run("status")) == {"failure plugin: engine repair"}
+    machine.run("repair")
+    assert machine.run("status").ok
+
+
+def test_turns_that_bypassed_the_plugin_are_noticed_and_imported(machine):
+    machine.run("install")
+    store_session(machine.agent_dir, "a", "agent:main:main", turn("The boat is called Petrel"))
+    assert "bypassed" in machine.run("health").issues[0]
+    machine.run("repair")
+    assert machine.run("health").ok
+    assert machine.recalls("Petrel")
+
+
+def test_loose_permissions_fail_only_a_strict_verify(machine):
+    machine.run("install", index_only=True)
+    (machine.home / "memory.db").chmod(0o644)
+    assert machine.run("verify").ok
+    assert "memory.db. Fix: `engine repair`" in machine.run("verify", strict=True).issues[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "age_secs", "version", "running", "expected"),
+    [
+        ("daemon", 5, VERSION, True, set()),
+        ("gateway", 9000, VERSION, False, set()),
+        ("daemon", 5, VERSION, False, {"failure watcher: engine restart"}),
+        ("daemon", 5, "0.0.1", True, {"failure watcher: engine restart"}),
+        ("gateway", 700, VERSION, True, {"failure watcher: openclaw gateway restart"}),
+    ],
+)
+def test_a_watcher_that_is_stale_dead_or_old(machine, kind, age_secs, version, running, expected):
+    with machine.engine() as engine:
+        save_runner(engine.store, Runner(kind, 1, version, 0, int((time.time() - age_secs) * 1000)))
+        with FileLock(machine.home / (RUNNER_LOCK if running else "unrelated.lock"), mode=0o600):
+            assert problems(engine.health()) == expected
+
+
+def test_verify_fails_before_any_install(machine):
+    assert problems(machine.run("verify")) == {"failure install: engine install"}
+
+
+def test_the_smoke_test_goes_through_the_plugin_and_leaves_our_memory_empty(machine):
+    require("node")
+    machine.run("install")
+    assert machine.run("verify", strict=True).issues == []
+    assert machine.run("status").overview.stored.messages == 0
+    machine.set({"plugins": {"entries": {"moon": {"config": {"command": ["false"]}}}}})
+    assert problems(machine.run("verify")) == {"failure smoke test: engine repair --force"}

@@ -1,0 +1,78 @@
+"""What install arranges for each login: the watcher's service and the shell block."""
+
+import plistlib
+import subprocess
+
+import pytest
+
+from engine.errors import EngineError
+from engine.host.service import Launchd, Systemd
+
+
+@pytest.fixture(params=[Launchd, Systemd])
+def service(request, machine, monkeypatch):
+    for module in ("engine.maintain.daemon", "engine.host.install"):
+        monkeypatch.setattr(f"{module}.IS_CHECKOUT", False)
+    for module in ("engine.host.install", "engine.host.uninstall"):
+        monkeypatch.setattr(f"{module}.watcher_service", request.param)
+    return request.param(machine.home, machine.env)
+
+
+def manager_calls(machine):
+    return " / ".join(call for call in machine.calls() if not call.startswith("openclaw"))
+
+
+def test_autostart_is_off_until_asked_for_then_remembered_then_removed(machine, service):
+    machine.run("install")
+    assert not service.path.exists()
+    machine.run("install", autostart=True)
+    assert str(machine.home) in service.path.read_text()
+    assert ("bootstrap" if isinstance(service, Launchd) else "enable moon-watch") in manager_calls(machine)
+    assert machine.run("repair").changes == []
+    machine.run("uninstall")
+    assert not service.path.exists()
+    assert ("bootout" if isinstance(service, Launchd) else "disable --now") in manager_calls(machine)
+
+
+def test_a_service_that_will_not_start_rolls_the_install_back(machine, service):
+    machine.env["STANDIN_FAILS"] = "launchctl" if isinstance(service, Launchd) else "systemctl"
+    before = machine.files()
+    with pytest.raises(EngineError, match="could not start the watcher"):
+        machine.run("install", autostart=True)
+    assert machine.files() == before
+
+
+def test_an_earlier_moons_service_is_taken_over(machine, service):
+    machine.write(service.path, "/cargo/bin/moon watch")
+    machine.run("install")
+    assert service.is_ours
+    assert service.path.with_name(f"{service.path.name}.disabled").read_text() == "/cargo/bin/moon watch"
+
+
+def test_service_files_keep_an_awkward_path_as_text(tmp_path):
+    home = tmp_path / 'my "100%" & home'
+    job = plistlib.loads(Launchd(home, {}).definition())
+    assert (job["Label"], job["EnvironmentVariables"]) == ("com.moon.watch", {"MOON_HOME": str(home)})
+    assert (
+        f'Environment="MOON_HOME={tmp_path}/my \\"100%%\\" & home"\n'
+        in Systemd(home, {}).definition().decode()
+    )
+
+
+def test_the_default_home_needs_no_shell_block(machine):
+    machine.run("install")
+    assert not (machine.user / ".zprofile").exists()
+
+
+def test_the_shell_block_is_added_once_and_removed_without_a_trace(machine):
+    machine.home = machine.root / "it's $HOME"
+    dotfile = machine.write(machine.user / "dotfiles/zprofile", "export EDITOR=vi\n")
+    profile = machine.user / ".zprofile"
+    profile.symlink_to(dotfile)
+    machine.run("install")
+    machine.run("install", shell_block=True)
+    login = subprocess.run(["sh", "-c", '. "$0"; echo "$MOON_HOME"', profile], capture_output=True, text=True)
+    assert login.stdout == f"{machine.home}\n"
+    assert dotfile.read_text().count("MOON_HOME") == 1
+    machine.run("uninstall")
+    assert (profile.is_symlink(), dotfile.read_text()) == (True, "export EDITOR=vi\n")
