@@ -19,18 +19,18 @@ def _words(text: str) -> frozenset[str]:
 
 
 _PLEASANTRIES = _words(
-    """hi hello hey heya hiya howdy yo sup morning afternoon evening night goodnight gm gn bye goodbye cya later
-    thanks thank thx ty tysm cheers appreciate appreciated ok okay k kk yes yeah yep yup no nope nah sure
-    alright right fine good great nice cool awesome perfect excellent amazing brilliant lovely wonderful sweet
-    lol lmao haha hahaha hehe hm hmm oh ah wow oops sorry please welcome noted understood gotcha agreed
-    exactly done lgtm np ping test nevermind
-    привет здравствуй здравствуйте спасибо благодарю пока ок да нет ага хорошо ладно отлично понятно понял
-    поняла супер класс утро день вечер ночи"""
+    """hi hello hey heya hiya howdy yo sup morning afternoon evening night goodnight gm gn bye goodbye cya
+    later thanks thank thx ty tysm cheers appreciate appreciated ok okay k kk yes yeah yep yup no nope
+    nah sure alright right fine good great nice cool awesome perfect excellent amazing brilliant lovely
+    wonderful sweet lol lmao haha hahaha hehe hm hmm oh ah wow oops sorry please welcome noted
+    understood gotcha agreed exactly done lgtm np ping test nevermind
+    привет здравствуй здравствуйте спасибо благодарю пока ок да нет ага хорошо ладно отлично понятно
+    понял поняла супер класс утро день вечер ночи"""
 )
 _PLEASANT_PADDING = _words(
-    """a an the so very much lot lots many all and too again for to you your u it it's that that's this i i'm
-    there then now really just is was one help job work works worked sounds looks have day see talk soon
-    mate man buddy friend everyone worries problem thing
+    """a an the so very much lot lots many all and too again for to you your u it it's that that's this i
+    i'm there then now really just is was one help job work works worked sounds looks have day see talk
+    soon mate man buddy friend everyone worries problem thing
     большое огромное тебе вам доброе добрый спокойной всё все"""
 )
 _PLEASANT_PHRASE = re.compile(
@@ -44,14 +44,14 @@ _PLEASANT_CHARACTERS = frozenset("好行对是嗯哦噢哈嘿呵早啊呀啦了�
 
 # Words that point at something without naming it.
 _EMPTY_WORDS = _PLEASANTRIES | _words(
-    """a an the and or but so also then too what what's which who whom whose when where why how about of for to
-    in on at with from by as is are was were be been do does did done don't can could would should will have has
-    had i me my we us our you your it it's its that that's this these those they them their he him his she her
-    one ones other others another else more again same first second third last next previous former latter
-    both either there here not any some much many long tell say said show give explain elaborate mean go
-    continue try details detail exactly really now instead thing
-    а и но что кто как где когда почему зачем это этот эта тот та он она они его её их ещё еще другой другая
-    второй первый про насчёт подробнее там"""
+    """a an the and or but so also then too what what's which who whom whose when where why how about of
+    for to in on at with from by as is are was were be been do does did done don't can could would
+    should will have has had i me my we us our you your it it's its that that's this these those they
+    them their he him his she her one ones other others another else more again same first second third
+    last next previous former latter both either there here not any some much many long tell say said
+    show give explain elaborate mean go continue try details detail exactly really now instead thing
+    а и но что кто как где когда почему зачем это этот эта тот та он она они его её их ещё еще другой
+    другая второй первый про насчёт подробнее там"""
 )
 _EMPTY_CHINESE = re.compile(
     r"为什么|什么|怎么样?|多少|时候|另外|其[他它]|然后|还有|继续|详细|具体|第[一二三]"
@@ -66,8 +66,8 @@ _PAST = (
     r"\b(?:remember|recall|remind me (?:what|who|when|where|which|how|why|of|about)|forgot|earlier|previously"
     r"|last (?:time|night|week|weekend|month|year|\w{3,6}day)|yesterday|ago|the other day|back then"
     r"|(?:did|didn't|had|have|was|were) (?:i|we)|again\?"
-    r"|(?:i|we|you)(?:'ve|'d| have| had)? (?:said|told|mentioned|discussed|decided|agreed|talked|chose|picked"
-    r"|settled|asked|noted|promised|planned)|as usual|the usual"
+    r"|(?:i|we|you)(?:'ve|'d| have| had)? (?:said|told|mentioned|discussed|decided|agreed|talked"
+    r"|chose|picked|settled|asked|noted|promised|planned)|as usual|the usual"
     r"|помни\w*|напомни\w*|вчера|раньше|прошл\w+|говорила?|обсуждали|решили|договорились)(?!\w)"
     r"|记得|記得|记不记得|之前|以前|上次|上回|当时|昨[天晚]|前天|上个?(?:周|月|星期)|去年|那次|来着"
     r"|[说提聊讲][到起]?过|讨论过|告诉过|[决商][定量]了|说好"
@@ -76,7 +76,8 @@ _PAST = (
 _MERE_ASKING = (
     r"\b(?:(?:how|where) (?:do|can|could|should|would) (?:i|we)|(?:can|could) (?:i|we)"
     r"|(?:tell|show|give|help|teach|write|let|make|find|get|send|walk|for|to) (?:me|us)"
-    r"|i(?:'d| would)? (?:want|need|like|wonder) (?:to|you|an?|some|help)|i(?:'m| am) (?:trying|wondering|curious)"
+    r"|i(?:'d| would)? (?:want|need|like|wonder) (?:to|you|an?|some|help)"
+    r"|i(?:'m| am) (?:trying|wondering|curious)"
     r"|(?:скажи|расскажи|объясни|покажи|помоги|напиши|дай|как) мне)\b"
     r"|(?:告诉|[帮给教替让])我们?|我们?(?:想|需?要|应?该|可以|能|怎么|如何)"
 )
@@ -85,9 +86,10 @@ _PERSON = (
     r"|[我咱]"
 )
 _ASSISTANT = (
-    r"\b(?:(?:did|didn't|had) you|you(?:'ve|'d| have| had)? (?:\w{2,20}ed|said|told|gave|wrote|sent|made|found"
-    r"|chose|came up)|your (?:\w{1,20} )?(?:advice|answer|suggestion|recommendation|idea|plan|draft|list"
-    r"|explanation|proposal)s?|ты (?:\w{1,20} )?\w{2,20}ла?|тво[йяи] (?:совет|рекомендаци|ответ)\w*)\b"
+    r"\b(?:(?:did|didn't|had) you|you(?:'ve|'d| have| had)? (?:\w{3,20}ed|said|told|gave|wrote"
+    r"|sent|made|found|chose|came up)"
+    r"|your (?:\w{1,20} )?(?:advice|answer|suggestion|recommendation|idea|plan|draft|list|proposal)s?"
+    r"|ты (?:\w{1,20} )?\w{2,20}ла?|тво[йяи] (?:совет|рекомендаци|ответ)\w*)\b"
     r"|[你您](?:之前|以前|上次|上回|当时|刚才|昨天|上周)|[你您]的(?:建议|推荐|回答|方案)"
     r"|[你您](?:[给跟帮]我)?(?:推荐|建议|说|提到?|写|给|列)[的过了]"
 )
