@@ -1,0 +1,194 @@
+"""Markdown as a flat list of blocks, each with its lines and the headings above it.
+
+This follows how memory files are really written, which is not quite CommonMark: `•` starts an item,
+any indent nests, `---` under text is a divider, and unindented prose never continues an item.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,9}[.)])(?:\s++|$)")
+FENCE = re.compile(r"\s*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
+HEADING = re.compile(r" {0,3}(#{1,6})(?:\s++|$)")
+COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
+_DIVIDER = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+\s*+$")
+_UNDERLINE = re.compile(r"={3,}+\s*+$")
+_FRONT_MATTER_KEY = re.compile(r"[\w-]++:(?:\s|$)")
+_DECORATION = re.compile(r"[\W\d_]*+(?:[一二三四五六七八九十]++、)?")
+
+
+class Kind(Enum):
+    HEADING = auto()
+    ITEM = auto()  # with everything indented under it
+    PARAGRAPH = auto()
+    TABLE = auto()
+    FENCE = auto()
+    COMMENT = auto()
+    DIVIDER = auto()
+    FRONT_MATTER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Kind
+    start: int  # counted from 0
+    end: int  # one past the last line
+    headings: tuple[str, ...]  # outermost first; a heading's own title is the last
+    level: int = 0  # of a heading
+
+
+def read_blocks(lines: Sequence[str]) -> list[Block]:
+    start = _front_matter_end(lines)
+    blocks = [Block(Kind.FRONT_MATTER, 0, start, ())] if start else []
+    titles: dict[int, str] = {}
+    headings: tuple[str, ...] = ()
+    while start < len(lines):
+        if not lines[start].strip():
+            start += 1
+            continue
+        kind, end = _block_at(lines, start)
+        level = 0
+        if kind is Kind.HEADING:
+            level, title = _read_heading(lines[start])
+            titles = {outer: name for outer, name in titles.items() if outer < level} | {level: title}
+            headings = tuple(titles.values())
+        blocks.append(Block(kind, start, end, headings, level))
+        start = end
+    return blocks
+
+
+def plain_title(title: str) -> str:
+    """A heading without its emoji, number, emphasis or letter case, for matching by name."""
+    decoration = _DECORATION.match(title)
+    name = title[decoration.end() if decoration else 0 :]
+    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def without_comments(text: str) -> str:
+    return COMMENT.sub("", text) if "<!--" in text else text
+
+
+def missing_fence(lines: Sequence[str]) -> list[str]:
+    """The line that would close a code fence left open, if there is one."""
+    blocks = read_blocks(lines)
+    if not blocks or blocks[-1].kind is not Kind.FENCE:
+        return []
+    last = blocks[-1]
+    marker = _fence_marker(lines[last.start])
+    is_closed = last.end - last.start > 1 and _closes(lines[last.end - 1], marker)
+    return [] if is_closed else [marker]
+
+
+def _block_at(lines: Sequence[str], start: int) -> tuple[Kind, int]:
+    kind = _kind_opened_by(lines[start])
+    if kind is Kind.ITEM:
+        return kind, _item_end(lines, start)
+    if kind is Kind.FENCE:
+        return kind, _fence_end(lines, start)
+    if kind in (Kind.HEADING, Kind.DIVIDER):
+        return kind, start + 1
+    if kind is Kind.COMMENT:
+        end = _comment_end(lines, start)
+        return (kind, end) if end else (Kind.PARAGRAPH, start + 1)
+    end = start + 1
+    if kind is Kind.PARAGRAPH and end < len(lines) and _UNDERLINE.match(lines[end]):
+        return Kind.HEADING, end + 1
+    while end < len(lines) and lines[end].strip() and _kind_opened_by(lines[end]) is kind:
+        end += 1
+    return kind, end
+
+
+def _kind_opened_by(line: str) -> Kind:
+    text = line.lstrip()
+    if text[0].isalpha():
+        return Kind.PARAGRAPH
+    if _DIVIDER.match(line):
+        return Kind.DIVIDER
+    if BULLET.match(line):
+        return Kind.ITEM
+    if HEADING.match(line):
+        return Kind.HEADING
+    if FENCE.match(line):
+        return Kind.FENCE
+    if text.startswith("<!--"):
+        return Kind.COMMENT
+    return Kind.TABLE if text.startswith("|") else Kind.PARAGRAPH
+
+
+def _read_heading(line: str) -> tuple[int, str]:
+    marks = HEADING.match(line)
+    if not marks:
+        return 1, line.strip()
+    return len(marks[1]), without_comments(line[marks.end() :]).strip()
+
+
+def _item_end(lines: Sequence[str], start: int) -> int:
+    indent = _indent(lines[start])
+    end = position = start + 1
+    while position < len(lines):
+        line = lines[position]
+        if not line.strip():
+            position += 1
+        elif _indent(line) > indent:
+            end = position = _nested_fence_end(lines, position) if FENCE.match(line) else position + 1
+        else:
+            break
+    return end
+
+
+def _nested_fence_end(lines: Sequence[str], start: int) -> int:
+    """Code under an item may be unindented, but a fence left open must not take the rest of the file."""
+    for position in range(start + 1, len(lines)):
+        if FENCE.match(lines[position]):
+            is_its_end = _indent(lines[position]) and _closes(lines[position], _fence_marker(lines[start]))
+            return position + 1 if is_its_end else start + 1
+        if BULLET.match(lines[position]) and not _indent(lines[position]):
+            break
+    return start + 1
+
+
+def _fence_end(lines: Sequence[str], start: int) -> int:
+    marker = _fence_marker(lines[start])
+    for position in range(start + 1, len(lines)):
+        if _closes(lines[position], marker):
+            return position + 1
+    return len(lines)
+
+
+def _fence_marker(line: str) -> str:
+    fence = FENCE.match(line)
+    return fence[1] if fence else ""
+
+
+def _closes(line: str, marker: str) -> bool:
+    text = line.strip()
+    return text.startswith(marker) and not text.strip(marker[0])
+
+
+def _comment_end(lines: Sequence[str], start: int) -> int | None:
+    """None if the comment never closes, or shares its lines with text."""
+    for position in range(start, len(lines)):
+        if position > start and "<!--" in lines[position]:
+            return None
+        if "-->" in lines[position]:
+            has_text = without_comments("\n".join(lines[start : position + 1])).strip()
+            return None if has_text else position + 1
+    return None
+
+
+def _front_matter_end(lines: Sequence[str]) -> int:
+    if len(lines) < 3 or lines[0].rstrip() != "---" or not _FRONT_MATTER_KEY.match(lines[1]):
+        return 0
+    for position in range(2, len(lines)):
+        line = lines[position].rstrip()
+        if line == "---":
+            return position + 1
+        if line and not (_FRONT_MATTER_KEY.match(line) or line.startswith((" ", "- "))):
+            break
+    return 0
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

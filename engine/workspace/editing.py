@@ -1,0 +1,61 @@
+"""Edits to single entries, for use inside `changes.change`."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from engine.errors import EngineError
+from engine.store.workspace_models import Document, Fact
+from engine.workspace.blocks import BULLET, read_blocks
+from engine.workspace.changes import Pages
+from engine.workspace.entries import Entry, generated_span, read_entries
+from engine.workspace.page import Page
+from engine.workspace.placing import add_under_heading, append_items, start_block
+from engine.workspace.statement import TAG, Priority, as_tag, write_marks
+
+REMEMBERED = "Remembered"
+
+
+def find_entry(pages: Pages, fact: Fact) -> tuple[Page, Entry]:
+    """Where a fact stands now. It is found by its words, since lines may have moved."""
+    page = pages[Document.select(Document.path).where(Document.id == fact.document_id).scalar()]
+    entries = read_entries(page.path, page.readable_lines())
+    same = [entry for entry in entries if entry.statement.fingerprint() == fact.fingerprint]
+    if not same:
+        raise EngineError(f"{fact.ref} was just edited in {page.path}; nothing was written, so try again")
+    return page, min(
+        same, key=lambda entry: (entry.statement.key != fact.key, abs(entry.line + 1 - fact.line))
+    )
+
+
+def add_line(page: Page, lines: Sequence[str]) -> None:
+    """At the end of a plain list, or else under our own heading: other sections have their own meaning."""
+    blocks = read_blocks(page.lines)
+    generated = generated_span(page.lines, blocks)
+    if generated or any(block.level >= 2 for block in blocks):
+        add_under_heading(
+            page, REMEMBERED, lines, [block for block in blocks if block.start not in generated]
+        )
+    else:
+        append_items(page, lines)
+
+
+def add_section(page: Page, lines: Sequence[str]) -> None:
+    start_block(page)
+    page.append(lines)
+
+
+def retag(page: Page, entry: Entry, priority: Priority, day: date) -> None:
+    """Give a bullet a new tag, and leave its words as they were typed."""
+    words = BULLET.sub("", page.lines[entry.line], count=1)
+    tag = TAG.match(words)
+    page.replace(
+        entry.line, entry.line + 1, [f"- {as_tag(priority, day)} {words[tag.end() if tag else 0 :]}"]
+    )
+
+
+def give_key(page: Page, entry: Entry, key: str) -> None:
+    marks = write_marks({"key": key})
+    if entry.is_section:
+        page.insert(entry.end, [marks])
+    else:
+        page.replace(entry.line, entry.line + 1, [f"{page.lines[entry.line]} {marks}"])

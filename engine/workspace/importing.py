@@ -1,0 +1,161 @@
+"""Store new versions of files, and derive their facts and passages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from engine.index.draft import Draft, Scope
+from engine.index.passages import replace_document
+from engine.store.audience import EVERY_AGENT, OWNER, SHARED, Sender, SessionKey, audience_of
+from engine.store.workspace_models import Document
+from engine.text.redact import redact
+from engine.workspace import layout
+from engine.workspace.dating import moment_of_file
+from engine.workspace.facts import Sighting, reconcile
+from engine.workspace.folder import UNSETTLED, Workspace, digest_of
+from engine.workspace.hosted import Snapshot, read_snapshot
+from engine.workspace.lesson_lines import read_json_lessons
+from engine.workspace.page import read_lines
+from engine.workspace.pieces import Piece, context_of, read_pieces, split_piece
+from engine.workspace.statement import Statement
+
+_ARCHIVE_PRIOR = -0.2
+_SNAPSHOT_PRIOR = -0.1
+
+
+@dataclass(frozen=True)
+class Version:
+    path: str
+    content: bytes | None  # None if the file is gone
+    stamp: str = UNSETTLED
+
+
+def import_versions(workspace: Workspace, versions: Sequence[Version]) -> list[int]:
+    """Needs `store.writing()`. Returns the ids of the facts that were added, moved or removed.
+
+    The files are taken together, so that a line cut from one and pasted in another is one fact.
+    """
+    readings = [_Reading(workspace, version) for version in versions]
+    document_ids = [reading.document_id for reading in readings]
+    sightings = [sighting for reading in readings for sighting in reading.sightings.values()]
+    fact_ids = reconcile(workspace, document_ids, sightings)
+    for reading in readings:
+        replace_document(workspace.store, reading.document_id, reading.drafts())
+        if reading.version.content is None:
+            Document.delete().where(Document.id == reading.document_id).execute()
+    return fact_ids
+
+
+def reindex(workspace: Workspace) -> int:
+    """Derive every fact and passage again from the stored files, and tell how many files there were."""
+    with workspace.store.writing():
+        stamps = workspace.store.query("workspace/document_stamps", workspace=workspace.name)
+        for path, stamp, _ in stamps:
+            import_versions(workspace, [Version(path, workspace.stored(path), stamp)])
+    return len(stamps)
+
+
+def stored_digests(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]:
+    rows = Document.select(Document.path, Document.digest).where(Document.workspace == workspace.name)
+    return {row.path: row.digest for row in rows.where(Document.path.in_(paths))}
+
+
+def readers_of(workspace: Workspace, statement: Statement) -> Scope:
+    """Mars's guild, agent and scope as an audience. An unmarked fact is the owner's, with any agent."""
+    agent = statement.agent.lower() if statement.agent and statement.scope == "private" else EVERY_AGENT
+    if statement.guild:
+        return Scope(agent, workspace.name, f"guild:{statement.guild}", "notes")
+    return Scope(agent, workspace.name, SHARED if statement.scope == "shared" else OWNER, "notes")
+
+
+class _Reading:
+    """One file, stored and parsed."""
+
+    def __init__(self, workspace: Workspace, version: Version) -> None:
+        self.workspace = workspace
+        self.version = version
+        lines = read_lines(version.content or b"")
+        self.snapshot = None if version.path in layout.ROOT_FILES else read_snapshot(lines)
+        self.scope = self._scope()
+        self.document_id = self._store()
+        self.pieces = [] if self.snapshot else self._pieces(lines)
+        self.sightings = {
+            piece.line: Sighting(self.document_id, version.path, piece, piece.entry)
+            for piece in self.pieces
+            if piece.entry
+        }
+
+    def drafts(self) -> Iterator[Draft]:
+        if self.snapshot:
+            yield from self._turn_drafts(self.snapshot)
+        for piece in self.pieces:
+            yield from (
+                self._fact_drafts(self.sightings[piece.line]) if piece.entry else self._note_drafts(piece)
+            )
+
+    def _scope(self) -> Scope:
+        if not self.snapshot:
+            return Scope(EVERY_AGENT, self.workspace.name, OWNER, "notes")
+        key = SessionKey.parse(self.snapshot.session_key)
+        return Scope(key.agent, self.workspace.name, audience_of(key, Sender()), "chat")
+
+    def _store(self) -> int:
+        content = self.version.content or b""
+        [(document_id,)] = self.workspace.store.query(
+            "workspace/save_document",
+            workspace=self.workspace.name,
+            path=self.version.path,
+            stamp=self.version.stamp,
+            digest=digest_of(content),
+            agent=self.scope.agent,
+            audience=self.scope.audience,
+            content=content,
+        )
+        return int(document_id)
+
+    def _pieces(self, lines: list[str]) -> list[Piece]:
+        if self.version.path == layout.JSON_LESSONS:
+            lessons = read_json_lessons(lines)
+            return [Piece(lesson.start, redact(str(lesson)), "Lessons", lesson.moment) for lesson in lessons]
+        return read_pieces(self.version.path, lines)
+
+    def _fact_drafts(self, sighting: Sighting) -> Iterator[Draft]:
+        for number, part in enumerate(split_piece(sighting.piece)):
+            yield Draft(
+                part.text,
+                readers_of(self.workspace, sighting.entry.statement),
+                "file",
+                at=sighting.stated_at,
+                context=part.context,
+                valid_until=sighting.valid_until,
+                part=number,
+                fact_id=sighting.fact_id,
+                line=part.line + 1,
+            )
+
+    def _note_drafts(self, piece: Piece) -> Iterator[Draft]:
+        at = piece.moment.milliseconds(self.workspace.store.zone) if piece.moment else None
+        prior = _ARCHIVE_PRIOR if layout.is_archived(self.version.path) else 0.0
+        for part in split_piece(piece):
+            yield Draft(
+                part.text, self.scope, "file", at=at, context=part.context, prior=prior, line=part.line + 1
+            )
+
+    def _turn_drafts(self, snapshot: Snapshot) -> Iterator[Draft]:
+        if SessionKey.parse(snapshot.session_key).is_incognito:
+            return
+        named = moment_of_file(self.version.path)
+        at = snapshot.at or (named.milliseconds(self.workspace.store.zone) if named else None)
+        user = "owner" if self.scope.audience == OWNER else "person"
+        context = context_of(self.version.path)
+        for turn in snapshot.turns:
+            for number, part in enumerate(split_piece(Piece(turn.line, redact(turn.text), context, None))):
+                yield Draft(
+                    part.text,
+                    self.scope,
+                    user if turn.role == "user" else "assistant",
+                    at=at,
+                    context=context,
+                    prior=_SNAPSHOT_PRIOR,
+                    part=number,
+                    line=part.line + 1,
+                )

@@ -1,0 +1,125 @@
+"""A file as lines, edited so that every byte outside the edit stays as it was."""
+
+import codecs
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.errors import InputError
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """At `line`, counted from 0, `removed` gave way to `added`. Both keep their line ends."""
+
+    line: int
+    removed: str
+    added: str
+    neighbours: tuple[str, str]
+    # Headings, blank lines and stamps put around the content. Later edits may come to rely on them.
+    is_scaffolding: bool
+
+
+class Page:
+    def __init__(self, path: str, content: bytes | None) -> None:
+        """`content` is None for a file that does not exist yet."""
+        self.path = path
+        self.original = content
+        self.hunks: list[Hunk] = []
+        self.is_removed = False
+        self._mark, self._encoding = _encoding_of(content or b"")
+        try:
+            text = (content or b"").removeprefix(self._mark).decode(self._encoding, "surrogateescape")
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path} is damaged {self._encoding}; save it again as UTF-8") from error
+        self.raw_lines = split_keeping_ends(text)
+        self.lines = without_ends(self.raw_lines)
+        first_end = self.raw_lines[0].removeprefix(self.lines[0]) if self.lines else ""
+        self._newline = first_end or "\n"
+
+    def content(self) -> bytes | None:
+        if self.is_removed:
+            return None
+        return self._mark + "".join(self.raw_lines).encode(self._encoding, "surrogateescape")
+
+    def replace(self, start: int, end: int, lines: Sequence[str], *, scaffolding: bool = False) -> None:
+        if self.lines[start:end] == list(lines):
+            return
+        if lines and start == len(self.lines):
+            self._end_last_line()
+        self.splice(start, end, "".join(line + self._newline for line in lines), scaffolding=scaffolding)
+
+    def insert(self, at: int, lines: Sequence[str], *, scaffolding: bool = False) -> None:
+        self.replace(at, at, lines, scaffolding=scaffolding)
+
+    def append(self, lines: Sequence[str], *, scaffolding: bool = False) -> None:
+        self.insert(len(self.lines), lines, scaffolding=scaffolding)
+
+    def delete(self, start: int, end: int) -> None:
+        self.replace(start, end, [])
+
+    def remove_file(self) -> None:
+        self.delete(0, len(self.lines))
+        self.is_removed = True
+
+    def readable_lines(self) -> list[str]:
+        """The lines as an import sees them."""
+        return read_lines(self.content() or b"")
+
+    def splice(self, start: int, end: int, text: str, *, scaffolding: bool = False) -> None:
+        """Put `text`, with the line ends it has, in place of some lines."""
+        removed = "".join(self.raw_lines[start:end])
+        self.hunks.append(Hunk(start, removed, text, self.neighbours(start, end), scaffolding))
+        added = split_keeping_ends(text)
+        self.raw_lines[start:end] = added
+        self.lines[start:end] = without_ends(added)
+
+    def neighbours(self, start: int, end: int) -> tuple[str, str]:
+        above = self.lines[start - 1] if start else ""
+        below = self.lines[end] if end < len(self.lines) else ""
+        return above, below
+
+    def _end_last_line(self) -> None:
+        if self.lines and self.raw_lines[-1] == self.lines[-1]:
+            last = len(self.lines) - 1
+            self.splice(last, last + 1, self.lines[last] + self._newline, scaffolding=True)
+
+
+def read_lines(content: bytes) -> list[str]:
+    """The lines of a file, for reading only: bytes that are not text become U+FFFD."""
+    mark, encoding = _encoding_of(content)
+    return split_lines(content.removeprefix(mark).decode(encoding, "replace"))
+
+
+def is_valid_text(content: bytes) -> bool:
+    try:
+        content.decode(_encoding_of(content)[1])
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def split_lines(text: str) -> list[str]:
+    return without_ends(split_keeping_ends(text))
+
+
+def split_keeping_ends(text: str) -> list[str]:
+    # Not str.splitlines(), which also splits at form feeds and U+2028 and so disagrees with editors.
+    return io.StringIO(text, newline="").readlines()
+
+
+def without_ends(lines: Sequence[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]
+
+
+def _encoding_of(content: bytes) -> tuple[bytes, str]:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if content.startswith(mark):
+            return mark, encoding
+    return b"", "utf-8"

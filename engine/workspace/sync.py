@@ -1,0 +1,151 @@
+"""Bring the database in step with the files. With nothing changed it reads no file and takes no lock."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from engine.errors import EngineError, NotFound, StoreBusy
+from engine.store.database import LOCK_WAIT_SECS
+from engine.workspace import layout
+from engine.workspace.folder import (
+    UNSETTLED,
+    Listing,
+    Workspace,
+    digest_of,
+    list_files,
+    settled_stamp,
+    stamp_of,
+)
+from engine.workspace.importing import Version, import_versions, stored_digests
+from engine.workspace.page import is_valid_text
+
+_BATCH_BYTES = 128_000  # one transaction, short enough that no other writer notices
+_TURN_LOCK_WAIT_SECS = 0.2
+_TURN_BUDGET_SECS = 0.5
+_TURN_FILE_BYTES = 1_000_000
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Synced:
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    warnings: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # why each unreadable file was left as it was
+
+    @property
+    def changed(self) -> int:
+        return self.added + self.updated + self.removed
+
+
+def sync(workspace: Workspace, *, deletions: bool = True) -> Synced:
+    """Raises NotFound if the workspace is missing, which is never taken for the deletion of its files."""
+    run = _Sync(workspace, list_files(workspace))
+    for batch in run.batches(run.suspects(), run.deleted() if deletions else []):
+        run.save(batch, LOCK_WAIT_SECS)
+    return run.result
+
+
+def sync_before_turn(workspace: Workspace) -> None:
+    """Import the latest edits if that can be done at once. The rest waits for a later turn or cycle."""
+    deadline = time.monotonic() + _TURN_BUDGET_SECS
+    try:
+        run = _Sync(workspace, list_files(workspace))
+        small = [path for path in run.suspects() if run.listing.files[path].st_size <= _TURN_FILE_BYTES]
+        for batch in run.batches(small, run.deleted()):
+            run.save(batch, _TURN_LOCK_WAIT_SECS)
+            if time.monotonic() > deadline:
+                return
+    except (NotFound, StoreBusy) as error:
+        log.debug("the workspace was not imported: %s", error)
+
+
+class _Sync:
+    def __init__(self, workspace: Workspace, listing: Listing) -> None:
+        self.workspace = workspace
+        self.listing = listing
+        rows = workspace.store.query("workspace/document_stamps", workspace=workspace.name)
+        self.stamps: dict[str, str] = {path: stamp for path, stamp, _ in rows}
+        self.digests: dict[str, str] = {path: digest for path, _, digest in rows}
+        self.result = Synced(unchanged=len(listing.files), skipped=list(listing.problems.values()))
+
+    def suspects(self) -> list[str]:
+        """The files that may have changed: the curated ones first, then the newest."""
+        files = self.listing.files
+        paths = [path for path, status in files.items() if self.stamps.get(path) != stamp_of(status)]
+        return sorted(paths, key=lambda path: (path not in layout.ROOT_FILES, -files[path].st_mtime_ns, path))
+
+    def deleted(self) -> list[str]:
+        return sorted(
+            path for path in self.stamps.keys() - self.listing.files.keys() if self.listing.lacks(path)
+        )
+
+    def batches(self, suspects: list[str], deleted: list[str]) -> Iterator[list[Version]]:
+        batch = [Version(path, None) for path in deleted]
+        touched: list[Version] = []
+        size = 0
+        for version in self._read(suspects):
+            if digest_of(version.content or b"") == self.digests.get(version.path):
+                touched += [version] if version.stamp != UNSETTLED else []
+                continue
+            batch.append(version)
+            size += len(version.content or b"")
+            if size >= _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+        if touched:
+            self.workspace.store.defer(lambda: self._restamp(touched))
+
+    def save(self, batch: list[Version], wait_secs: float) -> None:
+        with self.workspace.store.writing(wait_secs):
+            # Where another writer got there first, what we read may be older than what it stored.
+            stored = stored_digests(self.workspace, [version.path for version in batch])
+            batch = [
+                version for version in batch if stored.get(version.path) == self.digests.get(version.path)
+            ]
+            import_versions(self.workspace, batch)
+        for version in batch:
+            self._count(version)
+
+    def _read(self, paths: list[str]) -> Iterator[Version]:
+        for path in paths:
+            stamp = settled_stamp(self.listing.files[path])
+            try:
+                content = self.workspace.read(path)
+            except EngineError as error:
+                self.result.skipped.append(str(error))
+                self.result.unchanged -= 1
+                continue
+            if content is not None:
+                yield Version(path, content, stamp)
+
+    def _restamp(self, versions: list[Version]) -> None:
+        for version in versions:
+            digest = digest_of(version.content or b"")
+            self.workspace.store.query(
+                "workspace/restamp_document",
+                workspace=self.workspace.name,
+                path=version.path,
+                digest=digest,
+                stamp=version.stamp,
+            )
+
+    def _count(self, version: Version) -> None:
+        if version.content is None:
+            self.result.removed += 1
+            return
+        self.result.unchanged -= 1
+        if version.path in self.stamps:
+            self.result.updated += 1
+        else:
+            self.result.added += 1
+        if not is_valid_text(version.content):
+            self.result.warnings.append(
+                f"{version.path} is not valid UTF-8; its bad bytes are indexed as \ufffd"
+            )

@@ -1,0 +1,24 @@
+-- The facts that hold at one time, or with :include_history all that ever did. A NULL filter lets all pass.
+-- :workspace, :at, :now, :include_history, :id, :key, :priority, :category, :topic, :guild, :tier
+SELECT 'f' || f.id, f.text, f.title, f.priority, f.category, f.topic, f.key, f.tier,
+       CASE WHEN f.superseded_at IS NOT NULL THEN 'superseded'
+            WHEN f.expires_at <= :now THEN 'expired'
+            ELSE 'current'
+       END AS status,
+       f.agent, f.guild, f.scope, f.source, d.path, f.line, 'f' || f.superseded_by,
+       (SELECT count(*) FROM access_log WHERE route = 'search' AND ref = 'f' || f.id) AS uses,
+       f.stated_at, coalesce(f.superseded_at, f.expires_at) AS valid_until
+FROM facts f
+JOIN documents d ON d.id = f.document_id
+WHERE f.workspace = :workspace
+  AND (:include_history OR (coalesce(f.stated_at <= :at, TRUE) OR :at = :now)
+                           AND coalesce(f.superseded_at > :at, TRUE)
+                           AND coalesce(f.expires_at > :at, TRUE))
+  AND (:id IS NULL OR f.id = :id)
+  AND (:key IS NULL OR f.key = :key)
+  AND (:priority IS NULL OR f.priority = :priority)
+  AND (:category IS NULL OR f.category = :category)
+  AND (:topic IS NULL OR f.topic = :topic COLLATE NOCASE)
+  AND (:guild IS NULL OR f.guild = :guild)
+  AND (:tier IS NULL OR f.tier = :tier)
+ORDER BY f.superseded_at NULLS LAST, f.archived DESC, d.path, f.line
