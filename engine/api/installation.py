@@ -9,6 +9,7 @@ from engine.api.command import command
 from engine.api.importing import Imported, Importing
 from engine.errors import InputError
 from engine.report import Result
+from engine.settings import Settings
 
 if TYPE_CHECKING:
     from engine.host.plan import Step
@@ -81,7 +82,7 @@ class InstallationCommands(Importing):
         if result.dry_run:
             result.details += [f"would import {what}" for what in self.import_plan(source)]
             return result
-        self.runtime.reload()
+        self._reread_settings()
         result.imported = self.import_everything(source)
         result.details += result.imported.lines()
         if result.changes and not index_only:
@@ -152,3 +153,9 @@ class InstallationCommands(Importing):
             self.close()
             result.follow(plan_upgrade(self.settings, current, release))
         return result
+
+    def _reread_settings(self) -> None:
+        """Installing may have copied moon.toml and .env, and has changed the host's file."""
+        self.close()
+        self.runtime.settings = Settings.load(self.settings.home, self.settings.env)
+        self.runtime.host_config = self.runtime.host_config.reloaded()
