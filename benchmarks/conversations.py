@@ -1,0 +1,87 @@
+"""LoCoMo and BEAM: reading them, recording them, and the packet recall measure."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+from engine import Engine
+
+CORPORA = {"locomo": "LoCoMo", "beam": "BEAM"}
+RUN_OF_WORDS = 30
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    kind: str
+    evidence: list[str]
+
+
+@dataclass(frozen=True)
+class Conversation:
+    corpus: str
+    name: str
+    messages: list[dict]
+    questions: list[Question]
+
+    def record(self, engine: Engine, session_key: str | None = None) -> None:
+        for session, messages in groupby(self.messages, lambda message: message["session"]):
+            engine.record(
+                messages=[_as_the_host_sends(message) for message in messages],
+                session_id=f"{self.name}-{session}",
+                session_key=session_key,
+            )
+
+    @cached_property
+    def _runs(self) -> dict[str, set[str]]:
+        """For each evidence message, the word sequences that count as having found it."""
+        cited = {message_id for question in self.questions for message_id in question.evidence}
+        return {m["id"]: _runs_of(_words(m["text"])) for m in self.messages if m["id"] in cited}
+
+    def packet_recall(self, question: Question, packet: str) -> float:
+        """The share of the evidence that the packet holds whole, or by 30 consecutive words."""
+        held = _joined(_words(packet))
+        found = [any(run in held for run in self._runs.get(cited, ())) for cited in question.evidence]
+        return sum(found) / len(found)
+
+
+def load(data: Path) -> Iterator[Conversation]:
+    for corpus, title in CORPORA.items():
+        for folder in sorted((data / corpus).iterdir()):
+            questions = [
+                Question(row["question"], row["kind"], row["evidence"]) for row in _rows(folder / "questions.jsonl")
+            ]
+            yield Conversation(title, f"{corpus}-{folder.name}", _rows(folder / "messages.jsonl"), questions)
+
+
+def _rows(path: Path) -> list[dict]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def _as_the_host_sends(message: dict) -> dict:
+    return {
+        "role": message["role"],
+        "content": message["text"],
+        "timestamp": int(datetime.fromisoformat(message["at"]).timestamp() * 1000),
+        "idempotencyKey": message["id"],
+        "__openclaw": {"senderIsOwner": True, "senderName": message["speaker"]},
+    }
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def _joined(words: list[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _runs_of(words: list[str]) -> set[str]:
+    starts = range(max(1, len(words) - RUN_OF_WORDS + 1))
+    return {_joined(words[start : start + RUN_OF_WORDS]) for start in starts}
