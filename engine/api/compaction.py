@@ -1,21 +1,27 @@
 """Commands that keep a long session within its window."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from engine import limits
 from engine.api.base import DryRun, SessionId, SessionKeyText
 from engine.api.command import command
+from engine.api.markdown import MarkdownCommands
 from engine.api.recording import RecordingCommands, Source
 from engine.declared import Positive
+from engine.errors import InputError
 from engine.providers import Model, choose_model
 from engine.report import Result
-from engine.sessions.compaction import Compactor
 from engine.sessions.trimming import keep_whole, limit_for, shorten
 from engine.store.audience import OWNER, SessionKey
 from engine.text.unicode import storable
+from engine.workspace.sync import sync_before_turn
+
+if TYPE_CHECKING:
+    from engine.sessions.compaction import Compactor
 
 
 @dataclass
@@ -26,6 +32,17 @@ class Cleansed(Result):
 
     def show(self) -> list[str]:
         return [self.summary, "", *self.details]
+
+
+@dataclass
+class Expanded(Result):
+    ref: str
+    text: str
+    page: int
+    pages: int
+
+    def show(self) -> list[str]:
+        return [self.text] if self.pages == 1 else [self.text, f"\n(page {self.page} of {self.pages})"]
 
 
 @dataclass
@@ -41,7 +58,7 @@ class LoggedIn(Result):
     path: Path
 
 
-class CompactionCommands(RecordingCommands):
+class CompactionCommands(MarkdownCommands, RecordingCommands):
     @command("Sessions", "cleanse", "cleanse --source chat.jsonl --dry-run")
     def cleanse(
         self,
@@ -69,6 +86,41 @@ class CompactionCommands(RecordingCommands):
         if summary.fallback:
             details.append(f"cleanse.fallback={summary.fallback}")
         return Cleansed(summary.text, summary.ref, summary.method, details=details, issues=issues)
+
+    @command(
+        "Recall",
+        "expand m12",
+        "expand s2 --page 3",
+        "expand MEMORY.md --lines 20",
+        arguments=("ref",),
+        guests=True,
+    )
+    def expand(
+        self,
+        ref: Annotated[str, "A ref from a packet, a summary or a trimmed result, or a memory file's path."],
+        *,
+        page: Annotated[Positive, "Which page of a long text."] = 1,
+        from_line: Annotated[Positive | None, "The first line wanted."] = None,
+        lines: Annotated[Positive | None, "How many lines."] = None,
+        session_key: SessionKeyText = None,
+        all_chats: Annotated[bool, "For the owner: also refs from groups and other people's chats."] = False,
+    ) -> Expanded:
+        """Print the original text behind a ref: for a summary, the messages it was made from."""
+        from engine.recall.expand import PAGE_CHARS, LineRange, Originals
+
+        if all_chats:
+            self.require_owner(session_key)
+        originals = Originals(self.store, replace(self.viewer(session_key), every_chat=all_chats))
+        ref, wanted = ref.strip().strip("[]`"), LineRange(from_line, lines)
+        notes = self.as_caller(agent=originals.viewer.agent).notes
+        if is_path := ref.lower().endswith(".md"):
+            sync_before_turn(notes)
+        with self.store.reading():
+            text = originals.file(notes.relative(ref), wanted) if is_path else originals.behind(ref, wanted)
+        pages = max(1, math.ceil(len(text) / PAGE_CHARS))
+        if page > pages:
+            raise InputError(f"there is no page {page}: {ref} has {pages}")
+        return Expanded(ref, text[(page - 1) * PAGE_CHARS : page * PAGE_CHARS], page, pages)
 
     @command("Sessions", only="rpc", guests=True)
     def trim(
@@ -105,7 +157,9 @@ class CompactionCommands(RecordingCommands):
         return LoggedIn("openai-codex", auth.path, details=[f"login.auth_store={auth.path}"])
 
     @property
-    def compactor(self) -> Compactor:
+    def compactor(self) -> "Compactor":
+        from engine.sessions.compaction import Compactor
+
         find_model = partial(self.language_model, "CLEANSE")
         return Compactor(self.store, self.settings.context, find_model, self.runtime.serving)
 

@@ -37,7 +37,8 @@ class LongChat:
 
     def compact(self, audience="owner", **options):
         window = [
-            WindowMessage(m["role"], m["timestamp"], estimate_tokens(str(m["content"]))) for m in self.messages
+            WindowMessage(m["role"], m["timestamp"], estimate_tokens(str(m["content"])))
+            for m in self.messages
         ]
         request = Request(**{"window": window, "max_tokens": WINDOW, **options})
         return self.engine.compactor.run(self.engine.session(self.session), audience, request)

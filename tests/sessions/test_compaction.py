@@ -24,8 +24,11 @@ TASKS = [
     "Next step is to review Priya's contract.",
     "别忘了给房东打电话。",
 ]
-DECISIONS = [f"We decided to use {choice}." for choice in ("Postgres", "Caddy", "Redis", "Debian", "Zig", "Borg")]
-IDS = [f"The {job} job runs as JOB-{7301 + n}." for n, job in enumerate("ant bee cat dog eel fox gnu".split())]
+DECISIONS = [
+    f"We decided to use {choice}." for choice in ("Postgres", "Caddy", "Redis", "Debian", "Zig", "Borg")
+]
+JOBS = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu"]
+IDS = [f"The {job} job runs as JOB-{number}." for number, job in enumerate(JOBS, 7301)]
 PLANTED = TASKS + DECISIONS + IDS
 WRITTEN = "## Current Goal\n- Tour the provinces\n## Decisions\n- Travel by zeppelin\n## Open Tasks\n- Pack"
 FAILURES = {
@@ -103,7 +106,7 @@ def test_past_the_trigger_the_turn_goes_on_and_a_later_one_gets_the_summary(engi
     result = long_chat.compact()
     assert (result.reason, result.summary.method) == ("below-trigger", "openclaw:default")
     assert long_chat.messages[result.kept_from]["role"] == "user"
-    assert sum("[m1 user] \"" in request["prompt"] for request in host.requests) == 1
+    assert sum('[m1 user] "' in request["prompt"] for request in host.requests) == 1
 
 
 def test_a_summary_keeps_its_bytes_and_its_cut_until_the_next(long_chat):

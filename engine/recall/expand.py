@@ -1,0 +1,139 @@
+"""The original text behind a ref. What a caller may not see is, for them, not there."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import takewhile
+
+from engine.errors import InputError, NotFound
+from engine.sessions.chat import Chat
+from engine.sessions.project import tool_calls
+from engine.store.audience import Viewer
+from engine.store.database import Store
+from engine.store.models import Message, Packet, Session
+from engine.store.summary_models import Summary, TrimmedResult
+from engine.store.workspace_models import Document, Fact
+from engine.text.redact import redact
+from engine.workspace.page import read_lines
+
+PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
+
+_REF = re.compile(r"(?P<kind>[mfsd])(?P<id>[0-9]{1,18})(?::(?P<line>[0-9]{1,9}))?|(?P<hashed>[pt])[0-9a-f]+")
+_HEADING = re.compile(r"#{1,6} ")
+
+
+@dataclass(frozen=True)
+class LineRange:
+    first: int | None = None  # from 1
+    count: int | None = None
+
+    def of(self, lines: list[str]) -> list[str]:
+        first = self.first or 1
+        if first > max(len(lines), 1):
+            raise InputError(f"there is no line {first}: the text has {len(lines)}")
+        return lines[first - 1 :][: self.count]
+
+
+@dataclass(frozen=True)
+class Originals:
+    """Its methods need an open transaction."""
+
+    store: Store
+    viewer: Viewer
+
+    def behind(self, ref: str, lines: LineRange) -> str:
+        parts = _REF.fullmatch(ref.lower())
+        if parts is None:
+            raise InputError(f"{ref!r:.60} is neither a ref, such as m12 or s2, nor a Markdown file's path")
+        if parts["kind"] == "d":
+            document = Document.get_or_none(Document.id == int(parts["id"]))
+            text = self._document(document, lines, int(parts["line"] or 0))
+        else:
+            text = self._whole(parts)
+            text = text and "\n".join(lines.of(text.split("\n")))
+        if text is None:
+            raise NotFound(f"{ref} names nothing that can be seen from here")
+        return text
+
+    def file(self, path: str, lines: LineRange) -> str:
+        document = Document.get_or_none(workspace=str(self.viewer.workspace), path=path)
+        text = self._document(document, lines, 0)
+        if text is None:
+            raise NotFound(f"{path} is not a memory file that can be seen from here")
+        return text
+
+    def _whole(self, ref: re.Match[str]) -> str | None:
+        match ref["kind"] or ref["hashed"]:
+            case "m":
+                return self._message(int(ref["id"]))
+            case "s":
+                return self._summarised(int(ref["id"]))
+            case "f":
+                return self._fact(int(ref["id"]))
+            case "p":
+                return self._packet(ref[0])
+        return self._trimmed(ref[0])
+
+    def _message(self, message_id: int) -> str | None:
+        message = Message.get_or_none(Message.id == message_id, Message.forgotten == 0)
+        if message and self.viewer.may_see(Session.get_by_id(message.session_id).agent, message.audience):
+            return _content(message)
+        return None
+
+    def _summarised(self, summary_id: int) -> str | None:
+        summary = Summary.get_or_none(Summary.id == summary_id)
+        if summary is None:
+            return None
+        chat = Chat.of(summary)
+        if not self.viewer.may_see(chat.session.agent, summary.audience):
+            return None
+        messages = chat.messages(summary.audience).where(
+            Message.id <= summary.last_message_id, Message.noise == 0, Message.forgotten == 0
+        )
+        return "\n\n".join(
+            f"{_label(message)}\n{text}" for message in messages if (text := _content(message))
+        )
+
+    def _trimmed(self, ref: str) -> str | None:
+        result = TrimmedResult.get_or_none(TrimmedResult.ref == ref)
+        if result is None or not self.viewer.may_see(result.agent, result.audience):
+            return None
+        return self._message(result.message_id) if result.message_id else str(result.text)
+
+    def _packet(self, ref: str) -> str | None:
+        packet = Packet.get_or_none(Packet.ref == ref)
+        return str(packet.text) if packet and self.viewer.may_see(packet.agent, packet.audience) else None
+
+    def _fact(self, fact_id: int) -> str | None:
+        readers = self.store.query("summaries/fact_readers", fact_id=fact_id)
+        if not readers or not self._may_read(*readers[0]):
+            return None
+        fact = Fact.get_by_id(fact_id)
+        if fact.current_id and fact.current_id != fact.id:
+            return f"[superseded by f{fact.current_id}]\n{fact.text}"
+        is_past = fact.archived or (fact.expires_at and fact.expires_at <= self.store.now())
+        return f"[no longer current]\n{fact.text}" if is_past else str(fact.text)
+
+    def _document(self, document: Document | None, wanted: LineRange, line: int) -> str | None:
+        """From a cited line, the rest of its section, unless the caller asks for other lines."""
+        if document is None or not self._may_read(document.workspace, document.agent, document.audience):
+            return None
+        lines = redact("\n".join(read_lines(bytes(document.content)))).split("\n")
+        chosen = LineRange(wanted.first or line, wanted.count).of(lines)
+        if line and wanted == LineRange():
+            chosen[1:] = takewhile(lambda row: not _HEADING.match(row), chosen[1:])
+        return "\n".join(chosen).rstrip("\n")
+
+    def _may_read(self, workspace: str, agent: str, audience: str) -> bool:
+        return workspace == str(self.viewer.workspace) and self.viewer.may_see(agent, audience)
+
+
+def _content(message: Message) -> str:
+    calls = (f"[calls {tool} {arguments}]" for tool, arguments in tool_calls(message))
+    return "\n".join(filter(None, [message.text, *calls]))
+
+
+def _label(message: Message) -> str:
+    when = datetime.fromtimestamp(message.at / 1000, UTC)
+    speaker = " ".join((message.speaker or "").split())
+    return f"[m{message.id} {when:%Y-%m-%d %H:%M} UTC {message.role} {speaker}".rstrip() + "]"
