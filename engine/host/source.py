@@ -62,14 +62,12 @@ class Installation:
             if "refs/heads/main" not in refs:
                 raise InputError(f"{url} has no branch called main")
             commit = refs["refs/heads/main"]
-            return Release(
-                f"main@{commit[:12]}", _requirement(f" @ git+{url}@{commit}"), commit != self.commit
-            )
+            return Release(f"main@{commit[:12]}", f"git+{url}@{commit}", commit != self.commit)
         tags = [ref.removeprefix("refs/tags/") for ref in refs]
         tag = max(filter(RELEASE.fullmatch, tags), key=_numbers, default=None)
         if tag is None:
             return Release("no stable tag yet; `--channel main` follows the main branch", "", is_newer=False)
-        return Release(tag, _requirement(f" @ git+{url}@{tag}"), _numbers(tag) > _numbers(self.version))
+        return Release(tag, f"git+{url}@{tag}", _numbers(tag) > _numbers(self.version))
 
     def upgrade_commands(self, release: Release) -> list[list[str]]:
         if self.kind == "editable":
@@ -78,13 +76,13 @@ class Installation:
             )
         wanted = release.requirement
         pip = [sys.executable, "-m", "pip", "install", "--disable-pip-version-check"]
-        afresh = ["--reinstall-package", DISTRIBUTION, wanted]
+        afresh = ["--reinstall-package", DISTRIBUTION]
         commands: dict[Installer, list[list[str]]] = {
             # The first brings new dependencies, but skips a new commit whose version number is the same.
             "pip": [[*pip, wanted], [*pip, "--force-reinstall", "--no-deps", wanted]],
-            "pipx": [["pipx", "install", "--force", wanted]],
-            "uv tool": [["uv", "tool", "install", "--force", *afresh]],
-            "uv pip": [["uv", "pip", "install", "--python", sys.executable, *afresh]],
+            "pipx": [["pipx", "install", "--force", _with_extras(wanted)]],
+            "uv tool": [["uv", "tool", "install", "--force", *afresh, _with_extras(wanted)]],
+            "uv pip": [["uv", "pip", "install", "--python", sys.executable, *afresh, wanted]],
         }
         return commands[self.installer]
 
@@ -107,7 +105,7 @@ class Installation:
         if listed is None:
             raise EngineError(f"the package index lists no version of {DISTRIBUTION}")
         return Release(
-            listed[1], _requirement(f"=={listed[1]}"), _numbers(listed[1]) > _numbers(self.version)
+            listed[1], f"{DISTRIBUTION}=={listed[1]}", _numbers(listed[1]) > _numbers(self.version)
         )
 
 
@@ -119,10 +117,13 @@ def _installer(package: metadata.Distribution) -> Installer:
     return "uv pip" if (package.read_text("INSTALLER") or "").strip() == "uv" else "pip"
 
 
-def _requirement(source: str) -> str:
-    """pipx and uv rebuild the environment, and would drop an extra that is not asked for again."""
-    extras = "[mcp]" if util.find_spec("mcp") else ""
-    return f"{DISTRIBUTION}{extras}{source}"
+def _with_extras(requirement: str) -> str:
+    """pipx and uv rebuild a tool's environment, and would drop an extra that is not asked for again."""
+    if not util.find_spec("mcp"):
+        return requirement
+    if requirement.startswith("git+"):
+        return f"{DISTRIBUTION}[mcp] @ {requirement}"
+    return requirement.replace(DISTRIBUTION, f"{DISTRIBUTION}[mcp]")
 
 
 def _upstream(folder_url: str, env: Mapping[str, str]) -> str:

@@ -100,7 +100,9 @@ def test_loose_permissions_fail_only_a_strict_verify(machine):
     machine.run("install", index_only=True)
     (machine.home / "memory.db").chmod(0o644)
     assert machine.run("verify").ok
-    assert "memory.db. Fix: `engine repair`" in machine.run("verify", strict=True).issues[0]
+    [issue] = machine.run("verify", strict=True).issues
+    assert "memory.db" in issue
+    assert issue.endswith("Fix: `engine repair`")
 
 
 @pytest.mark.parametrize(
