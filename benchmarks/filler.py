@@ -1,0 +1,63 @@
+"""Fills a memory with the corpus, through the engine's own recording and indexing."""
+
+import itertools
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.corpus import ORIGINALS, SESSION_LENGTH, Corpus
+from benchmarks.embeddings import default_model, embed_cached
+from engine import Engine
+from engine.index import vectors
+from engine.index.quantize import Vector, quantize
+
+_FIRST_AT = int(datetime(2022, 1, 1, tzinfo=UTC).timestamp() * 1000)
+_SPAN_MS = 3 * 365 * 86_400_000
+_PERTURBATION = 0.35  # of a vector's length: a copy's cosine to its original is about 0.94
+
+
+class Filler:
+    """`count` passages and their vectors: real ones for the originals, perturbed ones for the copies."""
+
+    def __init__(self, count: int, cache: Path) -> None:
+        self.texts = list(Corpus(cache).passages(count))
+        originals = embed_cached(self.texts[:ORIGINALS], cache)
+        self.vectors = np.concatenate([originals, *_perturbed(originals, count - len(originals))])
+        self.identity = default_model().identity
+        self._rows = {text: row for row, text in enumerate(self.texts)}
+
+    def add_to(self, engine: Engine) -> None:
+        """Records it as the owner's chat of 2022 to 2024, then embeds and clusters the whole store."""
+        messages = as_messages(self.texts, _FIRST_AT, _SPAN_MS // len(self.texts))
+        for start in range(0, len(messages), SESSION_LENGTH):
+            engine.record(messages=messages[start : start + SESSION_LENGTH], session_id=f"filler-{start}")
+        vectors.adopt(engine.store, self)
+        for _ in vectors.embed_backlog(engine.store, self, None, None):
+            pass
+        engine.embed(all=True)
+
+    def embed_passage(self, text: str) -> Vector:
+        """Stands in for the model, which is asked only about other text."""
+        if text in self._rows:
+            return quantize(self.vectors[self._rows[text]].astype(np.float32))
+        return default_model().embed_passage(text)
+
+
+def as_messages(texts: list[str], first_at: int, step_ms: int) -> list[dict[str, object]]:
+    """The owner and the assistant in turn, as the host would deliver them."""
+    speakers = ({"role": "user", "__openclaw": {"senderIsOwner": True}}, {"role": "assistant"})
+    return [
+        {**speaker, "content": text, "timestamp": first_at + index * step_ms}
+        for index, (speaker, text) in enumerate(zip(itertools.cycle(speakers), texts))
+    ]
+
+
+def _perturbed(originals: np.ndarray, count: int) -> Iterator[np.ndarray]:
+    rng = np.random.default_rng(0)
+    for start in range(0, count, len(originals)):
+        copies = originals[: count - start].astype(np.float32)
+        spread = _PERTURBATION * copies.std(axis=1, keepdims=True)
+        copies += spread * rng.standard_normal(copies.shape, np.float32)
+        yield np.rint(copies * (127 / np.abs(copies).max(axis=1, keepdims=True))).astype(np.int8)
