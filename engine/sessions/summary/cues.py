@@ -46,13 +46,13 @@ TASK = _cue(
     r"待办|待处理|未完成|没完成|还没做|还需要|还要|仍需|下一步|别忘了|不要忘记|记得|提醒我|任务[:：]",
 )
 INSTRUCTION = _cue(
-    r"(?:^|(?<=[,;:] )|please |and |you (?:must|should) )(?:always|never|do not|don't|avoid|only use)"
+    r"(?:^|(?<=[,;:] )|please |you (?:must|should) )(?:always|never|do not|don't|avoid|only use)"
     r"|from now on|going forward|in future|at all times|(?:standing )?(?:instruction|rule|constraint)(?=:)"
     r"|i(?:'d| would)? prefer|my preference|call me|remember that|remember(?=:)|keep in mind|must not",
     r"以后|今后|从现在起|始终|永远|总是|务必|一律|不要|禁止|不许|请记住|我喜欢|我偏好|叫我",
 )
 DECISION = _cue(
-    r"decided|decision(?=:| \d| is| was)|agreed|chose|settled on|opted|approved|switch(?:ed|ing) to"
+    r"decided|^decision|decision(?= is| was)|agreed|chose|settled on|opted|approved|switch(?:ed|ing) to"
     r"|(?:let's|we'll|we will|i'll|i will) (?:go with|use|keep|stick)|going with",
     r"决定|确定用|选定|选择了|采用|改用|就用|商定|同意|结论",
 )

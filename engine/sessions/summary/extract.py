@@ -12,6 +12,9 @@ from engine.text.split import sentences, split_spans
 LINE_CHARS = 400
 OUTPUT_CHARS = 2_000  # what matters in a log is at its ends
 OUTPUT_LINES = 3
+LEAD_IN_CHARS = 30
+# Other fences hold programs, which no single line can stand for.
+OUTPUT_FENCES = ("", "text", "log", "console", "sh", "shell", "bash", "json")
 LIST_KINDS = (Kind.TASK, Kind.DECISION, Kind.INSTRUCTION)
 
 
@@ -30,8 +33,9 @@ def extract(utterance: Utterance) -> list[Line]:
     if source.voice == "tool":
         return _from_output(source, utterance.text, utterance.is_error)
     parts = utterance.text.split("```")
-    prose, code = "\n".join(parts[::2]), "\n".join([*parts[1::2], utterance.calls])
-    return [*_from_prose(source, prose), *_from_output(source, code, is_error=False)]
+    pasted = [block for block in parts[1::2] if block.partition("\n")[0].strip() in OUTPUT_FENCES]
+    output = "\n".join([*pasted, utterance.calls])
+    return [*_from_prose(source, "\n".join(parts[::2])), *_from_output(source, output, is_error=False)]
 
 
 def both_ends(output: str) -> str:
@@ -52,10 +56,17 @@ def _from_prose(source: Source, prose: str) -> Iterator[Line]:
         elif row.startswith("#") or row.rstrip("*").endswith((":", "：")):
             kind = cues.classify(text.strip("#* "), source.voice)
             list_kind = kind if kind in LIST_KINDS else None
-            yield from (line for line in _classified(source, text) if len(line.text) > 30)
+            yield from (line for line in _classified(source, text) if not _only_introduces(line))
         else:
             list_kind = None
             yield from _classified(source, text)
+
+
+def _only_introduces(line: Line) -> bool:
+    if identifiers(line.text):
+        return False
+    is_lead_in = line.text.rstrip("*").endswith((":", "："))
+    return len(line.text) <= LEAD_IN_CHARS or (is_lead_in and line.voice == "assistant")
 
 
 def _classified(source: Source, row: str) -> Iterator[Line]:

@@ -18,7 +18,11 @@ from engine.text.tokens import estimate_tokens
 VOICE_WEIGHTS = {"user": 1.0, "assistant": 0.4, "tool": 0.4}
 IDENTIFIER_WEIGHT = 1.3
 HANDLE_WEIGHT = 1.5  # "job 7f3a started" is needed again; "see notes.txt" may not be
+NUMBER_WEIGHT = 1.3  # a date, a sum or a count cannot be guessed
 OPENING_WEIGHT = 1.5
+# The assistant's lists of next steps are mostly suggestions, and lapse once the talk has moved on.
+LAPSED_WEIGHT = 0.4
+RECENT_REPLIES = 3
 # A line is worth half as much once this many better ones of its kind, or of its very wording, are in.
 KIND_HALVES_AT = 25
 WORDING_HALVES_AT = 8
@@ -100,7 +104,9 @@ def _is_worth_noting(remark: Line) -> bool:
 def rank(lines: Sequence[Line]) -> list[Line]:
     """Best first. Returns diminish, so that no one kind of line, or one template, fills the page."""
     opening = next((line.message_id for line in lines if line.source and line.voice == "user"), None)
-    worth = {line: _worth(line, line.message_id == opening) for line in lines}
+    replies = sorted({line.message_id for line in lines if line.voice == "assistant"})
+    recent = replies[-RECENT_REPLIES:]
+    worth = {line: _worth(line, line.message_id == opening, line.message_id in recent) for line in lines}
     kinds: Counter[tuple[Kind, str]] = Counter()
     wordings: Counter[str] = Counter()
     for line in _best_first(worth):
@@ -117,10 +123,14 @@ def _best_first(worth: dict[Line, float]) -> list[Line]:
     return sorted(worth, key=lambda line: (-worth[line], -line.message_id))
 
 
-def _worth(line: Line, is_opening: bool) -> float:
+def _worth(line: Line, is_opening: bool, is_recent: bool) -> float:
     worth = line.kind.weight * VOICE_WEIGHTS[line.voice]
     if identifiers(line.text):
         worth *= HANDLE_WEIGHT if cues.HANDLE.search(line.text) else IDENTIFIER_WEIGHT
+    elif line.voice == "assistant" and not is_recent:
+        worth *= LAPSED_WEIGHT
+    elif any(map(str.isdigit, line.text)):
+        worth *= NUMBER_WEIGHT
     return worth * OPENING_WEIGHT if is_opening else worth
 
 
