@@ -1,7 +1,156 @@
-"""Commands that run a turn."""
+"""The whole turn lane in one call: record, sync, cleanse if needed, assemble."""
 
-from engine.api.base import EngineBase
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from engine.api.base import SessionId, SessionKeyText
+from engine.api.command import command
+from engine.api.compaction import CompactionCommands
+from engine.api.markdown import MarkdownCommands
+from engine.api.recording import Source
+from engine.api.search import SearchCommands
+from engine.declared import Count, Positive, Seconds
+from engine.errors import EngineError, NotFound, ProviderError
+from engine.recall.curator import Gate, curate
+from engine.recall.packet import Packet, PacketRequest, Window
+from engine.recall.plan import Plan, Planner, last_packet
+from engine.sessions.compaction import Request
+from engine.sessions.cut import WindowMessage
+from engine.sessions.record import Recorded, find_session
+from engine.workspace.briefing import BriefingLimits
+from engine.workspace.sync import sync_before_turn
+
+log = logging.getLogger(__name__)
 
 
-class TurnCommands(EngineBase):
-    pass
+@dataclass(frozen=True)
+class Curator:
+    provider: str | None = None
+    model: str | None = None
+    candidate_threshold: int = Gate.candidate_threshold
+    max_tokens: int = Gate.max_tokens
+
+
+@dataclass(frozen=True)
+class PacketOptions:
+    """What the plugin's settings, and its host's, say about the packet."""
+
+    limits: BriefingLimits = BriefingLimits()
+    bootstrap_chars: int = 0  # the most of one workspace file that the host puts in the system prompt
+    curator: Curator | None = None
+    recover: bool = False  # serve the last stored packet when no new one can be built
+
+
+class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
+    @command(
+        "Sessions",
+        "context-engine --source chat.jsonl --used-tokens 65000 --max-tokens 200000",
+        not_flags=("window", "replayed_summary", "cleanse_wait_secs", "options"),
+        guests=True,
+    )
+    def context_engine(
+        self,
+        source: Source = None,
+        *,
+        session_id: SessionId = None,
+        session_key: SessionKeyText = None,
+        query: Annotated[str | None, "The prompt. By default, the session's last."] = None,
+        used_tokens: Annotated[Count | None, "How full the window is."] = None,
+        max_tokens: Annotated[Positive | None, "The model's window."] = None,
+        force_cleanse: Annotated[bool, "Compact, however full the window is."] = False,
+        instructions: Annotated[str, "What a model's summary should attend to."] = "",
+        sync_only: Annotated[bool, "Record and import changed Markdown, and stop there."] = False,
+        replay_has_compaction_summary: Annotated[
+            bool, "No effect: a packet never repeats the summary."
+        ] = False,
+        window: Annotated[list[WindowMessage] | None, "The host's messages before the prompt."] = None,
+        replayed_summary: Annotated[str, "The summary that the host has put before them."] = "",
+        cleanse_wait_secs: Annotated[Seconds | None, "The longest to wait for a model's summary."] = None,
+        options: Annotated[PacketOptions | None, "The plugin's settings for the packet."] = None,
+    ) -> Plan:
+        """Prepare a turn: record, import changed Markdown, compact if it is due, and build the packet."""
+        recorded = self._record_first(source, session_id, session_key, by_default=query is None)
+        sync_before_turn(self.as_caller(agent=self.key(session_key).agent).notes)
+        if sync_only:
+            return Plan(details=recorded.details, issues=recorded.issues)
+
+        name = recorded.session_id or session_id or self.session(None, session_key).name
+        viewer = self.viewer(self._key_of(name, session_key))
+        prompt = self.last_prompt(name, session_key) if query is None else query
+        make_packet = partial(self._packet, PacketRequest(viewer, prompt), options or PacketOptions())
+        planner = Planner(
+            self.store, self.compactor, viewer, name, make_packet, self.settings.context_packet.window_share
+        )
+        request = Request(window, used_tokens, max_tokens, force_cleanse, instructions, cleanse_wait_secs)
+        plan = (
+            planner.without_window(request)
+            if window is None
+            else planner.for_window(request, replayed_summary)
+        )
+        return replace(plan, details=recorded.details + plan.details, issues=recorded.issues)
+
+    def _record_first(
+        self, source: Path | None, session_id: str | None, session_key: str | None, by_default: bool
+    ) -> Recorded:
+        if source:
+            return self.record(source, session_id=session_id, session_key=session_key)
+        if by_default:
+            with suppress(NotFound):  # today's host keeps no JSONL files
+                return self.record(session_id=session_id, session_key=session_key)
+        return Recorded()
+
+    def _key_of(self, session_name: str, session_key: str | None) -> str | None:
+        """A group's session must not get the owner's packet just because its key was left out."""
+        if session_key or self.caller.session_key:
+            return session_key
+        with self.store.reading():
+            known = find_session(self.agent, session_name)
+        return known.key if known else None
+
+    def last_prompt(self, name: str, session_key: str | None) -> str:
+        from engine.store.models import Message
+
+        session = self.session(name, session_key)
+        with self.store.reading():
+            last = (
+                Message.select()
+                .where(Message.session_id == session.id, Message.role == "user")
+                .order_by(Message.at.desc())
+                .first()
+            )
+        return last.text if last else ""
+
+    def _packet(self, request: PacketRequest, options: PacketOptions, window: Window) -> Packet:
+        if not request.prompt:  # a heartbeat, or a call only to compact
+            return Packet("", "", "skipped: no prompt")
+        window = replace(window, memory_md_chars=self._injected_chars(options.bootstrap_chars))
+        curator = self._curator(options.curator, request.prompt) if options.curator else None
+        try:
+            return self.packet_for(replace(request, window=window, curate=curator))
+        except EngineError as error:
+            # The rest of the plan still holds, and without it the window might overflow.
+            log.warning("no packet could be built: %s", error)
+            recovered = last_packet(self.store, request.viewer, window) if options.recover else None
+            return recovered or Packet("", "", f"skipped: {error}")
+
+    def _injected_chars(self, limit: int) -> int:
+        """How much of the start of MEMORY.md the model has from the host."""
+        key, path = self.key(), self.workspace / "MEMORY.md"
+        if key.is_group or key.is_cron or key.is_subagent or not path.is_file():
+            return 0
+        # Of a longer file the host keeps the start, in under three quarters of the limit, and the end.
+        return limit if path.stat().st_size <= limit else int(limit * 0.7)
+
+    def _curator(self, curator: Curator, prompt: str) -> Callable[[str, int], str] | None:
+        try:
+            model = self.language_model("CURATOR", curator.provider, curator.model)
+        except ProviderError as error:
+            log.warning("the packet was not curated: %s", error)
+            return None
+        gate = Gate(curator.max_tokens, curator.candidate_threshold)
+        return (lambda packet, lines: curate(packet, prompt, lines, model, gate)) if model else None

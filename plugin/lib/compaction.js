@@ -15,11 +15,12 @@ export async function compact(runtime, caller, params) {
 
   await runtime.outbox.drain();
   await backfill(runtime, caller, params.sessionTarget);
+  const overflowed = params.runtimeContext?.trigger === "overflow";
   const request = {
     session_id: params.sessionId,
     force_cleanse: true,
     instructions: params.customInstructions,
-    used_tokens: params.currentTokenCount,
+    used_tokens: overflowed ? Math.max(params.currentTokenCount ?? 0, params.tokenBudget) : params.currentTokenCount,
     max_tokens: params.tokenBudget,
     query: "",
   };

@@ -20,12 +20,15 @@ export function readConfig(given, logger) {
   }
   const config = {};
   for (const [key, { type, default: fallback }] of Object.entries(SCHEMA)) {
-    const usable = type === "number" ? given[key] > 0 : given[key] !== undefined;
-    config[key] = usable ? given[key] : fallback;
+    config[key] = (type === "number" ? wholeIfPositive(given[key]) : given[key]) ?? fallback;
   }
   config.home = absolute(config.home || process.env.MOON_HOME || "~/.moon");
   config.workspace &&= absolute(config.workspace);
   return config;
+}
+
+function wholeIfPositive(value) {
+  return value > 0 ? Math.ceil(value) : undefined;
 }
 
 function absolute(path) {

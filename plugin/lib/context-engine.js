@@ -75,7 +75,7 @@ export class ContextEngine {
     if (this.#committed) {
       const plan = await this.#planned?.plan;
       if (plan?.summarised_through) await writeSummary(logger, params.sessionTarget, plan);
-      const sync = { ...this.#caller(params), session_id: params.sessionId, sync_only: true };
+      const sync = { ...this.#caller(params), query: "", sync_only: true };
       if (config.syncAfterTurn) client.ask("context-engine", sync, config.contextEngineTimeoutMs);
     }
     return { changed: false, bytesFreed: 0, rewrittenEntries: 0 };

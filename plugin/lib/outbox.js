@@ -58,13 +58,12 @@ export class Outbox {
     }
   }
 
-  /** A damaged file must not hold up the rest. The host's transcript still has its turn. */
+  /** A file that is damaged, or that another process has just delivered, must not hold up the rest. */
   #read(file) {
-    const text = readFileSync(file, "utf8");
     try {
-      return JSON.parse(text);
-    } catch {
-      this.logger.warn(`moon: ${file} is damaged and is left for a backfill`);
+      return JSON.parse(readFileSync(file, "utf8"));
+    } catch (error) {
+      if (error.code !== "ENOENT") this.logger.warn(`moon: ${file} is unreadable and is left for a backfill`);
       return undefined;
     }
   }

@@ -2,6 +2,7 @@
 
 /** The engine gives the curator this long. */
 const CURATOR_MS = 15_000;
+const HOST_BOOTSTRAP_CHARS = 20_000;
 
 /** @type {import("./window.js").Plan} */
 const UNCHANGED = {
@@ -23,7 +24,8 @@ export async function planTurn(runtime, caller, turn) {
   const { client, config } = runtime;
   const session = runtime.session(caller.session_key);
   const timeoutMs = config.turnTimeoutMs + (config.assemblySubagentMode === "gated" ? CURATOR_MS : 0);
-  const plan = await client.ask("context-engine", { ...caller, ...turn, ...settingsOf(config) }, timeoutMs);
+  const settings = { options: packetOptions(runtime, turn), cleanse_wait_secs: config.turnTimeoutMs / 2 / 1000 };
+  const plan = await client.ask("context-engine", { ...caller, ...turn, ...settings }, timeoutMs);
   const asker = JSON.stringify([caller.sender_id, caller.sender_channel, caller.sender_is_owner]);
   if (plan) {
     session.last = { sessionId: turn.session_id, asker, plan };
@@ -39,7 +41,9 @@ function standIn({ plan, asker: previousAsker }, asker, config) {
   return { ...plan, packet: config.recoverLastPacket ? plan.packet : "" };
 }
 
-function settingsOf(config) {
+function packetOptions({ config, hostConfig }, turn) {
+  const { contextInjection, bootstrapMaxChars = HOST_BOOTSTRAP_CHARS } = hostConfig.agents?.defaults ?? {};
+  const isInjected = turn.window && (contextInjection ?? "always") === "always";
   const curator = {
     provider: config.assemblySubagentProvider,
     model: config.assemblySubagentModel,
@@ -47,11 +51,13 @@ function settingsOf(config) {
     max_tokens: config.contextPacketMaxTokens,
   };
   return {
-    state_chars: config.injectSessionState ? config.maxSessionStateChars : 0,
-    max_lessons: config.injectHighRiskLessons ? config.maxHighRiskLessons : 0,
-    lesson_chars: config.maxLessonChars,
-    recover: config.recoverLastPacket,
+    limits: {
+      state_chars: config.injectSessionState ? config.maxSessionStateChars : 0,
+      lessons: config.injectHighRiskLessons ? config.maxHighRiskLessons : 0,
+      lesson_chars: config.maxLessonChars,
+    },
+    bootstrap_chars: isInjected ? bootstrapMaxChars : 0,
     curator: config.assemblySubagentMode === "gated" ? curator : undefined,
-    cleanse_wait_secs: config.turnTimeoutMs / 2 / 1000,
+    recover: config.recoverLastPacket,
   };
 }

@@ -46,6 +46,11 @@ export class Runtime {
     return session;
   }
 
+  /** After an erasure, no earlier plan may stand in for a new one. */
+  dropPlans() {
+    for (const session of this.#sessions.values()) session.last = undefined;
+  }
+
   start() {
     this.client.connect();
     this.outbox.drain();

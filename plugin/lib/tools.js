@@ -30,7 +30,9 @@ export function registerTools(api, runtime) {
 }
 
 /** A failure is thrown, which is how the host shows the model a tool's error. */
-async function runTool({ client, config }, caller, name, args) {
+async function runTool(runtime, caller, name, args) {
+  const { client, config } = runtime;
+  if (name === "memory_forget") runtime.dropPlans();
   const report = await client.report("tool", { ...caller, name, arguments: args }, config.contextEngineTimeoutMs);
   if (!report.ok) throw new Error(report.issues.join("\n"));
   return { content: [{ type: "text", text: report.data.text }], details: {} };

@@ -17,7 +17,6 @@ export async function trimToolResult(runtime, { toolName, toolCallId, result }, 
 
   const trimmed = await runtime.client.ask("trim", {
     ...callerOf(runtime, context, runtime.session(context.sessionKey).turn.sender),
-    session_id: context.sessionId,
     tool: toolName,
     tool_call_id: toolCallId,
     texts,

@@ -1,0 +1,67 @@
+"""The host's messages that the model is about to see, and what the engine's own rows say of them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from engine.sessions.chat import Chat
+from engine.sessions.cut import WindowMessage
+from engine.store.database import Store
+from engine.store.models import Message, Session
+
+
+def mark(message: WindowMessage) -> str:
+    """The host's messages have no ids, so this is how the plugin and the engine name one."""
+    return f"{message.role}@{message.timestamp}"
+
+
+def end_of(messages: Sequence[WindowMessage]) -> str | None:
+    return mark(messages[-1]) if messages else None
+
+
+@dataclass(frozen=True)
+class Live:
+    messages: Sequence[WindowMessage]
+    summary: str  # of what came before them, or ""
+    since: int
+    reset_at: int = 0
+    forgotten: Sequence[WindowMessage] = ()  # since the reset
+
+    @classmethod
+    def read(
+        cls, store: Store, session: Session | None, messages: Sequence[WindowMessage], summary: str
+    ) -> "Live":
+        since = min((message.timestamp for message in messages), default=store.now())
+        if session is None:
+            return cls(messages, summary, since)
+        with store.reading():
+            reset_at = Chat.current(store, session).began
+            rows = Message.select(Message.role, Message.at).where(
+                Message.session_id == session.id, Message.at >= reset_at, Message.forgotten == 1
+            )
+            forgotten = [WindowMessage(role, at, tokens=0) for role, at in rows.tuples()]
+        return cls(messages, summary, since, reset_at, forgotten)
+
+    @property
+    def end(self) -> str | None:
+        return end_of(self.messages)
+
+    @property
+    def basis(self) -> str:
+        """Changes at a reset, a compaction or an erasure: whenever the window changes other than at its end."""
+        facts = [self.reset_at, self.summary, len(self.forgotten)]
+        return blake2b(json.dumps(facts).encode(), digest_size=8).hexdigest()
+
+    @property
+    def masked(self) -> list[str]:
+        present = set(map(mark, self.messages))
+        holders = (gone if mark(gone) in present else self._merged_into(gone) for gone in self.forgotten)
+        return sorted({mark(holder) for holder in holders if holder})
+
+    def _merged_into(self, gone: WindowMessage) -> WindowMessage | None:
+        """After a failed turn the host merges its prompt into the next one."""
+        if gone.role != "user" or (self.summary and gone.timestamp < self.since):
+            return None
+        following = next((message for message in self.messages if message.timestamp > gone.timestamp), None)
+        return following if following and following.role == "user" else None
