@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -40,7 +40,7 @@ class Curator:
 class PacketOptions:
     """What the plugin's settings, and its host's, say about the packet."""
 
-    limits: BriefingLimits = BriefingLimits()
+    limits: BriefingLimits = field(default_factory=BriefingLimits)
     bootstrap_chars: int = 0  # the most of one workspace file that the host puts in the system prompt
     curator: Curator | None = None
     recover: bool = False  # serve the last stored packet when no new one can be built

@@ -12,7 +12,7 @@ from engine.sessions.cut import Budget
 from engine.sessions.live import Live, end_of
 from engine.sessions.record import find_session
 from engine.sessions.summary.outline import TITLE
-from engine.sessions.window import Additions, Anchored, WindowKey
+from engine.sessions.window import Anchored, WindowKey
 from engine.store.audience import Viewer
 from engine.store.database import Store
 from engine.store.models import Packet as StoredPacket

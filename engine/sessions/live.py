@@ -40,7 +40,7 @@ class Live:
             rows = Message.select(Message.role, Message.at).where(
                 Message.session_id == session.id, Message.at >= reset_at, Message.forgotten == 1
             )
-            forgotten = [WindowMessage(role, at, tokens=0) for role, at in rows.tuples()]
+            forgotten = [WindowMessage(row.role, row.at, tokens=0) for row in rows]
         return cls(messages, summary, since, reset_at, forgotten)
 
     @property
@@ -49,7 +49,7 @@ class Live:
 
     @property
     def basis(self) -> str:
-        """Changes at a reset, a compaction or an erasure: whenever the window changes other than at its end."""
+        """Changes at a reset, a compaction or an erasure, each of which breaks the cache anyway."""
         facts = [self.reset_at, self.summary, len(self.forgotten)]
         return blake2b(json.dumps(facts).encode(), digest_size=8).hexdigest()
 

@@ -77,13 +77,13 @@ def load(store: Store, key: WindowKey) -> Additions:
             return Additions()
         anchors = dict(json.loads(row.anchors))
         stored = Packet.select(Packet.ref, Packet.text, Packet.refs).where(Packet.ref.in_(list(anchors)))
-        contents = {ref: (text, json.loads(refs)) for ref, text, refs in stored.tuples()}
+        contents = {packet.ref: (packet.text, json.loads(packet.refs)) for packet in stored}
     packets = (Anchored(ref, *contents.get(ref, ("", [])), after) for ref, after in anchors.items())
     return Additions(row.basis, tuple(packets), row.thinking_stripped_through)
 
 
 def save(store: Store, key: WindowKey, additions: Additions, used_tokens: int, budget_tokens: int) -> None:
-    row = WindowRow.replace(
+    row = WindowRow.insert(
         **key._asdict(),
         basis=additions.basis,
         anchors=json.dumps([[packet.ref, packet.after] for packet in additions.packets]),
@@ -91,7 +91,7 @@ def save(store: Store, key: WindowKey, additions: Additions, used_tokens: int, b
         used_tokens=used_tokens,
         budget_tokens=budget_tokens,
         at=store.now(),
-    )
+    ).on_conflict_replace()
 
     def release() -> None:
         if _unwritten.get((store, key)) is additions:
