@@ -38,7 +38,9 @@ def run(options: Options) -> list[Table]:
             engine.embed(all=True)
             for question in chat.questions:
                 for name, context in contexts(engine, chat, compaction, question.text).items():
-                    scores[name].append(Score(chat.packet_recall(question, context), estimate_tokens(context)))
+                    scores[name].append(
+                        Score(chat.packet_recall(question, context), estimate_tokens(context))
+                    )
     rows = [
         (name, mean(score.evidence for score in scored), round(mean(score.tokens for score in scored)))
         for name, scored in scores.items()
@@ -55,7 +57,9 @@ def replay(engine: Engine, chat: Conversation) -> Compaction:
         if window and message["role"] == "user":
             compact(engine, window)
         engine.record(messages=[message], session_id=SESSION)
-        window.append(WindowMessage(message["role"], message["timestamp"], estimate_tokens(message["content"])))
+        window.append(
+            WindowMessage(message["role"], message["timestamp"], estimate_tokens(message["content"]))
+        )
     return compact(engine, window)
 
 

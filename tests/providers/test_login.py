@@ -5,6 +5,7 @@ import socket
 import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE, Popen
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,6 +16,7 @@ from engine.errors import InputError, ProviderError
 from engine.providers import Deadline, login
 from engine.providers.codex_auth import CodexAuth
 from tests.providers.service import Reply, Service
+from tests.support import PROGRAM, chat, report
 
 
 def base64url(data):
@@ -144,3 +146,21 @@ def test_the_codex_clis_token_is_never_renewed(auth, issuer, tmp_path):
     with pytest.raises(ProviderError, match="not logged in"):
         auth.current(Deadline(20))
     assert not issuer.requests
+
+
+def test_a_user_logs_in_from_the_shell_and_cleanses_with_codex(issuer, engine, monkeypatch):
+    summary = "## Current Goal\n- Paint\n## Decisions\n- Green\n## Open Tasks\n- Buy brushes"
+    events = [{"type": "response.output_text.delta", "delta": summary}, {"type": "response.completed"}]
+    issuer.replies.append(Reply("".join(f"data: {json.dumps(event)}\n\n" for event in events)))
+    monkeypatch.setenv("MOON_OPENAI_OAUTH_BASE_URL", issuer.url)
+    monkeypatch.setenv("OPENAI_CODEX_BASE_URL", issuer.url)
+    monkeypatch.setenv("MOON_CLEANSE_PROVIDER", "openai-codex")
+    chat(engine, "Help me paint the fence.")
+
+    with Popen([*PROGRAM, "login", "--headless"], stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True) as program:
+        address = next(line for line in program.stderr if "://" in line)
+        program.communicate(f"code=c1&state={query(address.strip())['state']}\n", timeout=60)
+
+    assert program.returncode == 0
+    assert report("cleanse")["data"]["method"] == "openai-codex:gpt-5.4"
+    assert issuer.requests[-1].headers["chatgpt-account-id"] == "acct-1"
