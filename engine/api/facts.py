@@ -3,24 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from engine.api.base import DryRun
 from engine.api.command import command
 from engine.api.markdown import MarkdownCommands, Reason
 from engine.declared import Positive
 from engine.report import Result, Table
-from engine.workspace.archive import archive_expired, expired_facts
-from engine.workspace.categories import Category
-from engine.workspace.conflicts import Alike
-from engine.workspace.daily import write_daily_log
-from engine.workspace.listing import FactFilter, ListedFact, history_of, list_facts
-from engine.workspace.promote import promote
-from engine.workspace.remember import Action, Outcome, remember
-from engine.workspace.statement import Priority, Sharing, Statement, normal_key
-from engine.workspace.sync import sync
+from engine.workspace.vocabulary import Action, Category, Priority, Sharing, Tier
 
-Share = Annotated[float | None, "From 0 to 1."]
+if TYPE_CHECKING:
+    from engine.workspace.conflicts import Alike
+    from engine.workspace.listing import ListedFact
+    from engine.workspace.remember import Outcome
 
 
 @dataclass
@@ -29,14 +24,14 @@ class Remembered(Result):
     action: Action
     path: str | None
     superseded: list[str]
-    alike: list[Alike]
+    alike: list["Alike"]
     reason: str | None
     audit: str | None
 
 
 @dataclass
 class Facts(Result):
-    facts: list[ListedFact]
+    facts: list["ListedFact"]
 
     def show(self) -> Iterable[str | Table]:
         rows = [
@@ -94,10 +89,13 @@ class FactCommands(MarkdownCommands):
         scope: Annotated[
             Sharing | None, "`shared` shows it in every chat; `private` to this agent only."
         ] = None,
-        importance: Share = None,
+        importance: Annotated[float | None, "From 0 to 1. It slows a fact's decay; 0.5 by default."] = None,
         reason: Reason = "",
     ) -> Remembered:
         """Write a fact to the Markdown. A correction moves the old value to the archive."""
+        from engine.workspace.remember import remember
+        from engine.workspace.statement import Statement
+
         statement = Statement(
             text,
             priority=priority,
@@ -130,12 +128,16 @@ class FactCommands(MarkdownCommands):
         topic: Annotated[str | None, "Only those of this topic."] = None,
         key: Annotated[str | None, "Only those with this key."] = None,
         guild: Annotated[str | None, "Only those of this Mars guild."] = None,
-        tier: Annotated[Literal["peripheral", "working", "core"] | None, "Only those of this tier."] = None,
+        tier: Annotated[Tier | None, "Only those of this tier."] = None,
         include_history: Annotated[bool, "Also list expired and superseded facts."] = False,
         as_of: Annotated[date | None, "List what held at the end of this day."] = None,
         limit: Annotated[Positive | None, "The most facts to list."] = None,
     ) -> Facts:
         """List the facts that hold, or one fact's history."""
+        from engine.workspace.listing import FactFilter, history_of, list_facts
+        from engine.workspace.statement import normal_key
+        from engine.workspace.sync import sync
+
         notes = self.notes
         sync(notes)
         wanted = FactFilter(
@@ -157,6 +159,8 @@ class FactCommands(MarkdownCommands):
         reason: Reason = "",
     ) -> Promoted:
         """Copy a memory to the end of another file, such as SOUL.md, AGENTS.md, TOOLS.md or a topic."""
+        from engine.workspace.promote import promote
+
         changed = promote(self.notes, self.cause("promote", reason), ref, to)
         detail = (
             f"Promoted {ref} to {changed.result}"
@@ -168,6 +172,9 @@ class FactCommands(MarkdownCommands):
     @command("Markdown memory", "janitor --dry-run")
     def janitor(self, *, dry_run: DryRun = False) -> Swept:
         """Move expired entries, with their children, to memory/archive/, and ensure today's log."""
+        from engine.workspace.archive import archive_expired, expired_facts
+        from engine.workspace.daily import write_daily_log
+
         notes = self.notes
         if dry_run:
             expired, audit = expired_facts(notes), None
@@ -180,13 +187,13 @@ class FactCommands(MarkdownCommands):
         return Swept(len(expired), [fact.ref for fact in expired], audit, details=[summary, *places])
 
 
-def _standing(fact: ListedFact) -> str:
+def _standing(fact: "ListedFact") -> str:
     if fact.status == "current":
         return f"until {fact.valid_until[:10]}" if fact.valid_until else "always"
     return f"{fact.status} {(fact.valid_until or '')[:10]}"
 
 
-def _told(outcome: Outcome) -> list[str]:
+def _told(outcome: "Outcome") -> list[str]:
     if outcome.action == "filtered":
         return [f"Not remembered: {outcome.reason}"]
     verb = {"skip_duplicate": "Already remembered", "renew": "Renewed"}.get(outcome.action, "Remembered")

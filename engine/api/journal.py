@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from engine.api.command import command
 from engine.api.markdown import MarkdownCommands
 from engine.declared import Count, Positive
 from engine.report import Result
 from engine.workspace import layout
-from engine.workspace.briefing import BriefingLimits, state_text
-from engine.workspace.daily import write_daily_log
-from engine.workspace.lesson_lines import Lesson
-from engine.workspace.lessons import add_lesson, search_lessons, tidy_lessons
-from engine.workspace.state import StateUpdate, update_state
-from engine.workspace.sync import sync
+
+if TYPE_CHECKING:
+    from engine.workspace.lesson_lines import Lesson
 
 
 @dataclass
@@ -25,7 +22,7 @@ class LessonAdded(Result):
 
 @dataclass
 class Lessons(Result):
-    lessons: list[Lesson]
+    lessons: list["Lesson"]
 
 
 @dataclass
@@ -64,6 +61,8 @@ class JournalCommands(MarkdownCommands):
         severity: Annotated[str, "critical, high, medium or low. Packets carry the first two."] = "medium",
     ) -> LessonAdded:
         """Add a lesson to LESSONS.md."""
+        from engine.workspace.lessons import add_lesson
+
         changed = add_lesson(self.notes, self.cause("lesson add"), text, category, severity)
         line = f"- {changed.result}"
         return LessonAdded(line, changed.audit, details=[line])
@@ -78,6 +77,9 @@ class JournalCommands(MarkdownCommands):
         limit: Annotated[Positive, "The most lessons to list."] = 20,
     ) -> Lessons:
         """List lessons in file order, the archived ones last."""
+        from engine.workspace.lessons import search_lessons
+        from engine.workspace.sync import sync
+
         notes = self.notes
         sync(notes)
         lessons = search_lessons(notes, query, category, severity)[:limit]
@@ -89,6 +91,8 @@ class JournalCommands(MarkdownCommands):
         self, *, limit: Annotated[Count, "How many to keep in LESSONS.md; 0 keeps all."] = 200
     ) -> LessonsRendered:
         """Sort LESSONS.md and drop repeats. Lessons past the limit are archived, unless critical."""
+        from engine.workspace.lessons import tidy_lessons
+
         changed = tidy_lessons(self.notes, self.cause("lesson render"), limit)
         done = changed.result
         details = [f"Kept {done.kept} lessons"]
@@ -108,6 +112,10 @@ class JournalCommands(MarkdownCommands):
         touch: Annotated[bool, "Only bring the time stamp up to date."] = False,
     ) -> SessionState:
         """Update SESSION-STATE.md, or with no flags show it. Sections of your own are kept."""
+        from engine.workspace.briefing import BriefingLimits, state_text
+        from engine.workspace.state import StateUpdate, update_state
+        from engine.workspace.sync import sync
+
         notes, audit = self.notes, None
         update = StateUpdate(focus, next, blockers, tuple(note or ()), reset)
         if touch or update != StateUpdate():
@@ -125,6 +133,8 @@ class JournalCommands(MarkdownCommands):
         error: Annotated[str, "Add a run summary with this error."] = "",
     ) -> DailyLog:
         """Create today's log in memory/ if it is absent."""
+        from engine.workspace.daily import write_daily_log
+
         notes = self.notes
         created = write_daily_log(notes, self.cause("daily-log"), tool_calls, error).result
         path = notes.root / layout.daily_file(self.store.today())

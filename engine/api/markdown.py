@@ -13,11 +13,7 @@ from engine.report import Result, Table
 from engine.store.audit import Cause, digests_of
 from engine.store.models import Agent
 from engine.store.workspace_models import Audit
-from engine.workspace.dating import stamp
-from engine.workspace.export import export_documents
 from engine.workspace.folder import Workspace
-from engine.workspace.sync import sync
-from engine.workspace.undo import undo
 
 Reason = Annotated[str, "Why, for `engine history`."]
 
@@ -74,6 +70,8 @@ class MarkdownCommands(EngineBase):
     @command("Markdown memory", "import-md")
     def import_md(self) -> Imported:
         """Index MEMORY.md, LESSONS.md, SESSION-STATE.md and memory/. Only changed files are read."""
+        from engine.workspace.sync import sync
+
         notes = self.notes
         done = sync(notes)
         with self.store.writing():
@@ -97,6 +95,8 @@ class MarkdownCommands(EngineBase):
         all: Annotated[bool, "Also write sessions, summaries and packets in Moon's layout."] = False,
     ) -> ExportedFiles:
         """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
+        from engine.workspace.export import export_documents
+
         notes = self.notes
         folder = Path(to).expanduser().resolve() if to else notes.root
         done = export_documents(notes, folder)
@@ -116,6 +116,8 @@ class MarkdownCommands(EngineBase):
         self, ref: Annotated[str | None, "A change from `history`. By default, the latest."] = None
     ) -> Undone:
         """Reverse one change to the Markdown. It is refused if the same lines have been edited since."""
+        from engine.workspace.undo import undo
+
         changed = undo(self.notes, self.actor, ref)
         row = changed.result
         detail = f"Undid {row.ref} ({row.action}) in {', '.join(digests_of(row))}"
@@ -139,6 +141,8 @@ class MarkdownCommands(EngineBase):
 
 
 def _described(row: Audit) -> ChangeRow:
+    from engine.workspace.dating import stamp
+
     undone_by = f"a{row.undone_by}" if row.undone_by else None
     files = list(digests_of(row))
     return ChangeRow(

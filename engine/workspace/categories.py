@@ -1,12 +1,8 @@
 """Mars's six kinds of memory, told apart by cue words, and the texts not worth remembering."""
 
 import re
-from typing import Literal, get_args
 
-Category = Literal["profile", "preference", "entity", "pattern", "case", "event"]
-CATEGORIES: tuple[Category, ...] = get_args(Category)
-# What happened stays true when something else happens, so these pile up and never replace each other.
-CUMULATIVE: tuple[Category, ...] = ("case", "event")
+from engine.workspace.vocabulary import Category
 
 _MIN_CHARS = 5
 _MIN_HAN_CHARS = 3

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 from engine.store.workspace_models import Fact
 from engine.text.terms import terms
-from engine.workspace.categories import CUMULATIVE
 from engine.workspace.folder import Workspace
 from engine.workspace.layout import slug
 from engine.workspace.statement import Statement
+from engine.workspace.vocabulary import CUMULATIVE
 
 _ALIKE = 0.6  # cosine of the two sets of keywords
 _MAX_ALIKE = 3

@@ -10,7 +10,8 @@ from engine.workspace.changes import Pages
 from engine.workspace.entries import Entry, generated_span, read_entries
 from engine.workspace.page import Page
 from engine.workspace.placing import add_under_heading, append_items, start_block
-from engine.workspace.statement import TAG, Priority, as_tag, write_marks
+from engine.workspace.statement import TAG, as_tag, write_marks
+from engine.workspace.vocabulary import Priority
 
 REMEMBERED = "Remembered"
 

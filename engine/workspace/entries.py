@@ -12,15 +12,14 @@ from datetime import date, timedelta
 
 from engine.workspace import layout
 from engine.workspace.blocks import BULLET, Block, Kind, read_blocks, without_comments
-from engine.workspace.categories import CATEGORIES
 from engine.workspace.dating import parse_day, parse_stamp
-from engine.workspace.statement import TAG, Priority, Sharing, Statement, normal_key, read_marks, unescape
+from engine.workspace.statement import TAG, Statement, normal_key, read_marks, unescape
+from engine.workspace.vocabulary import CATEGORIES, PRIORITIES, Priority, Sharing
 
 GENERATED_BEGIN = "<!-- MOON_MEMORY_BEGIN -->"
 GENERATED_END = "<!-- MOON_MEMORY_END -->"
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
-_PRIORITIES: tuple[Priority, ...] = ("P0", "P1", "P2")
 _EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
 _MARS_FIELD = re.compile(
     r"\*(category|topic|confidence|importance|agent_id|guild_id|scope|block_id|stable_fact_key): ?(.*)\*$",
@@ -114,7 +113,7 @@ class _Finder:
         text = text[tag.end() :] if tag else text
         if is_placeholder(text):
             return None
-        priority = next((name for name in _PRIORITIES if tag and name == tag[1]), None)
+        priority = next((name for name in PRIORITIES if tag and name == tag[1]), None)
         start = block.start
         while start and self.lines[start - 1].startswith("<!-- openclaw-memory-"):
             start -= 1

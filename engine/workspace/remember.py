@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal
 
 from engine.errors import EngineError, InputError
 from engine.store.audit import Cause
@@ -17,8 +16,7 @@ from engine.workspace.folder import Workspace
 from engine.workspace.given import given_name, given_text
 from engine.workspace.page import Page
 from engine.workspace.statement import Statement, as_line, as_section, normal_key
-
-Action = Literal["insert", "replace", "coexist", "renew", "skip_duplicate", "filtered"]
+from engine.workspace.vocabulary import Action
 
 
 @dataclass(frozen=True)

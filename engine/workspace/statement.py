@@ -6,16 +6,13 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 from urllib.parse import quote, unquote
 
 from engine.workspace.blocks import COMMENT, Kind, missing_fence, read_blocks
-from engine.workspace.categories import CATEGORIES, Category, classify
+from engine.workspace.categories import classify
 from engine.workspace.layout import GENERAL_TOPIC, slug
 from engine.workspace.page import split_lines
-
-Priority = Literal["P0", "P1", "P2"]
-Sharing = Literal["private", "shared"]
+from engine.workspace.vocabulary import CATEGORIES, Category, Priority, Sharing
 
 DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 0.7
