@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from engine.errors import StoreBusy
 from engine.providers import Deadline, Model
@@ -34,7 +35,6 @@ class Request:
     force: bool = False
     instructions: str = ""
     deadline_secs: float | None = None  # for a caller that cannot wait as long as the setting allows
-    dry_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,38 @@ class Compaction:
 
 
 @dataclass(frozen=True)
+class _State:
+    """A window as one audience has it, with the summary that is in force."""
+
+    chat: Chat
+    audience: str
+    window: Sequence[WindowMessage]
+    summary: InForce | None
+
+    @classmethod
+    def read(cls, chat: Chat, audience: str, window: Sequence[WindowMessage] | None) -> "_State":
+        summary = _in_force(chat, audience)
+        return cls(chat, audience, _recorded_window(chat, summary) if window is None else window, summary)
+
+    @property
+    def cut(self) -> int:
+        return self.summary.first_kept_at if self.summary else 0
+
+    @cached_property
+    def kept_from(self) -> int:
+        return first_kept(self.window, self.cut) if self.summary else 0
+
+    @property
+    def live(self) -> Sequence[WindowMessage]:
+        return self.window[self.kept_from :]
+
+    @property
+    def tokens(self) -> int:
+        summary_tokens = estimate_tokens(self.summary.text) + WRAPPER_TOKENS if self.summary else 0
+        return summary_tokens + sum(message.tokens for message in self.live)
+
+
+@dataclass(frozen=True)
 class Compactor:
     store: Store
     context: ContextSettings
@@ -80,49 +112,54 @@ class Compactor:
             return Compaction("authority-openclaw", delegate=True)
         budget = Budget.of(self.context, request.max_tokens)
         with self.store.reading():
-            chat = Chat.current(self.store, session)
-            summary = _in_force(chat, audience)
-            window = _recorded_window(chat, summary) if request.window is None else request.window
-            kept_from, counted = _measure(window, summary)
-            is_known = request.used_tokens is not None or request.window is not None
-            used = counted if request.used_tokens is None else request.used_tokens
-            pressure = budget.pressure(used if is_known else None, request.force)
-            as_it_is = Compaction(pressure.reason, summary, kept_from, used, used)
-            cut = _next_cut(window[kept_from:], budget, used, request.force) if pressure.due else None
-            if cut is None or request.dry_run:
-                return as_it_is
-            update = Update.read(chat, audience, cut)
+            state = _State.read(Chat.current(self.store, session), audience, request.window)
+        used = state.tokens if request.used_tokens is None else request.used_tokens
+        is_known = request.used_tokens is not None or request.window is not None
+        pressure = budget.pressure(used if is_known else None, request.force)
+        as_it_is = Compaction(pressure.reason, state.summary, state.kept_from, used, used)
+        if not pressure.due:
+            return as_it_is
+
+        # If the host wants room, it gets some even when our own count says that all is well.
+        cut = _next_cut(state.live, budget, used, halve=request.force or used > state.tokens)
+        if cut is None and request.window is not None:
+            return as_it_is
+        if cut is None:  # asked for from outside a turn, so the summary is wanted for its own sake
+            return replace(as_it_is, summary=self._bring_up_to_date(state, state.cut, budget, request))
         if self.in_background and not pressure.urgent:
-            self._prepare(update, budget)
+            self._prepare(self._update(state, cut), budget)
             return replace(as_it_is, preparing=True)
-        summary = self._summarise_now(update, audience, budget, request)
-        kept_from, tokens_after = _measure(window, summary)
-        return Compaction(pressure.reason, summary, kept_from, used, tokens_after, compacted=True)
+        summary = self._bring_up_to_date(state, cut, budget, request)
+        after = replace(state, summary=summary)
+        return Compaction(pressure.reason, summary, after.kept_from, used, after.tokens, compacted=True)
 
     def cleanse(self, session: Session, audience: str, dry_run: bool) -> InForce:
         """Bring the summary up to date whatever the pressure. The cut moves only if the chat is long."""
         budget = Budget.of(self.context, None)
         with self.store.reading():
-            chat = Chat.current(self.store, session)
-            summary = _in_force(chat, audience)
-            window = _recorded_window(chat, summary)
-            kept_from, used = _measure(window, summary)
-            cut = _next_cut(window[kept_from:], budget, used, force=False)
-            update = Update.read(chat, audience, cut or (summary.first_kept_at if summary else 0))
-        if not update.unread and (previous := update.previous[audience]):
-            return InForce.of(previous, previous.first_kept_at)
-        if dry_run:  # which calls no model
-            rows = update.summarise(Writer(budget, Deadline(0)), self.store.now())
-            return InForce.of(rows[0], update.first_kept_at)
-        return self._summarise_now(update, audience, budget, Request())
+            state = _State.read(Chat.current(self.store, session), audience, None)
+        cut = _next_cut(state.live, budget, state.tokens, halve=False) or state.cut
+        if dry_run:
+            rows = self._update(state, cut).summarise(Writer(budget, Deadline(0)), self.store.now())
+            return InForce.of(rows[0], cut)
+        return self._bring_up_to_date(state, cut, budget, Request())
 
-    def _summarise_now(self, update: Update, audience: str, budget: Budget, request: Request) -> InForce:
-        wait = min(self.context.cleanse_deadline_secs, request.deadline_secs or BACKGROUND_SECS)
+    def _update(self, state: _State, cut: int) -> Update:
+        with self.store.reading():
+            return Update.read(state.chat, state.audience, cut)
+
+    def _bring_up_to_date(self, state: _State, cut: int, budget: Budget, request: Request) -> InForce:
+        update = self._update(state, cut)
+        if cut == state.cut and not update.unread:
+            return InForce.of(update.previous[state.audience], cut)
+        wait = self.context.cleanse_deadline_secs
+        if request.deadline_secs is not None:
+            wait = min(wait, request.deadline_secs)
         writer = Writer(budget, Deadline(wait), self.find_model, request.instructions)
         rows = update.summarise(writer, self.store.now())
         try:
             with self.store.writing(LOCK_WAIT_SECS):
-                if not update.save(self.store, rows) and (newer := _in_force(update.chat, audience)):
+                if not update.save(self.store, rows) and (newer := _in_force(state.chat, state.audience)):
                     return newer
         except StoreBusy:
             self.store.defer(lambda: update.save(self.store, rows))
@@ -132,15 +169,13 @@ class Compactor:
         """Start on the summary, unless this session's is under way."""
         name = f"cleanse {self.store.path} {update.chat.session.id}"
         if all(thread.name != name for thread in threading.enumerate()):
-            threading.Thread(
-                target=self._summarise_later, args=(update, budget), name=name, daemon=True
-            ).start()
+            job = partial(self._summarise_later, update, budget)
+            threading.Thread(target=job, name=name, daemon=True).start()
 
     def _summarise_later(self, update: Update, budget: Budget) -> None:
+        writer = Writer(budget, Deadline(BACKGROUND_SECS), self.find_model)
         try:
-            rows = update.summarise(
-                Writer(budget, Deadline(BACKGROUND_SECS), self.find_model), self.store.now()
-            )
+            rows = update.summarise(writer, self.store.now())
             self.store.defer(lambda: update.save(self.store, rows))
             self.store.flush(BACKGROUND_SECS)
         except Exception as error:  # the next turn starts it again
@@ -154,21 +189,11 @@ def _in_force(chat: Chat, audience: str) -> InForce | None:
     return InForce.of(chat.summary_for(audience), latest.first_kept_at)
 
 
-def _measure(window: Sequence[WindowMessage], summary: InForce | None) -> tuple[int, int]:
-    """Where the kept messages begin, and what they and the summary cost."""
-    if summary is None:
-        return 0, sum(message.tokens for message in window)
-    kept_from = first_kept(window, summary.first_kept_at)
-    kept = sum(message.tokens for message in window[kept_from:])
-    return kept_from, kept + estimate_tokens(summary.text) + WRAPPER_TOKENS
-
-
-def _next_cut(live: Sequence[WindowMessage], budget: Budget, used: int, force: bool) -> int | None:
+def _next_cut(live: Sequence[WindowMessage], budget: Budget, used: int, halve: bool) -> int | None:
     """None if no cut would free anything."""
     if not live:
         return None
-    # A forced compaction must free something even when our own count says that all is well.
-    keep = min(budget.kept, sum(message.tokens for message in live) // 2) if force else budget.kept
+    keep = min(budget.kept, sum(message.tokens for message in live) // 2) if halve else budget.kept
     cut = choose_cut(live, keep, most=max(keep, budget.trigger - budget.summary - WRAPPER_TOKENS))
     if first_kept(live, cut) == 0 and used >= budget.emergency:
         cut = choose_cut(live, 0, most=0)

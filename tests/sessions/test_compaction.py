@@ -242,3 +242,13 @@ def test_a_misconfigured_provider_is_a_fallback_not_a_failure(home, workspace):
         cleansed = engine.cleanse()
     assert (cleansed.ok, cleansed.method) == (True, "local")
     assert "cleanse.fallback=gemini needs a key: set GEMINI_API_KEY" in cleansed.details
+
+
+@pytest.mark.parametrize("pressure", [{"force_cleanse": True}, {"used_tokens": 150_000}])
+@pytest.mark.parametrize("turns", [1, 6])
+def test_context_engine_writes_a_summary_when_told_of_pressure(engine, long_chat, pressure, turns):
+    for number in range(turns):
+        long_chat.say(f"TODO: paint fence {number}.")
+    plan = engine.context_engine(session_id="s1", **pressure)
+    assert "TODO: paint fence 0." in plan.summary
+    assert plan.compaction.compacted == (turns > 1)
