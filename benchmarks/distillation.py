@@ -13,7 +13,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.maintain.rules import find_statements
+from engine.maintain.rules import lasting_sentences
 
 DATA = Path(__file__).parent / "data"
 ORDINARY = "none"
@@ -33,8 +33,8 @@ def judge(half: str) -> list[Verdict]:
 
 
 def pick(text: str) -> str:
-    statements = find_statements(text)
-    return statements[0].kind if statements else ORDINARY
+    sentences = lasting_sentences(text)
+    return sentences[0].kind if sentences else ORDINARY
 
 
 def print_scores(name: str, verdicts: list[Verdict]) -> None:
@@ -52,9 +52,9 @@ def print_picks(folder: Path) -> None:
     for path in sorted(folder.rglob("messages.jsonl")):
         messages = map(json.loads, path.read_bytes().splitlines())
         turns += [message["text"] for message in messages if message["role"] == "user"]
-    picks = [statement for turn in turns for statement in find_statements(turn)]
-    for statement in picks:
-        print(f"{statement.kind:10} {statement.text}")
+    picks = [sentence for turn in turns for sentence in lasting_sentences(turn)]
+    for sentence in picks:
+        print(f"{sentence.kind:10} {sentence.text}")
     print(f"{len(picks)} picks from {len(turns)} user turns")
 
 

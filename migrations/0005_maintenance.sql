@@ -6,22 +6,29 @@ CREATE TABLE daily_jobs (
     PRIMARY KEY (job, agent, day)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE session_blocks (
-    -- A session's block in a daily file. One that has a row here and is not in the file was deleted
-    -- by a person, and stays so.
+CREATE TABLE session_days (
+    -- How far one day of a session has been written to the daily file.
     session_id INTEGER NOT NULL REFERENCES sessions,
     day        TEXT NOT NULL,     -- YYYY-MM-DD
-    through_id INTEGER NOT NULL,  -- the last message it covers
+    through_id INTEGER NOT NULL,  -- the last message dealt with
+    written    INTEGER NOT NULL,  -- it has had a block; if that is gone, a person deleted it
     PRIMARY KEY (session_id, day)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE derivations (
-    -- Text that synthesis or review has written once, and so never writes again. It holds no text.
-    workspace   TEXT NOT NULL,
-    job         TEXT NOT NULL CHECK (job IN ('syns', 'review')),
-    fingerprint TEXT NOT NULL,  -- of its words
-    source      TEXT NOT NULL,  -- the ref or the file it came from
-    said_at     INTEGER NOT NULL,
-    superseded  INTEGER NOT NULL DEFAULT 0,  -- by the engine, so a later statement may bring it back
-    PRIMARY KEY (workspace, job, fingerprint)
+CREATE TABLE handled (
+    -- What synthesis or review has dealt with, and so never takes up again. It holds no text.
+    workspace TEXT NOT NULL,
+    job       TEXT NOT NULL CHECK (job IN ('syns', 'review')),
+    mark      TEXT NOT NULL,  -- a message's ref, or the fingerprint of a note
+    PRIMARY KEY (workspace, job, mark)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE distilled (
+    -- A sentence that synthesis wrote. A line without a row is a person's, and a row without a line
+    -- that was not superseded is one a person took away.
+    workspace     TEXT NOT NULL,
+    fingerprint   TEXT NOT NULL,
+    said_at       INTEGER NOT NULL,
+    superseded_at INTEGER,  -- when its correction was said; said again after that, it may return
+    PRIMARY KEY (workspace, fingerprint)
 ) STRICT, WITHOUT ROWID;

@@ -43,6 +43,18 @@ class Step:
     run: Callable[[], str]  # says what it did; "" if there was nothing to do
 
 
+def attempt(store: Store, step: Step) -> StepOutcome:
+    """Runs a step, whose failure must not stop the others."""
+    started = store.now()
+    try:
+        return StepOutcome(step.name, True, step.run(), started)
+    except SchemaChanged:
+        raise
+    except Exception as error:
+        cause = str(error) if isinstance(error, EngineError | OSError) else repr(error)
+        return StepOutcome(step.name, False, redact(cause), started)
+
+
 class Lane:
     def __init__(
         self,
@@ -73,7 +85,9 @@ class Lane:
                     next_cycle = time.monotonic() + self._settings.watcher.poll_interval_secs
                 if wake.wait(min(STOP_CHECK_SECS, next_cycle - time.monotonic())) and not self._stop.is_set():
                     wake.clear()
-                    self._attempt(on_wake)  # if it fails, the next cycle fails likewise and records why
+                    attempt(
+                        self._store, on_wake
+                    )  # if it fails, the next cycle fails likewise and records why
 
     def _cycle_if_runner(self) -> None:
         try:
@@ -93,7 +107,7 @@ class Lane:
                 if self._stop.is_set() or (last and self._is_cooling(last, cooldown_secs)):
                     outcomes += [last] if last else []
                 else:
-                    outcomes.append(self._attempt(step))
+                    outcomes.append(attempt(self._store, step))
             with self._store.writing():
                 save_outcomes(self._store, outcomes)
                 if is_runner:
@@ -102,16 +116,6 @@ class Lane:
 
     def _is_cooling(self, last: StepOutcome, cooldown_secs: float) -> bool:
         return not last.ok and 0 <= self._store.now() - last.ran_at < cooldown_secs * 1000
-
-    def _attempt(self, step: Step) -> StepOutcome:
-        started = self._store.now()
-        try:
-            return StepOutcome(step.name, True, step.run(), started)
-        except SchemaChanged:
-            raise
-        except Exception as error:
-            cause = str(error) if isinstance(error, EngineError | OSError) else repr(error)
-            return StepOutcome(step.name, False, redact(cause), started)
 
     def _take_over(self) -> bool:
         if not self._runner_lock.is_locked:

@@ -1,66 +1,61 @@
-"""The parts of a Markdown file that the engine generates, each between its own two comment lines."""
+"""Telling generated text from a person's: markers say where it stands, a seal that it is unedited."""
 
-import re
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import InputError
-
-_MARKER = re.compile(r"<!-- MOON_[A-Z_]+_(BEGIN|END)(?::\S+)? -->")
+from engine.workspace.blocks import Kind, read_blocks
+from engine.workspace.page import Page
+from engine.workspace.placing import start_block
+from engine.workspace.statement import write_marks
 
 
 @dataclass(frozen=True)
 class Part:
+    """The lines between `<!-- MOON_<name>_BEGIN -->` and `<!-- MOON_<name>_END -->`."""
+
     name: str
     label: str = ""
 
-    def read(self, text: str) -> str | None:
-        """What stands between the markers, or None if the file has no such part."""
-        span = self._span(text)
-        return text[span[0] : span[1]] if span else None
-
-    def write(self, text: str, body: str) -> str:
-        """Replace the part's body, or add the part at the end. No other character changes."""
-        if span := self._span(text):
-            return text[: span[0]] + body + text[span[1] :]
-        return with_blank_line(text) + self.wrap(body)
-
-    def wrap(self, body: str) -> str:
-        return f"{self._marker('BEGIN')}\n{body}{self._marker('END')}\n"
-
-    def _marker(self, edge: str) -> str:
-        suffix = f":{self.label}" if self.label else ""
-        return f"<!-- MOON_{self.name}_{edge}{suffix} -->"
-
-    def _span(self, text: str) -> tuple[int, int] | None:
-        begins, ends = self._find("BEGIN", text), self._find("END", text)
+    def find(self, page: Page) -> range | None:
+        comments = [block.start for block in read_blocks(page.lines) if block.kind is Kind.COMMENT]
+        begin, end = self.around([])
+        begins = [line for line in comments if page.lines[line].strip() == begin]
+        ends = [line for line in comments if page.lines[line].strip() == end]
         if not begins and not ends:
             return None
-        if len(begins) != 1 or len(ends) != 1 or ends[0].start() < begins[0].end():
+        if len(begins) != 1 or len(ends) != 1 or ends < begins:
             # Guessing where the part ends could overwrite what a person wrote.
-            raise InputError(
-                f"expected one {self._marker('BEGIN')} line followed by one {self._marker('END')} line; "
-                "restore the pair or remove both"
-            )
-        return begins[0].end(), ends[0].start()
+            raise InputError(f"{page.path} must have one {begin} and then one {end}, or neither")
+        return range(begins[0] + 1, ends[0])
 
-    def _find(self, edge: str, text: str) -> list[re.Match[str]]:
-        line = rf"^[ \t]*{re.escape(self._marker(edge))}[ \t]*(?:\n|\Z)"
-        return list(re.finditer(line, text, re.MULTILINE))
+    def find_or_add(self, page: Page) -> range:
+        if (span := self.find(page)) is not None:
+            return span
+        start_block(page)
+        page.append(self.around([]), scaffolding=True)
+        return range(len(page.lines) - 1, len(page.lines) - 1)
+
+    def read(self, page: Page) -> list[str] | None:
+        span = self.find(page)
+        return None if span is None else page.lines[span.start : span.stop]
+
+    def write(self, page: Page, lines: Sequence[str]) -> None:
+        span = self.find_or_add(page)
+        page.replace(span.start, span.stop, lines)
+
+    def around(self, lines: Sequence[str]) -> list[str]:
+        label = f":{self.label}" if self.label else ""
+        return [f"<!-- MOON_{self.name}_BEGIN{label} -->", *lines, f"<!-- MOON_{self.name}_END{label} -->"]
 
 
-def with_blank_line(text: str) -> str:
-    """The text, ready for a new paragraph to follow."""
-    if not text or text.endswith("\n\n"):
-        return text
-    return text + ("\n" if text.endswith("\n") else "\n\n")
+def sealed(lines: Sequence[str]) -> list[str]:
+    """The lines and a hash of them. It ignores spacing, which editors change without anyone meaning to."""
+    words = "".join("".join(lines).split()).encode(errors="replace")
+    return [*lines, write_marks({"seal": hashlib.sha256(words).hexdigest()[:12]})]
 
 
-def outside_parts(text: str) -> str:
-    """The text with every generated line emptied, so that line numbers still hold."""
-    kept = []
-    inside = False
-    for line in text.split("\n"):
-        if marker := _MARKER.fullmatch(line.strip()):
-            inside = marker[1] == "BEGIN"
-        kept.append("" if inside or marker else line)
-    return "\n".join(kept)
+def is_sealed(lines: Sequence[str]) -> bool:
+    written = [line.strip() for line in lines if line.strip()]
+    return written == sealed(written[:-1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from engine.maintain.cues import CUES, HANDS_OVER_TEXT, OPENING_FILLER, VETO, Kind
 
 MIN_SENTENCE_CHARS = 5
-MAX_SENTENCE_CHARS = 240
+MAX_SENTENCE_CHARS = 300
 MAX_TYPED_CHARS = 4_000  # anything longer was pasted
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[DM]r\.)(?<!\bvs\.) |(?<=[。！？])")
@@ -16,22 +16,22 @@ _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) ")
 
 
 @dataclass(frozen=True)
-class Statement:
+class Sentence:
     kind: Kind
     text: str
 
 
-def find_statements(message: str) -> list[Statement]:
+def lasting_sentences(message: str) -> list[Sentence]:
     """The lasting sentences of a message, word for word."""
-    return [Statement(kind, text) for text in own_sentences(message) if (kind := _kind_of(text))]
+    return [Sentence(kind, text) for text in own_sentences(message) if (kind := _kind_of(text))]
 
 
 def own_sentences(message: str) -> list[str]:
-    """The sentences the sender wrote in their own voice: no code, quoted mail or pasted text."""
+    """The sentences that could be a fact: of its size, and not code, quoted mail or pasted text."""
     if len(message) > MAX_TYPED_CHARS or HANDS_OVER_TEXT.match(message.lstrip()):
         return []
     parts = (part.strip() for line in _own_lines(message) for part in _SENTENCE_END.split(line))
-    return [part for part in parts if part]
+    return [part for part in parts if MIN_SENTENCE_CHARS <= len(part) <= MAX_SENTENCE_CHARS]
 
 
 def _own_lines(message: str) -> Iterator[str]:
@@ -45,8 +45,6 @@ def _own_lines(message: str) -> Iterator[str]:
 
 
 def _kind_of(sentence: str) -> Kind | None:
-    if not MIN_SENTENCE_CHARS <= len(sentence) <= MAX_SENTENCE_CHARS:
-        return None
     unquoted = _QUOTATION.sub("X", sentence.replace("’", "'"))
     wording = OPENING_FILLER.sub("", unquoted)
     if VETO.search(wording):

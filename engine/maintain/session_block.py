@@ -1,64 +1,56 @@
-"""A session's day as Moon's block in the daily file.
+"""A session's day as Moon's block in the daily file."""
 
-The block ends with a seal, a hash of the rest. A block whose seal does not match has been edited by a
-person, or was written by Moon, and is not ours to replace.
-"""
-
-import hashlib
-import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 from urllib.parse import quote
 
-from engine.maintain.parts import Part
+from engine.maintain.parts import Part, sealed
+from engine.sessions.project import spoken_text
 from engine.store.models import Message, Session
-from engine.text.noise import strip_noise
+from engine.workspace.statement import escape_comments
 
 TURN_CHARS = 1_000  # the whole turn stays in the database, under the ref that follows it
 SUMMARY_CHARS = 200
 KEY_ACTIONS = 4
 
-_SEAL = re.compile(r"<!-- moon seal=(\w+) -->\n\Z")
+
+class Turn(NamedTuple):
+    message: Message
+    text: str
 
 
 def block_of(session_name: str) -> Part:
     return Part("SESSION", quote(session_name, safe=":@"))
 
 
-def render_block(session: Session, messages: Sequence[Message]) -> str:
-    kept = [message for message in messages if not message.noise]
-    turns = [message for message in kept if message.origin != "tool" and strip_noise(message.text)]
-    tool_results = [message for message in kept if message.origin == "tool"]
+def turns_in(session: Session, messages: Sequence[Message]) -> list[Turn]:
+    return [Turn(message, text) for message in messages if (text := spoken_text(session, message))]
+
+
+def render_block(session: Session, messages: Sequence[Message]) -> list[str]:
+    turns = turns_in(session, messages)
+    tool_results = [message for message in messages if message.role == "toolResult" and not message.noise]
+    noise = sum(message.noise for message in messages)
     lines = [
         f"## Session {block_of(session.name).label}",
-        f"- Source Archive: memory.db ({_one_line(session.key, SUMMARY_CHARS)})",
-        f"- Message Count: {len(kept)}",
-        f"- Noise Filtered: {len(messages) - len(kept)}",
+        "- Source Archive: memory.db",
+        f"- Message Count: {len(messages) - noise}",
+        f"- Noise Filtered: {noise}",
         "",
         "### Conversation",
     ]
     for turn in turns:
-        lines += [f"**{'User' if turn.role == 'user' else 'Assistant'}:** {_quoted(turn, TURN_CHARS)}", ""]
-    if tool_results:
-        lines += _execution_summary(turns, tool_results)
-    body = "\n".join(lines) + "\n"
-    return f"{body}<!-- moon seal={_seal(body)} -->\n"
+        speaker = "User" if turn.message.origin == "owner" else "Assistant"
+        lines += [f"**{speaker}:** {_quoted(turn, TURN_CHARS)}", ""]
+    return sealed(lines + _execution_summary(turns, tool_results) if tool_results else lines)
 
 
-def is_sealed(block: str) -> bool:
-    seal = _SEAL.search(block)
-    return seal is not None and seal[1] == _seal(block[: seal.start()])
-
-
-def _seal(body: str) -> str:
-    # Blind to spacing, which editors and formatters change without anyone meaning to.
-    return hashlib.sha256("".join(body.split()).encode()).hexdigest()[:12]
-
-
-def _execution_summary(turns: Sequence[Message], tool_results: Sequence[Message]) -> list[str]:
+def _execution_summary(turns: Sequence[Turn], tool_results: Sequence[Message]) -> list[str]:
     """Tool output is named and never quoted: the host shows daily files to the model unasked."""
-    requests = [turn for turn in turns if turn.role == "user" and turn.at <= tool_results[0].at]
-    replies = [turn for turn in turns if turn.role == "assistant"]
+    began = tool_results[0].at
+    requests = [turn for turn in turns if turn.message.origin == "owner" and turn.message.at <= began]
+    replies = [turn for turn in turns if turn.message.role == "assistant"]
     calls = Counter(_tool_name(result) for result in tool_results)
     failures = [result for result in tool_results if result.is_error]
     lines = ["### Execution Summary"]
@@ -76,11 +68,11 @@ def _tool_name(result: Message) -> str:
     return _one_line(result.speaker or "tool", SUMMARY_CHARS)
 
 
-def _quoted(message: Message, limit: int) -> str:
-    return f"{_one_line(strip_noise(message.text), limit)} (m{message.id})"
+def _quoted(turn: Turn, limit: int) -> str:
+    return f"{_one_line(turn.text, limit)} (m{turn.message.id})"
 
 
 def _one_line(text: str, limit: int) -> str:
     """On one line and without comments, a text can forge no heading, fence or marker."""
-    line = " ".join(text.split()).replace("<!--", "&lt;!--")
+    line = escape_comments(" ".join(text.split()))
     return line if len(line) <= limit else line[:limit] + "…"

@@ -4,8 +4,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
-
 from engine.settings import Settings
 from engine.store.database import Store
 from engine.store.state import read_state, write_state
@@ -62,6 +60,8 @@ def save_runner(store: Store, runner: Runner) -> None:
 
 def is_held(lock_file: Path) -> bool:
     """The system frees a dead process's lock, so this is never stale, as a stored pid can be."""
+    from filelock import FileLock, Timeout  # `engine.api` imports this module
+
     if not lock_file.exists():
         return False
     try:

@@ -11,7 +11,7 @@ from engine.text.vocabulary import STOP_CHARACTERS
 TAG_WEIGHT = 3
 
 _HAN = "\u3400-\u9fff"
-_LINK = re.compile(r"https?://\S+")
+_NOT_A_WORD = re.compile(r"https?://\S+|\b[a-z]{1,6}n['’]t\b")
 _WORD = re.compile(rf"([{_HAN}]+)|(#?[^\W\d_{_HAN}][^\W{_HAN}]{{2,39}})")
 # Searchable words that are never what a conversation is about.
 _SMALL_TALK = frozenset(
@@ -19,9 +19,9 @@ _SMALL_TALK = frozenset(
         "thanks thank please hello hey okay yes yeah sure good great nice help need want like know think "
         "make get use using let try see look tell show give take going come really actually maybe also "
         "just still again now today tomorrow yesterday thing something way one two new first next last "
-        "time work done noted always never"
+        "time work done noted always never not "
+        "谢谢 可以 需要 知道 现在 今天 明天 已经 应该 问题 帮忙 觉得 时候"
     )
-    + "谢谢 可以 需要 知道 现在 今天 明天 已经 应该 问题 帮忙 觉得 时候".split()
 )
 
 
@@ -30,7 +30,7 @@ def discover_topics(texts: Iterable[str], limit: int = 8) -> list[str]:
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for text in texts:
-        for key, word in _keyed_words(text):
+        for key, word in stems_and_words(text):
             counts[key] += TAG_WEIGHT if word.startswith("#") else 1
             spellings.setdefault(key, word.lstrip("#"))
     return [spellings[key] for key, _ in counts.most_common(limit)]
@@ -38,11 +38,12 @@ def discover_topics(texts: Iterable[str], limit: int = 8) -> list[str]:
 
 def subject_words(text: str) -> set[str]:
     """What a text is about, as stems."""
-    return {key for key, _ in _keyed_words(text)}
+    return {key for key, _ in stems_and_words(text)}
 
 
-def _keyed_words(text: str) -> Iterator[tuple[str, str]]:
-    for run, word in _WORD.findall(_LINK.sub(" ", text).lower()):
+def stems_and_words(text: str) -> Iterator[tuple[str, str]]:
+    """Each word that could name a topic, after its stem. A tag keeps its #."""
+    for run, word in _WORD.findall(_NOT_A_WORD.sub(" ", text.lower())):
         if run:
             # Most Chinese words have two characters; a pair across two words seldom recurs.
             pairs = ("".join(pair) for pair in pairwise(run) if STOP_CHARACTERS.isdisjoint(pair))

@@ -15,24 +15,33 @@ class DailyJob(Row):
         primary_key = CompositeKey("job", "agent", "day")
 
 
-class SessionBlock(Row):
+class SessionDay(Row):
     session_id = IntegerField()
     day = TextField()
     through_id = IntegerField()
+    written = IntegerField()
 
     class Meta:
-        table_name = "session_blocks"
+        table_name = "session_days"
         primary_key = CompositeKey("session_id", "day")
 
 
-class Derivation(Row):
+class Handled(Row):
     workspace = TextField()
     job = TextField()
-    fingerprint = TextField()
-    source = TextField()
-    said_at = IntegerField()
-    superseded = IntegerField(default=0)
+    mark = TextField()
 
     class Meta:
-        table_name = "derivations"
-        primary_key = CompositeKey("workspace", "job", "fingerprint")
+        table_name = "handled"
+        primary_key = CompositeKey("workspace", "job", "mark")
+
+
+class Distilled(Row):
+    workspace = TextField()
+    fingerprint = TextField()
+    said_at = IntegerField()
+    superseded_at = IntegerField(null=True)
+
+    class Meta:
+        table_name = "distilled"
+        primary_key = CompositeKey("workspace", "fingerprint")

@@ -1,0 +1,132 @@
+"""Review, first half: material that recurs in the daily files is copied to a file for its topic."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from engine.maintain.handled import fingerprint, is_handled
+from engine.maintain.parts import Part
+from engine.maintain.topics import stems_and_words, subject_words
+from engine.workspace import layout
+from engine.workspace.blocks import Kind, missing_fence, plain_title, read_blocks, without_comments
+from engine.workspace.entries import is_placeholder, read_entries
+from engine.workspace.folder import Workspace, list_files
+from engine.workspace.hosted import blank_copies, read_snapshot
+from engine.workspace.page import Page, read_lines
+
+REVIEW = Part("REVIEW")
+DAILY_FILES = 7
+MIN_SECTION_CHARS = 50
+MIN_DAYS = 2
+CONFIDENCE = 0.85  # Mars gives this to everything it files
+
+_DAILY_FILE = re.compile(r"memory/\d{4}-\d\d-\d\d\.md")
+_BOOKKEEPING = {"session intent", "files modified", "open items"}  # sections of the bridge's daily log
+_CONTENT = (Kind.ITEM, Kind.PARAGRAPH, Kind.TABLE, Kind.FENCE)
+
+
+@dataclass(frozen=True)
+class Section:
+    path: str
+    title: str
+    blocks: tuple[str, ...]
+
+    def subjects(self) -> dict[str, str]:
+        """Stem and spelling of what it may be about, likeliest first: tags, title, repeated words."""
+        body = list(stems_and_words("\n".join(self.blocks)))
+        counts = Counter(stem for stem, _ in body)
+        tags = [(stem, word.lstrip("#")) for stem, word in body if word.startswith("#")]
+        repeated = [(stem, word) for stem, word in body if counts[stem] > 1]
+        subjects: dict[str, str] = {}
+        for stem, word in [*tags, *stems_and_words(self.title), *repeated]:
+            subjects.setdefault(stem, word)
+        return subjects
+
+
+@dataclass(frozen=True)
+class Filing:
+    topic: str
+    section: Section  # only its blocks that were not filed before
+
+    @property
+    def path(self) -> str:
+        return f"{layout.TOPICS}/{layout.slug(self.topic)}.md"
+
+    @property
+    def marks(self) -> list[str]:
+        return [fingerprint(block) for block in self.section.blocks]
+
+
+def plan_filings(workspace: Workspace) -> list[Filing]:
+    paths = sorted(list_files(workspace).files)
+    recent = [path for path in paths if _DAILY_FILE.fullmatch(path)][-DAILY_FILES:]
+    sections = [section for path in recent for section in _sections(path, workspace.read(path) or b"")]
+    existing = [PurePosixPath(path).stem for path in paths if path.startswith(f"{layout.TOPICS}/")]
+    filings, planned = [], set()
+    for section, topic in _with_topics(sections, existing):
+        marked = {fingerprint(block): block for block in section.blocks}
+        new = [mark for mark in marked if mark not in planned and not is_handled(workspace, "review", mark)]
+        if new:
+            planned.update(new)
+            filings.append(Filing(topic, replace(section, blocks=tuple(marked[mark] for mark in new))))
+    return filings
+
+
+def file_under_topic(page: Page, filing: Filing) -> None:
+    """In Mars's form, inside markers that keep the copy out of the index."""
+    section = filing.section
+    body = "\n\n".join(section.blocks).split("\n")
+    entry = [
+        f"### [{section.title}] (confidence: {CONFIDENCE})",
+        "",
+        *body,
+        *missing_fence(body),
+        "",
+        f"*source: {section.path}*",
+        "",
+        "---",
+        "",
+    ]
+    if not page.lines:
+        page.append([f"# {filing.topic}"], scaffolding=True)
+    page.insert(REVIEW.find_or_add(page).stop, entry)
+
+
+def _sections(path: str, content: bytes) -> Iterator[Section]:
+    lines = blank_copies(read_lines(content))
+    if read_snapshot(lines):
+        return
+    # A fact stays where it is: a copy would outlive its expiry, its correction and its scope.
+    in_facts = {line for entry in read_entries(path, lines) for line in range(entry.start, entry.end)}
+    bodies: dict[str, list[str]] = defaultdict(list)
+    title = ""
+    for block in read_blocks(lines):
+        text = without_comments("\n".join(lines[block.start : block.end]))
+        if 0 < block.level <= 2:
+            title = block.headings[-1] if block.level == 2 else ""
+        elif title and block.kind in _CONTENT and block.start not in in_facts and not is_placeholder(text):
+            bodies[title].append(text)
+    for title, blocks in bodies.items():
+        if sum(map(len, blocks)) >= MIN_SECTION_CHARS and plain_title(title) not in _BOOKKEEPING:
+            yield Section(path, title, tuple(blocks))
+
+
+def _with_topics(sections: Sequence[Section], existing: Sequence[str]) -> Iterator[tuple[Section, str]]:
+    """A topic that has a file wins; then a title, and then a word, that comes up on several days."""
+    days: dict[str, set[str]] = defaultdict(set)
+    spellings: dict[str, str] = {}
+    candidates = [section.subjects() for section in sections]
+    for section, subjects in zip(sections, candidates, strict=True):
+        for key, word in [*subjects.items(), (f"## {plain_title(section.title)}", "")]:
+            days[key].add(section.path)
+            spellings.setdefault(key, word)
+    filed = {name: words for name in existing if (words := subject_words(name.replace("_", " ")))}
+    for section, subjects in zip(sections, candidates, strict=True):
+        title = plain_title(section.title)
+        topics = [name for name, words in filed.items() if words <= subjects.keys()]
+        topics += [title] if title and len(days[f"## {title}"]) >= MIN_DAYS else []
+        topics += [spellings[stem] for stem in subjects if len(days[stem]) >= MIN_DAYS]
+        if topics:
+            yield section, topics[0]
