@@ -31,4 +31,4 @@ def _format(cell: Cell) -> str:
         return cell
     if isinstance(cell, int) or abs(cell) >= 100:
         return f"{cell:,.0f}"
-    return f"{cell:.3f}" if abs(cell) <= 1 else f"{cell:.1f}"
+    return f"{cell:.3f}" if abs(cell) < 1 else f"{cell:#.3g}"

@@ -1,0 +1,68 @@
+"""How long a packet takes through `engine serve`, beside two other searches of the same passages.
+
+The engine's time is the whole round trip: the pipe, query embedding, ranking, rendering and logging.
+The others run in this process, and are charged for embedding the query and fetching their texts.
+"""
+
+import statistics
+from contextlib import ExitStack
+
+from benchmarks.chart import draw_latency
+from benchmarks.corpus import questions
+from benchmarks.filler import Filler
+from benchmarks.homes import temporary_home
+from benchmarks.peers import LanceHybrid, PlainHybrid
+from benchmarks.serve import serving
+from benchmarks.suite import Options, Table
+from benchmarks.timing import Timings, interleaved
+
+ENGINE, LANCE, PLAIN = "moon-engine", "LanceDB hybrid", "plain SQLite hybrid"
+SIZES = (1_000, 10_000, 100_000, 1_000_000)
+QUICK_SIZES = (500, 1_000)
+WARM_UP = 20
+
+Results = dict[tuple[int, str], Timings]
+
+
+def run(options: Options) -> list[Table]:
+    sizes = QUICK_SIZES if options.quick else SIZES
+    results = measure(sizes, 30 if options.quick else 200, options)
+    if not options.quick:
+        draw_latency(results)
+    return tables(sizes, results)
+
+
+def measure(sizes: tuple[int, ...], count: int, options: Options) -> Results:
+    """Every size is asked the same questions, about the passages that all of them hold."""
+    prompts = questions(Filler(sizes[0], options.cache).texts, WARM_UP + count)
+    with ExitStack() as stack:
+        contenders = {}
+        for size in sizes:
+            home = stack.enter_context(temporary_home(size, options.cache))
+            filler = Filler(size, options.cache)
+            contenders[size, ENGINE] = stack.enter_context(serving(home)).packet
+            contenders[size, LANCE] = LanceHybrid(filler, home).search
+            contenders[size, PLAIN] = PlainHybrid(filler, home).search
+        interleaved(contenders, prompts[:WARM_UP])
+        return interleaved(contenders, prompts[WARM_UP:])
+
+
+def tables(sizes: tuple[int, ...], results: Results) -> list[Table]:
+    times, ratios = [], []
+    for size, smaller in zip(sizes, (None, *sizes), strict=False):
+        ours, lance, plain = (results[size, name] for name in (ENGINE, LANCE, PLAIN))
+        times.append([size, ours.p50, ours.p95, lance.p50, lance.p95, plain.p50, plain.p95])
+        growth = ours.p50 / results[smaller, ENGINE].p50 if smaller else ""
+        served = sum(map(bool, ours.results)) / len(ours.results)
+        chars = statistics.median(map(len, ours.results))
+        ratios.append(
+            [size, ours.p50 / lance.p50, ours.p95 / lance.p95, plain.p50 / ours.p50, growth, served, chars]
+        )
+    percentiles = [f"{name} {percentile}" for name in (ENGINE, LANCE, PLAIN) for percentile in ("p50", "p95")]
+    comparisons = ["p50 / LanceDB's", "p95 / LanceDB's", "Times faster than plain", "p50 / the row above"]
+    return [
+        Table("Latency, ms", ["Passages", *percentiles], times),
+        Table(
+            "Latency compared", ["Passages", *comparisons, "Share with a packet", "Median characters"], ratios
+        ),
+    ]
