@@ -74,8 +74,11 @@ class MarkdownCommands(EngineBase):
 
         notes = self.notes
         done = sync(notes)
-        with self.store.writing():
-            Agent.insert(name=self.agent, workspace=notes.name).on_conflict_replace().execute()
+        with self.store.reading():
+            is_known = Agent.get_or_none(name=self.agent, workspace=notes.name)
+        if not is_known:
+            with self.store.writing():
+                Agent.insert(name=self.agent, workspace=notes.name).on_conflict_replace().execute()
         summary = (
             f"{notes.root}: {done.added} added, {done.updated} updated, "
             f"{done.removed} removed, {done.unchanged} unchanged"
@@ -95,12 +98,19 @@ class MarkdownCommands(EngineBase):
         all: Annotated[bool, "Also write sessions, summaries and packets in Moon's layout."] = False,
     ) -> ExportedFiles:
         """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
+        from engine.maintain.layout_export import export_layout
         from engine.workspace.export import export_documents
 
         notes = self.notes
         folder = Path(to).expanduser().resolve() if to else notes.root
         done = export_documents(notes, folder)
         details = [f"{folder}: {done.written} written, {done.identical} already there"]
+        if all:
+            moon_folder = folder if to else self.settings.home
+            moon = export_layout(self.store, self.agent, moon_folder)
+            done.written += moon.written
+            done.kept += moon.kept
+            details.append(f"{moon_folder}: {moon.written} written in Moon's layout")
         issues = [f"{path} is already there with other content, and was left alone" for path in done.kept]
         return ExportedFiles(folder, done.written, done.identical, done.kept, details=details, issues=issues)
 

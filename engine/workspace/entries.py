@@ -26,7 +26,7 @@ _MARS_FIELD = re.compile(
     re.IGNORECASE,
 )
 _MARS_NAMES = {"agent_id": "agent", "guild_id": "guild", "stable_fact_key": "key"}
-_ARCHIVE_HEADING = re.compile(r"(?:Archived from .* at|TTL moved on) (\d{4}-\S++)")
+_ARCHIVE_HEADING = re.compile(r"(?:Archived from .{1,300} at|TTL moved on) (\d{4}-\S++)")
 _PROMOTION_SCORES = re.compile(r"\[score=[\d.]++ [^\[\]]*+\]")
 _PLACEHOLDER = re.compile(r"\W*+(?:none|n/a)?\W*+", re.IGNORECASE)
 

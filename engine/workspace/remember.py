@@ -47,11 +47,17 @@ def remember(
     path = path and _checked_path(workspace, path)
     changed = change(workspace, cause, lambda pages: _Remembering(pages, statement, replaces, path).apply())
     outcome, written = changed.result
-    if written:
-        with workspace.store.reading():
-            fact = conflicts.twin_of(written, conflicts.live_facts(workspace, written.guild))
-        outcome = replace(outcome, ref=fact.ref if fact else None)
-    return replace(outcome, audit=changed.audit)
+    ref = _ref_of(workspace, written) if written else outcome.ref
+    return replace(outcome, ref=ref, audit=changed.audit)
+
+
+def _ref_of(workspace: Workspace, written: Statement) -> str:
+    same = Fact.select(Fact.id).filter(
+        workspace=workspace.name, fingerprint=written.fingerprint(), key=written.key
+    )
+    with workspace.store.reading():
+        fact: Fact = same.order_by(Fact.document_id.is_null(), Fact.archived, Fact.id.desc()).get()
+    return fact.ref
 
 
 def _checked(statement: Statement) -> Statement:
