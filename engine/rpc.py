@@ -17,6 +17,7 @@ from engine.api.base import Caller
 from engine.api.command import COMMANDS, Command
 from engine.declared import Declared
 from engine.errors import EngineError, InputError, ProviderError, SchemaChanged
+from engine.index.vectors import model_in_use
 from engine.json_lines import bounded_lines, decode
 from engine.report import Result
 
@@ -54,8 +55,8 @@ class Server:
         runtime = self._engine.runtime
         runtime.serving = True
         runtime.call_host = self._call_host if maintain else None
-        runtime.store.now()  # a file that cannot be opened ends the process now, with the reason
-        runtime.embedder.start("")  # load the model before the first prompt needs it
+        # Opens the file, which may fail with a reason, and loads the model before a prompt needs it.
+        runtime.embedder.start("", model_in_use(runtime.store))
         threading.Thread(target=self._read, name="rpc-reader", daemon=True).start()
         lane = threading.Thread(target=self._maintain, name="maintenance", daemon=True)
         if maintain:

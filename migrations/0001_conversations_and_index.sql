@@ -80,7 +80,7 @@ CREATE TABLE packets (
     query      TEXT NOT NULL,
     refs       TEXT NOT NULL,  -- JSON: the refs of its lines
     text       TEXT NOT NULL,
-    candidates TEXT NOT NULL   -- JSON: [passage id, ref, verdict, score, components...] for each
+    candidates TEXT NOT NULL   -- JSON: [passage id, ref, verdict, its signals in thousandths] for each
 ) STRICT;
 
 CREATE TABLE access_log (
@@ -202,11 +202,13 @@ CREATE VIEW passage_texts AS
     SELECT p.id,
            coalesce('m' || p.message_id, 'f' || p.fact_id, 's' || p.summary_id,
                     'd' || p.document_id || ':' || p.line) AS ref,
-           s.agent, s.audience, s.shelf, p.origin, p.speaker, p.context,
-           coalesce(p.text, substr(m.text, p.start + 1, p.length)) AS text
+           coalesce(p.text, substr(m.text, p.start + 1, p.length)) AS text,
+           s.agent, s.audience, s.shelf, p.origin, p.speaker, p.at, p.valid_until, d.path, p.line, p.context,
+           p.scope_id, p.fact_id, p.words, p.asks
     FROM passages p
     JOIN scopes s ON s.id = p.scope_id
-    LEFT JOIN messages m ON m.id = p.message_id;
+    LEFT JOIN messages m ON m.id = p.message_id
+    LEFT JOIN documents d ON d.id = p.document_id;
 
 CREATE VIEW session_list AS
     SELECT s.agent, s.name AS session_id, s.key AS session_key,

@@ -10,9 +10,14 @@ from engine.api.recording import RecordingCommands, Source
 from engine.declared import Positive
 from engine.errors import InputError
 from engine.index.collections import threads_in
-from engine.recall.packet import Packet, PacketRequest, Window, build_packet
+from engine.recall.packet import Packet, PacketBuilder, PacketRequest, recent_prompts
+from engine.recall.why import Explanation, explain
+from engine.recall.window import Window
+from engine.store.audience import Viewer
+from engine.workspace.folder import Workspace
+from engine.workspace.sync import sync_before_turn
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker
+from engine.recall.ranking import HYBRID, Filter, Ranker
 from engine.recall.search import Recalled, search
 from engine.report import Result
 from engine.store.shell import Rows, run_query, run_shell
@@ -26,7 +31,7 @@ class Assembled(Result):
 
     def show(self) -> list[str]:
         text = self.packet or "No packet: nothing in memory bears on this."
-        return [text] if self.method == "hybrid" else [text, f"\n({self.method})"]
+        return [text] if self.method == HYBRID else [text, f"\n({self.method})"]
 
 
 class SearchCommands(RecordingCommands):
@@ -57,7 +62,8 @@ class SearchCommands(RecordingCommands):
             include_history=include_history,
             as_of=self.store.start_of(as_of + timedelta(days=1)) - 1 if as_of else None,
         )
-        return search(self.ranker, viewer, Query.parse(query), only, limit)
+        self._synced_workspace(viewer)
+        return search(self.ranker, viewer, Query.parse(query, self.store), only, limit)
 
     @command("Recall", 'assemble --query "When is the boiler check?"', guests=True)
     def assemble(
@@ -73,13 +79,40 @@ class SearchCommands(RecordingCommands):
         dry_run: DryRun = False,
     ) -> Assembled:
         """Print the packet that the model would be given before this prompt."""
-        packet = self.packet_for(
-            PacketRequest(self.viewer(session_key), query or "", Window(session_id), log=not dry_run)
-        )
-        return Assembled(packet.text, packet.ref, packet.method, details=[f"assemble.method={packet.method}"])
+        issues = []
+        if source:
+            recorded = self.record(source, session_id=session_id, session_key=session_key, dry_run=dry_run)
+            session_id, issues = recorded.session_id, recorded.issues
+        viewer = self.viewer(session_key)
+        if query is None:
+            session_id = session_id or self.session(None, session_key).name
+            query = next(iter(recent_prompts(self.store, viewer, session_id)), "")
+        packet = self.packet_for(PacketRequest(viewer, query, Window(session_id), log=not dry_run))
+        details = [f"assemble.method={packet.method}", f"assemble.packet_chars={len(packet.text)}"]
+        return Assembled(packet.text, packet.ref, packet.method, details=details, issues=issues)
+
+    @command("Recall", "why", "why p3fa9c41b07", arguments=("ref",), guests=True)
+    def why(
+        self,
+        ref: Annotated[str | None, "A packet's ref. By default, the last packet."] = None,
+        *,
+        session_id: SessionId = None,
+        session_key: SessionKeyText = None,
+    ) -> Explanation:
+        """Show a packet's query, each candidate's score by signal, and why it was kept or dropped."""
+        viewer = self.viewer(session_key)
+        is_operator = viewer.is_owner and not (session_key or self.caller.session_key)
+        return explain(self.store, replace(viewer, every_chat=is_operator), ref, session_id)
 
     def packet_for(self, request: PacketRequest) -> Packet:
-        return build_packet(self.ranker, self.settings.context_packet, request)
+        workspace = self._synced_workspace(request.viewer)
+        return PacketBuilder(self.ranker, workspace, self.settings.context_packet, request).build()
+
+    def _synced_workspace(self, viewer: Viewer) -> Workspace:
+        """So that a hand edit is seen by the next turn."""
+        workspace = Workspace(self.store, viewer.workspace, self.settings.logs)
+        sync_before_turn(workspace)
+        return workspace
 
     @property
     def ranker(self) -> Ranker:

@@ -3,7 +3,7 @@
 import queue
 import threading
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ModelUnavailable
 from engine.settings import EmbedSettings
@@ -13,50 +13,67 @@ if TYPE_CHECKING:
     from engine.index.quantize import Vector
 
 
+class Meaning(NamedTuple):
+    vector: "Vector"
+    unrelated: float  # the model's cosine for texts that have nothing in common
+
+
+PendingMeaning = Future[Meaning]
+
+
 class Embedder:
     def __init__(self, settings: EmbedSettings) -> None:
-        self.settings = settings
+        self._settings = settings
         self._model: Model | None = None
         self._loading = threading.Lock()
-        self._queries: queue.SimpleQueue[tuple[str, Future[Vector]] | None] = queue.SimpleQueue()
-        self._overdue: Future[Vector] | None = None
+        self._queries: queue.SimpleQueue[tuple[str, str, PendingMeaning] | None] = queue.SimpleQueue()
+        self._overdue: PendingMeaning | None = None
         # A daemon, because a stalled model must not stop the process from ending.
         threading.Thread(target=self._answer_queries, name="embedder", daemon=True).start()
 
     def model(self, *, download: bool = False) -> "Model":
-        if self.settings.mode == "off":
+        if self._settings.mode == "off":
             raise ModelUnavailable("[embed] mode is off")
         from engine.index.model import Model, fetch
 
         if download:
-            fetch(self.settings)
+            fetch(self._settings)
         with self._loading:
             if self._model is None:
-                self._model = Model(self.settings)
+                self._model = Model(self._settings)
             return self._model
 
-    def start(self, query: str) -> "Future[Vector]":
-        """Begins embedding a query, so that the caller can search by keyword meanwhile."""
-        answer: Future[Vector] = Future()
-        if self._overdue and not self._overdue.done():
-            answer.set_exception(ModelUnavailable("the embedder is stalled"))
+    def start(self, query: str, stored_model: str | None) -> PendingMeaning:
+        """Begins embedding a query for the vectors of `stored_model`, while the caller searches by keyword."""
+        pending = PendingMeaning()
+        if stored_model is None:
+            pending.set_exception(ModelUnavailable("nothing is embedded yet; run `engine embed`"))
+        elif self._overdue and not self._overdue.done():
+            pending.set_exception(ModelUnavailable("the embedder is stalled"))
         else:
-            self._queries.put((query, answer))
-        return answer
+            self._queries.put((query, stored_model, pending))
+        return pending
 
-    def finish(self, answer: "Future[Vector]") -> "Vector":
+    def finish(self, pending: PendingMeaning) -> Meaning:
         try:
-            return answer.result(self.settings.query_timeout_secs)
+            return pending.result(self._settings.query_timeout_secs)
         except TimeoutError:
-            self._overdue = answer
+            self._overdue = pending
             raise ModelUnavailable("the embedder is stalled") from None
 
     def _answer_queries(self) -> None:
-        for query, answer in iter(self._queries.get, None):
+        for query, stored_model, pending in iter(self._queries.get, None):
             try:
-                answer.set_result(self.model().embed_query(query))
-            except Exception as error:
-                answer.set_exception(ModelUnavailable(str(error)))
+                pending.set_result(self._meaning(query, stored_model))
+            except Exception as error:  # whatever went wrong, the search goes on by keyword
+                pending.set_exception(ModelUnavailable(str(error)))
+
+    def _meaning(self, query: str, stored_model: str) -> Meaning:
+        model = self.model()
+        if model.identity != stored_model:
+            raise ModelUnavailable("the vectors are another model's; run `engine embed --all`")
+        unrelated = model.calibration.unrelated_cosine(query)
+        return Meaning(model.embed_query(query), unrelated)
 
     def close(self) -> None:
         self._queries.put(None)

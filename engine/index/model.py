@@ -14,6 +14,7 @@ import onnxruntime
 import tokenizers
 
 from engine.errors import ModelUnavailable
+from engine.index.calibration import Calibration
 from engine.index.quantize import Vector, quantize
 from engine.settings import EmbedSettings
 
@@ -54,6 +55,7 @@ class Model:
         if not (weights and vocabulary):
             raise ModelUnavailable(f"{settings.model} is not downloaded; run `engine embed`")
         self._settings = settings
+        self.calibration = Calibration(self.embed_query)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a backlog must leave a core for the turn
         options.log_severity_level = 4

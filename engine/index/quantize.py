@@ -21,3 +21,8 @@ def quantize(vector: Floats) -> Vector:
         raise ModelUnavailable("the model returned an empty vector")
     # Cosine ignores length, so each vector may use the whole int8 range.
     return Vector(np.rint(vector * (127 / peak)).astype(np.int8).tobytes(), np.packbits(vector > 0).tobytes())
+
+
+def cosine(first: Vector, second: Vector) -> float:
+    a, b = (np.frombuffer(vector.values, np.int8).astype(np.float32) for vector in (first, second))
+    return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b)))

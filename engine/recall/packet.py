@@ -1,35 +1,38 @@
-"""Builds the packet for one prompt, and logs why it is what it is."""
+"""Builds the packet for one prompt."""
 
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from engine.recall.corrections import outdated
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker
-from engine.recall.render import Line, Section, one_line, render, speaker_of
+from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
+from engine.recall.relevance import needs_memory
+from engine.recall.render import PREAMBLE, Line, Section, heading, render
+from engine.recall.sections import briefing, resumed_work
+from engine.recall.selection import Selection, Verdict
+from engine.recall.why import Trace, log_packet
+from engine.recall.window import Sight, Window, quoted_as
 from engine.settings import PacketSettings
 from engine.store.audience import Viewer
-from engine.text.prompts import is_small_talk
+from engine.store.database import Store
+from engine.text.prompts import is_small_talk, is_thin
+from engine.workspace.briefing import BriefingLimits
+from engine.workspace.folder import Workspace
 
-
-@dataclass(frozen=True)
-class Window:
-    """What the model can see without being told."""
-
-    session: str | None = None
-    since: int = 0  # the time of the first message still in it; a reset counts by itself
-    refs: frozenset[str] = frozenset()  # those of the packets still in it
-    memory_md_chars: int = 0  # how much of MEMORY.md the host puts in the system prompt
+_CHARS_PER_CANDIDATE = 90  # fewer than most lines take, so that ranking offers enough to fill a packet
+_FEWEST_CANDIDATES = 20
+_LONGEST_PROMPT = 20_000
 
 
 @dataclass(frozen=True)
 class PacketRequest:
     viewer: Viewer
     prompt: str
-    window: Window = Window()
-    sections: Sequence[Section] = ()
-    curate: Callable[[str, int], str] | None = None  # may shorten a packet of so many lines
+    window: Window = field(default_factory=Window)
+    limits: BriefingLimits = field(default_factory=BriefingLimits)
+    curate: Callable[[str, int], str] | None = None  # may drop lines from a packet of so many
     log: bool = True
 
 
@@ -38,50 +41,90 @@ class Packet:
     ref: str
     text: str
     method: str
-    refs: list[str] = field(default_factory=list)
+    refs: list[str] = field(default_factory=list)  # for `Window.refs`, while the packet stays in the window
 
 
-def build_packet(ranker: Ranker, settings: PacketSettings, request: PacketRequest) -> Packet:
-    started = time.perf_counter()
-    store, viewer, window = ranker.store, request.viewer, request.window
-    query = Query.parse(request.prompt)
-    ref = f"p{secrets.token_hex(5)}"
-    if not settings.enabled or not query.text or is_small_talk(query.text):
-        return Packet(ref, "", "skipped: small talk")
-    live = store.query(
-        "recall/live_passages",
-        agent=viewer.agent,
-        session=window.session,
-        audience=viewer.audience,
-        since=window.since,
-    )
-    ranking = ranker.rank(viewer, query, Filter(hidden=live[0] if live else (0, 0)), 60)
-    sections = [section for section in request.sections if section.ref not in window.refs]
-    lines: list[Line] = []
-    for c in ranking.candidates:
-        day = "undated" if c.at is None else store.day_of(c.at)
-        line = Line(c, f"### {c.path or day}", f"- [{c.ref}] {speaker_of(c)}: {one_line(c.text)}")
-        if c.ref not in window.refs and len(render(sections, [*lines, line])) <= settings.max_chars:
-            lines.append(line)
-    text = render(sections, lines)
-    if request.curate and lines:
-        text = request.curate(text, len(lines))
-    packet = Packet(
-        ref, text, ranking.method, [s.ref for s in sections] + [line.candidate.ref for line in lines]
-    )
-    if request.log and not viewer.incognito:
-        row = dict(
-            ref=ref,
-            agent=viewer.agent,
-            audience=viewer.audience,
-            session=window.session,
-            at=store.now(),
-            method=packet.method,
-            elapsed_ms=(time.perf_counter() - started) * 1000,
-            query=query.text,
-            refs=packet.refs,
-            text=text,
-            candidates=[],
+@dataclass(frozen=True)
+class PacketBuilder:
+    ranker: Ranker
+    workspace: Workspace
+    settings: PacketSettings
+    request: PacketRequest
+
+    @property
+    def store(self) -> Store:
+        return self.ranker.store
+
+    def build(self) -> Packet:
+        started = time.perf_counter()
+        request, ref = self.request, f"p{secrets.token_hex(5)}"
+        if not self.settings.enabled:
+            return Packet(ref, "", "skipped: [context_packet] enabled is false")
+        with self.store.reading():
+            query = Query.parse(request.prompt, self.store)
+            sections = self._sections(query)
+            ranking, lines, verdicts = self._search(query, sections)
+        text = render(sections, lines)
+        if request.curate and lines:
+            text = request.curate(text, len(lines))
+            dropped = {line.candidate.id for line in lines if line.text not in text}
+            lines = [line for line in lines if line.candidate.id not in dropped]
+            verdicts = [Verdict.CURATED if c.id in dropped else v for c, v in zip(ranking.candidates, verdicts, strict=True)]
+        if request.log and not request.viewer.incognito:
+            elapsed_ms = (time.perf_counter() - started) * 1000
+            trace = Trace(ref, request.viewer, request.window.session, query.text, ranking, verdicts, text, elapsed_ms)
+            log_packet(self.store, trace)
+        refs = [ref for section in sections for ref in section.refs] + [quoted_as(line.candidate) for line in lines]
+        return Packet(ref, text, ranking.method, refs)
+
+    def _sections(self, query: Query) -> list[Section]:
+        """Those that the window lacks, as far as they fit."""
+        viewer, window = self.request.viewer, self.request.window
+        room = self.settings.max_chars - len(PREAMBLE)
+        offered = list(resumed_work(self.store, viewer, window.session, query.text))
+        if viewer.is_owner and query.text and not is_small_talk(query.text):
+            offered[:0] = briefing(self.workspace, self.request.limits, self.settings.max_chars)
+        sections = []
+        for section in offered:
+            if not window.refs.issuperset(section.refs) and len(section.text) < room:
+                sections.append(section)
+                room -= len(section.text) + 1
+        return sections
+
+    def _search(self, query: Query, sections: Sequence[Section]) -> tuple[Ranking, list[Line], list[Verdict]]:
+        if not query.text or is_small_talk(query.text):
+            return Ranking([], "skipped: small talk"), [], []
+        viewer, window = self.request.viewer, self.request.window
+        quoted = "\n".join([window.quoted, *(section.body for section in sections)])
+        sight = Sight(self.store, viewer, replace(window, quoted=quoted))
+        query = self._with_earlier_turn(query) if is_thin(query.text) else query
+        limit = max(self.settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
+        ranking = self.ranker.rank(viewer, query, Filter(hidden=sight.live_passages()), limit)
+        if not needs_memory(query, ranking):
+            return ranking, [], [Verdict.IRRELEVANT] * len(ranking.candidates)
+        selection = Selection(
+            ranking,
+            room=self.settings.max_chars - len(render(sections, []) or PREAMBLE),
+            most_lines=self.settings.max_candidates,
+            outdated=outdated(self.store, ranking.candidates),
+            is_in_window=sight.includes,
+            heading_of=self._heading,
         )
-        store.defer(lambda: store.query("recall/log_packet", **row))
-    return packet
+        selection.fill()
+        return ranking, selection.lines, selection.verdicts
+
+    def _with_earlier_turn(self, query: Query) -> Query:
+        """A prompt such as "and the other one?" borrows its subject from the last one that had any."""
+        earlier = recent_prompts(self.store, self.request.viewer, self.request.window.session)
+        subject = next((text for text in earlier if not is_thin(text) and not is_small_talk(text)), None)
+        return Query.parse(f"{subject}\n{query.text}", self.store) if subject else query
+
+    def _heading(self, found: Candidate) -> str:
+        day = None if found.at is None else self.store.day_of(found.at)
+        return heading(found.path if found.shelf == "notes" or not day else None, day)
+
+
+def recent_prompts(store: Store, viewer: Viewer, session: str | None) -> list[str]:
+    """What the user last said in the chat under way, newest first."""
+    rows = store.query("recall/earlier_prompts", agent=viewer.agent, session=session, audience=viewer.audience, limit=3)
+    return [text[:_LONGEST_PROMPT] for (text,) in rows]

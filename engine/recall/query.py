@@ -1,25 +1,63 @@
 """What ranking needs to know about a prompt."""
 
+import re
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 from engine import limits
+from engine.store.database import Store
+from engine.text.dates import Period, periods
 from engine.text.noise import strip_noise
+from engine.text.prompts import asks_about_assistant
 from engine.text.redact import redact
 from engine.text.terms import terms
 
-# Of a pasted log or file, the request is at one end.
-_END_CHARS = 1000
+_END_CHARS = 1000  # in a pasted log or file, the request is at one end
+_REDACTED_MARGIN = 10_000  # read past the cut, so that it cannot halve a secret and leave it unrecognised
+_MOST_PERIODS = 4
+_YEARS_BACK = 5
+_ASKS_WHEN = re.compile(
+    r"\b(?:when|how long|(?:what|which) (?:date|day|month|year)|how many (?:days|weeks|months|years)|когда)\b"
+    r"|什么时候|何时|哪天|哪一?年|几号|几月|多久",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Query:
     text: str  # redacted, so it may be logged
     terms: list[str]
+    periods: list[tuple[int, int]]  # from, and until just before
+    asks_when: bool
+    asks_about_assistant: bool
 
     @classmethod
-    def parse(cls, prompt: str) -> "Query":
+    def parse(cls, prompt: str, store: Store) -> "Query":
         limits.require_within(len(prompt), limits.QUERY_CHARS, "the query")
-        text = redact(strip_noise(prompt))
-        if len(text) > 2 * _END_CHARS:
-            text = f"{text[:_END_CHARS]} … {text[-_END_CHARS:]}"
-        return cls(text, list(dict.fromkeys(terms(text))))
+        text = _ends(redact(strip_noise(_ends(prompt, _REDACTED_MARGIN))), _END_CHARS)
+        named = periods(text, store.today(), looking_back=True)[:_MOST_PERIODS]
+        return cls(
+            text,
+            terms=list(dict.fromkeys(terms(text))),
+            periods=[
+                (store.start_of(first), store.start_of(last + timedelta(days=1)))
+                for period in named
+                for first, last in _readings(period)
+            ],
+            asks_when=bool(_ASKS_WHEN.search(text)),
+            asks_about_assistant=asks_about_assistant(text),
+        )
+
+
+def _ends(text: str, chars: int) -> str:
+    return text if len(text) <= 2 * chars else f"{text[:chars]}\n…\n{text[-chars:]}"
+
+
+def _readings(period: Period) -> list[tuple[date, date]]:
+    """With no year given, "in March" may mean an earlier March."""
+    years = range(_YEARS_BACK if period.yearless else 1)
+    return [(_years_before(period.first, back), _years_before(period.last, back)) for back in years]
+
+
+def _years_before(day: date, years: int) -> date:
+    return date(day.year - years, day.month, 1) + timedelta(days=day.day - 1)

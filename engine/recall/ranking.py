@@ -1,15 +1,23 @@
 """Runs the ranking in sql/recall/. Python only carries rows from one step to the next."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from engine.errors import ModelUnavailable
 from engine.index.draft import Shelf
-from engine.index.embedder import Embedder
+from engine.index.embedder import Embedder, PendingMeaning
 from engine.index.vectors import model_in_use
 from engine.recall.query import Query
+from engine.recall.weights import Effort, Weights
 from engine.store.audience import Viewer
 from engine.store.database import Store
+
+HYBRID = "hybrid"
+SIGNALS = (
+    *("keyword", "meaning", "neighbours", "answer", "session", "voice"),
+    *("opening", "statement", "speaker", "date", "dated", "standing"),
+)
 
 
 class Candidate(NamedTuple):
@@ -23,14 +31,18 @@ class Candidate(NamedTuple):
     origin: str
     speaker: str | None
     at: int | None
-    part: int
-    is_history: bool
+    fact_id: int | None
     path: str | None
     line: int | None
-    fact_id: int | None
+    history_since: int | None
+    is_bare_question: bool
+    coverage: float
+    similarity: float
     score: float
-    keyword: float
-    cosine: float
+    signals: tuple[float, ...]  # in the order of SIGNALS
+
+    def signal(self, name: str) -> float:
+        return self.signals[SIGNALS.index(name)]
 
 
 @dataclass(frozen=True)
@@ -45,57 +57,83 @@ class Filter:
 @dataclass(frozen=True)
 class Ranking:
     candidates: list[Candidate]
-    method: str
+    method: str  # HYBRID, or why keywords had to do
+    terms: list[str] = field(default_factory=list)  # those that occur in memory, rarest first
+    speakers: list[str] = field(default_factory=list)  # those that the query names
 
 
 @dataclass(frozen=True)
 class Ranker:
     store: Store
     embedder: Embedder
+    weights: Weights = field(default_factory=Weights)
+    effort: Effort = field(default_factory=Effort)
 
     def rank(self, viewer: Viewer, query: Query, only: Filter, limit: int) -> Ranking:
-        store = self.store
+        store, effort = self.store, self.effort
         with store.reading():
-            model = model_in_use(store)
-            embedding = self.embedder.start(query.text) if model else None
-            [(scopes,)] = store.query(
-                "recall/scopes",
-                agent=viewer.agent,
-                workspace=str(viewer.workspace),
-                audiences=viewer.audiences,
-                shelves=only.shelves,
-                is_owner=viewer.is_owner,
-                every_chat=viewer.every_chat,
-            )
+            pending = self.embedder.start(query.text, model_in_use(store))
             within = {
-                "scopes": scopes,
+                "scopes": self._scopes(viewer, only),
                 "threads": only.threads,
                 "hidden_from": only.hidden[0],
                 "hidden_to": only.hidden[1],
-                "seeds": max(limit, 60),
             }
-            [(by_keyword, _speakers)] = store.query(
-                "recall/by_keyword", **within, terms=query.terms, postings=3000, speaker_word=0.1
+            [(by_keyword, query_rarity, terms, speakers)] = store.query(
+                "recall/by_keyword",
+                **within,
+                terms=query.terms,
+                postings=effort.postings,
+                seeds=max(limit, effort.keyword_seeds),
             )
-            vector, by_vector, method = None, "[]", "hybrid"
-            try:
-                if not embedding:
-                    raise ModelUnavailable("nothing is embedded yet; run `engine embed`")
-                found = self.embedder.finish(embedding)
-                if self.embedder.model().identity != model:
-                    raise ModelUnavailable("the vectors are another model's; run `engine embed --all`")
-                vector = found.values
-                [(by_vector,)] = store.query("recall/by_vector", **within, code=found.code, probes=32)
-            except ModelUnavailable as error:
-                method = f"keywords: {error}"
+            [(by_date,)] = store.query("recall/by_date", **within, periods=query.periods, seeds=effort.date_seeds)
+            method, by_meaning = self._by_meaning(pending, within)
             rows = store.query(
                 "recall/rank",
+                **within,
+                **by_meaning,
+                **{f"w_{name}": weight for name, weight in vars(self.weights).items()},
                 by_keyword=by_keyword,
-                by_vector=by_vector,
-                vector=vector,
+                by_date=by_date,
+                query_rarity=query_rarity,
+                speakers=speakers,
+                periods=query.periods,
+                asks_when=query.asks_when,
+                asks_about_assistant=query.asks_about_assistant,
                 now=only.as_of or store.now(),
-                include_history=only.include_history,
                 as_of=only.as_of,
+                include_history=only.include_history,
+                lenders=effort.lenders,
                 limit=limit,
             )
-        return Ranking([c for c in map(Candidate._make, rows) if c.keyword or c.cosine > 0.3], method)
+        candidates = [Candidate._make((*row[: -len(SIGNALS)], row[-len(SIGNALS) :])) for row in rows]
+        return Ranking(candidates, method, json.loads(terms), json.loads(speakers))
+
+    def _scopes(self, viewer: Viewer, only: Filter) -> str:
+        [(scopes,)] = self.store.query(
+            "recall/scopes",
+            agent=viewer.agent,
+            workspace=str(viewer.workspace),
+            audiences=viewer.audiences,
+            shelves=only.shelves,
+            is_owner=viewer.is_owner,
+            every_chat=viewer.every_chat,
+        )
+        return str(scopes)
+
+    def _by_meaning(self, pending: PendingMeaning, within: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """The method that could be used, and its parameters for rank.sql."""
+        try:
+            vector, unrelated = self.embedder.finish(pending)
+        except ModelUnavailable as reason:
+            return f"keywords: {reason}", {"by_vector": "[]", "vector": None, "unrelated": 0}
+        [(found,)] = self.store.query(
+            "recall/by_vector",
+            **within,
+            vector=vector.values,
+            code=vector.code,
+            # A collection may lie in any cluster.
+            probes=self.effort.probes if within["threads"] is None else 10**9,
+            seeds=self.effort.vector_seeds,
+        )
+        return HYBRID, {"by_vector": found, "vector": vector.values, "unrelated": unrelated}

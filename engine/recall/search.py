@@ -2,15 +2,27 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
+from engine.recall.corrections import outdated
+from engine.recall.relevance import matches
+from engine.store.database import Store
 from engine.recall.query import Query
-from engine.recall.ranking import Candidate, Filter, Ranker
+from engine.recall.ranking import HYBRID, Candidate, Filter, Ranker
 from engine.recall.render import speaker_of
 from engine.report import Result, Table
 from engine.store.audience import Viewer
 
 _SUMMARY_CHARS = 300
 _DETAIL_CHARS = 240
+
+
+class _Standing(NamedTuple):
+    """The defaults are for what is not a fact: Mars would call it something that happened."""
+
+    category: str = "event"
+    topic: str = "general"
+    tier: str = "peripheral"
 
 
 @dataclass(frozen=True)
@@ -54,33 +66,31 @@ class Recalled(Result):
             for hit in self.hits
         ]
         found = Table(["ref", "score", "date", "from", "text"], rows) if rows else "Nothing found."
-        return [found] if self.method == "hybrid" else [found, f"Searched by {self.method}"]
+        return [found] if self.method == HYBRID else [found, f"Searched by {self.method}"]
 
 
 def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: int) -> Recalled:
     store = ranker.store
-    ranking = ranker.rank(viewer, query, only, limit * 4)  # a long message may fill several places
-    best: dict[str, Candidate] = {}
-    for candidate in ranking.candidates:
-        best.setdefault(candidate.ref, candidate)
-    found = list(best.values())[:limit]
-    facts = {row[0]: row[1:] for row in store.query("recall/fact_standing", ids=[c.fact_id for c in found])}
-    hits = [
-        _hit(
-            viewer,
-            c,
-            None if c.at is None else store.day_of(c.at),
-            *facts.get(c.fact_id, (c.shelf, "peripheral")),
-        )
-        for c in found
-    ]
+    with store.reading():
+        # Some places go to further passages of one message, and some to mere neighbours.
+        ranking = ranker.rank(viewer, query, only, 4 * limit + 20)
+        history = outdated(store, ranking.candidates)
+        best: dict[str, Candidate] = {}
+        for found in ranking.candidates:
+            if matches(found) and (only.include_history or found.id not in history):
+                best.setdefault(found.ref, found)
+        chosen = list(best.values())[:limit]
+        rows = store.query("recall/fact_standing", ids=[found.fact_id for found in chosen])
+    facts = {fact_id: _Standing(*standing) for fact_id, *standing in rows}
+    hits = [_hit(store, viewer, found, facts.get(found.fact_id), found.id in history) for found in chosen]
     if hits and not viewer.incognito:
         now, scores = store.now(), {hit.ref: hit.score for hit in hits}
         store.defer(lambda: store.query("recall/log_access", at=now, route="search", scores=scores))
     return Recalled(hits, ranking.method, details=_details(hits, ranking.method))
 
 
-def _hit(viewer: Viewer, found: Candidate, day: date | None, category: str, tier: str) -> Hit:
+def _hit(store: Store, viewer: Viewer, found: Candidate, fact: _Standing | None, is_history: bool) -> Hit:
+    category, topic, tier = fact or _Standing()
     file = str(viewer.workspace / found.path) if found.path else ""
     section = found.context.rpartition(" > ")[2]
     summary = found.text[:_SUMMARY_CHARS] + "..." * (len(found.text) > _SUMMARY_CHARS)
@@ -91,11 +101,11 @@ def _hit(viewer: Viewer, found: Candidate, day: date | None, category: str, tier
         source_section=section,
         category=category,
         tier=tier,
-        summary_l1=f"[{category}|general] {summary}",
+        summary_l1=f"[{category}|{topic}] {summary}",
         raw_excerpt=found.text,
         score=round(found.score, 4),
-        is_history=bool(found.is_history),
-        day=day,
+        is_history=is_history,
+        day=None if found.at is None else store.day_of(found.at),
         source=found.path or speaker_of(found),
     )
 

@@ -1,45 +1,57 @@
--- The passages that share the most telling keywords with a query.
--- Parameters: :scopes :terms :threads as JSON lists (:threads may be NULL), :hidden_from :hidden_to
---             :postings :seeds :speaker_word
--- One row: {passage id: share of the query's weight that it matches}, and the speakers the query names.
+-- The passages that share the most telling keywords with a query: the best :seeds of each shelf.
+--
+-- A passage scores the summed rarity (BM25's idf) of the query's terms that it has; passages are too short
+-- for term frequency to add anything. The cost of a term is the number of passages that have it, so a
+-- budget of :postings is spent on the rarest terms first, and the time does not grow with the store.
+--
+-- Parameters: :scopes :terms and :threads (or NULL) as JSON lists; :hidden_from :hidden_to, a range of
+--             passage ids to leave out; :postings :seeds
+-- One row:    {passage id: rarity matched}; the rarity of the whole query, terms never seen included;
+--             the terms found, rarest first; the speakers that the query names
 WITH
 scope AS MATERIALIZED (
     SELECT s.id, s.shelf, s.passages FROM json_each(:scopes) CROSS JOIN scopes s ON s.id = value
 ),
+term AS MATERIALIZED (
+    SELECT value AS term, CAST(100 * ln(1 + ((SELECT total(passages) FROM scope) + 1) / (0.5 + (
+        SELECT total(c.passages)
+        FROM scope CROSS JOIN keyword_counts c ON c.scope_id = scope.id AND c.term = value
+    ))) AS INTEGER) AS rarity
+    FROM json_each(:terms)
+),
 named AS MATERIALIZED (
-    SELECT n.term, n.speaker
-    FROM scope CROSS JOIN json_each(:terms) CROSS JOIN speakers n ON n.scope_id = scope.id AND n.term = value
+    SELECT n.scope_id, n.term, n.speaker
+    FROM scope CROSS JOIN term CROSS JOIN speakers n ON n.scope_id = scope.id AND n.term = term.term
 ),
-counted AS MATERIALIZED (
-    SELECT c.scope_id, scope.shelf, c.term, c.passages
-    FROM scope CROSS JOIN json_each(:terms)
-    CROSS JOIN keyword_counts c ON c.scope_id = scope.id AND c.term = value
+lookup AS MATERIALIZED (
+    SELECT scope.shelf, t.term, '"' || scope.id || ':' || t.term || '"' AS token, c.passages,
+           -- In a chat, a speaker's name is mostly what others call them. It says little of the subject.
+           iif((scope.id, t.term) IN (SELECT scope_id, term FROM named), t.rarity / 10, t.rarity) AS rarity,
+           sum(c.passages) OVER (PARTITION BY scope.shelf ORDER BY c.passages, t.term, scope.id) AS spent
+    FROM scope CROSS JOIN term t CROSS JOIN keyword_counts c ON c.scope_id = scope.id AND c.term = t.term
 ),
-weighted AS MATERIALIZED (
-    SELECT scope_id, shelf, term,
-           ln(1 + ((SELECT sum(passages) FROM scope) + 1.0) / (sum(passages) OVER (PARTITION BY term) + 0.5))
-               * iif(term IN (SELECT term FROM named), :speaker_word, 1) AS weight,
-           passages,
-           sum(passages) OVER (PARTITION BY shelf ORDER BY passages, term, scope_id) AS spent
-    FROM counted
-),
-posting AS (
-    SELECT w.shelf, found.value AS id, w.weight
-    FROM weighted w CROSS JOIN json_each((
-        SELECT json_group_array(rowid) FROM (
-            SELECT rowid FROM keywords
-            WHERE keywords MATCH '"' || w.scope_id || ':' || w.term || '"'
-              AND rowid NOT BETWEEN :hidden_from AND :hidden_to
-              AND (:threads IS NULL OR rowid >> 24 IN (SELECT value FROM json_each(:threads)))
-            ORDER BY rowid DESC LIMIT :postings
+best AS (
+    SELECT (
+        SELECT json_group_object(id, rarity) FROM (
+            SELECT k.rowid AS id, sum(l.rarity) AS rarity
+            FROM lookup l CROSS JOIN keywords k
+            WHERE l.shelf = shelf.name AND keywords MATCH l.token
+              AND (l.spent <= :postings OR l.spent = l.passages)
+              -- Where even the rarest term is over the budget, its newest passages will do.
+              AND k.rowid >= iif(l.spent <= :postings OR :threads IS NOT NULL, 0, coalesce((
+                  SELECT rowid FROM keywords WHERE keywords MATCH l.token
+                  ORDER BY rowid DESC LIMIT 1 OFFSET :postings
+              ), 0))
+              AND k.rowid NOT BETWEEN :hidden_from AND :hidden_to
+              AND (:threads IS NULL OR k.rowid >> 24 IN (SELECT value FROM json_each(:threads)))
+            GROUP BY k.rowid
+            ORDER BY rarity DESC, id DESC
+            LIMIT :seeds
         )
-    )) found
-    WHERE w.spent <= :postings OR w.spent = w.passages
-),
-matched AS (
-    SELECT id, sum(weight) AS weight, row_number() OVER (PARTITION BY shelf ORDER BY sum(weight) DESC, id DESC) AS place
-    FROM posting GROUP BY id
+    ) AS matches
+    FROM (SELECT DISTINCT shelf AS name FROM lookup) shelf
 )
-SELECT json_group_object(id, weight / (SELECT sum(weight) FROM (SELECT DISTINCT term, weight FROM weighted))),
+SELECT (SELECT json_group_object(key, value) FROM best CROSS JOIN json_each(matches)),
+       (SELECT total(rarity) FROM term WHERE term NOT IN (SELECT term FROM named)),
+       (SELECT json_group_array(term ORDER BY rarity DESC) FROM lookup),
        (SELECT json_group_array(DISTINCT speaker) FROM named)
-FROM matched WHERE place <= :seeds

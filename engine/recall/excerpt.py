@@ -1,0 +1,36 @@
+"""The part of a long passage that a packet has room for."""
+
+import re
+from collections.abc import Sequence
+
+_LEAST_CHARS = 200  # about two sentences: enough to be understood alone
+_SLACK = 40  # how far an excerpt may stretch to end, or begin, with a sentence
+_LEAD_IN = 120
+_SENTENCE_END = re.compile(r"[.!?] |[。！？]")
+
+
+def excerpt(text: str, rarest_first: Sequence[str]) -> str:
+    """Word for word, from the sentence with the query's rarest term. An ellipsis marks each cut."""
+    if len(text) <= _LEAST_CHARS + _SLACK:
+        return text
+    lowered = text.lower()
+    focus = next((at for term in rarest_first if (at := lowered.find(term)) >= 0), 0)
+    start = _start_before(text, min(focus, len(text) - _LEAST_CHARS))
+    end = _end_after(text, max(start + _LEAST_CHARS, focus + _SLACK))
+    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
+
+
+def _start_before(text: str, position: int) -> int:
+    earliest = max(0, position - _LEAD_IN)
+    ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, position)]
+    if ends or not earliest:
+        return ends[-1] if ends else 0
+    return text.find(" ", position - _SLACK, position) + 1 or position - _SLACK
+
+
+def _end_after(text: str, position: int) -> int:
+    if len(text) <= position + _SLACK:
+        return len(text)
+    if sentence_end := _SENTENCE_END.search(text, position, position + _SLACK):
+        return sentence_end.end()
+    return max(position, text.find(" ", position, position + _SLACK))

@@ -1,0 +1,34 @@
+"""The parts of a packet that no search finds: session state, lessons, and unfinished work."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from engine.recall.render import Section, one_line, quotation
+from engine.store.audience import Viewer
+from engine.store.database import Store
+from engine.text.prompts import asks_to_resume
+from engine.workspace.briefing import BriefingLimits, lessons_text, state_text
+from engine.workspace.folder import Workspace
+
+
+def briefing(workspace: Workspace, limits: BriefingLimits, room: int) -> Iterator[Section]:
+    """Within the bridge's limits, and in a small packet within a share of its `room`."""
+    limits = replace(
+        limits, state_chars=min(limits.state_chars, room * 2 // 3), lesson_chars=min(limits.lesson_chars, room // 5)
+    )
+    for title, body in (("Session State", state_text(workspace, limits)), ("Lessons", lessons_text(workspace, limits))):
+        if body:
+            yield Section(title, body, (f"{title}:{zlib.crc32(body.encode()):x}",))
+
+
+def resumed_work(store: Store, viewer: Viewer, session: str | None, prompt: str) -> Iterator[Section]:
+    if not asks_to_resume(prompt):
+        return
+    from engine.sessions.resume import unfinished_work  # its patterns are slow to compile
+
+    for title, group in groupby(unfinished_work(store, viewer, session, prompt), lambda line: line.section):
+        work = list(group)
+        lines = (quotation(w.ref, f"{store.day_of(w.at)} {one_line(w.speaker)}", one_line(w.text)) for w in work)
+        yield Section(title, "\n".join(lines), tuple(f"work:{line.ref}" for line in work))

@@ -1,0 +1,37 @@
+"""The numbers that sql/recall/ is run with."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What each signal adds to a score. `python -m benchmarks fit` derives all but the last two."""
+
+    keyword: float = 0.5  # the query's words, rare ones most
+    meaning: float = 0.6  # cosine similarity
+    neighbours: float = 0.3  # a match within two passages
+    answer: float = 0.3  # it follows a matching question
+    session: float = 0.6  # the best match in the same chat
+    voice: float = 0.4  # people outrank the assistant and tools, unless the query asks what it said
+    opening: float = 0.4  # a message's first passage outranks the rest
+    statement: float = 0.2  # a statement outranks a question
+    speaker: float = 0.5  # said by someone the query names
+    date: float = 1.0  # said on, or about, a day the query names
+    dated: float = 0.3  # it names a time, which counts most when the query asks when
+    curated: float = 0.25  # a note has no neighbours to lift it, and somebody chose to write it down
+    decay: float = 0.1  # a fact that is recent or often searched for
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The bounds that keep a search's cost flat as the store grows."""
+
+    postings: int = 3000  # keyword matches read, for each shelf
+    probes: int = 24  # vector clusters read, for each scope
+    keyword_seeds: int = 100
+    vector_seeds: int = 80
+    date_seeds: int = 60
+    lenders: int = 40  # how many of the best matches lift their neighbours
+
+
+EXHAUSTIVE = Effort(postings=10**9, probes=10**9, keyword_seeds=10**9, vector_seeds=10**9, date_seeds=10**9)

@@ -1,0 +1,135 @@
+"""The reasons for a packet: kept when it is built, and shown by `engine why`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import msgspec
+
+from engine.errors import NotFound
+from engine.recall.ranking import SIGNALS, Ranking
+from engine.recall.render import one_line
+from engine.recall.selection import Verdict
+from engine.report import Result, Table
+from engine.store.audience import Viewer
+from engine.store.database import Store
+from engine.store.models import Packet
+
+_PREVIEW_CHARS = 80
+_MOST_DETAILS = 8
+
+
+@dataclass(frozen=True)
+class Trace:
+    ref: str
+    viewer: Viewer
+    session: str | None
+    query: str
+    ranking: Ranking
+    verdicts: list[Verdict]
+    text: str
+    elapsed_ms: float
+
+
+@dataclass(frozen=True)
+class Reason:
+    ref: str
+    verdict: str
+    score: float
+    signals: dict[str, float]
+    text: str
+
+
+@dataclass
+class Explanation(Result):
+    ref: str
+    at: datetime
+    session_id: str | None
+    query: str
+    method: str
+    elapsed_ms: float
+    packet: str
+    candidates: list[Reason]
+
+    def show(self) -> Iterable[str | Table]:
+        yield from self.details[:2]
+        rows = [(r.ref, f"{r.score:.2f}", _sum_of(r.signals), r.verdict, r.text) for r in self.candidates]
+        if rows:
+            yield Table(["ref", "score", "made of", "verdict", "text"], rows)
+
+
+def log_packet(store: Store, trace: Trace) -> None:
+    """The turn does not wait for this. Candidates are kept by id, so no copy of their text outlives them."""
+    at = store.now()
+
+    def write() -> None:
+        judged = list(zip(trace.ranking.candidates, trace.verdicts, strict=True))
+        kept = {found.ref: found.score for found, verdict in judged if verdict is Verdict.KEPT}
+        candidates = [
+            (found.id, found.ref, verdict, [int(value * 1000) for value in found.signals]) for found, verdict in judged
+        ]
+        store.query(
+            "recall/log_packet",
+            ref=trace.ref,
+            agent=trace.viewer.agent,
+            audience=trace.viewer.audience,
+            session=trace.session,
+            at=at,
+            method=trace.ranking.method,
+            elapsed_ms=trace.elapsed_ms,
+            query=trace.query,
+            refs=list(kept),
+            text=trace.text,
+            candidates=candidates,
+        )
+        store.query("recall/log_access", at=at, route="packet", scores=kept)
+
+    store.defer(write)
+
+
+def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) -> Explanation:
+    store.flush(1)
+    with store.reading():
+        packet = _find(viewer, ref, session)
+        logged = msgspec.json.decode(packet.candidates)
+        # A rebuild deals passage ids out afresh, so the ref must agree too.
+        texts = {(i, r): text for i, r, text in store.query("recall/previews", ids=[row[0] for row in logged])}
+    reasons = [
+        Reason(
+            found_ref,
+            verdict,
+            sum(thousandths) / 1000,
+            {name: value / 1000 for name, value in zip(SIGNALS, thousandths, strict=True)},
+            one_line(texts.get((passage_id, found_ref), ""))[:_PREVIEW_CHARS],
+        )
+        for passage_id, found_ref, verdict, thousandths in logged
+    ]
+    at = datetime.fromtimestamp(packet.at // 1000, UTC)
+    details = [
+        f"Packet {packet.ref} at {at:%Y-%m-%d %H:%M} UTC: {len(packet.text):,} characters "
+        f"in {packet.elapsed_ms:.0f} ms ({packet.method})",
+        f"Query: {one_line(packet.query)}",
+        *(f"{r.ref} {r.score:.2f} ({_sum_of(r.signals)}): {r.verdict}" for r in reasons[:_MOST_DETAILS]),
+    ]
+    return Explanation(
+        packet.ref, at, packet.session, packet.query, packet.method, packet.elapsed_ms, packet.text, reasons,
+        details=details,
+    )
+
+
+def _find(viewer: Viewer, ref: str | None, session: str | None) -> Packet:
+    packets = Packet.select().where(Packet.agent == viewer.agent).order_by(Packet.id.desc())
+    if not viewer.every_chat:
+        packets = packets.where(Packet.audience == viewer.audience)
+    if ref:
+        packets = packets.where(Packet.ref == ref.strip("[] ").lower())
+    if session:
+        packets = packets.where(Packet.session == session)
+    packet: Packet | None = packets.first()
+    if not packet:
+        raise NotFound(f"there is no packet {ref}" if ref else "no packet has been built yet")
+    return packet
+
+
+def _sum_of(signals: dict[str, float]) -> str:
+    return ", ".join(f"{name} {value:+.2f}" for name, value in signals.items() if abs(value) >= 0.005)
