@@ -9,7 +9,12 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
+from contextlib import contextmanager
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from benchmarks.suite import Options
 from engine import Engine
+from engine.recall.packet import PacketBuilder, PacketRequest
 
 CORPORA = {"locomo": "LoCoMo", "beam": "BEAM"}
 RUN_OF_WORDS = 30
@@ -49,10 +54,33 @@ class Conversation:
         found = [any(run in held for run in self._runs.get(cited, ())) for cited in question.evidence]
         return sum(found) / len(found)
 
+    def refs(self, question: Question) -> list[str]:
+        """Of its evidence, in a store that holds this conversation alone."""
+        return [f"m{number}" for number, m in enumerate(self.messages, 1) if m["id"] in question.evidence]
 
-def load(data: Path) -> Iterator[Conversation]:
+    def ranked_recall(self, question: Question, refs: list[str]) -> float:
+        return len(set(self.refs(question)) & set(refs)) / len(question.evidence)
+
+
+@contextmanager
+def recorded(conversation: Conversation, cache: Path, *, embedded: bool = True) -> Iterator[Engine]:
+    """A fresh store that holds one conversation."""
+    with TemporaryDirectory() as home, Engine(home, environ={"HOME": home}) as engine:
+        conversation.record(engine)
+        if embedded:
+            embed_with_cache(engine, cache / f"{conversation.name}.npz")
+        yield engine
+
+
+def packet_by(engine: Engine, prompt: str, **ranker_fields: object) -> str:
+    """The packet that other `weights`, or another `effort`, would give."""
+    ranker, request = replace(engine.ranker, **ranker_fields), PacketRequest(engine.viewer(), prompt, log=False)
+    return PacketBuilder(ranker, engine.notes, engine.settings.context_packet, request).build().text
+
+
+def load(options: Options) -> Iterator[Conversation]:
     for corpus, title in CORPORA.items():
-        for folder in sorted((data / corpus).iterdir()):
+        for folder in sorted((options.data / corpus).iterdir())[: 1 if options.quick else None]:
             questions = [
                 Question(row["question"], row["kind"], row["evidence"]) for row in _rows(folder / "questions.jsonl")
             ]

@@ -78,7 +78,7 @@ CREATE TABLE packets (
     method     TEXT NOT NULL,  -- 'hybrid', 'keywords: <why>' or 'skipped: <why>'
     elapsed_ms REAL NOT NULL,
     query      TEXT NOT NULL,
-    refs       TEXT NOT NULL,  -- JSON: the refs of its lines
+    refs       TEXT NOT NULL,  -- JSON: what it holds; a line is '<ref>#<checksum of its text>'
     text       TEXT NOT NULL,
     candidates TEXT NOT NULL   -- JSON: [passage id, ref, verdict, its signals in thousandths] for each
 ) STRICT;

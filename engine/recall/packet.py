@@ -70,11 +70,11 @@ class PacketBuilder:
             dropped = {line.candidate.id for line in lines if line.text not in text}
             lines = [line for line in lines if line.candidate.id not in dropped]
             verdicts = [Verdict.CURATED if c.id in dropped else v for c, v in zip(ranking.candidates, verdicts, strict=True)]
+        refs = [ref for section in sections for ref in section.refs] + [quoted_as(line.candidate) for line in lines]
         if request.log and not request.viewer.incognito:
             elapsed_ms = (time.perf_counter() - started) * 1000
-            trace = Trace(ref, request.viewer, request.window.session, query.text, ranking, verdicts, text, elapsed_ms)
+            trace = Trace(ref, request.viewer, request.window.session, query.text, ranking, verdicts, text, refs, elapsed_ms)
             log_packet(self.store, trace)
-        refs = [ref for section in sections for ref in section.refs] + [quoted_as(line.candidate) for line in lines]
         return Packet(ref, text, ranking.method, refs)
 
     def _sections(self, query: Query) -> list[Section]:

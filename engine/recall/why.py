@@ -28,6 +28,7 @@ class Trace:
     ranking: Ranking
     verdicts: list[Verdict]
     text: str
+    refs: list[str]
     elapsed_ms: float
 
 
@@ -78,7 +79,7 @@ def log_packet(store: Store, trace: Trace) -> None:
             method=trace.ranking.method,
             elapsed_ms=trace.elapsed_ms,
             query=trace.query,
-            refs=list(kept),
+            refs=trace.refs,
             text=trace.text,
             candidates=candidates,
         )

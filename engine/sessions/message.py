@@ -8,6 +8,7 @@ from typing import Any
 
 from engine import limits
 from engine.errors import InputError
+from engine.sessions.exported import exported_columns
 from engine.store.audience import Sender
 from engine.text.redact import redact, redact_json
 from engine.text.unicode import storable
@@ -31,6 +32,7 @@ class HostMessage:
     is_error: bool
     is_heartbeat: bool
     is_from_host: bool  # written by OpenClaw or another agent, whatever its role says
+    exported: dict[str, Any]  # the columns it had, if it comes from our own export
 
     @classmethod
     def parse(cls, raw: object, event_time: object = None) -> "HostMessage":
@@ -60,9 +62,12 @@ class HostMessage:
             is_heartbeat=provenance.get("sourceTool") == "heartbeat" or text.startswith(_HEARTBEAT_OPENINGS),
             is_from_host=provenance.get("kind") in ("internal_system", "inter_session")
             or raw.get("model") in ("gateway-injected", "delivery-mirror"),
+            exported=exported_columns(raw),
         )
 
     def identity(self, agent: str, session_name: str) -> bytes:
+        if self.exported:
+            return bytes(self.exported["identity"])
         return blake2b(json.dumps([agent, session_name, self.fingerprint]).encode(), digest_size=16).digest()
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.report import Result
+from engine.sessions.blanking import blank_requests
+from engine.sessions.trimming import restore_trimmed
 from engine.sessions.message import HostMessage, parse_time
 from engine.sessions.project import project, reset_before
 from engine.store.audience import OWNER, Sender, SessionKey, audience_of
@@ -108,7 +110,8 @@ class Recorder:
                     added.append(message)
                 else:
                     self.result.duplicates += 1
-            project(self.store, session, added)
+            restore_trimmed(session, added)
+            project(self.store, session, blank_requests(self.store, session, added))
             latest = max(added, key=lambda message: message.at, default=None)
             if latest and latest.at >= session.last_at:
                 Session.update(last_at=latest.at, audience=latest.audience).where(
@@ -132,6 +135,8 @@ class Recorder:
             "is_error": message.is_error,
             "blocks": message.blocks,
             "text": message.text,
+            "forgotten": False,
+            **message.exported,
         }
         inserted = self.store.query("sessions/add_message", **columns)
         return Message(id=inserted[0][0], **columns) if inserted else None
