@@ -3,17 +3,19 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-
-from contextlib import contextmanager
-from dataclasses import replace
 from tempfile import TemporaryDirectory
+
+from benchmarks.embeddings import default_model, embed_cached
 from benchmarks.suite import Options
 from engine import Engine
+from engine.index import vectors
+from engine.index.quantize import Vector, quantize
 from engine.recall.packet import PacketBuilder, PacketRequest
 
 CORPORA = {"locomo": "LoCoMo", "beam": "BEAM"}
@@ -62,19 +64,40 @@ class Conversation:
         return len(set(self.refs(question)) & set(refs)) / len(question.evidence)
 
 
+class _RememberedModel:
+    """The default model's vectors for a store's passages, kept from one run to the next."""
+
+    def __init__(self, engine: Engine, cache: Path) -> None:
+        self._store = engine.store
+        texts = [text for (text,) in engine.sql("SELECT text FROM passage_texts ORDER BY id").rows]
+        self._vectors = dict(zip(texts, embed_cached(texts, cache), strict=True))
+        self.identity = default_model().identity
+
+    def embed_passage(self, text: str) -> Vector:
+        return quantize(self._vectors[text].astype("float32"))
+
+    def embed(self) -> None:
+        vectors.adopt(self._store, self)
+        for _ in vectors.embed_backlog(self._store, self, None, None):
+            pass
+
+
 @contextmanager
 def recorded(conversation: Conversation, cache: Path, *, embedded: bool = True) -> Iterator[Engine]:
     """A fresh store that holds one conversation."""
     with TemporaryDirectory() as home, Engine(home, environ={"HOME": home}) as engine:
         conversation.record(engine)
         if embedded:
-            embed_with_cache(engine, cache / f"{conversation.name}.npz")
+            _RememberedModel(engine, cache).embed()
         yield engine
 
 
 def packet_by(engine: Engine, prompt: str, **ranker_fields: object) -> str:
     """The packet that other `weights`, or another `effort`, would give."""
-    ranker, request = replace(engine.ranker, **ranker_fields), PacketRequest(engine.viewer(), prompt, log=False)
+    ranker, request = (
+        replace(engine.ranker, **ranker_fields),
+        PacketRequest(engine.viewer(), prompt, log=False),
+    )
     return PacketBuilder(ranker, engine.notes, engine.settings.context_packet, request).build().text
 
 
@@ -82,7 +105,8 @@ def load(options: Options) -> Iterator[Conversation]:
     for corpus, title in CORPORA.items():
         for folder in sorted((options.data / corpus).iterdir())[: 1 if options.quick else None]:
             questions = [
-                Question(row["question"], row["kind"], row["evidence"]) for row in _rows(folder / "questions.jsonl")
+                Question(row["question"], row["kind"], row["evidence"])
+                for row in _rows(folder / "questions.jsonl")
             ]
             yield Conversation(title, f"{corpus}-{folder.name}", _rows(folder / "messages.jsonl"), questions)
 

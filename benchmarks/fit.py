@@ -49,7 +49,9 @@ def run(options: Options) -> list[Table]:
         for name in FITTED[: 1 if options.quick else None]:
             without = _means(_recalls(stores, replace(shipped, **{name: 0})))
             gains = (f"{100 * (a - b):+.1f}" for a, b in zip(with_all, without, strict=True))
-            contributions.append([name, f"{getattr(shipped, name):.2f}", f"{getattr(fitted, name):.2f}", *gains])
+            contributions.append(
+                [name, f"{getattr(shipped, name):.2f}", f"{getattr(fitted, name):.2f}", *gains]
+            )
     return [
         Table(
             "Packet recall, cross-validated by conversation",

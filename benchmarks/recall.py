@@ -1,13 +1,9 @@
 """Packet recall on LoCoMo and BEAM, through the public API with the shipped defaults."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
-from benchmarks.conversations import Conversation, load, recorded
+from benchmarks.conversations import load, recorded
 from benchmarks.suite import Options, Table
 
 
@@ -23,8 +19,24 @@ def run(options: Options) -> list[Table]:
                     top_ten = [hit.ref for hit in engine.recall(question.text, limit=10).hits]
                     row = (conversation.corpus, setting)
                     measured[row].append(
-                        (conversation.packet_recall(question, packet), conversation.ranked_recall(question, top_ten), len(packet), bool(packet))
+                        (
+                            conversation.packet_recall(question, packet),
+                            conversation.ranked_recall(question, top_ten),
+                            len(packet),
+                            bool(packet),
+                        )
                     )
-    columns = ["corpus", "setting", "questions", "packet recall", "recall@10", "mean characters", "got a packet"]
-    rows = [[*row, len(values), *map(fmean, zip(*values, strict=True))] for row, values in sorted(measured.items(), reverse=True)]
+    columns = [
+        "corpus",
+        "setting",
+        "questions",
+        "packet recall",
+        "recall@10",
+        "mean characters",
+        "got a packet",
+    ]
+    rows = [
+        [*row, len(values), *map(fmean, zip(*values, strict=True))]
+        for row, values in sorted(measured.items(), reverse=True)
+    ]
     return [Table("Recall", columns, rows)]

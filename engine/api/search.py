@@ -11,16 +11,16 @@ from engine.declared import Positive
 from engine.errors import InputError
 from engine.index.collections import threads_in
 from engine.recall.packet import Packet, PacketBuilder, PacketRequest, recent_prompts
-from engine.recall.why import Explanation, explain
-from engine.recall.window import Window
-from engine.store.audience import Viewer
-from engine.workspace.folder import Workspace
-from engine.workspace.sync import sync_before_turn
 from engine.recall.query import Query
 from engine.recall.ranking import HYBRID, Filter, Ranker
 from engine.recall.search import Recalled, search
+from engine.recall.why import Explanation, explain
+from engine.recall.window import Window
 from engine.report import Result
+from engine.store.audience import Viewer
 from engine.store.shell import Rows, run_query, run_shell
+from engine.workspace.folder import Workspace
+from engine.workspace.sync import sync_before_turn
 
 
 @dataclass

@@ -54,7 +54,9 @@ class Calibration:
 
     def _probe(self, pairs: list[tuple[str, str]]) -> tuple[float, float]:
         vectors = [(self._embed(one), self._embed(other)) for one, other in pairs]
-        strangers = [cosine(a, b) for first, second in combinations(vectors, 2) for a in first for b in second]
+        strangers = [
+            cosine(a, b) for first, second in combinations(vectors, 2) for a in first for b in second
+        ]
         return fmean(cosine(*pair) for pair in vectors), fmean(strangers)
 
 

@@ -69,11 +69,26 @@ class PacketBuilder:
             text = request.curate(text, len(lines))
             dropped = {line.candidate.id for line in lines if line.text not in text}
             lines = [line for line in lines if line.candidate.id not in dropped]
-            verdicts = [Verdict.CURATED if c.id in dropped else v for c, v in zip(ranking.candidates, verdicts, strict=True)]
-        refs = [ref for section in sections for ref in section.refs] + [quoted_as(line.candidate) for line in lines]
+            verdicts = [
+                Verdict.CURATED if c.id in dropped else v
+                for c, v in zip(ranking.candidates, verdicts, strict=True)
+            ]
+        refs = [ref for section in sections for ref in section.refs] + [
+            quoted_as(line.candidate) for line in lines
+        ]
         if request.log and not request.viewer.incognito:
             elapsed_ms = (time.perf_counter() - started) * 1000
-            trace = Trace(ref, request.viewer, request.window.session, query.text, ranking, verdicts, text, refs, elapsed_ms)
+            trace = Trace(
+                ref,
+                request.viewer,
+                request.window.session,
+                query.text,
+                ranking,
+                verdicts,
+                text,
+                refs,
+                elapsed_ms,
+            )
             log_packet(self.store, trace)
         return Packet(ref, text, ranking.method, refs)
 
@@ -126,5 +141,7 @@ class PacketBuilder:
 
 def recent_prompts(store: Store, viewer: Viewer, session: str | None) -> list[str]:
     """What the user last said in the chat under way, newest first."""
-    rows = store.query("recall/earlier_prompts", agent=viewer.agent, session=session, audience=viewer.audience, limit=3)
+    rows = store.query(
+        "recall/earlier_prompts", agent=viewer.agent, session=session, audience=viewer.audience, limit=3
+    )
     return [text[:_LONGEST_PROMPT] for (text,) in rows]

@@ -86,7 +86,9 @@ class Ranker:
                 postings=effort.postings,
                 seeds=max(limit, effort.keyword_seeds),
             )
-            [(by_date,)] = store.query("recall/by_date", **within, periods=query.periods, seeds=effort.date_seeds)
+            [(by_date,)] = store.query(
+                "recall/by_date", **within, periods=query.periods, seeds=effort.date_seeds
+            )
             method, by_meaning = self._by_meaning(pending, within)
             rows = store.query(
                 "recall/rank",

@@ -37,7 +37,11 @@ class Line:
     @property
     def text(self) -> str:
         found = self.candidate
-        label = one_line(found.context.rpartition(" > ")[2])[:_NAME_CHARS] if found.shelf == "notes" else speaker_of(found)
+        label = (
+            one_line(found.context.rpartition(" > ")[2])[:_NAME_CHARS]
+            if found.shelf == "notes"
+            else speaker_of(found)
+        )
         return quotation(found.ref, label, self.quote)
 
     @property

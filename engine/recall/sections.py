@@ -16,9 +16,14 @@ from engine.workspace.folder import Workspace
 def briefing(workspace: Workspace, limits: BriefingLimits, room: int) -> Iterator[Section]:
     """Within the bridge's limits, and in a small packet within a share of its `room`."""
     limits = replace(
-        limits, state_chars=min(limits.state_chars, room * 2 // 3), lesson_chars=min(limits.lesson_chars, room // 5)
+        limits,
+        state_chars=min(limits.state_chars, room * 2 // 3),
+        lesson_chars=min(limits.lesson_chars, room // 5),
     )
-    for title, body in (("Session State", state_text(workspace, limits)), ("Lessons", lessons_text(workspace, limits))):
+    for title, body in (
+        ("Session State", state_text(workspace, limits)),
+        ("Lessons", lessons_text(workspace, limits)),
+    ):
         if body:
             yield Section(title, body, (f"{title}:{zlib.crc32(body.encode()):x}",))
 
@@ -30,5 +35,7 @@ def resumed_work(store: Store, viewer: Viewer, session: str | None, prompt: str)
 
     for title, group in groupby(unfinished_work(store, viewer, session, prompt), lambda line: line.section):
         work = list(group)
-        lines = (quotation(w.ref, f"{store.day_of(w.at)} {one_line(w.speaker)}", one_line(w.text)) for w in work)
+        lines = (
+            quotation(w.ref, f"{store.day_of(w.at)} {one_line(w.speaker)}", one_line(w.text)) for w in work
+        )
         yield Section(title, "\n".join(lines), tuple(f"work:{line.ref}" for line in work))

@@ -59,7 +59,9 @@ class Selection:
             return Verdict.OUTDATED
         if found.is_bare_question and found.shelf == "chat":
             return Verdict.QUESTION
-        if shortfall > (_SCORE_RANGE if matches(found) else _NEIGHBOUR_RANGE * bool(found.signal("neighbours"))):
+        if shortfall > (
+            _SCORE_RANGE if matches(found) else _NEIGHBOUR_RANGE * bool(found.signal("neighbours"))
+        ):
             return Verdict.WEAK
         if self.room < _SHORTEST_ECHO or len(self.lines) == self.most_lines:
             return Verdict.NO_ROOM

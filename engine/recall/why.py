@@ -67,7 +67,8 @@ def log_packet(store: Store, trace: Trace) -> None:
         judged = list(zip(trace.ranking.candidates, trace.verdicts, strict=True))
         kept = {found.ref: found.score for found, verdict in judged if verdict is Verdict.KEPT}
         candidates = [
-            (found.id, found.ref, verdict, [int(value * 1000) for value in found.signals]) for found, verdict in judged
+            (found.id, found.ref, verdict, [int(value * 1000) for value in found.signals])
+            for found, verdict in judged
         ]
         store.query(
             "recall/log_packet",
@@ -94,7 +95,9 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
         packet = _find(viewer, ref, session)
         logged = msgspec.json.decode(packet.candidates)
         # A rebuild deals passage ids out afresh, so the ref must agree too.
-        texts = {(i, r): text for i, r, text in store.query("recall/previews", ids=[row[0] for row in logged])}
+        texts = {
+            (i, r): text for i, r, text in store.query("recall/previews", ids=[row[0] for row in logged])
+        }
     reasons = [
         Reason(
             found_ref,
@@ -113,7 +116,14 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
         *(f"{r.ref} {r.score:.2f} ({_sum_of(r.signals)}): {r.verdict}" for r in reasons[:_MOST_DETAILS]),
     ]
     return Explanation(
-        packet.ref, at, packet.session, packet.query, packet.method, packet.elapsed_ms, packet.text, reasons,
+        packet.ref,
+        at,
+        packet.session,
+        packet.query,
+        packet.method,
+        packet.elapsed_ms,
+        packet.text,
+        reasons,
         details=details,
     )
 

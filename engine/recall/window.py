@@ -37,7 +37,11 @@ class Sight:
         return rows[0] if rows else (0, 0)
 
     def includes(self, found: Candidate, text: str) -> bool:
-        if found.path == "MEMORY.md" and self.window.memory_md_chars and (found.line or 0) <= self._injected_lines:
+        if (
+            found.path == "MEMORY.md"
+            and self.window.memory_md_chars
+            and (found.line or 0) <= self._injected_lines
+        ):
             return True
         return quoted_as(found) in self.window.refs or text in self.window.quoted
 
