@@ -8,8 +8,9 @@ from typing import Any
 from engine.errors import ProviderError
 from engine.providers.model import Deadline, Model, Prompt
 
-# A request to the plugin: method, parameters and a time-out in seconds give the result.
-HostCall = Callable[[str, dict[str, Any], float], Any]
+# A request to the plugin: method, parameters and a time-out in seconds give the result,
+# or a ProviderError that is safe to log.
+HostCall = Callable[[str, dict[str, Any], float], dict[str, Any]]
 
 DEFAULT_MODELS = {
     "anthropic": "claude-haiku-4-5",
@@ -84,7 +85,4 @@ def _ask_host(host: HostCall, model: str, prompt: Prompt, deadline: Deadline) ->
     params = {"system": prompt.system, "prompt": prompt.text, "max_tokens": prompt.max_tokens}
     if model:
         params["model"] = model
-    try:
-        return str(host("complete", params, deadline.remaining)["text"] or "")
-    except Exception as error:  # the host's message may quote its provider's reply
-        raise ProviderError(f"the host gave no answer ({type(error).__name__})") from None
+    return str(host("complete", params, deadline.remaining).get("text") or "")

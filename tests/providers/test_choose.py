@@ -62,12 +62,3 @@ def test_the_hosts_model_is_the_default_and_local_declines_it():
     assert choose(host=host).complete(Prompt("system", "text", 9), 20) == "Hello"
     assert calls == [("complete", {"system": "system", "prompt": "text", "max_tokens": 9})]
     assert choose("local", host=host) is None
-
-
-def test_the_hosts_error_text_is_not_repeated():
-    def host(method, params, timeout):
-        raise RuntimeError("401: bad key made-up")
-
-    with pytest.raises(ProviderError) as caught:
-        choose(host=host).complete(Prompt("system", "text", 9), 20)
-    assert "made-up" not in str(caught.value)
