@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
 
-
 from engine.errors import EngineError
 from engine.files import write_atomically
 from engine.index.collections import hot_collection

@@ -12,7 +12,7 @@ from engine.store.models import Message, Session
 FORGET_TOOL = "memory_forget"
 
 _CONFIRMED = re.compile(r'"yes": (?:true|"true")')
-_BY_COMMAND = re.compile(r'\b(?:engine|moon) (?:--json )?forget\b[^\n]{0,500}? --yes\b')
+_BY_COMMAND = re.compile(r"\b(?:engine|moon) (?:--json )?forget\b[^\n]{0,500}? --yes\b")
 _COMMAND_TOOLS = ("exec", "bash")
 
 

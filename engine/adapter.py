@@ -1,0 +1,143 @@
+"""The Mars Memory Engine's Python API. Code written for it needs only `from engine.adapter import …`."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from engine.api.mars import MarsEngine, Statement
+from engine.errors import InputError
+
+__all__ = ["MarkdownMemoryEntry", "OpenClawMemoryAdapter", "WorkspaceContext"]
+
+_KEY_NAMES = ("stable_fact_key", "entity_name", "preference_key")
+_RESULT_FIELDS = (
+    "memory_ref",
+    "source_file",
+    "source_section",
+    "category",
+    "tier",
+    "summary_l1",
+    "raw_excerpt",
+    "score",
+    "is_history",
+)
+
+
+@dataclass
+class WorkspaceContext:
+    workspace_path: str | Path
+    agent_id: str
+    guild_id: str
+    session_scope: str = "private"  # of an entry that gives none
+
+
+@dataclass
+class MarkdownMemoryEntry:
+    content: str
+    title: str
+    topic: str = "general"
+    category: str | None = None
+    importance: float = 0.5
+    confidence: float = 0.7
+    scope: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+    target_file: str | None = None
+
+
+class OpenClawMemoryAdapter:
+    """`db_path` is a folder to use in place of $MOON_HOME. Bad input raises ValueError."""
+
+    def __init__(
+        self,
+        workspace_path: str | Path,
+        gateway: object = None,
+        db_path: str | Path | None = None,
+        embedder: object = None,
+    ) -> None:
+        if gateway is not None or embedder is not None:
+            warnings.warn("gateway and embedder are not used; see [embed] in moon.toml", stacklevel=2)
+        self._engine = MarsEngine(db_path, workspace=workspace_path)
+        self._engine.create_workspace()
+        self.workspace_path = self._engine.workspace
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def ingest_markdown_memory(self, entry: MarkdownMemoryEntry, ctx: WorkspaceContext) -> dict[str, Any]:
+        """Write an entry as a section. One with the same key, or title and topic, is superseded."""
+        target = str(entry.target_file) if entry.target_file else None
+        outcome = self._engine_for(ctx).ingest(_statement(entry, ctx), target)
+        if outcome.action == "filtered":
+            return {"action": "filtered", "reason": outcome.reason}
+        return {
+            "id": outcome.ref,
+            "conflict": outcome.action in ("replace", "coexist"),
+            "action": "skip_duplicate" if outcome.action == "renew" else outcome.action,
+            "conflicting_memories": [
+                {
+                    "id": it.ref,
+                    "content_preview": it.preview,
+                    "similarity": it.similarity,
+                    "agent_id": it.agent,
+                }
+                for it in outcome.alike
+            ],
+        }
+
+    def search_memory(
+        self, query: str, ctx: WorkspaceContext, include_history: bool = False, limit: int = 5
+    ) -> list[dict[str, Any]]:
+        engine = self._engine_for(ctx)
+        hits = engine.search_guild(query, str(ctx.guild_id), include_history=include_history, limit=limit)
+        return [{name: hit[name] for name in _RESULT_FIELDS} for hit in map(asdict, hits)]
+
+    def promote_memory(self, memory_ref: Mapping[str, str], target_doc: str | Path) -> str:
+        """Copy a search result to the end of a file in the workspace, once. Returns that file's path."""
+        if memory_id := memory_ref.get("memory_id"):
+            path = self._engine.promote(memory_id, to=str(target_doc)).path
+        else:
+            source, title = memory_ref.get("source_file", ""), memory_ref.get("source_section", "")
+            path = self._engine.promote_section(str(source), title, str(target_doc))
+        return str(self.workspace_path / path)
+
+    def rebuild_index(self, workspace_path: str | Path | None = None) -> dict[str, int]:
+        engine = self._engine.as_caller(workspace=Path(workspace_path or self.workspace_path))
+        files = engine.rebuild().files
+        engine.embed_briefly()
+        return {"indexed_entries": engine.count_entries(), "scanned_files": files}
+
+    def _engine_for(self, ctx: WorkspaceContext) -> MarsEngine:
+        if not ctx.agent_id or not ctx.guild_id:
+            raise InputError("the context needs an agent_id and a guild_id")
+        workspace = Path(ctx.workspace_path or self.workspace_path)
+        return self._engine.as_caller(agent=str(ctx.agent_id), workspace=workspace)
+
+
+def _statement(entry: MarkdownMemoryEntry, ctx: WorkspaceContext) -> Statement:
+    keys = (str(entry.metadata[name]) for name in _KEY_NAMES if (entry.metadata or {}).get(name))
+    given = {
+        "text": entry.content,
+        "title": entry.title,
+        "topic": entry.topic,
+        "category": entry.category.strip().lower() if entry.category else None,
+        "key": next(keys, None),
+        "agent": str(ctx.agent_id),
+        "guild": str(ctx.guild_id),
+        "scope": (entry.scope or ctx.session_scope).strip().lower(),
+        "importance": entry.importance,
+        "confidence": entry.confidence,
+    }
+    try:
+        return msgspec.convert(given, Statement)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the entry is not valid: {error}") from None

@@ -1,0 +1,40 @@
+"""Derives the index again from the lasting tables, in one transaction, so that a failure changes nothing."""
+
+from itertools import groupby
+from pathlib import Path
+
+from engine.progress import progress
+from engine.sessions.project import project
+from engine.sessions.summaries import rebuild_index
+from engine.store.database import Store
+from engine.store.models import Message, Session
+from engine.store.workspace_models import Document
+from engine.workspace.folder import Workspace
+from engine.workspace.importing import reindex
+
+_BATCH = 200
+
+
+def rebuild(store: Store, logs: Path, *, keep_vectors: bool) -> None:
+    """A vector is slow to make and depends only on its text, so it can outlive its passage."""
+    with store.writing():
+        store.query("rebuild/set_vectors_aside", keep=keep_vectors)
+        store.query("index/clear")
+        for (root,) in list(Document.select(Document.workspace).distinct().tuples()):
+            reindex(Workspace(store, Path(root), logs))
+        _project_messages(store)
+        rebuild_index(store)
+        store.query("rebuild/take_vectors_back")
+
+
+def _project_messages(store: Store) -> None:
+    """In the order first recorded, which decides which of two equal messages is the echo."""
+    sessions = {session.id: session for session in Session.select()}
+    held = Message.select().where(Message.forgotten == 0).order_by(Message.id)
+    with progress("Indexing messages", held.count()) as advance:
+        last_id = 0
+        while batch := list(held.where(Message.id > last_id).limit(_BATCH)):
+            for session_id, messages in groupby(batch, lambda message: message.session_id):
+                project(store, sessions[session_id], messages)
+            last_id = batch[-1].id
+            advance(len(batch))

@@ -1,0 +1,12 @@
+-- Copies each vector, under the text it was made from, to a table that lasts until take_vectors_back.sql.
+-- Parameters: :keep, false to copy none
+CREATE TEMP TABLE spare_vectors (
+    digest INTEGER, context TEXT, vector BLOB, code BLOB, PRIMARY KEY (digest, context)
+);
+
+INSERT OR IGNORE INTO spare_vectors
+SELECT p.digest, p.context, v.vector, c.code
+FROM vectors v
+JOIN passages p ON p.id = v.passage_id
+JOIN codes c ON (c.cluster_id, c.passage_id) = (v.cluster_id, v.passage_id)
+WHERE :keep
