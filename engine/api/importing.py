@@ -31,7 +31,7 @@ class Imported:
         if self.keywords_only:
             yield f"search uses keywords only: {self.keywords_only}"
         elif self.pending:
-            yield f"{self.pending:,} vectors follow in the background, or now with `engine embed --all`"
+            yield f"{self.pending:,} vectors follow once the gateway or watcher runs, or `engine embed --all`"
 
 
 class Importing(MarkdownCommands):

@@ -19,17 +19,21 @@ class Step:
     apply: Callable[[], object]
     undo: Callable[[], object] | None = None
 
+    @property
+    def title(self) -> str:
+        return self.description.partition("\n")[0]
+
 
 def carry_out(plan: list[Step]) -> None:
     done: list[Step] = []
     try:
-        with progress("Applying changes", len(plan)) as advance:
-            for step in plan:
+        for number, step in enumerate(plan):
+            with progress(step.title, len(plan)) as advance:
+                advance(number)
                 step.apply()
-                done.append(step)
-                advance(1)
+            done.append(step)
     except (EngineError, OSError) as error:
-        failed = plan[len(done)].description.splitlines()[0]
+        failed = plan[len(done)].title
         raise EngineError("\n".join([f"could not {failed}: {error}", *_roll_back(done)])) from error
     except KeyboardInterrupt:
         _roll_back(done)

@@ -55,7 +55,9 @@ def _plan_unwiring(settings: Settings, host: HostConfig, installed: Receipt) -> 
 
 def _plan_files(settings: Settings, *, purge: bool) -> list[Step]:
     generated = [*runtime_files(settings), *settings.home.glob(receipt.FILE_NAME)]
-    plan = as_one(list(map(_removal, generated)), f"remove the manual, locks and logs from {settings.home}")
+    plan = as_one(
+        list(map(_removal, generated)), f"remove the manual, locks and watcher log from {settings.home}"
+    )
     if purge:
         plan += map(_removal, kept_files(settings) + own_markdown(settings))
     if plan:

@@ -41,6 +41,7 @@ def test_install_chat_uninstall_and_reinstall(host):
     host.start()
     assert "Petrel" in packets_for(host, "What is my boat called?", "first")
     host.say("My bicycle is called Zephyr.", "first")
+    assert "memory_search" in [tool["function"]["name"] for tool in host.model.last["tools"]]
     host.engine("verify", "--strict")
     windows = host.engine("status")["overview"]["windows"]
     assert [window["session_key"] for window in windows] == ["agent:main:first"]
