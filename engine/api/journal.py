@@ -107,7 +107,7 @@ class JournalCommands(MarkdownCommands):
         focus: Annotated[str, "Replaces Current Focus; each line becomes a bullet."] = "",
         next: Annotated[str, "Replaces Next Step."] = "",
         blockers: Annotated[str, "Replaces Blockers. `None` clears it."] = "",
-        note: Annotated[list[str] | None, "Added to Notes, which no packet carries. May be repeated."] = None,
+        note: Annotated[list[str] | None, "Added to Notes. May be repeated."] = None,
         reset: Annotated[bool, "Empty those four sections first."] = False,
         touch: Annotated[bool, "Only bring the time stamp up to date."] = False,
     ) -> SessionState:

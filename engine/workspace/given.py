@@ -15,7 +15,7 @@ def given_text(text: str, what: str) -> str:
     require_within(len(text), MAX_TEXT_CHARS, what)
     if not text.strip():
         raise InputError(f"{what} is empty")
-    return redact("\n".join(split_lines(storable(text)))).strip()
+    return redact("\n".join(line.rstrip() for line in split_lines(storable(text)))).strip()
 
 
 def given_name(name: str, what: str) -> str:

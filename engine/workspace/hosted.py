@@ -16,7 +16,10 @@ _SESSION_KEY = re.compile(r"[-*] \*\*Session Key:?\*\*:?\s*+`?([^\s`]++)", re.IG
 _SESSION_TIME = re.compile(
     r"(\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?) ?(?:UTC|GMT|Z)(?:([+-])(\d\d?)(?::?(\d\d))?)?"
 )
-_TURN = re.compile(r"(user|assistant):(?: |$)")
+_TURN = re.compile(r"(user|assistant):(?:\s|$)")
+_HEADER_LINE = re.compile(
+    r"# Session:|[-*] \*\*(?:Session Key|Session ID|Source|Reason)|## Conversation Summary"
+)
 _HEADER_LINES = 12
 
 
@@ -76,6 +79,9 @@ def _session_time(title: str) -> int | None:
 
 def _turns(lines: Sequence[str]) -> Iterator[Turn]:
     starts = [position for position, line in enumerate(lines) if _TURN.match(line)]
+    preamble = [line for line in lines[: starts[0] if starts else None] if not _HEADER_LINE.match(line)]
+    if summary := strip_noise("\n".join(preamble)):
+        yield Turn(0, "assistant", summary)
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         role, _, opening = lines[start].partition(":")
         if text := strip_noise("\n".join([opening.lstrip(), *lines[start + 1 : end]])):

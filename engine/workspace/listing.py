@@ -70,6 +70,6 @@ def history_of(workspace: Workspace, ref: str) -> list[ListedFact]:
 
 
 def update_tiers(workspace: Workspace) -> int:
-    """Returns how many facts changed their tier or decay."""
+    """Age every fact. Returns how many changed their tier or decay."""
     with workspace.store.writing():
-        return len(workspace.store.query("workspace/update_tiers", now=workspace.store.now()))
+        return len(workspace.store.query("workspace/update_tiers", now=workspace.store.now(), refs=None))

@@ -92,9 +92,10 @@ class Page:
 
 
 def read_lines(content: bytes) -> list[str]:
-    """The lines of a file, for reading only: bytes that are not text become U+FFFD."""
+    """The lines of a file, for reading only: trailing space goes, and invalid bytes become U+FFFD."""
     mark, encoding = _encoding_of(content)
-    return split_lines(content.removeprefix(mark).decode(encoding, "replace"))
+    text = content.removeprefix(mark).decode(encoding, "replace")
+    return [line.rstrip() for line in split_keeping_ends(text)]
 
 
 def is_valid_text(content: bytes) -> bool:

@@ -1,7 +1,7 @@
 -- Work out each fact's decay and tier by Mars's formulas. A row is a fact that changed.
 -- Only searches count as use: a packet is the engine's own choice, and must not reinforce itself.
 -- Decay has a floor, so age can reorder two answers but never hide the only one.
--- :now
+-- :now, and :refs as a JSON list, or NULL for every fact
 WITH curves (category, half_life_days, beta, floor) AS (
     VALUES ('profile', 365, 0.8, 0.9), ('preference', 180, 1.0, 0.7), ('entity', 90, 1.0, 0.7),
            ('pattern', 120, 1.0, 0.6), ('case', 30, 1.2, 0.5), ('event', 14, 1.3, 0.5)
@@ -11,7 +11,7 @@ usage AS MATERIALIZED (
            max(:now - coalesce(stated_at, first_seen_at), 0) / 86400000.0 AS age_days,
            (SELECT count(*) FROM access_log WHERE route = 'search' AND ref = 'f' || facts.id) AS uses
     FROM facts
-    WHERE document_id IS NOT NULL
+    WHERE document_id IS NOT NULL AND (:refs IS NULL OR 'f' || id IN (SELECT value FROM json_each(:refs)))
 ),
 decayed AS (
     SELECT id, uses, importance,

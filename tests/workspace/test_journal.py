@@ -4,7 +4,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.workspace.briefing import BriefingLimits, lessons_text, state_text
-from tests.support import found
+from tests.support import GROUP, found
 
 
 def searched(engine, query="", **filters):
@@ -115,3 +115,12 @@ def test_the_daily_log_is_created_once_and_takes_run_summaries(engine, files, cl
     restamped = template.replace("updated (UTC): 2026-03-04T12:00", "updated (UTC): 2026-03-04T12:05")
     summary = "\n### 2026-03-04T12:05:00Z\n- Ran 3 tool call(s)\n- **Error**: timed out ## Forged\n"
     assert files["memory/2026-03-04.md"] == restamped + summary
+
+
+def test_a_hand_edit_reaches_the_owners_next_packet_once_and_no_groups(engine, files):
+    engine.state(focus="Repair the boiler")
+    engine.lesson_add("Drain the boiler first", category="house", severity="critical")
+    files.edit("SESSION-STATE.md", "Repair", "Replace")
+    packet = engine.assemble("What about the boiler?").packet
+    assert (packet.count("Replace the boiler"), packet.count("Drain the boiler first")) == (1, 1)
+    assert engine.assemble("What about the boiler?", session_key=GROUP).packet == ""

@@ -155,6 +155,13 @@ def test_a_snapshot_is_split_by_turn_without_the_hosts_wrappers():
     assert snapshot.at == 1772586900000
 
 
+def test_a_snapshot_that_holds_prose_loses_none_of_it():
+    snapshot = read_snapshot(
+        ["# Session: today", "- **Session Key**: agent:main:main", "", "We fixed the boiler."]
+    )
+    assert [turn.text for turn in snapshot.turns] == ["We fixed the boiler."]
+
+
 def test_a_codex_record_is_dated_by_its_id_and_searched_with_its_title():
     record = "## [ERR-20260109-001] npm install hangs\n**Status**: pending\n### Resolution\nUnset the proxy."
     last = pieces(record, "memory/ERRORS.md")[-1]

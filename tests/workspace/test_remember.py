@@ -13,7 +13,7 @@ from engine.workspace.facts import was_deleted
 from engine.workspace.listing import update_tiers
 from engine.workspace.remember import remember
 from engine.workspace.statement import Statement
-from tests.support import GROUP, found
+from tests.support import GROUP, chat, found
 
 MARS_SECTION = """## Webhook 配置
 
@@ -309,3 +309,13 @@ def test_age_never_hides_the_only_answer(engine, clock):
     clock.advance(days=2000)
     assert update_tiers(engine.notes) == 1
     assert "The boiler broke down" in engine.assemble("When did the boiler break down?").packet
+
+
+def test_a_message_with_the_old_value_never_stands_without_its_correction(engine, clock):
+    chat(engine, "My dentist is Dr Okafor on Elm Street")
+    first = engine.remember("My dentist is Dr Okafor on Elm Street").ref
+    clock.advance(days=9)
+    engine.remember("Teeth are now seen to by Dr Lindqvist", replaces=first)
+    packet = engine.assemble("Who is my dentist on Elm Street?", session_id="new").packet
+    assert "Lindqvist" in packet
+    assert all("2026-03-04" in section for section in packet.split("\n## ") if "Okafor" in section)
