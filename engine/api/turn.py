@@ -17,8 +17,9 @@ from engine.api.search import SearchCommands
 from engine.declared import Count, Positive, Seconds
 from engine.errors import EngineError, NotFound, ProviderError
 from engine.recall.curator import Gate, curate
-from engine.recall.packet import Packet, PacketRequest, Window
+from engine.recall.packet import Packet, PacketRequest
 from engine.recall.plan import Plan, Planner, last_packet
+from engine.recall.window import Window
 from engine.sessions.compaction import Request
 from engine.sessions.cut import WindowMessage
 from engine.sessions.record import Recorded, find_session
@@ -75,12 +76,13 @@ class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
     ) -> Plan:
         """Prepare a turn: record, import changed Markdown, compact if it is due, and build the packet."""
         recorded = self._record_first(source, session_id, session_key, by_default=query is None)
-        sync_before_turn(self.as_caller(agent=self.key(session_key).agent).notes)
         if sync_only:
+            sync_before_turn(self.as_caller(agent=self.key(session_key).agent).notes)
             return Plan(details=recorded.details, issues=recorded.issues)
 
         name = recorded.session_id or session_id or self.session(None, session_key).name
-        viewer = self.viewer(self._key_of(name, session_key))
+        session_key = self._key_of(name, session_key)
+        viewer = self.viewer(session_key)
         prompt = self.last_prompt(name, session_key) if query is None else query
         make_packet = partial(self._packet, PacketRequest(viewer, prompt), options or PacketOptions())
         planner = Planner(
@@ -112,39 +114,20 @@ class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
             known = find_session(self.agent, session_name)
         return known.key if known else None
 
-    def last_prompt(self, name: str, session_key: str | None) -> str:
-        from engine.store.models import Message
-
-        session = self.session(name, session_key)
-        with self.store.reading():
-            last = (
-                Message.select()
-                .where(Message.session_id == session.id, Message.role == "user")
-                .order_by(Message.at.desc())
-                .first()
-            )
-        return last.text if last else ""
-
     def _packet(self, request: PacketRequest, options: PacketOptions, window: Window) -> Packet:
         if not request.prompt:  # a heartbeat, or a call only to compact
             return Packet("", "", "skipped: no prompt")
-        window = replace(window, memory_md_chars=self._injected_chars(options.bootstrap_chars))
+        key = self.key()
+        if not (key.is_group or key.is_cron or key.is_subagent):  # there the host leaves MEMORY.md out
+            window = replace(window, memory_md_chars=options.bootstrap_chars)
         curator = self._curator(options.curator, request.prompt) if options.curator else None
         try:
-            return self.packet_for(replace(request, window=window, curate=curator))
+            return self.packet_for(replace(request, window=window, limits=options.limits, curate=curator))
         except EngineError as error:
             # The rest of the plan still holds, and without it the window might overflow.
             log.warning("no packet could be built: %s", error)
             recovered = last_packet(self.store, request.viewer, window) if options.recover else None
             return recovered or Packet("", "", f"skipped: {error}")
-
-    def _injected_chars(self, limit: int) -> int:
-        """How much of the start of MEMORY.md the model has from the host."""
-        key, path = self.key(), self.workspace / "MEMORY.md"
-        if key.is_group or key.is_cron or key.is_subagent or not path.is_file():
-            return 0
-        # Of a longer file the host keeps the start, in under three quarters of the limit, and the end.
-        return limit if path.stat().st_size <= limit else int(limit * 0.7)
 
     def _curator(self, curator: Curator, prompt: str) -> Callable[[str, int], str] | None:
         try:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from engine.recall.packet import Packet, Window
+from engine.recall.packet import Packet
+from engine.recall.window import Window
 from engine.report import Result
 from engine.sessions import window
 from engine.sessions.compaction import Compaction, Compactor, Request
@@ -66,8 +67,10 @@ class Planner:
     def without_window(self, request: Request) -> Plan:
         """For a caller that does not show its messages: the command line, a CLI backend, a compaction."""
         compaction = self._compact(self._session(), request)
-        since = compaction.summary.first_kept_at if compaction.summary else 0
-        return _plan(compaction, self.make_packet(Window(self.session_name, since)))
+        seen = Window(self.session_name)
+        if summary := compaction.summary:
+            seen = replace(seen, since=summary.first_kept_at, quoted=summary.text)
+        return _plan(compaction, self.make_packet(seen))
 
     def for_window(self, request: Request, replayed_summary: str) -> Plan:
         messages, session = request.window or [], self._session()
@@ -84,7 +87,7 @@ class Planner:
         if session and session.audience != self.viewer.audience:
             # Thinking from someone else's turn may quote their packets.
             additions = replace(additions, thinking_stripped_through=live.end)
-        packet = self.make_packet(Window(self.session_name, live.since, additions.refs))
+        packet = self.make_packet(Window(self.session_name, live.since, additions.refs, quoted=summary))
         additions = additions.adding(Anchored(packet.ref, packet.text, packet.refs, live.end))
         if not self.viewer.incognito:
             window.save(self.store, key, additions, compaction.tokens_after, budget)

@@ -83,22 +83,23 @@ def load(store: Store, key: WindowKey) -> Additions:
 
 
 def save(store: Store, key: WindowKey, additions: Additions, used_tokens: int, budget_tokens: int) -> None:
-    row = WindowRow.insert(
-        **key._asdict(),
-        basis=additions.basis,
-        anchors=json.dumps([[packet.ref, packet.after] for packet in additions.packets]),
-        thinking_stripped_through=additions.thinking_stripped_through,
-        used_tokens=used_tokens,
-        budget_tokens=budget_tokens,
-        at=store.now(),
-    ).on_conflict_replace()
+    def write() -> None:
+        WindowRow.insert(
+            **key._asdict(),
+            basis=additions.basis,
+            anchors=json.dumps([[packet.ref, packet.after] for packet in additions.packets]),
+            thinking_stripped_through=additions.thinking_stripped_through,
+            used_tokens=used_tokens,
+            budget_tokens=budget_tokens,
+            at=store.now(),
+        ).on_conflict_replace().execute()
 
     def release() -> None:
         if _unwritten.get((store, key)) is additions:
             _unwritten.pop((store, key), None)
 
     _unwritten[store, key] = additions
-    store.defer(row.execute)
+    store.defer(write)
     store.defer(release)  # apart, so that it runs after the commit
 
 
