@@ -23,7 +23,18 @@ from engine.text.tokens import estimate_tokens
 
 RUNS = (" ", "\n", "a", "aB3", "1", "a ", "a-", "a.", "a:", "1.", "\\", '"', "*", "[", "<", "字", "я", "十")
 OPENINGS = (
-    *("sk-", "eyJ", "SG.", "12345678:AA", "://", "://a:", "curl -u ", "Authorization: Bearer ", "--token "),
+    *(
+        "sk-",
+        "eyJ",
+        "SG.",
+        "12345678:AA",
+        "://",
+        "://a:",
+        "curl ",
+        "curl -u ",
+        "Authorization: Bearer ",
+        "--token ",
+    ),
     *("password", "password=", 'password: "', "password is ", "password for ", "token:", "密码", "пароль "),
     *("-----BEGIN " + "PRIVATE KEY-----", "<think>", "[[reply_to:", "[cron:", "data:a;base64,", "- [m1"),
     *(f"{PACKET_TITLE}\n", "Sender:\n```json\n", "Current time: ", "A (untrusted", "A" * 64 + "\n", "```"),

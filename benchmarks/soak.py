@@ -17,8 +17,7 @@ from benchmarks.timing import Timings
 from engine.text.tokens import estimate_tokens
 
 STAGES = 10
-TURNS_PER_SESSION = 200
-MODEL_WINDOW = 32_000  # small enough that every session is compacted
+MODEL_WINDOW = 16_000  # small enough that every session is compacted
 COLUMNS = (
     *("Turns", "Packet p50 ms", "Packet p95 ms", "Record p50 ms", "Record p95 ms", "Share with a packet"),
     *("Compactions", "Private MB", "Largest WAL MB", "File MB", "Unembedded"),
@@ -36,11 +35,12 @@ class Stage:
 class Chat:
     server: Server
     home: Path
+    turns_per_session: int
     turns: int = 0
     window: list[dict[str, object]] = field(default_factory=list)
 
     def take_turn(self, prompt: str, reply: str, stage: Stage) -> None:
-        number, position = divmod(self.turns, TURNS_PER_SESSION)
+        number, position = divmod(self.turns, self.turns_per_session)
         if position == 0:
             self.window = []
         session = {"session_id": f"soak-{number}", "sender_is_owner": True}
@@ -57,11 +57,11 @@ class Chat:
 
 
 def run(options: Options) -> list[Table]:
-    turns = 200 if options.quick else 20_000
+    turns, turns_per_session = (200, 20) if options.quick else (20_000, 200)
     texts = list(Corpus(options.cache).passages(2 * turns))
     rows = []
     with temporary_home(0, options.cache) as home, serving(home, "--maintain") as server:
-        chat = Chat(server, home)
+        chat = Chat(server, home, turns_per_session)
         for _ in range(STAGES):
             stage = Stage()
             for turn in range(chat.turns, chat.turns + turns // STAGES):

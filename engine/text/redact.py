@@ -5,7 +5,7 @@ Randomness alone never counts, so commit hashes and UUIDs survive.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,13 +30,14 @@ _KEY_SHAPES = {
     ("AGE-SECRET-KEY-",): r"\w{20,}+",
 }
 
-_PASSWORD_NAME = r"pass(?:word|wd|phrase)|pwd|[_.-]pass|пароль"
+_PASSWORD_NAME = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass|пароль"
+_KINDS_OF_KEY = ("api", "access", "secret", "private", "account", "signing", "encryption")
 _TOKEN_NAME = (
-    r"secret|token|credentials?|(?:api|access|secret|private|account|signing|encryption)[ _-]?key"
-    r"|(?-i:_KEY|_auth)"
+    r"secret|token|credentials?|(?-i:_KEY|_auth)"
+    rf"|(?:{'|'.join(_KINDS_OF_KEY)})[ _-]?key"
 )
 _PASSWORD_CUES = ("pass", "pwd", "пароль")
-_TOKEN_CUES = ("secret", "token", "credential", "key", "_auth")
+_TOKEN_CUES = (*_KINDS_OF_KEY, "token", "credential", "_key", "_auth")
 
 # A value is quoted (the quote may itself be escaped) or runs to the next space, less closing punctuation.
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,200}+)(?P=quote)"""
@@ -73,19 +74,20 @@ _CLOSING_PUNCTUATION = ".,;:?)]}*"
 
 @dataclass(frozen=True)
 class _Rule:
-    """One kind of secret. Its pattern is compiled and run only for text that holds one of its cues."""
+    """One kind of secret. The pattern is tried only where a cue stands, which is far faster than a search."""
 
-    cues: tuple[str, ...]
+    cues: tuple[str, ...]  # every way a match can begin, in lower case
     pattern: str
     is_secret: Judge = lambda match: True
 
 
 def redact(text: str) -> str:
     """Replace each credential with `[redacted]`, keeping every line break."""
-    lowered = text.lower()
+    folded = _folded(text)
     for rule in _RULES:
-        if any(cue in lowered for cue in rule.cues):
-            text = _apply(rule, text)
+        starts = [start for cue in rule.cues if cue in folded for start in _positions(folded, cue)]
+        if starts and (redacted := _apply(rule, text, sorted(starts))) != text:
+            text, folded = redacted, _folded(redacted)
     return text
 
 
@@ -109,16 +111,31 @@ def _redact_member(key: str, value: Any) -> Any:
     return redact_json(value)
 
 
-def _apply(rule: _Rule, text: str) -> str:
-    def replace(match: re.Match[str]) -> str:
-        secret = _value(match)
-        if not secret or secret.startswith(REDACTED[:-1]) or not rule.is_secret(match):
-            return match[0]
-        start = match.start(_value_group(match))
-        line_breaks = "".join(re.findall(r"\r?\n", secret))
-        return text[match.start() : start] + REDACTED + line_breaks + text[start + len(secret) : match.end()]
+def _folded(text: str) -> str:
+    """Lower case, with every character where it was. Only İ would become two."""
+    return text.replace("İ", "I").lower()
 
-    return re.sub(rule.pattern, replace, text)
+
+def _positions(folded: str, cue: str) -> Iterator[int]:
+    position = -1
+    while (position := folded.find(cue, position + 1)) >= 0:
+        yield position
+
+
+def _apply(rule: _Rule, text: str, starts: list[int]) -> str:
+    pattern = re.compile(rule.pattern)
+    parts = []
+    copied_to = matched_to = 0
+    for start in starts:
+        if start < matched_to or not (match := pattern.match(text, start)):
+            continue
+        matched_to = match.end()
+        secret = _value(match)
+        if secret and not secret.startswith(REDACTED[:-1]) and rule.is_secret(match):
+            secret_start = match.start(_value_group(match))
+            parts += [text[copied_to:secret_start], REDACTED, *re.findall(r"\r?\n", secret)]
+            copied_to = secret_start + len(secret)
+    return "".join(parts) + text[copied_to:]
 
 
 def _value_group(match: re.Match[str]) -> str:
@@ -186,19 +203,23 @@ _PEM_GAP = r"(?:[\s>]|\\+[nr])*+"
 
 _RULES = (
     _Rule(
-        ("private key",),
+        ("-----begin ",),
         # The end is optional: a key cut short is still a secret.
         rf"(?P<secret>-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----(?:{_PEM_GAP}(?:{_PEM_LINE}))*+"
         rf"(?:(?:{_PEM_GAP}[A-Za-z0-9+/=.]++){{0,8}}+{_PEM_GAP}-----END [A-Z ]{{1,40}}-----)?)",
     ),
     *(_key_rule(prefixes, rest) for prefixes, rest in _KEY_SHAPES.items()),
-    _Rule((":aa",), r"(?a)(?<!\d)(?P<secret>\d{8,10}:AA[\w-]{30,}+)"),  # a Telegram bot
+    _Rule((":aa",), r"(?a)(?<=\d{8}):(?P<secret>AA[\w-]{30,}+)"),  # a Telegram bot
     _Rule(
-        ("hooks.slack.com", "/api/webhooks/"),
+        ("hooks.slack.com", "discord"),
         r"(?a)(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,}+)",
     ),
     _Rule(("://",), r"://[^\s:/@]{0,100}+:(?P<secret>[^\s/\"]{1,200})@(?=[\w\[])", _is_filled_in),
-    _Rule(("curl ",), r" (?:-u|--user)[ =]['\"]?[\w.@-]{1,100}+:(?P<secret>[^\s'\"]++)", _is_filled_in),
+    _Rule(
+        ("curl ",),
+        r"curl(?: [^\n]{0,200}?)? (?:-u|--user)[ =]['\"]?[\w.@-]{1,100}+:(?P<secret>[^\s'\"]++)",
+        _is_filled_in,
+    ),
     _Rule(
         ("authorization",),
         r"""(?ai)authorization\\?["']?[:=] *+\\?["']?(?:basic|bearer|token|bot) ++"""
@@ -217,11 +238,11 @@ _RULES = (
     _Rule(("password ",), rf"(?i){_NOT_A_DOOR}password (?!\[){_VALUE}", _has_digit),
     _Rule(("пароль",), rf"(?i)пароль(?: от \S{{1,40}}+)?(?: [—–-]| это|:)? {_VALUE}", _has_digit),
     _Rule(("密码", "密碼", "口令"), rf"{_NOT_A_DOOR}(?:密码|密碼|口令){_SAID_IN_CHINESE}", _is_password),
-    _Rule(_TOKEN_CUES, rf"(?i)(?:{_TOKEN_NAME})(?:{_ASSIGNED})", _is_token),
+    _Rule(_TOKEN_CUES, rf"(?i)(?:{_TOKEN_NAME}){_ASSIGNED}", _is_token),
     _Rule(_TOKEN_CUES, rf"(?i)(?:{_TOKEN_NAME}){_SAID}", _is_token),
     _Rule(("--",), rf"--(?:[a-z]{{1,12}}-)?(?:token|secret|api-key) ++(?!-){_VALUE}", _is_token),
     _Rule(
-        ("密钥", "秘钥", "令牌", "是", "为"),
+        ("密钥", "秘钥", "令牌", "token", "secret", "key"),
         rf"(?i)(?:密钥|秘钥|令牌|(?:token|secret|key)(?= ?[是为])){_SAID_IN_CHINESE}",
         _is_token,
     ),

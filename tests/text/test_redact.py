@@ -13,7 +13,6 @@ KEYS = [
     *(prefix + BODY for prefix in PREFIXES),
     "AKIA" + "ABCDEFGH23456789",
     f"eyJ{BODY}.eyJ{BODY}.{BODY}",
-    f"123456789:AA{BODY}",
 ]
 PEM = "\n".join(
     ["-----BEGIN RSA " + "PRIVATE KEY-----", BODY * 2, BODY * 2, "Zm9v==", "-----END RSA PRIVATE KEY-----"]
@@ -44,6 +43,7 @@ LABELLED = [
     ("authorization: Basic {}", "YWRhOmxldG1laW4="),
     ("AWS_SECRET_ACCESS_KEY={}", f"wJal/{BODY}+x"),
     ("MAPS_KEY={}", BODY),
+    ("İİ https://api.telegram.org/bot123456789:{}/getMe", f"AA{BODY}"),
     ("x-api-key: {}", "0b8f6a52-7c1e-4d0a-9f3b-2a6c1e5d7b90"),
     ("my API key is {}.", BODY),
     ("我的密码是{}，别告诉别人", "hunter2"),

@@ -11,7 +11,7 @@ __all__ = ["Period", "periods"]
 
 # Where two phrases overlap, the earlier in this list wins.
 _PHRASES = (*numeric.PHRASES, *chinese.PHRASES, *english.PHRASES)
-_CUE = re.compile(r"[a-z]{3,}|[0-9\u4e00-\u9fff]")
+_CUE = re.compile(r"[a-z]{3,}|(?:19|20)(?=\d\d)|[\u4e00-\u9fff]")
 
 
 @dataclass(frozen=True)

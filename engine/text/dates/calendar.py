@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 SPRING, SUMMER, AUTUMN, WINTER = 3, 6, 9, 12  # each season's first month
-DIGITS = frozenset("0123456789")
+CENTURIES = frozenset({"19", "20"})
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,6 @@ class Anchor:
 class Phrase:
     """One way to name a date. The pattern is tried only on text that holds one of the cues."""
 
-    cues: frozenset[str]  # lower-case words, digits or Chinese characters
+    cues: frozenset[str]  # lower-case words, centuries or Chinese characters
     pattern: str
     read: Callable[[re.Match[str], Anchor], list[Days]]

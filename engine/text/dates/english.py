@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from engine.text.dates.calendar import (
     AUTUMN,
-    DIGITS,
+    CENTURIES,
     SPRING,
     SUMMER,
     WINTER,
@@ -227,5 +227,5 @@ PHRASES = (
         rf"\b(?:{_THIRD})?(?<!the )(?<!my ){_DIRECTION} (?P<unit>weekend|week|month|year)\b{_NOT_ORDINAL}",
         _adjacent,
     ),
-    Phrase(DIGITS, rf"\b(?:{_THIRD})?{_YEAR}(?! (?:{_MEASURES})\b)", _year),
+    Phrase(CENTURIES, rf"\b(?:{_THIRD})?{_YEAR}(?! (?:{_MEASURES})\b)", _year),
 )

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
-from engine.text.dates.calendar import DIGITS, Anchor, Days, Phrase, day, months
+from engine.text.dates.calendar import CENTURIES, Anchor, Days, Phrase, day, months
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # Not part of a version, an address or a longer number.
@@ -33,12 +33,14 @@ def _month(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 PHRASES = (
     Phrase(
-        DIGITS, rf"{_START}{_YEAR}(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)", _year_first
+        CENTURIES, rf"{_START}{_YEAR}(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)", _year_first
     ),
     # Unpadded, as in 2026.9.6, it is a version.
-    Phrase(DIGITS, rf"{_START}{_YEAR}\.(?P<month>\d\d)\.(?P<day>\d\d){_END}", _year_first),
+    Phrase(CENTURIES, rf"{_START}{_YEAR}\.(?P<month>\d\d)\.(?P<day>\d\d){_END}", _year_first),
     Phrase(
-        DIGITS, rf"{_START}(?P<left>\d\d?)(?P<mark>[-/.])(?P<right>\d\d?)(?P=mark){_YEAR}{_END}", _year_last
+        CENTURIES,
+        rf"{_START}(?P<left>\d\d?)(?P<mark>[-/.])(?P<right>\d\d?)(?P=mark){_YEAR}{_END}",
+        _year_last,
     ),
-    Phrase(DIGITS, rf"{_START}(?<!-){_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month),
+    Phrase(CENTURIES, rf"{_START}(?<!-){_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month),
 )
