@@ -1,10 +1,11 @@
 """Precision and recall of the local distillation rules.
 
-    python -m benchmarks.distillation [--half dev|test] [--mistakes] [--chats DIR]
+    python -m benchmarks.distillation [--set dev|test] [--mistakes] [--chats DIR]
 
-The messages in data/ were written and labelled by a model, and dealt at random into two halves. Change
-the rules against `dev` only. A pick is right when it has the labelled kind. `--chats` takes a folder of
-unlabelled conversations (messages.jsonl) and prints what the rules pick from their user turns.
+The messages in data/ were written and labelled by a model: `dev` along with the rules, `test` without
+sight of them. Change the rules against `dev` only. A pick is right when it has the labelled kind.
+`--chats` takes a folder of unlabelled conversations (messages.jsonl) and prints what the rules pick
+from their user turns.
 """
 
 import argparse
@@ -26,8 +27,8 @@ class Verdict:
     picked: str
 
 
-def judge(half: str) -> list[Verdict]:
-    with (DATA / f"distillation-{half}.tsv").open(encoding="utf-8") as file:
+def judge(name: str) -> list[Verdict]:
+    with (DATA / f"distillation-{name}.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     return [Verdict(row["text"], row["label"], pick(row["text"])) for row in rows]
 
@@ -60,14 +61,14 @@ def print_picks(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--half", choices=["dev", "test"], default="test")
+    parser.add_argument("--set", choices=["dev", "test"], default="test")
     parser.add_argument("--mistakes", action="store_true")
     parser.add_argument("--chats", type=Path)
     arguments = parser.parse_args()
     if arguments.chats:
         print_picks(arguments.chats)
         return
-    verdicts = judge(arguments.half)
+    verdicts = judge(arguments.set)
     print_scores("all", verdicts)
     print_scores("English", [verdict for verdict in verdicts if verdict.text.isascii()])
     print_scores("Chinese", [verdict for verdict in verdicts if not verdict.text.isascii()])

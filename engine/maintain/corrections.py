@@ -6,7 +6,7 @@ can hold a single value, or the new one must say that something has changed and 
 
 import re
 
-from engine.maintain.topics import subject_words
+from engine.maintain.topics import stems_and_words, subject_words
 from engine.text.terms import terms
 
 
@@ -16,7 +16,7 @@ def _each_of(*patterns: str) -> list[re.Pattern[str]]:
 
 _END = r"(?= now\b| instead\b| because\b| from now\b| any ?more\b|[,.;!，。；！]|$)"
 _SLOTS = {
-    "name": _each_of(r"\bcall me ()\w", r"叫我()\w"),
+    "name": _each_of(rf"\bcall me ()(?-i:[A-Z])\w+{_END}", r"叫我()\w{1,6}(?:就行|就好|即可|吧)"),
     "language": _each_of(
         rf"\b(?:reply|answer|respond|speak)(?: to me)? in ()(?-i:[A-Z])\w+{_END}",
         r"(?:回复|回答)[^，。]{0,4}用()\w[文语]|用()\w[文语](?:回复|回答)",
@@ -64,15 +64,25 @@ def corrects(new: str, old: str) -> bool:
     slot, old_slot = slot_of(new), slot_of(old)
     if slot and old_slot:
         return slot == old_slot
-    if _ADDED.search(new):
+    if _ADDED.search(new) or _purposes_differ(new, old):
         return False
-    subject, old_subject = subject_words(new) - _FRAMING, subject_words(old) - _FRAMING
-    given_up, old_choice = _given_up(new), old_subject - _given_up(old)
-    # Half of the old subject must recur, so "Postgres for billing" outlives "no longer Postgres for logs".
-    same_subject = 2 * len(subject & old_subject) >= len(old_subject) > 0
-    if given_up:
-        return same_subject and given_up <= old_choice
-    return same_subject and bool(_CHANGED.search(new))
+    subject, old_subject = _subject(new), _subject(old)
+    if not old_subject or 2 * len(set(subject) & set(old_subject)) < len(set(old_subject)):
+        return False
+    if given_up := _given_up(new):
+        return given_up <= set(old_subject) - _given_up(old)
+    # The last word is what the choice is among: window seats, where it was aisle seats.
+    return bool(_CHANGED.search(new)) and subject[-1] == old_subject[-1]
+
+
+def _subject(text: str) -> list[str]:
+    return [stem for stem, _ in stems_and_words(text) if stem not in _FRAMING]
+
+
+def _purposes_differ(new: str, old: str) -> bool:
+    """Postgres for billing outlives the end of Postgres for logs."""
+    first, second = (subject_words(text.partition(" for ")[2]) for text in (new, old))
+    return bool(first and second) and first.isdisjoint(second)
 
 
 def _given_up(text: str) -> set[str]:

@@ -16,13 +16,13 @@ from engine.maintain.picking import Pick
 from engine.store.maintenance_models import Distilled
 from engine.workspace import layout
 from engine.workspace.archive import archive_superseded
-from engine.workspace.categories import Category
 from engine.workspace.changes import Pages
 from engine.workspace.conflicts import live_facts
 from engine.workspace.entries import Entry, read_entries
 from engine.workspace.facts import was_deleted
 from engine.workspace.page import Page
 from engine.workspace.statement import Statement, as_line
+from engine.workspace.vocabulary import Category
 
 PART = Part("MEMORY")
 OVERFLOW = f"{layout.TOPICS}/distilled.md"  # still recalled, but not in every prompt

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 
 from engine.maintain.handled import fingerprint, is_handled
 from engine.maintain.parts import Part
@@ -17,7 +16,7 @@ from engine.workspace.hosted import blank_copies, read_snapshot
 from engine.workspace.page import Page, read_lines
 
 REVIEW = Part("REVIEW")
-DAILY_FILES = 7
+DAILY_FILES = 14  # so that a weekly subject is seen to recur
 MIN_SECTION_CHARS = 50
 MIN_DAYS = 2
 CONFIDENCE = 0.85  # Mars gives this to everything it files
@@ -47,12 +46,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Filing:
-    topic: str
+    path: str  # of the topic's file
     section: Section  # only its blocks that were not filed before
-
-    @property
-    def path(self) -> str:
-        return f"{layout.TOPICS}/{layout.slug(self.topic)}.md"
 
     @property
     def marks(self) -> list[str]:
@@ -63,21 +58,25 @@ def plan_filings(workspace: Workspace) -> list[Filing]:
     paths = sorted(list_files(workspace).files)
     recent = [path for path in paths if _DAILY_FILE.fullmatch(path)][-DAILY_FILES:]
     sections = [section for path in recent for section in _sections(path, workspace.read(path) or b"")]
-    existing = [PurePosixPath(path).stem for path in paths if path.startswith(f"{layout.TOPICS}/")]
+    existing = [path for path in paths if path.startswith(f"{layout.TOPICS}/")]
     filings, planned = [], set()
-    for section, topic in _with_topics(sections, existing):
+    for section, target in _with_topics(sections, existing):
         marked = {fingerprint(block): block for block in section.blocks}
         new = [mark for mark in marked if mark not in planned and not is_handled(workspace, "review", mark)]
         if new:
             planned.update(new)
-            filings.append(Filing(topic, replace(section, blocks=tuple(marked[mark] for mark in new))))
+            filings.append(Filing(target, replace(section, blocks=tuple(marked[mark] for mark in new))))
     return filings
 
 
 def file_under_topic(page: Page, filing: Filing) -> None:
     """In Mars's form, inside markers that keep the copy out of the index."""
     section = filing.section
-    body = "\n\n".join(section.blocks).split("\n")
+    text = "\n".join(["", *page.lines, ""])
+    missing = [block for block in section.blocks if f"\n{block}\n" not in text]
+    if not missing:
+        return
+    body = "\n\n".join(missing).split("\n")
     entry = [
         f"### [{section.title}] (confidence: {CONFIDENCE})",
         "",
@@ -90,7 +89,7 @@ def file_under_topic(page: Page, filing: Filing) -> None:
         "",
     ]
     if not page.lines:
-        page.append([f"# {filing.topic}"], scaffolding=True)
+        page.append([f"# {layout.topic_of(filing.path)}"], scaffolding=True)
     page.insert(REVIEW.find_or_add(page).stop, entry)
 
 
@@ -122,11 +121,12 @@ def _with_topics(sections: Sequence[Section], existing: Sequence[str]) -> Iterat
         for key, word in [*subjects.items(), (f"## {plain_title(section.title)}", "")]:
             days[key].add(section.path)
             spellings.setdefault(key, word)
-    filed = {name: words for name in existing if (words := subject_words(name.replace("_", " ")))}
+    filed = {path: subject_words(layout.topic_of(path).replace("_", " ")) for path in existing}
     for section, subjects in zip(sections, candidates, strict=True):
         title = plain_title(section.title)
-        topics = [name for name, words in filed.items() if words <= subjects.keys()]
-        topics += [title] if title and len(days[f"## {title}"]) >= MIN_DAYS else []
-        topics += [spellings[stem] for stem in subjects if len(days[stem]) >= MIN_DAYS]
-        if topics:
-            yield section, topics[0]
+        names = [title] if title and len(days[f"## {title}"]) >= MIN_DAYS else []
+        names += [spellings[stem] for stem in subjects if len(days[stem]) >= MIN_DAYS]
+        paths = [path for path, words in filed.items() if words and words <= subjects.keys()]
+        paths += [f"{layout.TOPICS}/{layout.slug(name)}.md" for name in names]
+        if paths:
+            yield section, paths[0]

@@ -1,0 +1,41 @@
+from collections import Counter
+from datetime import time
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from engine.maintain.schedule import Daily
+from engine.store.database import Store
+
+
+@pytest.mark.parametrize(
+    ("zone", "start", "trigger"),
+    [
+        ("Europe/Berlin", "2026-03-27T12:00Z", time(2, 30)),  # 02:30 is skipped
+        ("Europe/Berlin", "2026-10-23T12:00Z", time(2, 30)),  # 02:30 comes twice
+        ("America/Santiago", "2026-09-04T12:00Z", time(0, 0)),  # midnight is skipped
+        ("America/Santiago", "2026-04-02T12:00Z", time(23, 30)),  # the day's last hour comes twice
+    ],
+)
+def test_a_job_runs_once_a_day_across_a_clock_change(home, clock, zone, start, trigger):
+    clock.set(start)
+    store = Store(home / "memory.db", clock=clock, zone=ZoneInfo(zone))
+    daily, runs = Daily(store, "job", "main"), Counter()
+    daily.set_done(daily.owed(trigger)[1])
+    for _ in range(4 * 24 * 4):
+        clock.advance(minutes=15)
+        if owed := daily.owed(trigger):
+            assert owed == (store.today(), store.today())
+            runs[store.today()] += 1
+            daily.set_done(owed[1])
+    store.close()
+    assert list(runs.values()) == [1, 1, 1, 1]
+
+
+def test_missed_days_are_owed_and_a_clock_that_jumped_ahead_blocks_nothing(engine, clock):
+    daily = Daily(engine.store, "job", "main")
+    daily.set_done(engine.store.today())
+    clock.set("2031-01-01T12:00Z")
+    daily.set_done(engine.store.today())
+    clock.set("2026-03-07T12:00Z")
+    assert [str(day) for day in daily.owed(time.min)] == ["2026-03-05", "2026-03-07"]
