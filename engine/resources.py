@@ -7,6 +7,7 @@ _PACKAGE = Path(__file__).parent
 IS_CHECKOUT = not (_PACKAGE / "_data").is_dir()
 _ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "_data"
 
+EXAMPLE = _PACKAGE / "example"
 DOCS = _ROOT / "docs"
 SQL = _ROOT / "sql"
 MIGRATIONS = _ROOT / "migrations"

@@ -1,6 +1,7 @@
 """`Engine`: one short method for each command, gathered from the modules beside this one."""
 
 from engine.api.compaction import CompactionCommands
+from engine.api.demo import DemoCommands
 from engine.api.embedding import EmbeddingCommands
 from engine.api.erasure import ErasureCommands
 from engine.api.facts import FactCommands
@@ -22,6 +23,7 @@ class Engine(
     CompactionCommands,
     JournalCommands,
     FactCommands,
+    DemoCommands,
     MarkdownCommands,
     SearchCommands,
     EmbeddingCommands,

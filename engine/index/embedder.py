@@ -44,7 +44,7 @@ class Embedder:
             return self._model
 
     def start(self, query: str, stored_model: str | None) -> PendingMeaning:
-        """Begins embedding a query for the vectors of `stored_model`, while the caller searches by keyword."""
+        """Begins embedding a query for `stored_model`'s vectors, while the caller searches by keyword."""
         pending = PendingMeaning()
         if stored_model is None:
             pending.set_exception(ModelUnavailable("nothing is embedded yet; run `engine embed`"))

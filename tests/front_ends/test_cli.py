@@ -1,0 +1,69 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from engine.api.command import COMMANDS
+from engine.version import VERSION
+from tests.support import chat, report, run
+
+
+def test_json_may_stand_before_or_after_the_command(engine):
+    chat(engine, "My cat is called Miso.")
+    before = report("recall", "-query", "cat")
+    assert list(before) == ["command", "ok", "details", "issues", "data"]
+    assert before["data"]["hits"][0]["ref"] == "m1"
+    assert json.loads(run("recall", "--query", "cat", "--json").stdout) == before
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["recall", "--query", " "], "the query is empty"),
+        (["recall", "--query", "x", "--limit", "none"], "limit must be a whole number"),
+        (["record", "--source", "missing.jsonl"], "cannot read missing.jsonl"),
+        (["sql", "SELEC"], "syntax error"),
+        (["why"], "no packet"),
+    ],
+)
+def test_a_mistake_exits_2_with_its_cause(words, cause):
+    finished = run(*words)
+    assert finished.returncode == 2
+    assert cause in finished.stderr
+    assert "Traceback" not in finished.stderr
+
+
+def test_a_runtime_error_exits_1_and_still_gives_a_report(home):
+    home.mkdir()
+    (home / "memory.db").write_bytes(b"not a database" * 100)
+    finished = run("--json", "recall", "--query", "x")
+    assert finished.returncode == 1
+    assert "damaged" in json.loads(finished.stdout)["issues"][0]
+
+
+def test_version():
+    assert run("-V").stdout == f"moon-engine {VERSION}\n"
+
+
+def test_help_lists_every_command():
+    listed = run("--help").stdout
+    assert [
+        name for name, c in COMMANDS.items() if c.only != "rpc" and f" {name.split()[0]} " not in listed
+    ] == []
+
+
+def test_the_sql_shell_reads_its_input(engine):
+    chat(engine, "hello there")
+    assert "hello there" in run("sql", stdin="SELECT text FROM conversation;\n").stdout
+
+
+def test_the_demo_prints_a_packet_and_leaves_the_users_home_alone(home):
+    assert "NH-4471" in run("demo").stdout
+    assert not home.exists()
+
+
+def test_heavy_libraries_load_only_when_a_command_needs_them():
+    heavy = {"numpy", "onnxruntime", "httpx", "huggingface_hub", "rich", "mcp", "asyncio", "filelock"}
+    code = "import sys, engine.cli; print(*sys.modules)"
+    assert heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split()) == set()
