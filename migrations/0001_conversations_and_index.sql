@@ -103,15 +103,16 @@ CREATE TABLE scopes (
     workspace TEXT NOT NULL,  -- '' for conversations
     audience  TEXT NOT NULL,  -- owner, shared, chat:…, sender:…, session:…, guild:…
     shelf     TEXT NOT NULL CHECK (shelf IN ('notes', 'chat', 'tools')),
+    replies   INTEGER NOT NULL,  -- the assistant's prose is filed apart, or it would crowd people out
     passages  INTEGER NOT NULL DEFAULT 0,
     clustered INTEGER NOT NULL DEFAULT 0,  -- how many vectors it had when its clusters were trained
-    UNIQUE (agent, audience, workspace, shelf)
+    UNIQUE (agent, audience, workspace, shelf, replies)
 ) STRICT;
 
 CREATE TABLE threads (
     -- A run of passages that read in order: a session between resets, or a file.
     id          INTEGER PRIMARY KEY,
-    scope_id    INTEGER NOT NULL REFERENCES scopes,
+    scope_id    INTEGER NOT NULL REFERENCES scopes,  -- of all but its replies
     session_id  INTEGER REFERENCES sessions,
     source      TEXT NOT NULL,  -- session:<id>:<time of the reset>, document:<id> or summary:<id>
     next_offset INTEGER NOT NULL DEFAULT 0,

@@ -3,7 +3,7 @@
 import copy
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -13,6 +13,7 @@ from engine.declared import unknown_name
 from engine.errors import InputError, NotAllowed
 from engine.host.config import HostConfig
 from engine.index.embedder import Embedder
+from engine.providers import HostCall
 from engine.report import Result
 from engine.settings import Settings
 from engine.store.audience import MAIN_SESSION, Sender, SessionKey, Viewer, audience_of
@@ -22,9 +23,6 @@ from engine.store.models import Agent
 SessionId = Annotated[str | None, "The host's id of the session."]
 SessionKeyText = Annotated[str | None, "The host's key of the session, which decides the audience."]
 DryRun = Annotated[bool, "Show what would be done, and change nothing."]
-
-# A request to the plugin: method, params, seconds to wait. Raises ProviderError if it gets no result.
-HostCall = Callable[[str, dict[str, Any], float], dict[str, Any]]
 
 
 @dataclass(frozen=True)

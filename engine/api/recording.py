@@ -10,7 +10,7 @@ from engine.errors import NotFound
 from engine.index.collections import LIBRARY, hot_collection
 from engine.report import Result
 from engine.sessions.record import Recorded, Recorder, add_reset, delegate, find_session
-from engine.sessions.transcript import find_transcript, record_transcript, session_name_in
+from engine.sessions.transcript import find_transcript, record_transcript, session_key_in, session_name_in
 from engine.store.models import Session
 
 Source = Annotated[Path | None, "A JSONL transcript."]
@@ -49,7 +49,9 @@ class RecordingCommands(EngineBase):
             recorder = self.recorder(session_id, session_key, heartbeat=heartbeat, dry_run=dry_run)
             return recorder.record((f"message {number}", event) for number, event in enumerate(messages, 1))
         path = Path(source or find_transcript(self.sessions_folder, session_id))
-        recorder = self.recorder(session_id or session_name_in(path), session_key, dry_run=dry_run)
+        recorder = self.recorder(
+            session_id or session_name_in(path), session_key or session_key_in(path), dry_run=dry_run
+        )
         return record_transcript(recorder, path)
 
     @command("Sessions", "project --source chat.jsonl --lane library", ordered=True)

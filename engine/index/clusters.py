@@ -13,7 +13,7 @@ from engine.index.quantize import Floats, quantize
 from engine.store.database import Store
 from engine.store.models import Cluster, Scope
 
-ONE_CLUSTER_UP_TO = 4000  # reading that many codes costs what a probe of a larger scope does
+ONE_CLUSTER_UP_TO = 2000  # reading that many codes costs what a probe of a larger scope does
 _RETRAIN_AT_GROWTH = 1.5
 _SAMPLES_PER_CLUSTER = 24
 _ROUNDS = 8

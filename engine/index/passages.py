@@ -18,11 +18,21 @@ def append(store: Store, source: str, drafts: Iterable[Draft], session_id: int |
     for draft in drafts:
         by_scope[draft.scope].append(draft)
     for scope, added in by_scope.items():
-        [(scope_id,)] = store.query("index/claim_scope", **vars(scope), added=len(added))
         [(first_id,)] = store.query(
-            "index/claim_ids", source=source, scope_id=scope_id, session_id=session_id, added=len(added)
+            "index/claim_ids",
+            source=source,
+            scope_id=_claim_scope(store, scope, replies=False, added=0),
+            session_id=session_id,
+            added=len(added),
         )
-        _insert(store, scope_id, dict(enumerate(added, first_id)))
+        for replies in (False, True):
+            filed = {
+                i: draft
+                for i, draft in enumerate(added, first_id)
+                if (draft.origin == "assistant") == replies
+            }
+            if filed:
+                _insert(store, _claim_scope(store, scope, replies=replies, added=len(filed)), filed)
 
 
 def replace_document(store: Store, document_id: int, drafts: Iterable[Draft]) -> None:
@@ -61,6 +71,11 @@ def remove(store: Store, passage_ids: list[int]) -> None:
     for scope_id, change in changes.items():
         store.query("index/count_keywords", scope_id=scope_id, changes=change)
     store.query("index/remove_passages", ids=passage_ids)
+
+
+def _claim_scope(store: Store, scope: Scope, *, replies: bool, added: int) -> int:
+    [(scope_id,)] = store.query("index/claim_scope", **vars(scope), replies=replies, added=added)
+    return int(scope_id)
 
 
 def _insert(store: Store, scope_id: int, drafts: dict[int, Draft]) -> None:

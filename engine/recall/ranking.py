@@ -84,12 +84,12 @@ class Ranker:
                 **within,
                 terms=query.terms,
                 postings=effort.postings,
-                seeds=max(limit, effort.keyword_seeds),
+                seeds=max(limit // 2, effort.keyword_seeds),
             )
             [(by_date,)] = store.query(
                 "recall/by_date", **within, periods=query.periods, seeds=effort.date_seeds
             )
-            method, by_meaning = self._by_meaning(pending, within)
+            method, by_meaning = self._by_meaning(pending, within, limit)
             rows = store.query(
                 "recall/rank",
                 **within,
@@ -123,7 +123,9 @@ class Ranker:
         )
         return str(scopes)
 
-    def _by_meaning(self, pending: PendingMeaning, within: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    def _by_meaning(
+        self, pending: PendingMeaning, within: dict[str, Any], limit: int
+    ) -> tuple[str, dict[str, Any]]:
         """The method that could be used, and its parameters for rank.sql."""
         try:
             vector, unrelated = self.embedder.finish(pending)
@@ -136,6 +138,6 @@ class Ranker:
             code=vector.code,
             # A collection may lie in any cluster.
             probes=self.effort.probes if within["threads"] is None else 10**9,
-            seeds=self.effort.vector_seeds,
+            seeds=max(limit // 2, self.effort.vector_seeds),
         )
         return HYBRID, {"by_vector": found, "vector": vector.values, "unrelated": unrelated}

@@ -24,13 +24,13 @@ class Weights:
 
 @dataclass(frozen=True)
 class Effort:
-    """The bounds that keep a search's cost flat as the store grows."""
+    """The bounds that keep a search's cost flat as the store grows. All but the last are for each scope."""
 
-    postings: int = 3000  # keyword matches read, for each shelf
-    probes: int = 24  # vector clusters read, for each scope
-    keyword_seeds: int = 100
-    vector_seeds: int = 80
-    date_seeds: int = 60
+    postings: int = 1500  # keyword matches read
+    probes: int = 16  # vector clusters read
+    keyword_seeds: int = 60
+    vector_seeds: int = 40
+    date_seeds: int = 40
     lenders: int = 40  # how many of the best matches lift their neighbours
 
 

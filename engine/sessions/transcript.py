@@ -12,17 +12,27 @@ from engine.errors import InputError, NotFound
 from engine.json_lines import bounded_lines, decode
 from engine.sessions.record import Recorded, Recorder, find_session
 from engine.store.models import Transcript
+from engine.text.unicode import storable
 
 _CHECKED_BYTES = 4096
 
 
 def session_name_in(path: Path) -> str:
     """The id in the transcript's header, else the file's name."""
+    return _header_field(path, "id") or path.stem
+
+
+def session_key_in(path: Path) -> str | None:
+    """Only our own exports give one."""
+    return _header_field(path, "key")
+
+
+def _header_field(path: Path, name: str) -> str | None:
     with _open(path) as file, suppress(InputError):
         match decode(next((line for line in bounded_lines(file) if line.strip()), b"")):
-            case {"type": "session", "id": str(name)} if name:
-                return name
-    return path.stem
+            case {"type": "session", **fields} if isinstance(fields.get(name), str):
+                return storable(fields[name])
+    return None
 
 
 def find_transcript(folder: Path, session_name: str | None) -> Path:

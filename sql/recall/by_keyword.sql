@@ -1,4 +1,4 @@
--- The passages that share the most telling keywords with a query: the best :seeds of each shelf.
+-- The passages that share the most telling keywords with a query: the best :seeds of each scope.
 --
 -- A passage scores the summed rarity (BM25's idf) of the query's terms that it has; passages are too short
 -- for term frequency to add anything. The cost of a term is the number of passages that have it, so a
@@ -20,14 +20,14 @@ term AS MATERIALIZED (
     FROM json_each(:terms)
 ),
 named AS MATERIALIZED (
-    SELECT n.scope_id, n.term, n.speaker
+    SELECT n.term, n.speaker
     FROM scope CROSS JOIN term CROSS JOIN speakers n ON n.scope_id = scope.id AND n.term = term.term
 ),
 lookup AS MATERIALIZED (
-    SELECT scope.shelf, t.term, '"' || scope.id || ':' || t.term || '"' AS token, c.passages,
+    SELECT scope.id AS scope_id, t.term, '"' || scope.id || ':' || t.term || '"' AS token, c.passages,
            -- In a chat, a speaker's name is mostly what others call them. It says little of the subject.
-           iif((scope.id, t.term) IN (SELECT scope_id, term FROM named), t.rarity / 10, t.rarity) AS rarity,
-           sum(c.passages) OVER (PARTITION BY scope.shelf ORDER BY c.passages, t.term, scope.id) AS spent
+           iif(scope.shelf = 'chat' AND t.term IN (SELECT term FROM named), t.rarity / 10, t.rarity) AS rarity,
+           sum(c.passages) OVER (PARTITION BY scope.id ORDER BY c.passages, t.term) AS spent
     FROM scope CROSS JOIN term t CROSS JOIN keyword_counts c ON c.scope_id = scope.id AND c.term = t.term
 ),
 best AS (
@@ -35,7 +35,7 @@ best AS (
         SELECT json_group_object(id, rarity) FROM (
             SELECT k.rowid AS id, sum(l.rarity) AS rarity
             FROM lookup l CROSS JOIN keywords k
-            WHERE l.shelf = shelf.name AND keywords MATCH l.token
+            WHERE l.scope_id = scope.id AND keywords MATCH l.token
               AND (l.spent <= :postings OR l.spent = l.passages)
               -- Where even the rarest term is over the budget, its newest passages will do.
               AND k.rowid >= iif(l.spent <= :postings OR :threads IS NOT NULL, 0, coalesce((
@@ -49,9 +49,9 @@ best AS (
             LIMIT :seeds
         )
     ) AS matches
-    FROM (SELECT DISTINCT shelf AS name FROM lookup) shelf
+    FROM scope
 )
 SELECT (SELECT json_group_object(key, value) FROM best CROSS JOIN json_each(matches)),
        (SELECT total(rarity) FROM term WHERE term NOT IN (SELECT term FROM named)),
-       (SELECT json_group_array(term ORDER BY rarity DESC) FROM lookup),
+       (SELECT json_group_array(term) FROM (SELECT DISTINCT term FROM lookup ORDER BY rarity DESC)),
        (SELECT json_group_array(DISTINCT speaker) FROM named)

@@ -3,7 +3,7 @@ import pytest
 
 from engine.index import clusters, passages, vectors
 from engine.index.quantize import quantize
-from tests.support import chat
+from tests.support import message
 
 COUNT = 900
 
@@ -25,7 +25,7 @@ class TopicModel:
 def store(engine, monkeypatch):
     monkeypatch.setattr(clusters, "ONE_CLUSTER_UP_TO", 100)
     monkeypatch.setattr(clusters, "_BATCH", 300)
-    chat(engine, *(f"note {n}" for n in range(COUNT)))
+    engine.record(messages=[message("user", f"note {n}", n + 1) for n in range(COUNT)])
     vectors.adopt(engine.store, TopicModel())
     assert sum(vectors.embed_backlog(engine.store, TopicModel(), None, None)) == COUNT
     return engine.store
@@ -39,8 +39,8 @@ def nearest(store, number, probes):
 
 
 def filed(store):
-    join = "SELECT count(*) FROM vectors JOIN codes USING (cluster_id, passage_id) JOIN clusters ON id = cluster_id"
-    return store.connection.execute(join).get, store.connection.execute("SELECT count(*) FROM codes").get
+    joined = "vectors JOIN codes USING (cluster_id, passage_id) JOIN clusters ON id = cluster_id"
+    return tuple(store.connection.execute(f"SELECT count(*) FROM {rows}").get for rows in (joined, "codes"))
 
 
 def test_a_few_probes_find_the_whole_topic(store):

@@ -37,12 +37,28 @@ def engine(engine):
 @pytest.mark.parametrize(
     ("query", "name"),
     [
-        ("猫", "cat"), ("小白", "cat"), ("我的猫叫什么？", "cat"), ("用SQLite存储", "store"), ("sqlite", "store"),
-        ("ＳＱＬｉｔｅ", "store"), ("存储", "store"), ("東京", "tokyo"), ("서울", "seoul"), ("서울은", "seoul"),
-        ("собака", "dog"), ("v2026.9.6", "version"), ("blue-116", "locker"), ("don't", "dont"), ("don’t", "dont"),
-        ("C++", "cpp"), ("cafe strasse", "cafe"), ("buy", "bought"), ("किताब", "hindi"), ("ข้าวผัด", "thai"),
+        ("猫", "cat"),
+        ("小白", "cat"),
+        ("我的猫叫什么？", "cat"),
+        ("用SQLite存储", "store"),
+        ("sqlite", "store"),
+        ("ＳＱＬｉｔｅ", "store"),
+        ("存储", "store"),
+        ("東京", "tokyo"),
+        ("서울", "seoul"),
+        ("서울은", "seoul"),
+        ("собака", "dog"),
+        ("v2026.9.6", "version"),
+        ("blue-116", "locker"),
+        ("don't", "dont"),
+        ("don’t", "dont"),
+        ("C++", "cpp"),
+        ("cafe strasse", "cafe"),
+        ("buy", "bought"),
+        ("किताब", "hindi"),
+        ("ข้าวผัด", "thai"),
     ],
-)  # fmt: skip
+)
 def test_it_is_found_first(engine, query, name):
     assert found(engine, query)[0] == TEXTS[name]
 
