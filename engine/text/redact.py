@@ -54,10 +54,11 @@ _SAID = (
 _SAID_IN_CHINESE = rf"[ \t]*+(?:就?是|为|為|[改设换]置?[成为]了?)?[ \t]*+[:：=]?[ \t]*+{_VALUE}"
 _NOT_A_DOOR = r"(?<![门門锁鎖禁柜箱])(?<![门門锁鎖禁柜箱]的)(?<!door )(?<!gate )"
 
-# Stands for a secret without being one: a variable, a template, a mask, a path, a call.
-_STAND_IN = re.compile(
-    r"\$[A-Z_]+$|\$[{(]|%[(s]|\{\{|\{\w*\}|\{$|\[$|<[\w -]+>|[*x.•…]+$|~?/[a-z.]+/|\./|your[_-]"
-    r"|[A-Za-z_][A-Za-z_.]*+[(\[]|(?:self|os|process|settings|config|args|env)\.",
+# These stand for a secret without being one: a variable, a template, a mask, a path.
+_STAND_IN = re.compile(r"\$[A-Z_]+$|\$[{(]|%[(s]|\{\{|\{\w*\}|<[\w -]+>|[*x.•…]+$|~?/[a-z.]+/|\./|your[_-]")
+_CODE = re.compile(
+    r"[(\[{<]/?[A-Za-z_.]*+(?:$|[(\[>])|[a-z_][\w.]*+[(\[](?:[A-Za-z_.]*+$|0$)"
+    r"|[a-z_]*_(?:password|token|key)$|pwd$|(?:self|os|process|settings|config|args|env)\."
 )
 _ORDINARY_WORDS = frozenset(
     """a an the my your his her our their its this that it in on at of for to with from by as and or but if
@@ -154,7 +155,8 @@ def _is_not_words(match: re.Match[str]) -> bool:
 
 
 def _is_filled_in(match: re.Match[str]) -> bool:
-    return not _STAND_IN.match(_value(match))
+    value = _value(match)
+    return not (_STAND_IN.match(value) or (_value_group(match) == "bare" and _CODE.match(value)))
 
 
 def _is_token(match: re.Match[str]) -> bool:
