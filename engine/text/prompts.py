@@ -82,7 +82,7 @@ _MERE_ASKING = (
     r"|(?:告诉|[帮给教替让])我们?|我们?(?:想|需?要|应?该|可以|能|怎么|如何)"
 )
 _PERSON = (
-    r"\b(?:i|me|my|mine|myself|we|our|ours|я|мне|меня|мной|мы|нас|нам|мо[йяеёию]|мо[еи][гмйх]\w?|наш\w{0,3})\b"
+    r"\b(?:i|me|my|mine|myself|we|our|ours|я|мне|меня|мной|мы|нас|нам|мо[йяеёию]|мо[еёи][гмйх]\w?|наш\w{0,3})\b"
     r"|[我咱]"
 )
 _ASSISTANT = (
@@ -134,7 +134,7 @@ def is_thin(prompt: str) -> bool:
 
 def refers_to_past(prompt: str) -> bool:
     """It asks for something said or done before: "remind me what we decided"."""
-    return re.search(_PAST, _plain(prompt)) is not None
+    return re.search(f"{_PAST}|{_ASSISTANT}", _plain(prompt)) is not None
 
 
 def is_personal(prompt: str) -> bool:

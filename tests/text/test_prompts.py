@@ -29,7 +29,13 @@ CASES = {
         ["who is my dentist?", "dentist", "is it safe to mix bleach and vinegar?", "我的牙医是谁？"],
     ),
     prompts.refers_to_past: (
-        ["remind me what we decided", "where did I park?", "我们上次说的那家店", "помнишь тот отель?"],
+        [
+            "remind me what we decided",
+            "where did I park?",
+            "what did you tell me?",
+            "我们上次说的那家店",
+            "помнишь тот отель?",
+        ],
         ["remind me to call at five", "what is a monad?", "写一首诗"],
     ),
     prompts.is_personal: (
