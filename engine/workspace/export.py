@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from engine.errors import EngineError
+from engine.errors import EngineError, InputError
 from engine.files import write_atomically
 from engine.workspace.folder import Workspace
 from engine.workspace.sync import sync
@@ -18,6 +18,8 @@ class Exported:
 
 def export_documents(workspace: Workspace, folder: Path) -> Exported:
     """No file is ever overwritten. One deleted since the last import is written, so this also restores."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
     if workspace.root.is_dir():
         sync(workspace, deletions=False)
     destination = replace(workspace, root=folder)

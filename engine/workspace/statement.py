@@ -20,7 +20,9 @@ TAG = re.compile(r"\[(P[012])\](?:\[(\d{4}-\d\d-\d\d)\])?(?:\s++|$)")
 
 _MARK = re.compile(r"(?<!\S)(\w++)=(\S++)")
 _UNSAFE_IN_MARK = re.compile(r"[\s%<>]")
-_ESCAPED_LINE = re.compile(r"^( {0,3})\\(?=[#=]|[-*+•] \[P)", re.MULTILINE)
+_OPENS_STRUCTURE = r"(?=##?(?:\s|$)|===|[-*+•]\s\[P[012]\])"
+_STRUCTURE = re.compile(rf"^( {{0,3}}){_OPENS_STRUCTURE}")
+_ESCAPED_LINE = re.compile(rf"^( {{0,3}})\\{_OPENS_STRUCTURE}", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -113,14 +115,11 @@ def as_section(statement: Statement, day: date) -> list[str]:
 def as_body(text: str) -> list[str]:
     """Any text as the body of a section: it cannot open another section or pose as an entry."""
     lines = split_lines(escape_comments(text.strip()))
-    for block in read_blocks(["", *lines]):
-        line = lines[block.start - 1]
-        opens_section = block.kind is Kind.HEADING and block.level <= 2
-        if opens_section or (block.kind is Kind.ITEM and TAG.match(line.lstrip(), 2)):
-            marked = block.end - 2 if opens_section else block.start - 1
-            text = lines[marked].lstrip(" ")
-            lines[marked] = lines[marked].removesuffix(text) + "\\" + text
-    return lines + missing_fence(["", *lines])
+    for block in read_blocks(lines):
+        if block.kind is not Kind.FENCE:
+            end = block.start + 1 if block.kind is Kind.ITEM else block.end
+            lines[block.start : end] = [_STRUCTURE.sub(r"\1\\", line) for line in lines[block.start : end]]
+    return lines + missing_fence(lines)
 
 
 def escape_comments(text: str) -> str:

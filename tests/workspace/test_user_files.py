@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -68,6 +69,25 @@ def test_a_failed_write_leaves_every_file_whole(engine, files, held, monkeypatch
         engine.remember("My editor is Helix", key="editor")
     assert files.all() == before
     assert held(include_history=True) == ["My editor is Vim"]
+
+
+DIES_WHILE_WRITING = """
+import os, sys
+from engine import Engine
+outcomes = iter([lambda: None] * int(sys.argv[2]) + [lambda: os._exit(9)])
+os.fsync = lambda descriptor: next(outcomes)()
+Engine(workspace=sys.argv[1]).remember("My editor is Helix", key="editor")
+"""
+
+
+@pytest.mark.parametrize("files_written_before", ["0", "1"])
+def test_a_process_that_dies_while_writing_leaves_the_old_fact(engine, files, held, files_written_before):
+    engine.remember("My editor is Vim", key="editor")
+    before = files["MEMORY.md"]
+    dying = subprocess.run([sys.executable, "-c", DIES_WHILE_WRITING, files.root, files_written_before])
+    assert (dying.returncode, files["MEMORY.md"], held()) == (9, before, ["My editor is Vim"])
+    engine.remember("My editor is Helix", key="editor")
+    assert held() == ["My editor is Helix"]
 
 
 def test_processes_writing_at_once_lose_nothing(engine, files, held):
