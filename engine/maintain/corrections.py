@@ -5,6 +5,7 @@ can hold a single value, or the new one must say that something has changed and 
 """
 
 import re
+from dataclasses import dataclass
 
 from engine.maintain.topics import stems_and_words, subject_words
 from engine.text.terms import terms
@@ -51,39 +52,47 @@ _FRAMING = subject_words(
 )
 
 
-def slot_of(text: str) -> str | None:
-    """A name for what the statement settles, where that can only be one thing at a time."""
+@dataclass(frozen=True)
+class Claim:
+    """What a sentence settles, read once so that it can be compared with many."""
+
+    slot: str | None  # a name for it, where it can be only one thing at a time
+    subject: tuple[str, ...]
+    purpose: set[str]  # what follows "for"
+    given_up: set[str]
+    tells_of_change: bool
+
+    @classmethod
+    def of(cls, text: str) -> "Claim":
+        names = [name for pattern in _GIVEN_UP for name in pattern.findall(text)]
+        return cls(
+            slot=_slot_of(text),
+            subject=tuple(stem for stem, _ in stems_and_words(text) if stem not in _FRAMING),
+            purpose=subject_words(text.partition(" for ")[2]),
+            given_up=subject_words(" ".join(names)),
+            tells_of_change=bool(names or _CHANGED.search(text)) and not _ADDED.search(text),
+        )
+
+    def corrects(self, old: "Claim") -> bool:
+        if self.slot and old.slot:
+            return self.slot == old.slot
+        if not self.tells_of_change or not self._shares_subject(old):
+            return False
+        if self.given_up:
+            return self.given_up <= set(old.subject) - old.given_up
+        # The last word is what the choice is among: window seats, where it was aisle seats.
+        return self.subject[-1] == old.subject[-1]
+
+    def _shares_subject(self, old: "Claim") -> bool:
+        if self.purpose and old.purpose and self.purpose.isdisjoint(old.purpose):
+            return False  # Postgres for billing outlives the end of Postgres for logs
+        words = set(old.subject)
+        return bool(words) and 2 * len(words.intersection(self.subject)) >= len(words)
+
+
+def _slot_of(text: str) -> str | None:
     for name, patterns in _SLOTS.items():
         for pattern in patterns:
             if found := pattern.search(text):
                 return "-".join([name, *terms(found[1] or "")])
     return None
-
-
-def corrects(new: str, old: str) -> bool:
-    slot, old_slot = slot_of(new), slot_of(old)
-    if slot and old_slot:
-        return slot == old_slot
-    if _ADDED.search(new) or _purposes_differ(new, old):
-        return False
-    subject, old_subject = _subject(new), _subject(old)
-    if not old_subject or 2 * len(set(subject) & set(old_subject)) < len(set(old_subject)):
-        return False
-    if given_up := _given_up(new):
-        return given_up <= set(old_subject) - _given_up(old)
-    # The last word is what the choice is among: window seats, where it was aisle seats.
-    return bool(_CHANGED.search(new)) and subject[-1] == old_subject[-1]
-
-
-def _subject(text: str) -> list[str]:
-    return [stem for stem, _ in stems_and_words(text) if stem not in _FRAMING]
-
-
-def _purposes_differ(new: str, old: str) -> bool:
-    """Postgres for billing outlives the end of Postgres for logs."""
-    first, second = (subject_words(text.partition(" for ")[2]) for text in (new, old))
-    return bool(first and second) and first.isdisjoint(second)
-
-
-def _given_up(text: str) -> set[str]:
-    return {word for pattern in _GIVEN_UP for name in pattern.findall(text) for word in subject_words(name)}

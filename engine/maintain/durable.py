@@ -6,9 +6,8 @@ edited or added is theirs, even between the markers.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
-from engine.maintain.corrections import corrects
+from engine.maintain.corrections import Claim
 from engine.maintain.cues import Kind
 from engine.maintain.handled import fingerprint
 from engine.maintain.parts import Part
@@ -28,9 +27,9 @@ PART = Part("MEMORY")
 OVERFLOW = f"{layout.TOPICS}/distilled.md"  # still recalled, but not in every prompt
 
 _HEADINGS = {
-    Kind.LESSON: "## Lessons Learned",
-    Kind.PREFERENCE: "## User Preferences",
-    Kind.DECISION: "## Durable Decisions & Context",
+    "case": "## Lessons Learned",
+    "preference": "## User Preferences",
+    "pattern": "## Durable Decisions & Context",
 }
 _CATEGORIES: dict[Kind, Category] = {
     Kind.LESSON: "case",
@@ -39,14 +38,16 @@ _CATEGORIES: dict[Kind, Category] = {
 }
 
 
-class Line(NamedTuple):
-    page: Page
-    entry: Entry
-    row: Distilled
+@dataclass(eq=False)
+class Line:
+    """One of our facts: an entry in a file, or a pick that is yet to be written."""
 
-    @property
-    def text(self) -> str:
-        return self.entry.statement.text
+    statement: Statement
+    row: Distilled
+    place: tuple[Page, Entry] | None = None
+
+    def __post_init__(self) -> None:
+        self.claim = Claim.of(self.statement.text)
 
 
 @dataclass
@@ -64,87 +65,97 @@ class DurableFacts:
         self._pages = pages
         self._workspace = workspace = pages.workspace
         self._rows = {row.fingerprint: row for row in Distilled.select().filter(workspace=workspace.name)}
-        self._other_facts = [fact for fact in live_facts(workspace, None) if not fact.generated]
-        self._held = {fingerprint(fact.text) for fact in self._other_facts}
         self._merged = Merged()
 
-    def own_lines(self, paths: Sequence[str] = (layout.MEMORY, OVERFLOW)) -> list[Line]:
+    def own_lines(self, path: str) -> list[Line]:
+        page = self._pages[path]
         return [
-            Line(page, entry, row)
-            for page, entry in self._generated(paths)
+            Line(entry.statement, row, (page, entry))
+            for entry in _generated(page)
             if (row := self._rows.get(fingerprint(entry.statement.text))) and entry.statement.priority == "P0"
         ]
 
     def merge(self, picks: Sequence[Pick], budget: int) -> Merged:
-        for pick in picks:
-            self._take(pick)
-        while self._size() > budget and (lines := self.own_lines([layout.MEMORY])):
-            self._move_out(min(lines, key=lambda line: line.row.said_at))
+        if picks:
+            self._write(*self._settle(picks))
+        self._keep_within(budget)
         return self._merged
 
-    def _take(self, pick: Pick) -> None:
-        statement = Statement(pick.text, category=_CATEGORIES[pick.kind], source=pick.said.source)
-        lines = self.own_lines()
-        if self._is_known(statement, pick.said.at) or self._is_outdated(pick, lines):
-            return
-        corrected = [line for line in lines if self._is_corrected(line, pick)]
-        if corrected:
-            first = corrected[0].entry.statement
-            statement = replace(statement, key=first.key or first.fingerprint()[:8])
-        for line in reversed(corrected):  # from the bottom, so that the others stay where they were read
-            archive_superseded(self._pages, line.page, line.entry, statement.key or "")
-            line.page.delete(line.entry.start, line.entry.end)
-            line.row.superseded_at = pick.said.at
+    def _settle(self, picks: Sequence[Pick]) -> tuple[list[Line], list[Line]]:
+        """The lines that stand after these picks, and those that they supersede."""
+        standing, superseded = self.own_lines(layout.MEMORY) + self.own_lines(OVERFLOW), []
+        others = [fact for fact in live_facts(self._workspace, None) if not fact.generated]
+        held = {fingerprint(fact.text) for fact in others}
+        newer = [(fact.stated_at, Claim.of(fact.text)) for fact in others if fact.stated_at]
+        newer += [(line.row.said_at, line.claim) for line in standing]
+        for pick in picks:
+            line = self._line_for(pick)
+            is_outdated = any(at > pick.said.at and claim.corrects(line.claim) for at, claim in newer)
+            if is_outdated or line.row.fingerprint in held or self._was_written(line):
+                continue
+            for old in [old for old in standing if _is_corrected(old, line, pick.replaces)]:
+                key = line.statement.key or old.statement.key or old.statement.fingerprint()[:8]
+                line.statement, old.statement = (
+                    replace(line.statement, key=key),
+                    replace(old.statement, key=key),
+                )
+                old.row.superseded_at = pick.said.at
+                self._keep(old.row)
+                standing.remove(old)
+                superseded.append(old)
             self._keep(line.row)
-            self._merged.superseded.append(line.text)
-        self._write(pick, statement)
+            standing.append(line)
+        return standing, superseded
 
-    def _is_known(self, statement: Statement, said_at: int) -> bool:
-        """It is a fact now, or was one and has been taken away."""
-        mark = fingerprint(statement.text)
-        if row := self._rows.get(mark):
-            return row.superseded_at is None or said_at < row.superseded_at
-        return mark in self._held or was_deleted(self._workspace, statement)
+    def _line_for(self, pick: Pick) -> Line:
+        row = Distilled(
+            workspace=self._workspace.name, fingerprint=fingerprint(pick.text), said_at=pick.said.at
+        )
+        return Line(Statement(pick.text, category=_CATEGORIES[pick.kind], source=pick.said.source), row)
 
-    def _is_outdated(self, pick: Pick, lines: Sequence[Line]) -> bool:
-        later = [line.text for line in lines if line.row.said_at > pick.said.at]
-        later += [fact.text for fact in self._other_facts if (fact.stated_at or 0) > pick.said.at]
-        return any(corrects(text, pick.text) for text in later)
+    def _was_written(self, line: Line) -> bool:
+        """Then it still stands, or a person took it away, or it was corrected after it was said."""
+        if row := self._rows.get(line.row.fingerprint):
+            return row.superseded_at is None or line.row.said_at < row.superseded_at
+        return was_deleted(self._workspace, line.statement)
 
-    def _is_corrected(self, line: Line, pick: Pick) -> bool:
-        if line.row.said_at > pick.said.at or line.row.fingerprint == fingerprint(pick.text):
-            return False
-        # A lesson stays learnt, whatever is decided afterwards.
-        is_lesson = line.entry.statement.category == _CATEGORIES[Kind.LESSON]
-        return line.text == pick.replaces or (not is_lesson and corrects(pick.text, line.text))
+    def _write(self, standing: Sequence[Line], superseded: Sequence[Line]) -> None:
+        placed = [(*line.place, line.statement) for line in superseded if line.place]
+        for page, entry, statement in sorted(placed, key=lambda each: -each[1].start):  # bottom first
+            archive_superseded(self._pages, page, entry, statement.key or "")
+            page.delete(entry.start, entry.end)
+            self._merged.superseded.append(statement.text)
+        # A run that was killed may have written a line, and not its row.
+        there = {line.row.fingerprint for path in (layout.MEMORY, OVERFLOW) for line in self.own_lines(path)}
+        new = [line for line in standing if line.row.fingerprint not in there]
+        day_of = self._workspace.store.day_of
+        for category, heading in _HEADINGS.items():
+            section = [line for line in new if line.statement.category == category]
+            if text := [
+                text for line in section for text in as_line(line.statement, day_of(line.row.said_at))
+            ]:
+                page = self._titled(layout.MEMORY, "MEMORY")
+                page.insert(_end_of_section(page, heading), text)
+        self._merged.added = [line.statement.text for line in new]
 
-    def _write(self, pick: Pick, statement: Statement) -> None:
-        workspace, mark = self._workspace, fingerprint(pick.text)
-        self._keep(Distilled(workspace=workspace.name, fingerprint=mark, said_at=pick.said.at))
-        if any(line.row.fingerprint == mark for line in self.own_lines()):
-            return  # a run that was killed wrote the line, and not its row
-        page = self._titled(layout.MEMORY, "MEMORY")
-        lines = as_line(statement, workspace.store.day_of(pick.said.at))
-        page.insert(_end_of_section(page, _HEADINGS[pick.kind]), lines)
-        self._merged.added.append(pick.text)
-
-    def _move_out(self, line: Line) -> None:
-        text = line.page.lines[line.entry.start : line.entry.end]
+    def _keep_within(self, budget: int) -> None:
+        """The oldest lines leave first."""
+        page = self._pages[layout.MEMORY]
+        excess = sum(len(text) + 1 for text in PART.read(page) or []) - budget
+        leaving = []
+        for line in sorted(self.own_lines(layout.MEMORY), key=lambda line: line.row.said_at):
+            if excess > 0 and line.place:
+                leaving.append(line.place[1].line)
+                excess -= len(page.lines[leaving[-1]]) + 1
+        if not leaving:
+            return
         overflow = self._titled(OVERFLOW, "Distilled")
-        if text[0] not in overflow.lines:
-            overflow.insert(PART.find_or_add(overflow).stop, text)
-        line.page.delete(line.entry.start, line.entry.end)
-        self._merged.moved += 1
-
-    def _generated(self, paths: Sequence[str]) -> list[tuple[Page, Entry]]:
-        pages = [self._pages[path] for path in paths]
-        entries = [
-            (page, entry) for page in pages for entry in read_entries(page.path, page.readable_lines())
-        ]
-        return [(page, entry) for page, entry in entries if entry.is_generated]
-
-    def _size(self) -> int:
-        return sum(len(line) + 1 for line in PART.read(self._pages[layout.MEMORY]) or [])
+        there = set(overflow.lines)
+        moved = [page.lines[number] for number in leaving if page.lines[number] not in there]
+        overflow.insert(PART.find_or_add(overflow).stop, moved)
+        for number in sorted(leaving, reverse=True):
+            page.delete(number, number + 1)
+        self._merged.moved = len(leaving)
 
     def _titled(self, path: str, title: str) -> Page:
         page = self._pages[path]
@@ -155,6 +166,19 @@ class DurableFacts:
     def _keep(self, row: Distilled) -> None:
         self._rows[row.fingerprint] = row
         self._merged.rows.append(row)
+
+
+def _generated(page: Page) -> list[Entry]:
+    return [entry for entry in read_entries(page.path, page.readable_lines()) if entry.is_generated]
+
+
+def _is_corrected(old: Line, new: Line, named: str | None) -> bool:
+    """`named` is the text that a model says `new` replaces."""
+    if old.statement.text != named and not new.claim.corrects(old.claim):
+        return False
+    is_lesson = old.statement.category == _CATEGORIES[Kind.LESSON]  # it stays learnt, whatever is decided
+    is_older = old.row.said_at <= new.row.said_at and old.row.fingerprint != new.row.fingerprint
+    return is_older and (old.statement.text == named or not is_lesson)
 
 
 def _end_of_section(page: Page, heading: str) -> int:

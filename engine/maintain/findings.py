@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import combinations
 
-from engine.maintain.corrections import corrects, slot_of
+from engine.maintain.corrections import Claim
+from engine.maintain.handled import fingerprint
 from engine.store.workspace_models import Fact
 from engine.text.terms import terms
 from engine.workspace.folder import Workspace
+from engine.workspace.vocabulary import CUMULATIVE
 
 EXPIRY_NOTICE = timedelta(days=7)
+COMPARED_CHARS = 1_000
 SAME_WORDS = 0.8  # the share of two facts' words that both have
 COMMON_WORD = 30  # in more facts than this, a word says nothing about which of them belong together
 
@@ -39,43 +42,48 @@ def examine_facts(workspace: Workspace) -> Findings:
     findings = Findings(
         [], [], [(fact, day) for fact, day in last_days if day - store.today() < EXPIRY_NOTICE]
     )
-    for first, second in _neighbours(facts):
-        if _disagree(first, second):
-            findings.conflicts.append((first, second))
-        elif _overlap(first.text, second.text) >= SAME_WORDS:
-            findings.duplicates.append((first, second))
+    readings = [_Reading(fact) for fact in facts]
+    for first, second in _neighbours(readings):
+        if first.disagrees_with(second):
+            findings.conflicts.append((first.fact, second.fact))
+        elif _overlap(first.words, second.words) >= SAME_WORDS:
+            findings.duplicates.append((first.fact, second.fact))
     return findings
 
 
-def _neighbours(facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact]]:
+class _Reading:
+    def __init__(self, fact: Fact) -> None:
+        text = fact.text[:COMPARED_CHARS]
+        self.fact = fact
+        self.claim = Claim.of(text)
+        self.fingerprint = fingerprint(text)
+        self.words = set(terms(text))
+        self.values = (_NUMBER.findall(text), bool(_NEGATION.search(text)))
+        self.gist = set(terms(_NUMBER.sub(" ", _NEGATION.sub("", text))))  # its words without those values
+
+    def disagrees_with(self, other: "_Reading") -> bool:
+        if self.fingerprint == other.fingerprint:
+            return False
+        if self.fact.key and self.fact.key == other.fact.key:
+            return True
+        if self.claim.corrects(other.claim) or other.claim.corrects(self.claim):
+            return True
+        is_same_matter = (
+            self.fact.category not in CUMULATIVE and _overlap(self.gist, other.gist) >= SAME_WORDS
+        )
+        return is_same_matter and self.values != other.values
+
+
+def _neighbours(readings: Sequence[_Reading]) -> Iterator[tuple[_Reading, _Reading]]:
     """The pairs worth comparing, so that the work grows with the facts and not with their square."""
     groups: dict[object, list[int]] = defaultdict(list)
-    for index, fact in enumerate(facts):
-        for mark in {*terms(fact.text), fact.key, slot_of(fact.text)} - {None}:
-            groups[fact.guild, mark].append(index)
-    pairs = {
-        pair for group in groups.values() if len(group) <= COMMON_WORD for pair in combinations(group, 2)
-    }
-    return ((facts[first], facts[second]) for first, second in sorted(pairs))
+    for index, each in enumerate(readings):
+        for mark in {*each.words, each.fingerprint, each.fact.key, each.claim.slot} - {None}:
+            groups[each.fact.guild, mark].append(index)
+    small = [group for group in groups.values() if len(group) <= COMMON_WORD]
+    pairs = {pair for group in small for pair in combinations(group, 2)}
+    return ((readings[first], readings[second]) for first, second in sorted(pairs))
 
 
-def _disagree(first: Fact, second: Fact) -> bool:
-    one, other = first.text, second.text
-    if terms(one, keep_stop_words=True) == terms(other, keep_stop_words=True):
-        return False
-    if (first.key and first.key == second.key) or corrects(one, other) or corrects(other, one):
-        return True
-    differ_in_value = _NUMBER.findall(one) != _NUMBER.findall(other)
-    differ_in_sense = bool(_NEGATION.search(one)) != bool(_NEGATION.search(other))
-    if first.category in ("event", "case") or not (differ_in_value or differ_in_sense):
-        return False
-    return _overlap(_gist(one), _gist(other)) >= SAME_WORDS
-
-
-def _gist(text: str) -> str:
-    return _NUMBER.sub(" ", _NEGATION.sub("", text))
-
-
-def _overlap(one: str, other: str) -> float:
-    first, second = set(terms(one)), set(terms(other))
+def _overlap(first: set[str], second: set[str]) -> float:
     return len(first & second) / max(1, len(first | second))

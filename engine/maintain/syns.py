@@ -39,7 +39,7 @@ def synthesise(
     sync(workspace)
     with store.reading():
         unread = [said for said in utterances if _is_unread(workspace, said)]
-        known = [line.text for line in DurableFacts(Pages(workspace)).own_lines([layout.MEMORY])]
+        known = [line.statement.text for line in DurableFacts(Pages(workspace)).own_lines(layout.MEMORY)]
     picked = pick(sorted(unread, key=lambda said: said.at), known, model)
 
     def edit(pages: Pages) -> Merged:

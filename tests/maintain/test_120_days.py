@@ -12,16 +12,14 @@ BUDGET = 900
 FIRST_DAY = date(2026, 3, 4)
 EDITORS = ["Helix", "Zed", "Emacs", "Kakoune", "Helix", "Vim"]
 LAST_DAYS = {"Parking permit is pending": date(2026, 4, 3), "Repainting the shed": date(2026, 6, 2)}
+EXPIRING = "- [P2][2026-03-04] Parking permit is pending\r\n- [P1][2026-03-04] Repainting the shed\r\n"
 OPENING = "\ufeff# My memory\r\n\r\n* Door code 4471  \r\n\t- 后门 too\r\n"
 
 
 class Life:
     def __init__(self, engine, clock, workspace):
         self.engine, self.clock, self.workspace = engine, clock, workspace
-        self.memory = write(
-            workspace / "MEMORY.md",
-            f"{OPENING}- [P2][{FIRST_DAY}] Parking permit is pending\r\n- [P1][{FIRST_DAY}] Repainting the shed\r\n",
-        )
+        self.memory = write(workspace / "MEMORY.md", OPENING + EXPIRING)
         self.typed = []  # (file, bytes)
         self.stated = []
         self.editor = None

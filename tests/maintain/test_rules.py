@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.distillation import ORDINARY, judge
-from engine.maintain.corrections import corrects
+from engine.maintain.corrections import Claim
 from engine.maintain.rules import lasting_sentences
 from engine.maintain.topics import discover_topics
 
@@ -52,7 +52,7 @@ def test_precision_on_the_labelled_set():
     ],
 )
 def test_a_correction_is_recognised(old, new):
-    assert corrects(new, old)
+    assert Claim.of(new).corrects(Claim.of(old))
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_correction_is_recognised(old, new):
     ],
 )
 def test_likeness_is_no_correction(old, new):
-    assert not corrects(new, old)
+    assert not Claim.of(new).corrects(Claim.of(old))
 
 
 def test_topics_are_the_most_frequent_words_and_a_tag_counts_three():
