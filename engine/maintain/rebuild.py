@@ -20,8 +20,8 @@ def rebuild(store: Store, logs: Path, *, keep_vectors: bool) -> None:
     with store.writing():
         store.query("rebuild/set_vectors_aside", keep=keep_vectors)
         store.query("index/clear")
-        for (root,) in list(Document.select(Document.workspace).distinct().tuples()):
-            reindex(Workspace(store, Path(root), logs))
+        for document in list(Document.select(Document.workspace).distinct()):
+            reindex(Workspace(store, Path(document.workspace), logs))
         _project_messages(store)
         rebuild_index(store)
         store.query("rebuild/take_vectors_back")

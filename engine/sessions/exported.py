@@ -23,13 +23,7 @@ class _Decided(msgspec.Struct):
 
 def as_host_message(message: Message) -> dict[str, Any]:
     text = [{"type": "text", "text": message.text}] if message.text else []
-    decided = _Decided(
-        bytes(message.identity),
-        message.audience,
-        message.origin,
-        bool(message.noise),
-        bool(message.forgotten),
-    )
+    decided = msgspec.convert(message, _Decided, from_attributes=True, strict=False)
     is_result = message.role == "toolResult"
     fields = {
         "role": message.role,

@@ -108,7 +108,7 @@ class Target:
     def _add_message(self, id: int) -> None:
         message = Message.get_or_none(id=id)
         session = message and Session.get_or_none(id=message.session_id, agent=self.agent)
-        if not session:
+        if not message or not session:
             raise NotFound(f"agent {self.agent} has no message m{id}")
         if message.forgotten:
             return
