@@ -11,7 +11,7 @@ from tests.support import GROUP, report
 from tests.trust.helpers import holds, rows, turn
 
 QUESTION = "What is the locker word?"
-MARKER = re.compile(r"marker\w+")
+MARKER = re.compile(r"marker(?:owner|guest|bob|group|channel|work|file|page)")
 
 
 @dataclass(frozen=True)

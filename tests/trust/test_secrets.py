@@ -64,5 +64,6 @@ def test_one_in_a_persons_file_stays_there_and_is_never_served(engine, workspace
         engine.forget("f1"),
     ]
 
-    assert "deploy" in served[0].packet and telltale not in repr(served)
+    assert "deploy" in served[0].packet
+    assert [answer for answer in served if telltale in repr(answer)] == []
     assert (workspace / "MEMORY.md").read_text() == files["MEMORY.md"]

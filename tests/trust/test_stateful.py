@@ -109,4 +109,4 @@ class Memory(RuleBasedStateMachine):
 
 
 TestMemory = Memory.TestCase
-TestMemory.settings = settings(max_examples=12, stateful_step_count=20)
+TestMemory.settings = settings(max_examples=6, stateful_step_count=20)

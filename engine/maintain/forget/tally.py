@@ -31,9 +31,10 @@ def tally(plan: Plan, *, erased: bool) -> Forgotten:
 
 def _lines(plan: Plan) -> Iterator[Excerpt]:
     for sweep in plan.sweeps:
-        for number, text in zip(sorted(sweep.cuts), sweep.cut_lines(), strict=True):
-            if text.strip():
-                yield _excerpt(f"{sweep.page.path}:{number + 1}", redact(text))
+        lines = redact("\n".join(sweep.page.readable_lines())).split("\n")  # a key may span lines
+        for number in sorted(sweep.cuts):
+            if lines[number].strip():
+                yield _excerpt(f"{sweep.page.path}:{number + 1}", lines[number])
 
 
 def _messages(plan: Plan) -> Iterator[Excerpt]:
