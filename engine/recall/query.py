@@ -48,6 +48,18 @@ class Query:
             asks_about_assistant=asks_about_assistant(text),
         )
 
+    def without(self, names: list[str]) -> str:
+        """People seldom say their own name, so it would pull the query's vector towards everyone else."""
+        if not names:
+            return self.text
+        kept = [word for word in self.text.split() if not _is_name(word, names)]
+        return " ".join(kept) if len(self.terms) > len(set(names)) else self.text
+
+
+def _is_name(word: str, names: list[str]) -> bool:
+    own = terms(word)
+    return len(own) == 1 and own[0] in names
+
 
 def _ends(text: str, chars: int) -> str:
     return text if len(text) <= 2 * chars else f"{text[:chars]}\n…\n{text[-chars:]}"

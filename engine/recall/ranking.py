@@ -72,17 +72,21 @@ class Ranker:
     def rank(self, viewer: Viewer, query: Query, only: Filter, limit: int) -> Ranking:
         store, effort = self.store, self.effort
         with store.reading():
-            pending = self.embedder.start(query.text, model_in_use(store))
+            scopes = self._scopes(viewer, only)
+            named = store.query("recall/speakers", scopes=scopes, terms=query.terms)
+            speakers, names = [speaker for speaker, _ in named], [term for _, term in named]
+            pending = self.embedder.start(query.without(names), model_in_use(store))
             within = {
-                "scopes": self._scopes(viewer, only),
+                "scopes": scopes,
                 "threads": only.threads,
                 "hidden_from": only.hidden[0],
                 "hidden_to": only.hidden[1],
             }
-            [(by_keyword, query_rarity, terms, speakers)] = store.query(
+            [(by_keyword, query_rarity, terms)] = store.query(
                 "recall/by_keyword",
                 **within,
                 terms=query.terms,
+                names=names,
                 postings=effort.postings,
                 seeds=max(limit // 2, effort.keyword_seeds),
             )
@@ -109,7 +113,7 @@ class Ranker:
                 limit=limit,
             )
         candidates = [Candidate._make((*row[: -len(SIGNALS)], row[-len(SIGNALS) :])) for row in rows]
-        return Ranking(candidates, method, json.loads(terms), json.loads(speakers))
+        return Ranking(candidates, method, json.loads(terms), speakers)
 
     def _scopes(self, viewer: Viewer, only: Filter) -> str:
         [(scopes,)] = self.store.query(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from engine.recall.corrections import outdated
@@ -84,9 +85,13 @@ def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: in
     facts = {fact_id: _Standing(*standing) for fact_id, *standing in rows}
     hits = [_hit(store, viewer, found, facts.get(found.fact_id), found.id in history) for found in chosen]
     if hits and not viewer.incognito:
-        now, scores = store.now(), {hit.ref: hit.score for hit in hits}
-        store.defer(lambda: store.query("recall/log_access", at=now, route="search", scores=scores))
+        store.defer(partial(_log_use, store, store.now(), {hit.ref: hit.score for hit in hits}))
     return Recalled(hits, ranking.method, details=_details(hits, ranking.method))
+
+
+def _log_use(store: Store, now: int, scores: dict[str, float]) -> None:
+    store.query("recall/log_access", at=now, route="search", scores=scores)
+    store.query("workspace/update_tiers", now=now, refs=list(scores))
 
 
 def _hit(store: Store, viewer: Viewer, found: Candidate, fact: _Standing | None, is_history: bool) -> Hit:

@@ -7,6 +7,7 @@ from functools import cached_property
 from engine.recall.ranking import Candidate
 from engine.store.audience import Viewer
 from engine.store.database import Store
+from engine.workspace.layout import SESSION_STATE
 
 _HEAD_SHARE = 0.7  # what the host keeps of the start of a file that is over its limit
 
@@ -42,6 +43,8 @@ class Sight:
             and self.window.memory_md_chars
             and (found.line or 0) <= self._injected_lines
         ):
+            return True
+        if found.path == SESSION_STATE:  # it has a section of its own
             return True
         return quoted_as(found) in self.window.refs or text in self.window.quoted
 

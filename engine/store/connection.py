@@ -49,7 +49,7 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except (apsw.Error, peewee.PeeweeException) as error:
         match getattr(error, "orig", error):
-            case apsw.BusyError():
+            case apsw.BusyError() if "locked" in str(error):  # an unfinished statement is "busy" too
                 raise StoreBusy(f"{path} is locked by another process; try again") from error
             case apsw.CorruptError() | apsw.NotADBError():
                 raise StoreError(

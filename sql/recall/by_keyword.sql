@@ -4,10 +4,10 @@
 -- for term frequency to add anything. The cost of a term is the number of passages that have it, so a
 -- budget of :postings is spent on the rarest terms first, and the time does not grow with the store.
 --
--- Parameters: :scopes :terms and :threads (or NULL) as JSON lists; :hidden_from :hidden_to, a range of
---             passage ids to leave out; :postings :seeds
+-- Parameters: :scopes :terms :names (the terms that name a speaker) and :threads (or NULL) as JSON lists;
+--             :hidden_from :hidden_to, a range of passage ids to leave out; :postings :seeds
 -- One row:    {passage id: rarity matched}; the rarity of the whole query, terms never seen included;
---             the terms found, rarest first; the speakers that the query names
+--             the terms found, rarest first
 WITH
 scope AS MATERIALIZED (
     SELECT s.id, s.shelf, s.passages FROM json_each(:scopes) CROSS JOIN scopes s ON s.id = value
@@ -19,14 +19,10 @@ term AS MATERIALIZED (
     ))) AS INTEGER) AS rarity
     FROM json_each(:terms)
 ),
-named AS MATERIALIZED (
-    SELECT n.term, n.speaker
-    FROM scope CROSS JOIN term CROSS JOIN speakers n ON n.scope_id = scope.id AND n.term = term.term
-),
 lookup AS MATERIALIZED (
     SELECT scope.id AS scope_id, t.term, '"' || scope.id || ':' || t.term || '"' AS token, c.passages,
            -- In a chat, a speaker's name is mostly what others call them. It says little of the subject.
-           iif(scope.shelf = 'chat' AND t.term IN (SELECT term FROM named), t.rarity / 10, t.rarity) AS rarity,
+           iif(scope.shelf = 'chat' AND t.term IN (SELECT value FROM json_each(:names)), t.rarity / 10, t.rarity) AS rarity,
            sum(c.passages) OVER (PARTITION BY scope.id ORDER BY c.passages, t.term) AS spent
     FROM scope CROSS JOIN term t CROSS JOIN keyword_counts c ON c.scope_id = scope.id AND c.term = t.term
 ),
@@ -52,6 +48,5 @@ best AS (
     FROM scope
 )
 SELECT (SELECT json_group_object(key, value) FROM best CROSS JOIN json_each(matches)),
-       (SELECT total(rarity) FROM term WHERE term NOT IN (SELECT term FROM named)),
-       (SELECT json_group_array(term) FROM (SELECT DISTINCT term FROM lookup ORDER BY rarity DESC)),
-       (SELECT json_group_array(DISTINCT speaker) FROM named)
+       (SELECT total(rarity) FROM term WHERE term NOT IN (SELECT value FROM json_each(:names))),
+       (SELECT json_group_array(term) FROM (SELECT DISTINCT term FROM lookup ORDER BY rarity DESC))

@@ -3,7 +3,7 @@
 -- Parameters
 --   :by_keyword :by_vector :by_date   what those searches returned
 --   :scopes                           what the caller may see
---   :query_rarity :speakers           also from by_keyword.sql
+--   :query_rarity :speakers           from by_keyword.sql and speakers.sql
 --   :vector :unrelated                the query's vector (or NULL), and the model's cosine for unrelated texts
 --   :periods :asks_when :asks_about_assistant   what the query's wording says
 --   :now :as_of :include_history      which facts count as current
