@@ -108,13 +108,15 @@ class RecordingCommands(EngineBase):
         ).expanduser()
 
     def recorder(self, session_id: str | None, session_key: str | None, **options: Any) -> Recorder:
-        key = self.key(session_key)
-        if session_id and not (session_key or self.caller.session_key):
-            # A known session keeps its key, or a group's transcript could pass for the owner's.
-            with self.store.reading():
-                if known := find_session(key.agent, session_id):
-                    key = self.key(known.key)
+        key = self.key(self.key_of(session_id, session_key))
         return Recorder(self.store, key, session_id or key.rest, self.owner_named, **options)
+
+    def key_of(self, session_id: str | None, session_key: str | None) -> str | None:
+        """A session named by id alone keeps its recorded key, or a group could pass for the owner."""
+        if session_key or self.caller.session_key or not session_id:
+            return session_key
+        rows = self.store.query("sessions/key_of", agent=self.agent, name=session_id)
+        return rows[0][0] if rows else None
 
     def session(self, session_id: str | None, session_key: str | None = None) -> Session:
         """The session with this id, else the latest with this key, else the agent's latest."""

@@ -83,10 +83,12 @@ class SearchCommands(RecordingCommands):
         if source:
             recorded = self.record(source, session_id=session_id, session_key=session_key, dry_run=dry_run)
             session_id, issues = recorded.session_id, recorded.issues
-        viewer = self.viewer(session_key)
+        if query is None and not session_id:
+            session_id = self.session(None, session_key).name
+        session_key = self.key_of(session_id, session_key)
         if query is None:
-            session_id = session_id or self.session(None, session_key).name
             query = self.last_prompt(session_id, session_key)
+        viewer = self.viewer(session_key)
         packet = self.packet_for(PacketRequest(viewer, query, Window(session_id), log=not dry_run))
         details = [f"assemble.method={packet.method}", f"assemble.packet_chars={len(packet.text)}"]
         return Assembled(packet.text, packet.ref, packet.method, details=details, issues=issues)
@@ -104,7 +106,7 @@ class SearchCommands(RecordingCommands):
         is_operator = viewer.is_owner and not (session_key or self.caller.session_key)
         return explain(self.store, replace(viewer, every_chat=is_operator), ref, session_id)
 
-    def last_prompt(self, session_id: str, session_key: str | None) -> str:
+    def last_prompt(self, session_id: str | None, session_key: str | None) -> str:
         return next(iter(recent_prompts(self.store, self.viewer(session_key), session_id)), "")
 
     def packet_for(self, request: PacketRequest) -> Packet:

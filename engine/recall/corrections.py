@@ -11,7 +11,7 @@ _SHARED_WITH_OLD_VALUE = 0.6
 
 def outdated(store: Store, candidates: Sequence[Candidate]) -> set[int]:
     """The ids of the candidates that are history: expired and superseded facts, and what repeats one."""
-    history = [found for found in candidates if found.history_since is not None]
+    history = [found for found in candidates if found.is_history]
     ids = {found.id for found in history}
     if not history:
         return ids

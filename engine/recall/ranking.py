@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
     fact_id: int | None
     path: str | None
     line: int | None
-    history_since: int | None
+    is_history: bool
     is_bare_question: bool
     coverage: float
     similarity: float

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 class Weights:
     """What each signal adds to a score. `python -m benchmarks fit` derives all but the last two."""
 
-    keyword: float = 0.5  # the query's words, rare ones most
-    meaning: float = 0.6  # cosine similarity
-    neighbours: float = 0.3  # a match within two passages
-    answer: float = 0.3  # it follows a matching question
-    session: float = 0.6  # the best match in the same chat
-    voice: float = 0.4  # people outrank the assistant and tools, unless the query asks what it said
-    opening: float = 0.4  # a message's first passage outranks the rest
-    statement: float = 0.2  # a statement outranks a question
-    speaker: float = 0.5  # said by someone the query names
-    date: float = 1.0  # said on, or about, a day the query names
-    dated: float = 0.3  # it names a time, which counts most when the query asks when
+    keyword: float = 0.57  # the query's words, rare ones most
+    meaning: float = 0.57  # cosine similarity
+    neighbours: float = 0.33  # a match within two passages
+    answer: float = 0.28  # it follows a matching question
+    session: float = 0.5  # the best match in the same chat
+    voice: float = 0.52  # people outrank the assistant and tools, unless the query asks what it said
+    opening: float = 0.35  # a message's first passage outranks the rest
+    statement: float = 0.28  # a statement outranks a question
+    speaker: float = 0.64  # said by someone the query names
+    date: float = 0.84  # said on, or about, a day the query names
+    dated: float = 0.28  # it names a time, which counts most when the query asks when
     curated: float = 0.25  # a note has no neighbours to lift it, and somebody chose to write it down
     decay: float = 0.1  # a fact that is recent or often searched for
 

@@ -102,8 +102,9 @@ def _split_content(content: object) -> tuple[str, list[dict[str, Any]]]:
             texts.append(part["text"])
         else:
             blocks.append({key: value for key, value in part.items() if key not in _BULKY_KEYS})
-    limits.require_within(sum(map(len, texts)), limits.MESSAGE_CHARS, "the message")
     limits.require_shallow(blocks, "the message")
+    size = sum(map(len, texts)) + sum(len(json.dumps(block, ensure_ascii=False)) for block in blocks)
+    limits.require_within(size, limits.MESSAGE_CHARS, "the message")
     return storable("\n".join(texts)), blocks
 
 

@@ -12,12 +12,18 @@ WITH
 scope AS MATERIALIZED (
     SELECT s.id, s.shelf, s.passages FROM json_each(:scopes) CROSS JOIN scopes s ON s.id = value
 ),
-term AS MATERIALIZED (
-    SELECT value AS term, CAST(100 * ln(1 + ((SELECT total(passages) FROM scope) + 1) / (0.5 + (
+counted AS MATERIALIZED (
+    SELECT value AS term, (
         SELECT total(c.passages)
         FROM scope CROSS JOIN keyword_counts c ON c.scope_id = scope.id AND c.term = value
-    ))) AS INTEGER) AS rarity
+    ) AS passages
     FROM json_each(:terms)
+),
+term AS MATERIALIZED (
+    SELECT term, CAST(100 * ln(1 + (SELECT total(passages) FROM scope) / max(passages, 1)) AS INTEGER) AS rarity
+    FROM counted
+    -- In unspaced scripts most pairs of characters straddle two words, so an unknown one means nothing.
+    WHERE passages > 0 OR NOT (length(term) = 2 AND unicode(term) >= 0x0E00)
 ),
 lookup AS MATERIALIZED (
     SELECT scope.id AS scope_id, t.term, '"' || scope.id || ':' || t.term || '"' AS token, c.passages,

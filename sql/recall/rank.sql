@@ -67,6 +67,10 @@ candidate AS MATERIALIZED (
 ),
 signal AS MATERIALIZED (
     SELECT p.id, c.rarity, c.similarity,
+        -- A correction holds even if the clock has since gone back.
+        p.valid_until IS NOT NULL AND (p.valid_until <= :now OR (
+            :as_of IS NULL AND (SELECT superseded_at FROM facts WHERE id = p.fact_id) IS NOT NULL
+        )) AS is_history,
         :w_keyword * c.rarity / best.rarity AS keyword,
         :w_meaning * c.similarity / best.similarity AS meaning,
         :w_neighbours * c.nearby AS neighbours,
@@ -103,8 +107,7 @@ ranked AS MATERIALIZED (
     FROM signal ORDER BY score DESC, id DESC LIMIT :limit
 )
 SELECT r.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_id, t.path, t.line,
-       iif(t.valid_until <= :now, t.valid_until, NULL) AS history_since,
-       t.asks = 1 AND t.words < 8 AS is_bare_question,
+       r.is_history, t.asks = 1 AND t.words < 8 AS is_bare_question,
        r.rarity / max(:query_rarity, 1) AS coverage, r.similarity, r.score,
        keyword, meaning, neighbours, answer, session, voice, opening, statement, r.speaker, date, dated, standing
 FROM ranked r CROSS JOIN passage_texts t ON t.id = r.id
