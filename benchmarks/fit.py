@@ -12,10 +12,10 @@ from benchmarks.conversations import CORPORA, Conversation, load, packet_by, rec
 from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.recall.query import Query
-from engine.recall.ranking import SIGNALS, Filter
+from engine.recall.ranking import Filter, Signals
 from engine.recall.weights import Weights
 
-FITTED = [name for name in SIGNALS if name != "standing"]
+FITTED = [name for name in Signals._fields if name != "standing"]
 FOLDS = 5
 CANDIDATES = 300
 SCALE = 5  # log-odds for each unit of score
@@ -91,7 +91,7 @@ def _examples(conversation: Conversation, engine: Engine) -> Iterable[Example]:
         refs = np.array([candidate.ref for candidate in found])
         evidence = [rows for ref in conversation.refs(question) if (rows := np.flatnonzero(refs == ref)).size]
         if evidence:
-            signals = np.array([[candidate.signal(name) for name in FITTED] for candidate in found])
+            signals = np.array([[getattr(candidate.signals, name) for name in FITTED] for candidate in found])
             yield Example(conversation.corpus, signals / shipped, evidence)
 
 

@@ -18,7 +18,6 @@ from engine.report import Result
 from engine.settings import Settings
 from engine.store.audience import MAIN_SESSION, Sender, SessionKey, Viewer, audience_of
 from engine.store.database import Clock, Store
-from engine.store.models import Agent
 
 SessionId = Annotated[str | None, "The host's id of the session."]
 SessionKeyText = Annotated[str | None, "The host's key of the session, which decides the audience."]
@@ -142,9 +141,8 @@ class EngineBase:
         named = self.caller.workspace or self.settings.env.get("OPENCLAW_WORKSPACE")
         if chosen := named or self.runtime.host_config.workspace(agent):
             return Path(chosen).expanduser().resolve()
-        with self.store.reading():
-            if known := Agent.get_or_none(Agent.name == agent):
-                return Path(known.workspace)
+        if known := self.store.query("agent_workspace", agent=agent):
+            return Path(known[0][0])
         if not agent.replace("-", "").replace("_", "").isalnum():
             raise InputError(f"the agent id {agent!r:.60} may hold only letters, digits, - and _")
         own = self.settings.home / "workspaces" / agent

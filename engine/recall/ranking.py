@@ -14,10 +14,23 @@ from engine.store.audience import Viewer
 from engine.store.database import Store
 
 HYBRID = "hybrid"
-SIGNALS = (
-    *("keyword", "meaning", "neighbours", "answer", "session", "voice"),
-    *("opening", "statement", "speaker", "date", "dated", "standing"),
-)
+
+
+class Signals(NamedTuple):
+    """What a score is the sum of. `Weights` says what each is."""
+
+    keyword: float
+    meaning: float
+    neighbours: float
+    answer: float
+    session: float
+    voice: float
+    opening: float
+    statement: float
+    speaker: float
+    date: float
+    dated: float
+    standing: float
 
 
 class Candidate(NamedTuple):
@@ -39,10 +52,7 @@ class Candidate(NamedTuple):
     coverage: float
     similarity: float
     score: float
-    signals: tuple[float, ...]  # in the order of SIGNALS
-
-    def signal(self, name: str) -> float:
-        return self.signals[SIGNALS.index(name)]
+    signals: Signals
 
 
 @dataclass(frozen=True)
@@ -112,7 +122,8 @@ class Ranker:
                 lenders=effort.lenders,
                 limit=limit,
             )
-        candidates = [Candidate._make((*row[: -len(SIGNALS)], row[-len(SIGNALS) :])) for row in rows]
+        split = -len(Signals._fields)
+        candidates = [Candidate._make((*row[:split], Signals._make(row[split:]))) for row in rows]
         return Ranking(candidates, method, json.loads(terms), speakers)
 
     def _scopes(self, viewer: Viewer, only: Filter) -> str:

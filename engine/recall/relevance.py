@@ -4,38 +4,50 @@ A score only orders candidates: the best of a poor lot scores like any other bes
 two absolute measures instead. The bars were set on the dev half of benchmarks/data/prompts.jsonl.
 """
 
+import re
 from typing import NamedTuple
 
 from engine.recall.query import Query
-from engine.recall.ranking import Candidate, Ranking
+from engine.recall.ranking import HYBRID, Candidate, Ranking
 from engine.text.prompts import is_personal, refers_to_past
 
 
-class Bar(NamedTuple):
-    """Reaching either is enough."""
+class _Bar(NamedTuple):
+    """What a candidate's similarity and coverage must add up to."""
 
-    similarity: float
-    coverage: float
-
-    def is_met_by(self, candidate: Candidate) -> bool:
-        return candidate.similarity >= self.similarity or candidate.coverage >= self.coverage
+    hybrid: float
+    keywords_only: float
 
 
-_ABOUT_THE_PAST = Bar(similarity=0.2, coverage=0.1)
-_PERSONAL = Bar(similarity=0.3, coverage=0.3)
-_IMPERSONAL = Bar(similarity=0.5, coverage=0.6)
-_ONE_LINE = Bar(similarity=0.25, coverage=0.01)
+_ABOUT_THE_PAST = _Bar(0.2, 0.05)
+_PERSONAL = _Bar(0.35, 0.15)
+_IMPERSONAL = _Bar(0.68, 0.5)
 _BEST_FEW = 10
+_SIMILAR = 0.25
+# Capitalised, though it does not open a sentence.
+_NAME = re.compile(r"(?<=[\w,] )[A-ZА-Я][a-zа-я]{2,}+|[A-Z][a-z]{2,}+(?=[\u3400-\u9fff])")
 
 
 def needs_memory(query: Query, ranking: Ranking) -> bool:
+    """The more plainly a prompt is about its speaker's own life and work, the weaker a match will do."""
     best = ranking.candidates[:_BEST_FEW]
     if refers_to_past(query.text) or ranking.speakers:
-        return any(_ABOUT_THE_PAST.is_met_by(found) or found.signal("date") for found in best)
-    bar = _PERSONAL if is_personal(query.text) else _IMPERSONAL
-    return any(map(bar.is_met_by, best))
+        if any(found.signals.date for found in best):
+            return True
+        bar = _ABOUT_THE_PAST
+    elif is_personal(query.text) or _names_something_known(query, best):
+        bar = _PERSONAL
+    else:
+        bar = _IMPERSONAL
+    least = bar.hybrid if ranking.method == HYBRID else bar.keywords_only
+    return any(found.similarity + found.coverage >= least for found in best)
 
 
-def matches(candidate: Candidate) -> bool:
+def _names_something_known(query: Query, best: list[Candidate]) -> bool:
+    names = _NAME.findall(query.text)
+    return any(name in found.text for found in best if found.origin != "assistant" for name in names)
+
+
+def matches(found: Candidate) -> bool:
     """By its own words, meaning or date, or as the answer to a question that does."""
-    return _ONE_LINE.is_met_by(candidate) or bool(candidate.signal("date") or candidate.signal("answer"))
+    return bool(found.coverage or found.similarity >= _SIMILAR or found.signals.date or found.signals.answer)

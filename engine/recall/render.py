@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
+from typing import NamedTuple
 
 from engine.recall.ranking import Candidate
 from engine.text.noise import PACKET_TITLE
@@ -28,25 +29,10 @@ class Section:
         return f"## {self.title}\n{self.body}"
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     candidate: Candidate
     heading: str
-    quote: str
-
-    @property
-    def text(self) -> str:
-        found = self.candidate
-        label = (
-            one_line(found.context.rpartition(" > ")[2])[:_NAME_CHARS]
-            if found.shelf == "notes"
-            else speaker_of(found)
-        )
-        return quotation(found.ref, label, self.quote)
-
-    @property
-    def size(self) -> int:
-        return len(self.text) + 1
+    text: str
 
 
 def one_line(text: str) -> str:
@@ -56,6 +42,13 @@ def one_line(text: str) -> str:
 
 def quotation(ref: str, label: str, quote: str) -> str:
     return f"- [{ref}] {label}: {quote}" if label else f"- [{ref}] {quote}"
+
+
+def line_text(found: Candidate, quote: str) -> str:
+    """A note is labelled with the heading it stands under, and anything else with its speaker."""
+    if found.shelf == "notes":
+        return quotation(found.ref, one_line(found.context.rpartition(" > ")[2])[:_NAME_CHARS], quote)
+    return quotation(found.ref, speaker_of(found), quote)
 
 
 def heading(path: str | None, day: date | None) -> str:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from engine.errors import NotFound
-from engine.recall.ranking import SIGNALS, Ranking
+from engine.recall.ranking import Ranking, Signals
 from engine.recall.render import one_line
 from engine.recall.selection import Verdict
 from engine.report import Result, Table
@@ -103,7 +103,7 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
             found_ref,
             verdict,
             sum(thousandths) / 1000,
-            {name: value / 1000 for name, value in zip(SIGNALS, thousandths, strict=True)},
+            {name: value / 1000 for name, value in zip(Signals._fields, thousandths, strict=True)},
             one_line(texts.get((passage_id, found_ref), ""))[:_PREVIEW_CHARS],
         )
         for passage_id, found_ref, verdict, thousandths in logged
