@@ -21,7 +21,7 @@ class _Bar(NamedTuple):
 
 _ABOUT_THE_PAST = _Bar(0.2, 0.05)
 _PERSONAL = _Bar(0.35, 0.15)
-_IMPERSONAL = _Bar(0.68, 0.5)
+_IMPERSONAL = _Bar(0.68, 0.51)  # one word of two is not enough
 _BEST_FEW = 10
 _SIMILAR = 0.25
 # Capitalised, though it does not open a sentence.
