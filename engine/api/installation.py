@@ -1,5 +1,6 @@
 """Commands that put the engine into OpenClaw, keep it current, and take it out again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -8,6 +9,7 @@ from engine.api.base import DryRun
 from engine.api.command import command
 from engine.api.importing import Imported, Importing
 from engine.errors import InputError
+from engine.host.config import HostConfig
 from engine.report import Result
 from engine.settings import Settings
 
@@ -62,7 +64,7 @@ class InstallationCommands(Importing):
         target: Target = "openclaw",
     ) -> Installed:
         """Wire the engine into OpenClaw, and import every workspace and past conversation."""
-        from engine.host import adopt, codex
+        from engine.host import codex
         from engine.host.install import Choices, planned_install
 
         result = Installed(dry_run or not apply)
@@ -72,17 +74,16 @@ class InstallationCommands(Importing):
         if autostart and (no_autostart or index_only):
             raise InputError("--autostart cannot go with --no-autostart or --index-only")
         source = Path(from_).resolve() if from_ else None
-        copies, clashes = adopt.plan_settings(source, self.settings.home) if source else ([], [])
+        copies = self._plan_adoption(source, result) if source else []
         choices = Choices(index_only, force, autostart or (False if no_autostart else None), shell_block)
         with planned_install(self.settings, self.runtime.host_config.reloaded(), choices) as plan:
             result.follow(plan + copies)
-        result.details += clashes or (
-            [] if result.changes else ["the installation is already as it should be"]
-        )
+        if not result.changes:
+            result.details.append("the installation is already as it should be")
         if result.dry_run:
             result.details += [f"would import {what}" for what in self.import_plan(source)]
             return result
-        self._reread_settings()
+        self._reread(self.settings.env)
         result.imported = self.import_everything(source)
         result.details += result.imported.lines()
         if result.changes and not index_only:
@@ -154,8 +155,17 @@ class InstallationCommands(Importing):
             result.follow(plan_upgrade(self.settings, current, release))
         return result
 
-    def _reread_settings(self) -> None:
-        """Installing may have copied moon.toml and .env, and has changed the host's file."""
+    def _plan_adoption(self, source: Path, result: Installed) -> "list[Step]":
+        from engine.host import adopt
+
+        plan, clashes = adopt.plan_settings(source, self.settings.home)
+        result.details += clashes
+        if not (self.settings.home / ".env").exists():
+            self._reread({**self.settings.env, **adopt.host_variables(source, self.settings.env)})
+        return plan
+
+    def _reread(self, env: Mapping[str, str]) -> None:
+        """Installing changes the very files that this engine was started with."""
         self.close()
-        self.runtime.settings = Settings.load(self.settings.home, self.settings.env)
-        self.runtime.host_config = self.runtime.host_config.reloaded()
+        self.runtime.settings = Settings.load(self.settings.home, env)
+        self.runtime.host_config = HostConfig.load(self.settings.env)

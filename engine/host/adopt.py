@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from engine.errors import InputError, NotFound
@@ -35,6 +35,12 @@ def plan_settings(source: Path, home: Path) -> tuple[list[Step], list[str]]:
         elif new.read_bytes() != content:
             clashes.append(f"kept {new}; copy what you need from {old} by hand")
     return plan, clashes
+
+
+def host_variables(source: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """Where the old .env says OpenClaw is. The install needs that before the file has been copied."""
+    old = Settings.load(source, env).env
+    return {name: value for name, value in old.items() if name.startswith("OPENCLAW_")}
 
 
 def markdown_copies(source: Path, workspace: Path, seen: set[str]) -> Iterator[tuple[str, Path, bytes]]:

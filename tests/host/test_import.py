@@ -91,6 +91,17 @@ def test_a_moon_home_comes_over_with_one_command(machine):
     assert list(config.retired) == ["context_packet.qmd_limit"]
 
 
+def test_the_old_env_file_says_where_openclaw_is(machine):
+    old = machine.root / "old-moon"
+    fill_moon_home(machine, old)
+    state = machine.state.rename(machine.root / "elsewhere")
+    machine.write(old / ".env", f"OPENCLAW_STATE_DIR={state}\r\n")
+    del machine.env["OPENCLAW_STATE_DIR"]
+    machine.run("install", from_=str(old))
+    assert (state / "extensions/moon").is_dir()
+    assert machine.run("health").ok
+
+
 def test_a_moon_home_in_our_own_folder_needs_no_flag_and_is_copied_only_once(machine):
     originals = fill_moon_home(machine, machine.home)
     machine.run("install")
