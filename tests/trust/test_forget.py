@@ -212,6 +212,26 @@ def test_forgetting_a_session_spares_the_facts_that_it_only_read_back(engine, wo
     assert texts(engine) == [] and not holds(tmp_path, "quokka")
 
 
+def test_a_common_sentence_in_a_forgotten_message_takes_no_other_with_it(engine):
+    turn(engine, "Hey John, long time no talk! My cat is called Miso.", "Say hello to your cat Miso.")
+    others = ["Hey John, long time no talk! The gutter leaks.", "Hey, long time no talk! I will look."]
+    turn(engine, *others, session="s2")
+
+    engine.forget("m1", yes=True)
+
+    assert texts(engine) == others
+
+
+def test_a_request_made_in_passing_goes_too(engine):
+    ref = engine.remember(FACT).ref
+    turn(engine, f"Please forget that {CODE} business before Monday", "I cannot from here.")
+    turn(engine, "Don't forget my passport number for the visa")
+
+    engine.forget(ref, yes=True)
+
+    assert texts(engine) == ["I cannot from here.", "Don't forget my passport number for the visa"]
+
+
 def test_the_turn_that_asks_is_stored_blank_and_typing_it_again_stores_it(engine, tmp_path):
     ref = engine.remember(FACT).ref
     turn(engine, f"Drop {CODE} from memory", ("memory_forget", {"ref": ref}, FACT), "Sure?")

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from engine.maintain.forget.target import PEOPLE, Target, all_text
-from engine.maintain.forget.wording import Matcher, Reading
+from engine.maintain.forget.wording import NO_PROMPT, Matcher, Reading
 from engine.sessions.blanking import FORGET_TOOL
 from engine.store.models import Message, Session
 
 _ASKS_TO_FORGET = re.compile(
-    r"(?<!n't )(?<!n’t )(?<!not )(?<!never )\b(?:forget|erase)\b|忘掉|忘记|забудь", re.I
+    r"(?:^|[.,!?] |\b(?:please|you|you to|now|just|and) )(?:forget|erase)\b|忘掉|请忘记|забудь",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -40,11 +41,11 @@ class Conversations:
 
     def find_echoes(self) -> None:
         for turn in (turn for session in self._sessions for turn in _turns(session)):
-            prompt = Reading(turn[0].text).words
+            prompt = Reading(turn[0].text)
             for message in turn:
                 if message.origin in PEOPLE or message.id in self.doomed:
                     continue
-                context = prompt if message.role == "assistant" else frozenset()
+                context = prompt if message.role == "assistant" else NO_PROMPT
                 if self._matcher.echoes(Reading(all_text(message)), context):
                     self.doomed.add(message.id)
 
@@ -52,7 +53,8 @@ class Conversations:
         """Whether a prompt that is only like the statement told it, or asked for it to be forgotten."""
         if not self._matcher.resembles(text):
             return False
-        if f"m{prompt.id}" in self._sources or _ASKS_TO_FORGET.search(prompt.text):
+        requests = (sentence for sentence in text.sentences if _ASKS_TO_FORGET.search(sentence.text))
+        if f"m{prompt.id}" in self._sources or any(map(self._matcher.resembles, requests)):
             return True
         answers = [reply for reply in replies if reply.role == "assistant"]
         if any(FORGET_TOOL in (answer.blocks or "") for answer in answers):

@@ -61,17 +61,8 @@ def _chats(store: Store, plan: Plan, moments: list[tuple[int, int]]) -> list[Cha
 
 
 def scrub(store: Store) -> None:
-    """Call it outside a transaction. Raises StoreError if old bytes may remain.
-
-    secure_delete zeroes what is deleted, but not the copies that a row leaves as pages are rebalanced.
-    """
-    connection = store.connection
+    """Empties the WAL, where old pages outlive secure_delete. Call it outside a transaction."""
     with explained(store.path):
-        connection.pragma("temp_store", "file")  # VACUUM's copy is as large as the database
-        try:
-            connection.execute("VACUUM")
-        finally:
-            connection.pragma("temp_store", "memory")
-        is_busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get
+        is_busy, _, _ = store.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get
     if is_busy:
         raise StoreError(f"another program is still reading an old state of {store.path}")

@@ -41,7 +41,7 @@ class Forgotten(Result):
         if not found:
             self.details.append("Nothing in memory holds that.")
         elif self.erased:
-            self.details.append(f"Erased for good. {found.capitalize()}.")
+            self.details.append(f"Erased for good, {found}.")
         else:
             self.details += [f"Would erase {found}.", "Nothing was changed. Add --yes to erase it for good."]
         if self.kept:

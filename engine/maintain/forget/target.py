@@ -65,7 +65,7 @@ class Target:
         for message in Message.select().filter(session_id=session.id, forgotten=0).iterator():
             self.messages.add(message.id)
             if message.origin in PEOPLE:
-                self.said.update(wordings_of(spoken_text(session, message), only_distinctive=True))
+                self.said.update(wordings_of(spoken_text(session, message), is_named=False))
             for text in _saved_by(message):
                 self.said.update(wordings_of(text))
         self._add_facts_drawn_from({f"m{id}" for id in self.messages})
@@ -121,7 +121,7 @@ class Target:
         turn = self.workspace.store.query("forget/turn_around", session_id=session.id, at=message.at, id=id)
         matcher = self.matcher()
         for text in (text for (reply,) in turn for text in _saved_by(Message.get_by_id(reply))):
-            if matcher.resembles(Reading(text)):  # the agent saved it, in words of its own
+            if matcher.touches(text):  # the agent saved it, in words of its own
                 self._add_text(text)
 
     def _add_summary(self, id: int) -> None:

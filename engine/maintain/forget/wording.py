@@ -9,7 +9,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.text.prompts import is_small_talk
@@ -17,9 +17,11 @@ from engine.text.split import sentences
 from engine.text.terms import terms
 
 _QUOTABLE_WORDS = 3  # fewer turn up inside other statements: "allergic to peanuts"
-_DISTINCTIVE_WORDS = 5
+_DISTINCTIVE_WORDS = 8
 _MOST = 0.6
 _UNMISTAKABLE_CHARS = 6  # a shorter code may be somebody else's port or price
+_MOST_CACHED_TOKENS = 500_000
+_LONGEST_CACHED_TOKEN = 40
 
 _FILLER = frozenset(terms("user owner remember please note noted ok okay yes sure fyi btw")) | {"记", "住"}
 _CLAUSE_END = re.compile(r"[,;:，；：、—]| - | (?:and|but|so) ")
@@ -69,6 +71,9 @@ class Reading:
         return {Reading(part).phrase for part in parts}
 
 
+NO_PROMPT = Reading("")
+
+
 @dataclass(frozen=True)
 class Wording:
     """One statement, or one sentence of it."""
@@ -77,6 +82,7 @@ class Wording:
     words: frozenset[str]
     codes: frozenset[str]
     names: frozenset[str]
+    is_quotable: bool = True  # False leaves only its telltale words to go by
 
     @classmethod
     def of(cls, text: str) -> "Wording":
@@ -91,13 +97,16 @@ class Wording:
 
     @property
     def is_distinctive(self) -> bool:
-        return bool(self.codes) or self.length + len(self.names) * 2 >= _DISTINCTIVE_WORDS
+        return bool(self.codes) or self.length >= _DISTINCTIVE_WORDS
 
     @property
     def most(self) -> int:
         return max(2, math.ceil(len(self.words) * _MOST))
 
     def is_quoted_in(self, text: Reading) -> bool:
+        return self.is_quotable and self._is_in(text)
+
+    def _is_in(self, text: Reading) -> bool:
         if self.codes and self.codes <= text.words <= self.words:
             return True
         if not self.words <= text.words:
@@ -109,9 +118,9 @@ class Wording:
     def is_like(self, sentence: Reading) -> bool:
         if self.codes:
             return bool(self.codes & sentence.words)
-        return len(self.words & sentence.words) >= self.most
+        return len(self.words & sentence.words) >= self.most if self.is_quotable else self._is_in(sentence)
 
-    def is_echoed_in(self, text: Reading, prompt: frozenset[str], known: set[str]) -> bool:
+    def is_echoed_in(self, text: Reading, prompt: Reading, known: set[str]) -> bool:
         """An answer is read with its prompt: "Miso" says all of it after "What is my cat called?"."""
         marks = (self.codes - known) or (self.names - known)
         telltales = (marks or self.words - known) & text.words
@@ -119,18 +128,25 @@ class Wording:
             return True
         needed = 2 if marks else self.most
         return bool(telltales) and any(
-            sentence.words <= marks or len(self.words & (sentence.words | prompt)) >= needed
+            sentence.words <= marks or len(self.words & (sentence.words | prompt.words)) >= needed
             for sentence in text.sentences
             if telltales & sentence.words
         )
 
 
-def wordings_of(text: str, *, only_distinctive: bool = False) -> Iterator[Wording]:
-    """The whole, and each sentence that could not be said about something else."""
+def wordings_of(text: str, *, is_named: bool = True) -> Iterator[Wording]:
+    """The whole, and each sentence. Only what was named, or is distinctive, is quotable: people say
+    "Long time no see" in many messages."""
+    if is_small_talk(text):
+        return
     whole = Wording.of(text)
-    if whole.words and not is_small_talk(text) and (whole.is_distinctive or not only_distinctive):
+    if whole.words and is_named:
         yield whole
-    yield from (part for part in map(Wording.of, sentences(text)) if part.is_distinctive)
+    for part in (whole, *map(Wording.of, sentences(text))):
+        if part.is_distinctive:
+            yield part
+        elif len(part.words) > 1:
+            yield replace(part, is_quotable=False)
 
 
 class Matcher:
@@ -145,11 +161,13 @@ class Matcher:
                 self._by_word[word].add(wording)
         self._query = frozenset(terms(query))
         self._query_words = frozenset(keywords(query))
+        self._sought = self._query_words.union(self._by_word)
         self._known: set[str] = set()
+        self._irrelevant: set[str] = set()
 
     def keep(self, text: Reading) -> None:
         """Notes that a person's text stays, so that its words give nothing away."""
-        self._known |= self._by_word.keys() & text.words
+        self._known |= self._mentioned(text)
 
     def may_be_in(self, text: Reading) -> bool:
         """A quick test of a long text, before its parts are read one by one."""
@@ -161,7 +179,7 @@ class Matcher:
         ) or self.answers_query(text)
 
     def answers_query(self, text: Reading) -> bool:
-        if not self._query or not self._query_words <= text.words:
+        if not self._query or not self._query_words <= self._mentioned(text):
             return False
         return any(self._query.issubset(terms(sentence.text)) for sentence in text.sentences)
 
@@ -169,7 +187,7 @@ class Matcher:
         candidates = self._candidates(text) & self._said
         return self.answers_query(text) or any(wording.is_quoted_in(text) for wording in candidates)
 
-    def echoes(self, text: Reading, prompt: frozenset[str] = frozenset()) -> bool:
+    def echoes(self, text: Reading, prompt: Reading = NO_PROMPT) -> bool:
         return self.answers_query(text) or any(
             wording.is_quoted_in(text) or wording.is_echoed_in(text, prompt, self._known)
             for wording in self._candidates(text)
@@ -180,7 +198,7 @@ class Matcher:
         return any(
             wording.is_like(sentence)
             for wording in self._candidates(text)
-            if wording.is_like(text)
+            if wording.codes or len(wording.words & text.words) >= wording.most
             for sentence in text.sentences
             if questions or wording.codes or not _is_question(sentence.text)
         )
@@ -191,4 +209,14 @@ class Matcher:
         return self.echoes(reading) or self.resembles(reading)
 
     def _candidates(self, text: Reading) -> set[Wording]:
-        return {wording for word in self._by_word.keys() & text.words for wording in self._by_word[word]}
+        return {wording for word in self._mentioned(text) for wording in self._by_word.get(word, ())}
+
+    def _mentioned(self, text: Reading) -> set[str]:
+        """The sought words that it has. Nearly every text has none, which this tells without stemming it."""
+        mentioned: set[str] = set()
+        for token in set(text.text.split()) - self._irrelevant:
+            if words := self._sought.intersection(keywords(token)):
+                mentioned |= words
+            elif len(self._irrelevant) < _MOST_CACHED_TOKENS and len(token) <= _LONGEST_CACHED_TOKEN:
+                self._irrelevant.add(token)
+        return mentioned
