@@ -9,9 +9,10 @@ _EDGE_CHARS = 600
 _MAX_SMALL_TALK_CHARS = 120
 _MAX_THIN_WORDS = 12
 
+# Patterns stay strings, so that `re` compiles them on first use and not when a command starts.
 _HAN = "\u3400-\u9fff"
-_WORD = re.compile(rf"[{_HAN}]+|[^\W_{_HAN}]+(?:'[a-z]+)?")
-_SLASH_COMMAND = re.compile(r"/[a-z][\w-]*+(?:@\w++)?(?::? [^\n]{0,80})?")
+_WORD = rf"[{_HAN}]+|[^\W_{_HAN}]+(?:'[a-z]+)?"
+_SLASH_COMMAND = r"/[a-z][\w-]*+(?:@\w++)?(?::? [^\n]{0,80})?"
 
 
 def _words(text: str) -> frozenset[str]:
@@ -33,7 +34,7 @@ _PLEASANT_PADDING = _words(
     soon mate man buddy friend everyone worries problem thing
     большое огромное тебе вам доброе добрый спокойной всё все"""
 )
-_PLEASANT_PHRASE = re.compile(
+_PLEASANT_PHRASE = (
     r"\b(?:how are (?:you|things)(?: doing)?(?: today)?|how's it going|what's up|(?:are )?you there|got it"
     r"|i see|makes sense|will do|go ahead|never mind|take care|see (?:you|ya)(?: tomorrow)?|как дела)\b"
     r"|[你您]好吗?|大家好|早上好|[上中下]午好|晚上好|[早午晚]安|哈喽|嗨|在吗|在不在|再见|拜拜|[明回][天头]见"
@@ -53,11 +54,11 @@ _EMPTY_WORDS = _PLEASANTRIES | _words(
     а и но что кто как где когда почему зачем это этот эта тот та он она они его её их ещё еще другой
     другая второй первый про насчёт подробнее там"""
 )
-_EMPTY_CHINESE = re.compile(
+_EMPTY_CHINESE = (
     r"为什么|什么|怎么样?|多少|时候|另外|其[他它]|然后|还有|继续|详细|具体|第[一二三]"
     r"|[那这哪它他她们个些的了呢吗吧啊呀是在有和还再又也就另一点说讲我你请谁里儿样]"
 )
-_POINTER = re.compile(
+_POINTER = (
     r"^(?:and|but|also|what about|how about|а|и)\b|^那|呢\W*$|[它他她]|[那这][个些]"
     r"|\b(?:it|its|that|those|they|them|their|he|him|his|she|her|one|ones|он|она|они|его|её|их)\b"
 )
@@ -111,10 +112,10 @@ def is_small_talk(prompt: str) -> bool:
     text = _plain(strip_noise(prompt))
     if len(text) > _MAX_SMALL_TALK_CHARS:
         return False
-    if _SLASH_COMMAND.fullmatch(text):
+    if re.fullmatch(_SLASH_COMMAND, text):
         return True
-    rest, phrases = _PLEASANT_PHRASE.subn(" ", text)
-    words = {word for word in _WORD.findall(rest) if not _PLEASANT_CHARACTERS.issuperset(word)}
+    rest, phrases = re.subn(_PLEASANT_PHRASE, " ", text)
+    words = {word for word in re.findall(_WORD, rest) if not _PLEASANT_CHARACTERS.issuperset(word)}
     is_pleasant = phrases > 0 or not words or not words.isdisjoint(_PLEASANTRIES)
     return is_pleasant and words <= _PLEASANTRIES | _PLEASANT_PADDING
 
@@ -122,14 +123,14 @@ def is_small_talk(prompt: str) -> bool:
 def is_thin(prompt: str) -> bool:
     """It leans on the turn before: "and the other one?", "how old is she?"."""
     text = _plain(prompt)
-    words = _WORD.findall(_EMPTY_CHINESE.sub(" ", text))
+    words = re.findall(_WORD, re.sub(_EMPTY_CHINESE, " ", text))
     if len(words) > _MAX_THIN_WORDS:
         return False
     subjects = [word for word in words if word not in _EMPTY_WORDS]
     if not subjects:
         return True
     is_one_word = len(subjects) == 1 and not re.fullmatch(f"[{_HAN}]{{4,}}", subjects[0])
-    return is_one_word and _POINTER.search(text) is not None
+    return is_one_word and re.search(_POINTER, text) is not None
 
 
 def refers_to_past(prompt: str) -> bool:

@@ -10,16 +10,14 @@ TOKENS_PER_WIDE_CHAR = 0.85
 TOKENS_PER_WORD = 1.33
 
 # Han, kana, Hangul, their punctuation, and emoji: about a token each.
-_WIDE_RUN = re.compile(
-    "[\u2600-\u27bf\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U0001f000-\U0003ffff]+"
-)
+_WIDE_RUN = "[\u2600-\u27bf\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U0001f000-\U0003ffff]+"
 
 
 def estimate_tokens(text: str) -> int:
     """Estimate what `text` costs a language model, weighing each script on its own."""
     wide = 0
     if not text.isascii():
-        narrow = _WIDE_RUN.sub("", text)
+        narrow = re.sub(_WIDE_RUN, "", text)
         wide, text = len(text) - len(narrow), narrow
     ascii_chars = len(text.encode("ascii", "ignore"))
     by_length = ascii_chars / ASCII_CHARS_PER_TOKEN + (len(text) - ascii_chars) / ALPHABET_CHARS_PER_TOKEN

@@ -11,7 +11,7 @@ __all__ = ["Period", "periods"]
 
 # Where two phrases overlap, the earlier in this list wins.
 _PHRASES = (*numeric.PHRASES, *chinese.PHRASES, *english.PHRASES)
-_CUE = re.compile(r"[a-z]{3,}|(?:19|20)(?=\d\d)|[\u4e00-\u9fff]")
+_CUE = r"[a-z]{3,}|(?:19|20)(?=\d\d)|[\u4e00-\u9fff]"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def periods(text: str, today: date, *, looking_back: bool) -> list[Period]:
 
     A date with no year is the latest past one when `looking_back` (a question), else the nearest.
     """
-    cues = set(_CUE.findall(text.lower()))
+    cues = set(re.findall(_CUE, text.lower()))
     anchor = Anchor(today, looking_back)
     claimed = bytearray(len(text))
     found = []
