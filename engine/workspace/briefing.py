@@ -12,6 +12,7 @@ from engine.workspace.entries import is_placeholder
 from engine.workspace.folder import Workspace
 from engine.workspace.lessons import stored_lessons
 from engine.workspace.page import read_lines
+from engine.workspace.pieces import redacted_lines
 from engine.workspace.state import BLOCKERS, FOCUS, NEXT_STEP, NOTES
 
 TRUNCATED = "[truncated]"
@@ -43,7 +44,7 @@ def lessons_text(workspace: Workspace, limits: BriefingLimits) -> str:
 @lru_cache(maxsize=8)
 def _state_lines(content: bytes) -> Sequence[str]:
     """The bridge's three sections if any is filled in, or else the file's own. Notes are never sent."""
-    sections = _sections(read_lines(content))
+    sections = _sections(redacted_lines(read_lines(content)))
     known = {plain_title(title) for title in (FOCUS, NEXT_STEP, BLOCKERS)}
     chosen = [title for title in sections if plain_title(title) in known]
     chosen = chosen or [title for title in sections if plain_title(title) != plain_title(NOTES)]

@@ -55,6 +55,11 @@ def split_piece(piece: Piece) -> Iterator[Piece]:
         yield Piece(line, piece.text[start:end], piece.context, piece.moment, piece.entry)
 
 
+def redacted_lines(lines: Sequence[str]) -> list[str]:
+    """Redacted as one text, since a private key may span several blocks. Each line keeps its number."""
+    return redact("\n".join(lines)).split("\n")
+
+
 def context_of(path: str, headings: Sequence[str] = ()) -> str:
     """Folders, file name and headings: the words that a note leaves unsaid."""
     place = [] if path == layout.MEMORY else PurePosixPath(path).with_suffix("").parts
@@ -68,6 +73,7 @@ class _Cutter:
     def __init__(self, path: str, lines: Sequence[str]) -> None:
         self.path = path
         self.lines = lines
+        self.redacted = redacted_lines(lines)
         self.blocks = read_blocks(lines)
         self.moments = {0: self._front_matter_moment() or moment_of_file(path)}  # by heading level
         self.moment = self.moments[0]
@@ -131,7 +137,7 @@ class _Cutter:
     def _notes(self, block: Block) -> Iterator[Piece]:
         if block.kind in (Kind.COMMENT, Kind.DIVIDER, Kind.FRONT_MATTER):
             return
-        lines = self.lines[block.start : block.end]
+        lines = self.redacted[block.start : block.end]
         if block.kind is Kind.FENCE:
             text = "\n".join(lines)
         else:
@@ -174,7 +180,7 @@ def _grouped(pieces: Sequence[Piece]) -> Iterator[Piece]:
 
 def _joined(group: Sequence[Piece]) -> Iterator[Piece]:
     if group:
-        text = redact("\n".join(piece.text for piece in group))
+        text = "\n".join(piece.text for piece in group)
         yield Piece(group[0].line, text, group[0].context, group[-1].moment)
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from engine.errors import EngineError, NotFound, StoreBusy
+from engine.errors import EngineError, NotFound, SchemaChanged, StoreBusy, StoreError
 from engine.store.database import LOCK_WAIT_SECS
 from engine.workspace import layout
 from engine.workspace.folder import (
@@ -62,6 +62,10 @@ def sync_before_turn(workspace: Workspace) -> None:
                 return
     except (NotFound, StoreBusy) as error:
         log.debug("the workspace was not imported: %s", error)
+    except SchemaChanged:
+        raise
+    except StoreError as error:  # such as a full disk: what is already stored can still be recalled
+        log.warning("the workspace was not imported: %s", error)
 
 
 class _Sync:

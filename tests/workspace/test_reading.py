@@ -128,6 +128,14 @@ def test_marked_copies_are_left_out_unless_the_mark_never_closes(opening, closin
     assert "mine" in texts(f"{opening}\n- mine")[0]
 
 
+def test_a_private_key_is_redacted_across_blocks_and_later_lines_keep_their_numbers():
+    body = "MIIEowIBAAKCAQEA7bq2" * 3
+    key = "-----BEGIN RSA PRIVATE KEY-----\n" + f"{body}\n\n" * 20 + "-----END RSA PRIVATE KEY-----"
+    *before, after = pieces(f"{key}\n## Later\nkept")
+    assert body not in str(before)
+    assert (after.line, after.text) == (43, "kept")
+
+
 def test_dreams_are_left_out():
     assert texts("- Candidate: Boiler check", "memory/dreaming/light/2026-03-04.md") == []
 

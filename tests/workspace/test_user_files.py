@@ -76,7 +76,7 @@ import os, sys
 from engine import Engine
 outcomes = iter([lambda: None] * int(sys.argv[2]) + [lambda: os._exit(9)])
 os.fsync = lambda descriptor: next(outcomes)()
-Engine(workspace=sys.argv[1]).remember("My editor is Helix", key="editor")
+Engine(workspace=sys.argv[1], clock=lambda: 1_772_625_600).remember("My editor is Helix", key="editor")
 """
 
 
