@@ -62,6 +62,14 @@ class Declared:
         return _PLAIN.get(kind, "")
 
     @property
+    def flag(self) -> str:
+        return "--" + self.name.rstrip("_").replace("_", "-")
+
+    @property
+    def is_switch(self) -> bool:
+        return self.plain_type is bool and self.default is False
+
+    @property
     def placeholder(self) -> str:
         """What stands for a value in help."""
         kind = self.plain_type

@@ -1,14 +1,19 @@
 """The command line. Its commands are generated from `Engine`'s, and hold no logic of their own."""
 
+import gc
 import logging
 import sys
-
-from engine.cli.app import build_app
 
 _SINGLE_DASH_FLAGS = {"-mode", "-file", "-query"}  # spellings that Moon accepts
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Walking them would take a third of a short command's time.
+    gc.disable()
+    from engine.cli.app import build_app
+
+    gc.freeze()
+    gc.enable()
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
     words = [f"-{word}" if word in _SINGLE_DASH_FLAGS else word for word in sys.argv[1:]]
     build_app(words)(words)

@@ -85,15 +85,16 @@ def _callback(command: Command) -> Callable[..., None]:
 
 def _parameter(declared: Declared, *, is_argument: bool) -> inspect.Parameter:
     """Typer only collects the words. `Engine.run` converts and checks them, as it does for RPC."""
-    flag = "--" + declared.name.rstrip("_").replace("_", "-")
     kind: Any = str | None
-    if declared.plain_type is bool and declared.default is False:
+    if declared.is_switch:
         kind = bool
     elif get_origin(declared.plain_type) is list:
         kind = list[str] | None
     if is_argument:
         source = typer.Argument(help=declared.help, metavar=declared.name.upper())
     else:
-        source = typer.Option(flag, help=declared.help, metavar="" if kind is bool else declared.placeholder)
+        source = typer.Option(
+            declared.flag, help=declared.help, metavar="" if kind is bool else declared.placeholder
+        )
     default = inspect.Parameter.empty if declared.default is REQUIRED else declared.default
     return inspect.Parameter(declared.name, _KEYWORD, annotation=Annotated[kind, source], default=default)

@@ -1,0 +1,70 @@
+"""Writes the generated part of the reference pages from the program itself: python -m tests.reference"""
+
+import json
+from itertools import groupby
+from typing import get_args
+
+from engine.api.command import COMMANDS, Group
+from engine.declared import REQUIRED
+from engine.resources import DOCS
+from engine.settings import RETIRED, SECTIONS, declared_in
+
+MARK = "<!-- Generated from here on by `python -m tests.reference`. -->\n"
+
+
+def table(columns, rows):
+    lines = [columns, ["---"] * len(columns), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def default_of(declared):
+    if declared.default is REQUIRED:
+        return "required"
+    return (
+        "" if declared.default in (None, False, "", ()) else f"`{json.dumps(declared.default, default=str)}`"
+    )
+
+
+def spelling(command, parameter):
+    if command.only == "rpc" or parameter.name in command.not_flags:
+        return f"`{parameter.name}` (RPC)"
+    if parameter.name in command.arguments:
+        return f"`{parameter.name.upper()}`"
+    return f"`{parameter.flag}`" if parameter.is_switch else f"`{parameter.flag} {parameter.placeholder}`"
+
+
+def commands():
+    in_order = sorted(COMMANDS.values(), key=lambda command: get_args(Group).index(command.group))
+    for group, members in groupby(in_order, lambda command: command.group):
+        yield f"## {group}"
+        for command in members:
+            yield f"### `{command.name}`" + (f" ({command.only.upper()} only)" if command.only else "")
+            yield command.help
+            if rows := [[spelling(command, p), default_of(p), p.help] for p in command.parameters.values()]:
+                yield table(["Parameter", "Default", "Meaning"], rows)
+
+
+def configuration():
+    for section in SECTIONS:
+        yield f"## `[{section}]`"
+        rows = [[f"`{d.name}`", default_of(d), d.allowed, d.help] for d in declared_in(section).values()]
+        yield table(["Key", "Default", "Allowed", "Meaning"], rows)
+    yield "## Moon's settings that are no longer needed"
+    yield "They are accepted, have no effect, and are listed by `engine config`."
+    reasons = groupby(RETIRED, RETIRED.get)
+    yield table(
+        ["Settings", "Why"], [[", ".join(f"`{name}`" for name in names), why] for why, names in reasons]
+    )
+
+
+def pages():
+    """Each page's path, and the text that it should have."""
+    for generate in (commands, configuration):
+        path = DOCS / f"{generate.__name__}.md"
+        written = path.read_text("utf-8").partition(MARK)[0]
+        yield path, written + MARK + "\n" + "\n\n".join(generate()) + "\n"
+
+
+if __name__ == "__main__":
+    for path, text in pages():
+        path.write_text(text, "utf-8")
