@@ -40,7 +40,7 @@ class Conversation:
         for session, messages in groupby(self.messages, lambda message: message["session"]):
             engine.record(
                 messages=[_as_the_host_sends(message) for message in messages],
-                session_id=f"{self.name}-{session}",
+                session_id=f"{session_key or self.name}-{session}",
                 session_key=session_key,
             )
 
@@ -69,7 +69,8 @@ class _RememberedModel:
 
     def __init__(self, engine: Engine, cache: Path) -> None:
         self._store = engine.store
-        texts = [text for (text,) in engine.sql("SELECT text FROM passage_texts ORDER BY id").rows]
+        pending = "SELECT t.text FROM passages JOIN passage_texts t USING (id) WHERE embedded = 0 ORDER BY id"
+        texts = [text for (text,) in engine.sql(pending).rows]
         self._vectors = dict(zip(texts, embed_cached(texts, cache), strict=True))
         self.identity = default_model().identity
 

@@ -32,6 +32,3 @@ class Effort:
     vector_seeds: int = 40
     date_seeds: int = 40
     lenders: int = 40  # how many of the best matches lift their neighbours
-
-
-EXHAUSTIVE = Effort(postings=10**9, probes=10**9, keyword_seeds=10**9, vector_seeds=10**9, date_seeds=10**9)
