@@ -9,7 +9,8 @@ import { StandInHost } from "./lib/stand-in-host.js";
 
 const folder = mkdtempSync(join(tmpdir(), "moon-selftest-"));
 // The engine's background work must find neither the user's workspaces nor their settings.
-for (const name of Object.keys(process.env).filter((name) => /^(MOON|OPENCLAW)_/.test(name))) delete process.env[name];
+for (const name of Object.keys(process.env).filter((name) => /^(MOON|OPENCLAW)_/.test(name)))
+  delete process.env[name];
 process.env.OPENCLAW_STATE_DIR = folder;
 const settings = { ...JSON.parse(process.argv[2] ?? "{}"), home: join(folder, "home"), workspace: folder };
 const host = new StandInHost(settings, folder);
@@ -20,6 +21,8 @@ await host.service.stop();
 rmSync(folder, { recursive: true, force: true });
 
 const ok = seen.some(({ content }) => content.includes("Barnacle"));
-const problems = ok ? [] : [...new Set(host.warnings), "a fact told in one chat was not recalled in the next"];
+const problems = ok
+  ? []
+  : [...new Set(host.warnings), "a fact told in one chat was not recalled in the next"];
 console.log(JSON.stringify({ ok, problems }));
 process.exitCode = ok ? 0 : 1;

@@ -20,7 +20,9 @@ export async function compact(runtime, caller, params) {
     session_id: params.sessionId,
     force_cleanse: true,
     instructions: params.customInstructions,
-    used_tokens: overflowed ? Math.max(params.currentTokenCount ?? 0, params.tokenBudget) : params.currentTokenCount,
+    used_tokens: overflowed
+      ? Math.max(params.currentTokenCount ?? 0, params.tokenBudget)
+      : params.currentTokenCount,
     max_tokens: params.tokenBudget,
     query: "",
   };

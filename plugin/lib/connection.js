@@ -86,7 +86,8 @@ export class Connection {
 
   #receive({ id, method, params, result, error }) {
     if (method) this.#answer(id, method, params);
-    else if (error) this.#waiting.get(id)?.reject(Object.assign(new Error(error.message), { code: error.code }));
+    else if (error)
+      this.#waiting.get(id)?.reject(Object.assign(new Error(error.message), { code: error.code }));
     else this.#waiting.get(id)?.resolve(result);
   }
 

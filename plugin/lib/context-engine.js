@@ -46,7 +46,10 @@ export class ContextEngine {
     this.#session = this.runtime.session(params.sessionKey);
     const patienceMs = this.#session.backfilling ? 0 : FIRST_BACKFILL_MS;
     this.runtime.outbox.drain();
-    await Promise.race([backfill(this.runtime, this.#caller(params), params.sessionTarget), sleep(patienceMs)]);
+    await Promise.race([
+      backfill(this.runtime, this.#caller(params), params.sessionTarget),
+      sleep(patienceMs),
+    ]);
     return { bootstrapped: true };
   }
 

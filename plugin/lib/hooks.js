@@ -11,7 +11,9 @@ export function registerHooks(api, runtime) {
   api.on("agent_end", (event, context) => endRun(runtime, event, context));
   api.on("before_reset", (_event, context) => reset(runtime, context));
   // A subagent with a light context is started without `prepareSubagentSpawn`.
-  api.on("subagent_spawned", (event, context) => runtime.delegate(context.requesterSessionKey, event.childSessionKey));
+  api.on("subagent_spawned", (event, context) =>
+    runtime.delegate(context.requesterSessionKey, event.childSessionKey),
+  );
 }
 
 function noteTrigger(runtime, { sessionKey, trigger }) {

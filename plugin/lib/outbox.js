@@ -48,7 +48,7 @@ export class Outbox {
   }
 
   async #sendSpooled() {
-    for (let file; (file = this.#files()[0]); ) {
+    for (let file; (file = this.#files()[0]);) {
       const call = this.#read(file);
       if (call && !(await this.#deliver(call))) {
         if (!this.#stopped) this.#retry = setTimeout(() => this.drain(), RETRY_MS).unref();

@@ -24,7 +24,10 @@ export async function planTurn(runtime, caller, turn) {
   const { client, config } = runtime;
   const session = runtime.session(caller.session_key);
   const timeoutMs = config.turnTimeoutMs + (config.assemblySubagentMode === "gated" ? CURATOR_MS : 0);
-  const settings = { options: packetOptions(runtime, turn), cleanse_wait_secs: config.turnTimeoutMs / 2 / 1000 };
+  const settings = {
+    options: packetOptions(runtime, turn),
+    cleanse_wait_secs: config.turnTimeoutMs / 2 / 1000,
+  };
   const plan = await client.ask("context-engine", { ...caller, ...turn, ...settings }, timeoutMs);
   const asker = JSON.stringify([caller.sender_id, caller.sender_channel, caller.sender_is_owner]);
   if (plan) {

@@ -66,7 +66,10 @@ export class Runtime {
     const child = this.session(childKey);
     if (child.startedBy || isIncognito(sessionKey) || isIncognito(childKey)) return;
     child.startedBy = this.session(sessionKey).turn.sender ?? {};
-    await this.outbox.send("delegate", { ...callerOf(this, { sessionKey }, child.startedBy), child_key: childKey });
+    await this.outbox.send("delegate", {
+      ...callerOf(this, { sessionKey }, child.startedBy),
+      child_key: childKey,
+    });
   }
 
   /** The turn that announces a subagent's result has no sender: it is the turn of whoever started it. */

@@ -32,7 +32,11 @@ export class StandInHost {
   }
 
   /** One turn of a chat. Resolves to the messages that the model would see before the prompt. */
-  async turn(chat, prompt, { sender = { senderIsOwner: true }, reply = "Noted.", tokenBudget = 40_000 } = {}) {
+  async turn(
+    chat,
+    prompt,
+    { sender = { senderIsOwner: true }, reply = "Noted.", tokenBudget = 40_000 } = {},
+  ) {
     const engine = this.newEngine();
     const said = { ...this.#message("user", prompt), __openclaw: sender };
     this.toolsFor({ ...chat, senderIsOwner: sender.senderIsOwner, requesterSenderId: sender.senderId });

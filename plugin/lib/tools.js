@@ -33,7 +33,11 @@ export function registerTools(api, runtime) {
 async function runTool(runtime, caller, name, args) {
   const { client, config } = runtime;
   if (name === "memory_forget") runtime.dropPlans();
-  const report = await client.report("tool", { ...caller, name, arguments: args }, config.contextEngineTimeoutMs);
+  const report = await client.report(
+    "tool",
+    { ...caller, name, arguments: args },
+    config.contextEngineTimeoutMs,
+  );
   if (!report.ok) throw new Error(report.issues.join("\n"));
   return { content: [{ type: "text", text: report.data.text }], details: {} };
 }

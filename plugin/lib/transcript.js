@@ -20,7 +20,11 @@ async function recordPages({ client, config }, session, caller, target) {
   const { readSessionTranscriptRawDelta } = await import("openclaw/plugin-sdk/session-transcript-runtime");
   let page = {};
   do {
-    page = await readSessionTranscriptRawDelta({ ...target, cursor: session.cursor, maxBytes: page.requiredBytes });
+    page = await readSessionTranscriptRawDelta({
+      ...target,
+      cursor: session.cursor,
+      maxBytes: page.requiredBytes,
+    });
     const events = (page.events ?? []).map(({ event }) => event);
     const messages = events.filter(({ type }) => type === "message" || type === "reset");
     if (messages.length > 0) {

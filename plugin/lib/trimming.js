@@ -24,7 +24,9 @@ export async function trimToolResult(runtime, { toolName, toolCallId, result }, 
     max_chars: maxChars,
   });
   if (!trimmed?.trimmed) return undefined;
-  const content = result.content.map((block) => (isText(block) ? { ...block, text: trimmed.texts.shift() } : block));
+  const content = result.content.map((block) =>
+    isText(block) ? { ...block, text: trimmed.texts.shift() } : block,
+  );
   return { result: { ...result, content } };
 }
 

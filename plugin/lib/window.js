@@ -67,7 +67,9 @@ export function applyPlan(messages, plan) {
 }
 
 function summaryMessage(summary, kept) {
-  return summary && { role: "compactionSummary", summary, tokensBefore: 0, timestamp: kept[0]?.timestamp ?? 0 };
+  return (
+    summary && { role: "compactionSummary", summary, tokensBefore: 0, timestamp: kept[0]?.timestamp ?? 0 }
+  );
 }
 
 function edited(messages, plan) {
@@ -99,7 +101,10 @@ function withPackets(messages, packets) {
   const placed = Map.groupBy(packets, ({ after }) => (after === null ? -1 : positions.get(after)));
   const packetsAfter = (position) =>
     (placed.get(position) ?? []).map(({ text }) => packetMessage(text, messages[position]?.timestamp ?? 0));
-  return [...packetsAfter(-1), ...messages.flatMap((message, position) => [message, ...packetsAfter(position)])];
+  return [
+    ...packetsAfter(-1),
+    ...messages.flatMap((message, position) => [message, ...packetsAfter(position)]),
+  ];
 }
 
 function packetMessage(content, timestamp) {

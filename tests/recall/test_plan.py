@@ -1,6 +1,7 @@
 """What `context-engine` tells the plugin to do with the host's messages."""
 
 import json
+import threading
 
 import apsw
 import pytest
@@ -58,7 +59,7 @@ def live(engine, clock, home):
 
 def test_a_packet_stays_after_the_message_it_first_followed_even_across_a_restart(live, home, workspace):
     first = live.turn("Where is the canoe stored?")
-    second = live.turn("How hot does the kiln fire?")
+    second = live.turn("What does the kiln fire at?")
     live.engine.close()
     with Engine(home, workspace=workspace, clock=live.clock) as live.engine:
         third = live.turn("Thanks")
@@ -86,7 +87,7 @@ def test_packets_stay_in_place_while_another_process_holds_the_write_lock(live):
     other.execute("BEGIN IMMEDIATE")
     first = live.plan("Where is the canoe stored?")
     live.window += [WindowMessage("user", 1, 5), WindowMessage("assistant", 2, 5)]
-    second = live.plan("How hot does the kiln fire?")
+    second = live.plan("What does the kiln fire at?")
     other.close()
     assert "boathouse" in first.packet
     assert [placed.text for placed in second.packets] == [first.packet, second.packet]
@@ -171,3 +172,14 @@ def test_the_command_records_a_transcript_and_answers_its_last_prompt(live, tmp_
     done = report("context-engine", "--source", source, "--used-tokens", 10, "--max-tokens", 200_000)
     assert "boathouse" in done["data"]["packet"]
     assert "context_engine.cleanse_reason=below-trigger" in done["details"]
+
+
+def test_with_a_stalled_embedder_a_keyword_packet_still_comes_and_status_says_so(live, monkeypatch):
+    live.engine.embed(all=True)
+    released = threading.Event()
+    monkeypatch.setattr("engine.index.model.Model.embed_query", lambda *_: released.wait())
+    plan = live.plan("Where is the canoe stored?")
+    released.set()
+    live.engine.store.flush()
+    assert "boathouse" in plan.packet
+    assert "keywords only: for the last packet, the embedder is stalled" in str(live.engine.status())
