@@ -27,6 +27,8 @@ SESSION_LENGTH = 40
 ORIGINALS = 100_000  # later passages are altered copies of these
 _SUBJECT_WORDS = 150
 _PHRASES = json.loads((Path(__file__).parent / "data" / "chat-phrases.json").read_text(encoding="utf-8"))
+# Not the engine's list: a change to that must not change the corpus, which takes minutes to embed.
+_STOP_WORDS = frozenset(_PHRASES["stop words"].split())
 _SYLLABLES = [
     first + second for first in "bdfgklmnprstvz" for second in ("a", "e", "i", "o", "u", "ar", "en")
 ]
@@ -53,7 +55,7 @@ class Corpus:
         rng = random.Random(number)
         if number % 3 == 2:
             manual = rng.choice(_manuals())
-            subject = [word for word in re.findall(r"\b[a-z_]{4,}\b", " ".join(manual)) if terms(word)]
+            subject = [word for word in re.findall(r"\b[a-z_]{4,}\b", " ".join(manual)) if _is_content(word)]
             rng.shuffle(subject)
         else:
             manual, subject = [], self._subject(rng)
@@ -106,6 +108,10 @@ def questions(passages: Sequence[str], count: int, seed: int = 0) -> list[str]:
     return asked
 
 
+def _is_content(word: str) -> bool:
+    return word.strip("_") not in _STOP_WORDS
+
+
 def _zipf(rng: random.Random, ranked: Sequence[str], offset: int) -> str:
     """Picks rank r with a chance proportional to 1 / (r + offset)."""
     return ranked[int(offset * (1 + len(ranked) / offset) ** rng.random()) - offset]
@@ -125,7 +131,9 @@ def _vocabulary() -> list[str]:
     settings = EmbedSettings()
     path = huggingface_hub.try_to_load_from_cache(settings.model, TOKENIZER_FILE, revision=settings.revision)
     ranks = json.loads(Path(path).read_text(encoding="utf-8"))["model"]["vocab"]
-    return [word for word in sorted(ranks, key=ranks.get) if re.fullmatch("[a-z]{3,}", word) and terms(word)]
+    return [
+        word for word in sorted(ranks, key=ranks.get) if re.fullmatch("[a-z]{3,}", word) and _is_content(word)
+    ]
 
 
 @cache
