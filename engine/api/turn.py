@@ -22,7 +22,7 @@ from engine.recall.plan import Plan, Planner, last_packet
 from engine.recall.window import Window
 from engine.sessions.compaction import Request
 from engine.sessions.cut import WindowMessage
-from engine.sessions.record import Recorded, find_session
+from engine.sessions.record import Recorded
 from engine.workspace.briefing import BriefingLimits
 from engine.workspace.sync import sync_before_turn
 
@@ -81,7 +81,7 @@ class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
             return Plan(details=recorded.details, issues=recorded.issues)
 
         name = recorded.session_id or session_id or self.session(None, session_key).name
-        session_key = self._key_of(name, session_key)
+        session_key = str(self.key_of(name, session_key))
         viewer = self.viewer(session_key)
         prompt = self.last_prompt(name, session_key) if query is None else query
         make_packet = partial(self._packet, PacketRequest(viewer, prompt), options or PacketOptions())
@@ -105,14 +105,6 @@ class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
             with suppress(NotFound):  # today's host keeps no JSONL files
                 return self.record(session_id=session_id, session_key=session_key)
         return Recorded()
-
-    def _key_of(self, session_name: str, session_key: str | None) -> str | None:
-        """A group's session must not get the owner's packet just because its key was left out."""
-        if session_key or self.caller.session_key:
-            return session_key
-        with self.store.reading():
-            known = find_session(self.agent, session_name)
-        return known.key if known else None
 
     def _packet(self, request: PacketRequest, options: PacketOptions, window: Window) -> Packet:
         if not request.prompt:  # a heartbeat, or a call only to compact

@@ -95,8 +95,9 @@ export class ContextEngine {
     await this.runtime.delegate(parentSessionKey, childSessionKey);
   }
 
+  /** The sender stays: the next turn may have named its own already, and no sender means the owner. */
   async dispose() {
-    if (this.#session) this.#session.turn = {};
+    if (this.#session) this.#session.turn = { sender: this.#session.turn.sender };
   }
 
   #caller({ sessionKey, sessionTarget }, sender) {

@@ -43,7 +43,9 @@ async function endRun(runtime, { messages, error }, context) {
   if (!runtime.config.autoDailyLog || isIncognito(context.sessionKey) || !(toolCalls || error)) return;
   // The log is the owner's; the engine refuses anyone else's run, which is no cause for a warning.
   const summary = { ...callerOf(runtime, context, turn.sender), tool_calls: toolCalls, error };
-  await runtime.client.report("daily-log", summary);
+  await runtime.client
+    .report("daily-log", summary)
+    .catch((failure) => runtime.logger.warn(`moon: the run was not logged: ${failure.message}`));
 }
 
 async function reset(runtime, context) {

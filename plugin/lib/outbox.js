@@ -42,6 +42,11 @@ export class Outbox {
     return this.#draining;
   }
 
+  start() {
+    this.#stopped = false;
+    this.drain();
+  }
+
   stop() {
     this.#stopped = true;
     clearTimeout(this.#retry);

@@ -1,5 +1,7 @@
 // What outlives a turn: the engine process, the outbox, and a little about each recent session.
 
+import { AsyncLocalStorage } from "node:async_hooks";
+
 import { callerOf, isIncognito } from "./caller.js";
 import { EngineClient } from "./client.js";
 import { readConfig } from "./config.js";
@@ -29,7 +31,9 @@ export class Runtime {
     this.api = api;
     this.logger = api.logger;
     this.config = readConfig(api.pluginConfig ?? {}, api.logger);
-    this.client = new EngineClient(this.config, { complete: (params) => this.#complete(params) }, api.logger);
+    // The host refuses a completion asked for in the context of a turn that a reload has since retired.
+    const complete = AsyncLocalStorage.bind((params) => this.#complete(params));
+    this.client = new EngineClient(this.config, { complete }, api.logger);
     this.outbox = new Outbox(this.client, this.config.home, api.logger);
   }
 
@@ -53,7 +57,7 @@ export class Runtime {
 
   start() {
     this.client.connect();
-    this.outbox.drain();
+    this.outbox.start();
   }
 
   async stop() {

@@ -60,7 +60,7 @@ for (const recoverLastPacket of [false, true]) {
   });
 }
 
-test("with the engine down, a tool result is left whole and a compaction fails without throwing", async (t) => {
+test("with the engine down, a tool result stays whole and a compaction fails quietly", async (t) => {
   const host = new TestHost(t, { fallbackMode: "disabled" });
   host.takeEngineDown();
   const chat = host.newChat("main");
