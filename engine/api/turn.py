@@ -81,7 +81,7 @@ class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
             return Plan(details=recorded.details, issues=recorded.issues)
 
         name = recorded.session_id or session_id or self.session(None, session_key).name
-        session_key = str(self.key_of(name, session_key))
+        session_key = self.key_of(name, session_key)
         viewer = self.viewer(session_key)
         prompt = self.last_prompt(name, session_key) if query is None else query
         make_packet = partial(self._packet, PacketRequest(viewer, prompt), options or PacketOptions())

@@ -14,7 +14,7 @@ from engine.sessions.live import Live, end_of
 from engine.sessions.record import find_session
 from engine.sessions.summary.outline import TITLE
 from engine.sessions.window import Anchored, WindowKey
-from engine.store.audience import Viewer
+from engine.store.audience import SessionKey, Viewer
 from engine.store.database import Store
 from engine.store.models import Packet as StoredPacket
 from engine.store.models import Session
@@ -35,7 +35,7 @@ class Pressure:
     handed_back: bool = False  # the host is to compact instead
     tokens_before: int = 0
     tokens_after: int = 0
-    first_kept_at: int | None = None
+    first_kept_at: int | None = None  # given if the summary may go into the host's transcript
 
 
 @dataclass
@@ -66,11 +66,12 @@ class Planner:
 
     def without_window(self, request: Request) -> Plan:
         """For a caller that does not show its messages: the command line, a CLI backend, a compaction."""
-        compaction = self._compact(self._session(), request)
+        session = self._session()
+        compaction = self._compact(session, request)
         seen = Window(self.session_name)
         if summary := compaction.summary:
             seen = replace(seen, since=summary.first_kept_at, quoted=summary.text)
-        return _plan(compaction, self.make_packet(seen))
+        return _plan(compaction, self.make_packet(seen), self._speaks_for_all(session))
 
     def for_window(self, request: Request, replayed_summary: str) -> Plan:
         messages, session = request.window or [], self._session()
@@ -92,7 +93,7 @@ class Planner:
         if not self.viewer.incognito:
             window.save(self.store, key, additions, compaction.tokens_after, budget)
 
-        plan = _plan(compaction, packet)
+        plan = _plan(compaction, packet, self._speaks_for_all(session))
         if not compaction.summary and live.forgotten and replayed_summary.startswith(TITLE):
             plan.summary = ""  # we wrote it into the host's transcript, and have since erased it
         return replace(
@@ -106,6 +107,10 @@ class Planner:
     def _session(self) -> Session | None:
         with self.store.reading():
             return find_session(self.viewer.agent, self.session_name)
+
+    def _speaks_for_all(self, session: Session | None) -> bool:
+        """A guest's summary of the shared main session covers only the guest's own turns."""
+        return self.viewer.is_owner or not (session and SessionKey.parse(session.key).is_main)
 
     def _compact(self, session: Session | None, request: Request) -> Compaction:
         if session is None:
@@ -125,7 +130,7 @@ def last_packet(store: Store, viewer: Viewer, seen: Window) -> Packet | None:
     return Packet(row.ref, row.text, "recovered", refs)
 
 
-def _plan(compaction: Compaction, packet: Packet) -> Plan:
+def _plan(compaction: Compaction, packet: Packet, speaks_for_all: bool) -> Plan:
     summary = compaction.summary
     pressure = Pressure(
         compaction.reason,
@@ -133,7 +138,7 @@ def _plan(compaction: Compaction, packet: Packet) -> Plan:
         compaction.delegate,
         compaction.tokens_before,
         compaction.tokens_after,
-        summary.first_kept_at if summary else None,
+        summary.first_kept_at if summary and speaks_for_all else None,
     )
     reported = {
         "cleanse_reason": compaction.reason,

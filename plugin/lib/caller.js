@@ -3,9 +3,6 @@
 /** @typedef {{senderId?: string, channel?: string, isOwner?: boolean}} Sender */
 /** @typedef {{sessionKey?: string, agentId?: string, workspaceDir?: string}} Place */
 
-/** The gateway's own clients, which hold its credentials and are never on the list of owners. */
-const OPERATOR_CHANNEL = "webchat";
-
 export function isIncognito(sessionKey = "") {
   return /:(dashboard|subagent|internal-session-effects):incognito-/i.test(sessionKey);
 }
@@ -29,9 +26,8 @@ export function callerOf(runtime, { sessionKey, agentId, workspaceDir }, sender 
   };
 }
 
-/** For where the host gives no verdict: chat commands, /compact, and the prompt of a CLI backend. */
+/** For where the host gives no verdict: chat commands, and the prompt of a CLI backend. */
 function isListed({ senderId, channel }, owners) {
   if (senderId === undefined) return undefined;
-  if (channel === OPERATOR_CHANNEL) return true;
   return owners.map(String).some((owner) => owner === senderId || owner === `${channel}:${senderId}`);
 }

@@ -9,7 +9,8 @@ export function memoryCommand(runtime) {
     description: "Show memory status and why the last packet was chosen",
     acceptsArgs: true,
     async handler(context) {
-      const sender = { senderId: context.senderId, channel: context.channel };
+      const isOwner = context.gatewayClientScopes?.includes("operator.admin");
+      const sender = { senderId: context.senderId, channel: context.channel, isOwner };
       const caller = callerOf(runtime, context, sender);
       const sections = await Promise.all([
         section(runtime, "Status", "status", caller),

@@ -86,8 +86,7 @@ export class ContextEngine {
 
   async compact(params) {
     this.#planned = undefined;
-    const { senderId, messageChannel } = params.runtimeContext ?? {};
-    const sender = this.#session?.turn.sender ?? { senderId, channel: messageChannel };
+    const { sender } = this.runtime.session(params.sessionKey).turn;
     return compact(this.runtime, this.#caller(params, sender), params);
   }
 

@@ -1,4 +1,4 @@
-// The host's hooks. All but the last two need `hooks.allowConversationAccess`.
+// The host's hooks. All but the last three need `hooks.allowConversationAccess`.
 
 import { callerOf, isIncognito } from "./caller.js";
 import { planTurn } from "./planning.js";
@@ -9,6 +9,7 @@ export function registerHooks(api, runtime) {
   api.on("before_prompt_build", (event, context) => deliverWithoutAssemble(runtime, event, context));
   api.on("before_agent_run", (event, context) => noteSender(runtime, event, context));
   api.on("agent_end", (event, context) => endRun(runtime, event, context));
+  api.on("before_message_write", (event, context) => noteWriter(runtime, event, context));
   api.on("before_reset", (_event, context) => reset(runtime, context));
   // A subagent with a light context is started without `prepareSubagentSpawn`.
   api.on("subagent_spawned", (event, context) =>
@@ -20,11 +21,18 @@ function noteTrigger(runtime, { sessionKey, trigger }) {
   runtime.session(sessionKey).turn.heartbeat = trigger === "heartbeat";
 }
 
+/** On a CLI backend, this is the host's only verdict on a sender that comes before the prompt. */
+function noteWriter(runtime, { message }, { sessionKey }) {
+  if (message.role === "user") runtime.session(sessionKey).written = message.__openclaw;
+}
+
 /** A CLI backend never calls `assemble`, so there the packet goes in front of the prompt. */
 async function deliverWithoutAssemble(runtime, event, context) {
-  const { turn } = runtime.session(context.sessionKey);
+  const { turn, written } = runtime.session(context.sessionKey);
   if (turn.assembled || turn.heartbeat) return undefined;
-  turn.sender = runtime.originator(context) ?? { senderId: context.senderId, channel: context.channel };
+  const { senderId, channel } = context;
+  const isOwner = written?.senderId === senderId ? written?.senderIsOwner : undefined;
+  turn.sender = runtime.originator(context) ?? { senderId, channel, isOwner };
   const request = { session_id: context.sessionId, query: event.currentUserMessage ?? event.prompt };
   const { packet } = await planTurn(runtime, callerOf(runtime, context, turn.sender), request);
   return packet ? { prependContext: packet } : undefined;

@@ -19,6 +19,7 @@ const MAX_SESSIONS = 500;
  * @property {Turn} turn
  * @property {import("./caller.js").Sender} [startedBy] for a subagent, whose turn started it
  * @property {{sessionId: string, asker: string, plan: import("./window.js").Plan}} [last]
+ * @property {{senderId?: string, senderIsOwner?: boolean}} [written] who wrote the latest user message
  * @property {string} [cursor] how far the host's transcript has been recorded
  * @property {Promise<void>} [backfilling]
  */

@@ -41,6 +41,7 @@ async function recordPages({ client, config }, session, caller, target) {
  * @param {import("./window.js").Plan} plan
  */
 export async function writeSummary(logger, sessionTarget, { summary, compaction }) {
+  if (!compaction.first_kept_at) return;
   try {
     const { SessionManager } = await import("openclaw/plugin-sdk/agent-sessions");
     const transcript = await SessionManager.openAsync(sessionTarget);

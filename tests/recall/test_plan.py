@@ -41,6 +41,10 @@ class HostChat:
             spoken = message(role, text, at, **{"__openclaw": sender})
             self.engine.record(messages=[spoken], session_id="live", session_key=self.key)
 
+    def commit_long_chat(self):
+        for number in range(8):
+            self.commit(("user", f"We need to paint fence {number}."), ("assistant", "Brush strokes. " * 300))
+
     def mark(self, index):
         return f"{self.window[index].role}@{self.window[index].timestamp}"
 
@@ -106,8 +110,7 @@ def test_packets_past_their_share_are_shed_at_once_with_the_thinking_before_them
 
 def test_a_compaction_sheds_packets_and_names_what_its_summary_replaces(live):
     live.turn("Where is the canoe stored?")
-    for number in range(8):
-        live.commit(("user", f"We need to paint fence {number}."), ("assistant", "Brush strokes. " * 300))
+    live.commit_long_chat()
     plan = live.plan("Thanks", max_tokens=8_000)
     assert plan.compaction.compacted
     assert "paint fence 0" in plan.summary
@@ -115,9 +118,16 @@ def test_a_compaction_sheds_packets_and_names_what_its_summary_replaces(live):
     assert plan.packets == []
 
 
+def test_a_guests_summary_has_none_of_the_owners_words_and_is_not_for_the_hosts_transcript(live):
+    live.commit_long_chat()
+    plan = live.plan("Thanks", GUEST, max_tokens=8_000)
+    assert plan.summarised_through
+    assert "fence" not in plan.summary
+    assert plan.compaction.first_kept_at is None
+
+
 def test_a_new_chat_gets_no_old_summary_even_before_the_reset_is_recorded(live):
-    for number in range(8):
-        live.commit(("user", f"We need to paint fence {number}."), ("assistant", "Brush strokes. " * 300))
+    live.commit_long_chat()
     assert live.plan("Thanks", max_tokens=8_000).summary
     live.window.clear()
     assert live.plan("Thanks", max_tokens=8_000).summary is None
