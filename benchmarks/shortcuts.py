@@ -14,8 +14,8 @@ from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.recall.weights import Effort
 
-_ALL = 10**9
-EXHAUSTIVE = Effort(postings=_ALL, probes=_ALL, keyword_seeds=_ALL, vector_seeds=_ALL, date_seeds=_ALL)
+# Lenders are part of the score, not a shortcut.
+EXHAUSTIVE = Effort(**{bound: 10**9 for bound in vars(Effort()) if bound != "lenders"})
 
 
 def run(options: Options) -> list[Table]:

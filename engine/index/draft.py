@@ -1,5 +1,6 @@
 """A passage before it is stored, and what ranking needs to know about its text."""
 
+import zlib
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal
@@ -54,3 +55,8 @@ class Draft:
 def searched_text(context: str, text: str) -> str:
     """What keywords and the vector are made from."""
     return f"{context}: {text}" if context else text
+
+
+def mark_of(term: str) -> bytes:
+    """A keyword as its passage's row holds it. Asking FTS5 whether one row has a term costs far more."""
+    return zlib.crc32(term.encode()).to_bytes(4)[1:]

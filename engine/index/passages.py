@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from engine.index.draft import Draft, Scope, searched_text
+from engine.index.draft import Draft, Scope, mark_of, searched_text
 from engine.store.database import Store
 from engine.text.dates import periods
 from engine.text.terms import terms
@@ -84,7 +84,8 @@ def _insert(store: Store, scope_id: int, drafts: dict[int, Draft]) -> None:
     for passage_id, draft in drafts.items():
         keywords = dict.fromkeys(terms(searched_text(draft.context, draft.text)))
         counts.update(keywords.keys())
-        rows.append({**_columns(store, passage_id, draft), "scope_id": scope_id, "words": len(keywords)})
+        marks = b"".join(map(mark_of, keywords))
+        rows.append({**_columns(store, passage_id, draft), "scope_id": scope_id, "marks": marks})
         tokens.append({"id": passage_id, "tokens": " ".join(f"{scope_id}:{term}" for term in keywords)})
     store.run_each("index/add_passage", rows)
     store.run_each("index/add_keywords", tokens)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from engine.errors import ModelUnavailable
-from engine.index.draft import Shelf
+from engine.index.draft import Shelf, mark_of
 from engine.index.embedder import Embedder, PendingMeaning
 from engine.index.vectors import model_in_use
 from engine.recall.query import Query
@@ -14,6 +14,9 @@ from engine.store.audience import Viewer
 from engine.store.database import Store
 
 HYBRID = "hybrid"
+_EVERY_CLUSTER = 10**9
+
+Parameters = dict[str, Any]
 
 
 class Signals(NamedTuple):
@@ -86,45 +89,40 @@ class Ranker:
             named = store.query("recall/speakers", scopes=scopes, terms=query.terms)
             speakers, names = [speaker for speaker, _ in named], [term for _, term in named]
             pending = self.embedder.start(query.without(names), model_in_use(store))
-            within = {
+            marks = {term: mark_of(term).hex() for term in query.terms}
+            [(rarities, query_rarity)] = store.query(
+                "recall/rarities", scopes=scopes, terms=marks, names=names
+            )
+            given = {
                 "scopes": scopes,
                 "threads": only.threads,
                 "hidden_from": only.hidden[0],
                 "hidden_to": only.hidden[1],
+                "rarities": rarities,
+                "query_rarity": query_rarity,
+                "speakers": speakers,
+                "periods": query.periods,
             }
-            [(by_keyword, query_rarity, terms)] = store.query(
-                "recall/by_keyword",
-                **within,
-                terms=query.terms,
-                names=names,
-                postings=effort.postings,
-                seeds=max(limit // 2, effort.keyword_seeds),
-            )
-            [(by_date,)] = store.query(
-                "recall/by_date", **within, periods=query.periods, seeds=effort.date_seeds
-            )
-            method, by_meaning = self._by_meaning(pending, within, limit)
-            rows = store.query(
-                "recall/rank",
-                **within,
-                **by_meaning,
-                **{f"w_{name}": weight for name, weight in vars(self.weights).items()},
-                by_keyword=by_keyword,
-                by_date=by_date,
-                query_rarity=query_rarity,
-                speakers=speakers,
-                periods=query.periods,
-                asks_when=query.asks_when,
-                asks_about_assistant=query.asks_about_assistant,
-                now=only.as_of or store.now(),
-                as_of=only.as_of,
-                include_history=only.include_history,
-                lenders=effort.lenders,
-                limit=limit,
-            )
-        split = -len(Signals._fields)
-        candidates = [Candidate._make((*row[:split], Signals._make(row[split:]))) for row in rows]
-        return Ranking(candidates, method, json.loads(terms), speakers)
+            # The query is being embedded meanwhile.
+            found = [
+                self._seeds(
+                    "keyword", given, max(limit // 2, effort.keyword_seeds), postings=effort.postings
+                ),
+                self._seeds("date", given, effort.date_seeds),
+            ]
+            method, meaning = self._meaning(pending)
+            given |= meaning
+            if method == HYBRID:
+                probes = (
+                    effort.probes if only.threads is None else _EVERY_CLUSTER
+                )  # a collection may be in any
+                found.append(
+                    self._seeds("vector", given, max(limit // 2, effort.vector_seeds), probes=probes)
+                )
+            if speakers:
+                found.append(self._seeds("speaker", given, effort.speaker_seeds, lately=effort.lately))
+            candidates = self._score(found, given, query, only, limit)
+        return Ranking(candidates, method, [term for term, *_ in json.loads(rarities)], speakers)
 
     def _scopes(self, viewer: Viewer, only: Filter) -> str:
         [(scopes,)] = self.store.query(
@@ -138,21 +136,33 @@ class Ranker:
         )
         return str(scopes)
 
-    def _by_meaning(
-        self, pending: PendingMeaning, within: dict[str, Any], limit: int
-    ) -> tuple[str, dict[str, Any]]:
-        """The method that could be used, and its parameters for rank.sql."""
+    def _meaning(self, pending: PendingMeaning) -> tuple[str, Parameters]:
+        """The method that can be used, and the query's vector for it."""
         try:
             vector, unrelated = self.embedder.finish(pending)
         except ModelUnavailable as reason:
-            return f"keywords: {reason}", {"by_vector": "[]", "vector": None, "unrelated": 0}
-        [(found,)] = self.store.query(
-            "recall/by_vector",
-            **within,
-            vector=vector.values,
-            code=vector.code,
-            # A collection may lie in any cluster.
-            probes=self.effort.probes if within["threads"] is None else 10**9,
-            seeds=max(limit // 2, self.effort.vector_seeds),
+            return f"keywords: {reason}", {"vector": None, "unrelated": 0}
+        return HYBRID, {"vector": vector.values, "code": vector.code, "unrelated": unrelated}
+
+    def _seeds(self, search: str, given: Parameters, seeds: int, **bounds: int) -> str:
+        [(ids,)] = self.store.query(f"recall/by_{search}", **given, **bounds, seeds=seeds)
+        return str(ids)
+
+    def _score(
+        self, found: list[str], given: Parameters, query: Query, only: Filter, limit: int
+    ) -> list[Candidate]:
+        rows = self.store.query(
+            "recall/rank",
+            **given,
+            **{f"w_{name}": weight for name, weight in vars(self.weights).items()},
+            found=f"[{','.join(found)}]",
+            asks_when=query.asks_when,
+            asks_about_assistant=query.asks_about_assistant,
+            now=only.as_of or self.store.now(),
+            as_of=only.as_of,
+            include_history=only.include_history,
+            lenders=self.effort.lenders,
+            limit=limit,
         )
-        return HYBRID, {"by_vector": found, "vector": vector.values, "unrelated": unrelated}
+        split = -len(Signals._fields)
+        return [Candidate._make((*row[:split], Signals._make(row[split:]))) for row in rows]

@@ -28,7 +28,9 @@ class Effort:
 
     postings: int = 1500  # keyword matches read
     probes: int = 16  # vector clusters read
+    lately: int = 600  # passages read of each speaker that the query names
     keyword_seeds: int = 60
     vector_seeds: int = 40
     date_seeds: int = 40
+    speaker_seeds: int = 100
     lenders: int = 40  # how many of the best matches lift their neighbours

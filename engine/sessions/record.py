@@ -191,4 +191,4 @@ def delegate(store: Store, child: SessionKey, audience: str) -> None:
     """Gives a subagent's session its parent's audience."""
     if not child.is_incognito:
         with store.writing():
-            Delegation.replace(key=str(child), audience=audience).execute()
+            Delegation.insert(key=str(child), audience=audience).on_conflict_replace().execute()

@@ -30,8 +30,8 @@ def session_key_in(path: Path) -> str | None:
 def _header_field(path: Path, name: str) -> str | None:
     with _open(path) as file, suppress(InputError):
         match decode(next((line for line in bounded_lines(file) if line.strip()), b"")):
-            case {"type": "session", **fields} if isinstance(fields.get(name), str):
-                return storable(fields[name])
+            case {"type": "session", **fields} if isinstance(value := fields.get(name), str):
+                return storable(value)
     return None
 
 
@@ -57,13 +57,13 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
         if reader.bytes > start and not recorder.dry_run:
             with store.writing():
                 if session := find_session(recorder.key.agent, recorder.session_name):
-                    Transcript.replace(
+                    Transcript.insert(
                         path=str(path.resolve()),
                         session_id=session.id,
                         bytes=reader.bytes,
                         lines=reader.lines,
                         checksum=_checksum(file, reader.bytes),
-                    ).execute()
+                    ).on_conflict_replace().execute()
     return result
 
 

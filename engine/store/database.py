@@ -35,7 +35,7 @@ def statement(name: str) -> str:
     return (SQL / f"{name}.sql").read_text("utf-8")
 
 
-class _Database(APSWDatabase):
+class _Database(APSWDatabase):  # type: ignore[misc]  # playhouse has no types
     """Gives each thread its own connection, and remembers them so that all can be closed."""
 
     def __init__(self, path: Path) -> None:

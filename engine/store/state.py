@@ -14,4 +14,4 @@ def read_state(store: Store, name: str, default: Any = None) -> Any:
 
 def write_state(store: Store, name: str, value: object) -> None:
     with store.writing():
-        State.replace(name=name, value=json.dumps(value)).execute()
+        State.insert(name=name, value=json.dumps(value)).on_conflict_replace().execute()

@@ -20,7 +20,9 @@ STOP_WORDS = frozenset(
 )
 
 # Pronouns, particles and question words of Chinese and Japanese. A pair is dropped only if both are here.
-STOP_CHARACTERS = frozenset("的了是在我你他她它们这那吗呢吧啊呀么什哪怎和与也就都有个请はがのをにでとかすまた")
+STOP_CHARACTERS = frozenset(
+    "的了是在我你他她它们这那吗呢吧啊呀么什哪怎和与也就都有个请はがのをにでとかすまた"
+)
 
 # Stemming cannot tell that "bought" answers "buy".
 BASE_FORMS = {

@@ -1,8 +1,13 @@
 -- Copies each vector, under the text it was made from, to a table that lasts until take_vectors_back.sql.
 -- Parameters: :keep, false to copy none
-CREATE TEMP TABLE spare_vectors (
+CREATE TEMP TABLE IF NOT EXISTS spare_vectors (
     digest INTEGER, context TEXT, vector BLOB, code BLOB, PRIMARY KEY (digest, context)
 );
+
+CREATE TEMP VIEW IF NOT EXISTS restorable AS
+SELECT p.id, p.scope_id, s.vector, s.code
+FROM passages p JOIN spare_vectors s USING (digest, context)
+WHERE p.embedded = 0;
 
 INSERT OR IGNORE INTO spare_vectors
 SELECT p.digest, p.context, v.vector, c.code

@@ -1,9 +1,9 @@
--- Scores the passages that the keyword, vector and date searches found, and their neighbours.
+-- Scores the passages that the by_….sql searches found, and their neighbours.
 --
 -- Parameters
---   :by_keyword :by_vector :by_date   what those searches returned
+--   :found                            what those searches returned, as a JSON list of their lists
 --   :scopes                           what the caller may see
---   :query_rarity :speakers           from by_keyword.sql and speakers.sql
+--   :rarities :query_rarity :speakers from rarities.sql and speakers.sql
 --   :vector :unrelated                the query's vector (or NULL), and the model's cosine for unrelated texts
 --   :periods :asks_when :asks_about_assistant   what the query's wording says
 --   :now :as_of :include_history      which facts count as current
@@ -17,17 +17,24 @@ WITH
 period AS MATERIALIZED (
     SELECT value ->> 0 AS since, value ->> 1 AS until FROM json_each(:periods)
 ),
-found AS (
-    SELECT CAST(key AS INTEGER) AS id, value AS rarity FROM json_each(:by_keyword)
-    UNION ALL SELECT value, 0 FROM json_each(:by_vector)
-    UNION ALL SELECT value, 0 FROM json_each(:by_date)
+term AS MATERIALIZED (
+    SELECT unhex(value ->> 1) AS mark, value ->> 2 AS rarity, value ->> 3 AS rarity_in_chat FROM json_each(:rarities)
+),
+-- A passage is measured in full, by whichever search it was found and whatever that search could afford.
+measured AS NOT MATERIALIZED (
+    SELECT p.id,
+        (SELECT total(iif(p.origin = 'file', rarity, rarity_in_chat)) FROM term WHERE instr(p.marks, mark)) AS rarity,
+        coalesce((
+            SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
+            FROM vectors WHERE passage_id = p.id AND :vector IS NOT NULL
+        ), 0) AS similarity,
+        coalesce(p.speaker IN (SELECT value FROM json_each(:speakers)), 0)
+            + EXISTS (SELECT 1 FROM period WHERE p.at >= since AND p.at < until) AS pointed_at
+    FROM passages p
 ),
 seed AS MATERIALIZED (
-    SELECT id, max(rarity) AS rarity, coalesce((
-        SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
-        FROM vectors WHERE passage_id = found.id AND :vector IS NOT NULL
-    ), 0) AS similarity
-    FROM found GROUP BY id
+    SELECT * FROM measured
+    WHERE id IN (SELECT one.value FROM json_each(:found) search CROSS JOIN json_each(search.value) one)
 ),
 -- Fusion by score: each measure as a share of the best one. Unlike ranks, that keeps how far ahead the best is.
 best AS MATERIALIZED (
@@ -38,7 +45,7 @@ lender AS MATERIALIZED (
     FROM (
         SELECT seed.id, seed.rarity, seed.similarity,
                (seed.rarity / best.rarity + max(0, 2 * seed.similarity / best.similarity - 1)) / 2 AS match
-        FROM seed, best ORDER BY match DESC, seed.id LIMIT :lenders
+        FROM seed, best ORDER BY match + 0.3 * pointed_at DESC, seed.id LIMIT :lenders
     ) top CROSS JOIN passages p ON p.id = top.id
 ),
 thread AS MATERIALIZED (
@@ -49,7 +56,7 @@ step (distance, share) AS (VALUES (-2, 0.4), (-1, 0.7), (1, 0.6), (2, 1.0)),
 offered AS (
     SELECT id, rarity, similarity, 0 AS nearby, 0 AS answers FROM seed
     UNION ALL
-    SELECT id + distance, 0, NULL, match * share, match * (distance = 1 AND asks > 0)
+    SELECT id + distance, NULL, NULL, match * share, match * (distance = 1 AND asks > 0)
     FROM lender CROSS JOIN step
     WHERE is_dialogue AND id + distance NOT BETWEEN :hidden_from AND :hidden_to
     UNION ALL
@@ -59,10 +66,9 @@ offered AS (
     WHERE p.scope_id IN (SELECT value FROM json_each(:scopes))
 ),
 candidate AS MATERIALIZED (
-    SELECT id, max(rarity) AS rarity, max(nearby) AS nearby, max(answers) AS answers, coalesce(max(similarity), (
-        SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
-        FROM vectors WHERE passage_id = offered.id AND :vector IS NOT NULL
-    ), 0) AS similarity
+    SELECT id, max(nearby) AS nearby, max(answers) AS answers,
+           coalesce(max(rarity), (SELECT rarity FROM measured WHERE id = offered.id)) AS rarity,
+           coalesce(max(similarity), (SELECT similarity FROM measured WHERE id = offered.id)) AS similarity
     FROM offered GROUP BY id
 ),
 signal AS MATERIALIZED (
@@ -79,7 +85,7 @@ signal AS MATERIALIZED (
             c.rarity / best.rarity, coalesce((SELECT match FROM thread WHERE id = p.id >> 24), 0)) AS session,
         :w_voice * -(p.origin = 'tool' OR (p.origin = 'assistant' AND NOT :asks_about_assistant)) AS voice,
         :w_opening * -(p.part > 0 AND p.origin != 'file') AS opening,
-        :w_statement * -(p.asks * iif(p.words < 8, 1, 0.2)) AS statement,
+        :w_statement * -(p.asks * iif(length(p.marks) < 3 * 8, 1, 0.2)) AS statement,
         :w_speaker * iif(:speakers = '[]', 0, iif(p.origin = 'file', 0.5,
             coalesce(p.speaker IN (SELECT value FROM json_each(:speakers)), 0))) AS speaker,
         -- People tell of a day on that day or in the week after, or name it ("yesterday") when they do.
@@ -107,7 +113,7 @@ ranked AS MATERIALIZED (
     FROM signal ORDER BY score DESC, id DESC LIMIT :limit
 )
 SELECT r.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_id, t.path, t.line,
-       r.is_history, t.asks = 1 AND t.words < 8 AS is_bare_question,
+       r.is_history, t.asks = 1 AND t.keywords < 8 AS is_bare_question,
        r.rarity / max(:query_rarity, 1) AS coverage, r.similarity, r.score,
        keyword, meaning, neighbours, answer, session, voice, opening, statement, r.speaker, date, dated, standing
 FROM ranked r CROSS JOIN passage_texts t ON t.id = r.id
