@@ -39,7 +39,7 @@ class Conversation:
     def record(self, engine: Engine, session_key: str | None = None) -> None:
         for session, messages in groupby(self.messages, lambda message: message["session"]):
             engine.record(
-                messages=[_as_the_host_sends(message) for message in messages],
+                messages=[as_the_host_sends(message) for message in messages],
                 session_id=f"{session_key or self.name}-{session}",
                 session_key=session_key,
             )
@@ -64,7 +64,7 @@ class Conversation:
         return len(set(self.refs(question)) & set(refs)) / len(question.evidence)
 
 
-class _RememberedModel:
+class RememberedModel:
     """The default model's vectors for a store's passages, kept from one run to the next."""
 
     def __init__(self, engine: Engine, cache: Path) -> None:
@@ -89,7 +89,7 @@ def recorded(conversation: Conversation, cache: Path, *, embedded: bool = True) 
     with TemporaryDirectory() as home, Engine(home, environ={"HOME": home}) as engine:
         conversation.record(engine)
         if embedded:
-            _RememberedModel(engine, cache).embed()
+            RememberedModel(engine, cache).embed()
         yield engine
 
 
@@ -117,7 +117,7 @@ def _rows(path: Path) -> list[dict]:
         return [json.loads(line) for line in lines]
 
 
-def _as_the_host_sends(message: dict) -> dict:
+def as_the_host_sends(message: dict) -> dict:
     return {
         "role": message["role"],
         "content": message["text"],

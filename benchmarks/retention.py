@@ -9,7 +9,7 @@ from collections import defaultdict
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks.conversations import Conversation, _as_the_host_sends, _RememberedModel, load
+from benchmarks.conversations import Conversation, as_the_host_sends, RememberedModel, load
 from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.recall.plan import Plan
@@ -27,7 +27,7 @@ def run(options: Options) -> list[Table]:
     for chat in (chat for chat in load(options) if chat.corpus == "BEAM"):
         with TemporaryDirectory() as home, Engine(home, environ={"HOME": home}) as engine:
             window = replay(engine, chat)
-            _RememberedModel(engine, options.cache).embed()
+            RememberedModel(engine, options.cache).embed()
             for question in chat.questions:
                 plan = next_turn(engine, window, question.text)
                 for name, context in contexts(chat, window, plan).items():
@@ -40,7 +40,7 @@ def run(options: Options) -> list[Table]:
 def replay(engine: Engine, chat: Conversation) -> list[WindowMessage]:
     """Gives the host's history at the end."""
     window: list[WindowMessage] = []
-    for message in map(_as_the_host_sends, chat.messages):
+    for message in map(as_the_host_sends, chat.messages):
         role, text = message["role"], message["content"]
         if role == "user":
             next_turn(engine, window, text)

@@ -7,7 +7,7 @@ recorded as a group of its own: a small audience in the same store.
 from collections import defaultdict
 from statistics import fmean
 
-from benchmarks.conversations import Conversation, _RememberedModel, load, packet_by
+from benchmarks.conversations import Conversation, RememberedModel, load, packet_by
 from benchmarks.filler import Filler
 from benchmarks.homes import open_engine, temporary_home
 from benchmarks.suite import Options, Table
@@ -45,7 +45,7 @@ def bury(engine: Engine, conversations: list[Conversation], filler: Filler, opti
     for conversation in conversations:
         for key in (None, group_of(conversation)):
             conversation.record(engine, key)
-            _RememberedModel(engine, options.cache).embed()
+            RememberedModel(engine, options.cache).embed()
     filler.add_to(engine)
 
 

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -76,6 +78,12 @@ def test_sql_and_toml_examples_work(page, engine, home):
         if "mcp_servers" not in tomllib.loads(settings):
             (home / "moon.toml").write_text(settings, "utf-8")
             assert Settings.load(home)
+
+
+@each_page
+def test_python_examples_run(page, tmp_path):
+    for program in blocks(page, "python"):
+        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_the_readmes_commands_run_and_its_packet_is_real():

@@ -6,10 +6,12 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
 import httpx
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from tests.gateway.loopback import eventually, free_port
 
@@ -39,6 +41,7 @@ class Host:
         self.env = {
             **OFFLINE,
             "PATH": os.environ["PATH"],
+            "HF_HUB_CACHE": HF_HUB_CACHE,
             "HOME": str(root / "home"),
             "TMPDIR": str(root / "tmp"),
             "OPENCLAW_STATE_DIR": str(self.state),
@@ -93,16 +96,29 @@ class Host:
 
     def say(self, text, session, *script, model="mock/m1"):
         """One turn as the owner, on the session `agent:main:<session>`. Returns the reply."""
+        response = self._post(text, session, script, model)
+        return response.raise_for_status().json()["choices"][0]["message"]["content"]
+
+    def fail(self, text, session, refusal):
+        """A turn that the provider refuses, and the host therefore never commits."""
+        self._post(text, session, [refusal], "mock/m1")
+
+    def settle(self):
+        """Waits out the turns that the host starts by itself, which would take the next test's script."""
+        seen = None
+        while seen != (seen := len(self.model.requests)):
+            time.sleep(5)
+
+    def _post(self, text, session, script, model):
         self.model.script.extend(script)
         headers = {"x-openclaw-session-key": f"agent:main:{session}", "x-openclaw-model": model}
-        response = httpx.post(
+        return httpx.post(
             f"http://127.0.0.1:{self.port}/v1/chat/completions",
             headers={"Authorization": f"Bearer {TOKEN}", **headers},
             json={"model": "openclaw", "messages": [{"role": "user", "content": text}]},
             timeout=300,
             trust_env=False,
         )
-        return response.raise_for_status().json()["choices"][0]["message"]["content"]
 
     def rows(self, query, *parameters):
         return _read(self.moon_home / "memory.db", query, parameters)

@@ -10,7 +10,7 @@ from tests.gateway.loopback import LoopbackServer
 
 @dataclass
 class Call:
-    """A step of the script: call a tool. A plain string is a step too: say it."""
+    """A step of the script: call a tool. A string is said, and a function gives the step to take."""
 
     tool: str
     arguments: dict = field(default_factory=dict)
@@ -85,7 +85,8 @@ class ScriptedModel(LoopbackServer):
         self.requests.append(request)
         if request.tokens > self.window:
             return OVERFLOW
-        return self.script.popleft() if self.script else "Noted."
+        step = self.script.popleft() if self.script else "Noted."
+        return step() if callable(step) else step
 
 
 def _openai_stream(step, input_tokens, call_id):

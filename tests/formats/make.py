@@ -1,0 +1,59 @@
+"""Writes the fixture for today's format: `python -m tests.formats.make`. A released one never changes."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from engine import Engine
+from engine.sessions.cut import WindowMessage
+from engine.store.migrations import latest_version
+from tests.support import GROUP, GUEST, Clock, chat
+from tests.trust.helpers import transcript, turn
+
+FOLDER = Path(__file__).parent
+WORKSPACE = Path("/workspace-of-a-fixture")  # where the file says that its Markdown was
+MOMENT = "2026-03-04T12:00:00Z"
+
+
+def fill(engine, clock, home):
+    """At least one row in every table."""
+    engine.import_md()
+    engine.remember("My editor is Vim", key="editor")
+    engine.remember("My editor is Helix", key="editor")
+    engine.lesson_add("Back up before a migration", category="devops", severity="high")
+    turn(engine, "My cat is called Miso.", ("read", {"path": "vet.txt"}, "Vaccinated in January."), "Noted.")
+    turn(engine, "From now on, always answer in metric units.", "I will.")
+    chat(engine, "Our next book is The Leopard.", session="club", key=GROUP, sender=GUEST)
+    engine.record(
+        transcript(home / "old.jsonl", turn(engine, "The safe opens with 66-20-93.", session="old"))
+    )
+    engine.forget(query="66-20-93", yes=True)
+    engine.cleanse(session_id="s1")
+    engine.trim("read", ["A long line. " * 50], max_chars=300)
+    engine.delegate("agent:main:subagent:1")
+    clock.advance(minutes=1)
+    engine.reset("s1")
+    engine.distill(mode="syns")
+    engine.watch()
+    engine.recall("editor")
+    window = [WindowMessage("user", engine.store.now(), 10)]
+    engine.context_engine(session_id="s1", query="What is my cat called?", window=window)
+    engine.store.flush()
+
+
+def make():
+    with TemporaryDirectory() as folder:
+        home, clock = Path(folder), Clock(MOMENT)
+        (workspace := home / "workspace").mkdir()
+        with Engine(home, workspace=workspace, environ={"HOME": folder}, clock=clock) as engine:
+            fill(engine, clock, home)
+            connection = engine.store.connection
+            for table in ("agents", "documents", "facts", "audit", "scopes", "handled", "distilled"):
+                connection.execute(
+                    f"UPDATE {table} SET workspace = ? WHERE workspace != ''", [str(WORKSPACE)]
+                )
+            connection.execute("UPDATE transcripts SET path = ?", [str(WORKSPACE / "old.jsonl")])
+            connection.execute("VACUUM INTO ?", [str(FOLDER / f"format-{latest_version()}.db")])
+
+
+if __name__ == "__main__":
+    make()
