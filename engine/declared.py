@@ -78,6 +78,8 @@ class Declared:
         return _PLACEHOLDERS.get(get_args(kind)[0] if get_origin(kind) is list else kind, "TEXT")
 
     def convert(self, value: object) -> Any:
+        if get_origin(kind := self.present_type) is Literal and isinstance(value, str):
+            value = {choice.lower(): choice for choice in get_args(kind)}.get(value.strip().lower(), value)
         try:
             return msgspec.convert(value, self.type, strict=False, dec_hook=_path)
         except msgspec.ValidationError as error:

@@ -37,6 +37,10 @@ def test_files_as_windows_saves_them(home):
     assert (settings.context_packet.max_chars, settings.env["A"], settings.env["B"]) == (900, "é", "x y")
 
 
+def test_a_choice_is_taken_in_any_letter_case(home):
+    assert load(home, "[context]\nwindow_mode = 'Inherit '").context.window_mode == "inherit"
+
+
 def test_the_environment_wins_and_variables_expand(home):
     settings = load(
         home,

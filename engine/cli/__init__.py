@@ -3,6 +3,8 @@
 import gc
 import logging
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 _SINGLE_DASH_FLAGS = {"-mode", "-file", "-query"}  # spellings that Moon accepts
 
@@ -14,6 +16,9 @@ def main() -> None:
 
     gc.freeze()
     gc.enable()
+    cast(TextIOWrapper, sys.stdout).reconfigure(
+        encoding="utf-8"
+    )  # memory is in any script, whatever the locale
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
     words = [f"-{word}" if word in _SINGLE_DASH_FLAGS else word for word in sys.argv[1:]]
     build_app(words)(words)

@@ -42,6 +42,12 @@ def test_a_runtime_error_exits_1_and_still_gives_a_report(home):
     assert "damaged" in json.loads(finished.stdout)["issues"][0]
 
 
+def test_any_script_is_printed_in_any_locale(engine, monkeypatch):
+    chat(engine, "Zoë 喜欢 tea")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "Zoë 喜欢 tea" in run("recall", "--query", "tea").stdout
+
+
 def test_version():
     assert run("-V").stdout == f"moon-engine {VERSION}\n"
 
