@@ -45,7 +45,7 @@ lender AS MATERIALIZED (
     FROM (
         SELECT seed.id, seed.rarity, seed.similarity,
                (seed.rarity / best.rarity + max(0, 2 * seed.similarity / best.similarity - 1)) / 2 AS match
-        FROM seed, best ORDER BY match + 0.3 * pointed_at DESC, seed.id LIMIT :lenders
+        FROM seed, best ORDER BY match * (1 + pointed_at) DESC, seed.id LIMIT :lenders
     ) top CROSS JOIN passages p ON p.id = top.id
 ),
 thread AS MATERIALIZED (
