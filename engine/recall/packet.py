@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from engine.recall.corrections import outdated
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
-from engine.recall.relevance import needs_memory
+from engine.recall.relevance import share_earned
 from engine.recall.render import PREAMBLE, Line, Section, heading, render
 from engine.recall.sections import briefing, resumed_work
 from engine.recall.selection import Selection, Verdict
@@ -23,6 +23,7 @@ from engine.workspace.folder import Workspace
 
 _CHARS_PER_CANDIDATE = 90  # fewer than most lines take, so that ranking offers enough to fill a packet
 _FEWEST_CANDIDATES = 20
+_LEAST_ROOM = 1_200  # two whole passages
 _LONGEST_PROMPT = 20_000
 
 
@@ -115,11 +116,12 @@ class PacketBuilder:
         query = self._with_earlier_turn(query) if is_thin(query.text) else query
         limit = max(self.settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
         ranking = self.ranker.rank(viewer, query, Filter(hidden=sight.live_passages()), limit)
-        if not needs_memory(query, ranking):
+        if not (share := share_earned(query, ranking)):
             return ranking, [], [Verdict.IRRELEVANT] * len(ranking.candidates)
+        room = self.settings.max_chars - len(render(sections, []) or PREAMBLE)
         selection = Selection(
             ranking,
-            room=self.settings.max_chars - len(render(sections, []) or PREAMBLE),
+            room=min(room, max(int(share * room), _LEAST_ROOM)),
             most_lines=self.settings.max_candidates,
             outdated=outdated(self.store, ranking.candidates),
             is_in_window=sight.includes,

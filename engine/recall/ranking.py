@@ -54,6 +54,7 @@ class Candidate(NamedTuple):
     is_bare_question: bool
     coverage: float
     similarity: float
+    rivals: int
     score: float
     signals: Signals
 

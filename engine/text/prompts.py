@@ -36,6 +36,7 @@ _PLEASANT_PADDING = _words(
 )
 _PLEASANT_PHRASE = (
     r"\b(?:how are (?:you|things)(?: doing)?(?: today)?|how's it going|what's up|(?:are )?you there|got it"
+    r"|how(?:'s| is| was) your (?:day|morning|evening|week|weekend)(?: going)?"
     r"|i see|makes sense|will do|go ahead|never mind|take care|see (?:you|ya)(?: tomorrow)?|как дела)\b"
     r"|[你您]好吗?|大家好|早上好|[上中下]午好|晚上好|[早午晚]安|哈喽|嗨|在吗|在不在|再见|拜拜|[明回][天头]见"
     r"|(?:非常|十分)?(?:谢谢|謝謝|多谢|感谢)[你您]?|谢了|辛苦[你您]?|不客气|没问题|没关系|没事|收到|明白|知道了"
@@ -68,7 +69,8 @@ _PAST = (
     r"|last (?:time|night|week|weekend|month|year|\w{3,6}day)|yesterday|ago|the other day|back then"
     r"|(?:did|didn't|had|have|was|were) (?:i|we)|again\?"
     r"|(?:i|we|you)(?:'ve|'d| have| had)? (?:said|told|mentioned|discussed|decided|agreed|talked"
-    r"|chose|picked|settled|asked|noted|promised|planned)|as usual|the usual"
+    r"|chose|picked|settled|asked|noted|promised|planned|brought up)|as usual|the usual"
+    r"|our (?:conversation|chat|discussion)s?"
     r"|помни\w*|напомни\w*|вчера|раньше|прошл\w+|говорила?|обсуждали|решили|договорились)(?!\w)"
     r"|记得|記得|记不记得|之前|以前|上次|上回|当时|昨[天晚]|前天|上个?(?:周|月|星期)|去年|那次|来着"
     r"|[说提聊讲][到起]?过|讨论过|告诉过|[决商][定量]了|说好"

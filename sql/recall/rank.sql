@@ -12,7 +12,8 @@
 --   :w_…                              the weights; engine/recall/weights.py says what each is for
 --
 -- One row is a candidate, best first. Its score is the sum of the columns from `keyword` to `standing`.
--- `coverage` and `similarity` do not depend on the other candidates, so they tell whether any is relevant.
+-- `coverage` and `similarity` do not depend on the other candidates, so they tell whether any is relevant,
+-- given the number of `rivals` in its scope that might have matched by chance.
 WITH
 period AS MATERIALIZED (
     SELECT value ->> 0 AS since, value ->> 1 AS until FROM json_each(:periods)
@@ -114,7 +115,8 @@ ranked AS MATERIALIZED (
 )
 SELECT r.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_id, t.path, t.line,
        r.is_history, t.asks = 1 AND t.keywords < 8 AS is_bare_question,
-       r.rarity / max(:query_rarity, 1) AS coverage, r.similarity, r.score,
+       r.rarity / max(:query_rarity, 1) AS coverage, r.similarity,
+       (SELECT passages FROM scopes WHERE id = t.scope_id) AS rivals, r.score,
        keyword, meaning, neighbours, answer, session, voice, opening, statement, r.speaker, date, dated, standing
 FROM ranked r CROSS JOIN passage_texts t ON t.id = r.id
 ORDER BY r.score DESC, r.id DESC

@@ -10,6 +10,7 @@ CASES = {
             "Thank you so much 🙏",
             "hey, how are you?",
             "ok, got it",
+            "how was your weekend?",
             "👍",
             "/new",
             "/model opus",
@@ -32,6 +33,7 @@ CASES = {
         [
             "remind me what we decided",
             "where did I park?",
+            "sum up our chats about the loft",
             "what did you tell me?",
             "我们上次说的那家店",
             "помнишь тот отель?",
