@@ -1,4 +1,4 @@
-"""What packets do to the provider's prompt cache: one chat on the real gateway, with and without the plugin."""
+"""What packets do to the provider's prompt cache: a chat on the real gateway, with and without them."""
 
 import shutil
 from pathlib import Path

@@ -31,7 +31,7 @@ class Bill:
 
 
 def anthropic(requests: Sequence[dict]) -> Bill:
-    """A prefix is written at each breakpoint, and read if one ends at or shortly before a later breakpoint."""
+    """A prefix is written at each breakpoint, and read if it ends at or shortly before a later one."""
     bill, cached = Bill(), set()
     for request in requests:
         blocks = list(_blocks(request))
@@ -58,7 +58,8 @@ def openai(requests: Sequence[dict]) -> Bill:
     bill, earlier = Bill(), []
     for request in requests:
         text = json.dumps([request["tools"], request["messages"]])
-        shared = max((len(commonprefix([text, other])) for other in earlier), default=0) // CHARS_PER_TOKEN
+        prefixes = (commonprefix([text, other]) for other in earlier)  # noqa: RUF071 (these are not paths)
+        shared = max(map(len, prefixes), default=0) // CHARS_PER_TOKEN
         read = shared - shared % OPENAI_STEP_TOKENS if shared >= LEAST_CACHED_TOKENS else 0
         earlier.append(text)
         bill.read += read

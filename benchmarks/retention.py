@@ -9,7 +9,7 @@ from collections import defaultdict
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks.conversations import Conversation, as_the_host_sends, RememberedModel, load
+from benchmarks.conversations import Conversation, RememberedModel, as_the_host_sends, load
 from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.recall.plan import Plan
