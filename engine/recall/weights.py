@@ -26,10 +26,10 @@ class Weights:
 class Effort:
     """The bounds that keep a search's cost flat as the store grows. All but the last are for each scope."""
 
-    postings: int = 1500  # keyword matches read
+    postings: int = 4000  # keyword matches read
     probes: int = 16  # vector clusters read
-    lately: int = 600  # passages read of each speaker that the query names
-    keyword_seeds: int = 60
+    lately: int = 2000  # passages read of each speaker that the query names
+    keyword_seeds: int = 120
     vector_seeds: int = 40
     date_seeds: int = 40
     speaker_seeds: int = 100
