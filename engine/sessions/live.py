@@ -8,7 +8,7 @@ from hashlib import blake2b
 from engine.sessions.chat import Chat
 from engine.sessions.cut import WindowMessage
 from engine.store.database import Store
-from engine.store.models import Message, Session
+from engine.store.models import IS_FORGOTTEN, Message, Session
 
 
 def mark(message: WindowMessage) -> str:
@@ -38,7 +38,7 @@ class Live:
         with store.reading():
             reset_at = Chat.current(store, session).began
             rows = Message.select(Message.role, Message.at).where(
-                Message.session_id == session.id, Message.at >= reset_at, Message.forgotten == 1
+                Message.session_id == session.id, Message.at >= reset_at, IS_FORGOTTEN
             )
             forgotten = [WindowMessage(row.role, row.at, tokens=0) for row in rows]
         return cls(messages, summary, since, reset_at, forgotten)

@@ -11,7 +11,7 @@ from engine.sessions.cut import Budget
 from engine.sessions.summary import outline
 from engine.sessions.summary.written import Writer
 from engine.store.database import Store
-from engine.store.models import Message
+from engine.store.models import IS_FORGOTTEN, Message
 from engine.store.summary_models import Summary
 from engine.text.split import split_spans
 
@@ -78,7 +78,7 @@ class Update:
 def _basis(chat: Chat) -> tuple[int, int]:
     """The newest summary's id, and how many messages are forgotten."""
     latest = chat.summaries().first()
-    return latest.id if latest else 0, chat.messages().where(Message.forgotten == 1).count()
+    return latest.id if latest else 0, chat.messages().where(IS_FORGOTTEN).count()
 
 
 def rewrite(store: Store, chat: Chat, budget: Budget) -> None:

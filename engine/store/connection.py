@@ -18,7 +18,7 @@ _PRAGMAS = {
     "secure_delete": "on",  # what is forgotten leaves no bytes in free pages
     "journal_size_limit": WAL_SIZE_LIMIT,
     "temp_store": "memory",
-    # Mapped pages are shared between connections, and stay warm when another one writes.
+    # Mapped pages are shared between connections, and are not private memory.
     "mmap_size": 1 << 32,
 }
 
@@ -26,6 +26,8 @@ _PRAGMAS = {
 def configure(connection: apsw.Connection) -> None:
     for name, value in _PRAGMAS.items():
         connection.pragma(name, value)
+    # Otherwise a statement with a bound LIMIT is compiled again each time it runs.
+    connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
     # Importing sqlite_vec would import numpy, which most commands do not need.
     package = find_spec("sqlite_vec")
     assert package and package.origin

@@ -4,6 +4,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from peewee import (
+    SQL,
     AutoField,
     BlobField,
     CompositeKey,
@@ -97,6 +98,9 @@ class Message(Row):
 
     class Meta:
         table_name = "messages"
+
+
+IS_FORGOTTEN = Message.forgotten == SQL("1")  # a bound value would not be matched with the partial index
 
 
 class Transcript(Row):
