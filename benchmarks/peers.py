@@ -24,6 +24,7 @@ class PlainHybrid:
     def __init__(self, filler: Filler, folder: Path) -> None:
         self._db = apsw.Connection(str(folder / "plain.db"))
         configure(self._db)
+        self._db.pragma("mmap_size", 1 << 32)  # a scan of a file that nobody writes is faster so
         with self._db:
             self._db.execute(
                 "CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = 'porter unicode61');"

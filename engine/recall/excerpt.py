@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_LEAST_CHARS = 200  # about two sentences: enough to be understood alone
+SHORTEST_EXCERPT = 200  # about two sentences: enough to be understood alone
 _SLACK = 40  # how far an excerpt may stretch to end, or begin, with a sentence
 _LEAD_IN = 120
 _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
@@ -11,12 +11,12 @@ _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
 
 def excerpt(text: str, rarest_first: Sequence[str]) -> str:
     """Word for word, from the sentence with the query's rarest term. An ellipsis marks each cut."""
-    if len(text) <= _LEAST_CHARS + _SLACK:
+    if len(text) <= SHORTEST_EXCERPT + _SLACK:
         return text
     lowered = text.lower()
     focus = next((at for term in rarest_first if (at := lowered.find(term)) >= 0), 0)
-    start = _start_before(text, min(focus, len(text) - _LEAST_CHARS))
-    end = _end_after(text, max(start + _LEAST_CHARS, focus + _SLACK))
+    start = _start_before(text, min(focus, len(text) - SHORTEST_EXCERPT))
+    end = _end_after(text, max(start + SHORTEST_EXCERPT, focus + _SLACK))
     return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from engine.recall.excerpt import excerpt
+from engine.recall.excerpt import SHORTEST_EXCERPT, excerpt
 from engine.recall.ranking import Candidate, Ranking
 from engine.recall.relevance import matches
 from engine.recall.render import SECTION_TITLES, Line, line_text, one_line
@@ -13,7 +13,6 @@ from engine.recall.render import SECTION_TITLES, Line, line_text, one_line
 _MATCH_RANGE = 1.6
 _NEIGHBOUR_RANGE = 1.4  # for a line that only stands near a match
 _ALWAYS_WHOLE = 3  # the best lines are not cut
-_SHORTEST_LINE = 40
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
 
 
@@ -66,9 +65,9 @@ class Selection:
         is_near_match = found.signals.neighbours and shortfall <= _NEIGHBOUR_RANGE
         if not (is_near_match or (shortfall <= _MATCH_RANGE and matches(found))):
             return Verdict.WEAK
-        if self.room < _SHORTEST_LINE or len(self.lines) == self.most_lines:
-            return Verdict.NO_ROOM
         text = one_line(found.text)
+        if self.room < min(len(text), SHORTEST_EXCERPT) or len(self.lines) == self.most_lines:
+            return Verdict.NO_ROOM
         gist = text.lower().rstrip(".!。")
         if self._repeats(gist, by_assistant=found.origin == "assistant"):
             return Verdict.REPEAT

@@ -29,7 +29,7 @@ class Effort:
     postings: int = 4000  # keyword matches read
     probes: int = 16  # vector clusters read
     lately: int = 2000  # passages read of each speaker that the query names
-    keyword_seeds: int = 120
+    keyword_seeds: int = 60
     vector_seeds: int = 40
     date_seeds: int = 40
     speaker_seeds: int = 100

@@ -18,8 +18,7 @@ _PRAGMAS = {
     "secure_delete": "on",  # what is forgotten leaves no bytes in free pages
     "journal_size_limit": WAL_SIZE_LIMIT,
     "temp_store": "memory",
-    # Mapped pages are shared between connections, and are not private memory.
-    "mmap_size": 1 << 32,
+    # No mmap_size: it measures slower, as the mapping is dropped whenever another connection writes.
 }
 
 
