@@ -20,7 +20,7 @@ FOLDS = 5
 CANDIDATES = 300
 SCALE = 5  # log-odds for each unit of score
 RIDGE = 2e-4
-ROUNDS = 12
+ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ def fit(examples: list[Example]) -> Weights:
             wanted = [np.average(signals[rows], axis=0, weights=odds[rows]) for rows in example.evidence]
             gradient += share * (expected - np.mean(wanted, axis=0))
             curvature += share * np.cov(signals.T, aweights=odds, ddof=0)
-        weights -= 0.6 * np.linalg.solve(curvature, gradient)  # a full step overshoots on rare signals
+        step = np.linalg.solve(curvature, gradient)
+        weights -= step / max(1, np.abs(step).max())  # a long step overshoots on rare signals
     return Weights(**dict(zip(FITTED, (weights / SCALE).tolist(), strict=True)))
 
 
