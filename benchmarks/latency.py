@@ -4,8 +4,12 @@ The engine's time is the whole round trip: the pipe, query embedding, ranking, r
 The others run in this process, and are charged for embedding the query and fetching their texts.
 """
 
+import os
+import shutil
 import statistics
+from collections.abc import Iterable
 from contextlib import ExitStack
+from pathlib import Path
 
 from benchmarks.chart import draw_latency
 from benchmarks.corpus import questions
@@ -36,15 +40,26 @@ def measure(sizes: tuple[int, ...], count: int, options: Options) -> Results:
     """Every size is asked the same questions, about the passages that all of them hold."""
     prompts = questions(Filler(sizes[0], options.cache).texts, WARM_UP + count)
     with ExitStack() as stack:
-        contenders = {}
-        for size in sizes:
-            home = stack.enter_context(temporary_home(size, options.cache))
+        homes = {size: stack.enter_context(temporary_home(size, options.cache)) for size in sizes}
+        indexed, scanning = {}, {}
+        for size, home in homes.items():
             filler = Filler(size, options.cache)
-            contenders[size, ENGINE] = stack.enter_context(serving(home)).packet
-            contenders[size, LANCE] = LanceHybrid(filler, home).search
-            contenders[size, PLAIN] = PlainHybrid(filler, home).search
-        interleaved(contenders, prompts[:WARM_UP])
-        return interleaved(contenders, prompts[WARM_UP:])
+            indexed[size, ENGINE] = stack.enter_context(serving(home)).packet
+            indexed[size, LANCE] = LanceHybrid(filler, home).search
+            scanning[size, PLAIN] = PlainHybrid(filler, home).search
+        results = {}
+        for contenders in (indexed, scanning):  # the scans take so long that the others' files would go cold
+            _read_into_cache(homes.values())
+            interleaved(contenders, prompts[:WARM_UP])
+            results |= interleaved(contenders, prompts[WARM_UP:])
+        return results
+
+
+def _read_into_cache(folders: Iterable[Path]) -> None:
+    os.sync()
+    for file in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        with file.open("rb") as source, Path(os.devnull).open("wb") as sink:
+            shutil.copyfileobj(source, sink)
 
 
 def tables(sizes: tuple[int, ...], results: Results) -> list[Table]:
