@@ -20,7 +20,7 @@ STAGES = 10
 MODEL_WINDOW = 16_000  # small enough that every session is compacted
 COLUMNS = (
     *("Turns", "Packet p50 ms", "Packet p95 ms", "Record p50 ms", "Record p95 ms", "Share with a packet"),
-    *("Compactions", "Private MB", "Largest WAL MB", "File MB", "Unembedded"),
+    *("Summaries", "Private MB", "Largest WAL MB", "File MB", "Unembedded"),
 )
 
 
@@ -80,7 +80,7 @@ def _row(chat: Chat, stage: Stage) -> list[Cell]:
     return [
         *(chat.turns, stage.plans.p50, stage.plans.p95, stage.records.p50, stage.records.p95),
         sum(bool(plan["packet"]) for plan in plans) / len(plans),
-        sum(plan["compaction"]["compacted"] for plan in plans),
+        len({plan["summary"] for plan in plans if plan["summary"]}),
         chat.server.private_megabytes(),
         stage.largest_wal / 1e6,
         (chat.home / "memory.db").stat().st_size / 1e6,
