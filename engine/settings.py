@@ -132,6 +132,15 @@ RETIRED = {
 
 
 @dataclass(frozen=True)
+class BriefingLimits:
+    """The bridge's settings, which come from the plugin. A limit of 0 leaves its block out."""
+
+    state_chars: int = 4000
+    lessons: int = 5
+    lesson_chars: int = 1200
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     config_path: Path

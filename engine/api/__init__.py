@@ -7,7 +7,6 @@ from engine.api.erasure import ErasureCommands
 from engine.api.facts import FactCommands
 from engine.api.journal import JournalCommands
 from engine.api.maintenance import MaintenanceCommands
-from engine.api.markdown import MarkdownCommands
 from engine.api.operations import OperationCommands
 from engine.api.search import SearchCommands
 from engine.api.tools import ToolCommands
@@ -24,7 +23,6 @@ class Engine(
     JournalCommands,
     FactCommands,
     DemoCommands,
-    MarkdownCommands,
     SearchCommands,
     EmbeddingCommands,
 ):

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, Literal, TypeVar, cast, get_type_hints
+from typing import Any, Literal, TypeVar, cast
 
 from engine.declared import REQUIRED, Declared, unknown_name
 from engine.errors import InputError
@@ -34,11 +34,10 @@ class Command:
 
     @cached_property
     def parameters(self) -> dict[str, Declared]:
-        hints = get_type_hints(self.method, include_extras=True)
         _self, *declared = inspect.signature(self.method).parameters.values()
         return {
             p.name: Declared.from_annotation(
-                p.name, hints[p.name], REQUIRED if p.default is p.empty else p.default
+                p.name, p.annotation, REQUIRED if p.default is p.empty else p.default
             )
             for p in declared
         }

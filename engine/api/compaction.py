@@ -18,7 +18,6 @@ from engine.report import Result
 from engine.sessions.trimming import keep_whole, limit_for, shorten
 from engine.store.audience import OWNER, SessionKey
 from engine.text.unicode import storable
-from engine.workspace.sync import sync_before_turn
 
 if TYPE_CHECKING:
     from engine.sessions.compaction import Compactor
@@ -112,11 +111,9 @@ class CompactionCommands(MarkdownCommands, RecordingCommands):
             self.require_owner(session_key)
         originals = Originals(self.store, replace(self.viewer(session_key), every_chat=all_chats))
         ref, wanted = ref.strip().strip("[]`"), LineRange(from_line, lines)
-        notes = self.as_caller(agent=originals.viewer.agent).notes
-        if is_path := ref.lower().endswith(".md"):
-            sync_before_turn(notes)
+        notes = self.synced_notes(originals.viewer.agent) if ref.lower().endswith(".md") else None
         with self.store.reading():
-            text = originals.file(notes.relative(ref), wanted) if is_path else originals.behind(ref, wanted)
+            text = originals.file(notes.relative(ref), wanted) if notes else originals.behind(ref, wanted)
         pages = max(1, math.ceil(len(text) / PAGE_CHARS))
         if page > pages:
             raise InputError(f"there is no page {page}: {ref} has {pages}")

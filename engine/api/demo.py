@@ -7,7 +7,6 @@ from typing import Annotated
 
 from engine.api.command import command
 from engine.api.embedding import EmbeddingCommands
-from engine.api.markdown import MarkdownCommands
 from engine.api.search import Assembled, SearchCommands
 from engine.resources import EXAMPLE
 
@@ -20,7 +19,7 @@ class Demonstrated(Assembled):
         return [f"Prompt: {self.prompt}\n", *super().show()]
 
 
-class DemoCommands(MarkdownCommands, SearchCommands, EmbeddingCommands):
+class DemoCommands(SearchCommands, EmbeddingCommands):
     @command("Recall", "demo", 'demo --query "Who is coming to Vienna?"', only="cli")
     def demo(
         self, query: Annotated[str, "The prompt."] = "When is my boiler being serviced?"

@@ -13,7 +13,6 @@ from engine.errors import InputError
 from engine.report import Result
 from engine.store.models import Session
 from engine.workspace import layout
-from engine.workspace.sync import sync
 
 if TYPE_CHECKING:
     from engine.maintain.utterances import Utterance
@@ -69,6 +68,7 @@ class DistillationCommands(CompactionCommands):
     def norm(self, sessions: Sequence[Session], dry_run: bool, *, whole: bool = False) -> Normed:
         """A daily file that cannot be written is an issue, and the other days are still done."""
         from engine.maintain.norm import Norm
+        from engine.workspace.sync import sync
 
         norm = Norm(self.notes, self.actor, self.settings.distill.topic_discovery)
         result, days = Normed([session.name for session in sessions], []), set[date]()

@@ -8,6 +8,7 @@ from engine.api.command import command
 from engine.api.markdown import MarkdownCommands
 from engine.declared import Count, Positive
 from engine.report import Result
+from engine.settings import BriefingLimits
 from engine.workspace import layout
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class JournalCommands(MarkdownCommands):
         touch: Annotated[bool, "Only bring the time stamp up to date."] = False,
     ) -> SessionState:
         """Update SESSION-STATE.md, or with no flags show it. Sections of your own are kept."""
-        from engine.workspace.briefing import BriefingLimits, state_text
+        from engine.workspace.briefing import state_text
         from engine.workspace.state import StateUpdate, update_state
         from engine.workspace.sync import sync
 

@@ -138,6 +138,14 @@ class MarkdownCommands(EngineBase):
         """The caller's Markdown memory."""
         return Workspace(self.store, self.workspace, self.settings.logs)
 
+    def synced_notes(self, agent: str) -> Workspace:
+        """An agent's Markdown memory, with its latest hand edits read in."""
+        from engine.workspace.sync import sync_before_turn
+
+        notes = Workspace(self.store, self.workspace_of(agent), self.settings.logs)
+        sync_before_turn(notes)
+        return notes
+
     @property
     def actor(self) -> str:
         """Who a change is put down to: the session that asked for it, or the operator."""

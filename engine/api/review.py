@@ -10,7 +10,6 @@ from engine.api.command import command
 from engine.api.markdown import MarkdownCommands
 from engine.report import Result, Table
 from engine.store.workspace_models import Fact
-from engine.workspace.changes import Pages, change
 
 
 @dataclass(frozen=True)
@@ -100,6 +99,7 @@ class ReviewCommands(MarkdownCommands):
     ) -> Skills:
         """Turn each mature topic into skills/<topic>/SKILL.md, which OpenClaw loads."""
         from engine.maintain.skills import MATURITY, read_topics, write_skill
+        from engine.workspace.changes import Pages, change
 
         notes = self.notes
         topics = [each for each in read_topics(notes, topic) if topic or each.is_mature]

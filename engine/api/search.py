@@ -2,25 +2,24 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from engine.api.base import DryRun, SessionId, SessionKeyText
 from engine.api.command import command
+from engine.api.markdown import MarkdownCommands
 from engine.api.recording import RecordingCommands, Source
 from engine.declared import Positive
 from engine.errors import InputError
 from engine.index.collections import threads_in
-from engine.recall.packet import Packet, PacketBuilder, PacketRequest, recent_prompts
 from engine.recall.query import Query
 from engine.recall.ranking import HYBRID, Filter, Ranker
 from engine.recall.search import Recalled, search
-from engine.recall.why import Explanation, explain
-from engine.recall.window import Window
 from engine.report import Result
-from engine.store.audience import Viewer
 from engine.store.shell import Rows, run_query, run_shell
-from engine.workspace.folder import Workspace
-from engine.workspace.sync import sync_before_turn
+
+if TYPE_CHECKING:
+    from engine.recall.packet import Packet, PacketRequest
+    from engine.recall.why import Explanation
 
 
 @dataclass
@@ -34,7 +33,7 @@ class Assembled(Result):
         return [text] if self.method == HYBRID else [text, f"\n({self.method})"]
 
 
-class SearchCommands(RecordingCommands):
+class SearchCommands(MarkdownCommands, RecordingCommands):
     @command("Recall", "recall --query dentist", 'recall --query "editor" --as-of 2026-03-04', guests=True)
     def recall(
         self,
@@ -62,7 +61,7 @@ class SearchCommands(RecordingCommands):
             include_history=include_history,
             as_of=self.store.start_of(as_of + timedelta(days=1)) - 1 if as_of else None,
         )
-        self._synced_workspace(viewer)
+        self.synced_notes(viewer.agent)
         return search(self.ranker, viewer, Query.parse(query, self.store), only, limit)
 
     @command("Recall", 'assemble --query "When is the boiler check?"', guests=True)
@@ -79,6 +78,9 @@ class SearchCommands(RecordingCommands):
         dry_run: DryRun = False,
     ) -> Assembled:
         """Print the packet that the model would be given before this prompt."""
+        from engine.recall.packet import PacketRequest
+        from engine.recall.window import Window
+
         issues = []
         if source:
             recorded = self.record(source, session_id=session_id, session_key=session_key, dry_run=dry_run)
@@ -100,24 +102,24 @@ class SearchCommands(RecordingCommands):
         *,
         session_id: SessionId = None,
         session_key: SessionKeyText = None,
-    ) -> Explanation:
+    ) -> "Explanation":
         """Show a packet's query, each candidate's score by signal, and why it was kept or dropped."""
+        from engine.recall.why import explain
+
         viewer = self.viewer(session_key)
         is_operator = viewer.is_owner and not (session_key or self.caller.session_key)
         return explain(self.store, replace(viewer, every_chat=is_operator), ref, session_id)
 
     def last_prompt(self, session_id: str | None, session_key: str | None) -> str:
+        from engine.recall.packet import recent_prompts
+
         return next(iter(recent_prompts(self.store, self.viewer(session_key), session_id)), "")
 
-    def packet_for(self, request: PacketRequest) -> Packet:
-        workspace = self._synced_workspace(request.viewer)
-        return PacketBuilder(self.ranker, workspace, self.settings.context_packet, request).build()
+    def packet_for(self, request: "PacketRequest") -> "Packet":
+        from engine.recall.packet import PacketBuilder
 
-    def _synced_workspace(self, viewer: Viewer) -> Workspace:
-        """So that a hand edit is seen by the next turn."""
-        workspace = Workspace(self.store, viewer.workspace, self.settings.logs)
-        sync_before_turn(workspace)
-        return workspace
+        workspace = self.synced_notes(request.viewer.agent)
+        return PacketBuilder(self.ranker, workspace, self.settings.context_packet, request).build()
 
     @property
     def ranker(self) -> Ranker:

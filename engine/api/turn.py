@@ -6,25 +6,24 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from engine.api.base import SessionId, SessionKeyText
 from engine.api.command import command
 from engine.api.compaction import CompactionCommands
-from engine.api.markdown import MarkdownCommands
 from engine.api.recording import Source
 from engine.api.search import SearchCommands
 from engine.declared import Count, Positive, Seconds
 from engine.errors import EngineError, NotFound, ProviderError
 from engine.recall.curator import Gate, curate
-from engine.recall.packet import Packet, PacketRequest
-from engine.recall.plan import Plan, Planner, last_packet
-from engine.recall.window import Window
-from engine.sessions.compaction import Request
 from engine.sessions.cut import WindowMessage
 from engine.sessions.record import Recorded
-from engine.workspace.briefing import BriefingLimits
-from engine.workspace.sync import sync_before_turn
+from engine.settings import BriefingLimits
+
+if TYPE_CHECKING:
+    from engine.recall.packet import Packet, PacketRequest
+    from engine.recall.plan import Plan
+    from engine.recall.window import Window
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +46,7 @@ class PacketOptions:
     recover: bool = False  # serve the last stored packet when no new one can be built
 
 
-class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
+class TurnCommands(CompactionCommands, SearchCommands):
     @command(
         "Sessions",
         "context-engine --source chat.jsonl --used-tokens 65000 --max-tokens 200000",
@@ -73,11 +72,15 @@ class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
         replayed_summary: Annotated[str, "The summary that the host has put before them."] = "",
         cleanse_wait_secs: Annotated[Seconds | None, "The longest to wait for a model's summary."] = None,
         options: Annotated[PacketOptions | None, "The plugin's settings for the packet."] = None,
-    ) -> Plan:
+    ) -> "Plan":
         """Prepare a turn: record, import changed Markdown, compact if it is due, and build the packet."""
+        from engine.recall.packet import PacketRequest
+        from engine.recall.plan import Plan, Planner
+        from engine.sessions.compaction import Request
+
         recorded = self._record_first(source, session_id, session_key, by_default=query is None)
         if sync_only:
-            sync_before_turn(self.as_caller(agent=self.key(session_key).agent).notes)
+            self.synced_notes(self.key(session_key).agent)
             return Plan(details=recorded.details, issues=recorded.issues)
 
         name = recorded.session_id or session_id or self.session(None, session_key).name
@@ -106,7 +109,10 @@ class TurnCommands(CompactionCommands, MarkdownCommands, SearchCommands):
                 return self.record(session_id=session_id, session_key=session_key)
         return Recorded()
 
-    def _packet(self, request: PacketRequest, options: PacketOptions, window: Window) -> Packet:
+    def _packet(self, request: "PacketRequest", options: PacketOptions, window: "Window") -> "Packet":
+        from engine.recall.packet import Packet
+        from engine.recall.plan import last_packet
+
         if not request.prompt:  # a heartbeat, or a call only to compact
             return Packet("", "", "skipped: no prompt")
         key = self.key()

@@ -14,11 +14,10 @@ from engine.recall.sections import briefing, resumed_work
 from engine.recall.selection import Selection, Verdict
 from engine.recall.why import Trace, log_packet
 from engine.recall.window import Sight, Window, quoted_as
-from engine.settings import PacketSettings
+from engine.settings import BriefingLimits, PacketSettings
 from engine.store.audience import Viewer
 from engine.store.database import Store
 from engine.text.prompts import is_small_talk, is_thin
-from engine.workspace.briefing import BriefingLimits
 from engine.workspace.folder import Workspace
 
 _CHARS_PER_CANDIDATE = 90  # fewer than most lines take, so that ranking offers enough to fill a packet

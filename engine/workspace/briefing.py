@@ -1,9 +1,9 @@
 """The session state and the gravest lessons, as the packet carries them. Cheap enough for every turn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
+from engine.settings import BriefingLimits
 from engine.text.redact import redact
 from engine.workspace import layout
 from engine.workspace.blocks import BULLET, Kind, plain_title, read_blocks, without_comments
@@ -16,15 +16,6 @@ from engine.workspace.pieces import redacted_lines
 from engine.workspace.state import BLOCKERS, FOCUS, NEXT_STEP, NOTES
 
 TRUNCATED = "[truncated]"
-
-
-@dataclass(frozen=True)
-class BriefingLimits:
-    """The bridge's settings. A limit of 0 leaves its block out."""
-
-    state_chars: int = 4000
-    lessons: int = 5
-    lesson_chars: int = 1200
 
 
 def state_text(workspace: Workspace, limits: BriefingLimits) -> str:

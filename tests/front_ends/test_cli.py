@@ -69,7 +69,8 @@ def test_the_demo_prints_a_packet_and_leaves_the_users_home_alone(home):
     assert not home.exists()
 
 
-def test_heavy_libraries_load_only_when_a_command_needs_them():
+def test_heavy_modules_load_only_when_a_command_needs_them():
     heavy = {"numpy", "onnxruntime", "httpx", "huggingface_hub", "rich", "mcp", "asyncio", "filelock"}
+    heavy |= {"engine.recall.packet", "engine.sessions.compaction", "engine.workspace.sync"}
     code = "import sys, engine.cli.app; print(*sys.modules)"
     assert heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split()) == set()

@@ -3,7 +3,8 @@
 import pytest
 
 from engine.errors import InputError
-from engine.workspace.briefing import BriefingLimits, lessons_text, state_text
+from engine.settings import BriefingLimits
+from engine.workspace.briefing import lessons_text, state_text
 from tests.support import GROUP, found
 
 
