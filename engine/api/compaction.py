@@ -111,7 +111,7 @@ class CompactionCommands(MarkdownCommands, RecordingCommands):
             self.require_owner(session_key)
         originals = Originals(self.store, replace(self.viewer(session_key), every_chat=all_chats))
         ref, wanted = ref.strip().strip("[]`"), LineRange(from_line, lines)
-        notes = self.synced_notes(originals.viewer.agent) if ref.lower().endswith(".md") else None
+        notes = self.synced_notes(originals.viewer.workspace) if ref.lower().endswith(".md") else None
         with self.store.reading():
             text = originals.file(notes.relative(ref), wanted) if notes else originals.behind(ref, wanted)
         pages = max(1, math.ceil(len(text) / PAGE_CHARS))

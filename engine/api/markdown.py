@@ -138,11 +138,11 @@ class MarkdownCommands(EngineBase):
         """The caller's Markdown memory."""
         return Workspace(self.store, self.workspace, self.settings.logs)
 
-    def synced_notes(self, agent: str) -> Workspace:
-        """An agent's Markdown memory, with its latest hand edits read in."""
+    def synced_notes(self, folder: Path) -> Workspace:
+        """The Markdown memory in a workspace folder, with its latest hand edits read in."""
         from engine.workspace.sync import sync_before_turn
 
-        notes = Workspace(self.store, self.workspace_of(agent), self.settings.logs)
+        notes = Workspace(self.store, folder, self.settings.logs)
         sync_before_turn(notes)
         return notes
 

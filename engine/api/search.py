@@ -61,7 +61,7 @@ class SearchCommands(MarkdownCommands, RecordingCommands):
             include_history=include_history,
             as_of=self.store.start_of(as_of + timedelta(days=1)) - 1 if as_of else None,
         )
-        self.synced_notes(viewer.agent)
+        self.synced_notes(viewer.workspace)
         return search(self.ranker, viewer, Query.parse(query, self.store), only, limit)
 
     @command("Recall", 'assemble --query "When is the boiler check?"', guests=True)
@@ -118,7 +118,7 @@ class SearchCommands(MarkdownCommands, RecordingCommands):
     def packet_for(self, request: "PacketRequest") -> "Packet":
         from engine.recall.packet import PacketBuilder
 
-        workspace = self.synced_notes(request.viewer.agent)
+        workspace = self.synced_notes(request.viewer.workspace)
         return PacketBuilder(self.ranker, workspace, self.settings.context_packet, request).build()
 
     @property

@@ -80,7 +80,7 @@ class TurnCommands(CompactionCommands, SearchCommands):
 
         recorded = self._record_first(source, session_id, session_key, by_default=query is None)
         if sync_only:
-            self.synced_notes(self.key(session_key).agent)
+            self.synced_notes(self.workspace_of(self.key(session_key).agent))
             return Plan(details=recorded.details, issues=recorded.issues)
 
         name = recorded.session_id or session_id or self.session(None, session_key).name
