@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.suite import Cell, Options, Table
-from engine.maintain.rules import lasting_sentences
+from engine.distill.rules import lasting_sentences
 
 DATA = Path(__file__).parent / "data"
 ORDINARY = "none"

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from engine.files import write_atomically
-from engine.index.model import Model, fetch
+from engine.index.model import EmbeddingModel, fetch
 from engine.settings import EmbedSettings
 
 _CHUNK = 1000
 
 
 @cache
-def default_model() -> Model:
+def default_model() -> EmbeddingModel:
     fetch(EmbedSettings())
-    return Model(EmbedSettings())
+    return EmbeddingModel(EmbedSettings())
 
 
 def embed_cached(texts: Sequence[str], folder: Path) -> np.ndarray:

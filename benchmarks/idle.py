@@ -9,7 +9,7 @@ from benchmarks.homes import environment, open_engine, temporary_home
 from benchmarks.suite import Cell, Options, Table
 from benchmarks.workspace import FACTS, SETTLING_SECS, Writer
 from engine.index.vectors import backlog
-from engine.maintain.status import lane_status
+from engine.watcher.status import lane_status
 
 
 def run(options: Options) -> list[Table]:

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.conversations import Conversation, RememberedModel, as_the_host_sends, load
 from benchmarks.suite import Options, Table
 from engine import Engine
-from engine.recall.plan import Plan
 from engine.sessions.cut import WindowMessage, first_kept
 from engine.text.tokens import estimate_tokens
+from engine.turn.plan import Plan
 
 WINDOW_TOKENS = 32_000
 SESSION = "replay"

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import msgspec
 
-from engine.api.mars import MarsEngine, Statement
+from engine.compat.mars import MarsEngine, Statement
 from engine.errors import InputError
 
 __all__ = ["MarkdownMemoryEntry", "OpenClawMemoryAdapter", "WorkspaceContext"]

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+from engine.access import MAIN_SESSION, Sender, SessionKey, Viewer, audience_of
 from engine.api.command import COMMANDS
 from engine.declared import unknown_name
 from engine.errors import InputError, NotAllowed
-from engine.host.config import HostConfig
+from engine.host_config import HostConfig
 from engine.index.embedder import Embedder
 from engine.providers import HostCall
 from engine.report import Result
 from engine.settings import Settings
-from engine.store.audience import MAIN_SESSION, Sender, SessionKey, Viewer, audience_of
 from engine.store.database import Clock, Store
 
 SessionId = Annotated[str | None, "The host's id of the session."]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from engine import limits
+from engine.access import OWNER, SessionKey
 from engine.api.base import DryRun, SessionId, SessionKeyText
 from engine.api.command import command
 from engine.api.markdown import MarkdownCommands
@@ -16,7 +17,6 @@ from engine.errors import InputError
 from engine.providers import Model, choose_model
 from engine.report import Result
 from engine.sessions.trimming import keep_whole, limit_for, shorten
-from engine.store.audience import OWNER, SessionKey
 from engine.text.unicode import storable
 
 if TYPE_CHECKING:

@@ -7,15 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.distill.norm import pending_sessions
+from engine.distill.utterances import said_between
 from engine.errors import EngineError
-from engine.host.intake import Intake
+from engine.history.intake import Intake
 from engine.index import vectors
-from engine.maintain.lane import Step
-from engine.maintain.norm import pending_sessions
-from engine.maintain.schedule import ONE_DAY, Daily
-from engine.maintain.tidy import tidy
-from engine.maintain.utterances import said_between
 from engine.store.models import Agent, Session
+from engine.text.dates.calendar import ONE_DAY
+from engine.watcher.lane import Step
+from engine.watcher.schedule import Daily
+from engine.watcher.tidy import tidy
 from engine.workspace.folder import stamp_of
 from engine.workspace.listing import update_tiers
 from engine.workspace.sync import sync

@@ -15,7 +15,7 @@ from engine.store.models import Session
 from engine.workspace import layout
 
 if TYPE_CHECKING:
-    from engine.maintain.utterances import Utterance
+    from engine.distill.utterances import Utterance
 
 
 @dataclass
@@ -60,14 +60,14 @@ class DistillationCommands(CompactionCommands):
         session = self.session(session_id) if session_id else None
         if mode == "syns":
             return self.synthesise(self._utterances(file or [], session), dry_run)
-        from engine.maintain.norm import pending_sessions
+        from engine.distill.norm import pending_sessions
 
         sessions = [session] if session else pending_sessions(self.store, self.agent)
         return self.norm(sessions, dry_run, whole=session is not None)
 
     def norm(self, sessions: Sequence[Session], dry_run: bool, *, whole: bool = False) -> Normed:
         """A daily file that cannot be written is an issue, and the other days are still done."""
-        from engine.maintain.norm import Norm
+        from engine.distill.norm import Norm
         from engine.workspace.sync import sync
 
         norm = Norm(self.notes, self.actor, self.settings.distill.topic_discovery)
@@ -87,7 +87,7 @@ class DistillationCommands(CompactionCommands):
         return result
 
     def synthesise(self, utterances: "Sequence[Utterance]", dry_run: bool) -> Synthesised:
-        from engine.maintain.syns import synthesise
+        from engine.distill.syns import synthesise
 
         budget = self.settings.distill.memory_budget_chars
         model = self.language_model("WISDOM")
@@ -116,7 +116,7 @@ class DistillationCommands(CompactionCommands):
         return (path if path.exists() else self.workspace / path).resolve()
 
     def _utterances(self, files: Sequence[Path], session: Session | None) -> "list[Utterance]":
-        from engine.maintain.utterances import said_between, said_in_file
+        from engine.distill.utterances import said_between, said_in_file
 
         if files:
             return [

@@ -11,8 +11,8 @@ from engine.api.command import command
 from engine.api.markdown import MarkdownCommands
 from engine.api.recording import RecordingCommands
 from engine.errors import InputError, StoreError
+from engine.forget.outcome import Forgotten
 from engine.index import vectors
-from engine.maintain.forget.outcome import Forgotten
 from engine.report import Result
 from engine.store import audit
 
@@ -45,9 +45,9 @@ class ErasureCommands(MarkdownCommands, RecordingCommands):
         """Erase something for good, with its earlier values, its copies and the assistant's echoes of it."""
         if sum(map(bool, (ref, session_id, query))) != 1:
             raise InputError("name one thing to forget: a ref, --session-id or --query")
-        from engine.maintain.forget.erase import erase
-        from engine.maintain.forget.plan import plan_for
-        from engine.maintain.forget.tally import tally
+        from engine.forget.erase import erase
+        from engine.forget.plan import plan_for
+        from engine.forget.tally import tally
         from engine.workspace.sync import sync
 
         limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
@@ -72,7 +72,7 @@ class ErasureCommands(MarkdownCommands, RecordingCommands):
         self, *, reset: Annotated[bool, "Also discard the vectors, for `embed` to make again."] = False
     ) -> Rebuilt:
         """Derive the search index again. No age, count or history is lost, and a failure changes nothing."""
-        from engine.maintain.rebuild import rebuild
+        from engine.rebuild import rebuild
         from engine.workspace.sync import sync
 
         skipped = sync(self.notes).skipped
@@ -118,8 +118,8 @@ class ErasureCommands(MarkdownCommands, RecordingCommands):
         return places
 
     def _clear_leftovers(self, outcome: Forgotten) -> None:
-        from engine.maintain.forget.erase import scrub
-        from engine.maintain.layout_export import remove_layout
+        from engine.compat.moon_layout import remove_layout
+        from engine.forget.erase import scrub
 
         if remove_layout(self.settings.home):
             outcome.out_of_reach.append(f"Moon's own files in {self.settings.home}, such as raw/")

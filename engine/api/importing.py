@@ -95,8 +95,8 @@ class Importing(MarkdownCommands):
             imported.workspaces.append(workspace)
 
     def _import_history(self, agent: str, homes: list[Path], imported: Imported) -> None:
+        from engine.history.intake import Intake
         from engine.host.adopt import TRANSCRIPTS
-        from engine.host.intake import Intake
 
         agent_dir = self.runtime.host_config.agent_dir(agent)
         named = self.settings.env.get("OPENCLAW_SESSIONS_DIR") if agent == self.agent else None

@@ -9,12 +9,12 @@ from engine.api.base import DryRun
 from engine.api.command import command
 from engine.api.importing import Imported, Importing
 from engine.errors import InputError
-from engine.host.config import HostConfig
+from engine.host_config import HostConfig
 from engine.report import Result
 from engine.settings import Settings
 
 if TYPE_CHECKING:
-    from engine.host.plan import Step
+    from engine.host.plan import SetupStep
 
 Target = Annotated[Literal["openclaw", "codex"], "`codex` means only the Markdown skill for Codex."]
 Force = Annotated[bool, "Install the plugin afresh even if it is current."]
@@ -25,7 +25,7 @@ class Changed(Result):
     dry_run: bool = False
     changes: list[str] = field(default_factory=list)
 
-    def follow(self, plan: "list[Step]") -> None:
+    def follow(self, plan: "list[SetupStep]") -> None:
         from engine.host.plan import carry_out
 
         if not self.dry_run:
@@ -155,7 +155,7 @@ class InstallationCommands(Importing):
             result.follow(plan_upgrade(self.settings, current, release))
         return result
 
-    def _plan_adoption(self, source: Path, result: Installed) -> "list[Step]":
+    def _plan_adoption(self, source: Path, result: Installed) -> "list[SetupStep]":
         from engine.host import adopt
 
         plan, clashes = adopt.plan_settings(source, self.settings.home)

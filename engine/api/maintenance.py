@@ -12,8 +12,8 @@ from engine.api.embedding import EmbeddingCommands
 from engine.api.facts import FactCommands
 from engine.api.review import ReviewCommands
 from engine.errors import InputError
-from engine.maintain.status import RunnerKind, StepOutcome, last_outcomes
 from engine.report import Result, Table
+from engine.watcher.status import RunnerKind, StepOutcome, last_outcomes
 
 
 @dataclass
@@ -42,7 +42,7 @@ class MaintenanceCommands(DistillationCommands, ReviewCommands, FactCommands, Em
     ) -> Watched:
         """Sync, record, expire, distil and embed. A gateway does this by itself and needs no daemon."""
         from engine.api.cycle import Cycle
-        from engine.maintain.lane import Lane, attempt
+        from engine.watcher.lane import Lane, attempt
 
         if daemon and (once or dry_run):
             raise InputError("--daemon goes with neither --once nor --dry-run")
@@ -61,7 +61,7 @@ class MaintenanceCommands(DistillationCommands, ReviewCommands, FactCommands, Em
     @command("Maintenance", "stop", only="cli")
     def stop(self) -> Daemon:
         """End the watcher daemon. The gateway's engine is never touched."""
-        from engine.maintain.daemon import stop_daemon
+        from engine.watcher.daemon import stop_daemon
 
         pid = stop_daemon(self.settings)
         return Daemon(pid, details=[f"Stopped the daemon (pid {pid})" if pid else "No daemon is running"])
@@ -69,7 +69,7 @@ class MaintenanceCommands(DistillationCommands, ReviewCommands, FactCommands, Em
     @command("Maintenance", "restart", only="cli")
     def restart(self) -> Daemon:
         """End the watcher daemon, if there is one, and start it again in the background."""
-        from engine.maintain.daemon import require_installed, start_daemon
+        from engine.watcher.daemon import require_installed, start_daemon
 
         require_installed()
         result = self.stop()
@@ -81,13 +81,13 @@ class MaintenanceCommands(DistillationCommands, ReviewCommands, FactCommands, Em
     def maintain(self, stop: threading.Event, wake: threading.Event, kind: RunnerKind = "gateway") -> None:
         """Runs the lane until `stop` is set. Setting `wake` has new passages embedded at once."""
         from engine.api.cycle import Cycle
-        from engine.maintain.lane import Lane
+        from engine.watcher.lane import Lane
 
         cycle = Cycle(self, stop)
         Lane(self.store, self.settings, kind, cycle.steps, stop).run_until_stopped(wake, cycle.after_turn())
 
     def _watch_as_daemon(self) -> None:
-        from engine.maintain.daemon import as_the_daemon, require_installed
+        from engine.watcher.daemon import as_the_daemon, require_installed
 
         require_installed()
         stop = threading.Event()

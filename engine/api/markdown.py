@@ -98,7 +98,7 @@ class MarkdownCommands(EngineBase):
         all: Annotated[bool, "Also write sessions, summaries and packets in Moon's layout."] = False,
     ) -> ExportedFiles:
         """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
-        from engine.maintain.layout_export import export_layout
+        from engine.compat.moon_layout import export_layout
         from engine.workspace.export import export_documents
 
         notes = self.notes

@@ -72,7 +72,7 @@ class ReviewCommands(MarkdownCommands):
     @command("Maintenance", "review --dry-run")
     def review(self, *, dry_run: DryRun = False) -> Reviewed:
         """File recurring notes into memory/topics/, and report duplicates, conflicts and expiring facts."""
-        from engine.maintain.review import review
+        from engine.review.review import review
 
         done = review(self.notes, self.cause("review"), dry_run=dry_run)
         found = done.findings
@@ -98,7 +98,7 @@ class ReviewCommands(MarkdownCommands):
         dry_run: DryRun = False,
     ) -> Skills:
         """Turn each mature topic into skills/<topic>/SKILL.md, which OpenClaw loads."""
-        from engine.maintain.skills import MATURITY, read_topics, write_skill
+        from engine.review.skills import MATURITY, read_topics, write_skill
         from engine.workspace.changes import Pages, change
 
         notes = self.notes

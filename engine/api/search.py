@@ -79,7 +79,7 @@ class SearchCommands(MarkdownCommands, RecordingCommands):
     ) -> Assembled:
         """Print the packet that the model would be given before this prompt."""
         from engine.recall.packet import PacketRequest
-        from engine.recall.window import Window
+        from engine.recall.visible import Window
 
         issues = []
         if source:

@@ -22,8 +22,8 @@ from engine.settings import BriefingLimits
 
 if TYPE_CHECKING:
     from engine.recall.packet import Packet, PacketRequest
-    from engine.recall.plan import Plan
-    from engine.recall.window import Window
+    from engine.recall.visible import Window
+    from engine.turn.plan import Plan
 
 log = logging.getLogger(__name__)
 
@@ -75,8 +75,8 @@ class TurnCommands(CompactionCommands, SearchCommands):
     ) -> "Plan":
         """Prepare a turn: record, import changed Markdown, compact if it is due, and build the packet."""
         from engine.recall.packet import PacketRequest
-        from engine.recall.plan import Plan, Planner
         from engine.sessions.compaction import Request
+        from engine.turn.plan import Plan, Planner
 
         recorded = self._record_first(source, session_id, session_key, by_default=query is None)
         if sync_only:
@@ -111,7 +111,7 @@ class TurnCommands(CompactionCommands, SearchCommands):
 
     def _packet(self, request: "PacketRequest", options: PacketOptions, window: "Window") -> "Packet":
         from engine.recall.packet import Packet
-        from engine.recall.plan import last_packet
+        from engine.turn.plan import last_packet
 
         if not request.prompt:  # a heartbeat, or a call only to compact
             return Packet("", "", "skipped: no prompt")

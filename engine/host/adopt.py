@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from engine.errors import InputError, NotFound
-from engine.host.plan import Step, set_file
+from engine.host.plan import SetupStep, set_file
 from engine.settings import Settings
 from engine.workspace import layout
 
@@ -21,7 +21,7 @@ def holds_memory(folder: Path) -> bool:
     return any((folder / name).exists() for name in (*layout.ROOT_FILES, layout.FOLDER, TRANSCRIPTS))
 
 
-def plan_settings(source: Path, home: Path) -> tuple[list[Step], list[str]]:
+def plan_settings(source: Path, home: Path) -> tuple[list[SetupStep], list[str]]:
     """Copy the settings that our home lacks. Also returns a line for each file that both have."""
     _check_source(source)
     plan, clashes = [], []

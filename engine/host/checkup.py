@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from engine.errors import StoreError
 from engine.host import home_checks, host_checks
 from engine.host.backup import Check
-from engine.host.config import HostConfig
 from engine.host.findings import Finding
 from engine.host.overview import Overview
 from engine.host.receipt import FILE_NAME
 from engine.host.wiring import our_plugin
+from engine.host_config import HostConfig
 from engine.settings import Settings
 from engine.store.database import Store
 

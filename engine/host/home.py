@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from engine.host.adopt import memory_files
-from engine.host.plan import Step, as_one, set_file
+from engine.host.plan import SetupStep, as_one, set_file
 from engine.resources import DOCS
 from engine.settings import Settings
 
@@ -68,16 +68,18 @@ def loose_paths(settings: Settings) -> list[Path]:
     return list(filter(_is_loose, folders + files))
 
 
-def plan_home(settings: Settings) -> list[Step]:
+def plan_home(settings: Settings) -> list[SetupStep]:
     """An owner-only home with the manual in it, for people and agents to read."""
     home = settings.home
     plan = (
         []
         if home.is_dir()
-        else [Step(f"create {home}", partial(home.mkdir, 0o700, parents=True, exist_ok=True))]
+        else [SetupStep(f"create {home}", partial(home.mkdir, 0o700, parents=True, exist_ok=True))]
     )
     for path in loose_paths(settings):
-        plan.append(Step(f"make {path} owner-only", partial(path.chmod, 0o700 if path.is_dir() else 0o600)))
+        plan.append(
+            SetupStep(f"make {path} owner-only", partial(path.chmod, 0o700 if path.is_dir() else 0o600))
+        )
     pages = [
         step
         for page in sorted(DOCS.glob("*.md"))

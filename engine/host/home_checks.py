@@ -7,10 +7,10 @@ from engine.host.backup import Check, damage
 from engine.host.findings import REPAIR, Finding
 from engine.host.home import loose_paths
 from engine.index import vectors
-from engine.maintain.status import LaneStatus, lane_status
 from engine.settings import Settings
 from engine.store.database import Store
 from engine.version import VERSION
+from engine.watcher.status import LaneStatus, lane_status
 
 MAX_AGE_VARIABLE = "MOON_HEALTH_MAX_CYCLE_AGE_SECS"
 DEFAULT_MAX_AGE_SECS = 600

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from engine.errors import EngineError
-from engine.host.config import HostConfig
+from engine.history.openclaw import answered_since
 from engine.host.findings import REPAIR, Finding
-from engine.host.history import answered_since
 from engine.host.openclaw import PLUGIN_ID, OpenClaw
 from engine.host.programs import attempt, last_words
 from engine.host.receipt import Receipt
@@ -21,6 +20,7 @@ from engine.host.wiring import (
     has_bridge,
     our_plugin,
 )
+from engine.host_config import HostConfig
 from engine.settings import Settings
 from engine.version import VERSION
 

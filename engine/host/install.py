@@ -15,16 +15,16 @@ from engine.errors import InputError
 from engine.files import write_atomically
 from engine.host import shell
 from engine.host.backup import damage, move_aside
-from engine.host.config import HostConfig, user_home
 from engine.host.home import plan_home
 from engine.host.openclaw import PLUGIN_ID, OpenClaw
-from engine.host.plan import Step, set_aside, set_file
+from engine.host.plan import SetupStep, set_aside, set_file
 from engine.host.receipt import Change, Receipt
 from engine.host.service import watcher_service
 from engine.host.wiring import InstalledPlugin, as_patch, changes_needed, our_plugin
-from engine.maintain.daemon import require_installed
+from engine.host_config import HostConfig, user_home
 from engine.resources import IS_CHECKOUT, PLUGIN
 from engine.settings import Settings
+from engine.watcher.daemon import require_installed
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Choices:
 
 
 @contextmanager
-def planned_install(settings: Settings, host: HostConfig, choices: Choices) -> Iterator[list[Step]]:
+def planned_install(settings: Settings, host: HostConfig, choices: Choices) -> Iterator[list[SetupStep]]:
     """Carry the plan out inside the block, which keeps a replaced plugin for rolling back."""
     last = Receipt.load(settings.home)
     if choices.index_only:
@@ -59,15 +59,15 @@ def is_index_only(settings: Settings, host: HostConfig) -> bool:
     return not Receipt.load(settings.home).wired and our_plugin(host, settings.home) is None
 
 
-def plan_fresh_database(database: Path) -> list[Step]:
+def plan_fresh_database(database: Path) -> list[SetupStep]:
     if not database.exists() or not damage(database, "integrity_check"):
         return []
-    return [Step(f"set the damaged {database} aside and start a new one", partial(move_aside, database))]
+    return [SetupStep(f"set the damaged {database} aside and start a new one", partial(move_aside, database))]
 
 
 def _plan_wiring(
     settings: Settings, host: HostConfig, wanted: Receipt, scratch: Path, *, force: bool
-) -> list[Step]:
+) -> list[SetupStep]:
     openclaw = OpenClaw.find(settings.env)
     _refuse_unusable(host)
     changes = changes_needed(host, settings.home)
@@ -75,7 +75,11 @@ def _plan_wiring(
     plugin = _plan_plugin(openclaw, host, scratch, force=force)
     wiring = plugin + plan_changes(openclaw, changes)
     if wiring:
-        wiring = [*_plan_valid_start(openclaw, host), *wiring, Step("validate the result", openclaw.validate)]
+        wiring = [
+            *_plan_valid_start(openclaw, host),
+            *wiring,
+            SetupStep("validate the result", openclaw.validate),
+        ]
     return [
         *plan_home(settings),
         *receipt.plan_save(settings.home),  # before the host changes, in case we are killed half-way
@@ -86,12 +90,12 @@ def _plan_wiring(
     ]
 
 
-def plan_changes(openclaw: OpenClaw, changes: list[Change]) -> list[Step]:
+def plan_changes(openclaw: OpenClaw, changes: list[Change]) -> list[SetupStep]:
     if not changes:
         return []
     description = "\n  ".join(["change OpenClaw's configuration", *map(str, changes)])
     back = as_patch([change.reversed() for change in changes])
-    return [Step(description, partial(openclaw.patch, as_patch(changes)), partial(openclaw.patch, back))]
+    return [SetupStep(description, partial(openclaw.patch, as_patch(changes)), partial(openclaw.patch, back))]
 
 
 def _refuse_unusable(host: HostConfig) -> None:
@@ -103,15 +107,18 @@ def _refuse_unusable(host: HostConfig) -> None:
         raise InputError(f'plugins.deny in {host.path} lists "{PLUGIN_ID}". Remove it from that list')
 
 
-def _plan_valid_start(openclaw: OpenClaw, host: HostConfig) -> list[Step]:
+def _plan_valid_start(openclaw: OpenClaw, host: HostConfig) -> list[SetupStep]:
     """The host changes nothing in an invalid file. It also drops comments, so undoing restores the bytes."""
     if not host.exists:
         return []
     restore = partial(write_atomically, host.path, host.path.read_bytes())
-    return [*_plan_rejected_key(host), Step("check OpenClaw's configuration", openclaw.validate, restore)]
+    return [
+        *_plan_rejected_key(host),
+        SetupStep("check OpenClaw's configuration", openclaw.validate, restore),
+    ]
 
 
-def _plan_rejected_key(host: HostConfig) -> list[Step]:
+def _plan_rejected_key(host: HostConfig) -> list[SetupStep]:
     """An earlier Moon wrote a key that today's host rejects, and then cannot be asked to remove."""
     written = pyjson5.decode(host.path.read_text("utf-8-sig").strip() or "{}")
     defaults = written.get("agents", {}).get("defaults", {})
@@ -123,11 +130,11 @@ def _plan_rejected_key(host: HostConfig) -> list[Step]:
     )
 
 
-def _plan_plugin(openclaw: OpenClaw, host: HostConfig, scratch: Path, *, force: bool) -> list[Step]:
+def _plan_plugin(openclaw: OpenClaw, host: HostConfig, scratch: Path, *, force: bool) -> list[SetupStep]:
     present = InstalledPlugin.find(host)
     if present is None:
         install = partial(openclaw.install_plugin, PLUGIN)
-        return [Step("install the plugin and its skills", install, openclaw.uninstall_plugin)]
+        return [SetupStep("install the plugin and its skills", install, openclaw.uninstall_plugin)]
     if present.is_current and not force:
         return []
     kept = scratch / PLUGIN_ID
@@ -138,17 +145,17 @@ def _plan_plugin(openclaw: OpenClaw, host: HostConfig, scratch: Path, *, force: 
 
     whose = "the" if present.is_ours else "the earlier Moon's"
     description = f"replace {whose} plugin {present.version} and its skills"
-    return [Step(description, swap, partial(openclaw.install_plugin, kept))]
+    return [SetupStep(description, swap, partial(openclaw.install_plugin, kept))]
 
 
-def _plan_old_skills(host: HostConfig) -> list[Step]:
+def _plan_old_skills(host: HostConfig) -> list[SetupStep]:
     """A skill in the state folder would hide the plugin's skill of the same name."""
     names = [skill.name for skill in sorted((PLUGIN / "skills").iterdir())]
     skills = [host.state_dir / "skills" / name / "SKILL.md" for name in names]
     return [step for skill in skills for step in set_aside(skill, "an earlier Moon's skill")]
 
 
-def _plan_shell(settings: Settings, receipt: Receipt) -> list[Step]:
+def _plan_shell(settings: Settings, receipt: Receipt) -> list[SetupStep]:
     if receipt.shell_block is False:
         return shell.plan_block_removal(settings.home, settings.env)
     if receipt.shell_block or settings.home != user_home(settings.env) / ".moon":
@@ -156,7 +163,7 @@ def _plan_shell(settings: Settings, receipt: Receipt) -> list[Step]:
     return []
 
 
-def _plan_service(settings: Settings, receipt: Receipt, *, restart: bool) -> list[Step]:
+def _plan_service(settings: Settings, receipt: Receipt, *, restart: bool) -> list[SetupStep]:
     if receipt.autostart:
         require_installed()
     service = watcher_service(settings.home, settings.env)

@@ -25,7 +25,7 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Window:
+class WindowUsage:
     session_key: str
     used_tokens: int
     max_tokens: int
@@ -47,7 +47,7 @@ class Overview:
     at: int = 0
     bytes: int = 0
     stored: Stored = Stored()
-    windows: list[Window] = field(default_factory=list)
+    windows: list[WindowUsage] = field(default_factory=list)
     packets: list[PacketRun] = field(default_factory=list)  # newest run first
 
     @classmethod
@@ -59,7 +59,11 @@ class Overview:
             runs = store.query("status/packet_trend", run=TREND_RUN, runs=TREND_RUNS)
         size = store.connection.pragma("page_count") * store.connection.pragma("page_size")
         return cls(
-            now, size, Stored(*stored), [Window(*row) for row in windows], [PacketRun(*row) for row in runs]
+            now,
+            size,
+            Stored(*stored),
+            [WindowUsage(*row) for row in windows],
+            [PacketRun(*row) for row in runs],
         )
 
     def lines(self) -> list[str]:

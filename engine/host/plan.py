@@ -14,7 +14,7 @@ from engine.progress import progress
 
 
 @dataclass(frozen=True)
-class Step:
+class SetupStep:
     description: str
     apply: Callable[[], object]
     undo: Callable[[], object] | None = None
@@ -24,8 +24,8 @@ class Step:
         return self.description.partition("\n")[0]
 
 
-def carry_out(plan: list[Step]) -> None:
-    done: list[Step] = []
+def carry_out(plan: list[SetupStep]) -> None:
+    done: list[SetupStep] = []
     try:
         for number, step in enumerate(plan):
             with progress(step.title, len(plan)) as advance:
@@ -40,7 +40,7 @@ def carry_out(plan: list[Step]) -> None:
         raise
 
 
-def _roll_back(done: list[Step]) -> list[str]:
+def _roll_back(done: list[SetupStep]) -> list[str]:
     """Undo what can be undone, and say how that went."""
     kept = []
     for step in reversed(done):
@@ -53,31 +53,31 @@ def _roll_back(done: list[Step]) -> list[str]:
     return kept or (["The earlier changes were rolled back."] if undone else [])
 
 
-def as_one(steps: list[Step], description: str) -> list[Step]:
+def as_one(steps: list[SetupStep], description: str) -> list[SetupStep]:
     """Small steps that read better as one line of the plan."""
 
     def apply() -> None:
         for step in steps:
             step.apply()
 
-    return [Step(description, apply, partial(_roll_back, steps))] if steps else []
+    return [SetupStep(description, apply, partial(_roll_back, steps))] if steps else []
 
 
-def set_file(path: Path, content: bytes | None, description: str) -> list[Step]:
+def set_file(path: Path, content: bytes | None, description: str) -> list[SetupStep]:
     """The step, if one is needed, that gives a file this content. None removes the file."""
     before = path.read_bytes() if path.is_file() else None
     if before == content:
         return []
-    return [Step(description, partial(_put, path, content), partial(_put, path, before))]
+    return [SetupStep(description, partial(_put, path, content), partial(_put, path, before))]
 
 
-def set_aside(path: Path, what: str) -> list[Step]:
+def set_aside(path: Path, what: str) -> list[SetupStep]:
     """Switch off someone else's file without losing it."""
     if not path.is_file():
         return []
     aside = path.with_name(f"{path.name}.disabled")
     description = f"disable {what} by renaming it to {aside}"
-    return [Step(description, partial(path.replace, aside), partial(aside.replace, path))]
+    return [SetupStep(description, partial(path.replace, aside), partial(aside.replace, path))]
 
 
 def _put(path: Path, content: bytes | None) -> None:

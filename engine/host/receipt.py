@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.errors import EngineError
-from engine.host.plan import Step, set_file
+from engine.host.plan import SetupStep, set_file
 
 FILE_NAME = "install.json"
 
@@ -48,7 +48,7 @@ class Receipt:
         except (ValueError, TypeError, KeyError) as error:
             raise EngineError(f"{path} is damaged ({error}). Delete it and run `engine install`") from error
 
-    def plan_save(self, home: Path) -> list[Step]:
+    def plan_save(self, home: Path) -> list[SetupStep]:
         path = home / FILE_NAME
         content = json.dumps(asdict(self), indent=2) + "\n"
         return set_file(path, content.encode(), f"remember the previous settings in {path}")

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.host.config import user_home
-from engine.host.plan import Step, set_aside, set_file
+from engine.host.plan import SetupStep, set_aside, set_file
 from engine.host.programs import ENGINE_COMMAND, attempt, run
+from engine.host_config import user_home
 
 LABEL = "com.moon.watch"
 UNIT = "moon-watch.service"
@@ -25,7 +25,7 @@ WATCH_COMMAND = [*ENGINE_COMMAND, "watch", "--daemon"]
 MARK = "Written by moon-engine"
 
 
-class Service(ABC):
+class LoginService(ABC):
     def __init__(self, home: Path, env: Mapping[str, str]) -> None:
         self.home = home
         self.env = env
@@ -59,26 +59,26 @@ class Service(ABC):
     def is_earlier_moons(self) -> bool:
         return self.path.is_file() and not self.is_ours
 
-    def plan_start(self, *, restart: bool) -> list[Step]:
+    def plan_start(self, *, restart: bool) -> list[SetupStep]:
         plan = set_file(self.path, self.definition(), f"write {self.path}")
         if plan or restart:
-            plan.append(Step("start the watcher, now and at each login", self.start, self.stop))
+            plan.append(SetupStep("start the watcher, now and at each login", self.start, self.stop))
         return plan
 
-    def plan_removal(self) -> list[Step]:
+    def plan_removal(self) -> list[SetupStep]:
         if not self.is_ours:
             return []
-        stop = Step("stop the watcher service", self.stop, self.start)
+        stop = SetupStep("stop the watcher service", self.stop, self.start)
         return [stop, *set_file(self.path, None, f"remove {self.path}")]
 
-    def plan_takeover(self) -> list[Step]:
+    def plan_takeover(self) -> list[SetupStep]:
         if not self.is_earlier_moons:
             return []
-        stop = Step("stop the earlier Moon's watcher", self.stop, self.start)
+        stop = SetupStep("stop the earlier Moon's watcher", self.stop, self.start)
         return [stop, *set_aside(self.path, "its service file")]
 
 
-class Launchd(Service):
+class Launchd(LoginService):
     @property
     def path(self) -> Path:
         return user_home(self.env) / "Library/LaunchAgents" / f"{LABEL}.plist"
@@ -103,7 +103,7 @@ class Launchd(Service):
         attempt(["launchctl", "bootout", f"gui/{os.getuid()}/{LABEL}"], self.env)
 
 
-class Systemd(Service):
+class Systemd(LoginService):
     @property
     def path(self) -> Path:
         config = Path(self.env.get("XDG_CONFIG_HOME") or user_home(self.env) / ".config")
@@ -115,7 +115,7 @@ class Systemd(Service):
         return (
             f"# {MARK}\n"
             "[Unit]\nDescription=Moon memory maintenance\n\n"
-            f"[Service]\nExecStart={command}\nEnvironment={variables}\n"
+            f"[LoginService]\nExecStart={command}\nEnvironment={variables}\n"
             "Restart=on-failure\nRestartSec=10\nNice=10\n\n"
             "[Install]\nWantedBy=default.target\n"
         ).encode()
@@ -127,13 +127,13 @@ class Systemd(Service):
     def stop(self) -> None:
         attempt(["systemctl", "--user", "disable", "--now", UNIT], self.env)
 
-    def plan_start(self, *, restart: bool) -> list[Step]:
+    def plan_start(self, *, restart: bool) -> list[SetupStep]:
         if sys.platform == "win32":
             raise InputError("--autostart needs launchd or systemd; the gateway does the upkeep without it")
         return super().plan_start(restart=restart)
 
 
-def watcher_service(home: Path, env: Mapping[str, str]) -> Service:
+def watcher_service(home: Path, env: Mapping[str, str]) -> LoginService:
     return Launchd(home, env) if sys.platform == "darwin" else Systemd(home, env)
 
 

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from engine.host.config import user_home
-from engine.host.plan import Step, set_file
+from engine.host.plan import SetupStep, set_file
+from engine.host_config import user_home
 
 BEGIN = b"# >>> moon-engine >>>"
 END = b"# <<< moon-engine <<<"
@@ -22,7 +22,7 @@ PROFILES = {
 }
 
 
-def plan_block(home: Path, env: Mapping[str, str]) -> list[Step]:
+def plan_block(home: Path, env: Mapping[str, str]) -> list[SetupStep]:
     profile = _login_profile(env)
     text = profile.read_bytes() if profile.is_file() else b""
     block = b"\n".join([BEGIN, _export(home), END, b""])
@@ -33,7 +33,7 @@ def plan_block(home: Path, env: Mapping[str, str]) -> list[Step]:
     return set_file(profile, updated, f"export MOON_HOME in {profile}")
 
 
-def plan_block_removal(home: Path, env: Mapping[str, str]) -> list[Step]:
+def plan_block_removal(home: Path, env: Mapping[str, str]) -> list[SetupStep]:
     """Look in every profile: the user may have changed shells since."""
     names = sorted({name for names in PROFILES.values() for name in names})
     plan = []

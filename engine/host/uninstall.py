@@ -6,36 +6,38 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.host import receipt, shell
-from engine.host.config import HostConfig
 from engine.host.home import kept_files, own_folders, own_markdown, runtime_files
 from engine.host.install import plan_changes
 from engine.host.openclaw import OpenClaw
-from engine.host.plan import Step, as_one
+from engine.host.plan import SetupStep, as_one
 from engine.host.programs import run
 from engine.host.receipt import Change, Receipt
 from engine.host.service import watcher_service
 from engine.host.source import Installation
 from engine.host.wiring import ENTRY, InstalledPlugin, changes_back, wired_home
-from engine.maintain.daemon import daemon_pid, stop_daemon
+from engine.host_config import HostConfig
 from engine.settings import Settings
+from engine.watcher.daemon import daemon_pid, stop_daemon
 
 
-def plan_uninstall(settings: Settings, host: HostConfig, *, purge: bool, remove_binary: bool) -> list[Step]:
+def plan_uninstall(
+    settings: Settings, host: HostConfig, *, purge: bool, remove_binary: bool
+) -> list[SetupStep]:
     """No step is undone when a later one fails: running it again finishes the job."""
     installed = Receipt.load(settings.home)
     plan = watcher_service(settings.home, settings.env).plan_removal() if installed.autostart else []
     if pid := daemon_pid(settings):
-        plan.append(Step(f"stop the watcher (pid {pid})", partial(stop_daemon, settings)))
+        plan.append(SetupStep(f"stop the watcher (pid {pid})", partial(stop_daemon, settings)))
     plan += _plan_unwiring(settings, host, installed)
     plan += shell.plan_block_removal(settings.home, settings.env)
     plan += _plan_files(settings, purge=purge)
     if remove_binary:
         command = Installation.current().removal_command()
-        plan.append(Step(f"run `{' '.join(command)}`", partial(run, command, settings.env)))
+        plan.append(SetupStep(f"run `{' '.join(command)}`", partial(run, command, settings.env)))
     return [replace(step, undo=None) for step in plan]
 
 
-def _plan_unwiring(settings: Settings, host: HostConfig, installed: Receipt) -> list[Step]:
+def _plan_unwiring(settings: Settings, host: HostConfig, installed: Receipt) -> list[SetupStep]:
     if host.problem and installed.wired:
         raise InputError(f"{host.problem}. Correct it, so that the previous settings can be restored")
     if wired_home(host) not in (None, settings.home):  # the host belongs to another home
@@ -49,11 +51,11 @@ def _plan_unwiring(settings: Settings, host: HostConfig, installed: Receipt) -> 
     if not changes:
         return []
     openclaw = OpenClaw.find(settings.env)
-    removal = [Step("remove the plugin and its skills", openclaw.uninstall_plugin)] if has_plugin else []
-    return [*removal, *plan_changes(openclaw, changes), Step("validate the result", openclaw.validate)]
+    removal = [SetupStep("remove the plugin and its skills", openclaw.uninstall_plugin)] if has_plugin else []
+    return [*removal, *plan_changes(openclaw, changes), SetupStep("validate the result", openclaw.validate)]
 
 
-def _plan_files(settings: Settings, *, purge: bool) -> list[Step]:
+def _plan_files(settings: Settings, *, purge: bool) -> list[SetupStep]:
     generated = [*runtime_files(settings), *settings.home.glob(receipt.FILE_NAME)]
     plan = as_one(
         list(map(_removal, generated)), f"remove the manual, locks and watcher log from {settings.home}"
@@ -61,12 +63,14 @@ def _plan_files(settings: Settings, *, purge: bool) -> list[Step]:
     if purge:
         plan += map(_removal, kept_files(settings) + own_markdown(settings))
     if plan:
-        plan.append(Step("remove our folders that are left empty", partial(_remove_empty_folders, settings)))
+        plan.append(
+            SetupStep("remove our folders that are left empty", partial(_remove_empty_folders, settings))
+        )
     return plan
 
 
-def _removal(path: Path) -> Step:
-    return Step(f"remove {path}", partial(path.unlink, missing_ok=True))
+def _removal(path: Path) -> SetupStep:
+    return SetupStep(f"remove {path}", partial(path.unlink, missing_ok=True))
 
 
 def _remove_empty_folders(settings: Settings) -> None:

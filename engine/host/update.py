@@ -6,7 +6,7 @@ from functools import partial
 
 from engine.errors import EngineError
 from engine.host.backup import back_up, backup_path
-from engine.host.plan import Step
+from engine.host.plan import SetupStep
 from engine.host.programs import ENGINE_COMMAND, attempt, last_words, run
 from engine.host.source import Installation, Release
 from engine.settings import Settings
@@ -14,18 +14,20 @@ from engine.settings import Settings
 TIMEOUT_SECS = 3600
 
 
-def plan_upgrade(settings: Settings, current: Installation, release: Release) -> list[Step]:
+def plan_upgrade(settings: Settings, current: Installation, release: Release) -> list[SetupStep]:
     plan = []
     if settings.database.exists():
         target = backup_path(settings.home, "before-update")
-        plan.append(Step(f"back up to {target}", partial(back_up, settings.database, target)))
+        plan.append(SetupStep(f"back up to {target}", partial(back_up, settings.database, target)))
     for command in current.upgrade_commands(release):
         plan.append(
-            Step(f"run `{shlex.join(command)}`", partial(run, command, settings.env, timeout=TIMEOUT_SECS))
+            SetupStep(
+                f"run `{shlex.join(command)}`", partial(run, command, settings.env, timeout=TIMEOUT_SECS)
+            )
         )
     # `repair` is `install` with the choices made last time.
-    plan.append(Step("install the new version", partial(_run_new_version, settings, "repair")))
-    plan.append(Step("verify it", partial(_run_new_version, settings, "verify", "--strict")))
+    plan.append(SetupStep("install the new version", partial(_run_new_version, settings, "repair")))
+    plan.append(SetupStep("verify it", partial(_run_new_version, settings, "verify", "--strict")))
     return plan
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from engine.host.config import HostConfig, merged
 from engine.host.openclaw import PLUGIN_ID
 from engine.host.programs import ENGINE_COMMAND
 from engine.host.receipt import Change
+from engine.host_config import HostConfig, merged
 from engine.resources import PLUGIN
 
 MANIFEST = "openclaw.plugin.json"

@@ -11,7 +11,7 @@ Shelf = Literal["notes", "chat", "tools"]
 
 
 @dataclass(frozen=True)
-class Scope:
+class ScopeKey:
     """Who may see a passage. The columns of `scopes` say more."""
 
     agent: str
@@ -25,7 +25,7 @@ class Draft:
     """Its text is already redacted. The columns of `passages` say what each field means."""
 
     text: str
-    scope: Scope
+    scope: ScopeKey
     origin: str
     at: int | None = None
     context: str = ""

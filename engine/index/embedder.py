@@ -9,7 +9,7 @@ from engine.errors import ModelUnavailable
 from engine.settings import EmbedSettings
 
 if TYPE_CHECKING:
-    from engine.index.model import Model
+    from engine.index.model import EmbeddingModel
     from engine.index.quantize import Vector
 
 
@@ -24,23 +24,23 @@ PendingMeaning = Future[Meaning]
 class Embedder:
     def __init__(self, settings: EmbedSettings) -> None:
         self._settings = settings
-        self._model: Model | None = None
+        self._model: EmbeddingModel | None = None
         self._loading = threading.Lock()
         self._queries: queue.SimpleQueue[tuple[str, str, PendingMeaning] | None] = queue.SimpleQueue()
         self._overdue: PendingMeaning | None = None
         # A daemon, because a stalled model must not stop the process from ending.
         threading.Thread(target=self._answer_queries, name="embedder", daemon=True).start()
 
-    def model(self, *, download: bool = False) -> "Model":
+    def model(self, *, download: bool = False) -> "EmbeddingModel":
         if self._settings.mode == "off":
             raise ModelUnavailable("[embed] mode is off")
-        from engine.index.model import Model, fetch
+        from engine.index.model import EmbeddingModel, fetch
 
         if download:
             fetch(self._settings)
         with self._loading:
             if self._model is None:
-                self._model = Model(self._settings)
+                self._model = EmbeddingModel(self._settings)
             return self._model
 
     def start(self, query: str, stored_model: str | None) -> PendingMeaning:

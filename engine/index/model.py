@@ -47,7 +47,7 @@ def _local_file(settings: EmbedSettings, name: str) -> Path | None:
     return Path(cached) if isinstance(cached, str) else None
 
 
-class Model:
+class EmbeddingModel:
     """Loads from disk alone. `identity` differs whenever the vectors could."""
 
     def __init__(self, settings: EmbedSettings) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from engine.index.draft import Draft, Scope, mark_of, searched_text
+from engine.index.draft import Draft, ScopeKey, mark_of, searched_text
 from engine.store.database import Store
 from engine.text.dates import periods
 from engine.text.terms import terms
@@ -14,7 +14,7 @@ from engine.text.terms import terms
 
 def append(store: Store, source: str, drafts: Iterable[Draft], session_id: int | None = None) -> None:
     """Adds passages after those that `source` already has."""
-    by_scope: dict[Scope, list[Draft]] = defaultdict(list)
+    by_scope: dict[ScopeKey, list[Draft]] = defaultdict(list)
     for draft in drafts:
         by_scope[draft.scope].append(draft)
     for scope, added in by_scope.items():
@@ -43,7 +43,7 @@ def replace_source(store: Store, source: str, drafts: Iterable[Draft], session_i
     """Makes `drafts` the passages of `source`. One whose words are unchanged keeps its id and vector."""
     unclaimed: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for passage_id, *scope, speaker, context, text in store.query("index/passages_of_source", source=source):
-        unclaimed[Scope(*scope), speaker, context, text].append(passage_id)
+        unclaimed[ScopeKey(*scope), speaker, context, text].append(passage_id)
     kept, new = [], []
     for draft in drafts:
         if same := unclaimed.get((draft.scope, draft.speaker, draft.context, draft.text)):
@@ -73,7 +73,7 @@ def remove(store: Store, passage_ids: list[int]) -> None:
     store.query("index/remove_passages", ids=passage_ids)
 
 
-def _claim_scope(store: Store, scope: Scope, *, replies: bool, added: int) -> int:
+def _claim_scope(store: Store, scope: ScopeKey, *, replies: bool, added: int) -> int:
     [(scope_id,)] = store.query("index/claim_scope", **vars(scope), replies=replies, added=added)
     return int(scope_id)
 

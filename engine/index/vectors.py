@@ -9,7 +9,7 @@ from engine.store.database import Store
 from engine.store.state import read_state, write_state
 
 if TYPE_CHECKING:
-    from engine.index.model import Model
+    from engine.index.model import EmbeddingModel
 
 _BATCH = 64
 _MODEL = "embedding_model"
@@ -30,7 +30,7 @@ def model_in_use(store: Store) -> str | None:
     return identity
 
 
-def adopt(store: Store, model: "Model") -> None:
+def adopt(store: Store, model: "EmbeddingModel") -> None:
     """Vectors of two models are never compared: a change of model discards the old ones."""
     if model_in_use(store) != model.identity:
         with store.writing():
@@ -39,7 +39,7 @@ def adopt(store: Store, model: "Model") -> None:
 
 
 def embed_backlog(
-    store: Store, model: "Model", threads: list[int] | None, limit: int | None
+    store: Store, model: "EmbeddingModel", threads: list[int] | None, limit: int | None
 ) -> Iterator[int]:
     """Embeds up to `limit` of `threads`, or of all. Yields the size of each batch once it is stored."""
     for (thread,) in store.query("index/pending_threads", threads=threads, limit=limit or -1):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import takewhile
 
+from engine.access import Viewer
 from engine.errors import InputError, NotFound
 from engine.sessions.chat import Chat
 from engine.sessions.project import tool_calls
-from engine.store.audience import Viewer
 from engine.store.database import Store
-from engine.store.models import Message, Packet, Session
+from engine.store.models import Message, ServedPacket, Session
 from engine.store.summary_models import Summary, TrimmedResult
 from engine.store.workspace_models import Document, Fact
 from engine.text.redact import redact
@@ -101,7 +101,7 @@ class Originals:
         return self._message(result.message_id) if result.message_id else str(result.text)
 
     def _packet(self, ref: str) -> str | None:
-        packet = Packet.get_or_none(Packet.ref == ref)
+        packet = ServedPacket.get_or_none(ServedPacket.ref == ref)
         return str(packet.text) if packet and self.viewer.may_see(packet.agent, packet.audience) else None
 
     def _fact(self, fact_id: int) -> str | None:

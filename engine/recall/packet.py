@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from engine.access import Viewer
 from engine.recall.corrections import outdated
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
@@ -12,10 +13,9 @@ from engine.recall.relevance import share_earned
 from engine.recall.render import PREAMBLE, Line, Section, heading, render
 from engine.recall.sections import briefing, resumed_work
 from engine.recall.selection import Selection, Verdict
+from engine.recall.visible import Sight, Window, quoted_as
 from engine.recall.why import Trace, log_packet
-from engine.recall.window import Sight, Window, quoted_as
 from engine.settings import BriefingLimits, PacketSettings
-from engine.store.audience import Viewer
 from engine.store.database import Store
 from engine.text.prompts import is_small_talk, is_thin
 from engine.workspace.folder import Workspace

@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from engine.access import Viewer
 from engine.errors import ModelUnavailable
 from engine.index.draft import Shelf, mark_of
 from engine.index.embedder import Embedder, PendingMeaning
 from engine.index.vectors import model_in_use
 from engine.recall.query import Query
 from engine.recall.weights import Effort, Weights
-from engine.store.audience import Viewer
 from engine.store.database import Store
 
 HYBRID = "hybrid"

@@ -5,13 +5,13 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
+from engine.access import Viewer
 from engine.recall.corrections import outdated
 from engine.recall.query import Query
 from engine.recall.ranking import HYBRID, Candidate, Filter, Ranker
 from engine.recall.relevance import matches
 from engine.recall.render import speaker_of
 from engine.report import Result, Table
-from engine.store.audience import Viewer
 from engine.store.database import Store
 
 _SUMMARY_CHARS = 300

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from engine.access import Viewer
 from engine.recall.render import Section, one_line, quotation
 from engine.settings import BriefingLimits
-from engine.store.audience import Viewer
 from engine.store.database import Store
 from engine.text.prompts import asks_to_resume
 from engine.workspace.briefing import lessons_text, state_text

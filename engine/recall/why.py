@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from engine.access import Viewer
 from engine.errors import NotFound
 from engine.recall.ranking import Ranking, Signals
 from engine.recall.render import one_line
 from engine.recall.selection import Verdict
 from engine.report import Result, Table
-from engine.store.audience import Viewer
 from engine.store.database import Store
-from engine.store.models import Packet
+from engine.store.models import ServedPacket
 
 _PREVIEW_CHARS = 80
 _MOST_DETAILS = 8
@@ -110,7 +110,7 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
     ]
     at = datetime.fromtimestamp(packet.at // 1000, UTC)
     details = [
-        f"Packet {packet.ref} at {at:%Y-%m-%d %H:%M} UTC: {len(packet.text):,} characters "
+        f"ServedPacket {packet.ref} at {at:%Y-%m-%d %H:%M} UTC: {len(packet.text):,} characters "
         f"in {packet.elapsed_ms:.0f} ms ({packet.method})",
         f"Query: {one_line(packet.query)}",
         *(f"{r.ref} {r.score:.2f} ({_sum_of(r.signals)}): {r.verdict}" for r in reasons[:_MOST_DETAILS]),
@@ -128,15 +128,15 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
     )
 
 
-def _find(viewer: Viewer, ref: str | None, session: str | None) -> Packet:
-    packets = Packet.select().where(Packet.agent == viewer.agent).order_by(Packet.id.desc())
+def _find(viewer: Viewer, ref: str | None, session: str | None) -> ServedPacket:
+    packets = ServedPacket.select().where(ServedPacket.agent == viewer.agent).order_by(ServedPacket.id.desc())
     if not viewer.every_chat:
-        packets = packets.where(Packet.audience == viewer.audience)
+        packets = packets.where(ServedPacket.audience == viewer.audience)
     if ref:
-        packets = packets.where(Packet.ref == ref.strip("[] ").lower())
+        packets = packets.where(ServedPacket.ref == ref.strip("[] ").lower())
     if session:
-        packets = packets.where(Packet.session == session)
-    packet: Packet | None = packets.first()
+        packets = packets.where(ServedPacket.session == session)
+    packet: ServedPacket | None = packets.first()
     if not packet:
         raise NotFound(f"there is no packet {ref}" if ref else "no packet has been built yet")
     return packet

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from engine.access import OWNER
 from engine.index.passages import remove_messages
 from engine.sessions.project import tool_calls
-from engine.store.audience import OWNER
 from engine.store.database import Store
 from engine.store.models import Message, Session
 

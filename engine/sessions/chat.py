@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.sessions.project import reset_before, spoken_text, tool_calls
-from engine.sessions.summary.extract import Utterance
+from engine.sessions.summary.extract import Remark
 from engine.sessions.summary.outline import Source
 from engine.store.database import Store
 from engine.store.models import Message, Reset, Session
@@ -51,18 +51,18 @@ class Chat:
         return found
 
 
-def utterances(session: Session, messages: list[Message]) -> list[Utterance]:
+def utterances(session: Session, messages: list[Message]) -> list[Remark]:
     spoken = (_utterance(session, message) for message in messages if not message.noise)
     return [utterance for utterance in spoken if utterance.text or utterance.calls]
 
 
-def _utterance(session: Session, message: Message) -> Utterance:
+def _utterance(session: Session, message: Message) -> Remark:
     name = message.speaker or ""
     if message.role == "toolResult":
         text = "" if name.startswith(MEMORY_TOOLS) else message.text
-        return Utterance(Source(message.id, "tool", name), text, is_error=bool(message.is_error))
+        return Remark(Source(message.id, "tool", name), text, is_error=bool(message.is_error))
     calls = (
         f"{tool} {arguments}" for tool, arguments in tool_calls(message) if not tool.startswith(MEMORY_TOOLS)
     )
     voice = "user" if message.role == "user" else "assistant"
-    return Utterance(Source(message.id, voice, name), spoken_text(session, message), "\n".join(calls))
+    return Remark(Source(message.id, voice, name), spoken_text(session, message), "\n".join(calls))

@@ -7,9 +7,9 @@ from hashlib import blake2b
 from typing import Any
 
 from engine import limits
+from engine.access import Sender
 from engine.errors import InputError
 from engine.sessions.exported import exported_columns
-from engine.store.audience import Sender
 from engine.text.redact import redact, redact_json
 from engine.text.unicode import storable
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from engine.access import SessionKey
 from engine.index import passages
-from engine.index.draft import Draft, Scope
-from engine.store.audience import SessionKey
+from engine.index.draft import Draft, ScopeKey
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.text.noise import strip_noise
@@ -55,7 +55,7 @@ def tool_calls(message: Message) -> list[tuple[str, str]]:
 def _drafts(session: Session, message: Message) -> Iterator[Draft]:
     if message.noise:
         return
-    chat, tools = (Scope(session.agent, "", message.audience, shelf) for shelf in ("chat", "tools"))
+    chat, tools = (ScopeKey(session.agent, "", message.audience, shelf) for shelf in ("chat", "tools"))
     yield from _split(message, spoken_text(session, message), chat, message.origin, message.speaker)
     traffic = (
         [(message.speaker or "tool", message.text)] if message.role == "toolResult" else tool_calls(message)
@@ -65,7 +65,7 @@ def _drafts(session: Session, message: Message) -> Iterator[Draft]:
             yield from _split(message, strip_noise(text), tools, "tool", tool)
 
 
-def _split(message: Message, text: str, scope: Scope, origin: str, speaker: str | None) -> Iterator[Draft]:
+def _split(message: Message, text: str, scope: ScopeKey, origin: str, speaker: str | None) -> Iterator[Draft]:
     offset = message.text.find(text) if len(message.text) <= _LONGEST_SHARED_TEXT else -1
     for part, (start, end) in enumerate(split_spans(text)):
         yield Draft(

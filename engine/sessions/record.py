@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from engine.access import OWNER, Sender, SessionKey, audience_of
 from engine.errors import InputError
 from engine.report import Result
 from engine.sessions.blanking import blank_requests
 from engine.sessions.message import HostMessage, parse_time
 from engine.sessions.project import project, reset_before
 from engine.sessions.trimming import restore_trimmed
-from engine.store.audience import OWNER, Sender, SessionKey, audience_of
 from engine.store.database import Store
 from engine.store.models import Delegation, Message, Reset, Session
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from engine.access import Viewer
 from engine.sessions.chat import Chat, utterances
 from engine.sessions.record import find_session
 from engine.sessions.summary import outline
-from engine.sessions.summary.cues import Kind
+from engine.sessions.summary.cues import RemarkKind
 from engine.sessions.summary.local import candidates, rank
-from engine.sessions.summary.outline import Line
-from engine.store.audience import Viewer
+from engine.sessions.summary.outline import OutlineLine
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.store.summary_models import Summary
@@ -18,9 +18,9 @@ CHATS_TRIED = 5  # the last few may hold nothing but a greeting
 MESSAGES_READ = 400
 # Each of the packet's sections, with the kinds of line it takes and how many.
 SECTIONS = {
-    "Current Goal": ((Kind.REQUEST, Kind.AIM), 4),
-    "Active Work": ((Kind.PROGRESS, Kind.DECISION, Kind.PROBLEM, Kind.REFERENCE), 5),
-    "Open Items": ((Kind.TASK, Kind.INTENTION), 6),
+    "Current Goal": ((RemarkKind.REQUEST, RemarkKind.AIM), 4),
+    "Active Work": ((RemarkKind.PROGRESS, RemarkKind.DECISION, RemarkKind.PROBLEM, RemarkKind.REFERENCE), 5),
+    "Open Items": ((RemarkKind.TASK, RemarkKind.INTENTION), 6),
 }
 
 
@@ -66,7 +66,7 @@ def _work_of(chat: Chat, audience: str) -> list[WorkLine]:
     return work
 
 
-def _cited(section: str, line: Line, summary: Summary | None) -> WorkLine:
+def _cited(section: str, line: OutlineLine, summary: Summary | None) -> WorkLine:
     if line.source is None and summary:
         return WorkLine(section, f"s{summary.id}", summary.at, "summary", line.text)
     message = Message.get_by_id(line.message_id)

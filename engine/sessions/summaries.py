@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from engine.index import passages
-from engine.index.draft import Draft, Scope
+from engine.index.draft import Draft, ScopeKey
 from engine.providers import Deadline
 from engine.sessions.chat import Chat, utterances
 from engine.sessions.cut import Budget
@@ -107,7 +107,7 @@ def rebuild_index(store: Store) -> None:
 
 def _index(store: Store, chat: Chat, summary: Summary) -> None:
     """Only a model's own words: the quoted lines are in the index already, as their messages."""
-    scope = Scope(chat.session.agent, "", summary.audience, "chat")
+    scope = ScopeKey(chat.session.agent, "", summary.audience, "chat")
     drafts = [
         Draft(
             line.text[start:end],

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
 
+from engine.access import Viewer
 from engine.errors import StoreBusy
-from engine.store.audience import Viewer
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.store.summary_models import TrimmedResult

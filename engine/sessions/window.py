@@ -12,7 +12,7 @@ from typing import NamedTuple
 from engine.sessions.cut import WindowMessage
 from engine.sessions.live import Live, mark
 from engine.store.database import Store
-from engine.store.models import Packet
+from engine.store.models import ServedPacket
 from engine.store.window_models import WindowRow
 from engine.text.tokens import estimate_tokens
 
@@ -76,7 +76,9 @@ def load(store: Store, key: WindowKey) -> Additions:
         if row is None:
             return Additions()
         anchors = dict(json.loads(row.anchors))
-        stored = Packet.select(Packet.ref, Packet.text, Packet.refs).where(Packet.ref.in_(list(anchors)))
+        stored = ServedPacket.select(ServedPacket.ref, ServedPacket.text, ServedPacket.refs).where(
+            ServedPacket.ref.in_(list(anchors))
+        )
         contents = {packet.ref: (packet.text, json.loads(packet.refs)) for packet in stored}
     packets = (Anchored(ref, *contents.get(ref, ("", [])), after) for ref, after in anchors.items())
     return Additions(row.basis, tuple(packets), row.thinking_stripped_through)

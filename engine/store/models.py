@@ -115,7 +115,7 @@ class Transcript(Row):
         primary_key = CompositeKey("path", "session_id")
 
 
-class Packet(Row):
+class ServedPacket(Row):
     id = AutoField()
     ref = TextField()
     agent = TextField()

@@ -19,7 +19,7 @@ _FRONT_MATTER_KEY = re.compile(r"[\w-]++:(?:\s|$)")
 _DECORATION = re.compile(r"[\W\d_]*+(?:[一二三四五六七八九十]++、)?")
 
 
-class Kind(Enum):
+class BlockKind(Enum):
     HEADING = auto()
     ITEM = auto()  # with everything indented under it
     PARAGRAPH = auto()
@@ -32,7 +32,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    kind: Kind
+    kind: BlockKind
     start: int  # counted from 0
     end: int  # one past the last line
     headings: tuple[str, ...]  # outermost first; a heading's own title is the last
@@ -41,7 +41,7 @@ class Block:
 
 def read_blocks(lines: Sequence[str]) -> list[Block]:
     start = _front_matter_end(lines)
-    blocks = [Block(Kind.FRONT_MATTER, 0, start, ())] if start else []
+    blocks = [Block(BlockKind.FRONT_MATTER, 0, start, ())] if start else []
     titles: dict[int, str] = {}
     headings: tuple[str, ...] = ()
     while start < len(lines):
@@ -50,7 +50,7 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
             continue
         kind, end = _block_at(lines, start)
         level = 0
-        if kind is Kind.HEADING:
+        if kind is BlockKind.HEADING:
             level, title = _read_heading(lines[start])
             titles = {outer: name for outer, name in titles.items() if outer < level} | {level: title}
             headings = tuple(titles.values())
@@ -73,7 +73,7 @@ def without_comments(text: str) -> str:
 def missing_fence(lines: Sequence[str]) -> list[str]:
     """The line that would close a code fence left open, if there is one."""
     blocks = read_blocks(lines)
-    if not blocks or blocks[-1].kind is not Kind.FENCE:
+    if not blocks or blocks[-1].kind is not BlockKind.FENCE:
         return []
     last = blocks[-1]
     marker = _fence_marker(lines[last.start])
@@ -81,40 +81,40 @@ def missing_fence(lines: Sequence[str]) -> list[str]:
     return [] if is_closed else [marker]
 
 
-def _block_at(lines: Sequence[str], start: int) -> tuple[Kind, int]:
+def _block_at(lines: Sequence[str], start: int) -> tuple[BlockKind, int]:
     kind = _kind_opened_by(lines[start])
-    if kind is Kind.ITEM:
+    if kind is BlockKind.ITEM:
         return kind, _item_end(lines, start)
-    if kind is Kind.FENCE:
+    if kind is BlockKind.FENCE:
         return kind, _fence_end(lines, start)
-    if kind in (Kind.HEADING, Kind.DIVIDER):
+    if kind in (BlockKind.HEADING, BlockKind.DIVIDER):
         return kind, start + 1
-    if kind is Kind.COMMENT:
+    if kind is BlockKind.COMMENT:
         end = _comment_end(lines, start)
-        return (kind, end) if end else (Kind.PARAGRAPH, start + 1)
+        return (kind, end) if end else (BlockKind.PARAGRAPH, start + 1)
     end = start + 1
-    if kind is Kind.PARAGRAPH and end < len(lines) and _UNDERLINE.match(lines[end]):
-        return Kind.HEADING, end + 1
+    if kind is BlockKind.PARAGRAPH and end < len(lines) and _UNDERLINE.match(lines[end]):
+        return BlockKind.HEADING, end + 1
     while end < len(lines) and lines[end].strip() and _kind_opened_by(lines[end]) is kind:
         end += 1
     return kind, end
 
 
-def _kind_opened_by(line: str) -> Kind:
+def _kind_opened_by(line: str) -> BlockKind:
     text = line.lstrip()
     if text[0].isalpha():
-        return Kind.PARAGRAPH
+        return BlockKind.PARAGRAPH
     if _DIVIDER.match(line):
-        return Kind.DIVIDER
+        return BlockKind.DIVIDER
     if BULLET.match(line):
-        return Kind.ITEM
+        return BlockKind.ITEM
     if HEADING.match(line):
-        return Kind.HEADING
+        return BlockKind.HEADING
     if FENCE.match(line):
-        return Kind.FENCE
+        return BlockKind.FENCE
     if text.startswith("<!--"):
-        return Kind.COMMENT
-    return Kind.TABLE if text.startswith("|") else Kind.PARAGRAPH
+        return BlockKind.COMMENT
+    return BlockKind.TABLE if text.startswith("|") else BlockKind.PARAGRAPH
 
 
 def _read_heading(line: str) -> tuple[int, str]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from engine.settings import BriefingLimits
 from engine.text.redact import redact
 from engine.workspace import layout
-from engine.workspace.blocks import BULLET, Kind, plain_title, read_blocks, without_comments
+from engine.workspace.blocks import BULLET, BlockKind, plain_title, read_blocks, without_comments
 from engine.workspace.daily import UPDATED
 from engine.workspace.entries import is_placeholder
 from engine.workspace.folder import Workspace
@@ -47,10 +47,10 @@ def _sections(lines: Sequence[str]) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
     title, level = "", 6
     for block in read_blocks(lines):
-        if block.kind is Kind.HEADING and block.level <= level:
+        if block.kind is BlockKind.HEADING and block.level <= level:
             is_file_title = block.level == 1 and not sections and not title
             title, level = ("", 6) if is_file_title else (block.headings[-1], block.level)
-        elif block.kind not in (Kind.COMMENT, Kind.DIVIDER, Kind.FRONT_MATTER):
+        elif block.kind not in (BlockKind.COMMENT, BlockKind.DIVIDER, BlockKind.FRONT_MATTER):
             for line in without_comments("\n".join(lines[block.start : block.end])).split("\n"):
                 bullet = BULLET.match(line)
                 words = line[bullet.end() :] if bullet else line.lstrip("# ")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from engine.workspace import layout
-from engine.workspace.blocks import BULLET, Block, Kind, read_blocks, without_comments
+from engine.workspace.blocks import BULLET, Block, BlockKind, read_blocks, without_comments
 from engine.workspace.dating import parse_day, parse_stamp
 from engine.workspace.statement import TAG, Statement, normal_key, read_marks, unescape
 from engine.workspace.vocabulary import CATEGORIES, PRIORITIES, Priority, Sharing
@@ -78,7 +78,9 @@ def is_placeholder(text: str) -> bool:
 
 def generated_span(lines: Sequence[str], blocks: Sequence[Block]) -> range:
     """The lines between the engine's markers, the first marker included. Empty if either is missing."""
-    comments = {lines[block.start].strip(): block.start for block in blocks if block.kind is Kind.COMMENT}
+    comments = {
+        lines[block.start].strip(): block.start for block in blocks if block.kind is BlockKind.COMMENT
+    }
     if GENERATED_BEGIN in comments and GENERATED_END in comments:
         return range(comments[GENERATED_BEGIN], comments[GENERATED_END])
     return range(0)
@@ -97,7 +99,7 @@ class _Finder:
         for index, block in enumerate(self.blocks):
             if block.start < read_to:
                 continue
-            entry = self._item(block) if block.kind is Kind.ITEM else self._section(index)
+            entry = self._item(block) if block.kind is BlockKind.ITEM else self._section(index)
             if entry:
                 read_to = entry.end
                 yield entry
@@ -171,7 +173,7 @@ class _Finder:
         for index in range(first + 1, len(self.blocks)):
             block = self.blocks[index]
             opening = self.lines[block.start]
-            is_entry = block.kind is Kind.ITEM and TAG.match(opening, 2)
+            is_entry = block.kind is BlockKind.ITEM and TAG.match(opening, 2)
             if is_entry or 0 < block.level <= 2 or opening.startswith(("<!-- moon ", "<!-- MOON_")):
                 break
             end = block.end

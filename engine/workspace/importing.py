@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.index.draft import Draft, Scope
+from engine.access import EVERY_AGENT, OWNER, SHARED, Sender, SessionKey, audience_of
+from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import replace_document
-from engine.store.audience import EVERY_AGENT, OWNER, SHARED, Sender, SessionKey, audience_of
 from engine.store.workspace_models import Document
 from engine.text.redact import redact
 from engine.workspace import layout
 from engine.workspace.dating import moment_of_file
 from engine.workspace.facts import Sighting, reconcile
 from engine.workspace.folder import UNSETTLED, Workspace, digest_of
-from engine.workspace.hosted import Snapshot, read_snapshot
+from engine.workspace.host_formats import Snapshot, read_snapshot
 from engine.workspace.lesson_lines import read_json_lessons
 from engine.workspace.page import read_lines
 from engine.workspace.pieces import Piece, context_of, read_pieces, split_piece
@@ -59,12 +59,12 @@ def stored_digests(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]
     return {row.path: row.digest for row in rows.where(Document.path.in_(paths))}
 
 
-def readers_of(workspace: Workspace, statement: Statement) -> Scope:
+def readers_of(workspace: Workspace, statement: Statement) -> ScopeKey:
     """Mars's guild, agent and scope as an audience. An unmarked fact is the owner's, with any agent."""
     agent = statement.agent.lower() if statement.agent and statement.scope == "private" else EVERY_AGENT
     if statement.guild:
-        return Scope(agent, workspace.name, f"guild:{statement.guild}", "notes")
-    return Scope(agent, workspace.name, SHARED if statement.scope == "shared" else OWNER, "notes")
+        return ScopeKey(agent, workspace.name, f"guild:{statement.guild}", "notes")
+    return ScopeKey(agent, workspace.name, SHARED if statement.scope == "shared" else OWNER, "notes")
 
 
 class _Reading:
@@ -92,11 +92,11 @@ class _Reading:
                 self._fact_drafts(self.sightings[piece.line]) if piece.entry else self._note_drafts(piece)
             )
 
-    def _scope(self) -> Scope:
+    def _scope(self) -> ScopeKey:
         if not self.snapshot:
-            return Scope(EVERY_AGENT, self.workspace.name, OWNER, "notes")
+            return ScopeKey(EVERY_AGENT, self.workspace.name, OWNER, "notes")
         key = SessionKey.parse(self.snapshot.session_key)
-        return Scope(key.agent, self.workspace.name, audience_of(key, Sender()), "chat")
+        return ScopeKey(key.agent, self.workspace.name, audience_of(key, Sender()), "chat")
 
     def _store(self) -> int:
         content = self.version.content or b""

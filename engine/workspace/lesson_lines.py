@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from engine.text.unicode import storable
-from engine.workspace.blocks import Kind, read_blocks
+from engine.workspace.blocks import BlockKind, read_blocks
 from engine.workspace.dating import Moment, parse_day
 from engine.workspace.entries import item_text
 from engine.workspace.statement import unescape
@@ -41,7 +41,7 @@ class Lesson:
 
 
 def read_lessons(lines: Sequence[str]) -> list[Lesson]:
-    items = [block for block in read_blocks(lines) if block.kind is Kind.ITEM]
+    items = [block for block in read_blocks(lines) if block.kind is BlockKind.ITEM]
     lessons = [_lesson(item_text(lines[item.start : item.end]), item.start, item.end) for item in items]
     return [lesson for lesson in lessons if lesson]
 

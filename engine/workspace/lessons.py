@@ -7,14 +7,14 @@ from functools import lru_cache
 from engine.errors import InputError
 from engine.store.audit import Cause
 from engine.workspace import layout
-from engine.workspace.blocks import Kind, read_blocks
+from engine.workspace.blocks import BlockKind, read_blocks
 from engine.workspace.changes import Changed, Pages, change
 from engine.workspace.folder import Workspace
-from engine.workspace.given import given_name, given_text
 from engine.workspace.lesson_lines import SEVERITIES, Lesson, read_json_lessons, read_lessons
 from engine.workspace.page import Page, read_lines
 from engine.workspace.placing import append_items
 from engine.workspace.statement import as_item
+from engine.workspace.validation import given_name, given_text
 
 _HEADER = ["# LESSONS.md", "", "> Operational lessons - manually maintained.", ""]
 _ARCHIVE_HEADER = ["# Archive — Lessons", ""]
@@ -118,7 +118,7 @@ def _runs(page: Page, lessons: Sequence[Lesson]) -> list[list[Lesson]]:
     by_line = {lesson.start: lesson for lesson in lessons}
     runs: list[list[Lesson]] = [[]]
     for block in read_blocks(page.lines):
-        if block.kind is Kind.HEADING:
+        if block.kind is BlockKind.HEADING:
             runs.append([])
         elif block.start in by_line:
             runs[-1].append(by_line[block.start])

@@ -13,10 +13,10 @@ from pathlib import PurePosixPath
 from engine.text.redact import redact
 from engine.text.split import PASSAGE_CHARS, split_spans
 from engine.workspace import layout
-from engine.workspace.blocks import Block, Kind, read_blocks, without_comments
+from engine.workspace.blocks import Block, BlockKind, read_blocks, without_comments
 from engine.workspace.dating import Moment, moment_of_file, moment_of_heading, moment_of_item, parse_day
 from engine.workspace.entries import Entry, is_placeholder, read_entries
-from engine.workspace.hosted import blank_copies
+from engine.workspace.host_formats import blank_copies
 
 _MAX_CONTEXT_CHARS = 200
 _MIN_BARE_HEADING_CHARS = 20  # a shorter heading with nothing under it is an empty slot, not a note
@@ -87,20 +87,20 @@ class _Cutter:
             if block.start < read_to:
                 continue
             entry = entries.get(block.start)
-            if entry or block.kind is Kind.HEADING or self.path == layout.LESSONS:
+            if entry or block.kind is BlockKind.HEADING or self.path == layout.LESSONS:
                 yield from _grouped(group)
                 group = []
-            if block.kind is Kind.HEADING:
+            if block.kind is BlockKind.HEADING:
                 self._enter(block)
             if entry:
                 read_to = entry.end
                 yield self._fact(entry)
-            elif block.kind is not Kind.HEADING or self._is_bare(index):
+            elif block.kind is not BlockKind.HEADING or self._is_bare(index):
                 group += self._notes(block)
         yield from _grouped(group)
 
     def _front_matter_moment(self) -> Moment | None:
-        if not self.blocks or self.blocks[0].kind is not Kind.FRONT_MATTER:
+        if not self.blocks or self.blocks[0].kind is not BlockKind.FRONT_MATTER:
             return None
         fields = (line.partition(":") for line in self.lines[: self.blocks[0].end])
         days = (parse_day(value.strip(" \"'")) for name, _, value in fields if name.lower() == "date")
@@ -135,18 +135,18 @@ class _Cutter:
         return Piece(entry.line, redact(statement.text), context, moment, entry)
 
     def _notes(self, block: Block) -> Iterator[Piece]:
-        if block.kind in (Kind.COMMENT, Kind.DIVIDER, Kind.FRONT_MATTER):
+        if block.kind in (BlockKind.COMMENT, BlockKind.DIVIDER, BlockKind.FRONT_MATTER):
             return
         lines = self.redacted[block.start : block.end]
-        if block.kind is Kind.FENCE:
+        if block.kind is BlockKind.FENCE:
             text = "\n".join(lines)
         else:
             text = without_comments("\n".join(line for line in lines if not _BOILERPLATE.match(line)))
         if is_placeholder(text):
             return
-        moment = moment_of_item(lines[0], self.moment) if block.kind is Kind.ITEM else self.moment
+        moment = moment_of_item(lines[0], self.moment) if block.kind is BlockKind.ITEM else self.moment
         piece = Piece(block.start, text.strip(), self.context, moment)
-        yield from _table_parts(piece) if block.kind is Kind.TABLE else [piece]
+        yield from _table_parts(piece) if block.kind is BlockKind.TABLE else [piece]
 
 
 def _table_parts(table: Piece) -> Iterator[Piece]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.workspace.blocks import Block, Kind, missing_fence, plain_title, read_blocks
+from engine.workspace.blocks import Block, BlockKind, missing_fence, plain_title, read_blocks
 from engine.workspace.page import Page
 
 
@@ -10,7 +10,7 @@ def section_of(blocks: Sequence[Block], heading: Block) -> list[Block]:
     """A heading and everything under it, subsections included."""
     section = [heading]
     for block in blocks[blocks.index(heading) + 1 :]:
-        if block.kind is Kind.HEADING and block.level <= heading.level:
+        if block.kind is BlockKind.HEADING and block.level <= heading.level:
             break
         section.append(block)
     return section
@@ -18,7 +18,7 @@ def section_of(blocks: Sequence[Block], heading: Block) -> list[Block]:
 
 def find_heading(blocks: Sequence[Block], title: str) -> Block | None:
     wanted = plain_title(title)
-    headings = (block for block in blocks if block.kind is Kind.HEADING)
+    headings = (block for block in blocks if block.kind is BlockKind.HEADING)
     return next((block for block in headings if plain_title(block.headings[-1]) == wanted), None)
 
 
@@ -31,7 +31,7 @@ def start_block(page: Page) -> None:
 
 def append_items(page: Page, lines: Sequence[str]) -> None:
     blocks = read_blocks(page.lines)
-    if blocks and blocks[-1].kind is not Kind.ITEM:
+    if blocks and blocks[-1].kind is not BlockKind.ITEM:
         start_block(page)
     page.append(lines)
 
@@ -39,7 +39,7 @@ def append_items(page: Page, lines: Sequence[str]) -> None:
 def insert_items_after(page: Page, block: Block, lines: Sequence[str]) -> None:
     if block.end == len(page.lines):
         append_items(page, lines)
-    elif block.kind is Kind.ITEM:
+    elif block.kind is BlockKind.ITEM:
         page.insert(block.end, lines)
     else:
         page.insert(block.end, [""], scaffolding=True)
@@ -55,5 +55,5 @@ def add_under_heading(page: Page, title: str, lines: Sequence[str], blocks: Sequ
         page.append(lines)
         return
     own = [block for block in section_of(blocks, heading) if block.headings == heading.headings]
-    content = [block for block in own if block.kind not in (Kind.DIVIDER, Kind.COMMENT)]
+    content = [block for block in own if block.kind not in (BlockKind.DIVIDER, BlockKind.COMMENT)]
     insert_items_after(page, content[-1], lines)

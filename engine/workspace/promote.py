@@ -8,7 +8,7 @@ from engine.errors import InputError, NotFound
 from engine.store.audit import Cause
 from engine.store.workspace_models import Document
 from engine.text.redact import redact
-from engine.workspace.blocks import Block, Kind, read_blocks, without_comments
+from engine.workspace.blocks import Block, BlockKind, read_blocks, without_comments
 from engine.workspace.changes import Changed, Pages, change
 from engine.workspace.editing import REMEMBERED, add_section, find_entry
 from engine.workspace.entries import Entry, read_entries
@@ -25,7 +25,7 @@ _PLACE_REF = re.compile(r"\[?d(\d{1,17})(?::(\d{1,9}))?\]?")
 
 
 @dataclass(frozen=True)
-class Section:
+class TitledSection:
     """A section named as Mars names it: the first of that title in that file."""
 
     path: str
@@ -41,12 +41,16 @@ class _Excerpt:
     status_line: int | None = None
 
 
-def promote(workspace: Workspace, cause: Cause, source: str | Section, target: str | None) -> Changed[str]:
+def promote(
+    workspace: Workspace, cause: Cause, source: str | TitledSection, target: str | None
+) -> Changed[str]:
     """`source` is a ref, a Codex record's id or a section. The result is the path of the target."""
 
     def edit(pages: Pages) -> str:
         excerpt = (
-            _titled(pages, source) if isinstance(source, Section) else _referred_to(pages, source.strip())
+            _titled(pages, source)
+            if isinstance(source, TitledSection)
+            else _referred_to(pages, source.strip())
         )
         if not (given := target or excerpt.target):
             raise InputError("say where to promote it, such as --to TOOLS.md")
@@ -84,14 +88,14 @@ def _referred_to(pages: Pages, ref: str) -> _Excerpt:
     return _of_entry(*find_entry(pages, get_fact(pages.workspace, ref)))
 
 
-def _titled(pages: Pages, section: Section) -> _Excerpt:
+def _titled(pages: Pages, section: TitledSection) -> _Excerpt:
     page = pages[pages.workspace.relative(section.path)]
     headings = (block for block in _headings(page) if block.headings[-1] == section.title.strip())
     return _section(page, next(headings, None), section.title)
 
 
 def _headings(page: Page) -> list[Block]:
-    return [block for block in read_blocks(page.readable_lines()) if block.kind is Kind.HEADING]
+    return [block for block in read_blocks(page.readable_lines()) if block.kind is BlockKind.HEADING]
 
 
 def _of_entry(page: Page, entry: Entry) -> _Excerpt:

@@ -13,9 +13,9 @@ from engine.workspace.changes import Pages, change
 from engine.workspace.entries import Entry, read_entries
 from engine.workspace.facts import get_fact
 from engine.workspace.folder import Workspace
-from engine.workspace.given import given_name, given_text
 from engine.workspace.page import Page
 from engine.workspace.statement import Statement, as_line, as_section, normal_key
+from engine.workspace.validation import given_name, given_text
 from engine.workspace.vocabulary import Action
 
 

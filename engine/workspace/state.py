@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from engine.store.audit import Cause
 from engine.workspace import layout
-from engine.workspace.blocks import BULLET, Block, Kind, read_blocks
+from engine.workspace.blocks import BULLET, Block, BlockKind, read_blocks
 from engine.workspace.changes import Changed, Pages, change
 from engine.workspace.daily import restamp, updated_line
 from engine.workspace.entries import is_placeholder, item_text
 from engine.workspace.folder import Workspace
-from engine.workspace.given import given_text
 from engine.workspace.page import Page, split_lines
 from engine.workspace.placing import add_under_heading, find_heading, insert_items_after, section_of
 from engine.workspace.statement import as_item
+from engine.workspace.validation import given_text
 
 FOCUS, NEXT_STEP, BLOCKERS, NOTES = SECTIONS = ("Current Focus", "Next Step", "Blockers", "Notes")
 _EMPTY = ["- None"]
@@ -61,7 +61,7 @@ def _body(blocks: Sequence[Block], heading: Block) -> list[Block]:
     """What stands under a heading before any subsection or divider."""
     body = []
     for block in section_of(blocks, heading)[1:]:
-        if block.kind in (Kind.HEADING, Kind.DIVIDER):
+        if block.kind in (BlockKind.HEADING, BlockKind.DIVIDER):
             break
         body.append(block)
     return body
@@ -72,7 +72,7 @@ def _replace_section(page: Page, title: str, lines: list[str]) -> None:
     heading = find_heading(blocks, title)
     if heading is None:
         add_under_heading(page, title, lines, blocks)
-    elif body := [block for block in _body(blocks, heading) if block.kind is not Kind.COMMENT]:
+    elif body := [block for block in _body(blocks, heading) if block.kind is not BlockKind.COMMENT]:
         for block in reversed(body[1:]):
             page.delete(block.start, block.end)
         page.replace(body[0].start, body[0].end, lines)
@@ -86,7 +86,7 @@ def _add_notes(page: Page, lines: list[str]) -> None:
     body = _body(blocks, heading) if heading else []
     if (
         len(body) == 1
-        and body[0].kind is Kind.ITEM
+        and body[0].kind is BlockKind.ITEM
         and is_placeholder(item_text(page.lines[body[0].start : body[0].end]))
     ):
         page.replace(body[0].start, body[0].end, lines)

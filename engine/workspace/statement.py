@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from urllib.parse import quote, unquote
 
-from engine.workspace.blocks import COMMENT, Kind, missing_fence, read_blocks
+from engine.workspace.blocks import COMMENT, BlockKind, missing_fence, read_blocks
 from engine.workspace.categories import classify
 from engine.workspace.layout import GENERAL_TOPIC, slug
 from engine.workspace.page import split_lines
@@ -116,8 +116,8 @@ def as_body(text: str) -> list[str]:
     """Any text as the body of a section: it cannot open another section or pose as an entry."""
     lines = split_lines(escape_comments(text.strip()))
     for block in read_blocks(lines):
-        if block.kind is not Kind.FENCE:
-            end = block.start + 1 if block.kind is Kind.ITEM else block.end
+        if block.kind is not BlockKind.FENCE:
+            end = block.start + 1 if block.kind is BlockKind.ITEM else block.end
             lines[block.start : end] = [_STRUCTURE.sub(r"\1\\", line) for line in lines[block.start : end]]
     return lines + missing_fence(lines)
 

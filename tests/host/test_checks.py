@@ -4,8 +4,8 @@ import time
 import pytest
 from filelock import FileLock
 
-from engine.maintain.status import RUNNER_LOCK, Runner, save_runner
 from engine.version import VERSION
+from engine.watcher.status import RUNNER_LOCK, Runner, save_runner
 from tests.gateway.programs import require
 from tests.host.transcripts import store_session, turn
 

@@ -11,7 +11,7 @@ from engine.host.service import Launchd, Systemd
 
 @pytest.fixture(params=[Launchd, Systemd])
 def service(request, machine, monkeypatch):
-    for module in ("engine.maintain.daemon", "engine.host.install"):
+    for module in ("engine.watcher.daemon", "engine.host.install"):
         monkeypatch.setattr(f"{module}.IS_CHECKOUT", False)
     for module in ("engine.host.install", "engine.host.uninstall"):
         monkeypatch.setattr(f"{module}.watcher_service", request.param)

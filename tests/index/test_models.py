@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from engine import Engine
-from engine.index.model import Model, fetch
+from engine.index.model import EmbeddingModel, fetch
 from engine.settings import EmbedSettings
 from tests.support import chat, found
 
@@ -78,7 +78,7 @@ def test_a_stalled_embedder_gives_a_keyword_packet_and_status_says_so(engine, ho
     released = threading.Event()
     with reopened(home, query_timeout_secs=0.05) as impatient:
         impatient.runtime.embedder.model()
-        monkeypatch.setattr(Model, "embed_query", lambda *_: released.wait())
+        monkeypatch.setattr(EmbeddingModel, "embed_query", lambda *_: released.wait())
         packets = [impatient.assemble("Does my car need tyres?") for _ in range(2)]
         impatient.store.flush()
         status = impatient.status().details

@@ -3,7 +3,7 @@
 import random
 from datetime import date, timedelta
 
-from engine.maintain.durable import PART
+from engine.distill.durable import PART
 from engine.workspace.page import Page
 from tests.maintain.support import all_text, current_facts, delete_line, edit, write
 from tests.support import GROUP, GUEST, chat, found

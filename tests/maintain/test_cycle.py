@@ -4,9 +4,9 @@ import threading
 import pytest
 
 from engine.index.vectors import backlog
-from engine.maintain.status import lane_status
 from engine.store.connection import WAL_SIZE_LIMIT, open_read_only
 from engine.store.state import write_state
+from engine.watcher.status import lane_status
 from tests.maintain.support import all_text, current_facts, eventually, files_in, outcomes, write
 from tests.support import GROUP, chat, found, message
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from engine import Engine
-from engine.maintain import daemon
-from engine.maintain.status import lane_status
+from engine.watcher import daemon
+from engine.watcher.status import lane_status
 from tests.maintain.support import all_text, current_facts, eventually, write
 from tests.support import PROGRAM, chat, report, run
 

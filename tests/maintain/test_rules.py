@@ -1,9 +1,9 @@
 import pytest
 
 from benchmarks.distillation import ORDINARY, judge
-from engine.maintain.corrections import Claim
-from engine.maintain.rules import lasting_sentences
-from engine.maintain.topics import discover_topics
+from engine.distill.corrections import Claim
+from engine.distill.rules import lasting_sentences
+from engine.distill.topics import discover_topics
 
 
 def picked(message):

@@ -2,7 +2,7 @@ import pytest
 
 from engine import Engine
 from engine.recall.packet import PacketRequest
-from engine.recall.window import Window
+from engine.recall.visible import Window
 from tests.support import GROUP, GUEST, OWNER, chat, found
 
 CAT = "My cat is called Miso."

@@ -7,9 +7,9 @@ import apsw
 import pytest
 
 from engine import Engine
-from engine.recall.plan import Placed
 from engine.sessions.cut import WindowMessage
 from engine.store.models import Message
+from engine.turn.plan import Placed
 from tests.support import GROUP, GUEST, OWNER, chat, message, report
 
 FACTS = ["The canoe is stored at the boathouse.", "The kiln fires at 1240 degrees.", "The loom takes linen."]

@@ -4,7 +4,7 @@ from engine.errors import ProviderError
 from engine.providers import Deadline, Model
 from engine.sessions.cut import Budget
 from engine.sessions.summary import cues, outline
-from engine.sessions.summary.extract import Utterance
+from engine.sessions.summary.extract import Remark
 from engine.sessions.summary.identifiers import identifiers
 from engine.sessions.summary.outline import Source
 from engine.sessions.summary.written import Writer
@@ -18,7 +18,7 @@ GOOD_REPLY = "## Current Goal\n- Ship the importer\n## Decisions\n- Use CSV\n## 
 def chat(*messages, first_id=1):
     """A string is the user's; others are (voice, text)."""
     voiced = [("user", message) if isinstance(message, str) else message for message in messages]
-    return [Utterance(Source(number, voice), text) for number, (voice, text) in enumerate(voiced, first_id)]
+    return [Remark(Source(number, voice), text) for number, (voice, text) in enumerate(voiced, first_id)]
 
 
 def write(utterances, ask=None, previous=""):

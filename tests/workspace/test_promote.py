@@ -2,7 +2,7 @@ import pytest
 
 from engine.errors import InputError, NotFound
 from engine.store.audit import Cause
-from engine.workspace.promote import Section, promote
+from engine.workspace.promote import TitledSection, promote
 
 RECORD = """# Errors
 
@@ -38,7 +38,10 @@ def test_a_section_is_promoted_by_the_ref_that_recall_gives_or_by_its_title(engi
     engine.import_md()
     engine.promote(engine.recall("revert").hits[0].ref, to="AGENTS.md")
     promote(
-        engine.notes, Cause("test", "promote"), Section(str(files.root / "memory/ops.md"), "Deploys"), "B.md"
+        engine.notes,
+        Cause("test", "promote"),
+        TitledSection(str(files.root / "memory/ops.md"), "Deploys"),
+        "B.md",
     )
     copy = "## Deploys\n\nTag first.\n### Rollback\nRevert the tag.\n\n*Promoted from: memory/ops.md*\n"
     assert files["AGENTS.md"] == files["B.md"] == copy

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from engine.workspace.blocks import read_blocks
 from engine.workspace.dating import Moment, moment_of_file
-from engine.workspace.hosted import read_snapshot
+from engine.workspace.host_formats import read_snapshot
 from engine.workspace.page import Page, read_lines, split_lines
 from engine.workspace.pieces import read_pieces, split_piece
 

@@ -14,7 +14,7 @@ EVIDENCE = "Relevant Evidence"
 SECTIONS = (GOAL, CONTEXT, DECISIONS, TASKS, RISKS, EVIDENCE)
 
 
-class Kind(Enum):
+class RemarkKind(Enum):
     """The section a line goes in, and how much it would hurt to lose it."""
 
     REQUEST = (GOAL, 12)  # what the user opened with, or asked last
@@ -85,27 +85,29 @@ UNCERTAIN = _cue(
 HANDLE = _cue(r"id|pid|job|run|session|ticket|commit|started|created|saved|wrote", r"编号|任务|已创建|已启动")
 
 _USER_CUES = (
-    (Kind.TASK, TASK),
-    (Kind.INSTRUCTION, INSTRUCTION),
-    (Kind.DECISION, DECISION),
-    (Kind.AIM, AIM),
-    (Kind.PROBLEM, PROBLEM),
-    (Kind.INTENTION, INTENTION),
+    (RemarkKind.TASK, TASK),
+    (RemarkKind.INSTRUCTION, INSTRUCTION),
+    (RemarkKind.DECISION, DECISION),
+    (RemarkKind.AIM, AIM),
+    (RemarkKind.PROBLEM, PROBLEM),
+    (RemarkKind.INTENTION, INTENTION),
 )
 _CUES = {
     "user": _USER_CUES,
     # Only the user sets goals and rules, and a tool's output is never more than evidence.
-    "assistant": tuple(pair for pair in _USER_CUES if pair[0] not in (Kind.INSTRUCTION, Kind.AIM)),
-    "tool": ((Kind.PROBLEM, PROBLEM),),
+    "assistant": tuple(
+        pair for pair in _USER_CUES if pair[0] not in (RemarkKind.INSTRUCTION, RemarkKind.AIM)
+    ),
+    "tool": ((RemarkKind.PROBLEM, PROBLEM),),
 }
 
 
-def classify(sentence: str, voice: str) -> Kind:
+def classify(sentence: str, voice: str) -> RemarkKind:
     plain = sentence.replace("’", "'")
     for kind, cue in _CUES[voice]:
         if cue.search(plain):
             return kind
-    return Kind.REFERENCE if identifiers(sentence) else Kind.REMARK
+    return RemarkKind.REFERENCE if identifiers(sentence) else RemarkKind.REMARK
 
 
 def reports_finished(sentence: str) -> bool:

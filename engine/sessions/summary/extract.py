@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.sessions.summary import cues
-from engine.sessions.summary.cues import Kind
+from engine.sessions.summary.cues import RemarkKind
 from engine.sessions.summary.identifiers import identifiers
-from engine.sessions.summary.outline import Line, Source, without_bullet
+from engine.sessions.summary.outline import OutlineLine, Source, without_bullet
 from engine.text.split import sentences, split_spans
 
 LINE_CHARS = 400
@@ -15,11 +15,11 @@ OUTPUT_LINES = 3
 LEAD_IN_CHARS = 30
 # Other fences hold programs, which no single line can stand for.
 OUTPUT_FENCES = ("", "text", "log", "console", "sh", "shell", "bash", "json")
-LIST_KINDS = (Kind.TASK, Kind.DECISION, Kind.INSTRUCTION)
+LIST_KINDS = (RemarkKind.TASK, RemarkKind.DECISION, RemarkKind.INSTRUCTION)
 
 
 @dataclass(frozen=True)
-class Utterance:
+class Remark:
     """A message, as a summary needs it."""
 
     source: Source
@@ -28,7 +28,7 @@ class Utterance:
     is_error: bool = False
 
 
-def extract(utterance: Utterance) -> list[Line]:
+def extract(utterance: Remark) -> list[OutlineLine]:
     source = utterance.source
     if source.voice == "tool":
         return _from_output(source, utterance.text, utterance.is_error)
@@ -46,13 +46,13 @@ def both_ends(output: str) -> str:
     return "\n".join([*head.rsplit(maxsplit=1)[:1], "…", *tail.split(maxsplit=1)[-1:]])
 
 
-def _from_prose(source: Source, prose: str) -> Iterator[Line]:
+def _from_prose(source: Source, prose: str) -> Iterator[OutlineLine]:
     list_kind = None  # the items under "Still to do:" are tasks, though none of them says so
     for row in filter(None, map(str.strip, prose.splitlines())):
         text = without_bullet(row)
         is_item = text != row
         if is_item and list_kind:
-            yield from (Line(list_kind, piece, source) for piece in _pieces(text))
+            yield from (OutlineLine(list_kind, piece, source) for piece in _pieces(text))
         elif row.startswith("#") or row.rstrip("*").endswith((":", "：")):
             kind = cues.classify(text.strip("#* "), source.voice)
             list_kind = kind if kind in LIST_KINDS else None
@@ -62,30 +62,30 @@ def _from_prose(source: Source, prose: str) -> Iterator[Line]:
             yield from _classified(source, text)
 
 
-def _only_introduces(line: Line) -> bool:
+def _only_introduces(line: OutlineLine) -> bool:
     if identifiers(line.text):
         return False
     is_lead_in = line.text.rstrip("*").endswith((":", "："))
     return len(line.text) <= LEAD_IN_CHARS or (is_lead_in and line.voice == "assistant")
 
 
-def _classified(source: Source, row: str) -> Iterator[Line]:
+def _classified(source: Source, row: str) -> Iterator[OutlineLine]:
     for sentence in sentences(row):
         for piece in _pieces(sentence):
-            yield Line(cues.classify(piece, source.voice), piece, source)
+            yield OutlineLine(cues.classify(piece, source.voice), piece, source)
 
 
-def _from_output(source: Source, output: str, is_error: bool) -> list[Line]:
+def _from_output(source: Source, output: str, is_error: bool) -> list[OutlineLine]:
     """From what a machine wrote: its errors, and the few lines that name something."""
     rows = [piece for row in both_ends(output).splitlines() for piece in _pieces(row)]
     problems = [row for row in rows if cues.PROBLEM.search(row)]
     if is_error:
-        return [Line(Kind.PROBLEM, row, source) for row in (problems or rows)[-OUTPUT_LINES:]]
+        return [OutlineLine(RemarkKind.PROBLEM, row, source) for row in (problems or rows)[-OUTPUT_LINES:]]
     naming = [row for row in rows if identifiers(row) and row not in problems]
     naming.sort(key=lambda row: not cues.HANDLE.search(row))
     return [
-        *(Line(Kind.PROBLEM, row, source) for row in problems[-1:]),
-        *(Line(Kind.REFERENCE, row, source) for row in naming[:OUTPUT_LINES]),
+        *(OutlineLine(RemarkKind.PROBLEM, row, source) for row in problems[-1:]),
+        *(OutlineLine(RemarkKind.REFERENCE, row, source) for row in naming[:OUTPUT_LINES]),
     ]
 
 

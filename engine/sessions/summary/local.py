@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from engine.sessions.summary import cues, outline
-from engine.sessions.summary.cues import Kind
-from engine.sessions.summary.extract import Utterance, extract
+from engine.sessions.summary.cues import RemarkKind
+from engine.sessions.summary.extract import Remark, extract
 from engine.sessions.summary.identifiers import identifiers
-from engine.sessions.summary.outline import Line
+from engine.sessions.summary.outline import OutlineLine
 from engine.sessions.summary.tasks import close_finished
 from engine.text.prompts import asks_to_resume, is_small_talk
 from engine.text.terms import terms
@@ -30,9 +30,11 @@ SENTENCES_PER_MESSAGE = 2
 SENTENCE_SHARE = 0.88  # the rest is for the identifiers of sentences that did not fit
 
 
-def summarise_locally(previous: Sequence[Line], new: Sequence[Utterance], tokens: int) -> list[Line]:
+def summarise_locally(
+    previous: Sequence[OutlineLine], new: Sequence[Remark], tokens: int
+) -> list[OutlineLine]:
     lines = candidates(previous, new)
-    page = Page(tokens)
+    page = SummaryDraft(tokens)
     ranked = rank(lines)
     for line in ranked:
         page.add(line, SENTENCE_SHARE)
@@ -41,24 +43,24 @@ def summarise_locally(previous: Sequence[Line], new: Sequence[Utterance], tokens
     return sorted(page.lines, key=lambda line: position.get(line.text, len(lines)))
 
 
-def candidates(previous: Sequence[Line], new: Sequence[Utterance]) -> list[Line]:
+def candidates(previous: Sequence[OutlineLine], new: Sequence[Remark]) -> list[OutlineLine]:
     """All that might be kept, oldest first."""
     lines = sorted(map(_demoted, previous), key=lambda line: line.message_id)
     lines += [line for utterance in new for line in extract(utterance)]
     lines = _promote(_without_repeats(close_finished(lines)))
-    return [line for line in lines if line.kind is not Kind.REMARK or _is_worth_noting(line)]
+    return [line for line in lines if line.kind is not RemarkKind.REMARK or _is_worth_noting(line)]
 
 
-def _demoted(line: Line) -> Line:
+def _demoted(line: OutlineLine) -> OutlineLine:
     """What was the latest request may no longer be."""
-    if line.kind is Kind.REQUEST and line.source:
+    if line.kind is RemarkKind.REQUEST and line.source:
         return replace(line, kind=cues.classify(line.text, line.voice))
     return line
 
 
-def _without_repeats(lines: list[Line]) -> list[Line]:
+def _without_repeats(lines: list[OutlineLine]) -> list[OutlineLine]:
     """The first to say a thing keeps it, unless the user says it later."""
-    first: dict[str, Line] = {}
+    first: dict[str, OutlineLine] = {}
     for line in lines:
         earlier = first.setdefault(line.text, line)
         if line.voice == "user" and earlier.voice != "user":
@@ -66,15 +68,15 @@ def _without_repeats(lines: list[Line]) -> list[Line]:
     return sorted(first.values(), key=lambda line: line.message_id)
 
 
-def _promote(lines: list[Line]) -> list[Line]:
+def _promote(lines: list[OutlineLine]) -> list[OutlineLine]:
     """Mark the opening request, the last two, and the last reply, whatever their wording."""
     requests = _speaking(lines, "user")
-    promotions = dict.fromkeys([*requests[:1], *requests[-2:]], Kind.REQUEST)
-    promotions |= dict.fromkeys(_speaking(lines, "assistant")[-1:], Kind.PROGRESS)
+    promotions = dict.fromkeys([*requests[:1], *requests[-2:]], RemarkKind.REQUEST)
+    promotions |= dict.fromkeys(_speaking(lines, "assistant")[-1:], RemarkKind.PROGRESS)
     taken: Counter[int] = Counter()
     promoted = []
     for line in lines:
-        plain = line.kind in (Kind.REMARK, Kind.REFERENCE, Kind.AIM, Kind.INTENTION)
+        plain = line.kind in (RemarkKind.REMARK, RemarkKind.REFERENCE, RemarkKind.AIM, RemarkKind.INTENTION)
         wanted = line.message_id in promotions and taken[line.message_id] < SENTENCES_PER_MESSAGE
         if plain and wanted and _has_substance(line):
             taken[line.message_id] += 1
@@ -83,31 +85,31 @@ def _promote(lines: list[Line]) -> list[Line]:
     return promoted
 
 
-def _speaking(lines: list[Line], voice: str) -> list[int]:
+def _speaking(lines: list[OutlineLine], voice: str) -> list[int]:
     """The messages in which this voice says something of substance."""
     ids = (line.message_id for line in lines if line.source and line.voice == voice and _has_substance(line))
     return list(dict.fromkeys(ids))
 
 
-def _has_substance(line: Line) -> bool:
+def _has_substance(line: OutlineLine) -> bool:
     """Not "ok, thanks" or "carry on"."""
-    if len(line.text) > 120 or line.kind is Kind.REFERENCE:
+    if len(line.text) > 120 or line.kind is RemarkKind.REFERENCE:
         return True
     return len(terms(line.text)) >= 2 and not is_small_talk(line.text) and not asks_to_resume(line.text)
 
 
-def _is_worth_noting(remark: Line) -> bool:
+def _is_worth_noting(remark: OutlineLine) -> bool:
     """The assistant could say its part again; nobody else knows what the user said."""
     return remark.voice == "user" and _has_substance(remark)
 
 
-def rank(lines: Sequence[Line]) -> list[Line]:
+def rank(lines: Sequence[OutlineLine]) -> list[OutlineLine]:
     """Best first. Returns diminish, so that no one kind of line, or one template, fills the page."""
     opening = next((line.message_id for line in lines if line.source and line.voice == "user"), None)
     replies = sorted({line.message_id for line in lines if line.voice == "assistant"})
     recent = replies[-RECENT_REPLIES:]
     worth = {line: _worth(line, line.message_id == opening, line.message_id in recent) for line in lines}
-    kinds: Counter[tuple[Kind, str]] = Counter()
+    kinds: Counter[tuple[RemarkKind, str]] = Counter()
     wordings: Counter[str] = Counter()
     for line in _best_first(worth):
         wording = re.sub(r"\b[a-z]*+\d\w*", "", line.text, flags=re.ASCII | re.IGNORECASE)
@@ -119,11 +121,11 @@ def rank(lines: Sequence[Line]) -> list[Line]:
     return _best_first(worth)
 
 
-def _best_first(worth: dict[Line, float]) -> list[Line]:
+def _best_first(worth: dict[OutlineLine, float]) -> list[OutlineLine]:
     return sorted(worth, key=lambda line: (-worth[line], -line.message_id))
 
 
-def _worth(line: Line, is_opening: bool, is_recent: bool) -> float:
+def _worth(line: OutlineLine, is_opening: bool, is_recent: bool) -> float:
     worth = line.kind.weight * VOICE_WEIGHTS[line.voice]
     if identifiers(line.text):
         worth *= HANDLE_WEIGHT if cues.HANDLE.search(line.text) else IDENTIFIER_WEIGHT
@@ -134,17 +136,17 @@ def _worth(line: Line, is_opening: bool, is_recent: bool) -> float:
     return worth * OPENING_WEIGHT if is_opening else worth
 
 
-class Page:
+class SummaryDraft:
     """A summary being filled, within its tokens and Moon's limits on lines and characters."""
 
     def __init__(self, tokens: int) -> None:
         frame = outline.render([])
-        self.lines: list[Line] = []
+        self.lines: list[OutlineLine] = []
         self.mentioned: set[str] = set()
         self._limits = (tokens, outline.MAX_CHARS, outline.MAX_LINES)
         self._used = [estimate_tokens(frame), len(frame), frame.count("\n") + 1]
 
-    def add(self, line: Line, share: float = 1.0) -> bool:
+    def add(self, line: OutlineLine, share: float = 1.0) -> bool:
         """Add the line if that leaves the page no more than `share` full."""
         row = f"{line}\n"
         used = [self._used[0] + estimate_tokens(row), self._used[1] + len(row), self._used[2] + 1]
@@ -155,10 +157,10 @@ class Page:
         self.mentioned.update(identifiers(line.text))
         return True
 
-    def missing(self, line: Line) -> list[str]:
+    def missing(self, line: OutlineLine) -> list[str]:
         return [name for name in identifiers(line.text) if name not in self.mentioned]
 
-    def add_identifiers(self, lines: Iterable[Line]) -> None:
+    def add_identifiers(self, lines: Iterable[OutlineLine]) -> None:
         for line in lines:
             if names := self.missing(line):
-                self.add(Line(Kind.REFERENCE, ", ".join(names), line.source))
+                self.add(OutlineLine(RemarkKind.REFERENCE, ", ".join(names), line.source))

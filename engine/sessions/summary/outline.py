@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.sessions.summary import cues
-from engine.sessions.summary.cues import Kind
+from engine.sessions.summary.cues import RemarkKind
 
 TITLE = "# Cleanse Summary"
 MAX_LINES = 120
@@ -16,12 +16,12 @@ _BULLET = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s+")
 _LABEL = re.compile(r"\[m(\d{1,18}) (user|assistant|tool) ?([^\]]*)\] ")
 _JSON_LINE = re.compile(r'[{}]|\[\s*[{"]|\],?$|"[^"]*":')
 _USUAL_KIND = {
-    cues.GOAL: Kind.REQUEST,
-    cues.CONTEXT: Kind.REMARK,
-    cues.DECISIONS: Kind.DECISION,
-    cues.TASKS: Kind.TASK,
-    cues.RISKS: Kind.PROBLEM,
-    cues.EVIDENCE: Kind.REFERENCE,
+    cues.GOAL: RemarkKind.REQUEST,
+    cues.CONTEXT: RemarkKind.REMARK,
+    cues.DECISIONS: RemarkKind.DECISION,
+    cues.TASKS: RemarkKind.TASK,
+    cues.RISKS: RemarkKind.PROBLEM,
+    cues.EVIDENCE: RemarkKind.REFERENCE,
 }
 
 
@@ -39,8 +39,8 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Line:
-    kind: Kind
+class OutlineLine:
+    kind: RemarkKind
     text: str
     source: Source | None = None  # None for a model's own words
 
@@ -57,7 +57,7 @@ class Line:
         return f"- {self.source} {text}" if self.source else f"- {text}"
 
 
-def render(lines: Iterable[Line]) -> str:
+def render(lines: Iterable[OutlineLine]) -> str:
     in_order = sorted(lines, key=lambda line: line.message_id)
     parts = [TITLE]
     for section in cues.SECTIONS:
@@ -66,7 +66,7 @@ def render(lines: Iterable[Line]) -> str:
     return "\n\n".join(parts)
 
 
-def parse(markdown: str) -> list[Line]:
+def parse(markdown: str) -> list[OutlineLine]:
     """The lines under Moon's headings, leaving out a preamble, fence markers and JSON."""
     lines = []
     section = None
@@ -92,9 +92,9 @@ def _section_named(heading: str) -> str | None:
     return None
 
 
-def _line(section: str, text: str) -> Line:
+def _line(section: str, text: str) -> OutlineLine:
     source = None
     if label := _LABEL.match(text):
         source, text = Source(int(label[1]), label[2], label[3]), text[label.end() :]
     kind = cues.classify(text, source.voice if source else "user")
-    return Line(kind if kind.section == section else _USUAL_KIND[section], text, source)
+    return OutlineLine(kind if kind.section == section else _USUAL_KIND[section], text, source)

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from engine.sessions.summary import cues
-from engine.sessions.summary.cues import Kind
+from engine.sessions.summary.cues import RemarkKind
 from engine.sessions.summary.identifiers import identifiers
-from engine.sessions.summary.outline import Line
+from engine.sessions.summary.outline import OutlineLine
 from engine.text.terms import terms
 
 # Dropping a task that is still open costs more than keeping one that is done, so the match is strict.
@@ -19,7 +19,7 @@ class _Subject:
     names: frozenset[str]  # identifiers and numbers
 
     @classmethod
-    def of(cls, line: Line) -> "_Subject":
+    def of(cls, line: OutlineLine) -> "_Subject":
         text = cues.FINISHED.sub(" ", cues.TASK.sub(" ", line.text))
         names = identifiers(text) or re.findall(r"\d+", text)
         return cls(frozenset(terms(text)), frozenset(names))
@@ -32,23 +32,23 @@ class _Subject:
         return enough and shared >= SHARED_WORDS * min(len(self.words), len(task.words))
 
 
-def close_finished(lines: list[Line]) -> list[Line]:
+def close_finished(lines: list[OutlineLine]) -> list[OutlineLine]:
     """The lines, oldest first, with each finished task giving way to the report of it."""
-    result: dict[int, Line] = {}
+    result: dict[int, OutlineLine] = {}
     open_tasks: dict[int, _Subject] = {}
     for index, line in enumerate(lines):
         if open_tasks and _is_report(line):
             report = _Subject.of(line)
             for settled in [at for at, task in open_tasks.items() if report.settles(task)]:
                 del open_tasks[settled], result[settled]
-                line = replace(line, kind=Kind.PROGRESS)
+                line = replace(line, kind=RemarkKind.PROGRESS)
         if line.kind.section == cues.TASKS:
             open_tasks[index] = _Subject.of(line)
         result[index] = line
     return list(result.values())
 
 
-def _is_report(line: Line) -> bool:
+def _is_report(line: OutlineLine) -> bool:
     if line.source is None or line.voice == "tool" or not cues.reports_finished(line.text):
         return False
     # "TODO: get the review completed" sets a task; "The open task OPS-4 is done" ends one.

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 SPRING, SUMMER, AUTUMN, WINTER = 3, 6, 9, 12  # each season's first month
 CENTURIES = frozenset({"19", "20"})
+ONE_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What exists only for those who come from Moon or Mars."""

@@ -1,0 +1,1 @@
+"""From conversations to daily files and lasting facts."""

@@ -1,0 +1,52 @@
+"""Distillation without a model: pick the sentences of a message that state something lasting."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engine.distill.cues import CUES, HANDS_OVER_TEXT, OPENING_FILLER, VETO, FactKind
+
+MIN_SENTENCE_CHARS = 5
+MAX_SENTENCE_CHARS = 300
+MAX_TYPED_CHARS = 4_000  # anything longer was pasted
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[DM]r\.)(?<!\bvs\.) |(?<=[。！？])")
+_QUOTATION = re.compile(r'"[^"]{0,240}"|“[^“”]{0,240}”|「[^「」]{0,240}」|`[^`]{0,240}`')
+_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) ")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    kind: FactKind
+    text: str
+
+
+def lasting_sentences(message: str) -> list[Sentence]:
+    """The lasting sentences of a message, word for word."""
+    return [Sentence(kind, text) for text in own_sentences(message) if (kind := _kind_of(text))]
+
+
+def own_sentences(message: str) -> list[str]:
+    """The sentences that could be a fact: of its size, and not code, quoted mail or pasted text."""
+    if len(message) > MAX_TYPED_CHARS or HANDS_OVER_TEXT.match(message.lstrip()):
+        return []
+    parts = (part.strip() for line in _own_lines(message) for part in _SENTENCE_END.split(line))
+    return [part for part in parts if MIN_SENTENCE_CHARS <= len(part) <= MAX_SENTENCE_CHARS]
+
+
+def _own_lines(message: str) -> Iterator[str]:
+    in_fence = False
+    for raw_line in message.splitlines():
+        line = " ".join(raw_line.split())
+        if line.startswith(("```", "~~~")):
+            in_fence = not in_fence
+        elif not in_fence and not line.startswith(">"):
+            yield _BULLET.sub("", line)
+
+
+def _kind_of(sentence: str) -> FactKind | None:
+    unquoted = _QUOTATION.sub("X", sentence.replace("’", "'"))
+    wording = OPENING_FILLER.sub("", unquoted)
+    if VETO.search(wording):
+        return None
+    return next((kind for kind, cue in CUES.items() if cue.search(wording)), None)

@@ -1,0 +1,1 @@
+"""Past conversations, read from where other programs keep them."""

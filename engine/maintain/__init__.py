@@ -1,1 +1,0 @@
-"""Work across features: the watcher's cycle, distillation, review, forgetting."""

@@ -1,0 +1,1 @@
+"""Tidying notes: topics, findings and skills."""

@@ -1,0 +1,63 @@
+"""`review`: file what recurs, and report what needs a person's eye."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from engine.distill.processed import set_handled
+from engine.review.filing import REVIEW, Filing, file_under_topic, plan_filings
+from engine.review.findings import Findings, examine_facts
+from engine.store.audit import Cause
+from engine.workspace import layout
+from engine.workspace.changes import Pages, change
+from engine.workspace.folder import Workspace
+from engine.workspace.page import Page
+from engine.workspace.sync import sync
+
+_FILED = "- Filed "
+
+
+@dataclass
+class Review:
+    filings: list[Filing]
+    findings: Findings
+    report: str | None = None  # its path, if there was anything to report
+    audit: str | None = None
+
+
+def review(workspace: Workspace, cause: Cause, *, dry_run: bool) -> Review:
+    store = workspace.store
+    sync(workspace)
+    findings = examine_facts(workspace)
+    if dry_run:
+        return Review(plan_filings(workspace), findings)
+
+    def edit(pages: Pages) -> Review:
+        filings = plan_filings(workspace)
+        for filing in filings:
+            file_under_topic(pages[filing.path], filing)
+        report = pages[f"{layout.FOLDER}/review_{store.today()}.md"]
+        _write_report(store.today(), report, filings, findings)
+        return Review(filings, findings, report.path if report.lines else None)
+
+    with store.writing():
+        changed = change(workspace, cause, edit)
+        set_handled(workspace, "review", [mark for filing in changed.result.filings for mark in filing.marks])
+    changed.result.audit = changed.audit
+    return changed.result
+
+
+def _write_report(today: date, page: Page, filings: list[Filing], findings: Findings) -> None:
+    """Facts are named by ref and never quoted, so that a report keeps no copy of one that is erased."""
+    earlier = REVIEW.read(page)
+    filed = [line for line in earlier or [] if line.startswith(_FILED)]
+    filed += [f"{_FILED}from {filing.section.path} to {filing.path}" for filing in filings]
+    lines = [
+        *dict.fromkeys(filed),
+        *(f"- Duplicates: {first.ref} and {second.ref}" for first, second in findings.duplicates),
+        *(f"- Conflict: {first.ref} and {second.ref}" for first, second in findings.conflicts),
+        *(f"- Expires after {day}: {fact.ref}" for fact, day in findings.expiring),
+    ]
+    if lines or earlier:
+        if not page.lines:
+            page.append([f"# Review {today}"], scaffolding=True)
+        REVIEW.write(page, lines)
