@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.distill.cues import CUES, HANDS_OVER_TEXT, OPENING_FILLER, VETO, FactKind
+from engine.text.split import sentences
 
 MIN_SENTENCE_CHARS = 5
 MAX_SENTENCE_CHARS = 300
 MAX_TYPED_CHARS = 4_000  # anything longer was pasted
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[DM]r\.)(?<!\bvs\.) |(?<=[。！？])")
 _QUOTATION = re.compile(r'"[^"]{0,240}"|“[^“”]{0,240}”|「[^「」]{0,240}」|`[^`]{0,240}`')
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) ")
 
@@ -30,7 +30,7 @@ def own_sentences(message: str) -> list[str]:
     """The sentences that could be a fact: of its size, and not code, quoted mail or pasted text."""
     if len(message) > MAX_TYPED_CHARS or HANDS_OVER_TEXT.match(message.lstrip()):
         return []
-    parts = (part.strip() for line in _own_lines(message) for part in _SENTENCE_END.split(line))
+    parts = (part.strip() for line in _own_lines(message) for part in sentences(line))
     return [part for part in parts if MIN_SENTENCE_CHARS <= len(part) <= MAX_SENTENCE_CHARS]
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from engine.text.languages import Words
 from engine.text.terms import terms
-from engine.text.vocabulary import STOP_CHARACTERS
 
 TAG_WEIGHT = 3
 
@@ -46,7 +46,7 @@ def stems_and_words(text: str) -> Iterator[tuple[str, str]]:
     for run, word in _WORD.findall(_NOT_A_WORD.sub(" ", text.lower())):
         if run:
             # Most Chinese words have two characters; a pair across two words seldom recurs.
-            pairs = ("".join(pair) for pair in pairwise(run) if STOP_CHARACTERS.isdisjoint(pair))
+            pairs = ("".join(pair) for pair in pairwise(run) if Words.STOP_CHARACTERS.all.isdisjoint(pair))
             yield from ((pair, pair) for pair in pairs if pair not in _SMALL_TALK)
         elif (stems := terms(word)) and stems[0] not in _SMALL_TALK:
             yield stems[0], word

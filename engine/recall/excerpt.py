@@ -1,12 +1,12 @@
 """The part of a long passage that a packet has room for."""
 
-import re
 from collections.abc import Sequence
+
+from engine.text.split import sentence_ends
 
 SHORTEST_EXCERPT = 200  # about two sentences: enough to be understood alone
 _SLACK = 40  # how far an excerpt may stretch to end, or begin, with a sentence
 _LEAD_IN = 120
-_SENTENCE_END = re.compile(r"[.!?] |[。！？]")
 
 
 def excerpt(text: str, rarest_first: Sequence[str]) -> str:
@@ -22,7 +22,7 @@ def excerpt(text: str, rarest_first: Sequence[str]) -> str:
 
 def _start_before(text: str, position: int) -> int:
     earliest = max(0, position - _LEAD_IN)
-    ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, position)]
+    ends = sentence_ends(text, earliest, position)
     if ends or not earliest:
         return ends[-1] if ends else 0
     return text.find(" ", position - _SLACK, position) + 1 or position - _SLACK
@@ -31,6 +31,6 @@ def _start_before(text: str, position: int) -> int:
 def _end_after(text: str, position: int) -> int:
     if len(text) <= position + _SLACK:
         return len(text)
-    if sentence_end := _SENTENCE_END.search(text, position, position + _SLACK):
-        return sentence_end.end()
+    if ends := sentence_ends(text, position, position + _SLACK):
+        return ends[0]
     return max(position, text.find(" ", position, position + _SLACK))

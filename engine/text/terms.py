@@ -3,11 +3,11 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
-from engine.text.vocabulary import BASE_FORMS, STOP_CHARACTERS, STOP_WORDS
+from engine.text.languages import Words, definitions
 
 _MAX_WORD_CHARS = 80
 
@@ -19,10 +19,9 @@ _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # \w lacks Ind
 _WORD = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[._'-]{_LETTER}+)*(?:\+\+|#)?)")
 _JOINER = re.compile(r"[._-]")
 _ACCENT = re.compile(r"(?<=[a-z\u0370-\u03ff])[\u0300-\u036f]+|(?<=е)\u0308")
-_CYRILLIC = re.compile(r"[а-я]")
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 
-_ENGLISH, _RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
+_DEFAULT_STEMMER = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()  # a stemmer keeps its work in itself
 
 
@@ -47,18 +46,34 @@ def _fold(text: str) -> str:
 def _characters_and_pairs(run: str, keep_stop_words: bool) -> list[str]:
     """Without a dictionary, any one or two neighbouring characters may be a word."""
     pieces = [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
-    return [piece for piece in pieces if keep_stop_words or not STOP_CHARACTERS.issuperset(piece)]
+    stop = Words.STOP_CHARACTERS.all
+    return [piece for piece in pieces if keep_stop_words or not stop.issuperset(piece)]
 
 
 @lru_cache(maxsize=20_000)
 def _word_terms(word: str, keep_stop_words: bool) -> tuple[str, ...]:
     """An identifier such as blue-116 is found whole and by each part."""
     parts = [_CONTRACTION.sub("", part).replace("'", "") for part in _JOINER.split(word)]
-    stems = [_stem(part) for part in parts if part and (keep_stop_words or part not in STOP_WORDS)]
+    stems = [_stem(part) for part in parts if part and (keep_stop_words or part not in Words.STOP_WORDS)]
     return (word.replace("'", ""), *stems) if len(parts) > 1 else tuple(stems)
 
 
 def _stem(word: str) -> str:
-    stemmer = _RUSSIAN if _CYRILLIC.match(word) else _ENGLISH
+    stemmer = _stemmers().get(word[0], _DEFAULT_STEMMER)
     with _stemming:
-        return str(stemmer.stemWord(BASE_FORMS.get(word, word)))
+        return str(stemmer.stemWord(_base_forms().get(word, word)))
+
+
+@cache
+def _stemmers() -> dict[str, Stemmer.Stemmer]:
+    """Map a word's first letter to the stemmer of the language that has that alphabet to itself."""
+    stemmers: dict[str, Stemmer.Stemmer] = {}
+    for algorithm, alphabet in definitions("STEMMER"):
+        stemmers |= dict.fromkeys(alphabet, Stemmer.Stemmer(algorithm, 0))
+    return stemmers
+
+
+@cache
+def _base_forms() -> dict[str, str]:
+    entries = (entry.split(":") for entry in Words.IRREGULAR_FORMS.all)
+    return {form: base for base, *forms in entries for form in forms}
