@@ -115,7 +115,7 @@ class Systemd(LoginService):
         return (
             f"# {MARK}\n"
             "[Unit]\nDescription=Moon memory maintenance\n\n"
-            f"[LoginService]\nExecStart={command}\nEnvironment={variables}\n"
+            f"[Service]\nExecStart={command}\nEnvironment={variables}\n"
             "Restart=on-failure\nRestartSec=10\nNice=10\n\n"
             "[Install]\nWantedBy=default.target\n"
         ).encode()

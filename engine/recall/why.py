@@ -110,7 +110,7 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
     ]
     at = datetime.fromtimestamp(packet.at // 1000, UTC)
     details = [
-        f"ServedPacket {packet.ref} at {at:%Y-%m-%d %H:%M} UTC: {len(packet.text):,} characters "
+        f"Packet {packet.ref} at {at:%Y-%m-%d %H:%M} UTC: {len(packet.text):,} characters "
         f"in {packet.elapsed_ms:.0f} ms ({packet.method})",
         f"Query: {one_line(packet.query)}",
         *(f"{r.ref} {r.score:.2f} ({_sum_of(r.signals)}): {r.verdict}" for r in reasons[:_MOST_DETAILS]),
