@@ -1,8 +1,8 @@
 """Seeded filler: chat with a natural vocabulary, made from what every machine has.
 
 A third of the sessions quote the docstrings of one standard-library module. The rest are about an everyday
-subject: chat phrases filled with the subject's nearest words in the embedder's vocabulary, with common words
-by Zipf's law, and with a long tail of coined names. The statistics are those of chat; the sense is not.
+subject: chat phrases filled with the subject's nearest words in the English model's vocabulary, with common
+words by Zipf's law, and with a long tail of coined names. The statistics are those of chat; the sense is not.
 """
 
 import ast
@@ -18,7 +18,7 @@ from pathlib import Path
 import huggingface_hub
 import numpy as np
 
-from benchmarks.embeddings import default_model, embed_cached
+from benchmarks.embeddings import embed_cached, load_model
 from engine.index.model import TOKENIZER_FILE
 from engine.settings import EmbedSettings
 from engine.text.terms import terms
@@ -26,6 +26,7 @@ from engine.text.terms import terms
 SESSION_LENGTH = 40
 ORIGINALS = 100_000  # later passages are altered copies of these
 _SUBJECT_WORDS = 150
+_WORD_MODEL = EmbedSettings(model="Xenova/all-MiniLM-L6-v2")  # so that the text is the same under any default
 _PHRASES = json.loads((Path(__file__).parent / "data" / "chat-phrases.json").read_text(encoding="utf-8"))
 # Not the engine's list: a change to that must not change the corpus, which takes minutes to embed.
 _STOP_WORDS = frozenset(_PHRASES["stop words"].split())
@@ -36,9 +37,9 @@ _SYLLABLES = [
 
 class Corpus:
     def __init__(self, cache: Path) -> None:
-        default_model()  # fetches the tokenizer too
+        model = load_model(_WORD_MODEL)  # fetches the tokenizer too
         self._words = _vocabulary()
-        vectors = embed_cached(self._words, cache).astype(np.float32)
+        vectors = embed_cached(self._words, cache, model).astype(np.float32)
         self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         self._everyday = [self._words.index(word) for word in _PHRASES["subjects"].split()]
 
@@ -127,8 +128,8 @@ def _name(rng: random.Random) -> str:
 
 
 def _vocabulary() -> list[str]:
-    """The default model's whole words, which its tokenizer lists from common to rare."""
-    settings = EmbedSettings()
+    """The English model's whole words, which its tokenizer lists from common to rare."""
+    settings = _WORD_MODEL
     path = huggingface_hub.try_to_load_from_cache(settings.model, TOKENIZER_FILE, revision=settings.revision)
     ranks = json.loads(Path(path).read_text(encoding="utf-8"))["model"]["vocab"]
     return [

@@ -1,34 +1,70 @@
-"""The default model's vectors for benchmark text, computed once and kept on disk."""
+"""Vectors for benchmark text, computed once and kept on disk for every process."""
 
 import hashlib
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
+import apsw
 import numpy as np
 
-from engine.files import write_atomically
 from engine.index.model import EmbeddingModel, fetch
+from engine.index.quantize import Floats
 from engine.settings import EmbedSettings
 
-_CHUNK = 1000
+_encode = EmbeddingModel.encode
 
 
 @cache
+def load_model(settings: EmbedSettings) -> EmbeddingModel:
+    fetch(settings)
+    return EmbeddingModel(settings)
+
+
 def default_model() -> EmbeddingModel:
-    fetch(EmbedSettings())
-    return EmbeddingModel(EmbedSettings())
+    return load_model(EmbedSettings(model="multilingual"))
 
 
-def embed_cached(texts: Sequence[str], folder: Path) -> np.ndarray:
-    """One int8 row for each text."""
-    chunks = (texts[start : start + _CHUNK] for start in range(0, len(texts), _CHUNK))
-    return np.concatenate([_embed_chunk(chunk, folder / "vectors") for chunk in chunks])
+class VectorCache:
+    """What each model gave for each text, before any centring or rounding to int8."""
+
+    def __init__(self, folder: Path) -> None:
+        self._lock = threading.Lock()
+        self._database = apsw.Connection(str(folder / "vectors.db"))
+        self._database.set_busy_timeout(60_000)
+        self._database.pragma("journal_mode", "wal")
+        self._database.pragma("synchronous", "off")
+        self._database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+
+    def encode(self, model: EmbeddingModel, text: str) -> Floats:
+        key = hashlib.blake2b(f"{model.identity}\n{text}".encode(), digest_size=16).digest()
+        with self._lock:
+            stored = self._database.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).get
+        if stored is None:
+            stored = _encode(model, text).astype(np.float16).tobytes()
+            with self._lock:
+                self._database.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", (key, stored))
+        return np.frombuffer(stored, np.float16).astype(np.float32)
+
+    def close(self) -> None:
+        self._database.close()
 
 
-def _embed_chunk(texts: Sequence[str], folder: Path) -> np.ndarray:
-    model = default_model()
-    path = folder / hashlib.sha256("\n".join([model.identity, *texts]).encode()).hexdigest()[:24]
-    if not path.exists():
-        write_atomically(path, b"".join(model.embed_passage(text).values for text in texts))
-    return np.fromfile(path, np.int8).reshape(len(texts), -1)
+@contextmanager
+def cached_vectors(folder: Path) -> Iterator[None]:
+    """Within it, every model in this process takes passages' and queries' vectors from the cache."""
+    with (
+        closing(VectorCache(folder)) as vectors,
+        patch.object(EmbeddingModel, "encode", lambda model, text: vectors.encode(model, text)),
+    ):
+        yield
+
+
+def embed_cached(texts: Sequence[str], folder: Path, model: EmbeddingModel | None = None) -> np.ndarray:
+    """One int8 row for each text, as the index would keep it."""
+    model = model or default_model()
+    with cached_vectors(folder):
+        return np.array([np.frombuffer(model.embed_passage(text).values, np.int8) for text in texts])

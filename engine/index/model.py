@@ -14,36 +14,38 @@ import onnxruntime
 import tokenizers
 
 from engine.errors import ModelUnavailable
+from engine.files import write_atomically
 from engine.index.calibration import Calibration
-from engine.index.quantize import Vector, quantize
+from engine.index.catalog import MULTILINGUAL, MULTILINGUAL_IDENTITY, ModelSpec, spec_of
+from engine.index.quantize import Floats, Vector, quantize
 from engine.settings import EmbedSettings
 
 TOKENIZER_FILE = "tokenizer.json"
-MAX_TOKENS = 256
 
 
 def fetch(settings: EmbedSettings) -> None:
     """Downloads what the cache lacks, with a progress bar. A cached model needs no network."""
-    for name in (TOKENIZER_FILE, settings.model_file):
-        if _local_file(settings, name):
+    spec = spec_of(settings)
+    for name in (TOKENIZER_FILE, spec.weights, *(["config.json"] if spec == MULTILINGUAL else [])):
+        if _local_file(spec, name):
             continue
         try:
-            huggingface_hub.hf_hub_download(settings.model, name, revision=settings.revision)
+            huggingface_hub.hf_hub_download(spec.source, name, revision=spec.revision)
         except Exception as error:  # the hub's errors share no base class
             reason = str(error).strip().partition("\n")[0]
-            raise ModelUnavailable(f"cannot get {name} of {settings.model}: {reason}") from error
+            raise ModelUnavailable(f"cannot get {name} of {spec.source}: {reason}") from error
 
 
-def _local_file(settings: EmbedSettings, name: str) -> Path | None:
-    folder = Path(settings.model).expanduser()
+def _local_file(spec: ModelSpec, name: str) -> Path | None:
+    folder = Path(spec.source).expanduser()
     if folder.is_absolute() or folder.is_dir():
         if not (folder / name).is_file():
             raise ModelUnavailable(f"{folder / name} does not exist; check [embed] model and model_file")
         return folder / name
     try:
-        cached = huggingface_hub.try_to_load_from_cache(settings.model, name, revision=settings.revision)
+        cached = huggingface_hub.try_to_load_from_cache(spec.source, name, revision=spec.revision)
     except ValueError as error:
-        raise ModelUnavailable(f"{settings.model} is neither a folder nor a model's name") from error
+        raise ModelUnavailable(f"{spec.source} is neither a folder nor a model's name") from error
     return Path(cached) if isinstance(cached, str) else None
 
 
@@ -51,17 +53,25 @@ class EmbeddingModel:
     """Loads from disk alone. `identity` differs whenever the vectors could."""
 
     def __init__(self, settings: EmbedSettings) -> None:
-        weights, vocabulary = (_local_file(settings, name) for name in (settings.model_file, TOKENIZER_FILE))
+        spec = spec_of(settings)
+        weights, vocabulary = (_local_file(spec, name) for name in (spec.weights, TOKENIZER_FILE))
         if not (weights and vocabulary):
-            raise ModelUnavailable(f"{settings.model} is not downloaded; run `engine embed`")
-        self._settings = settings
+            raise ModelUnavailable(f"{spec.source} is not downloaded; run `engine embed`")
+        if spec == MULTILINGUAL:
+            weights = _converted(weights)
+        self._spec = spec
+        with weights.open("rb") as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        self.identity = f"{checksum} {settings.pooling} {settings.passage_prefix}".strip()
+        if spec == MULTILINGUAL:
+            self.identity = MULTILINGUAL_IDENTITY
         self.calibration = Calibration(self.embed_query)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a backlog must leave a core for the turn
         options.log_severity_level = 4
         try:
             tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MAX_TOKENS)
+            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(spec.max_tokens)
             self._tokenizer = tokenizer.compile()
             self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
             self._inputs = [node.name for node in self._session.get_inputs()]
@@ -70,17 +80,15 @@ class EmbeddingModel:
             raise ModelUnavailable(
                 f"{weights} is unusable ({error}); delete it and run `engine embed`"
             ) from error
-        with weights.open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()[:12]
-        self.identity = f"{checksum} {settings.pooling} {settings.passage_prefix}".strip()
 
     def embed_query(self, text: str) -> Vector:
-        return self._embed(self._settings.query_prefix + text)
+        return quantize(self.encode(self._spec.query_prefix + text))
 
     def embed_passage(self, text: str) -> Vector:
-        return self._embed(self._settings.passage_prefix + text)
+        return quantize(self.encode(self._spec.passage_prefix + text))
 
-    def _embed(self, text: str) -> Vector:
+    def encode(self, text: str) -> Floats:
+        """The vector as the model gives it."""
         # One text at a time: a batch is no faster on a CPU, and would sway a quantized model's result.
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {
@@ -89,9 +97,18 @@ class EmbeddingModel:
             "token_type_ids": np.zeros_like(ids),
             "position_ids": np.arange(ids.size, dtype=np.int64)[None],
         }
-        output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        output: Floats = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
         if output.ndim == 1:  # the model pools by itself
-            return quantize(output)
-        if self._settings.pooling == "mean":
-            return quantize(output.mean(axis=0))
-        return quantize(output[0 if self._settings.pooling == "cls" else -1])
+            return output
+        pooling = self._spec.pooling
+        return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0 if pooling == "cls" else -1])
+
+
+def _converted(weights: Path) -> Path:
+    graph = weights.parents[2] / "converted" / "accurate.onnx"
+    if not graph.exists():
+        from engine.index.modernbert import convert
+
+        model = convert(weights.with_name("config.json"), weights, MULTILINGUAL.max_tokens)
+        write_atomically(graph, model.SerializeToString())
+    return graph
