@@ -46,16 +46,22 @@ class HostConfig:
 
     def get(self, *keys: str) -> Any:
         """The value at a path of keys, or None."""
-        value: Any = self.values
-        for key in keys:
-            if not isinstance(value, Mapping):
-                return None
-            value = value.get(key)
-        return value
+        return _at(self.values, *keys)
 
     @property
     def agents(self) -> list[str]:
         return list(self._roster()) or [DEFAULT_AGENT]
+
+    def agent_entry(self, agent: str) -> Mapping[str, Any]:
+        """The agent's own settings, without the defaults that it inherits."""
+        return self._roster().get(agent.lower(), {})
+
+    def remembers(self, agent: str) -> bool:
+        """False for an agent whose own `memory.search.enabled` is off.
+
+        The top-level switch says nothing about us: `install` turns it off to stop the stock memory.
+        """
+        return _at(self.agent_entry(agent), "memory", "search", "enabled") is not False
 
     def agent_dir(self, agent: str) -> Path:
         return self.state_dir / "agents" / agent
@@ -67,7 +73,7 @@ class HostConfig:
         agent = agent.lower()
         if one_for_all := self.get("plugins", "entries", "moon", "config", "workspace"):
             return _expand(one_for_all, self.env)
-        if own := self._roster().get(agent, {}).get("workspace"):
+        if own := self.agent_entry(agent).get("workspace"):
             return _expand(own, self.env)
         shared = self.get("agents", "defaults", "workspace")
         if agent != self._first_agent():
@@ -104,6 +110,14 @@ class HostConfig:
 
 def user_home(env: Mapping[str, str]) -> Path:
     return Path(env["HOME"]) if env.get("HOME") else Path.home()
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        if not isinstance(value, Mapping):
+            return None
+        value = value.get(key)
+    return value
 
 
 def _default_state_dir(env: Mapping[str, str]) -> str:

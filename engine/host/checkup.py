@@ -7,6 +7,7 @@ from engine.errors import StoreError
 from engine.host import home_checks, host_checks
 from engine.host.backup import Check
 from engine.host.findings import Finding
+from engine.host.live_checks import live_checks, node_check
 from engine.host.overview import Overview
 from engine.host.receipt import FILE_NAME
 from engine.host.wiring import our_plugin
@@ -35,9 +36,12 @@ class Checkup:
     def verify(self) -> list[Finding]:
         findings = self.health("integrity_check")
         if plugin := our_plugin(self.host, self.settings.home):
-            findings += host_checks.live_checks(self.settings, self.host, plugin)
+            findings += live_checks(self.settings.env, self.host, plugin)
+            findings += host_checks.tool_checks(self.host)
             findings += host_checks.privacy_advice(self.host)
-        elif not (self.settings.home / FILE_NAME).exists():
+            return findings
+        findings.append(node_check(self.settings.env, "note"))  # without a host, nothing needs it yet
+        if not (self.settings.home / FILE_NAME).exists():
             findings.append(Finding("install", "failure", "nothing is installed yet", "engine install"))
         return findings
 

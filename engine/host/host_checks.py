@@ -1,22 +1,22 @@
-"""Is the engine wired into OpenClaw, and does OpenClaw use it? Only `live_checks` starts a program."""
+"""Is the engine wired into OpenClaw, and does OpenClaw use it? Judged from its files alone."""
 
-import json
 import shutil
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from engine.errors import EngineError
 from engine.history.openclaw import answered_since
 from engine.host.findings import REPAIR, Finding
-from engine.host.openclaw import PLUGIN_ID, OpenClaw
-from engine.host.programs import attempt, last_words
+from engine.host.openclaw import PLUGIN_ID
 from engine.host.receipt import Receipt
+from engine.host.tool_policy import hidden_tools
 from engine.host.wiring import (
+    AGENT_MODELS,
     CONVERSATION_ACCESS,
     ENTRY,
     SLOTS,
     STOCK_MEMORY,
     InstalledPlugin,
+    engine_command,
     has_bridge,
     our_plugin,
 )
@@ -69,30 +69,16 @@ def privacy_advice(host: HostConfig) -> Iterator[Finding]:
         yield Finding("privacy", "note", message, fix)
 
 
-def live_checks(settings: Settings, host: HostConfig, plugin: InstalledPlugin) -> Iterator[Finding]:
-    env = settings.env
-    yield _trying("configuration", "valid", lambda: OpenClaw.find(env).validate(), "openclaw doctor --fix")
-    loads = "OpenClaw loads the context engine"
-    yield _trying("loading", loads, lambda: OpenClaw.find(env).check_plugin_loads(), f"{REPAIR} --force")
-    smoke_test = partial(_smoke_test, settings, host, plugin)
-    yield _trying("smoke test", "a turn was recorded and recalled", smoke_test, f"{REPAIR} --force")
-
-
-def _trying(check: str, success: str, action: Callable[[], None], fix: str) -> Finding:
-    try:
-        action()
-    except EngineError as error:
-        return Finding(check, "failure", str(error), fix)
-    return Finding(check, "ok", success)
-
-
-def _smoke_test(settings: Settings, host: HostConfig, plugin: InstalledPlugin) -> None:
-    """The installed plugin drives the configured engine, in a temporary home of its own."""
-    config = {"command": _engine_command(host)}
-    done = attempt(["node", plugin.folder / "selftest.js", json.dumps(config)], settings.env)
-    if done.returncode != 0:
-        answered = done.stdout.startswith("{")
-        raise EngineError("; ".join(json.loads(done.stdout)["problems"]) if answered else last_words(done))
+def tool_checks(host: HostConfig) -> Iterator[Finding]:
+    """A profile hides tools in passing. A deny list names them, which is a choice and earns only a note."""
+    for agent in filter(host.remembers, host.agents):
+        for cause, tools in hidden_tools(host, agent).items():
+            message = f"{cause} hides {', '.join(tools)} from the agent {agent}"
+            if cause.endswith(".deny"):
+                yield Finding("tools", "note", message)
+            else:
+                remedy = "that list" if cause.endswith(".allow") else "`alsoAllow` beside the profile"
+                yield Finding("tools", "warning", f'{message}; add "{PLUGIN_ID}" to {remedy}')
 
 
 def _version(plugin: InstalledPlugin) -> Finding:
@@ -110,7 +96,7 @@ def _settings(settings: Settings, host: HostConfig) -> Iterator[Finding]:
         yield Finding("host", "failure", f"OpenClaw bypasses the plugin: {reason}", REPAIR)
     else:
         yield Finding("host", "ok", "the plugin is enabled and is the context engine")
-    program = _engine_command(host)[0]
+    program = engine_command(host)[0]
     if not shutil.which(program, path=settings.env.get("PATH")):
         yield Finding("host", "failure", f"the plugin cannot start the engine: there is no {program}", REPAIR)
     if host.get(*STOCK_MEMORY) is not False or host.get(*SLOTS[1]) != PLUGIN_ID:
@@ -121,6 +107,9 @@ def _settings(settings: Settings, host: HostConfig) -> Iterator[Finding]:
         yield Finding(
             "host", "warning", "the plugin's hooks are blocked, so CLI backends get no packet", REPAIR
         )
+    if len(host.agents) > 1 and host.get(*AGENT_MODELS) is not True:
+        message = "the plugin may not use each agent's own model, so summaries are made without one"
+        yield Finding("host", "warning", message, REPAIR)
 
 
 def _why_bypassed(host: HostConfig) -> str | None:
@@ -132,7 +121,3 @@ def _why_bypassed(host: HostConfig) -> str | None:
     if (engine := host.get(*SLOTS[0])) != PLUGIN_ID:
         return f"the context engine is {engine or 'legacy'}"
     return None
-
-
-def _engine_command(host: HostConfig) -> list[str]:
-    return list(host.get(*ENTRY, "config", "command") or ["engine"])

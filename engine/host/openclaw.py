@@ -33,6 +33,14 @@ class OpenClaw:
             )
         return cls(program, env)
 
+    def version(self) -> str:
+        return run([self.program, "--version"], self.env).strip()
+
+    def package_folder(self) -> Path | None:
+        """The npm package that the command links into. None if it is a wrapper script."""
+        folder = Path(self.program).resolve().parent
+        return folder if (folder / "package.json").is_file() else None
+
     def patch(self, patch: Mapping[str, Any]) -> None:
         """Merge into the configuration; None deletes a key. The host writes nothing unless all is valid."""
         run([self.program, "config", "patch", "--stdin"], self.env, stdin=json.dumps(patch))

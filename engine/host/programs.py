@@ -1,5 +1,6 @@
 """Running other programs: openclaw, git, pip, the service manager."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -47,6 +48,12 @@ def run(
 def last_words(done: subprocess.CompletedProcess[str]) -> str:
     said = done.stderr.strip() or done.stdout.strip() or f"exit status {done.returncode}"
     return said[-QUOTED_CHARS:]
+
+
+def version_in(text: str) -> tuple[int, ...]:
+    """The first dotted number in a text, in a form that can be compared. Empty if there is none."""
+    found = re.search(r"[0-9]+(?:\.[0-9]+)+", text)
+    return tuple(map(int, found[0].split("."))) if found else ()
 
 
 def _name(command: Command) -> str:

@@ -1,8 +1,10 @@
 """Autostart for `engine watch --daemon`: a launchd agent on macOS, a systemd user unit elsewhere."""
 
+import errno
 import os
 import plistlib
 import sys
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,13 +16,14 @@ from engine.host_config import user_home
 
 LABEL = "com.moon.watch"
 UNIT = "moon-watch.service"
+# A service starts with a bare environment. These say where the host, the settings and the model are.
 PASSED_ON = (
-    "OPENCLAW_STATE_DIR",
-    "OPENCLAW_CONFIG_PATH",
-    "OPENCLAW_PROFILE",
-    "OPENCLAW_WORKSPACE",
-    "HF_HOME",
+    *("OPENCLAW_HOME", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_PROFILE"),
+    *("OPENCLAW_WORKSPACE", "OPENCLAW_WORKSPACE_DIR", "OPENCLAW_SESSIONS_DIR"),
+    *("MOON_CONFIG_PATH", "MOON_LOGS_DIR", "TZ"),
+    *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT", "XDG_CACHE_HOME"),
 )
+BOOTSTRAP_PAUSES = (0.25, 0.5, 1, 2, 4, 8)  # seconds
 WATCH_COMMAND = [*ENGINE_COMMAND, "watch", "--daemon"]
 MARK = "Written by moon-engine"
 
@@ -83,6 +86,10 @@ class Launchd(LoginService):
     def path(self) -> Path:
         return user_home(self.env) / "Library/LaunchAgents" / f"{LABEL}.plist"
 
+    @property
+    def log(self) -> Path:
+        return user_home(self.env) / "Library/Logs" / f"{LABEL}.log"
+
     def definition(self) -> bytes:
         job = {
             "Comment": MARK,
@@ -92,12 +99,23 @@ class Launchd(LoginService):
             "RunAtLoad": True,
             "KeepAlive": {"SuccessfulExit": False},  # so that `engine stop` is not undone
             "ProcessType": "Background",
+            "StandardErrorPath": str(self.log),
+            "Umask": 0o077,
         }
         return plistlib.dumps(job)
 
     def start(self) -> None:
+        """`bootout` returns before the job is gone, and until then `bootstrap` fails with error 5."""
         self.stop()
-        run(["launchctl", "bootstrap", f"gui/{os.getuid()}", self.path], self.env)
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        bootstrap = ["launchctl", "bootstrap", f"gui/{os.getuid()}", str(self.path)]
+        for pause in BOOTSTRAP_PAUSES:
+            if (status := attempt(bootstrap, self.env).returncode) == 0:
+                return
+            if status != errno.EIO:
+                break
+            time.sleep(pause)
+        run(bootstrap, self.env)
 
     def stop(self) -> None:
         attempt(["launchctl", "bootout", f"gui/{os.getuid()}/{LABEL}"], self.env)

@@ -19,6 +19,7 @@ BRIDGE_ENTRY = ("plugins", "entries", BRIDGE_ID)
 SLOTS = [("plugins", "slots", "contextEngine"), ("plugins", "slots", "memory")]
 STOCK_MEMORY = ("plugins", "entries", "memory-core", "enabled")
 CONVERSATION_ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
+AGENT_MODELS = (*ENTRY, "llm", "allowAgentIdOverride")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,19 @@ class InstalledPlugin:
     @property
     def is_current(self) -> bool:
         return all(_same(source, self.folder / source.relative_to(PLUGIN)) for source in _plugin_files())
+
+
+def manifest() -> dict[str, Any]:
+    return _json_file(PLUGIN / MANIFEST)
+
+
+def oldest_host() -> str:
+    """The lowest version of OpenClaw that the plugin declares."""
+    return str(_json_file(PLUGIN / "package.json")["openclaw"]["install"]["minHostVersion"]).lstrip(">=")
+
+
+def engine_command(host: HostConfig) -> list[str]:
+    return list(host.get(*ENTRY, "config", "command") or ["engine"])
 
 
 def wired_home(host: HostConfig) -> Path | None:
@@ -99,6 +113,7 @@ def _wanted(host: HostConfig, home: Path) -> Iterator[tuple[tuple[str, ...], Any
     yield STOCK_MEMORY, False
     yield ("memory", "search", "enabled"), False
     yield CONVERSATION_ACCESS, True
+    yield AGENT_MODELS, True
     for key, value in _plugin_settings(host, home).items():
         yield (*ENTRY, "config", key), value
     if has_bridge(host):
@@ -109,7 +124,7 @@ def _wanted(host: HostConfig, home: Path) -> Iterator[tuple[tuple[str, ...], Any
 
 def _plugin_settings(host: HostConfig, home: Path) -> dict[str, Any]:
     """The user's own choices stay, the bridge's carry over, and keys that mean nothing here go."""
-    known = _json_file(PLUGIN / MANIFEST)["configSchema"]["properties"]
+    known = manifest()["configSchema"]["properties"]
     current = host.get(*ENTRY, "config") or {}
     bridge = (host.get(*BRIDGE_ENTRY, "config") or {}) if has_bridge(host) else {}
     timeout = {"contextEngineTimeoutMs": known["contextEngineTimeoutMs"]["default"]}

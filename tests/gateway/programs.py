@@ -5,14 +5,21 @@ import shutil
 
 import pytest
 
-HOW_TO_GET = {"node": "Node 24.16 or later", "openclaw": "`npm install -g openclaw@2026.9.6`"}
+from engine.errors import EngineError
+from engine.host.node import require_node
 
 
 def require(*programs):
-    for program in programs:
-        if shutil.which(program):
-            continue
-        reason = f"`{program}` is not on PATH; these tests need {HOW_TO_GET[program]}"
-        if os.environ.get("MOON_REQUIRE_GATEWAY") == "1":
-            pytest.fail(reason)
-        pytest.skip(reason)
+    """A Node that OpenClaw would refuse counts as none."""
+    try:
+        require_node(os.environ)
+    except EngineError as error:
+        _cannot_run(str(error))
+    if "openclaw" in programs and not shutil.which("openclaw"):
+        _cannot_run("openclaw is not on PATH; run `npm install -g openclaw@2026.9.6`")
+
+
+def _cannot_run(reason):
+    if os.environ.get("MOON_REQUIRE_GATEWAY") == "1":
+        pytest.fail(reason)
+    pytest.skip(reason)

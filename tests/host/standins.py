@@ -35,6 +35,8 @@ def openclaw(arguments):
     config = pyjson5.decode(path.read_text("utf-8-sig"))
     valid = "memorySearch" not in config.get("agents", {}).get("defaults", {})
     match arguments:
+        case ["--version"]:
+            return print(f"OpenClaw {os.environ.get('STANDIN_VERSION', '2026.9.6')} (0123abc)")
         case ["config", "validate", *_]:
             issues = [] if valid else [{"path": "agents.defaults", "message": "Unrecognized key"}]
             return print(json.dumps({"valid": valid, "issues": issues}))
@@ -64,5 +66,8 @@ if __name__ == "__main__":
         print(call, file=log)
     if call.startswith(os.environ.get("STANDIN_FAILS") or "nothing"):
         sys.exit("it went wrong")
+    earlier = Path(os.environ["STANDIN_LOG"]).read_text().count("launchctl bootstrap")
+    if call.startswith("launchctl bootstrap") and earlier <= int(os.environ.get("STANDIN_BUSY", 0)):
+        sys.exit(5)  # the job that was booted out is not gone yet
     if sys.argv[1] == "openclaw":
         openclaw(sys.argv[2:])

@@ -1,5 +1,6 @@
 """What install arranges for each login: the watcher's service and the shell block."""
 
+import configparser
 import plistlib
 import subprocess
 
@@ -76,3 +77,22 @@ def test_the_shell_block_is_added_once_and_removed_without_a_trace(machine):
     assert dotfile.read_text().count("MOON_HOME") == 1
     machine.run("uninstall")
     assert (profile.is_symlink(), dotfile.read_text()) == (True, "export EDITOR=vi\n")
+
+
+def test_launchd_is_asked_again_while_the_old_job_is_still_ending(machine, monkeypatch):
+    monkeypatch.setattr("engine.host.service.BOOTSTRAP_PAUSES", (0, 0, 0))
+    machine.env["STANDIN_BUSY"] = "2"
+    Launchd(machine.home, machine.env).start()
+    assert [call.split()[1] for call in machine.calls()] == ["bootout", *["bootstrap"] * 3]
+
+
+def test_a_service_looks_for_the_host_and_the_model_where_the_command_line_does(tmp_path):
+    places = {"HF_HUB_CACHE": "/models", "OPENCLAW_HOME": "/claw", "MOON_CONFIG_PATH": "/moon.toml"}
+    env = places | {"OPENAI_API_KEY": "made-up"}
+    job = plistlib.loads(Launchd(tmp_path, env).definition())
+    assert job["EnvironmentVariables"] == {"MOON_HOME": str(tmp_path)} | places
+    assert job["StandardErrorPath"].endswith("com.moon.watch.log")
+    unit = configparser.ConfigParser(interpolation=None)
+    unit.read_string(Systemd(tmp_path, env).definition().decode())
+    assert unit.sections() == ["Unit", "Service", "Install"]
+    assert "HF_HUB_CACHE=/models" in unit["Service"]["Environment"]
