@@ -8,8 +8,8 @@ from engine.sessions.project import project
 from engine.sessions.summaries import rebuild_index
 from engine.store.database import Store
 from engine.store.models import Message, Session
-from engine.store.workspace_models import Document
 from engine.workspace.folder import Workspace
+from engine.workspace.identity import known_workspaces
 from engine.workspace.importing import reindex
 
 _BATCH = 200
@@ -20,8 +20,8 @@ def rebuild(store: Store, logs: Path, *, keep_vectors: bool) -> None:
     with store.writing():
         store.query("rebuild/set_vectors_aside", keep=keep_vectors)
         store.query("index/clear")
-        for document in list(Document.select(Document.workspace).distinct()):
-            reindex(Workspace(store, Path(document.workspace), logs))
+        for known in known_workspaces(store):
+            reindex(Workspace(store, known.root, logs))
         _project_messages(store)
         rebuild_index(store)
         store.query("rebuild/take_vectors_back")

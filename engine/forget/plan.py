@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 from engine.errors import EngineError
 from engine.forget.conversations import Conversations, words_of_people
@@ -46,7 +45,7 @@ class ForgetPlan:
         self.target = target
         self.matcher = target.matcher()
         self.unreadable = files.unreadable
-        self.agents = _agents_sharing(target.workspace.root, target.agent)
+        self.agents = _agents_sharing(target.workspace.name, target.agent)
         conversations = Conversations(target, self.matcher, self.agents)
         conversations.find_quotes()
         self.kept = [f"m{id}" for id in conversations.kept]
@@ -139,6 +138,6 @@ def plan_for(
     return ForgetPlan(target, files)
 
 
-def _agents_sharing(workspace: Path, agent: str) -> list[str]:
+def _agents_sharing(workspace: str, agent: str) -> list[str]:
     """Another agent that reads these files may have repeated them."""
-    return sorted({agent, *(row.name for row in Agent.select().filter(workspace=str(workspace)))})
+    return sorted({agent, *(row.name for row in Agent.select().filter(workspace=workspace))})

@@ -14,6 +14,7 @@ from engine.store.models import Message, ServedPacket, Session
 from engine.store.summary_models import Summary, TrimmedResult
 from engine.store.workspace_models import Document, Fact
 from engine.text.redact import redact
+from engine.workspace.identity import workspace_id
 from engine.workspace.page import read_lines
 
 PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
@@ -56,7 +57,7 @@ class Originals:
         return text
 
     def file(self, path: str, lines: LineRange) -> str:
-        document = Document.get_or_none(workspace=str(self.viewer.workspace), path=path)
+        document = Document.get_or_none(workspace=workspace_id(self.store, self.viewer.workspace), path=path)
         text = self._document(document, lines, 0)
         if text is None:
             raise NotFound(f"{path} is not a memory file that can be seen from here")
@@ -125,7 +126,9 @@ class Originals:
         return "\n".join(chosen).rstrip("\n")
 
     def _may_read(self, workspace: str, agent: str, audience: str) -> bool:
-        return workspace == str(self.viewer.workspace) and self.viewer.may_see(agent, audience)
+        return workspace == workspace_id(self.store, self.viewer.workspace) and self.viewer.may_see(
+            agent, audience
+        )
 
 
 def _content(message: Message) -> str:

@@ -12,6 +12,7 @@ from engine.index.vectors import model_in_use
 from engine.recall.query import Query
 from engine.recall.weights import Effort, Weights
 from engine.store.database import Store
+from engine.workspace.identity import workspace_id
 
 HYBRID = "hybrid"
 _EVERY_CLUSTER = 10**9
@@ -129,7 +130,7 @@ class Ranker:
         [(scopes,)] = self.store.query(
             "recall/scopes",
             agent=viewer.agent,
-            workspace=str(viewer.workspace),
+            workspace=workspace_id(self.store, viewer.workspace),
             audiences=viewer.audiences,
             shelves=only.shelves,
             is_owner=viewer.is_owner,

@@ -7,6 +7,7 @@ from functools import cached_property
 from engine.access import Viewer
 from engine.recall.ranking import Candidate
 from engine.store.database import Store
+from engine.workspace.identity import workspace_id
 from engine.workspace.layout import SESSION_STATE
 
 _HEAD_SHARE = 0.7  # what the host keeps of the start of a file that is over its limit
@@ -50,7 +51,8 @@ class Sight:
 
     @cached_property
     def _injected_lines(self) -> int:
-        [(content,)] = self.store.query("recall/memory_file", workspace=str(self.viewer.workspace))
+        workspace = workspace_id(self.store, self.viewer.workspace)
+        [(content,)] = self.store.query("recall/memory_file", workspace=workspace)
         text, limit = str(content, "utf-8", "replace"), self.window.memory_md_chars
         return text.count("\n") + 1 if len(text) <= limit else text.count("\n", 0, int(limit * _HEAD_SHARE))
 

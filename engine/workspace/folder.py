@@ -1,15 +1,17 @@
-"""A workspace on disk: finding its memory files, and keeping every path inside it."""
+"""A workspace on disk: reading its memory files, and keeping every path inside it."""
 
 import hashlib
 import os
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from engine.errors import EngineError, InputError, NotFound
 from engine.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.store.database import Store
-from engine.workspace import layout
+from engine.workspace.identity import workspace_id
+from engine.workspace.scan import Listing, scan
 
 UNSETTLED = ""
 # Some file systems keep times to two seconds, so until then a second edit may leave the stamp as it was.
@@ -22,9 +24,10 @@ class Workspace:
     root: Path
     logs: Path
 
-    @property
+    @cached_property
     def name(self) -> str:
-        return str(self.root)
+        """Its id in the database, which stays the same when the folder moves."""
+        return workspace_id(self.store, self.root)
 
     def require_folder(self) -> None:
         if not self.root.is_dir():
@@ -66,26 +69,9 @@ class Workspace:
         return bytes(rows[0][0]) if rows else b""
 
 
-@dataclass
-class Listing:
-    files: dict[str, os.stat_result] = field(default_factory=dict)
-    problems: dict[str, str] = field(default_factory=dict)  # path: why it could not be looked at
-
-    def lacks(self, path: str) -> bool:
-        """A file in a folder that could not be read is not known to be gone."""
-        return path not in self.files and not any(f"{path}/".startswith(f"{bad}/") for bad in self.problems)
-
-
 def list_files(workspace: Workspace) -> Listing:
-    """One stat for each memory file and nothing more, since this runs before every turn."""
     workspace.require_folder()
-    listing = Listing()
-    for path in layout.ROOT_FILES:
-        _add_file(listing, path, f"{workspace.root}/{path}")
-    folders = [layout.FOLDER]
-    while folders:
-        folders += _add_folder(listing, workspace, folders.pop())
-    return listing
+    return scan(workspace.root)
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -100,34 +86,3 @@ def settled_stamp(status: os.stat_result) -> str:
 
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
-
-
-def _add_folder(listing: Listing, workspace: Workspace, folder: str) -> list[str]:
-    """Returns the folders inside it."""
-    try:
-        entries = list(os.scandir(workspace.root / folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        listing.problems[folder] = f"cannot read {folder}: {error.strerror}"
-        return []
-    subfolders = []
-    for entry in entries:
-        path = f"{folder}/{entry.name}"
-        if entry.is_dir(follow_symlinks=False):
-            subfolders += [] if entry.name.startswith(".") else [path]
-        elif layout.is_memory_file(path):
-            _add_file(listing, path, entry.path)
-    return subfolders
-
-
-def _add_file(listing: Listing, path: str, location: str) -> None:
-    try:
-        path.encode()
-        listing.files[path] = os.stat(location)  # noqa: PTH116 (a Path for each file doubles the cost)
-    except FileNotFoundError:
-        pass
-    except UnicodeEncodeError:
-        listing.problems[path] = f"the name {path!a} is not UTF-8; rename the file"
-    except OSError as error:
-        listing.problems[path] = f"cannot read {path}: {error.strerror}"

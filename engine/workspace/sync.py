@@ -10,15 +10,17 @@ from engine.store.database import LOCK_WAIT_SECS
 from engine.workspace import layout
 from engine.workspace.folder import (
     UNSETTLED,
-    Listing,
     Workspace,
     digest_of,
     list_files,
     settled_stamp,
     stamp_of,
 )
+from engine.workspace.identity import holds_workspace
 from engine.workspace.importing import Version, import_versions, stored_digests
 from engine.workspace.page import is_valid_text
+from engine.workspace.scan import Listing
+from engine.workspace.stale import merge_stale_copies
 
 _BATCH_BYTES = 128_000  # one transaction, short enough that no other writer notices
 _TURN_LOCK_WAIT_SECS = 0.2
@@ -42,11 +44,15 @@ class Synced:
         return self.added + self.updated + self.removed
 
 
-def sync(workspace: Workspace, *, deletions: bool = True) -> Synced:
-    """Raises NotFound if the workspace is missing, which is never taken for the deletion of its files."""
+def sync(workspace: Workspace, *, deletions: bool = True, allow_empty: bool = False) -> Synced:
+    """Raises NotFound if the workspace is missing or suddenly empty: neither is taken for a deletion."""
     run = _Sync(workspace, list_files(workspace))
+    if deletions and not allow_empty:
+        run.require_present()
     for batch in run.batches(run.suspects(), run.deleted() if deletions else []):
         run.save(batch, LOCK_WAIT_SECS)
+    for folder in merge_stale_copies(workspace):
+        run.result.warnings.append(f"merged the stale copy that was stored under its former path, {folder}")
     return run.result
 
 
@@ -55,6 +61,7 @@ def sync_before_turn(workspace: Workspace) -> None:
     deadline = time.monotonic() + _TURN_BUDGET_SECS
     try:
         run = _Sync(workspace, list_files(workspace))
+        run.require_present()
         small = [path for path in run.suspects() if run.listing.files[path].st_size <= _TURN_FILE_BYTES]
         for batch in run.batches(small, run.deleted()):
             run.save(batch, _TURN_LOCK_WAIT_SECS)
@@ -76,6 +83,19 @@ class _Sync:
         self.stamps: dict[str, str] = {path: stamp for path, stamp, _ in rows}
         self.digests: dict[str, str] = {path: digest for path, _, digest in rows}
         self.result = Synced(unchanged=len(listing.files), skipped=list(listing.problems.values()))
+
+    def require_present(self) -> None:
+        """Refuses a folder in which none of the stored files is left, such as a bare mount point."""
+        if not self.stamps or not all(map(self.listing.lacks, self.stamps)):
+            return
+        workspace = self.workspace
+        is_replaced = len(self.stamps) == 1 and self.listing.files and layout.MEMORY not in self.stamps
+        if not is_replaced and not holds_workspace(workspace.store, workspace.root, workspace.name):
+            raise NotFound(
+                f"the workspace {workspace.root} is suddenly empty of the {len(self.stamps)} memory file(s) "
+                "it had, so nothing was changed. Mount it again; or write them back with `engine export-md`; "
+                "or, if you deleted them, run `engine import-md --allow-empty`"
+            )
 
     def suspects(self) -> list[str]:
         """The files that may have changed: the curated ones first, then the newest."""

@@ -47,10 +47,7 @@ def make():
         with Engine(home, workspace=workspace, environ={"HOME": folder}, clock=clock) as engine:
             fill(engine, clock, home)
             connection = engine.store.connection
-            for table in ("agents", "documents", "facts", "audit", "scopes", "handled", "distilled"):
-                connection.execute(
-                    f"UPDATE {table} SET workspace = ? WHERE workspace != ''", [str(WORKSPACE)]
-                )
+            connection.execute("UPDATE workspaces SET path = ?, seen_from = NULL", [str(WORKSPACE)])
             connection.execute("UPDATE transcripts SET path = ?", [str(WORKSPACE / "old.jsonl")])
             connection.execute("VACUUM INTO ?", [str(FOLDER / f"format-{latest_version()}.db")])
 

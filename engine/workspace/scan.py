@@ -1,0 +1,59 @@
+"""Finding the memory files in a folder, without reading any."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.workspace import layout
+
+
+@dataclass
+class Listing:
+    files: dict[str, os.stat_result] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)  # path: why it could not be looked at
+
+    def lacks(self, path: str) -> bool:
+        """A file in a folder that could not be read is not known to be gone."""
+        return path not in self.files and not any(f"{path}/".startswith(f"{bad}/") for bad in self.problems)
+
+
+def scan(root: Path) -> Listing:
+    """One stat for each memory file, and nothing more."""
+    listing = Listing()
+    for path in layout.ROOT_FILES:
+        _add_file(listing, path, f"{root}/{path}")
+    folders = [layout.FOLDER]
+    while folders:
+        folders += _add_folder(listing, root, folders.pop())
+    return listing
+
+
+def _add_folder(listing: Listing, root: Path, folder: str) -> list[str]:
+    """Returns the folders inside it."""
+    try:
+        entries = list(os.scandir(root / folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        listing.problems[folder] = f"cannot read {folder}: {error.strerror}"
+        return []
+    subfolders = []
+    for entry in entries:
+        path = f"{folder}/{entry.name}"
+        if entry.is_dir(follow_symlinks=False):
+            subfolders += [] if entry.name.startswith(".") else [path]
+        elif layout.is_memory_file(path):
+            _add_file(listing, path, entry.path)
+    return subfolders
+
+
+def _add_file(listing: Listing, path: str, location: str) -> None:
+    try:
+        path.encode()
+        listing.files[path] = os.stat(location)  # noqa: PTH116 (a Path for each file doubles the cost)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except UnicodeEncodeError:
+        listing.problems[path] = f"the name {path!a} is not UTF-8; rename the file"
+    except OSError as error:
+        listing.problems[path] = f"cannot read {path}: {error.strerror}"
