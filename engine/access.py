@@ -76,7 +76,7 @@ def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) ->
         return OWNER
     if sender.id and owner_named:
         return f"sender:{sender.channel or ''}:{sender.id}"
-    if key.is_main:
+    if key.is_main and not (sender.is_owner is False and owner_named):
         return OWNER
     if sender == Sender() and (known := _latest_audience(key)):
         return known

@@ -8,8 +8,11 @@ from typing import Any, Self
 
 import msgspec
 
-from engine.compat.mars import MarsEngine, Statement
+from engine.api import Engine
+from engine.compat import mars
+from engine.context import Context
 from engine.errors import InputError
+from engine.workspace.statement import Statement
 
 __all__ = ["MarkdownMemoryEntry", "OpenClawMemoryAdapter", "WorkspaceContext"]
 
@@ -60,8 +63,8 @@ class OpenClawMemoryAdapter:
     ) -> None:
         if gateway is not None or embedder is not None:
             warnings.warn("gateway and embedder are not used; see [embed] in moon.toml", stacklevel=2)
-        self._engine = MarsEngine(db_path, workspace=workspace_path)
-        self._engine.create_workspace()
+        self._engine = Engine(db_path, workspace=workspace_path)
+        mars.create_workspace(self._engine.context)
         self.workspace_path = self._engine.workspace
 
     def __enter__(self) -> Self:
@@ -76,7 +79,7 @@ class OpenClawMemoryAdapter:
     def ingest_markdown_memory(self, entry: MarkdownMemoryEntry, ctx: WorkspaceContext) -> dict[str, Any]:
         """Write an entry as a section. One with the same key, or title and topic, is superseded."""
         target = str(entry.target_file) if entry.target_file else None
-        outcome = self._engine_for(ctx).ingest(_statement(entry, ctx), target)
+        outcome = mars.ingest(self._context_for(ctx), _statement(entry, ctx), target)
         if outcome.action == "filtered":
             return {"action": "filtered", "reason": outcome.reason}
         return {
@@ -97,8 +100,10 @@ class OpenClawMemoryAdapter:
     def search_memory(
         self, query: str, ctx: WorkspaceContext, include_history: bool = False, limit: int = 5
     ) -> list[dict[str, Any]]:
-        engine = self._engine_for(ctx)
-        hits = engine.search_guild(query, str(ctx.guild_id), include_history=include_history, limit=limit)
+        context = self._context_for(ctx)
+        hits = mars.search_guild(
+            context, query, str(ctx.guild_id), include_history=include_history, limit=limit
+        )
         return [{name: hit[name] for name in _RESULT_FIELDS} for hit in map(asdict, hits)]
 
     def promote_memory(self, memory_ref: Mapping[str, str], target_doc: str | Path) -> str:
@@ -107,20 +112,20 @@ class OpenClawMemoryAdapter:
             path = self._engine.promote(memory_id, to=str(target_doc)).path
         else:
             source, title = memory_ref.get("source_file", ""), memory_ref.get("source_section", "")
-            path = self._engine.promote_section(str(source), title, str(target_doc))
+            path = mars.promote_section(self._engine.context, str(source), title, str(target_doc))
         return str(self.workspace_path / path)
 
     def rebuild_index(self, workspace_path: str | Path | None = None) -> dict[str, int]:
         engine = self._engine.as_caller(workspace=Path(workspace_path or self.workspace_path))
         files = engine.rebuild().files
-        engine.embed_briefly()
-        return {"indexed_entries": engine.count_entries(), "scanned_files": files}
+        mars.embed_briefly(engine.context)
+        return {"indexed_entries": mars.count_entries(engine.context), "scanned_files": files}
 
-    def _engine_for(self, ctx: WorkspaceContext) -> MarsEngine:
+    def _context_for(self, ctx: WorkspaceContext) -> Context:
         if not ctx.agent_id or not ctx.guild_id:
             raise InputError("the context needs an agent_id and a guild_id")
         workspace = Path(ctx.workspace_path or self.workspace_path)
-        return self._engine.as_caller(agent=str(ctx.agent_id), workspace=workspace)
+        return self._engine.context.as_caller(agent=str(ctx.agent_id), workspace=workspace)
 
 
 def _statement(entry: MarkdownMemoryEntry, ctx: WorkspaceContext) -> Statement:

@@ -7,6 +7,7 @@ EngineError            something failed at run time; exit status 1
 ├── ModelUnavailable   the embedding model is missing or unusable
 ├── ProviderError      a language model gave no usable answer
 └── InputError         the request itself is at fault; exit status 2
+    ├── InvalidArguments  a parameter is missing, unknown or of the wrong type
     ├── NotFound
     ├── NotAllowed     the caller's audience may not do this
     └── TooLarge       input past a stated limit
@@ -38,6 +39,10 @@ class ProviderError(EngineError):
 
 
 class InputError(EngineError, ValueError):
+    pass
+
+
+class InvalidArguments(InputError):
     pass
 
 

@@ -8,8 +8,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from engine.api import Engine
-from engine.api.tools import TOOLS, Tool
 from engine.errors import EngineError
+from engine.tools import TOOLS, Tool
 from engine.version import VERSION
 
 INSTRUCTIONS = (

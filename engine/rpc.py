@@ -9,36 +9,27 @@ import logging
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import fields
 from typing import IO, Any
 
-from engine.api import Engine
-from engine.api.base import Caller
-from engine.api.command import COMMANDS, Command
-from engine.declared import Declared
-from engine.errors import EngineError, InputError, ProviderError, SchemaChanged
+from engine.context import Context
+from engine.errors import EngineError, InputError, InvalidArguments, ProviderError, SchemaChanged
 from engine.index.vectors import model_in_use
 from engine.json_lines import bounded_lines, decode
+from engine.registry import Command, find_command, invoke_with_caller
 from engine.report import Result
+from engine.watcher.cycle import run_lane
 
 PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
 INTERNAL_ERROR, ENGINE_ERROR = -32603, -32000
 
 _WORKERS = 32  # enough that calls waiting for a lock or a model never hold up a packet
-_CALLER = {f.name: Declared.from_annotation(f.name, f.type, f.default) for f in fields(Caller)}
-_METHODS = {
-    spelling: command
-    for name, command in COMMANDS.items()
-    if command.only != "cli"
-    for spelling in (name, name.replace(" ", "-"), name.replace(" ", "_").replace("-", "_"))
-}
 
 log = logging.getLogger(__name__)
 
 
 class Server:
-    def __init__(self, engine: Engine, requests: IO[bytes], replies: IO[bytes]) -> None:
-        self._engine = engine
+    def __init__(self, context: Context, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self._context = context
         self._requests = requests
         self._replies = replies
         self._sending = threading.Lock()
@@ -52,7 +43,7 @@ class Server:
 
     def run(self, *, maintain: bool = False) -> None:
         """Returns once the input has ended and every request has its reply."""
-        runtime = self._engine.runtime
+        runtime = self._context.runtime
         runtime.serving = True
         runtime.call_host = self._call_host if maintain else None
         # Opens the file, which may fail with a reason, and loads the model before a prompt needs it.
@@ -73,7 +64,7 @@ class Server:
             raise self._failure
 
     def _maintain(self) -> None:
-        self._engine.maintain(self._stop, self._wake)
+        run_lane(self._context, self._stop, self._wake, "gateway")
 
     def _read(self) -> None:
         try:
@@ -92,9 +83,9 @@ class Server:
             self._send({"id": None, **_error(PARSE_ERROR, error)})
             return
         match message:
-            case {"method": str(method)} if method in _METHODS:
-                workers = self._in_order if _METHODS[method].ordered else self._at_once
-                workers.submit(self._answer, _METHODS[method], message)
+            case {"method": str(method)} if command := find_command(method, "rpc"):
+                workers = self._in_order if command.ordered else self._at_once
+                workers.submit(self._answer, command, message)
             case {"method": str(method)}:
                 self._reply(message, _error(UNKNOWN_METHOD, f"unknown method {method!r:.60}"))
             case {"id": str(own_id)} if own_id.startswith("engine-"):
@@ -127,13 +118,9 @@ class Server:
         if not isinstance(params, dict):
             return _error(INVALID_PARAMS, "params must be an object")
         try:
-            caller = {k: _CALLER[k].convert(v) for k, v in params.items() if k in _CALLER and v is not None}
-            own = {k: v for k, v in params.items() if k in command.parameters or k not in _CALLER}
-            arguments = command.checked(own)
-        except InputError as error:
+            result = invoke_with_caller(self._context, command, params)
+        except InvalidArguments as error:
             return _error(INVALID_PARAMS, error)
-        try:
-            result = command.method(self._engine.as_caller(**caller), **arguments)
         except InputError as error:
             result = Result(issues=[str(error)])
         return {"result": result.report(command.name)}

@@ -2,10 +2,9 @@
 
 import json
 from itertools import groupby
-from typing import get_args
 
-from engine.api.command import COMMANDS, Group
 from engine.declared import REQUIRED
+from engine.registry import all_commands
 from engine.resources import DOCS
 from engine.settings import RETIRED, SECTIONS, declared_in
 
@@ -34,8 +33,7 @@ def spelling(command, parameter):
 
 
 def commands():
-    in_order = sorted(COMMANDS.values(), key=lambda command: get_args(Group).index(command.group))
-    for group, members in groupby(in_order, lambda command: command.group):
+    for group, members in groupby(all_commands(), lambda command: command.group):
         yield f"## {group}"
         for command in members:
             yield f"### `{command.name}`" + (f" ({command.only.upper()} only)" if command.only else "")

@@ -9,8 +9,8 @@ import tomllib
 import pytest
 import typer.main
 
-from engine.api.command import COMMANDS
 from engine.cli.app import build_app
+from engine.registry import all_commands
 from engine.resources import DOCS
 from engine.settings import Settings
 from tests import reference
@@ -64,7 +64,7 @@ def test_shell_examples_use_real_commands_and_flags(page):
 
 
 def test_examples_in_help_use_real_flags():
-    for command in COMMANDS.values():
+    for command in all_commands():
         for example in command.examples:
             assert_parses(shlex.split(example))
 

@@ -5,7 +5,7 @@ import os
 
 from mcp import Client, StdioServerParameters
 
-from engine.api.tools import TOOLS
+from engine.tools import TOOLS
 from tests.support import GROUP, PROGRAM, chat, found
 
 

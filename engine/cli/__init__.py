@@ -1,4 +1,4 @@
-"""The command line. Its commands are generated from `Engine`'s, and hold no logic of their own."""
+"""The command line. It is generated from `engine.commands`, and holds no logic of its own."""
 
 import gc
 import logging
@@ -14,11 +14,12 @@ def main() -> None:
     gc.disable()
     from engine.cli.app import build_app
 
+    words = [f"-{word}" if word in _SINGLE_DASH_FLAGS else word for word in sys.argv[1:]]
+    app = build_app(words)
     gc.freeze()
     gc.enable()
     cast(TextIOWrapper, sys.stdout).reconfigure(
         encoding="utf-8"
     )  # memory is in any script, whatever the locale
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
-    words = [f"-{word}" if word in _SINGLE_DASH_FLAGS else word for word in sys.argv[1:]]
-    build_app(words)(words)
+    app(words)

@@ -3,14 +3,14 @@
 import inspect
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, get_origin
 
 import typer
 
-from engine.api.command import COMMANDS, Command, Group
 from engine.cli import streams
 from engine.cli.invocation import Invocation
 from engine.declared import REQUIRED, Declared
+from engine.registry import Command, all_commands, find_command, method_names
 from engine.version import VERSION
 
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
@@ -21,10 +21,11 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
     """Given the command line's words, it builds only the commands they name, which starts faster."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
     app.callback()(_global_flags)
-    offered = [command for command in COMMANDS.values() if command.only != "rpc"]
-    named = [command for command in offered if command.name.split()[0] in words]
+    offered = _named_in(words)
+    if not offered and not {"serve", "mcp", "--version", "-V"}.intersection(words):
+        offered = [command for command in all_commands() if command.only != "rpc"]
     families: dict[str, typer.Typer] = {}
-    for command in sorted(named or offered, key=lambda command: get_args(Group).index(command.group)):
+    for command in offered:
         family, _, name = command.name.rpartition(" ")
         if family and family not in families:
             actions = ", ".join(c.name.split()[1] for c in offered if c.name.startswith(f"{family} "))
@@ -37,9 +38,16 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
             epilog=examples and f"Examples:\n\n{examples}",
             rich_help_panel=command.group,
         )(_callback(command))
-    for stream in (streams.sql, streams.serve, streams.mcp):
+    for stream in (streams.serve, streams.mcp):
         app.command(rich_help_panel="Other ways in")(stream)
     return app
+
+
+def _named_in(words: Sequence[str]) -> list[Command]:
+    """Loads the commands that the words may name, with the rest of a family such as `lesson`."""
+    prefixes = tuple(f"{word.replace('-', '_')}_" for word in words)
+    found = (find_command(name, "cli") for name in method_names() if f"{name}_".startswith(prefixes))
+    return [command for command in found if command and command.name.split()[0] in words]
 
 
 def _print_version(asked: bool) -> None:
@@ -53,9 +61,7 @@ def _global_flags(
     json: Json = False,
     workspace: Annotated[Path | None, typer.Option(help="The folder that holds MEMORY.md.")] = None,
     agent: Annotated[str, typer.Option(help="The agent whose memory to use.")] = "main",
-    allow_out_of_bounds: Annotated[
-        bool, typer.Option("--allow-out-of-bounds", help="Allow writing outside the home and the workspace.")
-    ] = False,
+    allow_out_of_bounds: Annotated[bool, typer.Option("--allow-out-of-bounds", hidden=True)] = False,
     _version: Annotated[
         bool,
         typer.Option("--version", "-V", callback=_print_version, is_eager=True, help="Print the version."),
@@ -84,7 +90,7 @@ def _callback(command: Command) -> Callable[..., None]:
 
 
 def _parameter(declared: Declared, *, is_argument: bool) -> inspect.Parameter:
-    """Typer only collects the words. `Engine.run` converts and checks them, as it does for RPC."""
+    """Typer only collects the words. `invoke` converts and checks them, as it does for RPC."""
     kind: Any = str | None
     if declared.is_switch:
         kind = bool

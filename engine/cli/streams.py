@@ -6,22 +6,7 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.invocation import Invocation
 from engine.errors import EngineError
-
-
-def sql(
-    context: typer.Context,
-    query: Annotated[str | None, typer.Argument(help="One query to run. Without it, a shell opens.")] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-) -> None:
-    """Query memory.db read-only, with sqlite-vec loaded. Try the views session_list and packet_list."""
-    invocation: Invocation = context.obj
-    invocation.json |= json
-    with invocation.engine("sql") as engine:
-        if query is not None:
-            invocation.finish("sql", engine.sql(query))
-        engine.sql_shell()
 
 
 def serve(
@@ -35,7 +20,7 @@ def serve(
     requests, replies = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), sys.stdout.buffer
     sys.stdout = sys.stderr
     with context.obj.engine("serve") as engine:
-        Server(engine, requests, replies).run(maintain=maintain)
+        Server(engine.context, requests, replies).run(maintain=maintain)
 
 
 def mcp(context: typer.Context) -> None:

@@ -4,11 +4,13 @@ import time
 from dataclasses import replace
 
 from engine.access import OWNER, Viewer
-from engine.api import Engine
+from engine.compat.mars_fields import Hit, as_hit
+from engine.context import Context
 from engine.errors import ModelUnavailable
+from engine.index.backlog import embed_pending
 from engine.recall.query import Query
-from engine.recall.ranking import Filter
-from engine.recall.search import Hit, search
+from engine.recall.ranking import Filter, Ranker
+from engine.recall.search import Match, search
 from engine.store.workspace_models import Document, Fact
 from engine.text.prompts import is_small_talk
 from engine.workspace import layout
@@ -18,70 +20,65 @@ from engine.workspace.remember import Outcome, remember
 from engine.workspace.statement import Statement
 from engine.workspace.sync import sync
 
-__all__ = ["MarsEngine", "Statement"]
-
 _EMBEDDING_SECS = 1.0
-_SUMMARY_CHARS = 300
 
 
-class MarsEngine(Engine):
-    def create_workspace(self) -> None:
-        """Only a new one: an empty folder in place of a known workspace would read as its deletion."""
-        with self.store.reading():
-            is_known = Document.select().filter(workspace=self.notes.name).exists()
-        if not is_known:
-            self.workspace.mkdir(parents=True, exist_ok=True)
+def create_workspace(context: Context) -> None:
+    """Only a new one: an empty folder in place of a known workspace would read as its deletion."""
+    with context.store.reading():
+        is_known = Document.select().filter(workspace=context.notes.name).exists()
+    if not is_known:
+        context.workspace.mkdir(parents=True, exist_ok=True)
 
-    def ingest(self, statement: Statement, path: str | None) -> Outcome:
-        outcome = remember(self.notes, self.cause("remember", "Mars API"), statement, path=path)
-        self.embed_briefly()
-        return outcome
 
-    def search_guild(self, query: str, guild: str, *, include_history: bool, limit: int) -> list[Hit]:
-        """The guild's shared facts, the agent's own there, and notes that name no guild."""
-        if not query.strip() or is_small_talk(query) or limit < 1:
-            return []
-        notes = self.notes
-        sync(notes)
-        self.store.flush(wait_secs=0.2)  # the last search's tiers
-        viewer = Viewer(self.agent, notes.root, f"guild:{guild}", also_sees=(OWNER,))
-        only = Filter(shelves=("notes",), include_history=include_history)
-        hits = search(self.ranker, viewer, Query.parse(query, self.store), only, limit).hits
-        self.store.defer(lambda: update_tiers(notes))
-        with self.store.reading():
-            return [self._whole(hit) for hit in hits]
+def ingest(context: Context, statement: Statement, path: str | None) -> Outcome:
+    outcome = remember(context.notes, context.cause("remember", "Mars API"), statement, path=path)
+    embed_briefly(context)
+    return outcome
 
-    def promote_section(self, path: str, title: str, target: str) -> str:
-        return promote(
-            self.notes, self.cause("promote", "Mars API"), TitledSection(path, title), target
-        ).result
 
-    def count_entries(self) -> int:
-        """Facts, and the passages of notes that are not facts."""
-        return int(self.store.query("rebuild/count_entries", workspace=self.notes.name)[0][0])
+def search_guild(context: Context, query: str, guild: str, *, include_history: bool, limit: int) -> list[Hit]:
+    """The guild's shared facts, the agent's own there, and notes that name no guild."""
+    if not query.strip() or is_small_talk(query) or limit < 1:
+        return []
+    notes = context.notes
+    sync(notes)
+    context.store.flush(wait_secs=0.2)  # the last search's tiers
+    viewer = Viewer(context.agent, notes.root, f"guild:{guild}", also_sees=(OWNER,))
+    only = Filter(shelves=("notes",), include_history=include_history)
+    matches = search(
+        Ranker(context.store, context.embedder), viewer, Query.parse(query, context.store), only, limit
+    ).best
+    context.store.defer(lambda: update_tiers(notes))
+    with context.store.reading():
+        return [_whole(context, match) for match in matches]
 
-    def embed_briefly(self) -> None:
-        """A script has no maintenance lane to do it later. Fetching a model is left to `embed`."""
-        try:
-            self.runtime.embedder.model(download=False)
-        except ModelUnavailable:
-            return
-        deadline = time.monotonic() + _EMBEDDING_SECS
-        self.embed_until(lambda: time.monotonic() > deadline)
 
-    def _whole(self, hit: Hit) -> Hit:
-        """Mars returns all of a memory, where a hit has only the passage that matched."""
-        fact = Fact.get_or_none(id=hit.ref[1:]) if hit.ref.startswith("f") else None
-        text = fact.text if fact else hit.raw_excerpt
-        topic = fact.topic if fact else layout.topic_of(hit.source)
-        category = fact.category if fact else Statement(text).resolved_category()
-        section = (fact and fact.title) or hit.source_section
-        opening = text[:_SUMMARY_CHARS] + ("..." if len(text) > _SUMMARY_CHARS else "")
-        return replace(
-            hit,
-            memory_ref=replace(hit.memory_ref, source_section=section),
-            source_section=section,
-            category=category,
-            summary_l1=f"[{category}|{topic}] {opening}",
-            raw_excerpt=text,
-        )
+def promote_section(context: Context, path: str, title: str, target: str) -> str:
+    return promote(
+        context.notes, context.cause("promote", "Mars API"), TitledSection(path, title), target
+    ).result
+
+
+def count_entries(context: Context) -> int:
+    """Facts, and the passages of notes that are not facts."""
+    return int(context.store.query("rebuild/count_entries", workspace=context.notes.name)[0][0])
+
+
+def embed_briefly(context: Context) -> None:
+    """A script has no maintenance lane to do it later. Fetching a model is left to `embed`."""
+    try:
+        context.embedder.model(download=False)
+    except ModelUnavailable:
+        return
+    deadline = time.monotonic() + _EMBEDDING_SECS
+    embed_pending(context.store, context.embedder, lambda: time.monotonic() > deadline)
+
+
+def _whole(context: Context, match: Match) -> Hit:
+    """Gives all of a memory, as Mars does, where a match has only one passage of it."""
+    if fact := match.fact_id and Fact.get_or_none(id=match.fact_id):
+        whole = replace(match, text=fact.text, section=fact.title or match.section)
+        return as_hit(context.workspace, whole, fact.category, fact.topic, fact.tier)
+    category = Statement(match.text).resolved_category()
+    return as_hit(context.workspace, match, category, layout.topic_of(match.source), "peripheral")

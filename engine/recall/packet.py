@@ -2,11 +2,13 @@
 
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.access import Viewer
+from engine.context import Context
 from engine.recall.corrections import outdated
+from engine.recall.curator import Curator
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
 from engine.recall.relevance import share_earned
@@ -19,6 +21,7 @@ from engine.settings import BriefingLimits, PacketSettings
 from engine.store.database import Store
 from engine.text.prompts import is_small_talk, is_thin
 from engine.workspace.folder import Workspace
+from engine.workspace.sync import sync_before_turn
 
 _CHARS_PER_CANDIDATE = 90  # fewer than most lines take, so that ranking offers enough to fill a packet
 _FEWEST_CANDIDATES = 20
@@ -32,7 +35,7 @@ class PacketRequest:
     prompt: str
     window: Window = field(default_factory=Window)
     limits: BriefingLimits = field(default_factory=BriefingLimits)
-    curate: Callable[[str, int], str] | None = None  # may drop lines from a packet of so many
+    curator: Curator | None = None
     log: bool = True
 
 
@@ -42,6 +45,14 @@ class Packet:
     text: str
     method: str
     refs: list[str] = field(default_factory=list)  # for `Window.refs`, while the packet stays in the window
+
+
+def packet_for(context: Context, request: PacketRequest) -> Packet:
+    """Reads in the latest hand edits to the Markdown, and builds the packet."""
+    notes = context.notes
+    sync_before_turn(notes)
+    ranker = Ranker(context.store, context.embedder)
+    return PacketBuilder(ranker, notes, context.settings.context_packet, request).build()
 
 
 @dataclass(frozen=True)
@@ -65,10 +76,10 @@ class PacketBuilder:
             sections = self._sections(query)
             ranking, lines, verdicts = self._search(query, sections)
         text = render(sections, lines)
-        if request.curate and lines:
-            text = request.curate(text, len(lines))
-            dropped = {line.candidate.id for line in lines if line.text not in text}
-            lines = [line for line in lines if line.candidate.id not in dropped]
+        if request.curator:
+            offered, lines = lines, request.curator.choose(request.prompt, lines, text)
+            dropped = {line.candidate.id for line in offered if line not in lines}
+            text = render(sections, lines)
             verdicts = [
                 Verdict.CURATED if c.id in dropped else v
                 for c, v in zip(ranking.candidates, verdicts, strict=True)
@@ -138,6 +149,10 @@ class PacketBuilder:
     def _heading(self, found: Candidate) -> str:
         day = None if found.at is None else self.store.day_of(found.at)
         return heading(found.path if found.shelf == "notes" or not day else None, day)
+
+
+def last_prompt(store: Store, viewer: Viewer, session: str | None) -> str:
+    return next(iter(recent_prompts(store, viewer, session)), "")
 
 
 def recent_prompts(store: Store, viewer: Viewer, session: str | None) -> list[str]:

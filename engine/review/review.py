@@ -24,6 +24,14 @@ class Review:
     audit: str | None = None
 
 
+def summary_of(done: Review, *, dry_run: bool) -> str:
+    found = done.findings
+    return (
+        f"{len(done.filings)} {'to file' if dry_run else 'filed'}, {len(found.duplicates)} duplicates, "
+        f"{len(found.conflicts)} conflicts, {len(found.expiring)} about to expire"
+    )
+
+
 def review(workspace: Workspace, cause: Cause, *, dry_run: bool) -> Review:
     store = workspace.store
     sync(workspace)

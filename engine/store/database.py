@@ -76,6 +76,11 @@ class Store:
     def start_of(self, day: date) -> int:
         return int(datetime(day.year, day.month, day.day, tzinfo=self.zone).timestamp() * 1000)
 
+    def end_of(self, day: date) -> int:
+        return (
+            int(datetime(day.year, day.month, day.day, 23, 59, 59, tzinfo=self.zone).timestamp()) * 1000 + 999
+        )
+
     def today(self) -> date:
         return self.day_of(self.now())
 

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from engine.api.tools import TOOLS, tools_json
 from engine.errors import InputError, NotAllowed
 from engine.resources import PLUGIN
+from engine.tools import TOOLS, tools_json
 from tests.support import GROUP, chat
 
-REGENERATE = 'python -c "from engine.api.tools import tools_json; print(tools_json())" > plugin/tools.json'
+REGENERATE = 'python -c "from engine.tools import tools_json; print(tools_json())" > plugin/tools.json'
 WRITES = {
     "memory_remember": {"text": "The canoe belongs to Bob"},
     "memory_correct": {"ref": "f1", "text": "The canoe belongs to Bob"},

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from engine.api.command import COMMANDS
+from engine.registry import all_commands
 from engine.version import VERSION
 from tests.support import chat, report, run
 
@@ -55,7 +55,7 @@ def test_version():
 def test_help_lists_every_command():
     listed = run("--help").stdout
     assert [
-        name for name, c in COMMANDS.items() if c.only != "rpc" and f" {name.split()[0]} " not in listed
+        c.name for c in all_commands() if c.only != "rpc" and f" {c.name.split()[0]} " not in listed
     ] == []
 
 

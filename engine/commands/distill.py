@@ -1,0 +1,114 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from engine.commands import DryRun, SessionId
+from engine.commands.record import record
+from engine.context import Context
+from engine.distill.daily_files import write_daily_files
+from engine.distill.norm import pending_sessions
+from engine.distill.syns import synthesise
+from engine.distill.utterances import Utterance, said_between, said_in_file
+from engine.errors import InputError
+from engine.registry import command
+from engine.report import Result
+from engine.store.models import Session
+
+
+@dataclass
+class Normed(Result):
+    sessions: list[str]
+    files: list[str]
+
+
+@dataclass
+class Synthesised(Result):
+    method: str  # "local", or the model's name
+    added: list[str] = field(default_factory=list)
+    superseded: list[str] = field(default_factory=list)
+    moved: int = 0  # out of MEMORY.md, to keep it within its budget
+    audit: str | None = None
+
+
+@command("Maintenance", "distill --mode norm", "distill --mode syns --dry-run")
+def distill(
+    context: Context,
+    *,
+    mode: Annotated[Literal["norm", "syns"], "norm writes daily files; syns adds to MEMORY.md."] = "norm",
+    archive: Annotated[Path | None, "A JSONL transcript, or Moon's projection of a session."] = None,
+    file: Annotated[list[Path] | None, "For syns: read only these Markdown files."] = None,
+    session_id: SessionId = None,
+    dry_run: DryRun = False,
+) -> Normed | Synthesised:
+    """Write sessions to the daily files, or draw lasting facts from what the owner said.
+
+    By default norm takes every session with something new, and syns takes today.
+    """
+    if file and (mode == "norm" or archive or session_id):
+        raise InputError("--file goes with --mode syns, and without --archive or --session-id")
+    if archive and archive.suffix.lower() == ".md":
+        session_id = session_id or _session_projected_in(archive)
+    elif archive:
+        recorded = record(context, _found(context, archive), session_id=session_id, dry_run=dry_run)
+        if dry_run and recorded.recorded:
+            return Normed([recorded.session_id], [], details=recorded.details)
+        session_id = recorded.session_id
+    session = context.session(session_id) if session_id else None
+    if mode == "syns":
+        return syns(context, _utterances(context, file or [], session), dry_run)
+    sessions = [session] if session else pending_sessions(context.store, context.agent)
+    return norm(context, sessions, dry_run, whole=session is not None)
+
+
+def norm(context: Context, sessions: Sequence[Session], dry_run: bool, *, whole: bool = False) -> Normed:
+    paths, failures = write_daily_files(context, sessions, dry_run=dry_run, whole=whole)
+    verb = "would_write" if dry_run else "wrote"
+    details = [f"distill.sessions={len(sessions)}", *(f"distill.{verb}={path}" for path in paths)]
+    return Normed([session.name for session in sessions], paths, details=details, issues=failures)
+
+
+def syns(context: Context, utterances: Sequence[Utterance], dry_run: bool) -> Synthesised:
+    budget = context.settings.distill.memory_budget_chars
+    model = context.language_model("WISDOM")
+    done = synthesise(context.notes, context.actor, utterances, model, budget, dry_run=dry_run)
+    merged = done.merged
+    details = [
+        f"read={done.read}",
+        f"method={done.method}",
+        *done.notes,
+        *(f"{'would_add' if dry_run else 'added'}={text}" for text in merged.added),
+        *(f"{'would_supersede' if dry_run else 'superseded'}={text}" for text in merged.superseded),
+        *([f"over_budget={merged.moved}"] if merged.moved else []),
+        *([f"undo={done.audit}"] if done.audit else []),
+    ]
+    return Synthesised(
+        done.method,
+        merged.added,
+        merged.superseded,
+        merged.moved,
+        done.audit,
+        details=[f"distill.{detail}" for detail in details],
+    )
+
+
+def _found(context: Context, path: Path) -> Path:
+    """A relative path is tried from the current folder, and then from the workspace."""
+    return (path if path.exists() else context.workspace / path).resolve()
+
+
+def _utterances(context: Context, files: Sequence[Path], session: Session | None) -> list[Utterance]:
+    if files:
+        return [
+            said
+            for file in files
+            for said in said_in_file(context.notes, context.agent, _found(context, file))
+        ]
+    if session:
+        return said_between(context.store, context.agent, None, None, session.name)
+    return said_between(context.store, context.agent, context.store.today(), context.store.today())
+
+
+def _session_projected_in(path: Path) -> str:
+    """Moon's are mlib/<session>.md and mds/history_hot_<session>/session.md."""
+    return path.parent.name.removeprefix("history_hot_") if path.stem == "session" else path.stem

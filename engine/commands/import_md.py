@@ -1,0 +1,31 @@
+from dataclasses import dataclass
+
+from engine.context import Context
+from engine.registry import command
+from engine.report import Result
+from engine.workspace.agents import set_workspace_of
+from engine.workspace.sync import sync
+
+
+@dataclass
+class Imported(Result):
+    added: int
+    updated: int
+    removed: int
+    unchanged: int
+
+
+@command("Markdown memory", "import-md")
+def import_md(context: Context) -> Imported:
+    """Index MEMORY.md, LESSONS.md, SESSION-STATE.md and memory/. Only changed files are read."""
+    notes = context.notes
+    done = sync(notes)
+    set_workspace_of(context.agent, notes)
+    summary = (
+        f"{notes.root}: {done.added} added, {done.updated} updated, "
+        f"{done.removed} removed, {done.unchanged} unchanged"
+    )
+    details = [summary, *done.warnings]
+    return Imported(
+        done.added, done.updated, done.removed, done.unchanged, details=details, issues=done.skipped
+    )

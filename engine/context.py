@@ -1,0 +1,201 @@
+"""What every command is given: the home's shared parts, and who is calling."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from engine.access import MAIN_SESSION, Sender, SessionKey, Viewer, audience_of
+from engine.errors import InputError, NotAllowed, NotFound
+from engine.host_config import HostConfig
+from engine.index.embedder import Embedder
+from engine.providers import HostCall, Model, choose_model
+from engine.settings import Settings
+from engine.store.audit import Cause
+from engine.store.database import Clock, Store
+from engine.store.models import Session
+from engine.workspace.folder import Workspace
+
+# A command may declare this as a parameter. `invoke` makes it the caller's, so read `Context.key`.
+SessionKeyText = Annotated[str | None, "The host's key of the session, which decides the audience."]
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Any RPC call may carry these beside the command's own parameters."""
+
+    agent: Annotated[str, "The agent whose memory this is. A session key's agent overrides it."] = "main"
+    workspace: Annotated[Path | None, "The folder that holds MEMORY.md."] = None
+    session_key: SessionKeyText = None
+    sender_id: Annotated[str | None, "Who is speaking, as their channel knows them."] = None
+    sender_channel: Annotated[str | None, "That channel, such as telegram."] = None
+    sender_is_owner: Annotated[bool | None, "Whether the host takes them for the owner."] = None
+    owner_named: Annotated[bool | None, "Whether the host's configuration names an owner."] = None
+    allow_out_of_bounds: Annotated[bool, "Accepted for Moon's scripts. It has no effect."] = False
+
+    @property
+    def sender(self) -> Sender:
+        return Sender(self.sender_id, self.sender_channel, self.sender_is_owner)
+
+
+class Runtime:
+    """What all callers of one home share. The file is opened on first use, and again after `close`."""
+
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.host_config = HostConfig.load(settings.env)
+        self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
+        self.serving = False  # the process outlives the call, so work may go on in the background
+        self._opening = threading.Lock()
+        self._store: Store | None = None
+        self._embedder: Embedder | None = None
+
+    @property
+    def store(self) -> Store:
+        with self._opening:
+            self._store = self._store or Store(
+                self.settings.database, clock=self.clock, zone=self.settings.zone
+            )
+            return self._store
+
+    @property
+    def embedder(self) -> Embedder:
+        with self._opening:
+            self._embedder = self._embedder or Embedder(self.settings.embed)
+            return self._embedder
+
+    def reload(self, env: Mapping[str, str]) -> None:
+        """Reads the settings again, for a command that has just changed their files."""
+        self.close()
+        self.settings = Settings.load(self.settings.home, env)
+        self.host_config = HostConfig.load(self.settings.env)
+
+    def close(self) -> None:
+        with self._opening:
+            parts, self._store, self._embedder = (self._store, self._embedder), None, None
+        for part in parts:
+            if part:
+                part.close()
+
+
+@dataclass(frozen=True)
+class Context:
+    """One call. Its key, workspace and viewer are each worked out once, when first needed."""
+
+    runtime: Runtime
+    caller: Caller
+
+    def as_caller(self, **fields: Any) -> "Context":
+        """Makes a context for another caller. Takes `Caller`'s fields."""
+        return Context(self.runtime, replace(self.caller, **fields))
+
+    def in_session(self, session_id: str | None) -> "Context":
+        """Takes on the recorded key of a session named by id alone, or a group could pass for the owner."""
+        if self.caller.session_key or not session_id:
+            return self
+        rows = self.store.query("sessions/key_of", agent=self.agent, name=session_id)
+        return self.as_caller(session_key=rows[0][0]) if rows else self
+
+    @property
+    def settings(self) -> Settings:
+        return self.runtime.settings
+
+    @property
+    def host_config(self) -> HostConfig:
+        return self.runtime.host_config
+
+    @property
+    def store(self) -> Store:
+        return self.runtime.store
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.runtime.embedder
+
+    @cached_property
+    def key(self) -> SessionKey:
+        return SessionKey.parse(self.caller.session_key or MAIN_SESSION, self.caller.agent.lower())
+
+    @property
+    def agent(self) -> str:
+        return self.key.agent
+
+    @property
+    def owner_named(self) -> bool:
+        if self.caller.owner_named is not None:
+            return self.caller.owner_named
+        host = self.host_config
+        return host.names_owner or not host.exists  # with no host to ask, keep guests apart
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        with self.store.reading():
+            audience = audience_of(self.key, self.caller.sender, owner_named=self.owner_named)
+        return Viewer(self.agent, self.workspace, audience, incognito=self.key.is_incognito)
+
+    def require_owner(self) -> None:
+        # The operator is let in without opening the database, which may be what is to be repaired.
+        is_operator = self.key.is_main and self.caller.sender == Sender()
+        if not is_operator and not self.viewer.is_owner:
+            raise NotAllowed("only the owner may do this, and not from a group chat")
+
+    @cached_property
+    def workspace(self) -> Path:
+        """The flag, the environment, the host's choice, the one last used, or a folder of our own."""
+        named = self.caller.workspace or self.settings.env.get("OPENCLAW_WORKSPACE")
+        if chosen := named or self.host_config.workspace(self.agent):
+            return Path(chosen).expanduser().resolve()
+        if known := self.store.query("agent_workspace", agent=self.agent):
+            return Path(known[0][0])
+        if not self.agent.replace("-", "").replace("_", "").isalnum():
+            raise InputError(f"the agent id {self.agent!r:.60} may hold only letters, digits, - and _")
+        own = self.settings.home / "workspaces" / self.agent
+        own.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return own.resolve()
+
+    @property
+    def notes(self) -> Workspace:
+        """The caller's Markdown memory."""
+        return Workspace(self.store, self.workspace, self.settings.logs)
+
+    @property
+    def sessions_folder(self) -> Path:
+        """Where an older host keeps this agent's JSONL transcripts."""
+        named = self.settings.env.get("OPENCLAW_SESSIONS_DIR")
+        return Path(named or self.host_config.state_dir / "agents" / self.agent / "sessions").expanduser()
+
+    @property
+    def actor(self) -> str:
+        """Who `history` names for a change: the session that asked for it, or the operator."""
+        return str(self.key) if self.caller.session_key else "operator"
+
+    def cause(self, action: str, reason: str = "") -> Cause:
+        """Describes a change for `history`. Refuses an incognito session, of which nothing may be stored."""
+        if self.key.is_incognito:
+            raise NotAllowed("nothing is stored from an incognito session")
+        return Cause(self.actor, action, reason)
+
+    def session(self, session_id: str | None = None) -> Session:
+        """Finds the session with this id, else the latest with the caller's key, else the agent's latest."""
+        matching = Session.select().where(Session.agent == self.agent).order_by(Session.last_at.desc())
+        if session_id:
+            matching = matching.where(Session.name == session_id)
+        elif self.caller.session_key:
+            matching = matching.where(Session.key == str(self.key))
+        with self.store.reading():
+            found: Session | None = matching.first()
+        if not found:
+            raise NotFound(f"no session {session_id or 'at all'} is recorded for agent {self.agent}")
+        return found
+
+    def language_model(
+        self, role: str, provider: str | None = None, model: str | None = None
+    ) -> Model | None:
+        """Chooses the model for a role. A provider or model given here replaces the role's variables."""
+        env = dict(self.settings.env)
+        if provider or model:
+            env |= {f"MOON_{role}_PROVIDER": provider or "", f"MOON_{role}_MODEL": model or ""}
+        return choose_model(role, env, self.settings.home, self.runtime.call_host)

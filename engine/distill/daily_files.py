@@ -1,0 +1,35 @@
+"""Writes sessions to the daily files, one day at a time."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from engine.context import Context
+from engine.distill.norm import Norm
+from engine.errors import InputError
+from engine.store.models import Session
+from engine.workspace import layout
+from engine.workspace.sync import sync
+
+
+class DailyFiles(NamedTuple):
+    paths: list[str]
+    failures: list[str]
+
+
+def write_daily_files(
+    context: Context, sessions: Sequence[Session], *, dry_run: bool = False, whole: bool = False
+) -> DailyFiles:
+    """Writes the days with something new, or with `whole` all. A file that fails does not stop the rest."""
+    norm = Norm(context.notes, context.actor, context.settings.distill.topic_discovery)
+    days, failures = set[date](), []
+    if sessions and not dry_run:
+        sync(context.notes)  # before the write lock is taken
+    for session in sessions:
+        for day in norm.days_of(session, only_new=not whole):
+            try:
+                if dry_run or norm.write(session, day):
+                    days.add(day)
+            except InputError as error:
+                failures.append(str(error))
+    return DailyFiles([layout.daily_file(day) for day in sorted(days)], failures)

@@ -1,0 +1,42 @@
+"""Works off the passages that wait for a vector."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engine.errors import ModelUnavailable
+from engine.index import clusters, vectors
+from engine.index.embedder import Embedder
+from engine.progress import progress
+from engine.store.database import Store
+
+
+class EmbeddingRun(NamedTuple):
+    embedded: int
+    pending: int
+    keywords_only: str | None = None  # why there is no model, if there is none
+
+
+def embed_pending(
+    store: Store,
+    embedder: Embedder,
+    should_stop: Callable[[], bool],
+    threads: list[int] | None = None,
+    max_docs: int | None = None,
+) -> EmbeddingRun:
+    """Embeds, then retrains the clusters that are due. `should_stop` is asked between batches."""
+    try:
+        model = embedder.model(download=True)
+    except ModelUnavailable as error:
+        return EmbeddingRun(0, vectors.backlog(store).passages, str(error))
+    vectors.adopt(store, model)
+    embedded = 0
+    with progress("Embedding", vectors.backlog(store).passages) as advance:
+        for count in vectors.embed_backlog(store, model, threads, max_docs):
+            embedded += count
+            advance(count)
+            if should_stop():
+                return EmbeddingRun(embedded, vectors.backlog(store).passages)
+    for _ in clusters.retrain(store):
+        if should_stop():
+            break
+    return EmbeddingRun(embedded, vectors.backlog(store).passages)

@@ -1,0 +1,112 @@
+"""`Engine`'s methods as a type checker sees them. At run time, methods.py makes them."""
+
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from engine.commands import (
+    assemble,
+    backup,
+    cleanse,
+    config,
+    context_engine,
+    daily_log,
+    delegate,
+    demo,
+    distill,
+    embed,
+    expand,
+    export_md,
+    facts,
+    forget,
+    health,
+    history,
+    import_md,
+    install,
+    janitor,
+    lesson_add,
+    lesson_render,
+    lesson_search,
+    login,
+    project,
+    promote,
+    rebuild,
+    recall,
+    record,
+    remember,
+    repair,
+    reset,
+    restart,
+    restore,
+    review,
+    skill_generate,
+    sql,
+    state,
+    status,
+    stop,
+    tool,
+    trim,
+    undo,
+    uninstall,
+    update,
+    verify,
+    watch,
+    why,
+)
+from engine.context import Context
+from engine.helpers import Helpers
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+def _method(
+    function: Callable[Concatenate[Context, Parameters], Returned],
+) -> Callable[Concatenate[Any, Parameters], Returned]: ...
+
+class TypedMethods(Helpers):
+    assemble = _method(assemble.assemble)
+    backup = _method(backup.backup)
+    cleanse = _method(cleanse.cleanse)
+    config = _method(config.config)
+    context_engine = _method(context_engine.context_engine)
+    daily_log = _method(daily_log.daily_log)
+    delegate = _method(delegate.delegate)
+    demo = _method(demo.demo)
+    distill = _method(distill.distill)
+    embed = _method(embed.embed)
+    expand = _method(expand.expand)
+    export_md = _method(export_md.export_md)
+    facts = _method(facts.facts)
+    forget = _method(forget.forget)
+    health = _method(health.health)
+    history = _method(history.history)
+    import_md = _method(import_md.import_md)
+    install = _method(install.install)
+    janitor = _method(janitor.janitor)
+    lesson_add = _method(lesson_add.lesson_add)
+    lesson_render = _method(lesson_render.lesson_render)
+    lesson_search = _method(lesson_search.lesson_search)
+    login = _method(login.login)
+    project = _method(project.project)
+    promote = _method(promote.promote)
+    rebuild = _method(rebuild.rebuild)
+    recall = _method(recall.recall)
+    record = _method(record.record)
+    remember = _method(remember.remember)
+    repair = _method(repair.repair)
+    reset = _method(reset.reset)
+    restart = _method(restart.restart)
+    restore = _method(restore.restore)
+    review = _method(review.review)
+    skill_generate = _method(skill_generate.skill_generate)
+    sql = _method(sql.sql)
+    state = _method(state.state)
+    status = _method(status.status)
+    stop = _method(stop.stop)
+    tool = _method(tool.tool)
+    trim = _method(trim.trim)
+    undo = _method(undo.undo)
+    uninstall = _method(uninstall.uninstall)
+    update = _method(update.update)
+    verify = _method(verify.verify)
+    watch = _method(watch.watch)
+    why = _method(why.why)
