@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from engine.distill.cues import CUES, HANDS_OVER_TEXT, OPENING_FILLER, VETO, FactKind
+from engine.distill.cues import FactKind, kind_of
+from engine.text.languages import Cue
 from engine.text.split import sentences
 
 MIN_SENTENCE_CHARS = 5
@@ -23,12 +24,12 @@ class Sentence:
 
 def lasting_sentences(message: str) -> list[Sentence]:
     """The lasting sentences of a message, word for word."""
-    return [Sentence(kind, text) for text in own_sentences(message) if (kind := _kind_of(text))]
+    return [Sentence(kind, text) for text in own_sentences(message) if (kind := kind_of(_unquoted(text)))]
 
 
 def own_sentences(message: str) -> list[str]:
     """The sentences that could be a fact: of its size, and not code, quoted mail or pasted text."""
-    if len(message) > MAX_TYPED_CHARS or HANDS_OVER_TEXT.match(message.lstrip()):
+    if len(message) > MAX_TYPED_CHARS or Cue.HANDS_OVER_TEXT.regex.match(message.lstrip()):
         return []
     parts = (part.strip() for line in _own_lines(message) for part in sentences(line))
     return [part for part in parts if MIN_SENTENCE_CHARS <= len(part) <= MAX_SENTENCE_CHARS]
@@ -44,9 +45,5 @@ def _own_lines(message: str) -> Iterator[str]:
             yield _BULLET.sub("", line)
 
 
-def _kind_of(sentence: str) -> FactKind | None:
-    unquoted = _QUOTATION.sub("X", sentence.replace("’", "'"))
-    wording = OPENING_FILLER.sub("", unquoted)
-    if VETO.search(wording):
-        return None
-    return next((kind for kind, cue in CUES.items() if cue.search(wording)), None)
+def _unquoted(sentence: str) -> str:
+    return _QUOTATION.sub("X", sentence.replace("’", "'"))

@@ -3,26 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 
 from engine.text.languages import Words
 from engine.text.terms import terms
+from engine.text.unicode import HAN
 
 TAG_WEIGHT = 3
 
-_HAN = "\u3400-\u9fff"
 _NOT_A_WORD = re.compile(r"https?://\S+|\b[a-z]{1,6}n['’]t\b")
-_WORD = re.compile(rf"([{_HAN}]+)|(#?[^\W\d_{_HAN}][^\W{_HAN}]{{2,39}})")
-# Searchable words that are never what a conversation is about.
-_SMALL_TALK = frozenset(
-    terms(
-        "thanks thank please hello hey okay yes yeah sure good great nice help need want like know think "
-        "make get use using let try see look tell show give take going come really actually maybe also "
-        "just still again now today tomorrow yesterday thing something way one two new first next last "
-        "time work done noted always never not "
-        "谢谢 可以 需要 知道 现在 今天 明天 已经 应该 问题 帮忙 觉得 时候"
-    )
-)
+_WORD = re.compile(rf"([{HAN}]+)|(#?[^\W\d_{HAN}][^\W{HAN}]{{2,39}})")
 
 
 def discover_topics(texts: Iterable[str], limit: int = 8) -> list[str]:
@@ -47,6 +38,11 @@ def stems_and_words(text: str) -> Iterator[tuple[str, str]]:
         if run:
             # Most Chinese words have two characters; a pair across two words seldom recurs.
             pairs = ("".join(pair) for pair in pairwise(run) if Words.STOP_CHARACTERS.all.isdisjoint(pair))
-            yield from ((pair, pair) for pair in pairs if pair not in _SMALL_TALK)
-        elif (stems := terms(word)) and stems[0] not in _SMALL_TALK:
+            yield from ((pair, pair) for pair in pairs if pair not in _non_topics())
+        elif (stems := terms(word)) and stems[0] not in _non_topics():
             yield stems[0], word
+
+
+@cache
+def _non_topics() -> frozenset[str]:
+    return frozenset(terms(" ".join(Words.NON_TOPICS.all)))

@@ -12,6 +12,7 @@ from typing import Literal
 from engine.distill.processed import fingerprint
 from engine.distill.topics import discover_topics
 from engine.errors import NotFound
+from engine.text.languages import Cue
 from engine.text.redact import redact
 from engine.workspace import layout
 from engine.workspace.blocks import Block, BlockKind, missing_fence, read_blocks, without_comments
@@ -33,16 +34,6 @@ _DATE = re.compile(r"(?<!\d)\d{4}[-/年]\d\d?[-/月]\d")
 _CONFIDENCE = re.compile(r"confidence[:=] ?([01](?:\.\d{1,4})?)")
 _METADATA = re.compile(r"\*\w+: .*\*$")
 _STEP = re.compile(r"(\d{1,3})[.)] ")
-_PITFALL = re.compile(
-    r"\b(?:never|don't|do not|avoid|beware|fail(?:s|ed|ure)?|breaks?|broke)\b"
-    r"|\b(?:mistake|pitfall|gotcha|root cause)\b"
-    r"|不要|避免|失败|错误|教训|踩坑|切勿",
-    re.IGNORECASE,
-)
-_PRACTICE = re.compile(
-    r"\b(?:always|should|must|prefer|make sure|ensure|recommend(?:ed)?|best)\b|应该|必须|建议|推荐|务必|一定",
-    re.IGNORECASE,
-)
 _CONCEPTS, _WORKFLOWS, _PRACTICES, _PITFALLS, _SNIPPETS = _SECTIONS = (
     "Key Concepts",
     "Workflows",
@@ -170,9 +161,9 @@ def _notes_of(block: Block, lines: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _section_for(text: str) -> str:
-    if _PITFALL.search(text):
+    if Cue.PITFALL.found_in(text):
         return _PITFALLS
-    return _PRACTICES if _PRACTICE.search(text) else _CONCEPTS
+    return _PRACTICES if Cue.GOOD_PRACTICE.found_in(text) else _CONCEPTS
 
 
 def _latest(notes: list[str]) -> list[str]:

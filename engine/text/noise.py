@@ -54,8 +54,8 @@ _METADATA_LABEL = re.compile(
     r"|(?:Conversation info|Sender|Thread starter):(?: ⟦.{1,40}⟧)?$"
 )
 
-# Marks that sit inside a line, by the cue that makes looking for them worthwhile.
-_MARKS = {
+# Tags inside a line. Each is looked for only in text that holds its key.
+_INLINE_TAGS = {
     "[[": re.compile(r"\[\[ ?(?:reply_to_current|reply_to: ?[\w-]{1,64}|audio_as_voice) ?\]\] ?"),
     "final>": re.compile(r"</?final>"),
     "[cron:": re.compile(r"^\[cron:[^\]\n]{1,200}\] ?", re.MULTILINE),
@@ -65,6 +65,12 @@ _MARKS = {
     ";base64,": re.compile(r"data:[\w/+.-]{1,60};base64,[A-Za-z0-9+/=]*+"),
 }
 
+_HOST_COMMAND = re.compile(
+    r"/(?:new|reset|compact|memory|status|stop|restart|models?|think|thinking|reasoning|verbose|fast|usage"
+    r"|elevated|exec|queue|approve|activation|allowlist|context|config|debug|subagents|tts|help|commands)"
+    r"(?:@\w++)?(?::?\s|$)"
+)
+
 # One long run, or the lines of equal width that mail and `base64` write.
 _BASE64 = re.compile(
     r"(?<![A-Za-z0-9+/])"
@@ -73,13 +79,18 @@ _BASE64 = re.compile(
 )
 
 
+def is_host_command(text: str) -> bool:
+    """Tell whether a message is one of the commands that steer OpenClaw itself, such as "/model opus"."""
+    return _HOST_COMMAND.match(text) is not None
+
+
 def strip_noise(text: str) -> str:
     """Return the part of `text` worth indexing, or "" if there is none."""
     for opening, closing in _BLOCKS:
         text = _without_blocks(text, opening, closing)
-    for cue, mark in _MARKS.items():
-        if cue in text:
-            text = mark.sub("", text)
+    for hint, tag in _INLINE_TAGS.items():
+        if hint in text:
+            text = tag.sub("", text)
     text = _BASE64.sub(_unless_encoded, text)
     return "\n".join(_spoken_lines(text.split("\n"))).strip()
 

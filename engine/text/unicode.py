@@ -1,10 +1,12 @@
-"""Text as SQLite can hold it."""
+"""Ranges of characters, and text as SQLite can hold it."""
 
 import re
+
+HAN = "\u3400-\u9fff"  # for use inside [ ]
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
-    """SQL's functions stop at a NUL, and half an emoji, as JavaScript's slicing leaves, has no UTF-8."""
+    """Replace NULs, where SQL's functions stop, and lone surrogates, which UTF-8 cannot encode."""
     return _UNSTORABLE.sub("\ufffd", text)

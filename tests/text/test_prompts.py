@@ -20,6 +20,7 @@ CASES = {
             "hi, who is my dentist?",
             "is it done?  which branch?",
             "/etc/hosts is wrong",
+            "/data is full, how big is my backup disk?",
             "4821",
             "猫",
             "好吃的店",
@@ -93,3 +94,26 @@ def test_small_talk_in_other_languages_and_from_the_host(prompt):
 
 def test_a_request_after_a_long_paste_is_read():
     assert prompts.refers_to_past("ERROR timeout\n" * 10_000 + "how did we fix this last time?")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Good morning, all!", "greeting"),
+        ("好的", "affirmation"),
+        ("continue", "affirmation"),
+        ("HEARTBEAT_OK", "system_marker"),
+        ("🙏", "emoji_only"),
+        ("Sorry, I don’t have any record of that.", "agent_denial"),
+        ("I don't remember you mentioning a dentist", "agent_denial"),
+        ("抱歉，我不记得了", "agent_denial"),
+        ("I have no record player", None),
+        ("I have no memory card in the camera", None),
+        ("I can't remember names, so always repeat them", None),
+        ("我不记得密码的时候会查备忘录", None),
+        ("hi-fi is in the attic", None),
+        ("I work the night", None),
+    ],
+)
+def test_only_a_whole_text_is_empty_talk(text, kind):
+    assert prompts.empty_talk(text) == kind

@@ -7,6 +7,7 @@ from engine.sessions.summary import cues
 from engine.sessions.summary.cues import RemarkKind
 from engine.sessions.summary.identifiers import identifiers
 from engine.sessions.summary.outline import OutlineLine, Source, without_bullet
+from engine.text.languages import Cue
 from engine.text.split import sentences, split_spans
 
 LINE_CHARS = 400
@@ -78,11 +79,11 @@ def _classified(source: Source, row: str) -> Iterator[OutlineLine]:
 def _from_output(source: Source, output: str, is_error: bool) -> list[OutlineLine]:
     """From what a machine wrote: its errors, and the few lines that name something."""
     rows = [piece for row in both_ends(output).splitlines() for piece in _pieces(row)]
-    problems = [row for row in rows if cues.PROBLEM.search(row)]
+    problems = [row for row in rows if Cue.PROBLEM.found_in(row)]
     if is_error:
         return [OutlineLine(RemarkKind.PROBLEM, row, source) for row in (problems or rows)[-OUTPUT_LINES:]]
     naming = [row for row in rows if identifiers(row) and row not in problems]
-    naming.sort(key=lambda row: not cues.HANDLE.search(row))
+    naming.sort(key=lambda row: not Cue.HANDLE.found_in(row))
     return [
         *(OutlineLine(RemarkKind.PROBLEM, row, source) for row in problems[-1:]),
         *(OutlineLine(RemarkKind.REFERENCE, row, source) for row in naming[:OUTPUT_LINES]),

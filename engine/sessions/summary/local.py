@@ -11,6 +11,7 @@ from engine.sessions.summary.extract import Remark, extract
 from engine.sessions.summary.identifiers import identifiers
 from engine.sessions.summary.outline import OutlineLine
 from engine.sessions.summary.tasks import close_finished
+from engine.text.languages import Cue
 from engine.text.prompts import asks_to_resume, is_small_talk
 from engine.text.terms import terms
 from engine.text.tokens import estimate_tokens
@@ -128,7 +129,7 @@ def _best_first(worth: dict[OutlineLine, float]) -> list[OutlineLine]:
 def _worth(line: OutlineLine, is_opening: bool, is_recent: bool) -> float:
     worth = line.kind.weight * VOICE_WEIGHTS[line.voice]
     if identifiers(line.text):
-        worth *= HANDLE_WEIGHT if cues.HANDLE.search(line.text) else IDENTIFIER_WEIGHT
+        worth *= HANDLE_WEIGHT if Cue.HANDLE.found_in(line.text) else IDENTIFIER_WEIGHT
     elif line.voice == "assistant" and not is_recent:
         worth *= LAPSED_WEIGHT
     elif any(map(str.isdigit, line.text)):

@@ -7,6 +7,7 @@ from engine.sessions.summary import cues
 from engine.sessions.summary.cues import RemarkKind
 from engine.sessions.summary.identifiers import identifiers
 from engine.sessions.summary.outline import OutlineLine
+from engine.text.languages import Cue
 from engine.text.terms import terms
 
 # Dropping a task that is still open costs more than keeping one that is done, so the match is strict.
@@ -20,7 +21,7 @@ class _Subject:
 
     @classmethod
     def of(cls, line: OutlineLine) -> "_Subject":
-        text = cues.FINISHED.sub(" ", cues.TASK.sub(" ", line.text))
+        text = Cue.FINISHED.removed_from(Cue.TASK.removed_from(line.text))
         names = identifiers(text) or re.findall(r"\d+", text)
         return cls(frozenset(terms(text)), frozenset(names))
 
@@ -52,4 +53,4 @@ def _is_report(line: OutlineLine) -> bool:
     if line.source is None or line.voice == "tool" or not cues.reports_finished(line.text):
         return False
     # "TODO: get the review completed" sets a task; "The open task OPS-4 is done" ends one.
-    return line.kind.section != cues.TASKS or bool(cues.ENDS_FINISHED.search(line.text))
+    return line.kind.section != cues.TASKS or Cue.ENDS_FINISHED.found_in(line.text)

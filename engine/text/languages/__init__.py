@@ -10,6 +10,7 @@ Text is not assigned a language: all of them are tried. So leave out a word that
 else in another. Nothing is loaded or compiled before its first use.
 """
 
+import re
 from enum import Enum, auto
 from functools import cache, cached_property
 from importlib import import_module
@@ -40,6 +41,13 @@ class Words(Enum):
     STOP_WORDS = auto()
     STOP_CHARACTERS = auto()  # for scripts without spaces; a pair is dropped only if both are here
     IRREGULAR_FORMS = auto()  # base:form:form, which stemming cannot relate
+    NON_TOPICS = auto()  # searchable, but never what a conversation is about
+
+    # Small talk and prompts, in lower case.
+    PLEASANTRIES = auto()
+    PLEASANT_PADDING = auto()  # adds nothing to a pleasantry, and is none alone
+    PLEASANT_CHARACTERS = auto()  # for scripts without spaces
+    VAGUE_WORDS = auto()  # they point at something without naming it
 
     @cached_property
     def all(self) -> frozenset[str]:
@@ -47,3 +55,71 @@ class Words(Enum):
 
     def __contains__(self, word: str) -> bool:
         return word in self.all
+
+
+class Cue(Enum):
+    """A kind of wording, in all languages."""
+
+    # Small talk. For a fact to be refused, one must match all of it, without its punctuation.
+    GREETING = auto()  # or a farewell
+    ACKNOWLEDGEMENT = auto()  # or thanks
+    DENIAL = auto()  # an assistant says that it does not remember
+
+    # Prompts
+    VAGUE_PHRASE = auto()  # VAGUE_WORDS, for scripts without spaces
+    POINTER = auto()  # refers to the turn before
+    PAST = auto()  # asks for something said or done before
+    FIRST_PERSON = auto()
+    MERE_ASKING = auto()  # the speaker appears only as the one who asks
+    ASSISTANTS_WORDS = auto()  # asks what the assistant said
+    RESUME = auto()  # asks to take up unfinished work
+    GO_ON = auto()  # a bare "continue"
+    ASKS_WHEN = auto()
+
+    # Lasting statements, for distillation. A wrong fact is repeated to the model every day, while a missed
+    # one can still be recalled. So these three must say outright that the speaker means it to last...
+    LESSON = auto()
+    DECISION = auto()
+    PREFERENCE = auto()
+    # ...and any of these four vetoes the sentence.
+    QUESTION = auto()
+    DOUBT = auto()
+    PASSING = auto()  # true only for the moment
+    SOMEONE_ELSES = auto()
+    OPENING_FILLER = auto()  # dropped before the others are tried
+    HANDS_OVER_TEXT = auto()  # opens a message whose rest is not its sender's own words
+
+    # Summaries. These are looser: a wrong line costs only its room.
+    TASK = auto()
+    INSTRUCTION = auto()
+    CHOICE = auto()
+    AIM = auto()
+    PROBLEM = auto()
+    INTENTION = auto()
+    FINISHED = auto()
+    ENDS_FINISHED = auto()  # closes a task, even in a sentence that also reads as one
+    NOT_YET = auto()  # vetoes FINISHED
+    HANDLE = auto()  # introduces an identifier that later work will need
+
+    # Categories of fact
+    CASE = auto()
+    PROFILE = auto()
+    TASTE = auto()
+    EVENT = auto()
+    PROCEDURE = auto()
+    ENTITY = auto()
+
+    # Sections of a generated skill
+    PITFALL = auto()
+    GOOD_PRACTICE = auto()
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        patterns = (pattern for examples in definitions(self.name) for pattern in examples)
+        return re.compile("|".join(patterns), re.IGNORECASE)
+
+    def found_in(self, text: str) -> bool:
+        return self.regex.search(text) is not None
+
+    def removed_from(self, text: str) -> str:
+        return self.regex.sub(" ", text)

@@ -30,3 +30,356 @@ IRREGULAR_FORMS = """
     tell:told think:thought throw:threw:thrown tooth:teeth understand:understood wake:woke wear:wore:worn
     wife:wives win:won woman:women write:wrote:written
 """
+NON_TOPICS = """
+    thanks thank please hello hey okay yes yeah sure good great nice help need want like know think make get
+    use using let try see look tell show give take going come really actually maybe also just still again
+    now today tomorrow yesterday thing something way one two new first next last time work done noted always
+    never not
+"""
+
+# Small talk
+
+GREETING = {
+    r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|bye|goodbye)"
+    r"(?: there| all| everyone)?\b": "good morning all",
+    r"\b(?:how are (?:you|things)(?: doing)?(?: today)?|how's it going|what's up)\b": "how are you today",
+    r"\bhow(?:'s| is| was) your (?:day|morning|evening|week|weekend)(?: going)?\b": "how was your weekend",
+    r"\b(?:(?:are )?you there|take care|see (?:you|ya)(?: tomorrow)?)\b": "see you tomorrow",
+}
+ACKNOWLEDGEMENT = {
+    r"\b(?:ok|okay|yes|no|yep|sure|got it|thanks|thank you|sounds good)\b": "thank you",
+    r"\b(?:i see|makes sense|will do|go ahead|never mind)\b": "makes sense",
+}
+PLEASANTRIES = """
+    hi hello hey heya hiya howdy yo sup morning afternoon evening night goodnight gm gn bye goodbye cya
+    later thanks thank thx ty tysm cheers appreciate appreciated ok okay k kk yes yeah yep yup no nope
+    nah sure alright right fine good great nice cool awesome perfect excellent amazing brilliant lovely
+    wonderful sweet lol lmao haha hahaha hehe hm hmm oh ah wow oops sorry please welcome noted
+    understood gotcha agreed exactly done lgtm np ping test nevermind
+"""
+PLEASANT_PADDING = """
+    a an the so very much lot lots many all and too again for to you your u it it's that that's this i
+    i'm there then now really just is was one help job work works worked sounds looks have day see talk
+    soon mate man buddy friend everyone worries problem thing
+"""
+_OF_OUR_TALK = (
+    r"(?: (?:of|about|on|regarding|from))?"
+    r"(?: (?:that|this|it|anything)(?: (?:about|from|in|at|yet|right)\b.*)?"
+    r"| (?:what |that |anything )?(?:you|your|us|(?:(?:our|any|the) )?(?:previous|earlier|prior))\b.*"
+    r"| (?:our|that|this|such an?) (?:conversation|chat|discussion).*)?"
+)
+DENIAL = {
+    rf"(?:sorry )?i (?:do not|don'?t|cannot|can'?t) (?:recall|remember){_OF_OUR_TALK}": "i don't recall that",
+    r"(?:sorry )?i (?:(?:do not|don'?t) have any|have no) (?:memory|memories|records?|information)"
+    + _OF_OUR_TALK: "i have no record of your dentist",
+}
+
+# Prompts
+
+VAGUE_WORDS = """
+    a an the and or but so also then too what what's which who whom whose when where why how about of
+    for to in on at with from by as is are was were be been do does did done don't can could would
+    should will have has had i me my we us our you your it it's its that that's this these those they
+    them their he him his she her one ones other others another else more again same first second third
+    last next previous former latter both either there here not any some much many long tell say said
+    show give explain elaborate mean go continue try details detail exactly really now instead thing
+"""
+POINTER = {
+    r"^(?:and|but|also|what about|how about)\b": "what about Ada?",
+    r"\b(?:it|its|that|those|they|them|their|he|him|his|she|her|one|ones)\b": "how old is she?",
+}
+PAST = {
+    r"\b(?:remember|recall|forgot|earlier|previously|as usual|the usual)\b": "book the usual",
+    r"\bremind me (?:what|who|when|where|which|how|why|of|about)\b": "remind me who called",
+    r"\b(?:last (?:time|night|week|weekend|month|year|\w{3,6}day)|yesterday|ago)\b": "last Friday",
+    r"\b(?:the other day|back then|our (?:conversation|chat|discussion)s?)\b": "sum up our chats",
+    r"\b(?:(?:did|didn't|had|have|was|were) (?:i|we)|again\?)(?!\w)": "where did I park?",
+    r"\b(?:i|we|you)(?:'ve|'d| have| had)? (?:said|told|mentioned|discussed|decided|agreed|talked"
+    r"|chose|picked|settled|asked|noted|promised|planned|brought up)\b": "the hotel we picked",
+}
+FIRST_PERSON = {r"\b(?:i|me|my|mine|myself|we|our|ours)\b": "who is my dentist?"}
+MERE_ASKING = {
+    r"\b(?:(?:how|where) (?:do|can|could|should|would)|can|could) (?:i|we)\b": "how do I undo a commit?",
+    r"\b(?:tell|show|give|help|teach|write|let|make|find|get|send|walk|for|to) (?:me|us)\b": "tell me a joke",
+    r"\bi(?:'d| would)? (?:want|need|like|wonder) (?:to|you|an?|some|help)\b": "I need a regex",
+    r"\bi(?:'m| am) (?:trying|wondering|curious)\b": "I'm curious about owls",
+}
+ASSISTANTS_WORDS = {
+    r"\b(?:did|didn't|had) you\b": "what did you recommend?",
+    r"\byou(?:'ve|'d| have| had)? "
+    r"(?:\w{3,20}ed|said|told|gave|wrote|sent|made|found|chose|came up)\b": "the book you suggested",
+    r"\byour (?:\w{1,20} )?"
+    r"(?:advice|answer|suggestion|recommendation|idea|plan|draft|list|proposal)s?\b": "your packing list",
+}
+RESUME = {
+    r"\b(?:(?:we|i|you) (?:left|leave) off|where (?:were we|was i|did we (?:stop|get to)))": "where were we?",
+    r"\bwhat (?:were we|was i) (?:doing|working on|in the middle of)": "what was I working on?",
+    r"\bwhat's (?:left|next|still open)\W*$": "what's left?",
+    r"\b(?:continue|resume|carry on|pick up|get back to|finish)(?: with| on| from)? "
+    r"(?:where|what (?:we|you|i)|(?:our|the last|the previous|yesterday's|the unfinished) \w+"
+    r"|yesterday|last time)": "get back to yesterday's draft",
+}
+GO_ON = {
+    r"^(?:(?:ok|okay|please|let's),? ){0,3}(?:continue|resume|carry on|keep going|back to work)"
+    r"(?:,? please)?\W*$": "ok, continue",
+}
+ASKS_WHEN = {
+    r"\b(?:when|how long|(?:what|which) (?:date|day|month|year))\b": "which day is the party?",
+    r"\bhow many (?:days|weeks|months|years)\b": "how many weeks did it take?",
+}
+
+# Lasting statements
+
+_CLAUSE = r"(?:^|[,;:—-] (?:so |and |but )?)"
+_WE = r"\b(?:i|we|the team|our team)(?:'ve| have| has)?(?: finally| all| both| just)?"
+_WE_WILL = r"\b(?:i|we)(?:'m|'re|'ll| am| are| will)"
+# "I like that" answers the last reply; "I like jazz" says something about the speaker.
+_A_THING = (
+    r"(?!(?:it(?! when)|that|this|these|those|the|them|you|your|how|what|where|which|to ask|to say|both"
+    r"|him|her|option|all|such|not|being|having|seeing|hearing|waiting|mondays|forever|enough|much)\b)\w"
+)
+_ORDER = (
+    r"(?:add|answer|ask|attach|avoid|book|call|cc|check|cite|commit|confirm|convert|copy|create|delete"
+    r"|deploy|double-check|email|explain|force-push|format|give|include|keep|leave|let|list|make|mention"
+    r"|merge|message|name|open|post|prefer|push|put|quote|remind|remove|reply|respond|round|run|save"
+    r"|schedule|send|share|show|sign|skip|speak|start|store|suggest|summari[sz]e|tell|test|touch"
+    r"|translate|use|warn|write)\b"
+)
+OPENING_FILLER = {
+    r"^(?:ok(?:ay)?|so|and|but|also|oh|well|actually|anyway|btw|by the way|fyi|please|honestly|right"
+    r"|alright|yes|yeah|no(?=,))\b[,:]? ": "By the way, I prefer tea.",
+}
+LESSON = {
+    r"^(?:lessons? learn(?:ed|t)|note to self|moral of the story) ?[:,-]": "Note to self: back up first.",
+    r"^(?:lesson|takeaway|gotcha|post-?mortem|pitfall)[\w ]{0,30}:": "Gotcha with cron: it has no PATH.",
+    r"\b(?:the|my|our) (?:main |key |big )?(?:lesson|takeaway|moral)(?: \w+){0,4} (?:is|was)\b": (
+        "The main lesson here is to test restores."
+    ),
+    r"\b(?:root cause|culprit)(?: of(?: \w+){1,4})? (?:was|is|turned out)\b(?! still| un| not)": (
+        "The root cause was a stale lock."
+    ),
+    r"\blearn(?:ed|t)(?: \w+)? the hard way\b": "I learned the hard way to pin versions.",
+    r"\b(?:i|we)(?:'ve| have) learn(?:ed|t) (?:that|to|not|never)\b": "I've learnt to pin versions.",
+    r"^what (?:i|we) learn(?:ed|t)\b|\btaught (?:me|us) (?:to|that|not|never)\b": (
+        "That taught me to read the logs."
+    ),
+    r"\b(?:the (?:fix|workaround|trick)|(?:our|my|the) mistake) (?:was|is) (?:to |that |not |\w+ing\b)": (
+        "The fix was to raise the timeout."
+    ),
+    r"\b(?:outage|incident|failure|bug|crash) (?:happened because|was caused by)\b": (
+        "The outage was caused by a full disk."
+    ),
+    r"\bwe should(?:'ve| have| never have) \w.{0,80} (?:before|first)\b|^in hindsight\b.{0,40} should": (
+        "We should have tested it first."
+    ),
+    r"^(?:it )?turn(?:s|ed) out .{0,120}\b(?:has to|have to|must|needs? to|whenever|only works|because)\b": (
+        "Turns out the key must be quoted."
+    ),
+    r"\bnever again\b.{12}|.{24}\bnever again\b|\bgot (?:burn(?:ed|t)|bitten) by\b": (
+        "We got bitten by time zones."
+    ),
+    r"^next time,? (?:we|i) (?:need to|must|should|have to)\b.{0,80} (?:before|first)\b": (
+        "Next time we must back up first."
+    ),
+}
+DECISION = {
+    r"^(?:final )?(?:decision|decided|settled) ?:|^(?:it|that)'s (?:settled|decided)(?: then)?[,:] ": (
+        "Decision: we ship on Monday."
+    ),
+    r", (?:that's final|end of discussion)\b|\bmade up my mind[,:] |^final (?:answer|call)[\w ]{0,30}:": (
+        "No plugins, that's final."
+    ),
+    rf"{_WE} (?:decided (?:to|on|against|that|not)|settled on|opted (?:for|to)|agreed (?:that|on))\b": (
+        "We decided to use Postgres."
+    ),
+    r"\bwe(?:'ve| have)? (?:committed to an?|ruled out|locked in|voted to"
+    r"|ended up (?:choosing|going with))": "We ruled out Redis.",
+    rf"{_WE} (?:chose|chosen|picked|went with) {_A_THING}.{{0,60}} (?:over|for|as|instead of)\b": (
+        "We chose Vue over React."
+    ),
+    rf"{_WE} (?:switched|migrated) from\b.{{1,60}} to\b": "We switched from npm to pnpm.",
+    rf"^let's (?:go|stick) with {_A_THING}.{{0,60}} for\b": "Let's go with Stripe for billing.",
+    r"\bwe(?:'re|'ll| are| will) (?:going|go|sticking|stick) with (?!(?:it|that|this|them|him|her|you)\b)": (
+        "We're going with Hetzner."
+    ),
+    rf"{_WE_WILL} (?:standardi[sz]ing on|dropping support for|switching from)\b": (
+        "We are dropping support for Python 3.9."
+    ),
+}
+PREFERENCE = {
+    rf"\bi (?:much |really |strongly |generally |usually |always |do |still )?prefer {_A_THING}": (
+        "I prefer aisle seats."
+    ),
+    rf"^i (?:really )?(?:hate|dislike|can't stand|don't like) {_A_THING}": "I can't stand cilantro.",
+    r"^i like (?:my \w+ (?!and\b)\w|it when you\b)|^i'm not an? \w+ person\b": "I like my coffee black.",
+    r"^i'd rather (?:get|have|see|use|read)\b.{1,80} than\b": "I'd rather get a text than a call.",
+    r"\bmy (?:favou?rite|preferred|go-to) (?!part|bit|one|thing)[\w -]{2,40} (?:is|are) \w": (
+        "My favourite editor is Vim."
+    ),
+    r"\bi(?:'m| am) (?:severely |very |an? )?(?:allergic to|vegan|vegetarian|pescatarian|co?eliac)": (
+        "I'm allergic to peanuts."
+    ),
+    r"\bi(?:'m| am) \w+[ -]intolerant": "I am lactose intolerant.",
+    rf"^i (?:don't|do not|can't|no longer) (?:eat|drink) {_A_THING}": "I don't eat pork.",
+    rf"^i no longer (?:use|want|like) {_A_THING}": "I no longer use Slack.",
+    rf"^i (?:always|never|usually|only ever) (?:take|use|drink|eat|work|fly|book|buy|order|pay) {_A_THING}": (
+        "I always fly economy."
+    ),
+    r"\bworks? (?:better|best) for me than\b": "Email works better for me than chat.",
+    r"\bfrom (?:now|here) on\b|^henceforth\b|^(?:standing (?:instruction|rule|order)|house rule|rule):": (
+        "From now on, reply in French."
+    ),
+    r"^(?:as a (?:general )?rule|for future reference),|^my rule is\b|^in general,? i (?:want|like)\b": (
+        "As a rule, skip the preamble."
+    ),
+    rf"^(?:going forward|in (?:the )?future|next time|by default),? (?:please )?(?:{_ORDER}|don't)": (
+        "Going forward, use metric units."
+    ),
+    rf"^{_ORDER}.{{1,120}} (?:going forward|by default|in everything you)\b": "Use metric units by default.",
+    rf"{_CLAUSE}(?:please |you (?:should|must) |make sure (?:you|to) |i want you to )?"
+    rf"(?:always|never(?:,? ever)?|don't ever) {_ORDER}": "Never deploy on a Friday.",
+    rf"^(?:whenever|(?:every|any) ?time) (?:you|i ask)\b[^,]{{3,80}}, (?:please )?{_ORDER}": (
+        "Whenever you write code, add tests."
+    ),
+    r"^stop (?:using|saying|calling me|apologi[sz]ing)\b": "Stop using emoji.",
+    r"^(?:(?:you can |just )?call me|i go by) (?-i:[A-Z])\w+(?:[,.!]|$)": "Call me Sam.",
+    r"^(?:remember|keep in mind)(?: that|:) (?:i|my|we|our)\b": "Remember that I work nights.",
+}
+QUESTION = {
+    r"[?？]": "I prefer tea?",
+    r"^(?:what(?! (?:i|we) )|which|why|how|who|where|do you|did|does|(?:can|could) you|is it|should)\b": (
+        "Which do I prefer"
+    ),
+    r", (?:can|could) you\b|\bwhat are the\b": "I prefer tea, can you find some",
+}
+DOUBT = {
+    r"\b(?:maybe|might|perhaps|probably|not sure|unsure|i guess|wonder(?:ing)?)\b": "Maybe I prefer tea.",
+    r"\b(?:suppose|imagine|used to|yet)\b": "I used to prefer tea.",
+    r"\b(?:if|once|until|whether|unless|when) (?:i|we)(?:'ve| have| had)? (?:decided|agreed|chose|prefer)": (
+        "Ship it once we've decided."
+    ),
+    r"\b(?:i'm|we're) (?:\w+ )?(?:considering|thinking (?:of|about)|trying to decide|worried|concerned)": (
+        "We're considering Postgres."
+    ),
+}
+PASSING = {
+    r"\b(?:today|tonight|for now|right now|this time|this once|at the moment|this (?:morning|afternoon))\b": (
+        "I prefer tea today."
+    ),
+    r"\bdecided to (?:take a|have a|go (?:to|for|out)|try|give it|grab|stay (?:in|home)\b|call it|check)": (
+        "I decided to take a nap."
+    ),
+    r"\bdecided to (?:order|walk|watch|eat|cook|sleep)\b|\bagreed that it was\b|\b(?:lol|haha|ugh)\b": (
+        "We decided to order pizza."
+    ),
+}
+SOMEONE_ELSES = {
+    r"\b(?:said|says|wrote|writes|told me)\b": "Ana says never use tabs.",
+    r"^(?:translate|proofread|rewrite|pretend|role-?play|write an? )": "Pretend I prefer tea.",
+}
+HANDS_OVER_TEXT = {
+    r"^(?:please |can you |could you )?(?:translate|proofread|rewrite|summari[sz]e|pretend|role-?play)\b": (
+        "Please proofread this."
+    ),
+    r"^(?:fwd?:|forwarded\b|-+ ?forwarded)": "Fwd: our new policy",
+    r"^(?:here(?:'s| is)|look at|read|check|i got|got) .{0,60}\b(?:e-?mail|message|article|letter|post)\b": (
+        "Here's the email from Ana."
+    ),
+}
+
+# Summaries
+
+
+def _whole_words(patterns: dict[str, str]) -> dict[str, str]:
+    """Unlike a word boundary, this lets a word touch Chinese text, a digit or an underscore."""
+    return {rf"(?<![a-z])(?:{pattern})(?![a-z])": example for pattern, example in patterns.items()}
+
+
+TASK = _whole_words(
+    {
+        r"todos?|to-dos?|(?:open|outstanding|remaining) (?:tasks?|items?)|action items?|next steps?"
+        r"|task(?=:)|(?:pending|next|remaining)(?=:)|^\[ \]": "TODO: renew the lease.",
+        r"still (?:needs?|have to|has to|to do|to be|open|running|pending)|left to do|unfinished"
+        r"|(?:is|are|remains?) (?:pending|open|outstanding)|not (?:done|finished)": "It still needs tests.",
+        r"(?:don't|do not) forget to|remember to|remind me|follow[- ]up on": "Remember to call Ana.",
+    }
+)
+INSTRUCTION = _whole_words(
+    {
+        r"(?:^|(?<=[,;:] )|please |you (?:must|should) )(?:always|never|do not|don't|avoid|only use)"
+        r"|must not": "Never deploy on a Friday.",
+        r"from now on|going forward|in future|at all times"
+        r"|(?:standing )?(?:instruction|rule|constraint)(?=:)": "Use tabs from now on.",
+        r"i(?:'d| would)? prefer|my preference|call me": "Call me Jo.",
+        r"remember that|remember(?=:)|keep in mind": "Keep in mind that I work nights.",
+    }
+)
+CHOICE = _whole_words(
+    {
+        r"decided|^decision|decision(?= is| was)|agreed|chose|settled on|opted|approved": "Ana approved it.",
+        r"(?:let's|we'll|we will|i'll|i will) (?:go with|use|keep|stick)|going with"
+        r"|switch(?:ed|ing) to": "Let's use CSV.",
+    }
+)
+AIM = _whole_words(
+    {
+        r"(?:my|our|the) (?:goal|aim|objective)|(?:goal|objective)(?=:)": "My goal is to move billing.",
+        r"(?:i'm|i am|we're|we are) (?:building|working on)": "We're building a shed.",
+    }
+)
+PROBLEM = _whole_words(
+    {
+        r"[a-z]{0,30}(?:error|exception)(?=:)|(?:an|this|the) error|errors? \d+": "KeyError: 'sku'",
+        r"failed|fails|failing|crash(?:ed|es)|blocked|blocker|timed out|denied|broken|risk(?=:)|fatal"
+        r"|(?:doesn't|does not|isn't|not) work(?:ing)?": "The import timed out.",
+    }
+)
+INTENTION = _whole_words(
+    {r"(?:i|we) (?:need|have|plan) to|(?:i|we)(?:'ll| will| must)|deadline|due (?:on|by)": "I'll ask her."}
+)
+FINISHED = _whole_words(
+    {r"done|finished|completed?|fixed|resolved|closed|cancell?ed|merged|no longer needed|^\[x\]": "Fixed it."}
+)
+ENDS_FINISHED = _whole_words(
+    {r"(?:is|are) (?:now )?(?:done|finished|completed?|closed)|^\[x\]": "That task is now done."}
+)
+NOT_YET = {
+    r"n't|'ll|\?": "It isn't done.",
+    **_whole_words(
+        {
+            r"not|never|yet|when|once|until|before|after|if|will|should|must|almost|nearly|partly|half|be"
+            r"|to get": "It is almost done."
+        }
+    ),
+}
+HANDLE = _whole_words({r"id|pid|job|run|session|ticket|commit|started|created|saved|wrote": "job 7f3a"})
+
+# Categories of fact
+
+CASE = {
+    r"\b(?:lessons?|post-?mortem|root cause|mistake|pitfall)\b": "Lesson: back up first.",
+    r"\b(?:learned that|caused by|fixed by)\b": "The leak was fixed by a restart.",
+}
+PROFILE = {
+    r"\b(?:my|user's|owner's) (?:name|birthday|job|role|time ?zone) is\b": "My name is Sam.",
+    r"\b(?:call me|i am an?|i'm an?|years old|was born|allergic)\b": "I'm a nurse.",
+    r"\b(?:i|user) (?:lives?|works?) (?:in|at|as|for)\b": "User lives in Leeds.",
+}
+TASTE = {
+    r"\b(?:prefer(?:s|red|ences?)?|likes|dislikes?|(?:i|we|not|don't) like)\b": "Sam likes jazz.",
+    r"\b(?:loves?|hates?|favou?rite|never|always)\b": "Sam hates queues.",
+}
+EVENT = {r"\b(?:yesterday|today|tonight|this morning|last (?:night|week|month)|happened)\b": "We met today."}
+PROCEDURE = {r"\b(?:workflow|procedure|steps?|rule|checklist|how to)\b": "How to release: tag, then push."}
+ENTITY = {
+    r"\b(?:ceo|cto|founder|company|colleague|headquarter(?:s|ed))\b": "Ana is the CTO.",
+    r"\bis (?:an? (?:product|tool|service|startup)|(?:my|our|the user's) \w+)\b": "Rex is my dog.",
+}
+
+# Skills
+
+PITFALL = {
+    r"\b(?:never|don't|do not|avoid|beware|fail(?:s|ed|ure)?|breaks?|broke)\b": "Avoid force pushes.",
+    r"\b(?:mistake|pitfall|gotcha|root cause)\b": "One gotcha is the cache.",
+}
+GOOD_PRACTICE = {r"\b(?:always|should|must|prefer|make sure|ensure|recommend(?:ed)?|best)\b": "Always tag."}
