@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import ProviderError
-from engine.providers.model import Deadline, Model, Prompt
+from engine.providers.model import CUT_OFF, FAILED, Deadline, Model, Prompt
 
 # A request to the plugin: method, parameters and a time-out in seconds give the result,
 # or a ProviderError that is safe to log.
@@ -14,10 +14,10 @@ HostCall = Callable[[str, dict[str, Any], float], dict[str, Any]]
 
 DEFAULT_MODELS = {
     "anthropic": "claude-haiku-4-5",
-    "gemini": "gemini-3.1-flash-lite-preview",
+    "gemini": "gemini-3.1-flash-lite",
     "openai": "gpt-4.1-mini",
-    "openai-codex": "gpt-5.4",
-    "openai-compatible": "deepseek-chat",
+    "openai-codex": "gpt-6-luna",
+    "openai-compatible": "deepseek-flash",
     "openclaw": "",  # whichever the agent uses
     "local": "",
 }
@@ -35,8 +35,10 @@ MODEL_FAMILIES = {
 }
 
 
-def choose_model(role: str, env: Mapping[str, str], home: Path, host: HostCall | None = None) -> Model | None:
-    """The model that MOON_<role>_PROVIDER and MOON_<role>_MODEL name, else the host's, else None.
+def choose_model(
+    role: str, env: Mapping[str, str], home: Path, host: HostCall | None = None, agent: str = "main"
+) -> Model | None:
+    """The model that MOON_<role>_PROVIDER and MOON_<role>_MODEL name, else the agent's own, else None.
 
     A key alone selects nothing: a conversation goes only where someone has asked for it to go.
     """
@@ -46,7 +48,7 @@ def choose_model(role: str, env: Mapping[str, str], home: Path, host: HostCall |
     if provider in ("", "openclaw"):
         if host is None:
             raise ProviderError("the openclaw provider works only when the plugin starts the engine")
-        return Model(f"openclaw:{model or 'default'}", partial(_ask_host, host, model))
+        return Model(f"openclaw:{model or 'default'}", partial(_ask_host, host, agent, model))
 
     from engine.providers.services import connect  # loads httpx
 
@@ -81,8 +83,17 @@ def _infer_provider(role: str, model: str) -> str:
     raise ProviderError(f"cannot tell who serves {model!r}; set MOON_{role}_PROVIDER")
 
 
-def _ask_host(host: HostCall, model: str, prompt: Prompt, deadline: Deadline) -> str:
-    params = {"system": prompt.system, "prompt": prompt.text, "max_tokens": prompt.max_tokens}
+def _ask_host(host: HostCall, agent: str, model: str, prompt: Prompt, deadline: Deadline) -> str:
+    params = {
+        "agent": agent,
+        "system": prompt.system,
+        "prompt": prompt.text,
+        "max_tokens": prompt.output_limit,
+    }
     if model:
         params["model"] = model
-    return str(host("complete", params, deadline.remaining).get("text") or "")
+    reply = host("complete", params, deadline.remaining)
+    # The host returns the text of a cut-off or failed reply without raising anything.
+    if (reason := reply.get("stop_reason") or "stop") != "stop":
+        raise ProviderError(CUT_OFF if reason == "length" else FAILED)
+    return str(reply.get("text") or "")

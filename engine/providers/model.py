@@ -8,12 +8,23 @@ from dataclasses import dataclass
 
 from engine.errors import ProviderError
 
+REASONING_TOKENS = 4096
+
+REFUSED = "the model refused"
+CUT_OFF = "the reply was cut off"
+FAILED = "the service reported a failure"
+
 
 @dataclass(frozen=True)
 class Prompt:
     system: str
     text: str
-    max_tokens: int
+    max_tokens: int  # of the answer
+
+    @property
+    def output_limit(self) -> int:
+        """Reasoning counts against a model's limit, and would otherwise crowd out the answer."""
+        return self.max_tokens + REASONING_TOKENS
 
 
 class Deadline:

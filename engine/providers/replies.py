@@ -7,10 +7,11 @@ from typing import Any
 import httpx
 
 from engine.errors import ProviderError
+from engine.providers.model import CUT_OFF, FAILED, REFUSED, Prompt
+from engine.text.tokens import estimate_tokens
 
-REFUSED = "the model refused"
-CUT_OFF = "the reply was cut off"
-FAILED = "the service reported a failure"
+LEAST_SHARE_READ = 0.6  # of our estimate, which a thrifty tokenizer can undercut by a third
+FEWEST_TOKENS_KEPT = 1000  # no context is smaller, so a lower figure is a placeholder or a cache hit
 
 
 def read_anthropic(response: httpx.Response) -> str:
@@ -34,14 +35,28 @@ def read_gemini(response: httpx.Response) -> str:
     return "".join(part.get("text", "") for part in parts if not part.get("thought"))
 
 
-def read_chat_completion(response: httpx.Response) -> str:
-    choice = response.json()["choices"][0]
-    if choice["message"].get("refusal") or choice.get("finish_reason") == "content_filter":
+def read_chat_completion(prompt: Prompt, response: httpx.Response) -> str:
+    reply = response.json()
+    choice = reply["choices"][0]
+    reason = choice.get("finish_reason") or "stop"
+    if choice["message"].get("refusal") or reason == "content_filter":
         raise ProviderError(REFUSED)
-    if choice.get("finish_reason") == "length":
-        raise ProviderError(CUT_OFF)
-    text: str = choice["message"].get("content") or ""
-    return text.rpartition("</think>")[2]  # some servers leave the reasoning in front of the answer
+    if reason != "stop":
+        raise ProviderError(CUT_OFF if reason == "length" else FAILED)
+    _require_whole_prompt(prompt, (reply.get("usage") or {}).get("prompt_tokens") or 0)
+    content: str | list[dict[str, str]] = choice["message"].get("content") or ""
+    if not isinstance(content, str):
+        content = "".join(part["text"] for part in content if part["type"] == "text")
+    return content.rpartition("</think>")[2]  # some servers leave the reasoning in front of the answer
+
+
+def _require_whole_prompt(prompt: Prompt, tokens_read: int) -> None:
+    """Ollama drops what does not fit its context, and only the usage that it reports shows that."""
+    tokens_sent = estimate_tokens(prompt.system + prompt.text)
+    if FEWEST_TOKENS_KEPT <= tokens_read < tokens_sent * LEAST_SHARE_READ:
+        raise ProviderError(
+            f"the server read only {tokens_read} of about {tokens_sent} tokens; raise its context length"
+        )
 
 
 def read_response(response: httpx.Response) -> str:
@@ -50,9 +65,12 @@ def read_response(response: httpx.Response) -> str:
 
 def read_response_stream(response: httpx.Response) -> str:
     deltas: list[str] = []
+    in_commentary = False
     for event in _events(response.text):
         match event.get("type"):
-            case "response.output_text.delta":
+            case "response.output_item.added":
+                in_commentary = _is_commentary(event["item"])
+            case "response.output_text.delta" if not in_commentary:
                 deltas.append(event["delta"])
             case "response.refusal.delta" | "response.refusal.done":
                 raise ProviderError(REFUSED)
@@ -72,10 +90,15 @@ def _response_text(reply: dict[str, Any]) -> str:
     if status != "completed":
         raise ProviderError(FAILED)
     messages = [item for item in reply.get("output") or [] if item["type"] == "message"]
-    parts = [part for message in messages for part in message["content"]]
+    parts = [part for message in messages if not _is_commentary(message) for part in message["content"]]
     if any(part["type"] == "refusal" for part in parts):
         raise ProviderError(REFUSED)
     return "".join(part["text"] for part in parts if part["type"] == "output_text")
+
+
+def _is_commentary(item: dict[str, Any]) -> bool:
+    """Whether this is a remark that the model made on the way to its answer."""
+    return item.get("phase") == "commentary"
 
 
 def _events(stream: str) -> Iterator[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The request each service expects."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,8 +14,8 @@ from engine.providers.codex_auth import CodexAuth
 from engine.providers.model import Deadline, Prompt
 from engine.providers.transport import post
 
-# Reasoning counts against the output limit, and would otherwise crowd out the answer.
-REASONING_TOKENS = 4096
+OPENAI_MODEL = re.compile(r"(?:gpt-|o)[0-9]")  # not gpt-oss, which other servers run
+THINKING_DEEPSEEKS = ("deepseek-flash", "deepseek-v4")  # they think at high effort unless told not to
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,13 @@ def connect(
         return partial(_ask_codex, model, base_url.rstrip("/"), CodexAuth(env, home))
 
     service = SERVICES[provider]
-    key = _first(env, service.key_variable, "AI_API_KEY")
+    is_deepseek = provider == "openai-compatible" and model.startswith("deepseek")
+    key_variables = [*service.key_variables, *(["DEEPSEEK_API_KEY"] if is_deepseek else [])]
+    key = _first(env, *key_variables, "AI_API_KEY")
     base_url = _first(env, *service.url_variables)
     if not key and not base_url:  # a server of one's own may need no key
-        raise ProviderError(f"{provider} needs a key: set {service.key_variable}")
-    if not base_url and provider == "openai-compatible" and not model.startswith("deepseek"):
+        raise ProviderError(f"{provider} needs a key: set {' or '.join(key_variables)}")
+    if not base_url and provider == "openai-compatible" and not is_deepseek:
         raise ProviderError(f"set AI_BASE_URL to the server of {model!r}")
     return partial(service.ask, Account(model, (base_url or service.default_url).rstrip("/"), key))
 
@@ -51,7 +54,7 @@ def _ask_anthropic(account: Account, prompt: Prompt, deadline: Deadline) -> str:
         "model": account.model,
         "system": prompt.system,
         "messages": [{"role": "user", "content": prompt.text}],
-        "max_tokens": prompt.max_tokens + REASONING_TOKENS,
+        "max_tokens": prompt.output_limit,
     }
     url = account.base_url.removesuffix("/v1") + "/v1/messages"
     headers = {"x-api-key": account.key, "anthropic-version": "2023-06-01"}
@@ -62,7 +65,7 @@ def _ask_gemini(account: Account, prompt: Prompt, deadline: Deadline) -> str:
     body = {
         "systemInstruction": {"parts": [{"text": prompt.system}]},
         "contents": [{"role": "user", "parts": [{"text": prompt.text}]}],
-        "generationConfig": {"maxOutputTokens": prompt.max_tokens + REASONING_TOKENS},
+        "generationConfig": {"maxOutputTokens": prompt.output_limit},
     }
     model = quote(account.model.removeprefix("models/"), safe="")
     url = account.base_url.removesuffix("/v1beta") + f"/v1beta/models/{model}:generateContent"
@@ -70,18 +73,23 @@ def _ask_gemini(account: Account, prompt: Prompt, deadline: Deadline) -> str:
 
 
 def _ask_chat_completions(account: Account, prompt: Prompt, deadline: Deadline) -> str:
+    # OpenAI's reasoning models refuse the older name, and many other servers know no other.
+    limit_name = "max_completion_tokens" if OPENAI_MODEL.match(account.model) else "max_tokens"
     body = {
         "model": account.model,
         "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.text}],
-        "max_tokens": prompt.max_tokens + REASONING_TOKENS,
+        limit_name: prompt.output_limit,
     }
+    if account.model.startswith(THINKING_DEEPSEEKS):
+        body["thinking"] = {"type": "disabled"}
     url = _versioned(account.base_url) + "/chat/completions"
-    return post(url, replies.read_chat_completion, deadline, json=body, headers=_bearer(account.key))
+    read = partial(replies.read_chat_completion, prompt)
+    return post(url, read, deadline, json=body, headers=_bearer(account.key))
 
 
 def _ask_responses(account: Account, prompt: Prompt, deadline: Deadline) -> str:
     body = _responses_body(account.model, prompt)
-    body["max_output_tokens"] = prompt.max_tokens + REASONING_TOKENS
+    body["max_output_tokens"] = prompt.output_limit
     url = _versioned(account.base_url) + "/responses"
     return post(url, replies.read_response, deadline, json=body, headers=_bearer(account.key))
 
@@ -119,23 +127,23 @@ def _bearer(key: str) -> dict[str, str]:
 @dataclass(frozen=True)
 class Service:
     ask: Callable[[Account, Prompt, Deadline], str]
-    key_variable: str
+    key_variables: tuple[str, ...]
     url_variables: tuple[str, ...]
     default_url: str
 
 
 SERVICES = {
     "anthropic": Service(
-        _ask_anthropic, "ANTHROPIC_API_KEY", ("ANTHROPIC_BASE_URL",), "https://api.anthropic.com"
+        _ask_anthropic, ("ANTHROPIC_API_KEY",), ("ANTHROPIC_BASE_URL",), "https://api.anthropic.com"
     ),
     "gemini": Service(
         _ask_gemini,
-        "GEMINI_API_KEY",
+        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
         ("GEMINI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"),
         "https://generativelanguage.googleapis.com",
     ),
-    "openai": Service(_ask_responses, "OPENAI_API_KEY", ("OPENAI_BASE_URL",), "https://api.openai.com"),
+    "openai": Service(_ask_responses, ("OPENAI_API_KEY",), ("OPENAI_BASE_URL",), "https://api.openai.com"),
     "openai-compatible": Service(
-        _ask_chat_completions, "AI_API_KEY", ("AI_BASE_URL",), "https://api.deepseek.com"
+        _ask_chat_completions, ("AI_API_KEY",), ("AI_BASE_URL",), "https://api.deepseek.com"
     ),
 }

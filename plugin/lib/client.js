@@ -3,7 +3,7 @@
 import { Connection } from "./connection.js";
 
 /** Added to a deadline while Python is still starting, so that the first turn has its memory. */
-const STARTUP_GRACE_MS = 10_000;
+export const STARTUP_GRACE_MS = 10_000;
 /** An engine that lets calls time out for this long, without a word, is hung rather than busy. */
 const HUNG_AFTER_MS = 30_000;
 

@@ -26,7 +26,9 @@ export async function compact(runtime, caller, params) {
     max_tokens: params.tokenBudget,
     query: "",
   };
-  const plan = await client.ask("context-engine", { ...caller, ...request }, config.contextEngineTimeoutMs);
+  const plan = await runtime.model.boundTo(caller.agent, params.runtimeContext?.llm, () =>
+    client.ask("context-engine", { ...caller, ...request }, config.contextEngineTimeoutMs),
+  );
   if (!plan) return config.fallbackMode === "openclaw" ? handBack(logger, params) : ENGINE_FAILED;
 
   const { handed_back, compacted, tokens_before, tokens_after } = plan.compaction;

@@ -96,8 +96,9 @@ export class Connection {
       this.#write({ id, result: await this.#handlers[method](params) });
     } catch (error) {
       // A provider's message may quote the request or a key, so only its kind is passed on.
-      const message = `the host could not ${method} (${error.status ?? error.code ?? error.name})`;
-      this.#write({ id, error: { code: INTERNAL_ERROR, message } });
+      const kind = String(error.code ?? error.status ?? error.name);
+      const message = `the host could not ${method} (${kind})`;
+      this.#write({ id, error: { code: INTERNAL_ERROR, message, data: { code: kind } } });
     }
   }
 

@@ -5,6 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { callerOf, isIncognito } from "./caller.js";
 import { compact } from "./compaction.js";
+import { injectedChars } from "./host-settings.js";
+import { keepsOwnThread, projectionOf, withoutNewPacket } from "./native-thread.js";
 import { planTurn } from "./planning.js";
 import { backfill, writeSummary } from "./transcript.js";
 import { applyPlan, estimateTokens, outline } from "./window.js";
@@ -55,12 +57,20 @@ export class ContextEngine {
 
   async assemble(params) {
     let { messages } = params;
+    let contextProjection;
     try {
-      messages = applyPlan(messages, await this.#plan(params));
+      let plan = await this.#plan(params);
+      if (keepsOwnThread(params)) {
+        this.#session.turn.threadPlan = () => this.#plan(params);
+        contextProjection = projectionOf(plan, params.sessionId, this.#session.resetAt);
+        plan = withoutNewPacket(plan);
+      }
+      messages = applyPlan(messages, plan);
     } catch (error) {
       this.runtime.logger.warn(`moon: the history was left as it is: ${error.message}`);
     }
-    return { messages, estimatedTokens: messages.reduce((sum, message) => sum + estimateTokens(message), 0) };
+    const estimatedTokens = messages.reduce((sum, message) => sum + estimateTokens(message), 0);
+    return { messages, estimatedTokens, contextProjection };
   }
 
   async commitTurn(params) {
@@ -115,7 +125,8 @@ export class ContextEngine {
       // Only the first budget allows for the system prompt and the tools.
       const budget = this.#planned?.budget ?? params.tokenBudget;
       const request = { session_id: params.sessionId, query: this.#prompt, max_tokens: budget };
-      const plan = planTurn(this.runtime, caller, { ...request, ...outline(params.messages) });
+      const injected = keepsOwnThread(params) ? 0 : injectedChars(this.runtime.hostConfig, params);
+      const plan = planTurn(this.runtime, caller, { ...request, ...outline(params.messages) }, injected);
       this.#planned = { caller: JSON.stringify(caller), budget, plan };
     }
     return this.#planned.plan;

@@ -1,12 +1,14 @@
 // The host's hooks. All but the last three need `hooks.allowConversationAccess`.
 
 import { callerOf, isIncognito } from "./caller.js";
-import { planTurn } from "./planning.js";
+import { longestPlanMs, planTurn } from "./planning.js";
 
 /** @param {import("./runtime.js").Runtime} runtime */
 export function registerHooks(api, runtime) {
   api.on("before_agent_reply", (_event, context) => noteTrigger(runtime, context));
-  api.on("before_prompt_build", (event, context) => deliverWithoutAssemble(runtime, event, context));
+  api.on("before_prompt_build", (event, context) => packetForPrompt(runtime, event, context), {
+    timeoutMs: longestPlanMs(runtime.config),
+  });
   api.on("before_agent_run", (event, context) => noteSender(runtime, event, context));
   api.on("agent_end", (event, context) => endRun(runtime, event, context));
   api.on("before_message_write", (event, context) => noteWriter(runtime, event, context));
@@ -26,15 +28,17 @@ function noteWriter(runtime, { message }, { sessionKey }) {
   if (message.role === "user") runtime.session(sessionKey).written = message.__openclaw;
 }
 
-/** A CLI backend never calls `assemble`, so there the packet goes in front of the prompt. */
-async function deliverWithoutAssemble(runtime, event, context) {
+/** A CLI backend never calls `assemble`, and Codex seldom reads its result. There the packet precedes the prompt. */
+async function packetForPrompt(runtime, event, context) {
   const { turn, written } = runtime.session(context.sessionKey);
-  if (turn.assembled || turn.heartbeat) return undefined;
+  if (turn.heartbeat || (turn.assembled && !turn.threadPlan)) return undefined;
   const { senderId, channel } = context;
   const isOwner = written?.senderId === senderId ? written?.senderIsOwner : undefined;
-  turn.sender = runtime.originator(context) ?? { senderId, channel, isOwner };
+  const named = turn.threadPlan && turn.sender?.senderId === senderId ? turn.sender : undefined;
+  turn.sender = runtime.originator(context) ?? named ?? { senderId, channel, isOwner };
   const request = { session_id: context.sessionId, query: event.currentUserMessage ?? event.prompt };
-  const { packet } = await planTurn(runtime, callerOf(runtime, context, turn.sender), request);
+  const { packet } = await (turn.threadPlan?.() ??
+    planTurn(runtime, callerOf(runtime, context, turn.sender), request));
   return packet ? { prependContext: packet } : undefined;
 }
 
@@ -45,7 +49,9 @@ function noteSender(runtime, { senderId, senderIsOwner }, context) {
 
 async function endRun(runtime, { messages, error }, context) {
   const { turn } = runtime.session(context.sessionKey);
-  turn.assembled = false; // the next attempt may be on a CLI backend
+  // The next attempt may be on another backend.
+  turn.assembled = false;
+  turn.threadPlan = undefined;
   const run = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
   const toolCalls = run.filter(({ role }) => role === "toolResult").length;
   if (!runtime.config.autoDailyLog || isIncognito(context.sessionKey) || !(toolCalls || error)) return;
@@ -57,7 +63,7 @@ async function endRun(runtime, { messages, error }, context) {
 }
 
 async function reset(runtime, context) {
-  runtime.session(context.sessionKey).last = undefined;
+  Object.assign(runtime.session(context.sessionKey), { last: undefined, resetAt: Date.now() });
   if (isIncognito(context.sessionKey)) return;
   const caller = callerOf(runtime, context);
   await runtime.outbox.send("reset", { ...caller, session_id: context.sessionId, at: Date.now() });

@@ -1,8 +1,9 @@
 // Asking the engine for a turn's plan, and what stands in for one when it cannot answer.
 
+import { STARTUP_GRACE_MS } from "./client.js";
+
 /** The engine gives the curator this long. */
 const CURATOR_MS = 15_000;
-const HOST_BOOTSTRAP_CHARS = 20_000;
 
 /** @type {import("./window.js").Plan} */
 const UNCHANGED = {
@@ -14,21 +15,30 @@ const UNCHANGED = {
   thinking_stripped_through: null,
 };
 
+/** The longest that `planTurn` can take, with a second to spare. */
+export function longestPlanMs(config) {
+  return planTimeoutMs(config) + STARTUP_GRACE_MS + 1_000;
+}
+
+function planTimeoutMs({ turnTimeoutMs, assemblySubagentMode }) {
+  return turnTimeoutMs + (assemblySubagentMode === "gated" ? CURATOR_MS : 0);
+}
+
 /**
  * @param {import("./runtime.js").Runtime} runtime
  * @param {object} caller from `callerOf`
  * @param {object} turn the `context-engine` parameters that describe this turn
+ * @param {number} bootstrapChars how much of MEMORY.md the model has already
  * @returns {Promise<import("./window.js").Plan>}
  */
-export async function planTurn(runtime, caller, turn) {
+export async function planTurn(runtime, caller, turn, bootstrapChars = 0) {
   const { client, config } = runtime;
   const session = runtime.session(caller.session_key);
-  const timeoutMs = config.turnTimeoutMs + (config.assemblySubagentMode === "gated" ? CURATOR_MS : 0);
   const settings = {
-    options: packetOptions(runtime, turn),
+    options: packetOptions(config, bootstrapChars),
     cleanse_wait_secs: config.turnTimeoutMs / 2 / 1000,
   };
-  const plan = await client.ask("context-engine", { ...caller, ...turn, ...settings }, timeoutMs);
+  const plan = await client.ask("context-engine", { ...caller, ...turn, ...settings }, planTimeoutMs(config));
   const asker = JSON.stringify([caller.sender_id, caller.sender_channel, caller.sender_is_owner]);
   if (plan) {
     session.last = { sessionId: turn.session_id, asker, plan };
@@ -44,9 +54,7 @@ function standIn({ plan, asker: previousAsker }, asker, config) {
   return { ...plan, packet: config.recoverLastPacket ? plan.packet : "" };
 }
 
-function packetOptions({ config, hostConfig }, turn) {
-  const { contextInjection, bootstrapMaxChars = HOST_BOOTSTRAP_CHARS } = hostConfig.agents?.defaults ?? {};
-  const isInjected = turn.window && (contextInjection ?? "always") === "always";
+function packetOptions(config, bootstrapChars) {
   const curator = {
     provider: config.assemblySubagentProvider,
     model: config.assemblySubagentModel,
@@ -59,7 +67,7 @@ function packetOptions({ config, hostConfig }, turn) {
       lessons: config.injectHighRiskLessons ? config.maxHighRiskLessons : 0,
       lesson_chars: config.maxLessonChars,
     },
-    bootstrap_chars: isInjected ? bootstrapMaxChars : 0,
+    bootstrap_chars: bootstrapChars,
     curator: config.assemblySubagentMode === "gated" ? curator : undefined,
     recover: config.recoverLastPacket,
   };

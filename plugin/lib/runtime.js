@@ -5,6 +5,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { callerOf, isIncognito } from "./caller.js";
 import { EngineClient } from "./client.js";
 import { readConfig } from "./config.js";
+import { HostModel } from "./host-model.js";
 import { Outbox } from "./outbox.js";
 
 const MAX_SESSIONS = 500;
@@ -14,12 +15,14 @@ const MAX_SESSIONS = 500;
  * @property {import("./caller.js").Sender} [sender]
  * @property {boolean} [heartbeat]
  * @property {boolean} [assembled] whether `assemble` has served it
+ * @property {() => Promise<import("./window.js").Plan>} [threadPlan] its plan, where the packet goes with the prompt
  *
  * @typedef {object} Session
  * @property {Turn} turn
  * @property {import("./caller.js").Sender} [startedBy] for a subagent, whose turn started it
  * @property {{sessionId: string, asker: string, plan: import("./window.js").Plan}} [last]
  * @property {{senderId?: string, senderIsOwner?: boolean}} [written] who wrote the latest user message
+ * @property {number} [resetAt] when its last /new came
  * @property {string} [cursor] how far the host's transcript has been recorded
  * @property {Promise<void>} [backfilling]
  */
@@ -32,8 +35,9 @@ export class Runtime {
     this.api = api;
     this.logger = api.logger;
     this.config = readConfig(api.pluginConfig ?? {}, api.logger);
+    this.model = new HostModel(this);
     // The host refuses a completion asked for in the context of a turn that a reload has since retired.
-    const complete = AsyncLocalStorage.bind((params) => this.#complete(params));
+    const complete = AsyncLocalStorage.bind((params) => this.model.complete(params));
     this.client = new EngineClient(this.config, { complete }, api.logger);
     this.outbox = new Outbox(this.client, this.config.home, api.logger);
   }
@@ -80,18 +84,6 @@ export class Runtime {
   /** The turn that announces a subagent's result has no sender: it is the turn of whoever started it. */
   originator({ inputProvenance }) {
     return this.#sessions.get(inputProvenance?.sourceSessionKey)?.startedBy;
-  }
-
-  /** Lend the host's model to the engine. */
-  async #complete({ system, prompt, max_tokens: maxTokens, model }) {
-    const { text } = await this.api.runtime.llm.complete({
-      messages: [{ role: "user", content: prompt }],
-      systemPrompt: system,
-      maxTokens,
-      model: model ?? undefined,
-      purpose: "moon.memory",
-    });
-    return { text };
   }
 }
 

@@ -16,7 +16,7 @@ export class StandInHost {
       registrationMode: "full",
       pluginConfig,
       logger: { info() {}, warn: (line) => this.warnings.push(line) },
-      on: (name, hook) => (this.hooks[name] = hook),
+      on: (name, hook, options) => (this.hooks[name] = Object.assign(hook, options)),
       registerAgentToolResultMiddleware: (middleware) => (this.middleware = middleware),
       registerCommand: (command) => (this.command = command),
       registerContextEngine: (_id, factory) => (this.newEngine = () => factory({ workspaceDir })),

@@ -3,12 +3,14 @@
 import { readFileSync } from "node:fs";
 
 import { callerOf } from "./caller.js";
+import { isMemoryOff } from "./host-settings.js";
 
 const TOOLS = JSON.parse(readFileSync(new URL("../tools.json", import.meta.url), "utf8"));
 
 /** @param {import("./runtime.js").Runtime} runtime */
 export function registerTools(api, runtime) {
   const forTurn = (context) => {
+    if (isMemoryOff(runtime.hostConfig, context)) return [];
     const sender = {
       senderId: context.requesterSenderId,
       channel: context.messageChannel,

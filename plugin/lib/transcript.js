@@ -1,5 +1,6 @@
 // The host's own transcript: read for turns it never committed, and told of our summaries.
-// Both SDK modules are unofficial, so each is imported where its loss can be survived.
+// Neither call is part of the documented SDK, so each is imported where its loss can be survived, and
+// `engine verify` runs check-host.js to see that both are still there.
 
 import { isIncognito } from "./caller.js";
 

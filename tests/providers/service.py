@@ -13,6 +13,7 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)
     hangs: bool = False
+    drops: bool = False
 
 
 @dataclass
@@ -30,8 +31,8 @@ class Received:
         return dict(parse_qsl(self.body))
 
 
-def chat_reply(text, finish_reason="stop"):
-    return Reply({"choices": [{"message": {"content": text}, "finish_reason": finish_reason}]})
+def chat_reply(text, finish_reason="stop", **fields):
+    return Reply({"choices": [{"message": {"content": text}, "finish_reason": finish_reason}], **fields})
 
 
 class Service(ThreadingHTTPServer):
@@ -66,6 +67,7 @@ class Handler(BaseHTTPRequestHandler):
         reply = self.server.answer(Received(self.path, headers, body))
         if reply.hangs:
             self.server.closing.wait()
+        if reply.hangs or reply.drops:
             return
         self.send_response(reply.status)
         for name, value in reply.headers.items():

@@ -10,13 +10,15 @@ HOME = Path("unused")
 
 def choose(provider="", model="", host=None, **env):
     env |= {"MOON_WISDOM_PROVIDER": provider, "MOON_WISDOM_MODEL": model}
-    return choose_model("WISDOM", env, HOME, host)
+    return choose_model("WISDOM", env, HOME, host, "kid")
 
 
 @pytest.mark.parametrize(
     ("provider", "model", "name"),
     [
-        (" Google ", "", "gemini:gemini-3.1-flash-lite-preview"),
+        (" Google ", "", "gemini:gemini-3.1-flash-lite"),
+        ("deepseek", "", "openai-compatible:deepseek-flash"),
+        ("codex", "", "openai-codex:gpt-6-luna"),
         ("codex", "gpt-5.4", "openai-codex:gpt-5.4"),
         ("", "claude:some-model", "anthropic:some-model"),
         ("", "gpt-4.1-mini", "openai:gpt-4.1-mini"),
@@ -60,5 +62,14 @@ def test_the_hosts_model_is_the_default_and_local_declines_it():
         return {"text": "Hello"}
 
     assert choose(host=host).complete(Prompt("system", "text", 9), 20) == "Hello"
-    assert calls == [("complete", {"system": "system", "prompt": "text", "max_tokens": 9})]
+    assert calls == [("complete", {"agent": "kid", "system": "system", "prompt": "text", "max_tokens": 4105})]
     assert choose("local", host=host) is None
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"), [("length", "cut off"), ("error", "failure"), ("aborted", "failure")]
+)
+def test_half_an_answer_from_the_host_is_an_error(reason, cause):
+    model = choose(host=lambda *_: {"text": "We must never", "stop_reason": reason})
+    with pytest.raises(ProviderError, match=cause):
+        model.complete(Prompt("system", "text", 9), 20)

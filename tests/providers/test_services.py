@@ -53,14 +53,14 @@ COMPLETED = {"type": "response.completed", "response": {"status": "completed", "
 def ask(tmp_path, monkeypatch):
     monkeypatch.setattr(transport, "PAUSES", (0, 0))
 
-    def ask(provider, service, timeout=20):
+    def ask(provider, service, timeout=20, model="m1", prompt=PROMPT, **variables):
         env = {
-            "MOON_CLEANSE_MODEL": f"{provider}:m1",
+            "MOON_CLEANSE_MODEL": f"{provider}:{model}",
             URL_VARIABLES[provider]: service.url,
             "AI_API_KEY": KEY,
             "OPENAI_OAUTH_TOKEN": KEY,
         }
-        return choose_model("CLEANSE", env, tmp_path).complete(PROMPT, timeout)
+        return choose_model("CLEANSE", env | variables, tmp_path).complete(prompt, timeout)
 
     return ask
 
@@ -141,6 +141,8 @@ def test_each_service_gets_its_own_shape_of_request(ask, provider):
         ("openai-codex", stream(COMPLETED), "empty"),
         ("openai-compatible", chat_reply("Hel", "length"), "cut off"),
         ("openai-compatible", chat_reply(None, "content_filter"), "refused"),
+        ("openai-compatible", chat_reply("Hel", "insufficient_system_resource"), "failure"),
+        ("openai-compatible", chat_reply("Hel", "error"), "failure"),
         ("openai-compatible", chat_reply(None), "empty"),
         ("openai-compatible", Reply("<html>a captive portal</html>"), "unexpected shape"),
     ],
@@ -158,13 +160,34 @@ def test_an_error_gives_status_and_request_id_but_no_body_or_key(ask):
     assert len(service.requests) == 1
 
 
-@pytest.mark.parametrize(("header", "pause"), [("2", 2), ("Mon, 01 Jan 2001 00:00:00 GMT", 0), ("soon", 0)])
-def test_a_rate_limit_is_waited_out(ask, monkeypatch, header, pause):
+@pytest.mark.parametrize(
+    ("refusal", "pause"),
+    [
+        (Reply(status=429, headers={"Retry-After": "2"}), 2),
+        (Reply(status=429, headers={"Retry-After": "Mon, 01 Jan 2001 00:00:00 GMT"}), 0),
+        (Reply(status=429, headers={"Retry-After": "soon"}), 0),
+        (Reply(status=429, headers={"Retry-After": "2", "retry-after-ms": "1250"}), 1.25),
+        (Reply({"error": {"details": [{"retryDelay": "7s"}]}}, 429), 7),
+        (Reply(status=400, headers={"x-should-retry": "true"}), 0),
+        (Reply(drops=True), 0),
+    ],
+)
+def test_a_passing_failure_is_waited_out(ask, monkeypatch, refusal, pause):
     pauses = []
     monkeypatch.setattr(transport.time, "sleep", pauses.append)
-    with Service(Reply(status=429, headers={"Retry-After": header}), chat_reply("Hello")) as service:
+    with Service(refusal, chat_reply("Hello")) as service:
         assert ask("openai-compatible", service) == "Hello"
     assert pauses == [pause]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [Reply({"error": {"code": "insufficient_quota"}}, 429), Reply("", 503, {"x-should-retry": "false"})],
+)
+def test_a_lasting_failure_is_not_tried_again(ask, refusal):
+    with Service(refusal) as service, pytest.raises(ProviderError, match="the request failed"):
+        ask("openai", service)
+    assert len(service.requests) == 1
 
 
 def test_a_wait_past_the_deadline_is_not_begun(ask):
@@ -190,3 +213,58 @@ def test_the_deadline_holds_even_if_the_call_ignores_it():
     with pytest.raises(ProviderError, match="timed out"):
         Model("stuck", lambda prompt, deadline: release.wait()).complete(PROMPT, 0.05)
     release.set()
+
+
+COMMENTARY = {"type": "message", "phase": "commentary", "content": [output("I will look at [1, 2].")]}
+FINAL = {"type": "message", "phase": "final_answer", "content": [output("[7]")]}
+
+
+def added(item):
+    return {"type": "response.output_item.added", "item": item}
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply"),
+    [
+        ("openai", Reply({"output": [COMMENTARY, FINAL]})),
+        ("openai-codex", stream(added(COMMENTARY), delta("[1, 2]"), added(FINAL), delta("[7]"), COMPLETED)),
+        ("openai-compatible", chat_reply([{"type": "thinking"}, {"type": "text", "text": "[7]"}], None)),
+    ],
+)
+def test_only_the_answer_is_taken_from_a_reply_in_parts(ask, provider, reply):
+    with Service(reply) as service:
+        assert ask(provider, service) == "[7]"
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("o4-mini", {"max_completion_tokens": 4196}),
+        ("gpt-oss:20b", {"max_tokens": 4196}),
+        ("deepseek-flash", {"max_tokens": 4196, "thinking": {"type": "disabled"}}),
+    ],
+)
+def test_a_compatible_server_gets_the_options_that_its_model_takes(ask, model, expected):
+    with Service(chat_reply("Hello")) as service:
+        ask("openai-compatible", service, model=model)
+    assert {k: v for k, v in service.requests[0].json.items() if k not in ("model", "messages")} == expected
+
+
+def test_an_answer_to_part_of_the_prompt_is_an_error(ask):
+    long = Prompt("Summarise.", "The pump was checked again today. " * 2000, 100)
+    replies = [chat_reply("Pumps", usage={"prompt_tokens": tokens}) for tokens in (14_000, 4096)]
+    with Service(*replies) as service:
+        assert ask("openai-compatible", service, prompt=long) == "Pumps"
+        with pytest.raises(ProviderError, match="read only 4096 of about"):
+            ask("openai-compatible", service, prompt=long)
+
+
+def test_a_vendors_own_key_goes_only_to_its_models(ask):
+    keys = {"AI_API_KEY": "", "DEEPSEEK_API_KEY": "deep", "GOOGLE_API_KEY": "goo"}
+    with Service(chat_reply("Hello"), chat_reply("Hello"), gemini("Hello")) as service:
+        ask("openai-compatible", service, model="deepseek-flash", **keys)
+        ask("openai-compatible", service, model="llama3", **keys)
+        ask("gemini", service, **keys)
+    deepseek, llama, google = (request.headers for request in service.requests)
+    assert (deepseek["authorization"], google["x-goog-api-key"]) == ("Bearer deep", "goo")
+    assert "authorization" not in llama
