@@ -6,6 +6,7 @@ from typing import NamedTuple
 from engine.errors import ModelUnavailable
 from engine.index import clusters, vectors
 from engine.index.embedder import Embedder
+from engine.index.probe_fitting import fit_probes
 from engine.progress import progress
 from engine.store.database import Store
 
@@ -29,6 +30,7 @@ def embed_pending(
     except ModelUnavailable as error:
         return EmbeddingRun(0, vectors.backlog(store).passages, str(error))
     vectors.adopt(store, model)
+    fit_probes(store, model)
     embedded = 0
     with progress("Embedding", vectors.backlog(store).passages) as advance:
         for count in vectors.embed_backlog(store, model, threads, max_docs):

@@ -9,22 +9,22 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+import huggingface_hub
 import numpy as np
-from huggingface_hub.constants import HF_ASSETS_CACHE
 from numpy.typing import NDArray
 
 from engine.files import write_atomically
-from engine.index.model import EmbeddingModel
 from engine.index.probes import Probe, state_name
 from engine.index.quantize import quantize
 from engine.store.database import Store
 from engine.store.state import read_state, write_state
 
+if TYPE_CHECKING:
+    from engine.index.model import EmbeddingModel
+
 EXAMPLES = Path(__file__).parent / "examples"
-# Beside the models themselves, so that every home of a user shares one fit.
-_CACHE = Path(HF_ASSETS_CACHE) / "moon-engine" / "probes"
 _RIDGE = 0.1
 _NEWTON_STEPS = 12
 
@@ -43,19 +43,19 @@ def read_examples(path: Path) -> list[LabelledText]:
     return [LabelledText(frozenset(labels.split()) - {"-"}, text) for labels, text in rows]
 
 
-def fit_probes(store: Store, model: EmbeddingModel, folder: Path = EXAMPLES) -> None:
+def fit_probes(store: Store, model: "EmbeddingModel", folder: Path = EXAMPLES) -> None:
     """Stores the probes of each file of examples, unless those of this model and this file are there."""
     for path in sorted(folder.glob("*.tsv")):
         digest = hashlib.sha256(model.identity.encode() + path.read_bytes()).hexdigest()[:24]
         if read_state(store, state_name(path.stem), {}).get("digest") != digest:
-            probes = _cached_fit(model, path, _CACHE / f"{digest}.json")
+            probes = _cached_fit(model, path, digest)
             fitted = {"model": model.identity, "digest": digest, "probes": probes}
             write_state(store, state_name(path.stem), fitted)
 
 
-def _cached_fit(model: EmbeddingModel, path: Path, cached: Path) -> StoredProbes:
+def _cached_fit(model: "EmbeddingModel", path: Path, digest: str) -> StoredProbes:
     with suppress(OSError, ValueError):
-        return dict(json.loads(cached.read_bytes()))
+        return dict(json.loads(_cache_file(digest).read_bytes()))
     examples = read_examples(path)
     embed = model.embed_query if path.stem.startswith("prompts") else model.embed_passage
     vectors = [embed(example.text).values for example in examples]
@@ -64,8 +64,13 @@ def _cached_fit(model: EmbeddingModel, path: Path, cached: Path) -> StoredProbes
         direction, scale, bias = fit_probe(vectors, [label in example.labels for example in examples])
         probes[label] = (direction.hex(), scale, bias)
     with suppress(OSError):  # a read-only cache only costs the next home a fit of its own
-        write_atomically(cached, json.dumps(probes).encode())
+        write_atomically(_cache_file(digest), json.dumps(probes).encode())
     return probes
+
+
+def _cache_file(digest: str) -> Path:
+    """Fits are kept beside the models themselves, so that every home of a user shares them."""
+    return huggingface_hub.cached_assets_path("moon-engine", "probes") / f"{digest}.json"
 
 
 def fit_probe(vectors: Sequence[bytes], applies: Sequence[bool]) -> Probe:
