@@ -89,6 +89,22 @@ class EmbeddingModel:
 
     def encode(self, text: str) -> Floats:
         """The vector as the model gives it."""
+        output = self._run(text)[0][0]
+        if output.ndim == 1:  # the model pools by itself
+            return np.asarray(output)
+        pooling = self._spec.pooling
+        return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0 if pooling == "cls" else -1])
+
+    def encode_phrasing(self, text: str) -> Floats:
+        """Gives a vector for how a text is put: who speaks, and whether they ask, order, wish or state.
+
+        Only our own graph has one. For any other model, the sentence vector stands in.
+        """
+        if self._spec != MULTILINGUAL:
+            return self.encode(self._spec.passage_prefix + text)
+        return np.asarray(self._run(text)[1][0])
+
+    def _run(self, text: str) -> list[Floats]:
         # One text at a time: a batch is no faster on a CPU, and would sway a quantized model's result.
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {
@@ -97,15 +113,11 @@ class EmbeddingModel:
             "token_type_ids": np.zeros_like(ids),
             "position_ids": np.arange(ids.size, dtype=np.int64)[None],
         }
-        output: Floats = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
-        if output.ndim == 1:  # the model pools by itself
-            return output
-        pooling = self._spec.pooling
-        return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0 if pooling == "cls" else -1])
+        return list(self._session.run(None, {name: inputs[name] for name in self._inputs}))
 
 
 def _converted(weights: Path) -> Path:
-    graph = weights.parents[2] / "converted" / "accurate.onnx"
+    graph = weights.parents[2] / "converted" / "accurate-2.onnx"
     if not graph.exists():
         from engine.index.modernbert import convert
 

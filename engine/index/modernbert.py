@@ -11,6 +11,8 @@ from onnx import TensorProto, helper, numpy_helper
 from engine.index.quantize import Floats
 
 _BLOCK = 128  # weights and activations are scaled in blocks of so many
+# Here the tokens still carry person, tense and mood, which the last layers give up for the topic.
+_PHRASING_LAYER = 7
 
 
 class _Weights:
@@ -67,7 +69,7 @@ class _Encoder(_Graph):
         super().__init__()
         self._config, self._weights, self._max_tokens = config, weights, max_tokens
 
-    def sentence_vector(self, ids: str) -> str:
+    def outputs(self, ids: str) -> list[str]:
         values, scales = _int8(self._weights["embeddings.tok_embeddings"])
         x = self.op("Cast", self.op("Gather", values, ids), to=TensorProto.FLOAT)
         x = self._norm(self.op("Mul", x, self.op("Gather", scales, ids)), "embeddings.norm")
@@ -75,9 +77,11 @@ class _Encoder(_Graph):
         for layer in range(self._config["num_hidden_layers"]):
             is_global = layer % self._config["global_attn_every_n_layers"] == 0
             normed = self._norm(x, f"layers.{layer}.attn_norm") if layer else x
+            if layer == _PHRASING_LAYER:
+                phrasing = self.op("ReduceMean", normed, axes=[1], keepdims=0)
             x = self.op("Add", x, self._attention(normed, layer, "" if is_global else window))
             x = self.op("Add", x, self._feed_forward(self._norm(x, f"layers.{layer}.mlp_norm"), layer))
-        return self._norm(self.op("Gather", x, 0, axis=1), "final_norm")
+        return [self._norm(self.op("Gather", x, 0, axis=1), "final_norm"), phrasing]
 
     def _norm(self, x: str, name: str) -> str:
         return self.op("LayerNormalization", x, self._weights[name], epsilon=self._config["norm_eps"])
@@ -108,10 +112,10 @@ class _Encoder(_Graph):
 
 
 def convert(config: Path, weights: Path, max_tokens: int) -> onnx.ModelProto:
-    """The graph takes the token ids of one text, and gives the vector of its first token."""
+    """The graph takes the token ids of one text, and gives its sentence vector and its phrasing vector."""
     encoder = _Encoder(json.loads(config.read_bytes()), _Weights(weights), max_tokens)
     ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-    vector = helper.make_tensor_value_info(encoder.sentence_vector(ids.name), TensorProto.FLOAT, None)
-    graph = helper.make_graph(encoder.nodes, "modernbert", [ids], [vector], encoder.constants)
+    vectors = [helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in encoder.outputs(ids.name)]
+    graph = helper.make_graph(encoder.nodes, "modernbert", [ids], vectors, encoder.constants)
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=10)
