@@ -11,6 +11,10 @@ SHARED = "shared"
 EVERY_AGENT = "*"
 MAIN_SESSION = "main"
 
+# Programs other than OpenClaw whose conversations are recorded, and how a packet names each.
+CLIENTS = {"claude-code": "Claude Code", "codex": "Codex", "chatgpt": "ChatGPT", "claude-ai": "Claude.ai"}
+
+_CLIENT = re.compile(rf"client:({'|'.join(CLIENTS)})(?::(([\w.-]+)-[0-9a-f]{{6}}))?")
 _CHAT = re.compile(r"(?:^|:)(?:group|channel|room):")
 _INCOGNITO = re.compile(r"(?:^|:)incognito-")
 
@@ -52,6 +56,18 @@ class SessionKey:
     def is_subagent(self) -> bool:
         return self.rest.startswith("subagent:")
 
+    @property
+    def project(self) -> str | None:
+        """The project that a coding client's session works in."""
+        found = _CLIENT.fullmatch(self.rest)
+        return found[2] if found else None
+
+    @property
+    def client_label(self) -> str:
+        """Such as "Codex, shop". Empty for a session of OpenClaw's."""
+        found = _CLIENT.fullmatch(self.rest)
+        return ", ".join(filter(None, [CLIENTS[found[1]], found[3]])) if found else ""
+
 
 @dataclass(frozen=True)
 class Sender:
@@ -67,12 +83,14 @@ def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) ->
 
     A host that names no owner calls everyone "not the owner", its one user included.
     """
+    if key.project:
+        return f"project:{key.project}"
     if key.is_group:
         return f"chat:{key.rest}"
     if key.is_subagent:
         delegation = Delegation.get_or_none(Delegation.key == str(key))
         return delegation.audience if delegation else f"session:{key.rest}"
-    if sender.is_owner or key.is_cron:
+    if sender.is_owner or key.is_cron or key.client_label:
         return OWNER
     if sender.id and owner_named:
         return f"sender:{sender.channel or ''}:{sender.id}"
@@ -108,7 +126,7 @@ class Viewer:
         return (self.audience, SHARED, *self.also_sees)
 
     def may_see(self, agent: str, audience: str) -> bool:
-        """The rule that sql/recall/rank.sql applies to scopes, for a single row."""
-        in_owners_files = self.is_owner and audience.startswith("guild:")
-        is_visible = self.every_chat or in_owners_files or audience in self.audiences
+        """The rule that sql/recall/scopes.sql applies to scopes, for a single row."""
+        is_owners_own = self.is_owner and audience.startswith(("guild:", "project:"))
+        is_visible = self.every_chat or is_owners_own or audience in self.audiences
         return is_visible and agent in (self.agent, EVERY_AGENT)

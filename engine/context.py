@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from engine.access import MAIN_SESSION, Sender, SessionKey, Viewer, audience_of
+from engine.access import MAIN_SESSION, OWNER, Sender, SessionKey, Viewer, audience_of
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.host_config import HostConfig
 from engine.index.embedder import Embedder
@@ -134,13 +134,23 @@ class Context:
     def viewer(self) -> Viewer:
         with self.store.reading():
             audience = audience_of(self.key, self.caller.sender, owner_named=self.owner_named)
-        return Viewer(self.agent, self.workspace, audience, incognito=self.key.is_incognito)
+        return Viewer(
+            self.agent, self.workspace, audience, self._also_sees(), incognito=self.key.is_incognito
+        )
+
+    def _also_sees(self) -> tuple[str, ...]:
+        if project := self.key.project:  # a project's facts are filed in the guild of its name
+            return (f"guild:{project}", *([OWNER] if self.settings.clients.personal_memory else []))
+        return ()
 
     def require_owner(self) -> None:
         # The operator is let in without opening the database, which may be what is to be repaired.
         is_operator = self.key.is_main and self.caller.sender == Sender()
-        if not is_operator and not self.viewer.is_owner:
-            raise NotAllowed("only the owner may do this, and not from a group chat")
+        if is_operator or OWNER in self.viewer.audiences:
+            return
+        if self.key.project:
+            raise NotAllowed("a coding client may only read while [clients] personal_memory is false")
+        raise NotAllowed("only the owner may do this, and not from a group chat")
 
     @cached_property
     def workspace(self) -> Path:

@@ -106,6 +106,14 @@ class HotCollectionSettings:
     ] = "degrade"
 
 
+@dataclass(frozen=True)
+class ClientSettings:
+    personal_memory: Annotated[
+        bool, "Whether Claude Code and Codex get your notes and OpenClaw chats, beside their project's."
+    ] = True
+    idle_secs: Annotated[Seconds, "How long an engine that a client started stays up unused."] = 1800
+
+
 SECTIONS: dict[str, type] = {
     "context": ContextSettings,
     "context_packet": PacketSettings,
@@ -113,6 +121,7 @@ SECTIONS: dict[str, type] = {
     "distill": DistillSettings,
     "embed": EmbedSettings,
     "hot_collection": HotCollectionSettings,
+    "clients": ClientSettings,
 }
 
 _ONE_INDEX = "one index ranks all memory"
@@ -152,6 +161,7 @@ class Settings:
     distill: DistillSettings
     embed: EmbedSettings
     hot_collection: HotCollectionSettings
+    clients: ClientSettings
 
     @classmethod
     def load(cls, home: Path | str | None = None, environ: Mapping[str, str] | None = None) -> "Settings":

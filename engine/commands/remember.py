@@ -46,6 +46,8 @@ def remember(
     reason: Reason = "",
 ) -> Remembered:
     """Write a fact to the Markdown. A correction moves the old value to the archive."""
+    if (project := context.key.project) and not (guild or scope or replaces):
+        guild, scope, topic = project, "shared", topic or project
     statement = Statement(
         text,
         priority=priority,

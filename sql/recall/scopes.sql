@@ -8,4 +8,5 @@ WHERE agent IN (:agent, '*')
   AND passages > 0
   AND (audience IN (SELECT value FROM json_each(:audiences))
        OR (:is_owner AND audience GLOB 'guild:*')  -- these stand in the owner's own files
+       OR (:is_owner AND audience GLOB 'project:*')  -- the owner's work in coding clients
        OR :every_chat)
