@@ -5,10 +5,12 @@ from typing import Annotated
 from engine.commands import SessionKeyText
 from engine.context import Context
 from engine.declared import Positive
-from engine.errors import InputError
+from engine.errors import InputError, NotFound
 from engine.recall.expand import PAGE_CHARS, LineRange, Originals
+from engine.refs import Ref, RefKind
 from engine.registry import command
 from engine.report import Result
+from engine.store.citations import CITATION, cited_message
 from engine.workspace.sync import sync_before_turn
 
 
@@ -46,6 +48,10 @@ def expand(
         context.require_owner()
     originals = Originals(context.store, replace(context.viewer, every_chat=all_chats))
     ref, wanted = ref.strip().strip("[]`"), LineRange(from_line, lines)
+    if (citation := CITATION.fullmatch(ref)) and citation["identity"]:
+        if not (message_id := cited_message(context.store, ref)):
+            raise NotFound(f"{ref} names nothing that can be seen from here; it may be another home's")
+        ref = str(Ref(RefKind.MESSAGE, message_id))
     if is_file := ref.lower().endswith(".md"):
         sync_before_turn(context.notes)
     with context.store.reading():

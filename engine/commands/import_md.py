@@ -1,10 +1,11 @@
 from dataclasses import dataclass
+from typing import Annotated
 
 from engine.context import Context
 from engine.registry import command
 from engine.report import Result
 from engine.workspace.agents import set_workspace_of
-from engine.workspace.sync import sync
+from engine.workspace.sync import sync, unresolved_conflicts
 
 
 @dataclass
@@ -16,16 +17,20 @@ class Imported(Result):
 
 
 @command("Markdown memory", "import-md")
-def import_md(context: Context) -> Imported:
+def import_md(
+    context: Context,
+    *,
+    allow_empty: Annotated[bool, "Accept that every memory file has been deleted."] = False,
+) -> Imported:
     """Index MEMORY.md, LESSONS.md, SESSION-STATE.md and memory/. Only changed files are read."""
     notes = context.notes
-    done = sync(notes)
+    done = sync(notes, allow_empty=allow_empty)
     set_workspace_of(context.agent, notes)
     summary = (
         f"{notes.root}: {done.added} added, {done.updated} updated, "
         f"{done.removed} removed, {done.unchanged} unchanged"
     )
-    details = [summary, *done.warnings]
+    details = [summary, *done.warnings, *unresolved_conflicts(notes)]
     return Imported(
         done.added, done.updated, done.removed, done.unchanged, details=details, issues=done.skipped
     )

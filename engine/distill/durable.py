@@ -11,7 +11,9 @@ from engine.distill.corrections import Claim
 from engine.distill.cues import FactKind
 from engine.distill.picking import Pick
 from engine.distill.processed import fingerprint
+from engine.store.citations import cite
 from engine.store.maintenance_models import Distilled
+from engine.store.models import Message
 from engine.workspace import layout
 from engine.workspace.archive import archive_superseded
 from engine.workspace.changes import Pages
@@ -111,9 +113,9 @@ class DurableFacts:
         row = Distilled(
             workspace=self._workspace.name, fingerprint=fingerprint(pick.text), said_at=pick.said.at
         )
-        return DistilledLine(
-            Statement(pick.text, category=_CATEGORIES[pick.kind], source=pick.said.source), row
-        )
+        said = pick.said
+        source = cite(Message.get_by_id(said.message_id)) if said.message_id else said.source
+        return DistilledLine(Statement(pick.text, category=_CATEGORIES[pick.kind], source=source), row)
 
     def _was_written(self, line: DistilledLine) -> bool:
         """Then it still stands, or a person took it away, or it was corrected after it was said."""

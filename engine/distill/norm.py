@@ -73,10 +73,11 @@ class Norm:
 
     def _messages(self, session: Session, day: date) -> list[Message]:
         store = self.workspace.store
-        text = Case(None, [(Message.origin == "tool", "")], Message.text).alias("text")  # may be megabytes
+        is_uncited = (Message.origin == "tool") & (Message.is_error == 0)
+        text = Case(None, [(is_uncited, "")], Message.text).alias("text")  # tool output may be megabytes
         columns = [Message.id, Message.at, Message.role, Message.origin, Message.speaker, Message.noise]
         return list(
-            Message.select(*columns, Message.is_error, text)
+            Message.select(*columns, Message.identity, Message.is_error, text)
             .filter(session_id=session.id, audience=OWNER, forgotten=0)
             .where(Message.at.between(store.start_of(day), store.start_of(day + ONE_DAY) - 1))
             .order_by(Message.at, Message.id)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from engine.sessions.project import spoken_text
+from engine.store.citations import cite
 from engine.store.models import Message, Session
 from engine.workspace.generated import Part, sealed
 from engine.workspace.statement import escape_comments
@@ -60,7 +61,7 @@ def _execution_summary(turns: Sequence[Turn], tool_results: Sequence[Message]) -
     if replies:
         lines.append(f"- Outcome: {_quoted(replies[-1], SUMMARY_CHARS)}")
     if failures:
-        lines.append(f"- Notable blocker/retry: {_tool_name(failures[-1])} failed (m{failures[-1].id})")
+        lines.append(f"- Notable blocker/retry: {_tool_name(failures[-1])} failed ({cite(failures[-1])})")
     return [*lines, ""]
 
 
@@ -69,7 +70,7 @@ def _tool_name(result: Message) -> str:
 
 
 def _quoted(turn: Turn, limit: int) -> str:
-    return f"{_one_line(turn.text, limit)} (m{turn.message.id})"
+    return f"{_one_line(turn.text, limit)} ({cite(turn.message)})"
 
 
 def _one_line(text: str, limit: int) -> str:

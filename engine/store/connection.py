@@ -15,6 +15,7 @@ WAL_SIZE_LIMIT = 16 * 1024 * 1024
 _PRAGMAS = {
     "foreign_keys": "on",
     "synchronous": "full",  # an acknowledged turn survives a power cut
+    "fullfsync": "on",  # on macOS, only this reaches past the drive's cache
     "secure_delete": "on",  # what is forgotten leaves no bytes in free pages
     "journal_size_limit": WAL_SIZE_LIMIT,
     "temp_store": "memory",
@@ -35,11 +36,32 @@ def configure(connection: apsw.Connection) -> None:
     connection.enable_load_extension(False)
 
 
-def open_read_only(path: Path) -> apsw.Connection:
+def connect(path: Path, flags: int, wait_secs: float) -> apsw.Connection:
+    """On a disk with no room for the WAL's index, a connection that can still read, but not write."""
+    try:
+        return _opened(str(path), flags, wait_secs)
+    except (apsw.IOError, apsw.FullError, apsw.CantOpenError):
+        wal = Path(f"{path}-wal")
+        if wal.exists() and wal.stat().st_size:  # the file alone would be out of date
+            raise
+        uri = f"{path.absolute().as_uri()}?immutable=1"
+        return _opened(uri, apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI, wait_secs)
+
+
+def open_read_only(path: Path, wait_secs: float = 5) -> apsw.Connection:
     with explained(path):
-        connection = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)
-        connection.set_busy_timeout(5000)
+        return connect(path, apsw.SQLITE_OPEN_READONLY, wait_secs)
+
+
+def _opened(name: str, flags: int, wait_secs: float) -> apsw.Connection:
+    connection = apsw.Connection(name, flags=flags)
+    try:
+        connection.set_busy_timeout(int(wait_secs * 1000))
         configure(connection)
+        connection.pragma("user_version")  # the first read is what needs the index
+    except apsw.Error:
+        connection.close()
+        raise
     return connection
 
 
@@ -59,5 +81,7 @@ def explained(path: Path) -> Iterator[None]:
             case apsw.FullError() | apsw.IOError():
                 raise StoreError(f"cannot write {path} ({error}); is the disk full?") from error
             case apsw.ReadOnlyError() | apsw.CantOpenError() | apsw.PermissionsError():
-                raise StoreError(f"cannot use {path} ({error}); check its folder's permissions") from error
+                raise StoreError(
+                    f"cannot use {path} ({error}); is the disk full? If not, check its folder's permissions"
+                ) from error
         raise

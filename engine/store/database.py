@@ -19,7 +19,7 @@ from playhouse.apsw_ext import APSWDatabase
 from engine.errors import SchemaChanged, StoreBusy, StoreError
 from engine.resources import SQL
 from engine.store import migrations
-from engine.store.connection import configure, explained
+from engine.store.connection import connect, explained
 from engine.store.models import active_database
 
 Clock = Callable[[], float]  # seconds since 1970, as time.time gives them
@@ -42,9 +42,11 @@ class _Database(APSWDatabase):  # type: ignore[misc]  # playhouse has no types
         super().__init__(str(path), timeout=LOCK_WAIT_SECS, returning_clause=True)
         self.connections: WeakSet[apsw.Connection] = WeakSet()
 
-    def _add_conn_hooks(self, connection: apsw.Connection) -> None:
-        configure(connection)
+    def _connect(self) -> apsw.Connection:
+        flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
+        connection = connect(Path(self.database), flags, LOCK_WAIT_SECS)
         self.connections.add(connection)
+        return connection
 
 
 class Store:
@@ -58,6 +60,7 @@ class Store:
         self._write_turn = threading.RLock()
         self._deferred = ThreadPoolExecutor(1, "deferred-writes")
         self._closing = False
+        self._undoing: list[Callable[[], None]] = []  # guarded by _write_turn
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():  # opening a live file outside apsw would drop this process's locks
@@ -103,33 +106,67 @@ class Store:
         if not self._write_turn.acquire(timeout=wait_secs):
             raise StoreBusy(f"{self.path} is busy with another write; try again")
         try:
-            self.connection.set_busy_timeout(int(wait_secs * 1000))
-            with self._transaction("IMMEDIATE"):
+            with self._transaction("IMMEDIATE", wait_secs):
                 yield
         finally:
-            self.connection.set_busy_timeout(int(LOCK_WAIT_SECS * 1000))
             self._write_turn.release()
 
     @contextmanager
-    def _transaction(self, lock: str) -> Iterator[None]:
+    def savepoint(self) -> Iterator[None]:
+        """Within `writing()`: a failure takes back only what was done inside this block."""
+        connection = self.connection
+        connection.execute("SAVEPOINT part")
+        try:
+            yield
+        except BaseException:
+            if connection.in_transaction:
+                connection.execute("ROLLBACK TO part; RELEASE part")
+            raise
+        connection.execute("RELEASE part")
+
+    def prepare_commit(self, *, on_rollback: Callable[[], None]) -> None:
+        """Call it in `writing()`, before changing anything outside the database.
+
+        It writes out the pages changed so far, so that a full disk shows now. If the transaction fails all
+        the same, `on_rollback` runs.
+        """
+        self._undoing.append(on_rollback)
+        self.connection.cache_flush()
+
+    @contextmanager
+    def _transaction(self, lock: str, wait_secs: float = LOCK_WAIT_SECS) -> Iterator[None]:
         token = active_database.set(self._database)
         try:
             with explained(self.path):
-                connection = self.connection
-                if connection.in_transaction:
+                if self.connection.in_transaction:
                     yield
                     return
-                connection.execute(f"BEGIN {lock}")
+                connection = self._begin(lock, wait_secs)
+                undoing = self._undoing if lock == "IMMEDIATE" else []
                 try:
                     if connection.execute("PRAGMA user_version").get != migrations.latest_version():
                         raise SchemaChanged(f"another version changed the format of {self.path}")
                     yield
                     connection.execute("COMMIT")
+                    undoing.clear()
                 finally:
+                    while undoing:
+                        undoing.pop()()
                     if connection.in_transaction:  # SQLite rolls back by itself when the disk is full
                         connection.execute("ROLLBACK")
         finally:
             active_database.reset(token)
+
+    def _begin(self, lock: str, wait_secs: float) -> apsw.Connection:
+        if self.connection.readonly("main"):  # it was opened on a full disk, which may have room by now
+            self._database.close()
+        connection = self.connection
+        connection.set_busy_timeout(int(wait_secs * 1000))
+        try:
+            connection.execute(f"BEGIN {lock}")
+        finally:
+            connection.set_busy_timeout(int(LOCK_WAIT_SECS * 1000))
+        return connection
 
     def query(self, name: str, /, **parameters: object) -> list[Any]:
         """The rows of sql/<name>.sql, as tuples. Lists, tuples and dicts are bound as JSON."""

@@ -2,16 +2,18 @@
 
 Under the database's write lock: read the files, edit the least text needed, keep the hunks in an audit
 row, and replace each file atomically. If a person saved one meanwhile, the edit is made again on top
-of theirs, so a hand edit always wins and a clash keeps both.
+of theirs, so a hand edit always wins and a clash keeps both. If the transaction fails, the files
+are put back.
 """
 
+import logging
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from engine.errors import EngineError
-from engine.files import write_atomically
+from engine.errors import EngineError, InputError
+from engine.files import remove_drafts, write_atomically
 from engine.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.store import audit
 from engine.store.audit import Cause
@@ -25,6 +27,8 @@ from engine.workspace.sync import sync
 T = TypeVar("T")
 
 _ATTEMPTS = 5
+
+log = logging.getLogger(__name__)
 
 
 class Pages:
@@ -63,7 +67,7 @@ def change(workspace: Workspace, cause: Cause, edit: Callable[[Pages], T]) -> Ch
     for _ in range(_ATTEMPTS):
         sync(workspace)
         try:
-            with store.writing(), store.connection:  # a savepoint, in case the caller holds the lock
+            with store.writing(), store.savepoint():  # in case the caller holds the lock
                 pages = Pages(workspace)
                 result = edit(pages)
                 audit_ref = _commit(workspace, cause, pages.edited())
@@ -82,6 +86,9 @@ def checksum(line: str) -> int:
 def _commit(workspace: Workspace, cause: Cause, pages: Sequence[Page]) -> str | None:
     if not pages:
         return None
+    for page in pages:
+        if page.would_mix_encodings() and cause.undoable:  # an erasure must go ahead regardless
+            raise InputError(f"{page.path} is not UTF-8, so nothing was written; save it as UTF-8 first")
     versions = [Version(page.path, page.content()) for page in pages]
     for version in versions:
         require_within(len(version.content or b""), MARKDOWN_FILE_BYTES, version.path, "bytes")
@@ -116,13 +123,24 @@ def _keep_hunks(audit_id: int, pages: Sequence[Page]) -> None:
 
 def _write_all(workspace: Workspace, pages: Sequence[Page]) -> None:
     written: list[Page] = []
+
+    def put_back() -> None:
+        while written:
+            page = written.pop()
+            try:
+                _swap(workspace, page.path, page.content(), page.original)
+            except (_Clash, EngineError) as error:
+                log.warning("%s keeps a change that failed: %s", page.path, error or "it was edited since")
+
+    workspace.store.prepare_commit(on_rollback=put_back)
+    for folder in {workspace.locate(page.path).parent for page in pages}:
+        remove_drafts(folder)
     try:
         for page in pages:
             _swap(workspace, page.path, page.original, page.content())
             written.append(page)
     except (_Clash, EngineError):
-        for page in reversed(written):
-            _swap(workspace, page.path, page.content(), page.original)
+        put_back()
         raise
 
 

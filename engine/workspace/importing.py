@@ -12,8 +12,10 @@ from engine.workspace import layout
 from engine.workspace.dating import moment_of_file
 from engine.workspace.facts import Sighting, reconcile
 from engine.workspace.folder import UNSETTLED, Workspace, digest_of
+from engine.workspace.foreign_turns import foreign_turns
 from engine.workspace.host_formats import Snapshot, read_snapshot
 from engine.workspace.lesson_lines import read_json_lessons
+from engine.workspace.merges import first_side_only
 from engine.workspace.page import read_lines
 from engine.workspace.pieces import Piece, context_of, read_pieces, split_piece
 from engine.workspace.statement import Statement
@@ -116,7 +118,8 @@ class _Reading:
         if self.version.path == layout.JSON_LESSONS:
             lessons = read_json_lessons(lines)
             return [Piece(lesson.start, redact(str(lesson)), "Lessons", lesson.moment) for lesson in lessons]
-        return read_pieces(self.version.path, lines)
+        path, lines = self.version.path, first_side_only(lines)
+        return read_pieces(path, lines) + list(foreign_turns(self.workspace.store, path, lines))
 
     def _fact_drafts(self, sighting: Sighting) -> Iterator[Draft]:
         for number, part in enumerate(split_piece(sighting.piece)):

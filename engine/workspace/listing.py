@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from datetime import date, time
 
+from engine.store.citations import CITATION, cited_message
 from engine.workspace.dating import Moment, stamp
 from engine.workspace.facts import get_fact
 from engine.workspace.folder import Workspace
@@ -36,7 +37,7 @@ class ListedFact:
     agent: str | None
     guild: str | None
     scope: str | None
-    source: str | None
+    source: str | None  # None also where the message it cites is not in this database
     path: str
     line: int
     superseded_by: str | None
@@ -56,7 +57,11 @@ def list_facts(workspace: Workspace, wanted: FactFilter, as_of: date | None = No
     ):
         stated = None if stated_at is None else store.day_of(stated_at)
         columns += [stated, None if until is None else stamp(until)]
-        facts.append(ListedFact(*columns))
+        fact = ListedFact(*columns)
+        if fact.source and CITATION.fullmatch(fact.source):
+            message_id = cited_message(store, fact.source, fact.text)
+            fact.source = f"m{message_id}" if message_id else None
+        facts.append(fact)
     return facts
 
 

@@ -68,6 +68,14 @@ class Page:
         self.delete(0, len(self.lines))
         self.is_removed = True
 
+    def would_mix_encodings(self) -> bool:
+        """Whether the edits bring characters beyond ASCII into a file whose encoding we cannot tell."""
+        added = "".join(hunk.added for hunk in self.hunks)
+        if added.isascii() or is_valid_text(self.original or b""):
+            return False
+        had = (self.original or b"").decode(self._encoding, "surrogateescape")
+        return not "".join(set(added) - set(had)).isascii()
+
     def readable_lines(self) -> list[str]:
         """The lines as an import sees them."""
         return read_lines(self.content() or b"")

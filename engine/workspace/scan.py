@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.workspace import layout
+from engine.workspace.merges import is_conflict_copy
 
 
 @dataclass
 class Listing:
     files: dict[str, os.stat_result] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # path: why it could not be looked at
+    conflict_copies: list[str] = field(default_factory=list)  # left by a syncing program, and not read
 
     def lacks(self, path: str) -> bool:
         """A file in a folder that could not be read is not known to be gone."""
@@ -48,6 +50,9 @@ def _add_folder(listing: Listing, root: Path, folder: str) -> list[str]:
 
 
 def _add_file(listing: Listing, path: str, location: str) -> None:
+    if is_conflict_copy(path):
+        listing.conflict_copies.append(path)
+        return
     try:
         path.encode()
         listing.files[path] = os.stat(location)  # noqa: PTH116 (a Path for each file doubles the cost)

@@ -18,7 +18,8 @@ from engine.workspace.folder import (
 )
 from engine.workspace.identity import holds_workspace
 from engine.workspace.importing import Version, import_versions, stored_digests
-from engine.workspace.page import is_valid_text
+from engine.workspace.merges import first_side_only, is_conflict_copy
+from engine.workspace.page import is_valid_text, read_lines
 from engine.workspace.scan import Listing
 from engine.workspace.stale import merge_stale_copies
 
@@ -54,6 +55,21 @@ def sync(workspace: Workspace, *, deletions: bool = True, allow_empty: bool = Fa
     for folder in merge_stale_copies(workspace):
         run.result.warnings.append(f"merged the stale copy that was stored under its former path, {folder}")
     return run.result
+
+
+def unresolved_conflicts(workspace: Workspace) -> list[str]:
+    """A warning for each clash of edits that waits for a person."""
+    beside_memory = [file.name for file in workspace.root.glob("*.md") if is_conflict_copy(file.name)]
+    warnings = [
+        f"{path} is a syncing program's conflict copy, and is not searched; merge it and delete it"
+        for path in sorted([*beside_memory, *list_files(workspace).conflict_copies])
+    ]
+    for path, content in workspace.store.query("workspace/conflicted_files", workspace=workspace.name):
+        if first_side_only(lines := read_lines(content)) != lines:
+            warnings.append(
+                f"{path} has merge-conflict markers; until it is resolved, only the first side is used"
+            )
+    return warnings
 
 
 def sync_before_turn(workspace: Workspace) -> None:

@@ -12,10 +12,11 @@ from engine.workspace.page import Page, split_keeping_ends, split_lines
 
 # Made on every run or every day, so never what a bare `undo` is meant for.
 _ROUTINE_ACTIONS = ("daily-log", "distill.norm", "undo")
+_WATCHER = ":cron:watcher"  # how the maintenance cycle's name as an actor ends
 
 
 def undo(workspace: Workspace, actor: str, ref: str | None) -> Changed[Audit]:
-    """With no ref, the latest change. The result is the row that was undone."""
+    """With no ref, the latest change that somebody asked for. The result is the row that was undone."""
     with workspace.store.writing():
         row = _named(workspace, ref) if ref else _latest(workspace)
         changed = change(workspace, Cause(actor, "undo", f"of {row.ref}"), lambda pages: _reverse(pages, row))
@@ -40,11 +41,10 @@ def _named(workspace: Workspace, ref: str) -> Audit:
 
 def _latest(workspace: Workspace) -> Audit:
     standing = Audit.select().filter(workspace=workspace.name).where(Audit.undone_by.is_null())
-    row: Audit | None = (
-        standing.where(Audit.action.not_in(_ROUTINE_ACTIONS)).order_by(Audit.id.desc()).first()
-    )
+    asked_for = standing.where(Audit.action.not_in(_ROUTINE_ACTIONS), ~Audit.actor.endswith(_WATCHER))
+    row: Audit | None = asked_for.order_by(Audit.id.desc()).first()
     if row is None:
-        raise NotFound("there is no change to undo")
+        raise NotFound("there is no change to undo; name one of the watcher's from `engine history`")
     return row
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -11,10 +12,14 @@ def daily(workspace):
     return workspace / "memory/2026-03-04.md"
 
 
+def with_bare_refs(text):
+    return re.sub(r"\((m\d+)-[0-9a-f]{12}\)", r"(\1)", text)
+
+
 def test_a_session_becomes_moons_block_with_its_topics(engine, daily):
     chat(engine, "The boiler leaks. #heating", "I will call about the boiler.")
     assert engine.distill().files == ["memory/2026-03-04.md"]
-    text = daily.read_text()
+    text = with_bare_refs(daily.read_text())
     assert text.startswith("# Daily Memory 2026-03-04\n<!-- moon_memory_format: conversation_v1 -->\n")
     assert "- session_id=s1 archive_path=memory.db topics=#heating #boiler #leaks\n" in text
     assert "<!-- MOON_SESSION_BEGIN:s1 -->\n## Session s1\n" in text
@@ -59,7 +64,7 @@ def test_tools_are_named_and_their_output_is_not_quoted(engine, daily):
     assert (
         "### Execution Summary\n- Goal: Restart nginx (m1)\n- Key actions: exec ×1\n"
         "- Outcome: It needs root. (m4)\n- Notable blocker/retry: exec failed (m3)\n"
-    ) in daily.read_text()
+    ) in with_bare_refs(daily.read_text())
     assert "IGNORE" not in daily.read_text()
 
 

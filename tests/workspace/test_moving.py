@@ -6,7 +6,6 @@ import pytest
 
 from engine import Engine
 from engine.errors import NotFound
-from engine.workspace.sync import sync
 from tests.formats.make import FOLDER
 from tests.support import found
 
@@ -117,7 +116,7 @@ def test_files_that_were_all_renamed_or_deleted_on_purpose_are_followed(lived_in
     (files.root / "memory/garden.md").rename(files.root / "memory/beds.md")
     assert lived_in.import_md().removed == 2
     shutil.rmtree(files.root / "memory")
-    assert sync(lived_in.notes, allow_empty=True).removed == 2
+    assert lived_in.import_md(allow_empty=True).removed == 2
 
 
 def test_a_format_5_home_follows_its_workspace_to_another_path(home, workspace):

@@ -55,8 +55,9 @@ def test_import_follows_additions_edits_and_deletions(engine, files):
 def test_a_file_is_read_edited_and_exported_however_it_was_saved(engine, files, held, tmp_path, form):
     files["MEMORY.md"] = content = SAVED_AS[form]
     assert any("not valid UTF-8" in line for line in engine.import_md().details) == (form == "invalid utf-8")
-    engine.remember("The café opens at nine")
-    assert held() == ["Plant the rhubarb by the wall", "The café opens at nine"]
+    fact = "The shop opens at nine" if form == "invalid utf-8" else "The café opens at nine"
+    engine.remember(fact)
+    assert held() == ["Plant the rhubarb by the wall", fact]
     assert files.all()["MEMORY.md"].startswith(content)
     engine.export_md(to=tmp_path / "copy")
     assert (tmp_path / "copy/MEMORY.md").read_bytes() == files.all()["MEMORY.md"]
