@@ -6,6 +6,7 @@ A method is a command, and its result is the report.
 import itertools
 import json
 import logging
+import re
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -23,6 +24,7 @@ PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -
 INTERNAL_ERROR, ENGINE_ERROR = -32603, -32000
 
 _WORKERS = 32  # enough that calls waiting for a lock or a model never hold up a packet
+_HOST_CODE = re.compile(r"[A-Z0-9_]{1,60}")  # such as LLM_COMPLETION_TIMEOUT; free text might quote a key
 
 log = logging.getLogger(__name__)
 
@@ -136,9 +138,12 @@ class Server:
             raise ProviderError(f"the host did not answer {method} in time") from None
         finally:
             del self._awaited[own_id]
-        if not isinstance(result := reply.get("result"), dict):
-            raise ProviderError(f"the host refused {method}")
-        return result
+        match reply:
+            case {"result": dict(result)}:
+                return result
+            case {"error": {"data": {"code": str(code)}}} if _HOST_CODE.fullmatch(code):
+                raise ProviderError(f"the host refused {method} ({code})")
+        raise ProviderError(f"the host refused {method}")
 
     def _reply(self, request: dict[str, Any], outcome: dict[str, Any]) -> None:
         if "id" in request:  # a notification gets none

@@ -22,9 +22,12 @@ def promote(
     to: Annotated[str | None, "A file in the workspace. A record's default is its Promote-To."] = None,
     reason: Reason = "",
 ) -> Promoted:
-    """Copy a memory to the end of another file, such as SOUL.md, AGENTS.md, TOOLS.md or a topic."""
+    """Copy a memory to the end of another file, such as SOUL.md, AGENTS.md or a topic."""
     changed = copy_to_file(context.notes, context.cause("promote", reason), ref, to)
     detail = (
         f"Promoted {ref} to {changed.result}" if changed.audit else f"{ref} is already in {changed.result}"
     )
-    return Promoted(changed.result, changed.audit, details=[detail])
+    promoted = Promoted(changed.result, changed.audit, details=[detail])
+    if changed.result == "TOOLS.md":
+        promoted.details.append("OpenClaw no longer shows TOOLS.md to the model; a rule belongs in AGENTS.md")
+    return promoted

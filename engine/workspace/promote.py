@@ -1,4 +1,4 @@
-"""Copy a memory to a file that the agent always reads, such as SOUL.md, AGENTS.md or TOOLS.md."""
+"""Copy a memory to a file that the agent always reads, such as SOUL.md or AGENTS.md."""
 
 import re
 from collections.abc import Sequence
@@ -53,7 +53,7 @@ def promote(
             else _referred_to(pages, source.strip())
         )
         if not (given := target or excerpt.target):
-            raise InputError("say where to promote it, such as --to TOOLS.md")
+            raise InputError("say where to promote it, such as --to AGENTS.md")
         page = pages[workspace.relative(given)]
         if page is excerpt.page:
             raise InputError(f"it is already in {page.path}")

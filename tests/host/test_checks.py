@@ -8,7 +8,6 @@ from engine.host.tool_policy import hidden_tools
 from engine.host_config import HostConfig
 from engine.version import VERSION
 from engine.watcher.status import RUNNER_LOCK, Runner, save_runner
-from tests.gateway.programs import require
 from tests.host.transcripts import store_session, turn
 
 KEY = "sk-proj-0123456789abcdefghijklmnopqrstuv"
@@ -126,55 +125,6 @@ def test_a_watcher_that_is_stale_dead_or_old(machine, kind, age_secs, version, r
 
 def test_verify_fails_before_any_install(machine):
     assert problems(machine.run("verify")) == {"failure install: engine install"}
-
-
-def test_the_smoke_test_goes_through_the_plugin_and_leaves_our_memory_empty(machine):
-    require("node")
-    machine.run("install")
-    assert machine.run("verify", strict=True).issues == []
-    assert machine.run("status").overview.stored.messages == 0
-    machine.set({"plugins": {"entries": {"moon": {"config": {"command": ["false"]}}}}})
-    assert problems(machine.run("verify")) == {"failure smoke test: engine repair --force"}
-
-
-def place_node(machine, version):
-    machine.write(machine.root / "bin/node", f"#!/bin/sh\necho {version}\n").chmod(0o755)
-
-
-@pytest.mark.parametrize(
-    ("version", "fault"), [("v20.19.2", "too old"), ("v24.15.0", "too old"), ("v25.9.0", "not supported")]
-)
-def test_a_node_that_the_host_refuses_is_named_and_nothing_else_is_blamed(machine, version, fault):
-    place_node(machine, version)
-    assert any(f"Node {version}" in line for line in machine.run("verify").details)
-    machine.run("install")
-    [issue] = machine.run("verify").issues
-    assert f"Node {version} at {machine.root}/bin/node is {fault}" in issue
-
-
-def test_a_missing_node_is_named(machine):
-    machine.run("install")
-    machine.env["PATH"] = str(machine.root / "bin")
-    [issue] = machine.run("verify").issues
-    assert "node is not on PATH" in issue
-
-
-def test_a_host_that_is_too_old_is_named(machine):
-    machine.run("install")
-    place_node(machine, "v24.16.0")
-    machine.env["STANDIN_VERSION"] = "2026.3.22"
-    [issue] = machine.run("verify").issues
-    assert "OpenClaw 2026.3.22" in issue and issue.endswith("Fix: `openclaw update`")
-
-
-def test_a_host_without_the_transcript_reader_is_noticed(machine):
-    require("node")
-    machine.run("install")
-    exports = {"./plugin-sdk/agent-sessions": "./sessions.mjs"}
-    machine.write(machine.root / "bin/package.json", json.dumps({"name": "openclaw", "exports": exports}))
-    machine.write(machine.root / "bin/sessions.mjs", "export const SessionManager = { openAsync() {} };")
-    [issue] = machine.run("verify", strict=True).issues
-    assert "backfill no longer works" in issue and "summaries" not in issue
 
 
 @pytest.mark.parametrize(

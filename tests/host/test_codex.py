@@ -26,7 +26,7 @@ def test_records_in_the_skills_own_forms_are_indexed_and_promoted(engine, worksp
     engine.import_md()
     assert "Prune the build cache" in " ".join(found(engine, "prune build cache"))
     for record, target, words in [
-        ("ERR-20260304-001", "TOOLS.md", "Prune the build cache"),
+        ("ERR-20260304-001", "AGENTS.md", "Prune the build cache"),
         ("LRN-20260304-001", "AGENTS.md", "installed with pnpm"),
         ("FRQ-20260304-001", "memory/topics/invoices.md", "one spreadsheet"),
     ]:

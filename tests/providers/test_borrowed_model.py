@@ -11,13 +11,14 @@ SUMMARY = "## Current Goal\n- Paint\n## Decisions\n- Green\n## Open Tasks\n- Buy
 
 
 @pytest.mark.parametrize(
-    ("answer", "method"),
+    ("answer", "method", "reason"),
     [
-        ({"result": {"text": SUMMARY}}, "openclaw:default"),
-        ({"error": {"code": -32000, "message": "401: bad key made-up"}}, "local"),
+        ({"result": {"text": SUMMARY}}, "openclaw:default", ""),
+        ({"error": {"data": {"code": "LLM_COMPLETION_TIMEOUT"}}}, "local", "(LLM_COMPLETION_TIMEOUT)"),
+        ({"error": {"code": -32000, "message": "401: bad key made-up"}}, "local", "refused"),
     ],
 )
-def test_cleanse_asks_the_plugin(engine, home, answer, method):
+def test_cleanse_asks_the_plugin(engine, home, answer, method, reason):
     chat(engine, "Help me paint the fence.")
     (home / "moon.toml").write_text('[embed]\nmode = "off"')
     with Popen([*PROGRAM, "serve", "--maintain"], stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True) as server:
@@ -33,4 +34,5 @@ def test_cleanse_asks_the_plugin(engine, home, answer, method):
     assert request["method"] == "complete"
     assert "Help me paint the fence." in request["params"]["prompt"]
     assert reply["result"]["data"]["method"] == method
+    assert reason in json.dumps(reply)
     assert "made-up" not in json.dumps(reply) + logged

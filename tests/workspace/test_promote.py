@@ -49,7 +49,8 @@ def test_a_section_is_promoted_by_the_ref_that_recall_gives_or_by_its_title(engi
 
 def test_a_codex_record_goes_where_it_asks_and_is_marked(engine, files):
     files["memory/ERRORS.md"] = RECORD
-    assert engine.promote("err-20260304-001").path == "TOOLS.md"
+    promoted = engine.promote("err-20260304-001")
+    assert promoted.path == "TOOLS.md" and "no longer shows TOOLS.md" in promoted.details[-1]
     assert "Unset the proxy." in files["TOOLS.md"] and "Logged" not in files["TOOLS.md"]
     assert files["memory/ERRORS.md"] == RECORD.replace("pending", "promoted", 1)
     with pytest.raises(InputError, match="--to"):
