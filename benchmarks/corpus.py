@@ -15,18 +15,17 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-import huggingface_hub
 import numpy as np
 
-from benchmarks.embeddings import embed_cached, load_model
-from engine.index.model import TOKENIZER_FILE
-from engine.settings import EmbedSettings
+from benchmarks.embeddings import embed_cached
+from engine.index.catalog import ENGLISH
+from engine.index.model import load_model
+from engine.index.model_files import ModelCache
 from engine.text.terms import terms
 
 SESSION_LENGTH = 40
 ORIGINALS = 100_000  # later passages are altered copies of these
 _SUBJECT_WORDS = 150
-_WORD_MODEL = EmbedSettings(model="Xenova/all-MiniLM-L6-v2")  # so that the text is the same under any default
 _PHRASES = json.loads((Path(__file__).parent / "data" / "chat-phrases.json").read_text(encoding="utf-8"))
 # Not the engine's list: a change to that must not change the corpus, which takes minutes to embed.
 _STOP_WORDS = frozenset(_PHRASES["stop words"].split())
@@ -37,7 +36,7 @@ _SYLLABLES = [
 
 class Corpus:
     def __init__(self, cache: Path) -> None:
-        model = load_model(_WORD_MODEL)  # fetches the tokenizer too
+        model = load_model(ENGLISH, download=True)  # not the default, whose change would change the text
         self._words = _vocabulary()
         vectors = embed_cached(self._words, cache, model).astype(np.float32)
         self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -129,9 +128,7 @@ def _name(rng: random.Random) -> str:
 
 def _vocabulary() -> list[str]:
     """The English model's whole words, which its tokenizer lists from common to rare."""
-    settings = _WORD_MODEL
-    path = huggingface_hub.try_to_load_from_cache(settings.model, TOKENIZER_FILE, revision=settings.revision)
-    ranks = json.loads(Path(path).read_text(encoding="utf-8"))["model"]["vocab"]
+    ranks = json.loads(ModelCache().locate(ENGLISH).tokenizer.read_text(encoding="utf-8"))["model"]["vocab"]
     return [
         word for word in sorted(ranks, key=ranks.get) if re.fullmatch("[a-z]{3,}", word) and _is_content(word)
     ]

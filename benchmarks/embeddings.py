@@ -4,28 +4,21 @@ import hashlib
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import apsw
 import numpy as np
 
-from engine.index.model import EmbeddingModel, fetch
+from engine.index.catalog import MULTILINGUAL
+from engine.index.model import EmbeddingModel, load_model
 from engine.index.quantize import Floats
-from engine.settings import EmbedSettings
 
 _encode = EmbeddingModel.encode
 
 
-@cache
-def load_model(settings: EmbedSettings) -> EmbeddingModel:
-    fetch(settings)
-    return EmbeddingModel(settings)
-
-
 def default_model() -> EmbeddingModel:
-    return load_model(EmbedSettings(model="multilingual"))
+    return load_model(MULTILINGUAL, download=True)
 
 
 class VectorCache:
@@ -40,7 +33,7 @@ class VectorCache:
         self._database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
 
     def encode(self, model: EmbeddingModel, text: str) -> Floats:
-        key = hashlib.blake2b(f"{model.identity}\n{text}".encode(), digest_size=16).digest()
+        key = hashlib.blake2b(f"{model.weights_id}\n{text}".encode(), digest_size=16).digest()
         with self._lock:
             stored = self._database.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).get
         if stored is None:

@@ -11,6 +11,7 @@ from engine.access import MAIN_SESSION, OWNER, Sender, SessionKey, Viewer, audie
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.host_config import HostConfig
 from engine.index.embedder import Embedder
+from engine.index.vectors import model_in_use
 from engine.providers import HostCall, Model, choose_model
 from engine.settings import Settings
 from engine.store.audit import Cause
@@ -64,7 +65,7 @@ class Runtime:
     @property
     def embedder(self) -> Embedder:
         with self._opening:
-            self._embedder = self._embedder or Embedder(self.settings.embed)
+            self._embedder = self._embedder or Embedder(self.settings, lambda: model_in_use(self.store))
             return self._embedder
 
     def reload(self, env: Mapping[str, str]) -> None:

@@ -83,12 +83,18 @@ class EmbedSettings:
         Literal["auto", "manual", "off"],
         "`auto` embeds in the background, `manual` only by command; `off` searches by keyword alone.",
     ] = "auto"
-    model: Annotated[str, "A Hugging Face name, or a folder, with tokenizer.json."] = (
-        "Xenova/all-MiniLM-L6-v2"
+    model: Annotated[
+        str,
+        "`auto` keeps the home's model. Or `multilingual`, `english`, a Hugging Face name, or a folder.",
+    ] = "auto"
+    model_file: Annotated[str, "The ONNX file of a model given by Hugging Face name or folder."] = (
+        "onnx/model_quantized.onnx"
     )
-    model_file: Annotated[str, "The ONNX file within it."] = "onnx/model_quantized.onnx"
-    revision: Annotated[str, "The branch, tag or commit to fetch."] = "main"
-    pooling: Annotated[Literal["mean", "cls", "last"], "How token vectors become one."] = "mean"
+    revision: Annotated[str, "Its branch, tag or commit. The named models are pinned."] = "main"
+    pooling: Annotated[
+        Literal["mean", "cls", "last", "model"],
+        "How its token vectors become one. `model` takes its own `sentence_embedding`.",
+    ] = "mean"
     query_prefix: Annotated[str, "Text that the model expects before a query."] = ""
     passage_prefix: Annotated[str, "Text that the model expects before a passage."] = ""
     query_timeout_secs: Annotated[Seconds, "How long a search waits for the model, loading included."] = 3
@@ -96,6 +102,7 @@ class EmbedSettings:
     max_docs_per_cycle: Annotated[Positive | None, "Sessions and files embedded in one cycle."] = None
     min_pending_docs: Annotated[Count, "The backlog, in sessions and files, that starts embedding."] = 1
     max_cycle_secs: Annotated[Seconds, "Time that one cycle may spend embedding."] = 300
+    max_tokens: Annotated[Positive, "The longest text that a model of your own was trained on."] = 256
 
 
 @dataclass(frozen=True)

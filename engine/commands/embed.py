@@ -1,12 +1,14 @@
 import time
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from engine.commands import DryRun
 from engine.context import Context
 from engine.declared import Positive
+from engine.errors import InputError
 from engine.index import vectors
 from engine.index.backlog import EmbeddingRun, embed_pending
+from engine.index.catalog import NAMED, configured_model
 from engine.index.collections import threads_in
 from engine.registry import command
 from engine.report import Result
@@ -21,7 +23,7 @@ class Embedded(Result):
     keywords_only: str | None = None  # why there is no model, if there is none
 
 
-@command("Maintenance", "embed --all", "embed --name history_lib --max-docs 25")
+@command("Maintenance", "embed --all", "embed --model multilingual", "embed --name history_lib --max-docs 25")
 def embed(
     context: Context,
     *,
@@ -30,9 +32,15 @@ def embed(
     max_docs: Annotated[Positive, "How many sessions and files to embed."] = DEFAULT_MAX_DOCS,
     watcher_trigger: Annotated[bool, "Stop after [embed] max_cycle_secs, as the watcher does."] = False,
     dry_run: DryRun = False,
+    model: Annotated[
+        Literal["multilingual", "english"] | None,
+        "Switch this home's model, and embed everything again.",
+    ] = None,
 ) -> Embedded:
     """Give passages their vectors, fetching the model if it is missing. It resumes where it stopped."""
-    store = context.store
+    store, switch_to = context.store, NAMED[model] if model else None
+    if switch_to and configured_model(context.settings.embed) not in (None, switch_to):
+        raise InputError(f"[embed] in {context.settings.config_path} names another model; remove that")
     if dry_run:
         return described(EmbeddingRun(0, vectors.backlog(store).passages))
     deadline = time.monotonic() + context.settings.embed.max_cycle_secs
@@ -41,9 +49,14 @@ def embed(
         context.embedder,
         lambda: watcher_trigger and time.monotonic() > deadline,
         threads=threads_in(store, context.agent, name),
-        max_docs=None if all else max_docs,
+        max_docs=None if all or switch_to else max_docs,
+        switch_to=switch_to,
     )
-    return described(run)
+    result = described(run)
+    if switch_to and run.keywords_only:
+        result.details.pop()  # search goes on as before
+        result.issues.append(f"the model was not switched: {run.keywords_only}")
+    return result
 
 
 def described(run: EmbeddingRun) -> Embedded:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from engine.errors import InputError
+from engine.errors import InputError, ModelUnavailable
 from engine.host.backup import Check, damage
 from engine.host.findings import REPAIR, Finding
 from engine.host.home import loose_paths
 from engine.index import vectors
+from engine.index.catalog import ENGLISH, ModelSpec, chosen_model, configured_model
+from engine.index.model_files import ModelCache
 from engine.settings import Settings
 from engine.store.database import Store
 from engine.version import VERSION
@@ -44,12 +46,24 @@ def search_checks(store: Store, settings: Settings) -> Iterator[Finding]:
     if settings.embed.mode == "off":
         yield Finding("search", "note", "keywords only: [embed] mode is off")
         return
-    if reason := keywords_only(store):
+    model = chosen_model(settings.embed, vectors.model_in_use(store))
+    if reason := _missing_files(model, settings) or keywords_only(store):
         yield Finding("search", "note", f"keywords only: {reason}", EMBED)
     else:
-        yield Finding("search", "ok", f"keywords and vectors from {settings.embed.model}")
+        yield Finding("search", "ok", f"keywords and vectors from {model.model}")
+    if model == ENGLISH and vectors.model_in_use(store) and not configured_model(settings.embed):
+        message = "this home's model reads only English; the multilingual one recalls more, in any language"
+        yield Finding("model", "note", message, "engine embed --model multilingual")
     if pending := vectors.backlog(store).passages:
         yield Finding("backlog", "note", f"passages waiting for a vector: {pending}", EMBED)
+
+
+def _missing_files(model: ModelSpec, settings: Settings) -> str | None:
+    try:
+        ModelCache(settings.env).locate(model)
+    except ModelUnavailable as error:
+        return str(error).removesuffix("; run `engine embed`")
+    return None
 
 
 def keywords_only(store: Store) -> str | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.errors import ModelUnavailable
 from engine.index import clusters, vectors
+from engine.index.catalog import ModelSpec
 from engine.index.embedder import Embedder
 from engine.index.probe_fitting import fit_probes
 from engine.progress import progress
@@ -23,13 +24,16 @@ def embed_pending(
     should_stop: Callable[[], bool],
     threads: list[int] | None = None,
     max_docs: int | None = None,
+    switch_to: ModelSpec | None = None,
 ) -> EmbeddingRun:
     """Embeds, then retrains the clusters that are due. `should_stop` is asked between batches."""
+    stored = vectors.model_in_use(store)
     try:
-        model = embedder.model(download=True)
+        model = embedder.model(download=True, spec=switch_to)
     except ModelUnavailable as error:
         return EmbeddingRun(0, vectors.backlog(store).passages, str(error))
-    vectors.adopt(store, model)
+    if model.identity != stored:  # not otherwise, or a switch made while the model loaded would be undone
+        vectors.adopt(store, model)
     fit_probes(store, model)
     embedded = 0
     with progress("Embedding", vectors.backlog(store).passages) as advance:

@@ -1,17 +1,17 @@
-"""The embedding models that have a name here, and which model the settings mean."""
+"""The embedding models that have a name here, and which model a home uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.settings import EmbedSettings
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """Where a model's files are, and how it is used."""
+    """Where a model's files are, and how it is used. The fields are those of `[embed]`."""
 
-    source: str  # a Hugging Face name, or a folder
+    model: str
     revision: str
-    weights: str
+    model_file: str
     pooling: str
     max_tokens: int
     query_prefix: str = ""
@@ -19,25 +19,42 @@ class ModelSpec:
 
 
 MULTILINGUAL = ModelSpec(
-    source="ibm-granite/granite-embedding-97m-multilingual-r2",
+    model="ibm-granite/granite-embedding-97m-multilingual-r2",
     revision="d0638e6c9b1f30388df3fd3187951b547c422883",
-    weights="model.safetensors",
+    model_file="model.safetensors",
     pooling="cls",
     max_tokens=512,
 )
-# Its graph is written on each machine, so the published weights identify it, not a file's checksum.
-MULTILINGUAL_IDENTITY = "granite-97m-multilingual-r2 d0638e6c9b1f"
+ENGLISH = ModelSpec(
+    model="Xenova/all-MiniLM-L6-v2",
+    revision="751bff37182d3f1213fa05d7196b954e230abad9",
+    model_file="onnx/model_quantized.onnx",
+    pooling="mean",
+    max_tokens=256,
+)
+NAMED = {"multilingual": MULTILINGUAL, "english": ENGLISH}
+# Its graph is written on each machine, so the published revision names it, and not a file's checksum.
+MULTILINGUAL_WEIGHTS = "granite-97m-multilingual-r2 d0638e6c9b1f"
 
 
-def spec_of(settings: EmbedSettings) -> ModelSpec:
-    if settings.model == "multilingual":
-        return MULTILINGUAL
-    return ModelSpec(
-        settings.model,
-        settings.revision,
-        settings.model_file,
-        settings.pooling,
-        256,
-        settings.query_prefix,
-        settings.passage_prefix,
-    )
+def configured_model(settings: EmbedSettings) -> ModelSpec | None:
+    """The model that moon.toml asks for. None if it leaves the choice to the home."""
+    if settings.model in NAMED:
+        return NAMED[settings.model]
+    if settings.model == MULTILINGUAL.model and settings.model_file == ENGLISH.model_file:
+        return MULTILINGUAL  # none of its own ONNX files was named
+    spec = ModelSpec(**{name: getattr(settings, name) for name in vars(ENGLISH)})
+    if spec.model == "auto":
+        spec = replace(spec, model=ENGLISH.model)  # whose files and pooling the other keys default to
+    if spec.model == ENGLISH.model and spec.revision == "main":
+        spec = replace(spec, revision=ENGLISH.revision)
+    return None if settings.model == "auto" and spec == ENGLISH else spec
+
+
+def chosen_model(settings: EmbedSettings, stored: str | None = None) -> ModelSpec:
+    """Unless moon.toml says otherwise, a home keeps the model that made its `stored` vectors."""
+    return configured_model(settings) or (ENGLISH if not is_multilingual(stored or "") else MULTILINGUAL)
+
+
+def is_multilingual(identity: str) -> bool:
+    return identity.startswith(MULTILINGUAL_WEIGHTS)

@@ -2,11 +2,15 @@
 
 import queue
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ModelUnavailable
-from engine.settings import EmbedSettings
+from engine.index.catalog import ModelSpec, chosen_model
+from engine.index.shutdown import delaying_exit
+from engine.settings import Settings
 
 if TYPE_CHECKING:
     from engine.index.model import EmbeddingModel
@@ -22,26 +26,30 @@ PendingMeaning = Future[Meaning]
 
 
 class Embedder:
-    def __init__(self, settings: EmbedSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, stored_model: Callable[[], str | None]) -> None:
+        """`stored_model` gives the identity of the model that made the home's vectors."""
+        self._settings, self._env = settings.embed, settings.env
+        self._stored_model = stored_model
+        self.waits_for_loading = False  # if set, query_timeout_secs starts once the model is loaded
         self._model: EmbeddingModel | None = None
-        self._loading = threading.Lock()
         self._queries: queue.SimpleQueue[tuple[str, str, PendingMeaning] | None] = queue.SimpleQueue()
         self._overdue: PendingMeaning | None = None
         # A daemon, because a stalled model must not stop the process from ending.
         threading.Thread(target=self._answer_queries, name="embedder", daemon=True).start()
 
-    def model(self, *, download: bool = False) -> "EmbeddingModel":
+    def model(self, *, download: bool = False, spec: ModelSpec | None = None) -> "EmbeddingModel":
+        """Loads the home's model, or the one in `spec`."""
         if self._settings.mode == "off":
             raise ModelUnavailable("[embed] mode is off")
-        from engine.index.model import EmbeddingModel, fetch
+        spec = spec or chosen_model(self._settings, self._stored_model())
+        model = self._model
+        if model is None or model.spec != spec:
+            with delaying_exit():
+                from engine.index.model import load_model  # slow, and a keyword search does without
+                from engine.index.model_files import ModelCache
 
-        if download:
-            fetch(self._settings)
-        with self._loading:
-            if self._model is None:
-                self._model = EmbeddingModel(self._settings)
-            return self._model
+            model = self._model = load_model(spec, ModelCache(self._env), download=download)
+        return model
 
     def start(self, query: str, stored_model: str | None) -> PendingMeaning:
         """Begins embedding a query for `stored_model`'s vectors, while the caller searches by keyword."""
@@ -55,6 +63,9 @@ class Embedder:
         return pending
 
     def finish(self, pending: PendingMeaning) -> Meaning:
+        if self.waits_for_loading and not pending.done():
+            with suppress(ModelUnavailable):  # `pending` will give the reason
+                self.model()
         try:
             return pending.result(self._settings.query_timeout_secs)
         except TimeoutError:
@@ -69,7 +80,7 @@ class Embedder:
                 pending.set_exception(ModelUnavailable(str(error)))
 
     def _meaning(self, query: str, stored_model: str) -> Meaning:
-        model = self.model()
+        model = self.model(spec=chosen_model(self._settings, stored_model))
         if model.identity != stored_model:
             raise ModelUnavailable("the vectors are another model's; run `engine embed --all`")
         unrelated = model.calibration.unrelated_cosine(query)

@@ -1,98 +1,75 @@
-"""An ONNX sentence model: finding its files, fetching them, and turning text into a vector."""
+"""An ONNX sentence model, which turns text into a vector."""
 
 import hashlib
 import os
+import threading
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 # onnxruntime reads this once, on import, and otherwise sends telemetry.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-import huggingface_hub
 import numpy as np
 import onnxruntime
 import tokenizers
 
 from engine.errors import ModelUnavailable
-from engine.files import write_atomically
+from engine.index.byte_pairs import BytePairTokenizer
 from engine.index.calibration import Calibration
-from engine.index.catalog import MULTILINGUAL, MULTILINGUAL_IDENTITY, ModelSpec, spec_of
+from engine.index.catalog import MULTILINGUAL, MULTILINGUAL_WEIGHTS, ModelSpec, chosen_model
+from engine.index.model_files import ModelCache, ModelFiles
 from engine.index.quantize import Floats, Vector, quantize
+from engine.index.shutdown import delaying_exit
 from engine.settings import EmbedSettings
 
-TOKENIZER_FILE = "tokenizer.json"
-
-
-def fetch(settings: EmbedSettings) -> None:
-    """Downloads what the cache lacks, with a progress bar. A cached model needs no network."""
-    spec = spec_of(settings)
-    for name in (TOKENIZER_FILE, spec.weights, *(["config.json"] if spec == MULTILINGUAL else [])):
-        if _local_file(spec, name):
-            continue
-        try:
-            huggingface_hub.hf_hub_download(spec.source, name, revision=spec.revision)
-        except Exception as error:  # the hub's errors share no base class
-            reason = str(error).strip().partition("\n")[0]
-            raise ModelUnavailable(f"cannot get {name} of {spec.source}: {reason}") from error
-
-
-def _local_file(spec: ModelSpec, name: str) -> Path | None:
-    folder = Path(spec.source).expanduser()
-    if folder.is_absolute() or folder.is_dir():
-        if not (folder / name).is_file():
-            raise ModelUnavailable(f"{folder / name} does not exist; check [embed] model and model_file")
-        return folder / name
-    try:
-        cached = huggingface_hub.try_to_load_from_cache(spec.source, name, revision=spec.revision)
-    except ValueError as error:
-        raise ModelUnavailable(f"{spec.source} is neither a folder nor a model's name") from error
-    return Path(cached) if isinstance(cached, str) else None
+_CENTRE = Path(__file__).with_name("multilingual_centre.txt")
+_TOKEN_OUTPUTS = ("last_hidden_state", "token_embeddings")
+_loading = threading.Lock()
 
 
 class EmbeddingModel:
-    """Loads from disk alone. `identity` differs whenever the vectors could."""
+    """`identity` differs whenever the vectors could. Any thread may use it."""
 
-    def __init__(self, settings: EmbedSettings) -> None:
-        spec = spec_of(settings)
-        weights, vocabulary = (_local_file(spec, name) for name in (spec.weights, TOKENIZER_FILE))
-        if not (weights and vocabulary):
-            raise ModelUnavailable(f"{spec.source} is not downloaded; run `engine embed`")
-        if spec == MULTILINGUAL:
-            weights = _converted(weights)
-        self._spec = spec
-        with weights.open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()[:12]
-        self.identity = f"{checksum} {settings.pooling} {settings.passage_prefix}".strip()
-        if spec == MULTILINGUAL:
-            self.identity = MULTILINGUAL_IDENTITY
+    def __init__(self, spec: ModelSpec, files: ModelFiles) -> None:
+        self.spec = spec
         self.calibration = Calibration(self.embed_query)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a backlog must leave a core for the turn
-        options.log_severity_level = 4
+        self.weights_id = MULTILINGUAL_WEIGHTS if spec == MULTILINGUAL else _checksum(files.graph)
+        self.identity = f"{self.weights_id} {spec.pooling} {spec.passage_prefix}".strip()
+        self._centre = np.loadtxt(_CENTRE, np.float32).ravel() if spec == MULTILINGUAL else None
         try:
-            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(spec.max_tokens)
-            self._tokenizer = tokenizer.compile()
-            self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+            self._tokenize = _tokenizer(spec, files.tokenizer)
+            self._session = _session(spec, files.graph)
             self._inputs = [node.name for node in self._session.get_inputs()]
-            self.embed_query("probe")
+            self._output = _output(spec, [node.name for node in self._session.get_outputs()])
+            width = len(self.embed_query("probe").values)
+        except ModelUnavailable:
+            raise
         except Exception as error:  # both libraries raise bare exceptions
             raise ModelUnavailable(
-                f"{weights} is unusable ({error}); delete it and run `engine embed`"
+                f"{files.graph} is unusable ({error}); delete it and run `engine embed`"
             ) from error
+        if width % 8:
+            raise ModelUnavailable(f"{spec.model} gives vectors of {width} numbers, not a multiple of 8")
 
     def embed_query(self, text: str) -> Vector:
-        return quantize(self.encode(self._spec.query_prefix + text))
+        return self._embed(self.spec.query_prefix + text)
 
     def embed_passage(self, text: str) -> Vector:
-        return quantize(self.encode(self._spec.passage_prefix + text))
+        return self._embed(self.spec.passage_prefix + text)
+
+    def _embed(self, text: str) -> Vector:
+        vector = self.encode(text)
+        if self._centre is not None:
+            vector = vector / np.linalg.norm(vector) - self._centre
+        return quantize(vector)
 
     def encode(self, text: str) -> Floats:
-        """The vector as the model gives it."""
-        output = self._run(text)[0][0]
+        """The vector as the model's publisher defines it."""
+        output = self._run(text, self._output)
         if output.ndim == 1:  # the model pools by itself
-            return np.asarray(output)
-        pooling = self._spec.pooling
+            return output
+        pooling = self.spec.pooling
         return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0 if pooling == "cls" else -1])
 
     def encode_phrasing(self, text: str) -> Floats:
@@ -100,27 +77,76 @@ class EmbeddingModel:
 
         Only our own graph has one. For any other model, the sentence vector stands in.
         """
-        if self._spec != MULTILINGUAL:
-            return self.encode(self._spec.passage_prefix + text)
-        return np.asarray(self._run(text)[1][0])
+        if self.spec != MULTILINGUAL:
+            return self.encode(self.spec.passage_prefix + text)
+        return self._run(text, self._session.get_outputs()[1].name)
 
-    def _run(self, text: str) -> list[Floats]:
-        # One text at a time: a batch is no faster on a CPU, and would sway a quantized model's result.
-        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
-        inputs = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-            "position_ids": np.arange(ids.size, dtype=np.int64)[None],
-        }
-        return list(self._session.run(None, {name: inputs[name] for name in self._inputs}))
+    def _run(self, text: str, output: str) -> Floats:
+        # One text at a time: in a batch, one text would sway another's 8-bit scales.
+        with delaying_exit():
+            ids = np.array([self._tokenize(text)], dtype=np.int64)
+            inputs = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+                "position_ids": np.arange(ids.size, dtype=np.int64)[None],
+            }
+            [batch] = self._session.run([output], {name: inputs[name] for name in self._inputs})
+        return np.asarray(batch[0])
 
 
-def _converted(weights: Path) -> Path:
-    graph = weights.parents[2] / "converted" / "accurate-2.onnx"
-    if not graph.exists():
-        from engine.index.modernbert import convert
+def load_model(spec: ModelSpec, cache: ModelCache | None = None, *, download: bool = False) -> EmbeddingModel:
+    """The engines of one process share a model, for as long as its file is unchanged."""
+    cache = cache or ModelCache()
+    if download:
+        cache.fetch(spec)
+    files = cache.locate(spec)
+    with _loading, delaying_exit():
+        return _shared_model(spec, files, files.graph.stat().st_mtime_ns)
 
-        model = convert(weights.with_name("config.json"), weights, MULTILINGUAL.max_tokens)
-        write_atomically(graph, model.SerializeToString())
-    return graph
+
+def fetch(settings: EmbedSettings) -> None:
+    """Downloads the model that a new home with these settings would use."""
+    ModelCache().fetch(chosen_model(settings))
+
+
+@lru_cache(maxsize=2)
+def _shared_model(spec: ModelSpec, files: ModelFiles, _modified: int) -> EmbeddingModel:
+    return EmbeddingModel(spec, files)
+
+
+def _tokenizer(spec: ModelSpec, path: Path) -> Callable[[str], list[int]]:
+    if spec == MULTILINGUAL:
+        byte_pairs = BytePairTokenizer(path)
+        return lambda text: byte_pairs.encode(text, spec.max_tokens)
+    tokenizer = tokenizers.Tokenizer.from_file(str(path))
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(spec.max_tokens)
+    compiled = tokenizer.compile()
+    return lambda text: compiled.encode(text).ids
+
+
+def _session(spec: ModelSpec, graph: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # a backlog must leave a core for the turn
+    options.log_severity_level = 4
+    if spec == MULTILINGUAL:  # its weights use all 8 bits, which overflows on x86 without VNNI
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _output(spec: ModelSpec, outputs: list[str]) -> str:
+    if spec.pooling != "model":
+        return next((name for name in outputs if name in _TOKEN_OUTPUTS), outputs[0])
+    if "sentence_embedding" not in outputs:
+        raise ModelUnavailable(f"{spec.model} has no sentence_embedding output; change [embed] pooling")
+    return "sentence_embedding"
+
+
+def _checksum(graph: Path) -> str:
+    """Of the graph, and of the weights that exporters put beside it."""
+    digest = hashlib.sha256()
+    for path in (graph, Path(f"{graph}_data"), Path(f"{graph}.data")):
+        if path.exists():
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()[:12]

@@ -10,7 +10,6 @@ from onnx import TensorProto, helper, numpy_helper
 
 from engine.index.quantize import Floats
 
-_BLOCK = 128  # weights and activations are scaled in blocks of so many
 # Here the tokens still carry person, tense and mood, which the last layers give up for the topic.
 _PHRASING_LAYER = 7
 
@@ -51,11 +50,17 @@ class _Graph:
         return name
 
     def linear(self, x: str, weight: Floats) -> str:
-        outputs, inputs = weight.shape
-        values, scales = _int8(weight.reshape(outputs, -1, _BLOCK))
-        unsigned = (values.astype(np.int16) + 128).astype(np.uint8)
-        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK}
-        return self.op("com.microsoft.MatMulNBits", x, unsigned, scales.ravel(), accuracy_level=4, **shape)
+        """Multiplies in 8 bits, with one scale for all of `x`."""
+        values, scales = _int8(weight)
+        return self.op("com.microsoft.DynamicQuantizeMatMul", x, values.T, scales.ravel())
+
+    def linear_by_token(self, x: str, weight: Floats) -> str:
+        """The same with a scale for each token, for where one token can be a thousand times the others."""
+        peaks = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[2]), np.float32(1e-12))
+        return self.op("Mul", self.linear(self.op("Div", x, peaks), weight), peaks)
+
+    def first(self, x: str, count: int, axis: int = 1) -> str:
+        return self.op("Slice", x, [0], [count], [axis])
 
 
 def _int8(weight: Floats) -> tuple[np.ndarray, Floats]:
@@ -68,50 +73,77 @@ class _Encoder(_Graph):
     def __init__(self, config: dict[str, Any], weights: _Weights, max_tokens: int) -> None:
         super().__init__()
         self._config, self._weights, self._max_tokens = config, weights, max_tokens
+        self._reach = config["local_attention"] // 2
+        places = np.arange(max_tokens)
+        distant = np.abs(places[:, None] - places) > self._reach
+        self._window = self.constant(np.where(distant, -1e9, 0).astype(np.float32)[None, None])
 
     def outputs(self, ids: str) -> list[str]:
         values, scales = _int8(self._weights["embeddings.tok_embeddings"])
         x = self.op("Cast", self.op("Gather", values, ids), to=TensorProto.FLOAT)
-        x = self._norm(self.op("Mul", x, self.op("Gather", scales, ids)), "embeddings.norm")
-        window = self._window(ids)
-        for layer in range(self._config["num_hidden_layers"]):
-            is_global = layer % self._config["global_attn_every_n_layers"] == 0
-            normed = self._norm(x, f"layers.{layer}.attn_norm") if layer else x
+        x = self._norm(self.op("Mul", x, self.op("Gather", scales, ids)), self._weights["embeddings.norm"])
+        for layer, needed in enumerate(self._tokens_needed()):
             if layer == _PHRASING_LAYER:
+                normed = self._norm(x, self._weights[f"layers.{layer}.attn_norm"])
                 phrasing = self.op("ReduceMean", normed, axes=[1], keepdims=0)
-            x = self.op("Add", x, self._attention(normed, layer, "" if is_global else window))
-            x = self.op("Add", x, self._feed_forward(self._norm(x, f"layers.{layer}.mlp_norm"), layer))
-        return [self._norm(self.op("Gather", x, 0, axis=1), "final_norm"), phrasing]
+            attended = self._attention(x, layer, needed)
+            x = self.op("Add", self.first(x, needed) if needed else x, attended)
+            x = self.op("Add", x, self._feed_forward(x, layer))
+        return [self._norm(self.op("Gather", x, 0, axis=1), self._weights["final_norm"]), phrasing]
 
-    def _norm(self, x: str, name: str) -> str:
-        return self.op("LayerNormalization", x, self._weights[name], epsilon=self._config["norm_eps"])
+    def _is_global(self, layer: int) -> bool:
+        return bool(layer % self._config["global_attn_every_n_layers"] == 0)
 
-    def _window(self, ids: str) -> str:
-        """The attention bias that hides distant tokens."""
-        places = np.arange(self._max_tokens)
-        distant = np.abs(places[:, None] - places) > self._config["local_attention"] // 2
-        length = self.op("Shape", ids, start=1)
-        bias = np.where(distant, -1e9, 0).astype(np.float32)[None, None]
-        return self.op("Slice", bias, [0, 0], self.op("Concat", length, length, axis=0), [2, 3])
+    def _tokens_needed(self) -> list[int | None]:
+        """How many of each layer's first tokens can still sway the very first one. None stands for all."""
+        needed: list[int | None] = [1]
+        for layer in range(self._config["num_hidden_layers"] - 1, 0, -1):
+            after = needed[-1]
+            needed.append(after + self._reach if after and not self._is_global(layer) else None)
+        return needed[::-1]
 
-    def _attention(self, x: str, layer: int, window: str) -> str:
-        heads = self._config["num_attention_heads"]
-        theta = self._config["local_rope_theta" if window else "global_rope_theta"]
-        width = self._config["hidden_size"] // heads
-        angles = np.outer(np.arange(self._max_tokens), theta ** -(np.arange(0, width, 2) / width))
-        turns = [self.constant(turn(angles).astype(np.float32)) for turn in (np.cos, np.sin)]
-        q, k, v = (self.linear(x, w) for w in np.split(self._weights[f"layers.{layer}.attn.Wqkv"], 3))
+    def _norm(self, x: str, gain: Floats) -> str:
+        return self.op("LayerNormalization", x, gain, epsilon=self._config["norm_eps"])
+
+    def _smoothed_norm(self, x: str, norm: str, linear: str) -> tuple[str, Floats]:
+        """A norm's result and the weight that follows it, which takes over half of the norm's outliers."""
+        gain, weight = self._weights[norm], self._weights[linear]
+        moved = np.sqrt((np.abs(gain) + 1e-3) / np.linalg.norm(weight, axis=0))
+        return self._norm(x, gain / moved), weight * moved
+
+    def _attention(self, x: str, layer: int, needed: int | None) -> str:
+        name = f"layers.{layer}.attn"
+        if layer:
+            x, weight = self._smoothed_norm(x, f"{name}_norm", f"{name}.Wqkv")
+        else:
+            weight = self._weights[f"{name}.Wqkv"]
+        inputs = (self.first(x, needed) if needed else x, x, x)
+        q, k, v = map(self.linear, inputs, np.split(weight, 3))
+        turns = self._rotations(layer)
         q, k = (self.op("com.microsoft.RotaryEmbedding", each, [0], *turns) for each in (q, k))
-        mixed = self.op("com.microsoft.MultiHeadAttention", q, k, v, "", "", window, num_heads=heads)
-        return self.linear(mixed, self._weights[f"layers.{layer}.attn.Wo"])
+        bias = ""
+        if not self._is_global(layer):
+            lengths = self.op("Concat", *(self.op("Shape", each, start=1, end=2) for each in (q, k)), axis=0)
+            bias = self.op("Slice", self._window, [0, 0], lengths, [2, 3])
+        heads = self._config["num_attention_heads"]
+        mixed = self.op("com.microsoft.MultiHeadAttention", q, k, v, "", "", bias, num_heads=heads)
+        return self.linear(mixed, self._weights[f"{name}.Wo"])
+
+    def _rotations(self, layer: int) -> list[str]:
+        theta = self._config["global_rope_theta" if self._is_global(layer) else "local_rope_theta"]
+        width = self._config["hidden_size"] // self._config["num_attention_heads"]
+        angles = np.outer(np.arange(self._max_tokens), theta ** -(np.arange(0, width, 2) / width))
+        return [self.constant(turn(angles).astype(np.float32)) for turn in (np.cos, np.sin)]
 
     def _feed_forward(self, x: str, layer: int) -> str:
-        gate, value = (self.linear(x, w) for w in np.split(self._weights[f"layers.{layer}.mlp.Wi"], 2))
+        name = f"layers.{layer}.mlp"
+        x, weight = self._smoothed_norm(x, f"{name}_norm", f"{name}.Wi")
+        gate, value = (self.linear(x, half) for half in np.split(weight, 2))
         gated = self.op("Mul", self.op("com.microsoft.QuickGelu", gate, alpha=1.0), value)  # SiLU
-        return self.linear(gated, self._weights[f"layers.{layer}.mlp.Wo"])
+        return self.linear_by_token(gated, self._weights[f"{name}.Wo"])
 
 
-def convert(config: Path, weights: Path, max_tokens: int) -> onnx.ModelProto:
+def to_onnx(config: Path, weights: Path, max_tokens: int) -> onnx.ModelProto:
     """The graph takes the token ids of one text, and gives its sentence vector and its phrasing vector."""
     encoder = _Encoder(json.loads(config.read_bytes()), _Weights(weights), max_tokens)
     ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])

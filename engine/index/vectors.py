@@ -45,7 +45,7 @@ def embed_backlog(
     for (thread,) in store.query("index/pending_threads", threads=threads, limit=limit or -1):
         while pending := store.query("index/pending_passages", thread=thread, limit=_BATCH):
             rows = []
-            for passage_id, digest, context, text in pending:
+            for passage_id, digest, context, text in reversed(pending):  # in key order, to fill pages
                 vector = model.embed_passage(searched_text(context, text))
                 rows.append(
                     {"id": passage_id, "digest": digest, "vector": vector.values, "code": vector.code}

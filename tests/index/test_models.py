@@ -4,10 +4,11 @@ import shutil
 import threading
 
 import pytest
-from huggingface_hub import hf_hub_download
 
 from engine import Engine
+from engine.index.catalog import ENGLISH
 from engine.index.model import EmbeddingModel, fetch
+from engine.index.model_files import ModelCache
 from engine.settings import EmbedSettings
 from tests.support import chat, found
 
@@ -38,10 +39,10 @@ def reopened(home, **embed):
 @pytest.fixture
 def folder(tmp_path):
     """The default model, as a folder of the user's own."""
-    settings, path = EmbedSettings(), tmp_path / "my model"
+    path = tmp_path / "my model"
     (path / "onnx").mkdir(parents=True)
-    for name in ("tokenizer.json", settings.model_file):
-        shutil.copy(hf_hub_download(settings.model, name, local_files_only=True), path / name)
+    for name in ("tokenizer.json", ENGLISH.model_file):
+        shutil.copy(ModelCache().download(ENGLISH, name), path / name)
     return path
 
 
