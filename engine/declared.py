@@ -24,6 +24,7 @@ _PLAIN = {
     float: "a number",
     str: "text",
     Path: "a path",
+    tuple[str, ...]: "a list of texts",
 }
 
 

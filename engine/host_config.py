@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 import pyjson5
+from tzlocal import get_localzone_name
 
 from engine.errors import EngineError
 
@@ -24,21 +28,37 @@ class HostConfig:
     path: Path
     values: Mapping[str, Any]
     problem: str | None = None
+    modified_ns: int | None = None  # of the file, when it was read
 
     @classmethod
     def load(cls, env: Mapping[str, str]) -> Self:
         state_dir = _expand(env.get("OPENCLAW_STATE_DIR", "").strip() or _default_state_dir(env), env)
         named = env.get("OPENCLAW_CONFIG_PATH", "").strip()
         path = _expand(named, env) if named else state_dir / "openclaw.json"
-        if not path.is_file():
+        if (modified_ns := _modified_ns(path)) is None:
             return cls(env, state_dir, path, {})
         try:
-            return cls(env, state_dir, path, _read(path, depth=0))
+            return cls(env, state_dir, path, _read(path, depth=0), None, modified_ns)
         except EngineError as error:
-            return cls(env, state_dir, path, {}, str(error))
+            return cls(env, state_dir, path, {}, str(error), modified_ns)
 
     def reloaded(self) -> Self:
         return self.load(self.env)
+
+    @property
+    def is_stale(self) -> bool:
+        return _modified_ns(self.path) != self.modified_ns
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        """The user's time zone, found as the host finds it: its setting, else `TZ`, else the machine's."""
+        for name in (self.get("agents", "defaults", "userTimezone"), self.env.get("TZ")):
+            with suppress(KeyError, ValueError, OSError):
+                return ZoneInfo(str(name or "").strip().removeprefix(":"))
+        try:
+            return ZoneInfo(get_localzone_name() or "UTC")
+        except (KeyError, ValueError, OSError):  # the machine's zone has no IANA name
+            return ZoneInfo("UTC")
 
     @property
     def exists(self) -> bool:
@@ -110,6 +130,10 @@ class HostConfig:
 
 def user_home(env: Mapping[str, str]) -> Path:
     return Path(env["HOME"]) if env.get("HOME") else Path.home()
+
+
+def _modified_ns(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.is_file() else None
 
 
 def _at(value: Any, *keys: str) -> Any:

@@ -38,6 +38,7 @@ from engine.commands import (
     restart,
     restore,
     review,
+    session_deleted,
     skill_generate,
     sql,
     state,
@@ -97,6 +98,7 @@ class TypedMethods(Helpers):
     restart = _method(restart.restart)
     restore = _method(restore.restore)
     review = _method(review.review)
+    session_deleted = _method(session_deleted.session_deleted)
     skill_generate = _method(skill_generate.skill_generate)
     sql = _method(sql.sql)
     state = _method(state.state)

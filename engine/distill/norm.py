@@ -10,6 +10,7 @@ from engine.distill.session_block import block_of, render_block, turns_in
 from engine.distill.topics import discover_topics
 from engine.store.audit import Cause
 from engine.store.database import Store
+from engine.store.filing_days import FilingDays
 from engine.store.maintenance_models import SessionDay
 from engine.store.models import Message, Session
 from engine.store.state import read_state, write_state
@@ -49,7 +50,8 @@ class Norm:
             marks = SessionDay.select().where(SessionDay.session_id == session.id)
             through = {mark.day: mark.through_id for mark in marks if only_new}
             rows = Message.select(Message.id, Message.at).filter(session_id=session.id, audience=OWNER)
-            days = ((message.id, store.day_of(message.at)) for message in rows)
+            calendar = FilingDays.of(store)
+            days = ((message.id, calendar.day_of(message.at)) for message in rows)
             return sorted({day for id, day in days if id > through.get(str(day), 0)})
 
     def write(self, session: Session, day: date) -> bool:
@@ -72,14 +74,14 @@ class Norm:
         return changed.audit is not None
 
     def _messages(self, session: Session, day: date) -> list[Message]:
-        store = self.workspace.store
+        days = FilingDays.of(self.workspace.store)
         is_uncited = (Message.origin == "tool") & (Message.is_error == 0)
         text = Case(None, [(is_uncited, "")], Message.text).alias("text")  # tool output may be megabytes
         columns = [Message.id, Message.at, Message.role, Message.origin, Message.speaker, Message.noise]
         return list(
             Message.select(*columns, Message.identity, Message.is_error, text)
             .filter(session_id=session.id, audience=OWNER, forgotten=0)
-            .where(Message.at.between(store.start_of(day), store.start_of(day + ONE_DAY) - 1))
+            .where(Message.at.between(days.start_of(day), days.start_of(day + ONE_DAY) - 1))
             .order_by(Message.at, Message.id)
         )
 

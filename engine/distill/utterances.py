@@ -12,6 +12,7 @@ from engine.errors import InputError, NotFound
 from engine.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.sessions.record import find_session
 from engine.store.database import Store
+from engine.store.filing_days import FilingDays
 from engine.text.dates.calendar import ONE_DAY
 from engine.text.noise import strip_noise
 from engine.text.redact import redact
@@ -44,8 +45,9 @@ class Utterance:
 def said_between(
     store: Store, agent: str, first: date | None, last: date | None, session: str | None = None
 ) -> list[Utterance]:
-    since = store.start_of(first) if first else 0
-    until = store.start_of(last + ONE_DAY) if last else _END_OF_TIME
+    days = FilingDays.of(store)
+    since = days.start_of(first) if first else 0
+    until = days.start_of(last + ONE_DAY) if last else _END_OF_TIME
     rows = store.query("maintain/owner_words", agent=agent, since=since, until=until, session=session)
     return [Utterance(f"m{id}", at, strip_noise(text), id) for id, at, text in rows]
 

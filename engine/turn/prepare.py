@@ -91,7 +91,7 @@ def _prepare_without_window(context: Context, turn: TurnRequest, session: Sessio
 
 
 def _compact(context: Context, session: Session | None, sizing: Request) -> Compaction:
-    if session is None:
+    if session is None or context.viewer.incognito:  # our summary would lack what is not being recorded
         return Compaction("nothing-recorded", delegate=True)
     return compactor_for(context).run(session, context.viewer.audience, sizing)
 

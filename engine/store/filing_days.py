@@ -1,0 +1,64 @@
+"""The days by which maintenance files and distils messages.
+
+They are local days, except that a day which has begun keeps its start when the time zone changes. Only the
+day of the change is longer or shorter, so each moment stays in exactly one day.
+"""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple, Self
+from zoneinfo import ZoneInfo
+
+from engine.store.database import Store
+from engine.store.maintenance_models import DailyJob, SessionDay
+from engine.store.state import read_state, write_state
+
+_STATE = "time_zones"
+_ONE_DAY = timedelta(days=1)
+
+
+class _Era(NamedTuple):
+    zone: str
+    first_day: str  # YYYY-MM-DD
+    noted_at: int  # none of its days starts before this
+
+
+@dataclass(frozen=True)
+class FilingDays:
+    store: Store
+    eras: list[_Era]  # oldest first
+
+    @classmethod
+    def of(cls, store: Store) -> Self:
+        eras = [_Era(*era) for era in read_state(store, _STATE, [])]
+        return cls(store, eras or [_first_era(store.zone)])
+
+    def start_of(self, day: date) -> int:
+        era = next(era for era in reversed(self.eras) if era.first_day <= str(day))
+        midnight = datetime.combine(day, time.min, ZoneInfo(era.zone))
+        return max(int(midnight.timestamp() * 1000), era.noted_at)
+
+    def day_of(self, at: int) -> date:
+        day = self.store.day_of(at)
+        while at < self.start_of(day):
+            day -= _ONE_DAY
+        while at >= self.start_of(day + _ONE_DAY):
+            day += _ONE_DAY
+        return day
+
+
+def note_zone(store: Store, unnoted: tzinfo) -> None:
+    """Starts an era if the zone has changed. `unnoted` is the zone of work done before any was noted."""
+    with store.reading():
+        noted = [_Era(*era) for era in read_state(store, _STATE, [])]
+        has_worked = DailyJob.select().exists() or SessionDay.select().exists()
+    eras = list(noted) or [_first_era(unnoted if has_worked else store.zone)]
+    if eras[-1].zone != str(store.zone):
+        tomorrow = FilingDays(store, eras).day_of(store.now()) + _ONE_DAY
+        eras.append(_Era(str(store.zone), str(tomorrow), store.now()))
+    if eras != noted:
+        write_state(store, _STATE, eras)
+
+
+def _first_era(zone: tzinfo) -> _Era:
+    return _Era(str(zone), str(date.min), -(2**62))
