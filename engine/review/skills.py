@@ -16,6 +16,7 @@ from engine.text.languages import Cue
 from engine.text.redact import redact
 from engine.workspace import layout
 from engine.workspace.blocks import Block, BlockKind, missing_fence, read_blocks, without_comments
+from engine.workspace.dating import moment_of_heading
 from engine.workspace.entries import is_placeholder, item_text, read_entries
 from engine.workspace.folder import Workspace, list_files
 from engine.workspace.generated import is_sealed, sealed
@@ -30,7 +31,6 @@ MATURITY = f"{MATURE_BYTES // 1024} KB and {MATURE_ENTRIES} dated entries"
 ACTIVE_CONFIDENCE = 0.7
 SECTION_CHARS = 3_000  # a skill is read whole into the model's window
 
-_DATE = re.compile(r"(?<!\d)\d{4}[-/年]\d\d?[-/月]\d")
 _CONFIDENCE = re.compile(r"confidence[:=] ?([01](?:\.\d{1,4})?)")
 _METADATA = re.compile(r"\*\w+: .*\*$")
 _STEP = re.compile(r"(\d{1,3})[.)] ")
@@ -68,7 +68,7 @@ class Topic:
     def dated_entries(self) -> int:
         count, heading_has_date = 0, False
         for block in read_blocks(self.lines):
-            has_date = bool(_DATE.search(self.lines[block.start]))
+            has_date = moment_of_heading(self.lines[block.start], None) is not None
             if block.kind is BlockKind.HEADING:
                 heading_has_date = has_date
             count += has_date and not (heading_has_date and self.lines[block.start].startswith("*source:"))

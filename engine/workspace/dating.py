@@ -9,17 +9,13 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from pathlib import PurePosixPath
 
+from engine.text.dates import MONTHS, WRITTEN_DAYS
+
 _YEARS = range(1970, 2200)
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH_NAME = (
-    "Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    "|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?"
-)
 _DAY_FORMS = [
-    re.compile(r"(?<!\d)(?P<year>\d{4})[-/年](?P<month>\d\d?)[-/月](?P<day>\d\d?)(?!\d)"),
+    re.compile(r"(?<!\d)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)"),
     re.compile(r"(?<![\d.])(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d{4})(?!\d)"),
-    re.compile(r"(?<!\d)(?P<month>\d\d?)月(?P<day>\d\d?)日"),
-    re.compile(rf"\b(?P<month>{_MONTH_NAME})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?P<year>\d{{4}}))?"),
+    *map(re.compile, WRITTEN_DAYS),
 ]
 _COMPACT_DAY = re.compile(r"(?<!\d)(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)(?!\d)")
 _WEEK_NAME = re.compile(r"(?<!\d)(20\d\d)-W(0[1-9]|[1-4]\d|5[0-2])(?!\d)")
@@ -101,7 +97,7 @@ def _day_of(match: re.Match[str] | None, outer: Moment | None) -> date | None:
     if not match:
         return None
     year = int(match.groupdict().get("year") or (outer.day.year if outer else 0))
-    month = int(match["month"]) if match["month"].isdigit() else _MONTHS.index(match["month"][:3].lower()) + 1
+    month = MONTHS.get(match["month"].lower()) or int(match["month"])
     try:
         return date(year, month, int(match["day"])) if year in _YEARS else None
     except ValueError:

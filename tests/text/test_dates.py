@@ -15,7 +15,7 @@ def read(text, looking_back=True):
 
 
 NAMED = {
-    "2026-03-10": ["yesterday", "last night", "last Tuesday", "on Tuesday", "昨天", "周二", "这周二"],
+    "2026-03-10": ["yday", "yesterday", "last night", "last Tuesday", "on Tuesday", "昨天", "周二", "这周二"],
     "2026-03-09": ["the day before yesterday", "two days ago", "前天", "两天前"],
     "2026-03-04": [
         *(
@@ -39,7 +39,7 @@ NAMED = {
     ],
     "2023-05-08": ["8 May, 2023", "MAY 8TH 2023", "on 8 may 2023", "二〇二三年五月八日"],
     "2024-02-29": ["on 29 February"],
-    "2025-12-25": ["25/12/2025", "12/25/2025", "十二月二十五号"],
+    "2025-12-25": ["25/12", "12/25", "25/12/2025", "12/25/2025", "十二月二十五号"],
     "2026-03-04 2026-04-03": ["4/3/2026"],
     "2026-03-04..2026-03-06": ["March 4-6"],
     "2026-03-02..2026-03-08": ["last week", "上周", "上个星期"],
@@ -73,6 +73,11 @@ def test_a_phrase_names_its_days(text, days):
         "May I ask June about Summer?",
         "port 8080, v2026.9.6, openclaw 2026.9.6, 10.0.1.2026",
         "written in Spring Boot, in 2000 lines, with a 2048 bit key",
+        "open 24/7, add 3/4 cup, rated 10/10, see a/18/12 and 10.0.0.18/12",
+        "Guten Morgen, ich bin hier. Jeden Montag",
+        "por la mañana, todos los lunes",
+        "Placido Domingo ate 2 Mars bars",
+        "未来年轻人",
         "2026-13-45 and 31.02.2026",
         "the last week of term, every Monday, I sat in the sun",
         "三个月的项目，每周一次，以前天天跑步，13月",
@@ -80,6 +85,29 @@ def test_a_phrase_names_its_days(text, days):
 )
 def test_what_only_looks_like_a_date_is_not_one(text):
     assert read(text) == ""
+
+
+IN_OTHER_LANGUAGES = {
+    "2026-03-10": "gestern|¿qué hice ayer?|j'ai dit hier|ontem|ieri|вчера|きのう|어제는|Dün ne yaptım",
+    "2026-03-09": "vorgestern|antes de ayer|avant-hier|anteontem|l'altro ieri|позавчера|一昨日|그저께",
+    "2026-03-06": "letzten Freitag|el viernes pasado|vendredi dernier|sexta-feira|venerdì scorso"
+    "|в прошлую пятницу|先週の金曜日|지난주 금요일|geçen cuma",
+    "2026-03-02..2026-03-08": "letzte Woche|la semana pasada|la semaine dernière|na semana passada"
+    "|la settimana scorsa|на прошлой неделе|先週の会議|지난주에|geçen hafta",
+    "2026-02-01..2026-02-28": "letzten Monat|el mes pasado|en février|a febbraio|в феврале|2월에|geçen ay",
+    "2024-04-03": "am 3. April 2024|3 de abril de 2024|le 3 avril 2024|3 aprile 2024|3 апреля 2024"
+    "|2024年4月3日に|2024년 4월 3일|3 Nisan 2024",
+}
+
+
+@pytest.mark.parametrize("days", IN_OTHER_LANGUAGES)
+def test_other_languages_name_the_same_days(days):
+    texts = IN_OTHER_LANGUAGES[days].split("|")
+    assert {text: read(text) for text in texts} == dict.fromkeys(texts, days)
+
+
+def test_a_day_and_month_that_could_be_a_fraction_need_a_preposition():
+    assert read("on 3/2") == "2026-02-03 2026-03-02"
 
 
 def test_a_question_looks_back_and_a_message_takes_the_nearest():

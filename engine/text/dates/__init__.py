@@ -1,17 +1,18 @@
-"""Find the days, weeks, months, seasons and years that a text names, in English or Chinese."""
+"""Find the days, weeks, months, seasons and years that a text names."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from engine.text.dates import chinese, english, numeric
-from engine.text.dates.calendar import Anchor, Days, Phrase
+from engine.text.dates import chinese, english, forms, numeric
+from engine.text.dates.calendar import Anchor, Days, Phrase, cues_in
 
-__all__ = ["Period", "periods"]
+__all__ = ["MONTHS", "WRITTEN_DAYS", "Period", "periods"]
 
-# Where two phrases overlap, the earlier in this list wins.
-_PHRASES = (*numeric.PHRASES, *chinese.PHRASES, *english.PHRASES)
-_CUE = r"[a-z]{3,}|(?:19|20)(?=\d\d)|[\u4e00-\u9fff]"
+MONTHS = english.MONTHS
+# The ways, other than digits alone, in which a heading or a file name may give its day.
+WRITTEN_DAYS = (*chinese.WRITTEN_DAYS, *english.WRITTEN_DAYS)
 
 
 @dataclass(frozen=True)
@@ -29,23 +30,33 @@ def periods(text: str, today: date, *, looking_back: bool) -> list[Period]:
 
     A date with no year is the latest past one when `looking_back` (a question), else the nearest.
     """
-    cues = set(re.findall(_CUE, text.lower()))
     anchor = Anchor(today, looking_back)
     claimed = bytearray(len(text))
     found = []
-    for phrase in _PHRASES:
-        if phrase.cues.isdisjoint(cues):
-            continue
-        for match in re.finditer(phrase.pattern, text, re.ASCII | re.IGNORECASE):
-            start, end = match.span()
-            if not any(claimed[start:end]) and (readings := _read(phrase, match, anchor)):
-                claimed[start:end] = b"\1" * (end - start)
-                found += [Period(days.first, days.last, (start, end), days.yearless) for days in readings]
+    for phrase, match in _by_precedence(text):
+        start, end = match.span()
+        if not any(claimed[start:end]) and (readings := _read(phrase, match, anchor)):
+            claimed[start:end] = b"\1" * (end - start)
+            found += [Period(days.first, days.last, (start, end), days.yearless) for days in readings]
     return sorted(found, key=lambda period: period.span)
+
+
+def _by_precedence(text: str) -> Iterator[tuple[Phrase, re.Match[str]]]:
+    """Yield every match. Where two overlap, the one yielded first should win."""
+    cues = cues_in(text)
+
+    def matches(phrases: Iterable[Phrase]) -> list[tuple[Phrase, re.Match[str]]]:
+        cued = (phrase for phrase in phrases if not phrase.cues.isdisjoint(cues))
+        return [(each, match) for each in cued for match in re.finditer(each.pattern, text, each.flags)]
+
+    yield from matches(numeric.PHRASES)
+    # Related languages share words, so the longest reading wins.
+    yield from sorted(matches(forms.phrases()), key=lambda found: -len(found[1][0]))
+    yield from matches((*chinese.PHRASES, *english.PHRASES))
 
 
 def _read(phrase: Phrase, match: re.Match[str], anchor: Anchor) -> list[Days]:
     try:
         return phrase.read(match, anchor)
-    except (ValueError, OverflowError):  # no such day, as in "31 June"
+    except (ValueError, OverflowError, KeyError):  # no such day ("31 June"), or no such spelling ("MAYIS")
         return []

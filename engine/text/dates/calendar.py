@@ -101,6 +101,12 @@ class Anchor:
 class Phrase:
     """One way to name a date. The pattern is tried only on text that holds one of the cues."""
 
-    cues: frozenset[str]  # lower-case words, centuries or Chinese characters
+    cues: frozenset[str]  # as `cues_in` gives them
     pattern: str
     read: Callable[[re.Match[str], Anchor], list[Days]]
+    flags: re.RegexFlag = re.ASCII | re.IGNORECASE
+
+
+def cues_in(text: str) -> frozenset[str]:
+    """Collect a text's lower-case words, centuries, slashes between digits, and East Asian characters."""
+    return frozenset(re.findall(r"[a-zà-ԯ]{2,}|(?:19|20)(?=\d\d)|/(?=\d)|[^\0-\u2fff]", text.lower()))

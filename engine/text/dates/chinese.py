@@ -105,6 +105,10 @@ def _trailing(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 _UNIT_CUES = frozenset("天月年周週期拜")
 
+WRITTEN_DAYS = (
+    r"(?<!\d)(?P<year>\d{4})年(?P<month>\d\d?)月(?P<day>\d\d?)(?!\d)",
+    r"(?<!\d)(?P<month>\d\d?)月(?P<day>\d\d?)日",
+)
 PHRASES = (
     Phrase(frozenset("月"), rf"{_SHIFT}月{_DAY_OR_THIRD}", _adjacent_month),
     Phrase(frozenset("月"), rf"(?:{_YEAR}的? ?)?(?<!\d)(?P<month>{_NUMBER}) ?月{_DAY_OR_THIRD}", _month),

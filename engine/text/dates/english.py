@@ -17,12 +17,13 @@ from engine.text.dates.calendar import (
     months,
     third,
 )
+from engine.text.dates.numeric import DAY_AND_MONTH, without_year
 
 _MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-_MONTHS = {
+MONTHS = {
     spelling: number for number, name in enumerate(_MONTH_NAMES, 1) for spelling in (name, name[:3])
 } | {"sept": 9}
 _SEASONS = {"spring": SPRING, "summer": SUMMER, "autumn": AUTUMN, "fall": AUTUMN, "winter": WINTER}
@@ -47,6 +48,7 @@ _NEAR_DAYS = {
     "day before yesterday": -2,
     "day after tomorrow": 2,
     "yesterday": -1,
+    "yday": -1,
     "last night": -1,
     "today": 0,
     "tonight": 0,
@@ -54,6 +56,8 @@ _NEAR_DAYS = {
     "this afternoon": 0,
     "this evening": 0,
     "tomorrow": 1,
+    "tmrw": 1,
+    "tmr": 1,
 }
 _UNITS = ("day", "weekend", "week", "month", "year")
 _WORD_TOO = frozenset({"may", "march", "mar", "august", "spring", "fall"})
@@ -63,8 +67,8 @@ def _any(words: Iterable[str]) -> str:
     return "|".join(words)
 
 
-_MONTH = rf"(?P<month>{_any(_MONTHS)})\b"
-_MONTH_OR_SEASON = rf"(?P<month>{_any([*_MONTHS, *_SEASONS])})\b"
+_MONTH = rf"(?P<month>{_any(MONTHS)})\b"
+_MONTH_OR_SEASON = rf"(?P<month>{_any([*MONTHS, *_SEASONS])})\b"
 _DAY = r"(?P<day>\d\d?)(?P<suffix>st|nd|rd|th)?(?: ?[-–] ?(?P<until>\d\d?)(?:st|nd|rd|th)?)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b(?![.-]\d)"
 _IN_YEAR = rf"(?:\.?(?:, ?| |-)(?:of |in )?(?:{_YEAR}|(?P<year_direction>last|this|next) year\b))?"
@@ -95,10 +99,10 @@ def _in_its_year(match: re.Match[str], anchor: Anchor, days_in: Callable[[int], 
 
 
 def _day_of_month(match: re.Match[str], anchor: Anchor) -> list[Days]:
-    is_marked = match["year"] or match["suffix"] or _follows_preposition(match)
-    if match["month"] in _WORD_TOO and not is_marked:  # "these 2 may fail"
+    is_certain = match["year"] or match["suffix"] or _follows_preposition(match)
+    if match["month"] in _WORD_TOO and not is_certain:  # "these 2 may fail"
         return []
-    month, first = _MONTHS[_word(match, "month")], int(match["day"])
+    month, first = MONTHS[_word(match, "month")], int(match["day"])
     last = max(first, int(match["until"] or first))
     return _in_its_year(match, anchor, lambda year: Days(date(year, month, first), date(year, month, last)))
 
@@ -107,7 +111,7 @@ def _month_or_season(match: re.Match[str], anchor: Anchor) -> list[Days]:
     name = _word(match, "month")
 
     def days_in(year: int) -> Days:
-        whole = months(year, _SEASONS[name], 3) if name in _SEASONS else months(year, _MONTHS[name])
+        whole = months(year, _SEASONS[name], 3) if name in _SEASONS else months(year, MONTHS[name])
         return _part(match, whole)
 
     if not _names_a_time(match):
@@ -144,8 +148,8 @@ def _part(match: re.Match[str], whole: Days) -> Days:
 
 
 def _year(match: re.Match[str], anchor: Anchor) -> list[Days]:
-    is_marked = match["third"] or _follows_preposition(match)
-    return [_part(match, months(int(match["year"]), 1, 12))] if is_marked else []
+    is_certain = match["third"] or _follows_preposition(match)
+    return [_part(match, months(int(match["year"]), 1, 12))] if is_certain else []
 
 
 def _near_day(match: re.Match[str], anchor: Anchor) -> list[Days]:
@@ -191,13 +195,18 @@ def _weekday(match: re.Match[str], anchor: Anchor) -> list[Days]:
     return [anchor.some_weekday(index, _DIRECTIONS.get(_word(match, "direction")))]
 
 
-_MONTH_CUES = frozenset(_MONTHS)
+_MONTH_CUES = frozenset(MONTHS)
 _UNIT_CUES = frozenset(unit + plural for unit in _UNITS for plural in ("", "s"))
 _NAMED_DAY = rf"(?:(?:{_any(_WEEKDAYS)}),? (?:the )?)?"
 _MEASURES = "ms|px|[kmg]b|(?:byte|word|line|row|token|character|second|step|dollar|euro)s"
 _NOT_ORDINAL = r"(?! of\b)"  # "the last week of term" is not last week
 
+WRITTEN_DAYS = (
+    rf"\b(?P<month>{_any(map(str.title, MONTHS))})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+    r"(?:,? (?P<year>\d{4}))?",
+)
 PHRASES = (
+    Phrase(frozenset("/"), rf"\b(?:on|since|until|due) (?!24/7){DAY_AND_MONTH}", without_year),
     Phrase(_MONTH_CUES, rf"\b{_NAMED_DAY}(?<![:.]){_DAY}(?: of | |-){_MONTH}{_IN_YEAR}", _day_of_month),
     Phrase(_MONTH_CUES, rf"\b{_NAMED_DAY}{_MONTH}\.? (?:the )?{_DAY}(?![:.]\d){_IN_YEAR}", _day_of_month),
     Phrase(

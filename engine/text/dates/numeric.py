@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from engine.text.dates.calendar import CENTURIES, Anchor, Days, Phrase, day, months
 
@@ -10,6 +11,7 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # Not part of a version, an address or a longer number.
 _START = r"(?<![a-z\d.@])"
 _END = r"(?!\d|[./]\d)"
+DAY_AND_MONTH = r"(?<![\w./-])(?P<left>\d\d?)/(?P<right>\d\d?)(?![\w/%]|[.,-]\d)"
 
 
 def _year_first(match: re.Match[str], anchor: Anchor) -> list[Days]:
@@ -19,12 +21,33 @@ def _year_first(match: re.Match[str], anchor: Anchor) -> list[Days]:
 def _year_last(match: re.Match[str], anchor: Anchor) -> list[Days]:
     """With dots the day comes first. With slashes or dashes that depends on the writer."""
     left, right = int(match["left"]), int(match["right"])
-    orders = [(left, right)] if match["mark"] == "." or left == right else [(left, right), (right, left)]
+    orders = [(left, right)] if match["separator"] == "." or left == right else [(left, right), (right, left)]
     readings = []
     for day_of_month, month in orders:
         with suppress(ValueError):
             readings.append(day(date(int(match["year"]), month, day_of_month)))
     return readings
+
+
+def without_year(match: re.Match[str], anchor: Anchor) -> list[Days]:
+    """Read a match of `DAY_AND_MONTH` in each order that gives a day."""
+    left, right = int(match["left"]), int(match["right"])
+    return [
+        anchor.some_year(partial(_day_in, month, day_of_month))
+        for day_of_month, month in dict.fromkeys([(left, right), (right, left)])
+        if month <= 12
+    ]
+
+
+def _unlike_a_fraction(match: re.Match[str], anchor: Anchor) -> list[Days]:
+    """18/12 and 03/04 are dates. 3/4, 10/10 and 24/7 seldom are."""
+    low, high = sorted((match["left"], match["right"]))
+    is_date = len(low) == len(high) == 2 and (low.startswith("0") or int(high) > 12)
+    return without_year(match, anchor) if is_date else []
+
+
+def _day_in(month: int, day_of_month: int, year: int) -> Days:
+    return day(date(year, month, day_of_month))
 
 
 def _month(match: re.Match[str], anchor: Anchor) -> list[Days]:
@@ -33,14 +56,17 @@ def _month(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 PHRASES = (
     Phrase(
-        CENTURIES, rf"{_START}{_YEAR}(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)", _year_first
+        CENTURIES,
+        rf"{_START}{_YEAR}(?P<separator>[-/])(?P<month>\d\d?)(?P=separator)(?P<day>\d\d?)(?!\d)",
+        _year_first,
     ),
     # Unpadded, as in 2026.9.6, it is a version.
     Phrase(CENTURIES, rf"{_START}{_YEAR}\.(?P<month>\d\d)\.(?P<day>\d\d){_END}", _year_first),
     Phrase(
         CENTURIES,
-        rf"{_START}(?P<left>\d\d?)(?P<mark>[-/.])(?P<right>\d\d?)(?P=mark){_YEAR}{_END}",
+        rf"{_START}(?P<left>\d\d?)(?P<separator>[-/.])(?P<right>\d\d?)(?P=separator){_YEAR}{_END}",
         _year_last,
     ),
     Phrase(CENTURIES, rf"{_START}(?<!-){_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month),
+    Phrase(frozenset("/"), DAY_AND_MONTH, _unlike_a_fraction),
 )

@@ -1,0 +1,26 @@
+"""French."""
+
+TITLES = "Mme Mlle"
+
+DATE_WORDS = {
+    "month": """janvier, février/fevrier, mars, avril, mai, juin, juillet, août/aout, septembre, octobre,
+        novembre, décembre/decembre""",
+    "weekday": "lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche",
+    "near": "avant-hier, hier, aujourd'hui/aujourd’hui, demain, après-demain",
+    "direction": "dernier/dernière/passé/passée, ce/cette, prochain/prochaine",
+    "unit": "semaine, mois, année",
+}
+DATE_FORMS = {
+    r"\b{near}\b": "hier soir",
+    r"\b{weekday}\b(?: {direction}\b)?": "vendredi dernier",
+    r"\b{unit} {direction}\b": "la semaine dernière",
+    r"\b(?=ce){direction} {unit}\b": "cette année",
+    r"{day}(?:er)? {month}\b(?: {year})?": "le 3 mars 2026",
+    r"\b(?:en|depuis) {month}\b(?: {year})?": "en mai",
+    r"\b{month} {year}": "octobre 2025",
+}
+NOT_DATES = {r"\bchaque \w+|\bmardi gras": "chaque lundi"}
+HOMOGRAPHS = (
+    "hier mars",  # "here" in German and Dutch; the planet
+    r"\b(?:ai|le|la|les|nous|vous|est|et|une?|que|qui|fait|dit|soir|matin|depuis|en mars)\b|\b[jcdl]['’]",
+)
