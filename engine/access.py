@@ -16,7 +16,8 @@ CLIENTS = {"claude-code": "Claude Code", "codex": "Codex", "chatgpt": "ChatGPT",
 
 _CLIENT = re.compile(rf"client:({'|'.join(CLIENTS)})(?::(([\w.-]+)-[0-9a-f]{{6}}))?")
 _CHAT = re.compile(r"(?:^|:)(?:group|channel|room):")
-_INCOGNITO = re.compile(r"(?:^|:)incognito-")
+# As OpenClaw's isIncognitoSessionKey has it, and plugin/lib/caller.js.
+_INCOGNITO = re.compile(r"(?:dashboard|subagent|internal-session-effects):incognito-[^:]+")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class SessionKey:
 
     @property
     def is_incognito(self) -> bool:
-        return bool(_INCOGNITO.search(self.rest.lower()))
+        return bool(_INCOGNITO.fullmatch(self.rest.lower()))
 
     @property
     def is_main(self) -> bool:

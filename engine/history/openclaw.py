@@ -16,6 +16,7 @@ from typing import Any
 import apsw
 import zstandard
 
+from engine.access import SessionKey
 from engine.errors import EngineError
 
 DATABASE = "agent/openclaw-agent.sqlite"
@@ -34,11 +35,10 @@ SESSIONS = """
 """
 EVENTS = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
 LATER_EVENTS = """
-    SELECT event_json, event_zstd
+    SELECT window.session_key, event_json, event_zstd
     FROM session_windows AS window JOIN transcript_events AS event USING (session_id)
     WHERE window.updated_at > :since AND event.created_at > :since AND event.created_at < :until
       AND window.session_key NOT LIKE '%:internal-session-effects:%'
-      AND window.session_key NOT LIKE '%:incognito-%'
     ORDER BY session_id, seq LIMIT 500
 """
 COLD_ARCHIVE = "SELECT archive_name, archive_blob FROM session_transcript_cold_archives WHERE session_id = ?"
@@ -105,9 +105,9 @@ def answered_since(agent_dir: Path, since: int, until: int) -> int:
         return 0
     with _opened(database) as connection:
         rows = connection.execute(LATER_EVENTS, {"since": since, "until": until})
-        messages = [_event(*row).get("message") or {} for row in rows]
+        events = [_event(*row) for key, *row in rows if not SessionKey.parse(key).is_incognito]
     answered, asked = 0, False
-    for message in messages:
+    for message in (event.get("message") or {} for event in events):
         if message.get("role") == "user":
             asked = "provenance" not in message and message.get("timestamp", 0) > since
         elif asked and message.get("stopReason") == "stop" and message.get("provider") != "openclaw":

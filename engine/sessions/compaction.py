@@ -18,7 +18,7 @@ from engine.settings import ContextSettings
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.store.summary_models import Summary
-from engine.text.tokens import estimate_tokens
+from engine.text.tokens import window_tokens
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ class _State:
 
     @property
     def tokens(self) -> int:
-        summary_tokens = estimate_tokens(self.summary.text) + WRAPPER_TOKENS if self.summary else 0
+        summary_tokens = window_tokens(self.summary.text) + WRAPPER_TOKENS if self.summary else 0
         return summary_tokens + sum(message.tokens for message in self.live)
 
 
@@ -206,5 +206,5 @@ def _recorded_window(chat: Chat, summary: InForce | None) -> list[WindowMessage]
 
 
 def _tokens(message: Message) -> int:
-    tokens = estimate_tokens(message.text) + estimate_tokens(message.blocks or "")
+    tokens = window_tokens(message.text) + window_tokens(message.blocks or "")
     return min(tokens, DEFAULT_LIMIT.tokens) if message.role == "toolResult" else tokens

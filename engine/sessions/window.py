@@ -14,7 +14,7 @@ from engine.sessions.live import Live, mark
 from engine.store.database import Store
 from engine.store.models import ServedPacket
 from engine.store.window_models import WindowRow
-from engine.text.tokens import estimate_tokens
+from engine.text.tokens import window_tokens
 
 
 class WindowKey(NamedTuple):
@@ -46,7 +46,7 @@ class Additions:
     def weighed(self, messages: Sequence[WindowMessage]) -> list[WindowMessage]:
         """The messages, each with the tokens of the packet that follows it."""
         first = mark(messages[0]) if messages else None
-        extra = {packet.after or first: estimate_tokens(packet.text) for packet in self.packets}
+        extra = {packet.after or first: window_tokens(packet.text) for packet in self.packets}
         return [replace(message, tokens=message.tokens + extra.pop(mark(message), 0)) for message in messages]
 
     def carried_into(self, live: Live, most_tokens: int) -> "Additions":
@@ -55,7 +55,7 @@ class Additions:
         anchors = {None, *map(mark, live.messages)} - {live.end}
         packets = tuple(packet for packet in self.packets if packet.after in anchors)
         is_intact = live.basis == self.basis and all(packet.text for packet in packets)
-        if is_intact and sum(estimate_tokens(packet.text) for packet in packets) <= most_tokens:
+        if is_intact and sum(window_tokens(packet.text) for packet in packets) <= most_tokens:
             return replace(self, packets=packets)
         # Some models refuse thinking whose context has changed, and it may quote what was erased.
         return Additions(live.basis, (), live.end)

@@ -13,11 +13,9 @@ from datetime import date, timedelta
 from engine.workspace import layout
 from engine.workspace.blocks import BULLET, Block, BlockKind, read_blocks, without_comments
 from engine.workspace.dating import parse_day, parse_stamp
+from engine.workspace.generated import DISTILLED
 from engine.workspace.statement import TAG, Statement, normal_key, read_marks, unescape
 from engine.workspace.vocabulary import CATEGORIES, PRIORITIES, Priority, Sharing
-
-GENERATED_BEGIN = "<!-- MOON_MEMORY_BEGIN -->"
-GENERATED_END = "<!-- MOON_MEMORY_END -->"
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
 _EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
@@ -77,13 +75,7 @@ def is_placeholder(text: str) -> bool:
 
 
 def generated_span(lines: Sequence[str], blocks: Sequence[Block]) -> range:
-    """The lines between the engine's markers, the first marker included. Empty if either is missing."""
-    comments = {
-        lines[block.start].strip(): block.start for block in blocks if block.kind is BlockKind.COMMENT
-    }
-    if GENERATED_BEGIN in comments and GENERATED_END in comments:
-        return range(comments[GENERATED_BEGIN], comments[GENERATED_END])
-    return range(0)
+    return DISTILLED.span(lines, blocks)
 
 
 class _Finder:

@@ -1,14 +1,17 @@
-"""Telling generated text from a person's: markers say where it stands, a seal that it is unedited."""
+"""Generated text in Markdown: markers say where it stands, and a seal says that nobody has edited it."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import InputError
-from engine.workspace.blocks import BlockKind, read_blocks
+from engine.workspace.blocks import Block, BlockKind, read_blocks
 from engine.workspace.page import Page
 from engine.workspace.placing import start_block
 from engine.workspace.statement import write_marks
+
+_OPENING = re.compile(r"<!-- MOON_([A-Z_]+)_BEGIN(?::(.*))? -->")
 
 
 @dataclass(frozen=True)
@@ -18,17 +21,35 @@ class Part:
     name: str
     label: str = ""
 
+    @classmethod
+    def opened_by(cls, line: str) -> "Part | None":
+        match = _OPENING.fullmatch(line.strip())
+        return cls(match[1], match[2] or "") if match else None
+
+    @property
+    def begin(self) -> str:
+        return self._marker("BEGIN")
+
+    @property
+    def end(self) -> str:
+        return self._marker("END")
+
+    def span(self, lines: Sequence[str], blocks: Sequence[Block]) -> range:
+        """Locate the part, with its opening marker. Unless the markers are one pair, no line is in it."""
+        match self._markers_in(lines, blocks):
+            case [begin], [end]:
+                return range(begin, end)
+        return range(0)
+
     def find(self, page: Page) -> range | None:
-        comments = [block.start for block in read_blocks(page.lines) if block.kind is BlockKind.COMMENT]
-        begin, end = self.around([])
-        begins = [line for line in comments if page.lines[line].strip() == begin]
-        ends = [line for line in comments if page.lines[line].strip() == end]
-        if not begins and not ends:
-            return None
-        if len(begins) != 1 or len(ends) != 1 or ends < begins:
+        """Locate the lines between the markers, in order to change them."""
+        blocks = read_blocks(page.lines)
+        if span := self.span(page.lines, blocks):
+            return span[1:]
+        if any(self._markers_in(page.lines, blocks)):
             # Guessing where the part ends could overwrite what a person wrote.
-            raise InputError(f"{page.path} must have one {begin} and then one {end}, or neither")
-        return range(begins[0] + 1, ends[0])
+            raise InputError(f"{page.path} must have one {self.begin} and then one {self.end}, or neither")
+        return None
 
     def find_or_add(self, page: Page) -> range:
         if (span := self.find(page)) is not None:
@@ -46,12 +67,22 @@ class Part:
         page.replace(span.start, span.stop, lines)
 
     def around(self, lines: Sequence[str]) -> list[str]:
+        return [self.begin, *lines, self.end]
+
+    def _marker(self, side: str) -> str:
         label = f":{self.label}" if self.label else ""
-        return [f"<!-- MOON_{self.name}_BEGIN{label} -->", *lines, f"<!-- MOON_{self.name}_END{label} -->"]
+        return f"<!-- MOON_{self.name}_{side}{label} -->"
+
+    def _markers_in(self, lines: Sequence[str], blocks: Sequence[Block]) -> list[list[int]]:
+        comments = [block.start for block in blocks if block.kind is BlockKind.COMMENT]
+        return [[at for at in comments if lines[at].strip() == marker] for marker in (self.begin, self.end)]
+
+
+DISTILLED = Part("MEMORY")
 
 
 def sealed(lines: Sequence[str]) -> list[str]:
-    """The lines and a hash of them. It ignores spacing, which editors change without anyone meaning to."""
+    """Append a hash of the lines. It ignores spacing, which editors change without anyone meaning to."""
     words = "".join("".join(lines).split()).encode(errors="replace")
     return [*lines, write_marks({"seal": hashlib.sha256(words).hexdigest()[:12]})]
 

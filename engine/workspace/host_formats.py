@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from engine.text.noise import strip_noise
 from engine.workspace.dating import parse_stamp
+from engine.workspace.generated import Part
 
-# Each of these spans copies text that is indexed elsewhere.
-_COPY_OPENING = re.compile(
-    r"<!-- (?:MOON_(?:SESSION|ENTITY_ANCHORS|REVIEW)_BEGIN(?::.*)?|openclaw:dreaming:\w++:start) -->$"
-    r"|<relevant-memories>$"
-)
+# These parts copy text that is indexed elsewhere, as do dreams and the packets of other memory plugins.
+_COPIES = ("SESSION", "ENTITY_ANCHORS", "REVIEW")
+_DREAM_OPENING = re.compile(r"<!-- openclaw:dreaming:\w++:start -->")
 _SESSION_KEY = re.compile(r"[-*] \*\*Session Key:?\*\*:?\s*+`?([^\s`]++)", re.IGNORECASE)
 _SESSION_TIME = re.compile(
     r"(\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?) ?(?:UTC|GMT|Z)(?:([+-])(\d\d?)(?::?(\d\d))?)?"
@@ -50,8 +49,8 @@ def blank_copies(lines: Sequence[str]) -> list[str]:
         if marker == closing:
             kept[opened_at : position + 1] = [""] * (position + 1 - opened_at)
             closing = None
-        elif _COPY_OPENING.match(marker) and not (closing and marker.startswith("<relevant")):
-            opened_at, closing = position, _closing_of(marker)
+        elif (expected := _closing_of(marker)) and not (closing and marker.startswith("<relevant")):
+            opened_at, closing = position, expected
     return kept
 
 
@@ -63,10 +62,13 @@ def read_snapshot(lines: Sequence[str]) -> Snapshot | None:
     return Snapshot(key, _session_time(header[0]), list(_turns(lines))) if key else None
 
 
-def _closing_of(opening: str) -> str:
-    if opening.startswith("<relevant"):
-        return "</relevant-memories>"
-    return opening.replace("_BEGIN", "_END", 1) if "MOON_" in opening else opening.replace(":start", ":end")
+def _closing_of(line: str) -> str | None:
+    """Give the line that ends the copy which `line` opens, if it opens one."""
+    if part := Part.opened_by(line):
+        return part.end if part.name in _COPIES else None
+    if _DREAM_OPENING.fullmatch(line):
+        return line.replace(":start", ":end")
+    return "</relevant-memories>" if line == "<relevant-memories>" else None
 
 
 def _session_time(title: str) -> int | None:

@@ -3,8 +3,9 @@
 /** @typedef {{senderId?: string, channel?: string, isOwner?: boolean}} Sender */
 /** @typedef {{sessionKey?: string, agentId?: string, workspaceDir?: string}} Place */
 
+/** As OpenClaw's isIncognitoSessionKey has it, and engine/access.py. */
 export function isIncognito(sessionKey = "") {
-  return /:(dashboard|subagent|internal-session-effects):incognito-/i.test(sessionKey);
+  return /^(agent:[^:]+:)?(dashboard|subagent|internal-session-effects):incognito-[^:]+$/i.test(sessionKey.trim());
 }
 
 /**

@@ -2,7 +2,7 @@
 
 const PACKET = "moon.packet";
 const FORGOTTEN = "[forgotten]";
-/** UTF-8 bytes suit every script: about 3.5 characters of English, or one of Chinese, to a token. */
+/** The rule of `window_tokens` in engine/text/tokens.py. A test keeps the two equal. */
 const BYTES_PER_TOKEN = 3.5;
 const IMAGE_TOKENS = 1_500;
 

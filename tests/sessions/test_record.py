@@ -131,6 +131,12 @@ def test_incognito_is_never_stored(engine, home):
     assert b"surprise" not in stored_bytes(home)
 
 
+def test_a_channel_that_is_only_named_incognito_is_recorded(engine):
+    key = "agent:main:slack:channel:incognito-mode-launch"
+    chat(engine, "The launch is at Marlowe's.", key=key)
+    assert found(engine.as_caller(session_key=key), "launch") == ["The launch is at Marlowe's."]
+
+
 def test_heartbeats_silence_and_base64_stay_out_of_the_index(engine):
     engine.record(
         messages=[message("user", "poll", AT), message("assistant", "All quiet.", AT + 1)], heartbeat=True
