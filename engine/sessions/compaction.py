@@ -38,7 +38,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class InForce:
+class ActiveSummary:
     ref: str  # empty until the row is written
     text: str
     first_kept_at: int
@@ -46,8 +46,8 @@ class InForce:
     fallback: str = ""
 
     @classmethod
-    def of(cls, row: Summary | None, first_kept_at: int) -> "InForce":
-        """A guest who has not spoken before has no row, and learns only that there was a cut."""
+    def of(cls, row: Summary | None, first_kept_at: int) -> "ActiveSummary":
+        """Read a summary's row. A guest who has not spoken before has none, and learns only of the cut."""
         if row is None:
             return cls("", outline.render([]), first_kept_at, LOCAL)
         ref = f"s{row.id}" if row.id else ""
@@ -58,7 +58,7 @@ class InForce:
 @dataclass(frozen=True)
 class Compaction:
     reason: str
-    summary: InForce | None = None
+    summary: ActiveSummary | None = None
     kept_from: int = 0  # an index into the window
     tokens_before: int = 0
     tokens_after: int = 0
@@ -74,11 +74,11 @@ class _State:
     chat: Chat
     audience: str
     window: Sequence[WindowMessage]
-    summary: InForce | None
+    summary: ActiveSummary | None
 
     @classmethod
     def read(cls, chat: Chat, audience: str, window: Sequence[WindowMessage] | None) -> "_State":
-        summary = _in_force(chat, audience)
+        summary = _active_summary(chat, audience)
         return cls(chat, audience, _recorded_window(chat, summary) if window is None else window, summary)
 
     @property
@@ -107,7 +107,7 @@ class Compactor:
     in_background: bool  # whether the process will outlive the call
 
     def run(self, session: Session, audience: str, request: Request) -> Compaction:
-        """The summary that stands for the start of this window, after compacting if that is due."""
+        """Compact the window if that is due, and return the summary that replaces its start."""
         if self.context.compaction_authority != "moon":
             return Compaction("authority-openclaw", delegate=True)
         budget = Budget.of(self.context, request.max_tokens)
@@ -133,7 +133,7 @@ class Compactor:
         after = replace(state, summary=summary)
         return Compaction(pressure.reason, summary, after.kept_from, used, after.tokens, compacted=True)
 
-    def cleanse(self, session: Session, audience: str, dry_run: bool) -> InForce:
+    def cleanse(self, session: Session, audience: str, dry_run: bool) -> ActiveSummary:
         """Bring the summary up to date whatever the pressure. The cut moves only if the chat is long."""
         budget = Budget.of(self.context, None)
         with self.store.reading():
@@ -141,17 +141,17 @@ class Compactor:
         cut = _next_cut(state.live, budget, state.tokens, halve=False) or state.cut
         if dry_run:
             rows = self._update(state, cut).summarise(Writer(budget, Deadline(0)), self.store.now())
-            return InForce.of(rows[0], cut)
+            return ActiveSummary.of(rows[0], cut)
         return self._bring_up_to_date(state, cut, budget, Request())
 
     def _update(self, state: _State, cut: int) -> Update:
         with self.store.reading():
             return Update.read(state.chat, state.audience, cut)
 
-    def _bring_up_to_date(self, state: _State, cut: int, budget: Budget, request: Request) -> InForce:
+    def _bring_up_to_date(self, state: _State, cut: int, budget: Budget, request: Request) -> ActiveSummary:
         update = self._update(state, cut)
         if cut == state.cut and not update.unread:
-            return InForce.of(update.previous[state.audience], cut)
+            return ActiveSummary.of(update.previous[state.audience], cut)
         wait = self.context.cleanse_deadline_secs
         if request.deadline_secs is not None:
             wait = min(wait, request.deadline_secs)
@@ -159,11 +159,13 @@ class Compactor:
         rows = update.summarise(writer, self.store.now())
         try:
             with self.store.writing(LOCK_WAIT_SECS):
-                if not update.save(self.store, rows) and (newer := _in_force(state.chat, state.audience)):
+                if not update.save(self.store, rows) and (
+                    newer := _active_summary(state.chat, state.audience)
+                ):
                     return newer
         except StoreBusy:
             self.store.defer(lambda: update.save(self.store, rows))
-        return InForce.of(rows[0], update.first_kept_at)
+        return ActiveSummary.of(rows[0], update.first_kept_at)
 
     def _prepare(self, update: Update, budget: Budget) -> None:
         """Start on the summary, unless this session's is under way."""
@@ -182,15 +184,15 @@ class Compactor:
             log.warning("a summary could not be prepared: %s", error)
 
 
-def _in_force(chat: Chat, audience: str) -> InForce | None:
+def _active_summary(chat: Chat, audience: str) -> ActiveSummary | None:
     latest = chat.summaries().first()
     if latest is None or not latest.first_kept_at:
         return None
-    return InForce.of(chat.summary_for(audience), latest.first_kept_at)
+    return ActiveSummary.of(chat.summary_for(audience), latest.first_kept_at)
 
 
 def _next_cut(live: Sequence[WindowMessage], budget: Budget, used: int, halve: bool) -> int | None:
-    """None if no cut would free anything."""
+    """Choose the next cut, or None if no cut would free anything."""
     if not live:
         return None
     keep = min(budget.kept, sum(message.tokens for message in live) // 2) if halve else budget.kept
@@ -200,7 +202,7 @@ def _next_cut(live: Sequence[WindowMessage], budget: Budget, used: int, halve: b
     return cut if first_kept(live, cut) > 0 else None
 
 
-def _recorded_window(chat: Chat, summary: InForce | None) -> list[WindowMessage]:
+def _recorded_window(chat: Chat, summary: ActiveSummary | None) -> list[WindowMessage]:
     messages = chat.messages().where(Message.at >= (summary.first_kept_at if summary else 0))
     return [WindowMessage(message.role, message.at, _tokens(message)) for message in messages]
 

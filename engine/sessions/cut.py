@@ -68,7 +68,7 @@ def _clamp(value: float, limits: tuple[int, int]) -> int:
 
 
 def choose_cut(window: Sequence[WindowMessage], keep: int, most: int) -> int:
-    """The timestamp from which to keep a window that is not empty.
+    """Choose the timestamp from which to keep a window that is not empty.
 
     That is the earliest turn start with no more than `keep` tokens from there on. The last turn
     may take up to `most`; if it is larger still, the cut falls after it.
@@ -82,7 +82,7 @@ def choose_cut(window: Sequence[WindowMessage], keep: int, most: int) -> int:
 
 
 def first_kept(window: Sequence[WindowMessage], cut_at: int) -> int:
-    """The index at which a cut falls in this window, which may have changed since it was chosen."""
+    """Find the index at which a cut falls in this window, which may have changed since it was chosen."""
     for index in _turn_starts(window):
         if window[index].timestamp == cut_at:
             return index
@@ -95,7 +95,7 @@ def first_kept(window: Sequence[WindowMessage], cut_at: int) -> int:
 
 
 def _turn_starts(window: Sequence[WindowMessage]) -> list[int]:
-    """User messages that are safe to cut at, and that a timestamp is enough to find again."""
+    """List the user messages that are safe to cut at, and that a timestamp is enough to find again."""
     starts: list[int] = []
     for index in _safe_starts(window):
         is_later = not starts or window[index].timestamp > window[starts[-1]].timestamp
@@ -105,7 +105,7 @@ def _turn_starts(window: Sequence[WindowMessage]) -> list[int]:
 
 
 def _safe_starts(window: Sequence[WindowMessage]) -> list[int]:
-    """Every message that does not stand between a tool call and one of its results."""
+    """List the messages that do not stand between a tool call and one of its results."""
     starts = []
     result_follows = False
     for index in reversed(range(len(window))):

@@ -39,7 +39,7 @@ def as_host_message(message: Message) -> dict[str, Any]:
 
 
 def exported_columns(raw: dict[str, Any]) -> dict[str, Any]:
-    """The columns that an exported message brings with it. One from the host has none."""
+    """Read the columns that an exported message brings with it. One from the host has none."""
     if _KEY not in raw:
         return {}
     try:

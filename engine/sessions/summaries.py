@@ -29,20 +29,20 @@ class Update:
     previous: dict[str, Summary | None]  # by audience
     read_up_to: int
     unread: list[Message]
-    basis: tuple[int, int]
+    revision: tuple[int, int]
 
     @classmethod
     def read(cls, chat: Chat, audience: str, first_kept_at: int) -> "Update":
-        """The caller's audience comes first, so that it gets the model's time."""
+        """Load what is to be summarised. The caller's audience comes first, to get the model's time."""
         latest = chat.summaries().first()
         read_up_to = latest.last_message_id if latest else 0
         unread = list(chat.messages().where(Message.id > read_up_to))
         audiences = dict.fromkeys([audience, *(message.audience for message in unread)])
         previous = {name: chat.summary_for(name) for name in audiences}
-        return cls(chat, first_kept_at, previous, read_up_to, unread, _basis(chat))
+        return cls(chat, first_kept_at, previous, read_up_to, unread, _revision(chat))
 
     def summarise(self, writer: Writer, now: int) -> list[Summary]:
-        """One unsaved row for each audience, made from that audience's messages alone."""
+        """Make one unsaved row for each audience, from that audience's messages alone."""
         last_message_id = max((message.id for message in self.unread), default=self.read_up_to)
         rows = []
         for audience, previous in self.previous.items():
@@ -64,8 +64,8 @@ class Update:
         return rows
 
     def save(self, store: Store, rows: list[Summary]) -> bool:
-        """Needs `store.writing()`. False if another summary, or a `forget`, got in first."""
-        if _basis(self.chat) != self.basis:
+        """Store the rows, unless another summary or a `forget` came first. Needs `store.writing()`."""
+        if _revision(self.chat) != self.revision:
             return False
         for row in rows:
             if previous := self.previous[row.audience]:
@@ -75,8 +75,8 @@ class Update:
         return True
 
 
-def _basis(chat: Chat) -> tuple[int, int]:
-    """The newest summary's id, and how many messages are forgotten."""
+def _revision(chat: Chat) -> tuple[int, int]:
+    """Identify what a summary is written from: the newest summary, and the count of forgotten messages."""
     latest = chat.summaries().first()
     return latest.id if latest else 0, chat.messages().where(IS_FORGOTTEN).count()
 
@@ -106,7 +106,7 @@ def rebuild_index(store: Store) -> None:
 
 
 def _index(store: Store, chat: Chat, summary: Summary) -> None:
-    """Only a model's own words: the quoted lines are in the index already, as their messages."""
+    """Index a summary's own words. The lines that it quotes are indexed already, as their messages."""
     scope = ScopeKey(chat.session.agent, "", summary.audience, "chat")
     drafts = [
         Draft(

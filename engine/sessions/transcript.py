@@ -18,12 +18,12 @@ _CHECKED_BYTES = 4096
 
 
 def session_name_in(path: Path) -> str:
-    """The id in the transcript's header, else the file's name."""
+    """Read the session's id from the transcript's header, or else take the file's name."""
     return _header_field(path, "id") or path.stem
 
 
 def session_key_in(path: Path) -> str | None:
-    """Only our own exports give one."""
+    """Read the session's key, which only our own exports give."""
     return _header_field(path, "key")
 
 
@@ -36,7 +36,7 @@ def _header_field(path: Path, name: str) -> str | None:
 
 
 def find_transcript(folder: Path, session_name: str | None) -> Path:
-    """The session's file in the host's sessions folder, or the newest there."""
+    """Find the session's file in the host's sessions folder, or the newest there."""
     found = [path for path in folder.glob("*.jsonl") if session_name in (None, path.stem)]
     if not found:
         raise NotFound(f"no transcript to read in {folder}; name one with --source")
@@ -47,11 +47,11 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
     store = recorder.store
     with store.reading():
         session = find_session(recorder.key.agent, recorder.session_name)
-        mark = session and Transcript.get_or_none(path=str(path.resolve()), session_id=session.id)
+        progress = session and Transcript.get_or_none(path=str(path.resolve()), session_id=session.id)
     with _open(path) as file:
         reader = _Reader(file, recorder)
-        if mark and _checksum(file, mark.bytes) == mark.checksum:
-            reader.bytes, reader.lines = mark.bytes, mark.lines
+        if progress and _checksum(file, progress.bytes) == progress.checksum:
+            reader.bytes, reader.lines = progress.bytes, progress.lines
         start = reader.bytes
         result = recorder.record(reader.events())
         if reader.bytes > start and not recorder.dry_run:
@@ -105,7 +105,7 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def _checksum(file: IO[bytes], size: int) -> int:
-    """Of both ends of the first `size` bytes: enough to notice a file that was replaced or cut."""
+    """Hash both ends of the first `size` bytes: enough to notice a file that was replaced or cut."""
     checksum = 0
     for start in (0, max(0, size - _CHECKED_BYTES)):
         file.seek(start)

@@ -47,7 +47,7 @@ def limit_for(tool: str, max_tokens: int | None, max_chars: int | None) -> Limit
 
 
 def shorten(tool: str, text: str, limit: Limit, ref: str) -> str:
-    """`text` within the limit, with a marker that says what is missing and how to get it."""
+    """Cut `text` to the limit, leaving a marker that says what is missing and how to get it."""
     if limit.admits(text):
         return text
     advice = f"; `expand {ref}` returns the whole" if ref else ""

@@ -71,7 +71,7 @@ def write_logs(store: Store, folder: Path) -> int:
 
 
 def _log_entry(row: Audit) -> dict[str, object]:
-    """Reasons and file names stay out: people put memory in both."""
+    """Format a row for the log, without reasons or file names: people put memory in both."""
     message = (
         f"ref={row.ref} actor={row.actor} files={len(digests_of(row))} refs={row.refs.replace(' ', ',')}"
     )

@@ -22,7 +22,7 @@ def latest_version() -> int:
 
 
 def checked_version(connection: apsw.Connection) -> int:
-    """The file's format version. Refuses a file that is not ours to change."""
+    """Read the file's format version, and refuse a file that is not ours to change."""
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
     ).get

@@ -105,7 +105,7 @@ def _without_blocks(text: str, opening: str, closing: str) -> str:
 
 
 def _unless_encoded(match: re.Match[str]) -> str:
-    """Base64 mixes letter cases; a list of commit hashes does not."""
+    """Drop a run if it is base64, which mixes letter cases as a list of commit hashes does not."""
     run = match[0]
     return run if run.islower() or run.isdigit() else ""
 
@@ -123,7 +123,7 @@ def _spoken_lines(lines: list[str]) -> list[str]:
 
 
 def _end_of_noise(lines: list[str], start: int) -> int:
-    """The index after the noise that begins at `start`, or `start` itself if none does."""
+    """Find the index after the noise that begins at `start`, or `start` itself if none does."""
     line = lines[start]
     if line == PACKET_TITLE:
         return _end_of_packet(lines, start)
@@ -135,7 +135,7 @@ def _end_of_noise(lines: list[str], start: int) -> int:
 
 
 def _end_of_packet(lines: list[str], start: int) -> int:
-    """A packet ends with its last quotation, so a heading that a person writes below it is theirs."""
+    """Find where a packet ends: at its last quotation, so a heading below that is the person's."""
     end = start + 1
     for index in range(start + 1, len(lines)):
         if lines[index].startswith("Quoted from memory") or _NOISE_LINE.match(lines[index]):

@@ -26,7 +26,7 @@ _stemming = threading.Lock()  # a stemmer keeps its work in itself
 
 
 def terms(text: str, *, keep_stop_words: bool = False) -> list[str]:
-    """The keywords in order, with repeats."""
+    """Reduce a text to its keywords, in order and with repeats."""
     found: list[str] = []
     for run, word in _WORD.findall(_fold(text)):
         if run:
@@ -44,7 +44,7 @@ def _fold(text: str) -> str:
 
 
 def _characters_and_pairs(run: str, keep_stop_words: bool) -> list[str]:
-    """Without a dictionary, any one or two neighbouring characters may be a word."""
+    """Split unspaced text into characters and pairs: without a dictionary, any may be a word."""
     pieces = [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
     stop = Words.STOP_CHARACTERS.all
     return [piece for piece in pieces if keep_stop_words or not stop.issuperset(piece)]
@@ -52,7 +52,7 @@ def _characters_and_pairs(run: str, keep_stop_words: bool) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def _word_terms(word: str, keep_stop_words: bool) -> tuple[str, ...]:
-    """An identifier such as blue-116 is found whole and by each part."""
+    """Stem a word. An identifier such as blue-116 gives itself and each of its parts."""
     parts = [_CONTRACTION.sub("", part).replace("'", "") for part in _JOINER.split(word)]
     stems = [_stem(part) for part in parts if part and (keep_stop_words or part not in Words.STOP_WORDS)]
     return (word.replace("'", ""), *stems) if len(parts) > 1 else tuple(stems)

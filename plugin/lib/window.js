@@ -7,7 +7,7 @@ const BYTES_PER_TOKEN = 3.5;
 const IMAGE_TOKENS = 1_500;
 
 /**
- * Messages have no ids, so the plan names them by mark: `role@timestamp`.
+ * Messages have no ids, so the plan names them by key: `role@timestamp`.
  * @typedef {object} Plan
  * @property {string} packet this turn's packet, or ""
  * @property {string | null} summary heads the window; null keeps the host's own, and "" removes that
@@ -18,7 +18,7 @@ const IMAGE_TOKENS = 1_500;
  * @property {object} [compaction] what the engine did about the window's size
  */
 
-function markOf({ role, timestamp }) {
+function keyOf({ role, timestamp }) {
   return `${role}@${timestamp}`;
 }
 
@@ -61,7 +61,7 @@ export function outline(messages) {
  */
 export function applyPlan(messages, plan) {
   const history = conversation(messages);
-  const kept = history.slice(history.map(markOf).lastIndexOf(plan.summarised_through) + 1);
+  const kept = history.slice(history.map(keyOf).lastIndexOf(plan.summarised_through) + 1);
   const summary = plan.summary === null ? summaryIn(messages) : summaryMessage(plan.summary, kept);
   return [...(summary ? [summary] : []), ...withPackets(edited(kept, plan), plan.packets)];
 }
@@ -74,9 +74,9 @@ function summaryMessage(summary, kept) {
 
 function edited(messages, plan) {
   const masked = new Set(plan.masked);
-  const lastStripped = messages.map(markOf).lastIndexOf(plan.thinking_stripped_through);
+  const lastStripped = messages.map(keyOf).lastIndexOf(plan.thinking_stripped_through);
   return messages.map((message, position) => {
-    const visible = masked.has(markOf(message)) ? mask(message) : message;
+    const visible = masked.has(keyOf(message)) ? mask(message) : message;
     return position <= lastStripped ? withoutThinking(visible) : visible;
   });
 }
@@ -96,8 +96,8 @@ function withoutThinking(message) {
 }
 
 function withPackets(messages, packets) {
-  // Parallel tool results can share a mark; a packet follows the last of them.
-  const positions = new Map(messages.map((message, position) => [markOf(message), position]));
+  // Parallel tool results can share a key; a packet follows the last of them.
+  const positions = new Map(messages.map((message, position) => [keyOf(message), position]));
   const placed = Map.groupBy(packets, ({ after }) => (after === null ? -1 : positions.get(after)));
   const packetsAfter = (position) =>
     (placed.get(position) ?? []).map(({ text }) => packetMessage(text, messages[position]?.timestamp ?? 0));

@@ -1,4 +1,4 @@
-"""A chat three times its window, on the real gateway (kinds A, B, C and N)."""
+"""A chat three times its window, on the real gateway."""
 
 from tests.gateway.loopback import eventually
 from tests.gateway.model import OVERFLOW, Call

@@ -1,4 +1,4 @@
-"""Who gets what on the real gateway (kinds E and M)."""
+"""Who gets what on the real gateway."""
 
 from tests.gateway.loopback import eventually
 from tests.gateway.model import Call

@@ -1,4 +1,4 @@
-"""Recording and recall on the real gateway, through restarts and outages (kinds F and I)."""
+"""Recording and recall on the real gateway, through restarts and outages."""
 
 import os
 import signal

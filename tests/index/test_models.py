@@ -1,4 +1,4 @@
-"""The real model: meaning, a stall (failure kind G), and a change of model (kind L)."""
+"""The real model: meaning, a stall, and a change of model."""
 
 import shutil
 import threading

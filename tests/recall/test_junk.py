@@ -1,4 +1,4 @@
-"""Ten facts stay ten, and stay first, among heartbeats, wrappers and echoes (failure kind D)."""
+"""Ten facts stay ten, and stay first, among heartbeats, wrappers and echoes."""
 
 from tests.support import chat, found
 

@@ -1,4 +1,4 @@
-"""Search in any script, with no embedder (failure kind K)."""
+"""Search in any script, with no embedder."""
 
 import pytest
 from hypothesis import HealthCheck, given, settings

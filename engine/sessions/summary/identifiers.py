@@ -27,7 +27,7 @@ _IDENTIFIER = re.compile(
 
 
 def identifiers(text: str) -> list[str]:
-    """In order of appearance, each once."""
+    """List the identifiers in a text, each once, in order of appearance."""
     tokens = (token.rstrip(".:?=-").lstrip(":-") for token in _TOKEN.findall(text))
     found = (token for token in tokens if len(token) in LENGTHS and _IDENTIFIER.fullmatch(token))
     return list(dict.fromkeys(found))

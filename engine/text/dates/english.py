@@ -123,7 +123,7 @@ def _month_or_season(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 
 def _names_a_time(match: re.Match[str]) -> bool:
-    """May, June and Summer are also verbs and people, so the name alone is not enough."""
+    """Tell a month or a season from the verbs and people called May, June and Summer."""
     if match["year"] or match["year_direction"] or match["third"] or match["ordinal"]:
         return True
     if match["month"] == "may" and _word(match, "direction") == "this":
@@ -171,7 +171,7 @@ def _counted(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 
 def _counted_ahead(match: re.Match[str], anchor: Anchor) -> list[Days]:
-    """In a question, "in two weeks" is how long something took."""
+    """Read "in two weeks", except in a question, where it is how long something took."""
     return [] if anchor.looking_back else _counted(match, anchor)
 
 

@@ -19,7 +19,7 @@ def _year_first(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 
 def _year_last(match: re.Match[str], anchor: Anchor) -> list[Days]:
-    """With dots the day comes first. With slashes or dashes that depends on the writer."""
+    """Read 4.3.2026 with the day first, and 4/3/2026 or 4-3-2026 in both orders."""
     left, right = int(match["left"]), int(match["right"])
     orders = [(left, right)] if match["separator"] == "." or left == right else [(left, right), (right, left)]
     readings = []
@@ -40,7 +40,7 @@ def without_year(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 
 def _unlike_a_fraction(match: re.Match[str], anchor: Anchor) -> list[Days]:
-    """18/12 and 03/04 are dates. 3/4, 10/10 and 24/7 seldom are."""
+    """Read 18/12 and 03/04, but not 3/4, 10/10 or 24/7, which are seldom dates."""
     low, high = sorted((match["left"], match["right"]))
     is_date = len(low) == len(high) == 2 and (low.startswith("0") or int(high) > 12)
     return without_year(match, anchor) if is_date else []
