@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from engine.store.models import Delegation, Session
@@ -17,6 +18,7 @@ CLIENTS = {"claude-code": "Claude Code", "codex": "Codex", "chatgpt": "ChatGPT",
 _CLIENT = re.compile(rf"client:({'|'.join(CLIENTS)})(?::(([\w.-]+)-[0-9a-f]{{6}}))?")
 _CHAT = re.compile(r"(?:^|:)(?:group|channel|room):")
 # As OpenClaw's isIncognitoSessionKey has it, and plugin/lib/caller.js.
+_TOPIC = re.compile(r":topic:[^:]+$")
 _INCOGNITO = re.compile(r"(?:dashboard|subagent|internal-session-effects):incognito-[^:]+")
 
 
@@ -36,6 +38,10 @@ class SessionKey:
 
     def __str__(self) -> str:
         return f"agent:{self.agent}:{self.rest}"
+
+    def matches(self, pattern: str) -> bool:
+        """Whether the key has the pattern in it as whole parts, so that a group's takes in its topics."""
+        return fnmatchcase(f":{self}:".lower(), f"*:{pattern.strip().lower()}:*")
 
     @property
     def is_incognito(self) -> bool:
@@ -100,6 +106,11 @@ def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) ->
     if sender == Sender() and (known := _latest_audience(key)):
         return known
     return f"session:{key.rest}"
+
+
+def forum_of(audience: str) -> str:
+    """The audience of a topic's whole forum. Threads stay apart, since one may have fewer members."""
+    return _TOPIC.sub("", audience)
 
 
 def _latest_audience(key: SessionKey) -> str | None:

@@ -1,5 +1,7 @@
 // Who is asking, in the engine's words. The engine decides what that caller may see.
 
+import { namedOwners } from "./host-settings.js";
+
 /** @typedef {{senderId?: string, channel?: string, isOwner?: boolean}} Sender */
 /** @typedef {{sessionKey?: string, agentId?: string, workspaceDir?: string}} Place */
 
@@ -15,7 +17,7 @@ export function isIncognito(sessionKey = "") {
  * @param {Sender} sender
  */
 export function callerOf(runtime, { sessionKey, agentId, workspaceDir }, sender = {}) {
-  const owners = runtime.hostConfig.commands?.ownerAllowFrom ?? [];
+  const owners = namedOwners(runtime.hostConfig);
   return {
     agent: agentId,
     workspace: runtime.config.workspace ?? workspaceDir,
@@ -27,8 +29,8 @@ export function callerOf(runtime, { sessionKey, agentId, workspaceDir }, sender 
   };
 }
 
-/** For where the host gives no verdict: chat commands, and the prompt of a CLI backend. */
+/** For where the host gives no verdict: the prompt of a CLI backend. */
 function isListed({ senderId, channel }, owners) {
   if (senderId === undefined) return undefined;
-  return owners.map(String).some((owner) => owner === senderId || owner === `${channel}:${senderId}`);
+  return owners.some((owner) => owner === senderId || owner === `${channel}:${senderId}`);
 }

@@ -1,4 +1,4 @@
-// The host's hooks. All but the last three need `hooks.allowConversationAccess`.
+// The host's hooks. All but the last four need `hooks.allowConversationAccess`.
 
 import { callerOf, isIncognito } from "./caller.js";
 import { longestPlanMs, planTurn } from "./planning.js";
@@ -13,6 +13,7 @@ export function registerHooks(api, runtime) {
   api.on("agent_end", (event, context) => endRun(runtime, event, context));
   api.on("before_message_write", (event, context) => noteWriter(runtime, event, context));
   api.on("before_reset", (_event, context) => reset(runtime, context));
+  api.on("session_end", (event, context) => endSession(runtime, event, context));
   // A subagent with a light context is started without `prepareSubagentSpawn`.
   api.on("subagent_spawned", (event, context) =>
     runtime.delegate(context.requesterSessionKey, event.childSessionKey),
@@ -60,6 +61,12 @@ async function endRun(runtime, { messages, error }, context) {
   await runtime.client
     .report("daily-log", summary)
     .catch((failure) => runtime.logger.warn(`moon: the run was not logged: ${failure.message}`));
+}
+
+async function endSession(runtime, { reason }, context) {
+  if (reason !== "deleted" || !context.sessionKey || isIncognito(context.sessionKey)) return;
+  runtime.dropPlans();
+  await runtime.outbox.send("session-deleted", callerOf(runtime, context));
 }
 
 async function reset(runtime, context) {
