@@ -93,8 +93,13 @@ def _insert(store: Store, scope_id: int, drafts: dict[int, Draft]) -> None:
     speakers = {draft.speaker for draft in drafts.values() if draft.speaker and draft.origin != "tool"}
     store.run_each(
         "index/add_speaker",
-        ({"scope_id": scope_id, "term": t, "speaker": s} for s in speakers for t in terms(s) if len(t) > 1),
+        ({"scope_id": scope_id, "term": t, "speaker": s} for s in speakers for t in _name_terms(s)),
     )
+
+
+def _name_terms(speaker: str) -> list[str]:
+    """A remark in brackets, such as "(forwarded)", is no part of a name."""
+    return [term for term in terms(speaker.partition("(")[0]) if len(term) > 1]
 
 
 def _columns(store: Store, passage_id: int, draft: Draft) -> dict[str, Any]:

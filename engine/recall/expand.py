@@ -13,6 +13,7 @@ from engine.store.database import Store
 from engine.store.models import Message, ServedPacket, Session
 from engine.store.summary_models import Summary, TrimmedResult
 from engine.store.workspace_models import Document, Fact
+from engine.text.names import plain_name
 from engine.text.redact import redact
 from engine.workspace.identity import workspace_id
 from engine.workspace.page import read_lines
@@ -20,6 +21,7 @@ from engine.workspace.page import read_lines
 PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
 
 _REF = re.compile(r"(?P<kind>[mfsd])(?P<id>[0-9]{1,18})(?::(?P<line>[0-9]{1,9}))?|(?P<hashed>[pt])[0-9a-f]+")
+_LIKE_A_LABEL = re.compile(r"(?=\[m\d++ )")
 _HEADING = re.compile(r"#{1,6} ")
 
 
@@ -78,7 +80,7 @@ class Originals:
     def _message(self, message_id: int) -> str | None:
         message = Message.get_or_none(Message.id == message_id, Message.forgotten == 0)
         if message and self.viewer.may_see(Session.get_by_id(message.session_id).agent, message.audience):
-            return _content(message)
+            return _labelled(message) if message.origin == "person" else _content(message)
         return None
 
     def _summarised(self, summary_id: int) -> str | None:
@@ -91,9 +93,7 @@ class Originals:
         messages = chat.messages(summary.audience).where(
             Message.id <= summary.last_message_id, Message.noise == 0, Message.forgotten == 0
         )
-        return "\n\n".join(
-            f"{_label(message)}\n{text}" for message in messages if (text := _content(message))
-        )
+        return "\n\n".join(filter(None, map(_labelled, messages)))
 
     def _trimmed(self, ref: str) -> str | None:
         result = TrimmedResult.get_or_none(TrimmedResult.ref == ref)
@@ -136,7 +136,16 @@ def _content(message: Message) -> str:
     return "\n".join(filter(None, [message.text, *calls]))
 
 
+def _labelled(message: Message) -> str:
+    """A line of the text that looks like a label is escaped, so that it cannot start another's message."""
+    text = _LIKE_A_LABEL.sub(r"\\", _content(message))
+    return text and f"{_label(message)}\n{text}"
+
+
 def _label(message: Message) -> str:
     when = datetime.fromtimestamp(message.at / 1000, UTC)
-    speaker = " ".join((message.speaker or "").split())
-    return f"[m{message.id} {when:%Y-%m-%d %H:%M} UTC {message.role} {speaker}".rstrip() + "]"
+    if message.origin == "person":
+        speaker = f"guest {plain_name(message.speaker or '')}"
+    else:
+        speaker = " ".join([message.role, *(message.speaker or "").split()])
+    return f"[m{message.id} {when:%Y-%m-%d %H:%M} UTC {speaker.rstrip()}]"

@@ -1,6 +1,6 @@
 """A chat, which is a session between two resets, read as compaction needs it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.sessions.project import reset_before, spoken_text, tool_calls
@@ -9,6 +9,8 @@ from engine.sessions.summary.outline import Source
 from engine.store.database import Store
 from engine.store.models import Message, Reset, Session
 from engine.store.summary_models import Summary
+from engine.text.attribution import Voice, stretches
+from engine.text.names import plain_name
 
 END_OF_TIME = 1 << 62
 # What these return is memory read back, and a summary of it would pass for something that happened.
@@ -52,17 +54,37 @@ class Chat:
 
 
 def utterances(session: Session, messages: list[Message]) -> list[Remark]:
-    spoken = (_utterance(session, message) for message in messages if not message.noise)
+    spoken = (each for message in messages if not message.noise for each in _remarks(session, message))
     return [utterance for utterance in spoken if utterance.text or utterance.calls]
 
 
-def _utterance(session: Session, message: Message) -> Remark:
+def _remarks(session: Session, message: Message) -> list[Remark]:
     name = message.speaker or ""
     if message.role == "toolResult":
         text = "" if name.startswith(MEMORY_TOOLS) else message.text
-        return Remark(Source(message.id, "tool", name), text, is_error=bool(message.is_error))
+        return [Remark(Source(message.id, "tool", name), text, is_error=bool(message.is_error))]
+    text = spoken_text(session, message)
+    if message.role == "user":
+        is_guest = message.origin == "person"
+        sender = (
+            Source(message.id, "guest", plain_name(name)) if is_guest else Source(message.id, "user", name)
+        )
+        return _by_voice(sender, text)
     calls = (
         f"{tool} {arguments}" for tool, arguments in tool_calls(message) if not tool.startswith(MEMORY_TOOLS)
     )
-    voice = "user" if message.role == "user" else "assistant"
-    return Remark(Source(message.id, voice, name), spoken_text(session, message), "\n".join(calls))
+    return [Remark(Source(message.id, "assistant", name), text, "\n".join(calls))]
+
+
+def _by_voice(sender: Source, text: str) -> list[Remark]:
+    """What a person forwarded or quoted is a remark apart, under its own label."""
+    remarks: list[Remark] = []
+    for voice, start, end, author in stretches(text):
+        if voice is Voice.OWN:
+            remarks.append(Remark(sender, text[start:end]))
+        elif voice is Voice.REPLIED_TO and remarks:
+            remarks[-1] = replace(remarks[-1], reply_mark=text[start:end].strip())
+        else:
+            label = "forwarded" if voice is Voice.FORWARDED else "quoted"
+            remarks.append(Remark(Source(sender.message_id, label, author), text[start:end]))
+    return remarks

@@ -10,6 +10,7 @@ from engine import limits
 from engine.access import Sender
 from engine.errors import InputError
 from engine.sessions.exported import exported_columns
+from engine.text.attribution import marked_as_forward, marked_as_reply
 from engine.text.redact import redact, redact_json
 from engine.text.unicode import storable
 
@@ -47,7 +48,7 @@ class HostMessage:
         return cls(
             role=role,
             at=at,
-            text=redact(text),
+            text=redact(_with_origin(text, facts)),
             blocks=json.dumps(redact_json(blocks)) if blocks else None,
             fingerprint=_string(raw, "idempotencyKey")
             or json.dumps([role, at, text, blocks], sort_keys=True),
@@ -106,6 +107,18 @@ def _split_content(content: object) -> tuple[str, list[dict[str, Any]]]:
     size = sum(map(len, texts)) + sum(len(json.dumps(block, ensure_ascii=False)) for block in blocks)
     limits.require_within(size, limits.MESSAGE_CHARS, "the message")
     return storable("\n".join(texts)), blocks
+
+
+def _with_origin(text: str, facts: dict[str, Any]) -> str:
+    """Writes into the text what the plugin, or the host's own chat page, knew of a forward or a reply."""
+    noted = _object(facts, "moon")
+    if author := _string(noted, "forwardedFrom"):
+        return marked_as_forward(text, author)
+    target = _object(noted, "replyTo") or _object(facts, "replyToPreview")
+    if quote := _string(target, "text"):
+        # Redacted before it is shortened, since half a key would not be recognised.
+        return marked_as_reply(text, redact(quote), _string(target, "senderLabel") or "")
+    return text
 
 
 def _object(parent: dict[str, Any], key: str) -> dict[str, Any]:

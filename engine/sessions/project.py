@@ -4,12 +4,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from engine.access import SessionKey
 from engine.index import passages
 from engine.index.draft import Draft, ScopeKey
+from engine.sessions.speakers import QUOTING, forwarded_speaker
 from engine.store.database import Store
 from engine.store.models import Message, Session
+from engine.text.attribution import Voice, stretches
+from engine.text.names import plain_name
 from engine.text.noise import strip_noise
 from engine.text.split import split_spans
 from engine.text.unicode import storable
@@ -20,6 +24,15 @@ _UNINDEXED_TOOLS = ("memory_", "expand", "process")
 _LONGEST_SHARED_TEXT = 20_000
 _MOSTLY_QUESTION = 0.9
 _HOST_COMMAND = re.compile(r"/(?:new|reset|compact|memory|status|stop|model|think|help)(?:\s|$)")
+
+
+class _Span(NamedTuple):
+    """The part of a text that becomes one passage, and whose words it holds."""
+
+    start: int
+    end: int
+    origin: str
+    speaker: str | None
 
 
 def project(store: Store, session: Session, messages: Iterable[Message]) -> None:
@@ -56,18 +69,44 @@ def _drafts(session: Session, message: Message) -> Iterator[Draft]:
     if message.noise:
         return
     chat, tools = (ScopeKey(session.agent, "", message.audience, shelf) for shelf in ("chat", "tools"))
-    yield from _split(message, spoken_text(session, message), chat, message.origin, message.speaker)
+    said = spoken_text(session, message)
+    yield from _as_drafts(message, said, chat, _spoken_spans(message, said))
     traffic = (
         [(message.speaker or "tool", message.text)] if message.role == "toolResult" else tool_calls(message)
     )
     for tool, text in traffic:
         if not tool.startswith(_UNINDEXED_TOOLS):
-            yield from _split(message, strip_noise(text), tools, "tool", tool)
+            output = strip_noise(text)
+            yield from _as_drafts(message, output, tools, _spans(output, "tool", tool))
 
 
-def _split(message: Message, text: str, scope: ScopeKey, origin: str, speaker: str | None) -> Iterator[Draft]:
+def _spans(text: str, origin: str, speaker: str | None, offset: int = 0) -> list[_Span]:
+    return [_Span(offset + start, offset + end, origin, speaker) for start, end in split_spans(text)]
+
+
+def _spoken_spans(message: Message, text: str) -> list[_Span]:
+    if message.origin == "owner":
+        return list(_owners_spans(text, message.speaker))
+    is_guest = message.origin == "person"
+    speaker = (plain_name(message.speaker or "") or None) if is_guest else message.speaker
+    return _spans(text, message.origin, speaker)
+
+
+def _owners_spans(text: str, owner: str | None) -> Iterator[_Span]:
+    """Each forward stands alone. A quotation stays with the words around it, under a label that says so."""
+    parts = stretches(text)
+    typed = [part for part in parts if part.voice is not Voice.FORWARDED]
+    for span in _spans(text[: typed[-1].end if typed else 0], "owner", owner):
+        held = [part for part in typed if part.start < span.end and span.start < part.end]
+        is_own = held[0].voice is Voice.OWN and all(part.voice is not Voice.QUOTED for part in held)
+        yield span if is_own else span._replace(origin="person", speaker=QUOTING)
+    for part in parts[len(typed) :]:
+        yield from _spans(text[part.start : part.end], "person", forwarded_speaker(part.author), part.start)
+
+
+def _as_drafts(message: Message, text: str, scope: ScopeKey, spans: Iterable[_Span]) -> Iterator[Draft]:
     offset = message.text.find(text) if len(message.text) <= _LONGEST_SHARED_TEXT else -1
-    for part, (start, end) in enumerate(split_spans(text)):
+    for part, (start, end, origin, speaker) in enumerate(spans):
         yield Draft(
             text[start:end],
             scope,

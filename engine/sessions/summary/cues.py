@@ -48,6 +48,7 @@ _CUES = {
         pair for pair in _USER_CUES if pair[0] not in (RemarkKind.INSTRUCTION, RemarkKind.AIM)
     ),
     "tool": ((RemarkKind.PROBLEM, Cue.PROBLEM),),
+    "relayed": ((RemarkKind.PROBLEM, Cue.PROBLEM),),  # and neither is what the user forwards or quotes
 }
 
 

@@ -1,7 +1,7 @@
 """Turns messages into candidate lines, each quoted word for word."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.sessions.summary import cues
 from engine.sessions.summary.cues import RemarkKind
@@ -27,6 +27,7 @@ class Remark:
     text: str
     calls: str = ""  # the tools it called, one to a line, with their arguments
     is_error: bool = False
+    reply_mark: str = ""  # quotes the message that it replies to
 
 
 def extract(utterance: Remark) -> list[OutlineLine]:
@@ -36,7 +37,10 @@ def extract(utterance: Remark) -> list[OutlineLine]:
     parts = utterance.text.split("```")
     pasted = [block for block in parts[1::2] if block.partition("\n")[0].strip() in OUTPUT_FENCES]
     output = "\n".join([*pasted, utterance.calls])
-    return [*_from_prose(source, "\n".join(parts[::2])), *_from_output(source, output, is_error=False)]
+    prose = list(_from_prose(source, "\n".join(parts[::2])))
+    if prose and utterance.reply_mark:
+        prose[0] = replace(prose[0], text=f"{prose[0].text} {utterance.reply_mark}")
+    return [*prose, *_from_output(source, output, is_error=False)]
 
 
 def both_ends(output: str) -> str:

@@ -16,7 +16,7 @@ from engine.text.prompts import asks_to_resume, is_small_talk
 from engine.text.terms import terms
 from engine.text.tokens import estimate_tokens
 
-VOICE_WEIGHTS = {"user": 1.0, "assistant": 0.4, "tool": 0.4}
+VOICE_WEIGHTS = {"user": 1.0, "relayed": 0.7, "assistant": 0.4, "tool": 0.4}
 IDENTIFIER_WEIGHT = 1.3
 HANDLE_WEIGHT = 1.5  # "job 7f3a started" is needed again; "see notes.txt" may not be
 NUMBER_WEIGHT = 1.3  # a date, a sum or a count cannot be guessed
@@ -101,7 +101,7 @@ def _has_substance(line: OutlineLine) -> bool:
 
 def _is_worth_noting(remark: OutlineLine) -> bool:
     """The assistant could say its part again; nobody else knows what the user said."""
-    return remark.voice == "user" and _has_substance(remark)
+    return remark.voice in ("user", "relayed") and _has_substance(remark)
 
 
 def rank(lines: Sequence[OutlineLine]) -> list[OutlineLine]:

@@ -13,8 +13,10 @@ MAX_CHARS = 16_000
 
 _HEADING = re.compile(r"#{1,6} (.+)|\*\*([^*]+)\*\*:?")
 _BULLET = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s+")
-_LABEL = re.compile(r"\[m(\d{1,18}) (user|assistant|tool) ?([^\]]*)\] ")
+_LABEL = re.compile(r"\[m(\d{1,18}) (user|guest|forwarded|quoted|assistant|tool) ?([^\]]*)\] ")
 _JSON_LINE = re.compile(r'[{}]|\[\s*[{"]|\],?$|"[^"]*":')
+# A guest's lines are weighed as the owner's are, or a group's summary would be empty.
+_VOICE_OF_LABEL = {"guest": "user", "forwarded": "relayed", "quoted": "relayed"}
 _USUAL_KIND = {
     cues.GOAL: RemarkKind.REQUEST,
     cues.CONTEXT: RemarkKind.REMARK,
@@ -30,12 +32,23 @@ class Source:
     """The message that a line quotes."""
 
     message_id: int
-    voice: str  # user, assistant or tool
-    name: str = ""  # of the sender or the tool
+    label: str  # user, guest, forwarded, quoted, assistant or tool
+    name: str = ""  # of the sender, the author or the tool
+
+    @property
+    def voice(self) -> str:
+        return _VOICE_OF_LABEL.get(self.label, self.label)
+
+    @property
+    def speaker(self) -> str:
+        """Names the source as a packet does."""
+        if self.label in _VOICE_OF_LABEL:
+            return f"{self.name} ({self.label})" if self.name else self.label
+        return self.name or self.label
 
     def __str__(self) -> str:
         name = re.sub(r"[^\w.-]+", " ", self.name)[:40].strip()
-        return f"[m{self.message_id} {self.voice} {name}".rstrip() + "]"
+        return f"[m{self.message_id} {self.label} {name}".rstrip() + "]"
 
 
 @dataclass(frozen=True)

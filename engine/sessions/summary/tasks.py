@@ -50,7 +50,7 @@ def close_finished(lines: list[OutlineLine]) -> list[OutlineLine]:
 
 
 def _is_report(line: OutlineLine) -> bool:
-    if line.source is None or line.voice == "tool" or not cues.reports_finished(line.text):
+    if line.source is None or line.voice in ("tool", "relayed") or not cues.reports_finished(line.text):
         return False
     # "TODO: get the review completed" sets a task; "The open task OPS-4 is done" ends one.
     return line.kind.section != cues.TASKS or Cue.ENDS_FINISHED.found_in(line.text)

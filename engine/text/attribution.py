@@ -1,0 +1,86 @@
+"""Which parts of a message are its sender's own words, and which they only pass on.
+
+All of it is read from the text, where the host's knowledge of a forward or a reply is kept as a mark. So the
+origin survives every export and rebuild. No text can end a forward: what follows one is never the sender's.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from engine.text.names import plain_name
+
+REPLY_QUOTE_CHARS = 240
+
+_FORWARD_MARK = re.compile(
+    r"^[ \t]*+\[Forwarded from (?P<author>[^\n]{0,200}?)(?: at \d{4}-\d\d-\d\dT[\d:.]{5,12}Z)?\]\s*+",
+    re.MULTILINE,
+)
+_REPLY_MARK = re.compile(r"\n?\[Replying to(?: (?P<author>[^\n:\]]{1,60}))?: \"(?P<text>[^\n]{0,1000})\"\]")
+_QUOTED_LINES = re.compile(r"(?:^[ \t]*+>[^\n]*+\n?)++", re.MULTILINE)
+
+
+class Voice(StrEnum):
+    OWN = "own"
+    FORWARDED = "forwarded"  # by the chat service
+    QUOTED = "quoted"  # pasted, or set off with >
+    REPLIED_TO = "replied to"
+
+
+class Stretch(NamedTuple):
+    """A part of a message that is all in one voice."""
+
+    voice: Voice
+    start: int
+    end: int
+    author: str = ""  # where a mark names one
+
+
+def marked_as_forward(text: str, author: str) -> str:
+    """Puts the host's own mark before a forwarded text, unless the host has marked its parts already."""
+    is_marked = any(plain_name(mark["author"]) == plain_name(author) for mark in _FORWARD_MARK.finditer(text))
+    return text if is_marked else f"[Forwarded from {plain_name(author) or 'someone'}]\n{text}"
+
+
+def marked_as_reply(text: str, replied_to: str, author: str) -> str:
+    """Adds the start of the message that was replied to, on a line of its own."""
+    quote = " ".join(replied_to.split())
+    if len(quote) > REPLY_QUOTE_CHARS:
+        quote = quote[:REPLY_QUOTE_CHARS] + "…"
+    lead_in = f"Replying to {plain_name(author)}".rstrip()
+    return f'{text}\n[{lead_in}: "{quote}"]'
+
+
+def stretches(message: str) -> list[Stretch]:
+    """Divides a message by voice, in order. The marks of forwards belong to no stretch."""
+    marks = list(_FORWARD_MARK.finditer(message))
+    ends = [*(mark.start() for mark in marks), len(message)]
+    found = list(_typed(message, ends[0]))
+    found += [
+        Stretch(Voice.FORWARDED, mark.end(), end, plain_name(mark["author"]))
+        for mark, end in zip(marks, ends[1:], strict=True)
+    ]
+    return [stretch for stretch in found if message[stretch.start : stretch.end].strip()]
+
+
+def own_words(message: str) -> str:
+    """The message without what its sender forwarded, quoted or replied to."""
+    own = (message[start:end] for voice, start, end, _ in stretches(message) if voice is Voice.OWN)
+    return "\n".join(own)
+
+
+def _typed(message: str, end: int) -> Iterator[Stretch]:
+    position = 0
+    for other in sorted(_others(message[:end]), key=lambda stretch: stretch.start):
+        if other.end > position:
+            yield Stretch(Voice.OWN, position, max(position, other.start))
+            yield other._replace(start=max(position, other.start))
+            position = other.end
+    yield Stretch(Voice.OWN, position, end)
+
+
+def _others(text: str) -> Iterator[Stretch]:
+    replies = [Stretch(Voice.REPLIED_TO, *m.span(), m["author"] or "") for m in _REPLY_MARK.finditer(text)]
+    yield from replies
+    yield from (Stretch(Voice.QUOTED, *lines.span()) for lines in _QUOTED_LINES.finditer(text))
