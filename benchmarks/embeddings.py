@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -14,7 +14,7 @@ from engine.index.catalog import MULTILINGUAL
 from engine.index.model import EmbeddingModel, load_model
 from engine.index.quantize import Floats
 
-_encode = EmbeddingModel.encode
+_encode_both = EmbeddingModel.encode_both
 
 
 def default_model() -> EmbeddingModel:
@@ -33,11 +33,20 @@ class VectorCache:
         self._database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
 
     def encode(self, model: EmbeddingModel, text: str) -> Floats:
-        key = hashlib.blake2b(f"{model.weights_id}\n{text}".encode(), digest_size=16).digest()
+        """Keeps no phrasing vector, which passages do not need."""
+        return self._get(f"{model.weights_id}\n{text}", lambda: _encode_both(model, text)[0])
+
+    def encode_both(self, model: EmbeddingModel, text: str) -> tuple[Floats, Floats]:
+        both = self._get(f"{model.weights_id} both\n{text}", lambda: np.stack(_encode_both(model, text)))
+        meaning, phrasing = both.reshape(2, -1)
+        return meaning, phrasing
+
+    def _get(self, name: str, compute: Callable[[], Floats]) -> Floats:
+        key = hashlib.blake2b(name.encode(), digest_size=16).digest()
         with self._lock:
             stored = self._database.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).get
         if stored is None:
-            stored = _encode(model, text).astype(np.float16).tobytes()
+            stored = compute().astype(np.float16).tobytes()
             with self._lock:
                 self._database.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", (key, stored))
         return np.frombuffer(stored, np.float16).astype(np.float32)
@@ -52,6 +61,7 @@ def cached_vectors(folder: Path) -> Iterator[None]:
     with (
         closing(VectorCache(folder)) as vectors,
         patch.object(EmbeddingModel, "encode", lambda model, text: vectors.encode(model, text)),
+        patch.object(EmbeddingModel, "encode_both", lambda model, text: vectors.encode_both(model, text)),
     ):
         yield
 

@@ -37,9 +37,6 @@ def environment(home: Path) -> dict[str, str]:
 
 
 def open_engine(home: Path) -> Engine:
-    if not (settings := home / "moon.toml").exists():
-        home.mkdir(parents=True, exist_ok=True)
-        settings.write_text('[embed]\nmodel = "multilingual"\n', encoding="utf-8")
     return Engine(home, environ=environment(home))
 
 

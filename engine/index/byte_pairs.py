@@ -43,7 +43,7 @@ class BytePairTokenizer:
         ids = self._vocabulary.ids
         if word in ids:
             return [ids[word]]
-        parts = [word[place : place + 1] for place in range(len(word))]
+        parts = [part for byte in word if (part := bytes([byte])) in ids]  # a few control bytes have no token
         ranks = [ids.get(left + right, _NO_TOKEN) for left, right in pairwise(parts)]
         while (lowest := min(ranks, default=_NO_TOKEN)) != _NO_TOKEN:
             place = ranks.index(lowest)
@@ -51,7 +51,7 @@ class BytePairTokenizer:
             del ranks[place]
             for pair in range(max(place - 1, 0), min(place + 1, len(ranks))):
                 ranks[pair] = ids.get(parts[pair] + parts[pair + 1], _NO_TOKEN)
-        return [ids[part] for part in parts if part in ids]
+        return [ids[part] for part in parts]
 
 
 def compact_vocabulary(tokenizer_json: Path) -> bytes:

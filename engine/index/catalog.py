@@ -53,8 +53,6 @@ def configured_model(settings: EmbedSettings) -> ModelSpec | None:
 
 def chosen_model(settings: EmbedSettings, stored: str | None = None) -> ModelSpec:
     """Unless moon.toml says otherwise, a home keeps the model that made its `stored` vectors."""
-    return configured_model(settings) or (ENGLISH if not is_multilingual(stored or "") else MULTILINGUAL)
-
-
-def is_multilingual(identity: str) -> bool:
-    return identity.startswith(MULTILINGUAL_WEIGHTS)
+    if configured := configured_model(settings):
+        return configured
+    return MULTILINGUAL if stored is None or stored.startswith(MULTILINGUAL_WEIGHTS) else ENGLISH

@@ -41,7 +41,7 @@ class EmbeddingModel:
             self._tokenize = _tokenizer(spec, files.tokenizer)
             self._session = _session(spec, files.graph)
             self._inputs = [node.name for node in self._session.get_inputs()]
-            self._output = _output(spec, [node.name for node in self._session.get_outputs()])
+            self._outputs = _wanted_outputs(spec, [node.name for node in self._session.get_outputs()])
             width = len(self.embed_query("probe").values)
         except ModelUnavailable:
             raise
@@ -53,35 +53,26 @@ class EmbeddingModel:
             raise ModelUnavailable(f"{spec.model} gives vectors of {width} numbers, not a multiple of 8")
 
     def embed_query(self, text: str) -> Vector:
-        return self._embed(self.spec.query_prefix + text)
+        return self._stored_form(self.encode(self.spec.query_prefix + text))
 
     def embed_passage(self, text: str) -> Vector:
-        return self._embed(self.spec.passage_prefix + text)
+        return self._stored_form(self.encode(self.spec.passage_prefix + text))
 
-    def _embed(self, text: str) -> Vector:
-        vector = self.encode(text)
-        if self._centre is not None:
-            vector = vector / np.linalg.norm(vector) - self._centre
-        return quantize(vector)
+    def embed_prompt(self, text: str) -> tuple[Vector, bytes]:
+        """Gives a query's vector, and its phrasing vector in int8, from one run of the model."""
+        meaning, phrasing = self.encode_both(self.spec.query_prefix + text)
+        return self._stored_form(meaning), quantize(phrasing).values
 
     def encode(self, text: str) -> Floats:
-        """The vector as the model's publisher defines it."""
-        output = self._run(text, self._output)
-        if output.ndim == 1:  # the model pools by itself
-            return output
-        pooling = self.spec.pooling
-        return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0 if pooling == "cls" else -1])
+        """Gives the vector as the model's publisher defines it."""
+        return self.encode_both(text)[0]
 
     def encode_phrasing(self, text: str) -> Floats:
-        """Gives a vector for how a text is put: who speaks, and whether they ask, order, wish or state.
+        """Gives a vector for how a text is put: who speaks, and whether they ask, order, wish or state."""
+        return self.encode_both(self.spec.passage_prefix + text)[1]
 
-        Only our own graph has one. For any other model, the sentence vector stands in.
-        """
-        if self.spec != MULTILINGUAL:
-            return self.encode(self.spec.passage_prefix + text)
-        return self._run(text, self._session.get_outputs()[1].name)
-
-    def _run(self, text: str, output: str) -> Floats:
+    def encode_both(self, text: str) -> tuple[Floats, Floats]:
+        """Only our own graph has a phrasing vector. For any other model, the sentence vector stands in."""
         # One text at a time: in a batch, one text would sway another's 8-bit scales.
         with delaying_exit():
             ids = np.array([self._tokenize(text)], dtype=np.int64)
@@ -91,8 +82,19 @@ class EmbeddingModel:
                 "token_type_ids": np.zeros_like(ids),
                 "position_ids": np.arange(ids.size, dtype=np.int64)[None],
             }
-            [batch] = self._session.run([output], {name: inputs[name] for name in self._inputs})
-        return np.asarray(batch[0])
+            batches = self._session.run(self._outputs, {name: inputs[name] for name in self._inputs})
+        return self._pooled(batches[0][0]), self._pooled(batches[-1][0])
+
+    def _pooled(self, output: Floats) -> Floats:
+        if output.ndim == 1:  # the model pools by itself
+            return output
+        pooling = self.spec.pooling
+        return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0 if pooling == "cls" else -1])
+
+    def _stored_form(self, vector: Floats) -> Vector:
+        if self._centre is not None:
+            vector = vector / np.linalg.norm(vector) - self._centre
+        return quantize(vector)
 
 
 def load_model(spec: ModelSpec, cache: ModelCache | None = None, *, download: bool = False) -> EmbeddingModel:
@@ -134,12 +136,14 @@ def _session(spec: ModelSpec, graph: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _output(spec: ModelSpec, outputs: list[str]) -> str:
+def _wanted_outputs(spec: ModelSpec, outputs: list[str]) -> list[str]:
+    if spec == MULTILINGUAL:
+        return outputs
     if spec.pooling != "model":
-        return next((name for name in outputs if name in _TOKEN_OUTPUTS), outputs[0])
+        return [next((name for name in outputs if name in _TOKEN_OUTPUTS), outputs[0])]
     if "sentence_embedding" not in outputs:
         raise ModelUnavailable(f"{spec.model} has no sentence_embedding output; change [embed] pooling")
-    return "sentence_embedding"
+    return ["sentence_embedding"]
 
 
 def _checksum(graph: Path) -> str:

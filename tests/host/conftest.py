@@ -72,5 +72,5 @@ class Machine:
 
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.index.model.fetch", lambda settings: None)  # no test downloads a model
+    monkeypatch.setattr("engine.index.model_files.ModelCache.fetch", lambda *_: None)  # no download
     return Machine(tmp_path)
