@@ -46,11 +46,22 @@ def read_examples(path: Path) -> list[LabelledText]:
 def fit_probes(store: Store, model: "EmbeddingModel", folder: Path = EXAMPLES) -> None:
     """Stores the probes of each file of examples, unless those of this model and this file are there."""
     for path in sorted(folder.glob("*.tsv")):
-        digest = hashlib.sha256(model.identity.encode() + path.read_bytes()).hexdigest()[:24]
+        digest = _digest(model, path)
         if read_state(store, state_name(path.stem), {}).get("digest") != digest:
             probes = _cached_fit(model, path, digest)
             fitted = {"model": model.identity, "digest": digest, "probes": probes}
             write_state(store, state_name(path.stem), fitted)
+
+
+def probes_for(model: "EmbeddingModel", examples: str) -> dict[str, Probe]:
+    """Gives one file's probes, for a caller that embeds its own texts and so needs no stored vectors."""
+    path = EXAMPLES / f"{examples}.tsv"
+    fitted = _cached_fit(model, path, _digest(model, path))
+    return {label: Probe(bytes.fromhex(direction), *rest) for label, (direction, *rest) in fitted.items()}
+
+
+def _digest(model: "EmbeddingModel", path: Path) -> str:
+    return hashlib.sha256(model.identity.encode() + path.read_bytes()).hexdigest()[:24]
 
 
 def _cached_fit(model: "EmbeddingModel", path: Path, digest: str) -> StoredProbes:
