@@ -89,6 +89,26 @@ class Cue(Enum):
     OPENING_FILLER = auto()  # dropped before the others are tried
     HANDS_OVER_TEXT = auto()  # opens a message whose rest is not its sender's own words
 
+    # Corrections. These can retire a fact, so they are narrow. A setting must match the whole sentence,
+    # and its groups, if it has any, name it.
+    NAME_SETTING = auto()
+    LANGUAGE_SETTING = auto()
+    FAVOURITE_SETTING = auto()
+    WITHDRAWAL = auto()  # says that something has ceased to be so
+    WITHDRAWING_WORD = auto()  # without these, a withdrawal reads as what it withdraws
+    PREFACE = auto()  # with AUXILIARY, dropped before two sentences are compared
+    AUXILIARY = auto()
+
+    # Conflicts. These only list a pair for the owner.
+    NEGATION = auto()
+    CHANGE = auto()
+    ADDITION = auto()  # vetoes CHANGE
+    COMPARISON = auto()
+    MANY_VALUED = auto()  # several such statements hold at once
+    HOME = auto()
+    EMPLOYER = auto()
+    CHOSEN_FOR = auto()  # its group is the purpose of the choice
+
     # Summaries. These are looser: a wrong line costs only its room.
     TASK = auto()
     INSTRUCTION = auto()

@@ -383,3 +383,48 @@ PITFALL = {
     r"\b(?:mistake|pitfall|gotcha|root cause)\b": "One gotcha is the cache.",
 }
 GOOD_PRACTICE = {r"\b(?:always|should|must|prefer|make sure|ensure|recommend(?:ed)?|best)\b": "Always tag."}
+
+_PROPER_NOUN = r"(?-i:[A-Z])[\w+#-]*"
+_FROM_NOW = r"(?: now| instead| these days| from now on)?"
+NAME_SETTING = {rf"(?:(?:you can |just )?call me|i go by) {_PROPER_NOUN}{_FROM_NOW}": "Call me Sam"}
+LANGUAGE_SETTING = {
+    rf"(?:always )?(?:reply|answer|respond)(?: to me)? in {_PROPER_NOUN}{_FROM_NOW}": "Reply in French"
+}
+FAVOURITE_SETTING = {
+    r"my (?:favou?rite|preferred|go-to) ([\w -]{2,40}?) (?:is|are)(?: now)? "
+    rf"{_PROPER_NOUN}(?: {_PROPER_NOUN}){{0,2}}{_FROM_NOW}": "My favourite editor is Zed"
+}
+WITHDRAWAL = {
+    r"\bno longer\b|(?:\bnot|n't)\b.{1,80}\b(?:any ?more|any longer|after all)\b": "I don't smoke any more"
+}
+WITHDRAWING_WORD = {r"\b(?:no longer|not|don't|any ?more|any longer|after all)\b|n't\b": "no longer"}
+PREFACE = {r"^(?:(?:remember|keep in mind)(?: that|:)|from now on,?|update:|correction:) ": "Update: I ski"}
+AUXILIARY = {r"'(?:m|re|s)\b|\b(?:am|is|are|do|does|an?|always|usually)\b": "I am a nurse"}
+NEGATION = {r"\b(?:no longer|not|no|never|don't|doesn't)\b|n't\b": "It isn't"}
+CHANGE = {
+    r"(?<!from )\bnow\b|\b(?:instead|any ?more|after all|these days)\b": "I drink tea now",
+    r"\b(?:switched|moved|migrated|changed|scratch that)\b": "We switched to Linear",
+}
+ADDITION = {r"\b(?:also|too|as well)\b": "I also ski"}
+COMPARISON = {r"\b(?:over|than)\b|\bprefer\b.{1,60} to\b": "I prefer tea to coffee"}
+MANY_VALUED = {
+    r"\b(?:allerg\w+|intolerant|likes?|loves?|enjoys?|hates?|dislikes?|prefers?)\b": "Allergic to nuts",
+    r"\b(?:has|have|owns?|speaks?|plays?|uses?|needs?|wants?|can|decided|bought|visited)\b": "I have a cat",
+    r"\b(?:always|never|not|don't|avoid|must|should|also|too)\b": "Never force-push",
+    r"^(?:note|todo|lesson|rule)s?:": "Note: the gate sticks",
+}
+HOME = {
+    r"^(?:(?:i|we)(?:'m|'re|'ve| am| are| have)?(?: now| just)? |(?:the )?(?:user|owner) )?"
+    rf"(?:lives? in|living in|based in|moved to|relocated to|settled in) {_PROPER_NOUN}": "We moved to York"
+}
+EMPLOYER = {
+    rf"^(?:i(?: now)? |(?:the )?(?:user|owner) )?works? (?:at|for) {_PROPER_NOUN}": "I work at Acme",
+    r"^i(?:'ve| have)? (?:started|got) (?:a )?(?:new )?job at\b": "I got a job at Acme",
+    r"^(?:my )?employer(?: is\b|:)": "Employer: Acme",
+}
+CHOSEN_FOR = {
+    r"\b(?:decided (?:to use|on)|settled on|go(?:ing)? with|stick(?:ing)? with|chosen?|picked) "
+    r"[\w .+#-]{1,40}? (?:for|as) ([\w -]{2,40}?)(?= now\b| instead\b| because\b|[,;]|$)": (
+        "We decided to use Postgres for billing"
+    )
+}
