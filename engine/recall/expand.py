@@ -78,7 +78,7 @@ class Originals:
         return self._trimmed(ref[0])
 
     def _message(self, message_id: int) -> str | None:
-        message = Message.get_or_none(Message.id == message_id, Message.forgotten == 0)
+        message = Message.get_or_none(Message.id == message_id, Message.forgotten == 0, Message.noise == 0)
         if message and self.viewer.may_see(Session.get_by_id(message.session_id).agent, message.audience):
             return _labelled(message) if message.origin == "person" else _content(message)
         return None

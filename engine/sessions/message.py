@@ -11,6 +11,7 @@ from engine.access import Sender
 from engine.errors import InputError
 from engine.sessions.exported import exported_columns
 from engine.text.attribution import marked_as_forward, marked_as_reply
+from engine.text.private import split_private, without_private
 from engine.text.redact import redact, redact_json
 from engine.text.unicode import storable
 
@@ -24,7 +25,9 @@ _FIRST_MILLISECOND_TIME = 100_000_000_000  # 1973; anything smaller counts secon
 class HostMessage:
     role: str
     at: int | None
+    logged_at: int | None  # when the host wrote it to its transcript, if it comes from there
     text: str
+    private: str  # what a user marked <private>, which `text` lacks and which is never stored
     blocks: str | None  # JSON: tool calls, thinking, and what is known of an image
     fingerprint: str  # with the session, its identity
     sender: Sender
@@ -44,11 +47,14 @@ class HostMessage:
         text, blocks = _split_content(content)
         at = parse_time(raw.get("timestamp") or event_time)
         facts, provenance = _object(raw, "__openclaw"), _object(raw, "provenance")
+        public, private = split_private(text) if role == "user" else (text, "")
         is_owner = facts.get("senderIsOwner")
         return cls(
             role=role,
             at=at,
-            text=redact(_with_origin(text, facts)),
+            logged_at=_time_if_readable(event_time),
+            private=private,
+            text=redact(_with_origin(public, facts)),
             blocks=json.dumps(redact_json(blocks)) if blocks else None,
             fingerprint=_string(raw, "idempotencyKey")
             or json.dumps([role, at, text, blocks], sort_keys=True),
@@ -90,6 +96,13 @@ def parse_time(value: object) -> int | None:
     return at
 
 
+def _time_if_readable(value: object) -> int | None:
+    try:
+        return parse_time(value)
+    except InputError:
+        return None
+
+
 def _split_content(content: object) -> tuple[str, list[dict[str, Any]]]:
     """The text, and the blocks that are not text."""
     parts = [content] if isinstance(content, str) else content
@@ -117,7 +130,7 @@ def _with_origin(text: str, facts: dict[str, Any]) -> str:
     target = _object(noted, "replyTo") or _object(facts, "replyToPreview")
     if quote := _string(target, "text"):
         # Redacted before it is shortened, since half a key would not be recognised.
-        return marked_as_reply(text, redact(quote), _string(target, "senderLabel") or "")
+        return marked_as_reply(text, redact(without_private(quote)), _string(target, "senderLabel") or "")
     return text
 
 
