@@ -24,7 +24,7 @@ from engine.index.model_files import ModelCache
 from engine.text.terms import terms
 
 SESSION_LENGTH = 40
-ORIGINALS = 100_000  # later passages are altered copies of these
+ORIGINALS = 25_000  # later passages are altered copies of these
 _SUBJECT_WORDS = 150
 _PHRASES = json.loads((Path(__file__).parent / "data" / "chat-phrases.json").read_text(encoding="utf-8"))
 # Not the engine's list: a change to that must not change the corpus, which takes minutes to embed.

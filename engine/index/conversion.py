@@ -13,7 +13,7 @@ from engine.files import write_atomically
 from engine.index.byte_pairs import compact_vocabulary
 from engine.index.catalog import MULTILINGUAL
 from engine.index.model_files import converted_files
-from engine.index.modernbert import to_onnx
+from engine.index.modernbert import ModernBert
 
 
 def convert(config: Path, tokenizer: Path, weights: Path, folder: Path) -> None:
@@ -21,7 +21,7 @@ def convert(config: Path, tokenizer: Path, weights: Path, folder: Path) -> None:
     folder.mkdir()
     files = converted_files(folder)
     # Weights outside the graph are mapped, not copied, so a token's vector takes memory only once it is used.
-    graph = to_onnx(config, weights, MULTILINGUAL.max_tokens)
+    graph = ModernBert(config, weights, MULTILINGUAL.max_tokens).to_onnx()
     onnx.save(graph, files.graph, save_as_external_data=True, location="weights")
     # Last, because a folder that has it counts as complete.
     write_atomically(files.tokenizer, compact_vocabulary(tokenizer))

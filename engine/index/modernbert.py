@@ -51,7 +51,7 @@ class _Graph:
 
     def linear(self, x: str, weight: Floats) -> str:
         """Multiplies in 8 bits, with one scale for all of `x`."""
-        values, scales = _int8(weight)
+        values, scales = to_int8(weight)
         return self.op("com.microsoft.DynamicQuantizeMatMul", x, values.T, scales.ravel())
 
     def linear_by_token(self, x: str, weight: Floats) -> str:
@@ -63,26 +63,35 @@ class _Graph:
         return self.op("Slice", x, [0], [count], [axis])
 
 
-def _int8(weight: Floats) -> tuple[np.ndarray, Floats]:
+def to_int8(weight: Floats) -> tuple[np.ndarray, Floats]:
     """Whole numbers, and the scale of each row of them."""
     scales = np.maximum(np.abs(weight).max(axis=-1, keepdims=True), 1e-12) / 127
     return np.rint(weight / scales).astype(np.int8), scales
 
 
-class _Encoder(_Graph):
-    def __init__(self, config: dict[str, Any], weights: _Weights, max_tokens: int) -> None:
+class ModernBert(_Graph):
+    def __init__(self, config: Path, weights: Path, max_tokens: int) -> None:
         super().__init__()
-        self._config, self._weights, self._max_tokens = config, weights, max_tokens
-        self._reach = config["local_attention"] // 2
+        self._config = json.loads(config.read_bytes())
+        self._weights, self._max_tokens = _Weights(weights), max_tokens
+        self._reach = self._config["local_attention"] // 2
         places = np.arange(max_tokens)
         distant = np.abs(places[:, None] - places) > self._reach
         self._window = self.constant(np.where(distant, -1e9, 0).astype(np.float32)[None, None])
 
-    def outputs(self, ids: str) -> list[str]:
-        values, scales = _int8(self._weights["embeddings.tok_embeddings"])
+    def to_onnx(self) -> onnx.ModelProto:
+        """The graph takes the token ids of one text, and gives its sentence and phrasing vectors."""
+        ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
+        vectors = [helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in self._outputs(ids.name)]
+        graph = helper.make_graph(self.nodes, "modernbert", [ids], vectors, self.constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+
+    def _outputs(self, ids: str) -> list[str]:
+        values, scales = to_int8(self._weights["embeddings.tok_embeddings"])
         x = self.op("Cast", self.op("Gather", values, ids), to=TensorProto.FLOAT)
         x = self._norm(self.op("Mul", x, self.op("Gather", scales, ids)), self._weights["embeddings.norm"])
-        for layer, needed in enumerate(self._tokens_needed()):
+        for layer, needed in enumerate(self.tokens_needed()):
             if layer == _PHRASING_LAYER:
                 normed = self._norm(x, self._weights[f"layers.{layer}.attn_norm"])
                 phrasing = self.op("ReduceMean", normed, axes=[1], keepdims=0)
@@ -94,7 +103,7 @@ class _Encoder(_Graph):
     def _is_global(self, layer: int) -> bool:
         return bool(layer % self._config["global_attn_every_n_layers"] == 0)
 
-    def _tokens_needed(self) -> list[int | None]:
+    def tokens_needed(self) -> list[int | None]:
         """How many of each layer's first tokens can still sway the very first one. None stands for all."""
         needed: list[int | None] = [1]
         for layer in range(self._config["num_hidden_layers"] - 1, 0, -1):
@@ -141,13 +150,3 @@ class _Encoder(_Graph):
         gate, value = (self.linear(x, half) for half in np.split(weight, 2))
         gated = self.op("Mul", self.op("com.microsoft.QuickGelu", gate, alpha=1.0), value)  # SiLU
         return self.linear_by_token(gated, self._weights[f"{name}.Wo"])
-
-
-def to_onnx(config: Path, weights: Path, max_tokens: int) -> onnx.ModelProto:
-    """The graph takes the token ids of one text, and gives its sentence vector and its phrasing vector."""
-    encoder = _Encoder(json.loads(config.read_bytes()), _Weights(weights), max_tokens)
-    ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-    vectors = [helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in encoder.outputs(ids.name)]
-    graph = helper.make_graph(encoder.nodes, "modernbert", [ids], vectors, encoder.constants)
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=10)
