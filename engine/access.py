@@ -138,7 +138,7 @@ class Viewer:
         return (self.audience, SHARED, *self.also_sees)
 
     def may_see(self, agent: str, audience: str) -> bool:
-        """The rule that sql/recall/scopes.sql applies to scopes, for a single row."""
+        """Decide whether this caller may read an agent's row or scope of that audience."""
         is_owners_own = self.is_owner and audience.startswith(("guild:", "project:"))
         is_visible = self.every_chat or is_owners_own or audience in self.audiences
         return is_visible and agent in (self.agent, EVERY_AGENT)

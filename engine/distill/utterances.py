@@ -1,6 +1,5 @@
 """What synthesis may read: the owner's own words, and nobody else's."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -21,10 +20,10 @@ from engine.workspace.blocks import BlockKind, read_blocks
 from engine.workspace.dating import moment_of_file
 from engine.workspace.entries import item_text, read_entries
 from engine.workspace.folder import Workspace
+from engine.workspace.generated import Part
 from engine.workspace.host_formats import blank_copies, read_snapshot
 from engine.workspace.page import read_lines
 
-_SESSION_BEGIN = re.compile(r"<!-- MOON_SESSION_BEGIN:(\S+) -->")
 _USER, _ASSISTANT = "**User:**", "**Assistant:**"
 _END_OF_TIME = 2**62
 
@@ -62,9 +61,9 @@ def said_in_file(workspace: Workspace, agent: str, file: Path) -> list[Utterance
     day, at = (moment.day, moment.milliseconds(store.zone)) if moment else (None, store.now())
     written, recorded = list(_notes(path, lines)), []
     for position, line in enumerate(lines):
-        if opening := _SESSION_BEGIN.fullmatch(line.strip()):
+        if (part := Part.opened_by(line)) and part.name == "SESSION":
             with store.reading():
-                session = find_session(agent, unquote(opening[1]))
+                session = find_session(agent, unquote(part.label))
             if session:
                 recorded += said_between(store, agent, day, day, session.name)
             else:

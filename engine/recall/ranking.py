@@ -127,16 +127,9 @@ class Ranker:
         return Ranking(candidates, method, [term for term, *_ in json.loads(rarities)], speakers)
 
     def _scopes(self, viewer: Viewer, only: Filter) -> str:
-        [(scopes,)] = self.store.query(
-            "recall/scopes",
-            agent=viewer.agent,
-            workspace=workspace_id(self.store, viewer.workspace),
-            audiences=viewer.audiences,
-            shelves=only.shelves,
-            is_owner=viewer.is_owner,
-            every_chat=viewer.every_chat,
-        )
-        return str(scopes)
+        notes = workspace_id(self.store, viewer.workspace)
+        rows = self.store.query("recall/scopes", agent=viewer.agent, workspace=notes, shelves=only.shelves)
+        return json.dumps([scope for scope, agent, audience in rows if viewer.may_see(agent, audience)])
 
     def _meaning(self, pending: PendingMeaning) -> tuple[str, Parameters]:
         """The method that can be used, and the query's vector for it."""
