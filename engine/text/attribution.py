@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from engine.text.languages import Cue
 from engine.text.names import plain_name
 
 REPLY_QUOTE_CHARS = 240
@@ -19,6 +20,9 @@ _FORWARD_MARK = re.compile(
 )
 _REPLY_MARK = re.compile(r"\n?\[Replying to(?: (?P<author>[^\n:\]]{1,60}))?: \"(?P<text>[^\n]{0,1000})\"\]")
 _QUOTED_LINES = re.compile(r"(?:^[ \t]*+>[^\n]*+\n?)++", re.MULTILINE)
+_LINE = re.compile(r"[^\n]++")
+_LEAD_IN_CHARS = 200
+_ENCLOSED = re.compile(r"\s*+(?:```.*?```|\"[^\"]*+\"|“[^”]*+”|「[^」]*+」|(?:>[^\n]*+\n?)++)", re.DOTALL)
 
 
 class Voice(StrEnum):
@@ -84,3 +88,16 @@ def _others(text: str) -> Iterator[Stretch]:
     replies = [Stretch(Voice.REPLIED_TO, *m.span(), m["author"] or "") for m in _REPLY_MARK.finditer(text)]
     yield from replies
     yield from (Stretch(Voice.QUOTED, *lines.span()) for lines in _QUOTED_LINES.finditer(text))
+    yield from _pasted(text[: replies[-1].start] if replies and replies[-1].end == len(text) else text)
+
+
+def _pasted(text: str) -> Iterator[Stretch]:
+    """What follows a lead-in: up to its closing quote or fence, or, with none, to the end of the message."""
+    position = 0
+    while line := _LINE.search(text, position):
+        position = line.end()
+        if lead_in := Cue.INTRODUCES_TEXT.regex.search(line[0][:_LEAD_IN_CHARS]):
+            start = line.start() + lead_in.end()
+            enclosed = _ENCLOSED.match(text, start)
+            position = enclosed.end() if enclosed else len(text)
+            yield Stretch(Voice.QUOTED, start, position)

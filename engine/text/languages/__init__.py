@@ -42,6 +42,7 @@ class Words(Enum):
     STOP_CHARACTERS = auto()  # for scripts without spaces; a pair is dropped only if both are here
     IRREGULAR_FORMS = auto()  # base:form:form, which stemming cannot relate
     NON_TOPICS = auto()  # searchable, but never what a conversation is about
+    LOGBOOK_WORDS = auto()  # head a day's notes on any subject; used only with no embedding model
 
     # Small talk and prompts, in lower case.
     PLEASANTRIES = auto()
@@ -88,6 +89,18 @@ class Cue(Enum):
     SOMEONE_ELSES = auto()
     OPENING_FILLER = auto()  # dropped before the others are tried
     HANDS_OVER_TEXT = auto()  # opens a message whose rest is not its sender's own words
+    INTRODUCES_TEXT = auto()  # a lead-in; someone else's text starts where the match ends
+    NOT_MEANT = auto()  # takes back what came before
+    ONE_OCCASION = auto()  # limits an instruction to it
+
+    # The profile of a home with no embedding model
+    OWN_NAME = auto()
+    OWN_FAMILY = auto()
+    OWN_HOME = auto()
+    OWN_WORK = auto()
+    OWN_DIET = auto()
+    OWN_TASTE = auto()  # tells a PREFERENCE that is a liking from one that is an order
+    PRIVATE = auto()  # is never written to the workspace unasked
 
     # Corrections. These can retire a fact, so they are narrow. A setting must match the whole sentence,
     # and its groups, if it has any, name it.

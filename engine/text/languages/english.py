@@ -286,6 +286,56 @@ HANDS_OVER_TEXT = {
         "Here's the email from Ana."
     ),
 }
+INTRODUCES_TEXT = {
+    r"(?<!\bI)(?<!\bI just)(?<!\bwe)(?<!\bI've)(?<!\bit)(?<!\byou) "
+    r"(?:texted|wrote|said|sent|emailed|messaged|replied|posted)(?: me| us| back)?(?: this)?:": (
+        "Jo just texted:"
+    ),
+    r"^(?:(?:please|can you|could you) )?(?:translate|proofread)\b[^:\n]{0,60}:": "Translate into French:",
+    r"\b(?:e-?mail|text|letter|reply|message|note) from (?:my |the |our |a )?\w+(?: \w+)?:": (
+        "Here is the email from my landlord:"
+    ),
+    r"\b(?:got|received) this\b[^:\n]{0,60}:": "I got this from the bank:",
+    r"\b(?:this|the following) (?:e-?mail|text|letter|message|post|review|dm)\b[^.?:\n]{0,60}[?:]\s*$": (
+        "Is this email a scam?"
+    ),
+    r"^(?:fwd?:|-+ ?(?:forwarded|original) message ?-+|begin forwarded message:)": "Begin forwarded message:",
+}
+NOT_MEANT = {
+    r"\b(?:just|only|i'm|i am|i was)(?: just| only)? (?:kidding|joking)\b": "Just kidding.",
+    r"^(?:kidding|joking)\W*$|\bjk\b|\s/s$|\bthat was a joke\b": "That was a joke.",
+}
+ONE_OCCASION = {
+    r"\b(?:for|on|in|during) this (?:\w+ ){1,2}only\b|\b(?:just|only) (?:for )?this (?:once|time)\b": (
+        "For this trip only: always fly direct."
+    ),
+    r"^(?:just |only )?for (?:this|today|tonight)\b": "For this essay, never use contractions.",
+}
+
+# The profile
+
+OWN_NAME = {r"^my name(?: is|'s) \w|^i'm \d\d years old\b|^my birthday is (?:on )?\w": "My name is Sam."}
+OWN_FAMILY = {
+    r"^(?:my|our) (?:wife|husband|partner|son|daughter|mum|mom|dad|sister|brother|dog|cat)"
+    r"(?:'s name is| is (?:called|named)) \w": "My daughter is called Ada.",
+}
+OWN_HOME = {
+    r"^(?:i|we)(?: live in|(?:'ve| have)?(?: just)? moved to|'m based in) (?-i:[A-Z])": "I live in Leeds."
+}
+OWN_WORK = {r"^i work (?:as an? \w|(?:at|for) (?-i:[A-Z]))": "I work as a nurse."}
+OWN_DIET = {
+    r"\bi(?:'m| am) (?:severely |very |an? )?(?:allergic to|vegan|vegetarian|pescatarian|co?eliac)": (
+        "I'm allergic to nuts."
+    ),
+    r"\bi(?:'m| am) \w+[ -]intolerant": "I am lactose intolerant.",
+}
+OWN_TASTE = {r"^(?:i|my)\b(?! want you| rule)|\bi (?:\w+ )?prefer\b|\bfor me than\b": "I prefer tea."}
+PRIVATE = {
+    r"\b(?:therap|psychiatr|diagnos|medicat|antidepress|depress|cancer|pregnan|surgery|rehab)": (
+        "Always remind me of my medication."
+    ),
+    r"\b(?:divorce|affair|break up|salary|debts?|bankrupt\w*|lawsuit)\b": "I decided to get a divorce.",
+}
 
 # Summaries
 
@@ -428,3 +478,13 @@ CHOSEN_FOR = {
         "We decided to use Postgres for billing"
     )
 }
+
+LOGBOOK_WORDS = """
+    fix add update complete create remove change install start run fail resolve send sent build built upgrade
+    set setup check review test audit cleanup sync launch deploy analysis research discussion summary overview
+    note status progress task todo step open pending follow decision lesson learning insight issue problem
+    error result detail context misc important critical key final current daily weekly morning afternoon
+    evening night late session log heartbeat cron flush memory report brief plan idea event activity system
+    config file tool project user agent bot skill model phase version com utc
+    monday tuesday wednesday thursday friday saturday sunday
+"""

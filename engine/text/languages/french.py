@@ -24,3 +24,7 @@ HOMOGRAPHS = (
     "hier mars",  # "here" in German and Dutch; the planet
     r"\b(?:ai|le|la|les|nous|vous|est|et|une?|que|qui|fait|dit|soir|matin|depuis|en mars)\b|\b[jcdl]['’]",
 )
+
+LOGBOOK_WORDS = """
+    résumé tâches corrigé terminé décisions
+"""

@@ -25,3 +25,7 @@ HOMOGRAPHS = (
     "april august september november",
     r"\b(?:ich|wir|und|ist|der|das|vom|zum|seit|am \d\d?\.)(?!\w)",
 )
+
+LOGBOOK_WORDS = """
+    erledigt offene aufgaben zusammenfassung notizen änderungen behoben heute morgens abends nacht
+"""

@@ -17,3 +17,7 @@ DATE_FORMS = {
 }
 NOT_DATES = {r"毎週の?\w曜日?": "毎週月曜日"}
 HOMOGRAPHS = ("週 月 年 昨日 今日 明日 今朝", r"[ぁ-ヿ]")  # without kana, the text may be Chinese
+
+LOGBOOK_WORDS = """
+    概要 メモ その他 続き 事項 状態 完了 タスク 作業 修正 学んだこと 申し送り まとめ 業務
+"""

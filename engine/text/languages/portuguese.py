@@ -21,3 +21,7 @@ DATE_FORMS = {
 }
 NOT_DATES = {r"\b(?:tod[oa]|cada) [\w-]+": "todo sábado"}
 HOMOGRAPHS = ("domingo", r"\b(?:no|o|neste|próximo) domingo|passado")
+
+LOGBOOK_WORDS = """
+    resumo tarefas concluído criado criada instalado atualizado sessão decisões memórias pendências
+"""

@@ -22,3 +22,7 @@ DATE_FORMS = {
 }
 NOT_DATES = {r"\b(?:la|una) mañana|\b(?:los|cada) \w+": "por la mañana"}
 HOMOGRAPHS = ("domingo", r"\b(?:el|este|próximo|pasado|es)\b")
+
+LOGBOOK_WORDS = """
+    resumen pendientes hecho tareas sesión decisiones notas
+"""
