@@ -154,11 +154,17 @@ class Context:
         raise NotAllowed("only the owner may do this, and not from a group chat")
 
     @cached_property
-    def workspace(self) -> Path:
-        """The flag, the environment, the host's choice, the one last used, or a folder of our own."""
+    def named_workspace(self) -> Path | None:
+        """The flag, the environment, or the host's choice."""
         named = self.caller.workspace or self.settings.env.get("OPENCLAW_WORKSPACE")
-        if chosen := named or self.host_config.workspace(self.agent):
-            return Path(chosen).expanduser().resolve()
+        chosen = named or self.host_config.workspace(self.agent)
+        return Path(chosen).expanduser().resolve() if chosen else None
+
+    @cached_property
+    def workspace(self) -> Path:
+        """The one named, the one last used, or a folder of our own."""
+        if self.named_workspace:
+            return self.named_workspace
         if known := self.store.query("agent_workspace", agent=self.agent):
             return Path(known[0][0])
         if not self.agent.replace("-", "").replace("_", "").isalnum():

@@ -43,6 +43,7 @@ class WatcherSettings:
     poll_interval_secs: Annotated[Seconds, "Time between maintenance cycles."] = 60
     cooldown_secs: Annotated[Seconds, "Time before a step that failed is tried again."] = 60
     packet_retention_days: Annotated[Positive, "How long packets are kept for `why`."] = 30
+    backups_kept: Annotated[Count, "How many daily backups of memory.db are kept; 0 makes none."] = 3
 
 
 @dataclass(frozen=True)

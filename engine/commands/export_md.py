@@ -6,6 +6,7 @@ from engine.compat.moon_layout import export_layout
 from engine.context import Context
 from engine.registry import command
 from engine.report import Result
+from engine.workspace.agents import follow_agent
 from engine.workspace.export import export_documents
 
 
@@ -27,6 +28,7 @@ def export_md(
     all: Annotated[bool, "Also write sessions, summaries and packets in Moon's layout."] = False,
 ) -> ExportedFiles:
     """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
+    follow_agent(context.agent, context.notes)
     notes = context.notes
     folder = Path(to).expanduser().resolve() if to else notes.root
     done = export_documents(notes, folder)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from engine.context import Context
 from engine.declared import Positive
+from engine.errors import NotFound, StoreError
 from engine.registry import command
 from engine.report import Result, Table
 from engine.workspace.listing import FactFilter, ListedFact, history_of, list_facts
@@ -58,14 +59,20 @@ def facts(
 ) -> Facts:
     """List the facts that hold, or one fact's history."""
     notes = context.notes
-    sync(notes)
+    notes.require_folder()
+    issues = []
+    try:
+        sync(notes)
+    except (NotFound, StoreError) as error:  # an empty folder or a full disk: the stored facts can be listed
+        issues.append(str(error))
     wanted = FactFilter(
         None, key and normal_key(key), priority, category, topic, guild, tier, include_history
     )
     listed = history_of(notes, ref) if ref else list_facts(notes, wanted, as_of)
     matching = [fact for fact in listed if query.casefold() in f"{fact.title or ''} {fact.text}".casefold()]
     shown = matching[:limit]
-    return Facts(shown, details=[f"{len(shown)} of {len(matching)} shown"] if shown != matching else [])
+    details = [f"{len(shown)} of {len(matching)} shown"] if shown != matching else []
+    return Facts(shown, details=details, issues=issues)
 
 
 def _standing(fact: ListedFact) -> str:

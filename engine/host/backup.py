@@ -4,17 +4,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 import apsw
 
-from engine.errors import InputError, NotFound, StoreError
+from engine.errors import InputError, NotFound
 from engine.store import migrations
-from engine.store.connection import explained, open_read_only
+from engine.store.connection import connect, explained, open_read_only
 from engine.store.database import LOCK_WAIT_SECS
-from engine.store.snapshot import snapshot
-
-Check = Literal["quick_check", "integrity_check"]
+from engine.store.rotation import rotating_backups
+from engine.store.snapshot import Check, damage_in, snapshot
 
 
 @dataclass(frozen=True)
@@ -28,13 +26,11 @@ class Contents:
 
 def damage(database: Path, check: Check) -> str | None:
     """What is wrong with a database file, if anything."""
-    with closing(apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
-        connection.set_busy_timeout(int(LOCK_WAIT_SECS * 1000))
-        try:
-            verdict = str(connection.execute(f"PRAGMA {check}(1)").get)
-        except (apsw.CorruptError, apsw.NotADBError) as error:
-            return str(error)
-    return None if verdict == "ok" else " ".join(verdict.split())
+    try:
+        with closing(connect(database, apsw.SQLITE_OPEN_READONLY, LOCK_WAIT_SECS)) as connection:
+            return damage_in(connection, check)
+    except (apsw.CorruptError, apsw.NotADBError) as error:
+        return str(error)
 
 
 def backup_path(home: Path, occasion: str) -> Path:
@@ -44,21 +40,23 @@ def backup_path(home: Path, occasion: str) -> Path:
 def newest_backup(home: Path) -> Path:
     """Not counting the copies that `restore` itself takes, or restoring twice would undo the first."""
     backups = [path for path in home.glob("backups/memory-*.db") if not path.stem.endswith("before-restore")]
+    backups += rotating_backups(home)
     if not backups:
         raise NotFound(f"{home / 'backups'} holds no backup; name the file to restore")
     return max(backups, key=lambda path: path.stat().st_mtime_ns)
 
 
+def require_new(target: Path) -> None:
+    if target.exists():
+        raise InputError(f"{target} already exists; a backup never overwrites a file")
+
+
 def back_up(database: Path, target: Path) -> Contents:
     if not database.is_file():
         raise NotFound(f"there is nothing to back up: {database} does not exist yet")
-    if target.exists():
-        raise InputError(f"{target} already exists; a backup never overwrites a file")
+    require_new(target)
     with explained(database), closing(open_read_only(database)) as source:
-        snapshot(source, target)
-    if fault := damage(target, "integrity_check"):
-        target.unlink()
-        raise StoreError(f"{database} is damaged ({fault}), so no backup was made; run `engine restore`")
+        snapshot(source, target, check="integrity_check")
     return _contents(target)
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from engine.errors import StoreError
 from engine.host import home_checks, host_checks
-from engine.host.backup import Check
 from engine.host.findings import Finding
 from engine.host.live_checks import live_checks, node_check
 from engine.host.overview import Overview
 from engine.host.receipt import FILE_NAME
 from engine.host.wiring import our_plugin
+from engine.host.workspace_checks import workspace_checks
 from engine.host_config import HostConfig
 from engine.settings import Settings
 from engine.store.database import Store
+from engine.store.snapshot import Check
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Checkup:
             findings = [
                 *home_checks.search_checks(store, self.settings),
                 *home_checks.watcher_checks(store, self.settings),
+                *workspace_checks(store, self.settings.logs),
             ]
         except StoreError as error:  # its message names the fix
             return [Finding("database", "failure", str(error))], Overview()

@@ -12,7 +12,7 @@ from engine.settings import Settings
 
 MANUAL = "manual"
 WORKSPACES = "workspaces"  # for agents that have none of their own
-PRIVATE_FOLDERS = ("auth", "backups", "spool", "logs")
+PRIVATE_FOLDERS = ("auth", "backups", "backups/rotating", "spool", "logs")
 # Made again whenever they are needed, so uninstalling removes them.
 RUNTIME_FILES = (
     "migrate.lock",
@@ -30,6 +30,8 @@ KEPT_FILES = (
     "memory.db-shm",
     "memory.db.damaged-*",
     "backups/memory-*.db",
+    "backups/memory-*.zip",
+    "backups/rotating/memory-*",
     "spool/*.json",
     "spool/*.tmp",
     "moon.toml",

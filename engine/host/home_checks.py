@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.errors import InputError, ModelUnavailable
-from engine.host.backup import Check, damage
+from engine.host.backup import damage
 from engine.host.findings import REPAIR, Finding
 from engine.host.home import loose_paths
 from engine.index import vectors
@@ -11,6 +11,7 @@ from engine.index.catalog import ENGLISH, ModelSpec, chosen_model, configured_mo
 from engine.index.model_files import ModelCache
 from engine.settings import Settings
 from engine.store.database import Store
+from engine.store.snapshot import Check
 from engine.version import VERSION
 from engine.watcher.status import LaneStatus, lane_status
 
@@ -21,7 +22,7 @@ EMBED = "engine embed --all"
 
 def file_check(settings: Settings, check: Check) -> Finding:
     if fault := damage(settings.database, check):
-        fix = "engine restore" if any(settings.home.glob("backups/memory-*.db")) else f"{REPAIR} --force"
+        fix = "engine restore" if any(settings.home.glob("backups/**/memory-*.db")) else f"{REPAIR} --force"
         return Finding("database", "failure", f"{settings.database} is damaged ({fault})", fix)
     return Finding("database", "ok", f"{settings.database} passes SQLite's {check}")
 

@@ -23,13 +23,16 @@ def values(settings: Settings) -> dict[str, object]:
 def variables(settings: Settings) -> dict[str, str]:
     names = sorted(filter(_OURS.match, settings.env))
     return {
-        name: _masked(settings.env[name]) if _SECRET.search(name) else redact(settings.env[name])
-        for name in names
+        name: _masked(settings.env[name]) if is_secret(name) else redact(settings.env[name]) for name in names
     }
 
 
 def keys(settings: Settings) -> dict[str, str]:
-    return {name: value for name, value in variables(settings).items() if _SECRET.search(name)}
+    return {name: value for name, value in variables(settings).items() if is_secret(name)}
+
+
+def is_secret(name: str) -> bool:
+    return bool(_SECRET.search(name))
 
 
 def _masked(secret: str) -> str:

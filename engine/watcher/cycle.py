@@ -17,6 +17,7 @@ from engine.index import vectors
 from engine.index.backlog import embed_pending
 from engine.review.review import review, summary_of
 from engine.store.models import Agent, Session
+from engine.store.rotation import is_backup_due, rotate
 from engine.text.dates.calendar import ONE_DAY
 from engine.watcher.lane import Lane, Step
 from engine.watcher.schedule import Daily
@@ -69,7 +70,8 @@ class Cycle:
             for agent in self._agents()
             for name, job in jobs.items()
         ]
-        return [*steps, Step("embed", self._embed), Step("tiers", self._tiers), Step("tidy", self._tidy)]
+        shared = {"embed": self._embed, "tiers": self._tiers, "tidy": self._tidy, "backup": self._backup}
+        return [*steps, *(Step(name, job) for name, job in shared.items())]
 
     def after_turn(self) -> Step:
         return Step("embed", partial(self._embed, AFTER_TURN_SECS))
@@ -210,6 +212,12 @@ class Cycle:
 
     def _tidy(self) -> str:
         return "" if self._dry_run else _counted(tidy(self._store, self._settings), "old packets dropped")
+
+    def _backup(self) -> str:
+        keep = self._settings.watcher.backups_kept
+        if not keep or not is_backup_due(self._settings.home, self._store.today()):
+            return ""
+        return DUE if self._dry_run else f"wrote {rotate(self._store, keep).name}"
 
 
 def _counted(count: int, what: str) -> str:

@@ -57,6 +57,10 @@ def sync(workspace: Workspace, *, deletions: bool = True, allow_empty: bool = Fa
     return run.result
 
 
+def require_present(workspace: Workspace) -> None:
+    _Sync(workspace, list_files(workspace)).require_present()
+
+
 def unresolved_conflicts(workspace: Workspace) -> list[str]:
     """A warning for each clash of edits that waits for a person."""
     beside_memory = [file.name for file in workspace.root.glob("*.md") if is_conflict_copy(file.name)]
