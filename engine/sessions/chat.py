@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine.sessions.copies import held_by
 from engine.sessions.project import reset_before, spoken_text, tool_calls
 from engine.sessions.summary.extract import Remark
 from engine.sessions.summary.outline import Source
@@ -36,9 +37,7 @@ class Chat:
         """A query for its messages in order: everyone's, or one audience's."""
         later = Reset.select().where(Reset.session_id == self.session.id, Reset.at > self.began)
         ended = min((reset.at for reset in later), default=END_OF_TIME)
-        query = Message.select().where(
-            Message.session_id == self.session.id, Message.at >= self.began, Message.at < ended
-        )
+        query = Message.select().where(held_by(self.session), Message.at >= self.began, Message.at < ended)
         if audience is not None:
             query = query.where(Message.audience == audience)
         return query.order_by(Message.at, Message.id)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from engine.sessions.chat import Chat
+from engine.sessions.copies import held_by
 from engine.sessions.cut import WindowMessage
 from engine.store.database import Store
 from engine.store.models import IS_FORGOTTEN, Message, Session
@@ -38,7 +39,7 @@ class Live:
         with store.reading():
             reset_at = Chat.current(store, session).began
             rows = Message.select(Message.role, Message.at).where(
-                Message.session_id == session.id, Message.at >= reset_at, IS_FORGOTTEN
+                held_by(session), Message.at >= reset_at, IS_FORGOTTEN
             )
             forgotten = [WindowMessage(row.role, row.at, tokens=0) for row in rows]
         return cls(messages, summary, since, reset_at, forgotten)

@@ -8,8 +8,10 @@ from engine.access import OWNER, Sender, SessionKey, audience_of
 from engine.errors import InputError
 from engine.report import Result
 from engine.sessions.blanking import blank_requests
+from engine.sessions.copies import add_copy, find_original, held_by
 from engine.sessions.message import HostMessage, parse_time
 from engine.sessions.project import project, reset_before
+from engine.sessions.rewinds import EventLink, add_event, follow_rewind, withdraw_left_behind
 from engine.sessions.trimming import restore_trimmed
 from engine.store.database import Store
 from engine.store.models import Delegation, Message, Reset, Session
@@ -30,6 +32,11 @@ class Recorded(Result):
 
 class _ResetEvent(NamedTuple):
     at: int
+
+
+class _Event(NamedTuple):
+    content: HostMessage | _ResetEvent | None  # None for the host's bookkeeping
+    link: EventLink | None  # None for a message that came on its own
 
 
 class _Turn(NamedTuple):
@@ -73,7 +80,7 @@ class Recorder:
         if self.result.malformed <= _MOST_ISSUES:
             self.result.issues.append(f"{label}: {error}")
 
-    def _batches(self, events: Iterable[tuple[str, object]]) -> Iterator[list[HostMessage | _ResetEvent]]:
+    def _batches(self, events: Iterable[tuple[str, object]]) -> Iterator[list[_Event]]:
         batch, size = [], 0
         for label, event in events:
             try:
@@ -81,8 +88,8 @@ class Recorder:
             except InputError as error:
                 self.report_malformed(label, error)
                 continue
-            if parsed:
-                batch.append(parsed)
+            if (link := EventLink.parse(event)) or parsed:
+                batch.append(_Event(parsed, link))
                 size += len(parsed.text) if isinstance(parsed, HostMessage) else 0
             if len(batch) >= _BATCH_MESSAGES or size >= _BATCH_CHARS:
                 yield batch
@@ -90,34 +97,53 @@ class Recorder:
         if batch:
             yield batch
 
-    def _count(self, batch: list[HostMessage | _ResetEvent]) -> None:
+    def _count(self, batch: list[_Event]) -> None:
         identities = {
-            m.identity(self.key.agent, self.session_name) for m in batch if isinstance(m, HostMessage)
+            m.identity(self.key.agent, self.session_name) for m, _ in batch if isinstance(m, HostMessage)
         }
         with self.store.reading():
             known = Message.select().where(Message.identity.in_(identities)).count()
         self.result.recorded += len(identities) - known
         self.result.duplicates += known
 
-    def _store(self, batch: list[HostMessage | _ResetEvent]) -> None:
+    def _store(self, batch: list[_Event]) -> None:
         with self.store.writing():
             session = open_session(self.store, self.key, self.session_name)
-            added = []
+            added: list[Message] = []
+            rewinds = []
             for event in batch:
-                if isinstance(event, _ResetEvent):
-                    add_reset(self.store, session, event.at)
-                elif message := self._add(session, event):
-                    added.append(message)
-                else:
-                    self.result.duplicates += 1
+                identity = self._take(session, event, added)
+                if event.link and add_event(self.store, session, event.link, identity):
+                    rewinds.append(event.link)
             restore_trimmed(session, added)
             project(self.store, session, blank_requests(self.store, session, added))
+            for rewind in rewinds:
+                follow_rewind(self.store, session, rewind)
+            withdraw_left_behind(self.store, session)
             latest = max(added, key=lambda message: message.at, default=None)
             if latest and latest.at >= session.last_at:
                 Session.update(last_at=latest.at, audience=latest.audience).where(
                     Session.id == session.id
                 ).execute()
         self.result.recorded += len(added)
+
+    def _take(self, session: Session, event: _Event, added: list[Message]) -> bytes | None:
+        """Stores what an event holds, and gives the identity of its message. A new one joins `added`."""
+        content = event.content
+        if isinstance(content, _ResetEvent):
+            add_reset(self.store, session, content.at)
+        if not isinstance(content, HostMessage):
+            return None
+        if original := find_original(self.store, session, content, is_event=event.link is not None):
+            add_copy(session, original)
+            self._turn = _Turn(original.audience, is_heartbeat=False)
+            self.result.duplicates += 1
+            return bytes(original.identity)
+        if message := self._add(session, content):
+            added.append(message)
+        else:
+            self.result.duplicates += 1
+        return content.identity(session.agent, session.name)
 
     def _add(self, session: Session, message: HostMessage) -> Message | None:
         at = self.store.now() if message.at is None else message.at
@@ -183,7 +209,7 @@ def open_session(store: Store, key: SessionKey, name: str) -> Session:
 def add_reset(store: Store, session: Session, at: int) -> None:
     """The plugin and the transcript each report a reset; one that clears nothing is the same one."""
     since = reset_before(store, session.id, at)
-    if Message.select().where((Message.session_id == session.id) & Message.at.between(since, at)).exists():
+    if Message.select().where(held_by(session) & Message.at.between(since, at)).exists():
         Reset.insert(session_id=session.id, at=at).on_conflict_ignore().execute()
 
 

@@ -46,7 +46,9 @@ export class ContextEngine {
 
   async bootstrap(params) {
     this.#session = this.runtime.session(params.sessionKey);
-    const patienceMs = this.#session.backfilling ? 0 : FIRST_BACKFILL_MS;
+    // A rewind gives the chat a new session id, and its first turn must not be served what was rewound.
+    const isKnown = this.#session.cursorOf === params.sessionTarget?.sessionId;
+    const patienceMs = isKnown ? 0 : FIRST_BACKFILL_MS;
     this.runtime.outbox.drain();
     await Promise.race([
       backfill(this.runtime, this.#caller(params), params.sessionTarget),

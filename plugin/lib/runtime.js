@@ -24,6 +24,7 @@ const MAX_SESSIONS = 500;
  * @property {{senderId?: string, senderIsOwner?: boolean}} [written] who wrote the latest user message
  * @property {number} [resetAt] when its last /new came
  * @property {string} [cursor] how far the host's transcript has been recorded
+ * @property {string} [cursorOf] the session id whose transcript that is
  * @property {Promise<void>} [backfilling]
  */
 

@@ -19,6 +19,8 @@ export function backfill(runtime, caller, sessionTarget) {
 
 async function recordPages({ client, config }, session, caller, target) {
   const { readSessionTranscriptRawDelta } = await import("openclaw/plugin-sdk/session-transcript-runtime");
+  if (session.cursorOf !== target.sessionId) session.cursor = undefined;
+  session.cursorOf = target.sessionId;
   let page = {};
   do {
     page = await readSessionTranscriptRawDelta({
@@ -26,14 +28,19 @@ async function recordPages({ client, config }, session, caller, target) {
       cursor: session.cursor,
       maxBytes: page.requiredBytes,
     });
-    const events = (page.events ?? []).map(({ event }) => event);
-    const messages = events.filter(({ type }) => type === "message" || type === "reset");
+    const messages = (page.events ?? []).map(({ event }) => outlined(event));
     if (messages.length > 0) {
       const params = { ...caller, session_id: target.sessionId, messages };
       await client.report("record", params, config.contextEngineTimeoutMs);
     }
     session.cursor = page.cursor;
   } while (page.hasMore || page.kind === "reset"); // "reset": the transcript was rewritten, so start over
+}
+
+/** Of the host's bookkeeping, the engine needs only its place in the tree, to follow a rewind. */
+function outlined(event) {
+  if (["message", "reset", "leaf"].includes(event.type)) return event;
+  return { type: event.type, id: event.id, parentId: event.parentId };
 }
 
 /**
