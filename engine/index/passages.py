@@ -35,14 +35,25 @@ def append(store: Store, source: str, drafts: Iterable[Draft], session_id: int |
                 _insert(store, _claim_scope(store, scope, replies=replies, added=len(filed)), filed)
 
 
-def replace_document(store: Store, document_id: int, drafts: Iterable[Draft]) -> None:
-    replace_source(store, f"document:{document_id}", (replace(d, document_id=document_id) for d in drafts))
+def passages_in(store: Store, document_id: int, first: int, last: int) -> list[Any]:
+    """Those of some lines of a document, counted from 1, for `replace_document`."""
+    return store.query("index/passages_of_lines", document_id=document_id, first=first, last=last)
+
+
+def replace_document(store: Store, document_id: int, drafts: Iterable[Draft], former: list[Any]) -> None:
+    _replace(store, f"document:{document_id}", (replace(d, document_id=document_id) for d in drafts), former)
 
 
 def replace_source(store: Store, source: str, drafts: Iterable[Draft], session_id: int | None = None) -> None:
-    """Makes `drafts` the passages of `source`. One whose words are unchanged keeps its id and vector."""
+    _replace(store, source, drafts, store.query("index/passages_of_source", source=source), session_id)
+
+
+def _replace(
+    store: Store, source: str, drafts: Iterable[Draft], former: list[Any], session_id: int | None = None
+) -> None:
+    """Puts `drafts` in place of the `former` passages. One with the same words keeps its id and vector."""
     unclaimed: dict[tuple[object, ...], list[int]] = defaultdict(list)
-    for passage_id, *scope, speaker, context, text in store.query("index/passages_of_source", source=source):
+    for passage_id, *scope, speaker, context, text in former:
         unclaimed[ScopeKey(*scope), speaker, context, text].append(passage_id)
     kept, new = [], []
     for draft in drafts:

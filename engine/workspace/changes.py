@@ -20,7 +20,7 @@ from engine.store.audit import Cause
 from engine.store.workspace_models import AuditHunk
 from engine.workspace import layout
 from engine.workspace.folder import Workspace, digest_of
-from engine.workspace.importing import Version, import_versions
+from engine.workspace.importing import Version, import_versions, stored_outline
 from engine.workspace.page import Page
 from engine.workspace.sync import sync
 
@@ -40,7 +40,8 @@ class Pages:
 
     def __getitem__(self, path: str) -> Page:
         if path not in self.opened:
-            self.opened[path] = Page(path, self.workspace.read(path))
+            content = self.workspace.read(path)
+            self.opened[path] = Page(path, content, stored_outline(self.workspace, path, content))
         return self.opened[path]
 
     def edited(self) -> list[Page]:

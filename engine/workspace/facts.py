@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, NamedTuple
 
+from peewee import chunked
+
 from engine.errors import NotFound
 from engine.store.workspace_models import Fact
 from engine.text.redact import redact
@@ -15,8 +17,10 @@ from engine.workspace.folder import Workspace
 from engine.workspace.pieces import Piece
 from engine.workspace.statement import DEFAULT_IMPORTANCE, Statement
 
+_BATCH = 5_000
 
-class _Known(NamedTuple):
+
+class KnownFact(NamedTuple):
     id: int
     document_id: int | None
     fingerprint: str
@@ -33,7 +37,7 @@ class Sighting:
     piece: Piece
     entry: Entry
     fingerprint: str = field(init=False)
-    known: _Known | None = None
+    known: KnownFact | None = None
     fact_id: int = 0
     stated_at: int | None = None
     valid_until: int | None = None
@@ -42,23 +46,31 @@ class Sighting:
         self.fingerprint = self.entry.statement.fingerprint()
 
 
-def reconcile(workspace: Workspace, document_ids: Sequence[int], sightings: Sequence[Sighting]) -> list[int]:
-    """Make `sightings` the facts of those documents. Returns the ids of those added, moved or removed."""
-    before = _known(Fact.document_id.in_(document_ids))
+def facts_in(document_id: int, first: int, last: int) -> list[KnownFact]:
+    """Those of some lines of a document, counted from 1."""
+    return _known((Fact.document_id == document_id) & Fact.line.between(first, last))
+
+
+def reconcile(workspace: Workspace, before: Sequence[KnownFact], sightings: Sequence[Sighting]) -> list[int]:
+    """Put `sightings` in place of the facts `before`. Returns the ids of those added, moved or removed."""
     if not before and not sightings:
         return []
     unclaimed = _claim(sightings, before, lambda fact: (fact.document_id, fact.fingerprint))
     stayed = {sighting.known.id for sighting in sightings if sighting.known}
     unclaimed = _claim(sightings, unclaimed, lambda fact: fact.fingerprint)
     unclaimed = _claim(sightings, unclaimed, _keyed_place)  # its words were edited by hand
-    if any(sighting.known is None for sighting in sightings):
-        deleted_earlier = _known((Fact.workspace == workspace.name) & Fact.document_id.is_null())
-        _claim(sightings, deleted_earlier, lambda fact: fact.fingerprint)
+    for batch in chunked([sighting for sighting in sightings if sighting.known is None], _BATCH):
+        same_words = Fact.fingerprint.in_([sighting.fingerprint for sighting in batch])
+        earlier = _known((Fact.workspace == workspace.name) & same_words)
+        taken = {sighting.known.id for sighting in sightings if sighting.known} if earlier else set()
+        deleted = [fact for fact in earlier if fact.document_id is None and fact.id not in taken]
+        _claim(batch, deleted, lambda fact: fact.fingerprint)
     for sighting in sightings:
         _save(workspace, sighting)
     for fact in unclaimed:
         _bury(workspace, fact.id)
-    workspace.store.query("workspace/link_corrections", workspace=workspace.name)
+    if keys := {fact.key for fact in before} | {each.entry.statement.key for each in sightings} - {None}:
+        workspace.store.query("workspace/link_corrections", workspace=workspace.name, keys=list(keys))
     moved = [sighting.fact_id for sighting in sightings if sighting.fact_id not in stayed]
     return moved + [fact.id for fact in unclaimed]
 
@@ -84,27 +96,27 @@ def get_fact(workspace: Workspace, ref: str) -> Fact:
     return fact
 
 
-def _known(condition: object) -> list[_Known]:
-    columns = [getattr(Fact, name) for name in _Known._fields]
+def _known(condition: object) -> list[KnownFact]:
+    columns = [getattr(Fact, name) for name in KnownFact._fields]
     rows: Any = Fact.select(*columns).where(condition).order_by(Fact.line).tuples()
-    return [_Known(*row) for row in rows]
+    return [KnownFact(*row) for row in rows]
 
 
-def _keyed_place(fact: _Known) -> Hashable:
+def _keyed_place(fact: KnownFact) -> Hashable:
     return (fact.document_id, fact.key) if fact.key else None
 
 
 def _claim(
-    sightings: Sequence[Sighting], candidates: Sequence[_Known], likeness: Callable[[_Known], Hashable]
-) -> list[_Known]:
+    sightings: Sequence[Sighting], candidates: Sequence[KnownFact], likeness: Callable[[KnownFact], Hashable]
+) -> list[KnownFact]:
     """Give each sighting that has no row yet the first that is like it. Returns the rows left over."""
-    waiting: dict[Hashable, list[_Known]] = defaultdict(list)
+    waiting: dict[Hashable, list[KnownFact]] = defaultdict(list)
     for fact in reversed(candidates):
         waiting[likeness(fact)].append(fact)
     for sighting in sightings:
         if sighting.known is None:
             mark = likeness(
-                _Known(0, sighting.document_id, sighting.fingerprint, sighting.entry.statement.key, 0)
+                KnownFact(0, sighting.document_id, sighting.fingerprint, sighting.entry.statement.key, 0)
             )
             if mark is not None and waiting[mark]:
                 sighting.known = waiting[mark].pop()

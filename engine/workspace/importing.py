@@ -5,23 +5,28 @@ from dataclasses import dataclass
 
 from engine.access import EVERY_AGENT, OWNER, SHARED, Sender, SessionKey, audience_of
 from engine.index.draft import Draft, ScopeKey
-from engine.index.passages import replace_document
+from engine.index.passages import passages_in, replace_document
 from engine.store.workspace_models import Document
 from engine.text.redact import redact
 from engine.workspace import layout
 from engine.workspace.dating import moment_of_file
-from engine.workspace.facts import Sighting, reconcile
+from engine.workspace.excerpts import outline_of
+from engine.workspace.facts import Sighting, facts_in, reconcile
 from engine.workspace.folder import UNSETTLED, Workspace, digest_of
 from engine.workspace.foreign_turns import foreign_turns
 from engine.workspace.host_formats import Snapshot, read_snapshot
 from engine.workspace.lesson_lines import read_json_lessons
 from engine.workspace.merges import first_side_only
+from engine.workspace.outline import Outline
 from engine.workspace.page import read_lines
 from engine.workspace.pieces import Piece, context_of, read_pieces, split_piece
+from engine.workspace.rereading import Reread, reread
 from engine.workspace.statement import Statement
 
 _ARCHIVE_PRIOR = -0.2
 _SNAPSHOT_PRIOR = -0.1
+_HEAD_BYTES = 8_192  # enough to hold a snapshot's header
+_EVERY_LINE = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -37,11 +42,11 @@ def import_versions(workspace: Workspace, versions: Sequence[Version]) -> list[i
     The files are taken together, so that a line cut from one and pasted in another is one fact.
     """
     readings = [_Reading(workspace, version) for version in versions]
-    document_ids = [reading.document_id for reading in readings]
+    before = [fact for reading in readings for fact in reading.former_facts]
     sightings = [sighting for reading in readings for sighting in reading.sightings.values()]
-    fact_ids = reconcile(workspace, document_ids, sightings)
+    fact_ids = reconcile(workspace, before, sightings)
     for reading in readings:
-        replace_document(workspace.store, reading.document_id, reading.drafts())
+        replace_document(workspace.store, reading.document_id, reading.drafts(), reading.former_passages)
         if reading.version.content is None:
             Document.delete().where(Document.id == reading.document_id).execute()
     return fact_ids
@@ -61,6 +66,16 @@ def stored_digests(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]
     return {row.path: row.digest for row in rows.where(Document.path.in_(paths))}
 
 
+def stored_outline(workspace: Workspace, path: str, content: bytes | None) -> Outline | None:
+    """The outline of a file, if `content` is what was last imported."""
+    for digest, outline in workspace.store.query(
+        "workspace/stored_outline", workspace=workspace.name, path=path
+    ):
+        if outline and content and digest == digest_of(content):
+            return Outline.decode(outline)
+    return None
+
+
 def readers_of(workspace: Workspace, statement: Statement) -> ScopeKey:
     """Mars's guild, agent and scope as an audience. An unmarked fact is the owner's, with any agent."""
     agent = statement.agent.lower() if statement.agent and statement.scope == "private" else EVERY_AGENT
@@ -70,16 +85,23 @@ def readers_of(workspace: Workspace, statement: Statement) -> ScopeKey:
 
 
 class _Reading:
-    """One file, stored and parsed."""
+    """One file, stored and parsed: only around the edit, where that is enough."""
 
     def __init__(self, workspace: Workspace, version: Version) -> None:
         self.workspace = workspace
         self.version = version
-        lines = read_lines(version.content or b"")
-        self.snapshot = None if version.path in layout.ROOT_FILES else read_snapshot(lines)
+        content = version.content or b""
+        self.snapshot = read_snapshot(read_lines(content)) if self._is_snapshot(content) else None
         self.scope = self._scope()
-        self.document_id = self._store()
-        self.pieces = [] if self.snapshot else self._pieces(lines)
+        part = self._edited_part() or self._whole()
+        self.document_id = self._store(part.outline)
+        self.pieces = part.pieces
+        self.former_facts = facts_in(self.document_id, part.start + 1, part.old_end)
+        self.former_passages = passages_in(workspace.store, self.document_id, part.start + 1, part.old_end)
+        if part.shift:
+            workspace.store.query(
+                "workspace/shift_lines", document_id=self.document_id, below=part.old_end, shift=part.shift
+            )
         self.sightings = {
             piece.line: Sighting(self.document_id, version.path, piece, piece.entry)
             for piece in self.pieces
@@ -94,13 +116,35 @@ class _Reading:
                 self._fact_drafts(self.sightings[piece.line]) if piece.entry else self._note_drafts(piece)
             )
 
+    def _is_snapshot(self, content: bytes) -> bool:
+        return self.version.path not in layout.ROOT_FILES and bool(
+            read_snapshot(read_lines(content[:_HEAD_BYTES]))
+        )
+
+    def _edited_part(self) -> Reread | None:
+        store, path, new = self.workspace.store, self.version.path, self.version.content
+        if not new or self.snapshot or path == layout.JSON_LESSONS or layout.is_dream(path):
+            return None
+        old = self.workspace.stored(path)
+        if not old or old == new or self._is_snapshot(old):  # the same content is being derived again
+            return None
+        [(_, stored)] = store.query("workspace/stored_outline", workspace=self.workspace.name, path=path)
+        outline = Outline.decode(stored) if stored else outline_of(path, read_lines(old))
+        return reread(path, old, new, outline, self._pieces)
+
+    def _whole(self) -> Reread:
+        lines = [] if self.snapshot else read_lines(self.version.content or b"")
+        pieces = self._pieces(lines)
+        outline = outline_of(self.version.path, lines, (piece.entry for piece in pieces if piece.entry))
+        return Reread(0, _EVERY_LINE, 0, pieces, outline)
+
     def _scope(self) -> ScopeKey:
         if not self.snapshot:
             return ScopeKey(EVERY_AGENT, self.workspace.name, OWNER, "notes")
         key = SessionKey.parse(self.snapshot.session_key)
         return ScopeKey(key.agent, self.workspace.name, audience_of(key, Sender()), "chat")
 
-    def _store(self) -> int:
+    def _store(self, outline: Outline) -> int:
         content = self.version.content or b""
         [(document_id,)] = self.workspace.store.query(
             "workspace/save_document",
@@ -111,6 +155,9 @@ class _Reading:
             agent=self.scope.agent,
             audience=self.scope.audience,
             content=content,
+        )
+        self.workspace.store.query(
+            "workspace/save_outline", document_id=document_id, outline=outline.encode()
         )
         return int(document_id)
 

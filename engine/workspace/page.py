@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import InputError
+from engine.workspace.outline import Outline
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -27,10 +28,11 @@ class Hunk:
 
 
 class Page:
-    def __init__(self, path: str, content: bytes | None) -> None:
-        """`content` is None for a file that does not exist yet."""
+    def __init__(self, path: str, content: bytes | None, outline: Outline | None = None) -> None:
+        """`content` is None for a file that does not exist yet. `outline` is that of `content`."""
         self.path = path
         self.original = content
+        self.outline = outline
         self.hunks: list[Hunk] = []
         self.is_removed = False
         self._mark, self._encoding = _encoding_of(content or b"")
@@ -42,11 +44,14 @@ class Page:
         self.lines = without_ends(self.raw_lines)
         first_end = self.raw_lines[0].removeprefix(self.lines[0]) if self.lines else ""
         self._newline = first_end or "\n"
+        self._content = content
 
     def content(self) -> bytes | None:
         if self.is_removed:
             return None
-        return self._mark + "".join(self.raw_lines).encode(self._encoding, "surrogateescape")
+        if self._content is None:
+            self._content = self._encoded(0, None)
+        return self._content
 
     def replace(self, start: int, end: int, lines: Sequence[str], *, scaffolding: bool = False) -> None:
         if self.lines[start:end] == list(lines):
@@ -76,9 +81,14 @@ class Page:
         had = (self.original or b"").decode(self._encoding, "surrogateescape")
         return not "".join(set(added) - set(had)).isascii()
 
-    def readable_lines(self) -> list[str]:
+    def readable_lines(self, start: int = 0, end: int | None = None) -> list[str]:
         """The lines as an import sees them."""
-        return read_lines(self.content() or b"")
+        return read_lines(self._encoded(start, end))
+
+    def last_lines(self) -> list[str]:
+        """Enough of the end to tell what the last block is."""
+        unedited = min((hunk.line for hunk in self.hunks), default=len(self.lines))
+        return self.lines[self.outline.start_before(unedited) if self.outline else 0 :]
 
     def splice(self, start: int, end: int, text: str, *, scaffolding: bool = False) -> None:
         """Put `text`, with the line ends it has, in place of some lines."""
@@ -87,11 +97,15 @@ class Page:
         added = split_keeping_ends(text)
         self.raw_lines[start:end] = added
         self.lines[start:end] = without_ends(added)
+        self._content = None
 
     def neighbours(self, start: int, end: int) -> tuple[str, str]:
         above = self.lines[start - 1] if start else ""
         below = self.lines[end] if end < len(self.lines) else ""
         return above, below
+
+    def _encoded(self, start: int, end: int | None) -> bytes:
+        return self._mark + "".join(self.raw_lines[start:end]).encode(self._encoding, "surrogateescape")
 
     def _end_last_line(self) -> None:
         if self.lines and self.raw_lines[-1] == self.lines[-1]:

@@ -24,13 +24,13 @@ def find_heading(blocks: Sequence[Block], title: str) -> Block | None:
 
 def start_block(page: Page) -> None:
     """Make the end of the page ready for a new block."""
-    page.append(missing_fence(page.lines), scaffolding=True)
+    page.append(missing_fence(page.last_lines()), scaffolding=True)
     if page.lines and page.lines[-1].strip():
         page.append([""], scaffolding=True)
 
 
 def append_items(page: Page, lines: Sequence[str]) -> None:
-    blocks = read_blocks(page.lines)
+    blocks = read_blocks(page.last_lines())
     if blocks and blocks[-1].kind is not BlockKind.ITEM:
         start_block(page)
     page.append(lines)

@@ -1,12 +1,12 @@
 -- Point each superseded fact at its next value and its newest. The files only say that they share a key.
--- :workspace
+-- :workspace, and :keys as a JSON list
 WITH lineage AS (
     SELECT id, superseded_at,
            lead(id) OVER values_in_order AS next_id,
            last_value(id) OVER values_in_order AS last_id,
            last_value(superseded_at IS NULL) OVER values_in_order AS has_current
     FROM facts
-    WHERE workspace = :workspace AND key IS NOT NULL AND document_id IS NOT NULL
+    WHERE workspace = :workspace AND key IN (SELECT value FROM json_each(:keys)) AND document_id IS NOT NULL
     WINDOW values_in_order AS (
         PARTITION BY key, guild, iif(guild IS NOT NULL OR scope = 'private', agent, NULL)
         ORDER BY superseded_at NULLS LAST, archived DESC, line
