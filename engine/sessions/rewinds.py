@@ -11,6 +11,7 @@ from peewee import chunked
 
 from engine.index import passages
 from engine.sessions.project import project
+from engine.sessions.withdrawing import withdraw
 from engine.store.copy_models import RewoundMessage
 from engine.store.database import Store
 from engine.store.models import Message, Session
@@ -74,8 +75,7 @@ def _withdraw(store: Store, message_ids: Collection[int]) -> None:
         )
         for session_id, messages in groupby(list(served), lambda message: message.session_id):
             ids = [message.id for message in messages]
-            passages.remove_messages(store, ids)
-            Message.update(noise=1).where(Message.id.in_(ids)).execute()
+            withdraw(store, Session.get_by_id(session_id).agent, ids)
             RewoundMessage.insert_many([{"message_id": id} for id in ids]).on_conflict_ignore().execute()
             _drop_summaries(store, session_id, min(ids))
 
