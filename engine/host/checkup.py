@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from peewee import fn
+
 from engine.errors import StoreError
 from engine.host import home_checks, host_checks
 from engine.host.findings import Finding
@@ -14,6 +16,7 @@ from engine.host.workspace_checks import workspace_checks
 from engine.host_config import HostConfig
 from engine.settings import Settings
 from engine.store.database import Store
+from engine.store.pauses import WithheldMessage
 from engine.store.snapshot import Check
 
 
@@ -61,12 +64,14 @@ class Checkup:
             findings = [
                 *home_checks.search_checks(store, self.settings),
                 *home_checks.watcher_checks(store, self.settings),
+                *home_checks.pause_checks(store),
                 *workspace_checks(store, self.settings.logs),
             ]
         except StoreError as error:  # its message names the fix
             return [Finding("database", "failure", str(error))], Overview()
         if our_plugin(self.host, self.settings.home) and not home_checks.spooled(self.settings):
-            findings.append(
-                host_checks.bypass_check(self.host, overview.stored.last_turn_at or 0, overview.at)
-            )
+            with store.reading():
+                withheld_at = WithheldMessage.select(fn.max(WithheldMessage.at)).scalar()
+            last_delivered_at = max(overview.stored.last_turn_at or 0, withheld_at or 0)
+            findings.append(host_checks.bypass_check(self.host, last_delivered_at, overview.at))
         return findings, overview

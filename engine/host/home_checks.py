@@ -1,7 +1,9 @@
 """Is the home sound, and is its upkeep being done?"""
 
+import shlex
 from collections.abc import Iterator
 
+from engine.access import SessionKey
 from engine.errors import InputError, ModelUnavailable
 from engine.host.backup import damage
 from engine.host.findings import REPAIR, Finding
@@ -11,6 +13,7 @@ from engine.index.catalog import ENGLISH, ModelSpec, chosen_model, configured_mo
 from engine.index.model_files import ModelCache
 from engine.settings import Settings
 from engine.store.database import Store
+from engine.store.pauses import paused_chats
 from engine.store.snapshot import Check
 from engine.version import VERSION
 from engine.watcher.status import LaneStatus, lane_status
@@ -73,6 +76,15 @@ def keywords_only(store: Store) -> str | None:
         if method.startswith("keywords"):
             return f"for the last packet, {method.partition(': ')[2]}"
     return None if vectors.model_in_use(store) else "nothing has been embedded yet"
+
+
+def pause_checks(store: Store) -> Iterator[Finding]:
+    with store.reading():
+        paused = [key for key in paused_chats() if not SessionKey.parse(key).is_subagent]
+    for key in paused:
+        yield Finding(
+            "recording", "note", f"paused in {key}", f"engine resume --session-key {shlex.quote(key)}"
+        )
 
 
 def watcher_checks(store: Store, settings: Settings) -> Iterator[Finding]:

@@ -76,6 +76,7 @@ class Cue(Enum):
     RESUME = auto()  # asks to take up unfinished work
     GO_ON = auto()  # a bare "continue"
     ASKS_WHEN = auto()
+    OFF_THE_RECORD = auto()  # a whole clause that asks for this turn not to be kept
 
     # Lasting statements, for distillation. A wrong fact is repeated to the model every day, while a missed
     # one can still be recalled. So these three must say outright that the speaker means it to last...

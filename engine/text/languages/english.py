@@ -123,6 +123,13 @@ GO_ON = {
     r"^(?:(?:ok|okay|please|let's),? ){0,3}(?:continue|resume|carry on|keep going|back to work)"
     r"(?:,? please)?\W*$": "ok, continue",
 }
+OFF_THE_RECORD = {
+    r"(?:^|[.!?(\n]\s?)(?:(?:this is|keep this|strictly) )?off the record(?: ?[,:;.!)—–]| - |$)": (
+        "Off the record: I am quitting"
+    ),
+    r"(?:^|[,;:.!?(\n]\s?)(?:please )?(?:don['’]?t|do not) (?:save|record|remember|store|log) this"
+    r"(?: message)?(?: please)?(?: ?[,:;.!)—–]| - |$)": "I am quitting. Please don't save this.",
+}
 ASKS_WHEN = {
     r"\b(?:when|how long|(?:what|which) (?:date|day|month|year))\b": "which day is the party?",
     r"\bhow many (?:days|weeks|months|years)\b": "how many weeks did it take?",
