@@ -5,6 +5,7 @@ from engine.commands.assemble import Assembled
 from engine.commands.backup import Backup
 from engine.commands.cleanse import Cleansed
 from engine.commands.config import Configuration
+from engine.commands.conflicts import Conflicts
 from engine.commands.daily_log import DailyLog
 from engine.commands.demo import Demonstrated
 from engine.commands.distill import Normed, Synthesised
@@ -64,6 +65,7 @@ __all__ = [
     "Checked",
     "Cleansed",
     "Configuration",
+    "Conflicts",
     "Daemon",
     "DailyLog",
     "Demonstrated",

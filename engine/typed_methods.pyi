@@ -8,6 +8,7 @@ from engine.commands import (
     backup,
     cleanse,
     config,
+    conflicts,
     context_engine,
     daily_log,
     delegate,
@@ -68,6 +69,7 @@ class TypedMethods(Helpers):
     backup = _method(backup.backup)
     cleanse = _method(cleanse.cleanse)
     config = _method(config.config)
+    conflicts = _method(conflicts.conflicts)
     context_engine = _method(context_engine.context_engine)
     daily_log = _method(daily_log.daily_log)
     delegate = _method(delegate.delegate)

@@ -1,23 +1,28 @@
 """The distilled facts in the Markdown: adding, superseding, and keeping MEMORY.md's part to its budget.
 
-Only a line that synthesis wrote, and that still reads as it did, is ever moved. A line that a person
-edited or added is theirs, even between the markers.
+Only a line that the engine wrote is ever moved. A line that a person added is theirs, even between the
+markers, and so is a distilled one that they reworded.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from engine.distill.corrections import Claim
+from engine.conflicts.finding import current_facts
+from engine.corrections.claim import Claim
+from engine.corrections.judge import Authority, Doubt, authority, doubt
 from engine.distill.cues import FactKind
 from engine.distill.picking import Pick
 from engine.distill.processed import fingerprint
+from engine.distill.rules import own_sentences
+from engine.distill.utterances import Utterance
 from engine.store.citations import cite
 from engine.store.maintenance_models import Distilled
 from engine.store.models import Message
+from engine.store.workspace_models import Fact
 from engine.workspace import layout
 from engine.workspace.archive import archive_superseded
 from engine.workspace.changes import Pages
-from engine.workspace.conflicts import live_facts
+from engine.workspace.editing import find_entry, is_typed_by_hand
 from engine.workspace.entries import Entry, read_entries
 from engine.workspace.facts import was_deleted
 from engine.workspace.generated import Part
@@ -49,7 +54,7 @@ class DistilledLine:
     place: tuple[Page, Entry] | None = None
 
     def __post_init__(self) -> None:
-        self.claim = Claim.of(self.statement.text)
+        self.claim = Claim(self.statement.text)
 
 
 @dataclass
@@ -77,25 +82,38 @@ class DurableFacts:
             if (row := self._rows.get(fingerprint(entry.statement.text))) and entry.statement.priority == "P0"
         ]
 
-    def merge(self, picks: Sequence[Pick], budget: int) -> Merged:
-        if picks:
-            self._write(*self._settle(picks))
+    def is_written_by_engine(self, fact: Fact) -> bool:
+        """Tells a line that synthesis or `remember` wrote from one that a person typed."""
+        if fact.generated:
+            return fingerprint(fact.text) in self._rows
+        return not is_typed_by_hand(self._pages, fact)
+
+    def merge(self, picks: Sequence[Pick], utterances: Sequence[Utterance], budget: int) -> Merged:
+        """Adds the picks, and any sentence of the utterances that takes a fact back."""
+        if utterances:
+            facts = [fact for fact in current_facts(self._workspace) if not fact.guild]
+            picks = sorted([*picks, *_withdrawals(utterances, picks, facts)], key=lambda pick: pick.said.at)
+            if picks:
+                self._write(*self._settle(picks, facts))
         self._keep_within(budget)
         return self._merged
 
-    def _settle(self, picks: Sequence[Pick]) -> tuple[list[DistilledLine], list[DistilledLine]]:
-        """The lines that stand after these picks, and those that they supersede."""
-        standing, superseded = self.own_lines(layout.MEMORY) + self.own_lines(OVERFLOW), []
-        others = [fact for fact in live_facts(self._workspace, None) if not fact.generated]
+    def _settle(
+        self, picks: Sequence[Pick], facts: Sequence[Fact]
+    ) -> tuple[list[DistilledLine], list[DistilledLine]]:
+        """Applies the picks in order. Returns the lines that then hold, and those that were superseded."""
+        others = [fact for fact in facts if not fact.generated]
+        standing = self.own_lines(layout.MEMORY) + self.own_lines(OVERFLOW) + self._withdrawn(others, picks)
+        superseded: list[DistilledLine] = []
         held = {fingerprint(fact.text) for fact in others}
-        newer = [(fact.stated_at, Claim.of(fact.text)) for fact in others if fact.stated_at]
-        newer += [(line.row.said_at, line.claim) for line in standing]
+        dated = [(fact.stated_at, Claim(fact.text)) for fact in others if fact.stated_at]
+        dated += [(line.row.said_at, line.claim) for line in standing]
         for pick in picks:
             line = self._line_for(pick)
-            is_outdated = any(at > pick.said.at and claim.corrects(line.claim) for at, claim in newer)
-            if is_outdated or line.row.fingerprint in held or self._was_written(line):
+            is_outdated = any(at > pick.said.at and authority(line.claim, claim) for at, claim in dated)
+            if is_outdated or line.row.fingerprint in held or self._is_dealt_with(line):
                 continue
-            for old in [old for old in standing if _is_corrected(old, line, pick.replaces)]:
+            for old in [old for old in standing if _is_corrected(old, line)]:
                 key = line.statement.key or old.statement.key or old.statement.fingerprint()[:8]
                 line.statement, old.statement = (
                     replace(line.statement, key=key),
@@ -109,6 +127,22 @@ class DurableFacts:
             standing.append(line)
         return standing, superseded
 
+    def _withdrawn(self, remembered: Sequence[Fact], picks: Sequence[Pick]) -> list[DistilledLine]:
+        """Finds the lines that `remember` wrote and that a pick takes back."""
+        withdrawals = [claim for pick in picks if (claim := Claim(pick.text)).is_withdrawal]
+        lines = []
+        for fact in remembered:
+            is_named = any(
+                authority(Claim(fact.text), claim) is Authority.WITHDRAWAL for claim in withdrawals
+            )
+            if is_named and fact.scope != "private" and self.is_written_by_engine(fact):
+                page, entry = find_entry(self._pages, fact)
+                row = Distilled(
+                    workspace=fact.workspace, fingerprint=fingerprint(fact.text), said_at=fact.stated_at or 0
+                )
+                lines.append(DistilledLine(entry.statement, row, (page, entry)))
+        return lines
+
     def _line_for(self, pick: Pick) -> DistilledLine:
         row = Distilled(
             workspace=self._workspace.name, fingerprint=fingerprint(pick.text), said_at=pick.said.at
@@ -117,11 +151,18 @@ class DurableFacts:
         source = cite(Message.get_by_id(said.message_id)) if said.message_id else said.source
         return DistilledLine(Statement(pick.text, category=_CATEGORIES[pick.kind], source=source), row)
 
-    def _was_written(self, line: DistilledLine) -> bool:
-        """Then it still stands, or a person took it away, or it was corrected after it was said."""
-        if row := self._rows.get(line.row.fingerprint):
-            return row.superseded_at is None or line.row.said_at < row.superseded_at
-        return was_deleted(self._workspace, line.statement)
+    def _is_dealt_with(self, line: DistilledLine) -> bool:
+        """Tells whether these words already stand, were deleted by a person, or were corrected since."""
+        if not (row := self._rows.get(line.row.fingerprint)):
+            return was_deleted(self._workspace, line.statement)
+        corrected_at = row.superseded_at or self._settled_against_at(line.statement)
+        return corrected_at is None or line.row.said_at < corrected_at
+
+    def _settled_against_at(self, statement: Statement) -> int | None:
+        """Finds when the owner or a model retired these words, unless they are current again."""
+        same = Fact.select().filter(workspace=self._workspace.name, fingerprint=statement.fingerprint())
+        times = [fact.superseded_at or 0 for fact in same]
+        return max(times) if times and all(times) else None
 
     def _write(self, standing: Sequence[DistilledLine], superseded: Sequence[DistilledLine]) -> None:
         placed = [(*line.place, line.statement) for line in superseded if line.place]
@@ -131,7 +172,7 @@ class DurableFacts:
             self._merged.superseded.append(statement.text)
         # A run that was killed may have written a line, and not its row.
         there = {line.row.fingerprint for path in (layout.MEMORY, OVERFLOW) for line in self.own_lines(path)}
-        new = [line for line in standing if line.row.fingerprint not in there]
+        new = [line for line in standing if not line.place and line.row.fingerprint not in there]
         day_of = self._workspace.store.day_of
         for category, heading in _HEADINGS.items():
             section = [line for line in new if line.statement.category == category]
@@ -176,13 +217,25 @@ def _generated(page: Page) -> list[Entry]:
     return [entry for entry in read_entries(page.path, page.readable_lines()) if entry.is_generated]
 
 
-def _is_corrected(old: DistilledLine, new: DistilledLine, named: str | None) -> bool:
-    """`named` is the text that a model says `new` replaces."""
-    if old.statement.text != named and not new.claim.corrects(old.claim):
-        return False
+def _withdrawals(utterances: Sequence[Utterance], picks: Sequence[Pick], facts: Sequence[Fact]) -> list[Pick]:
+    """Picks the sentences that deny a known fact, which alone may not have seemed worth keeping."""
+    picked = {pick.text for pick in picks}
+    known = [Claim(text) for text in (*picked, *(fact.text for fact in facts))]
+    return [
+        Pick(FactKind.PREFERENCE, text, said)
+        for said in utterances
+        for text in own_sentences(said.text)
+        if text not in picked
+        and (claim := Claim(text)).is_withdrawal
+        and claim.is_asserted
+        and any(doubt(old, claim) is Doubt.DENIAL for old in known)
+    ]
+
+
+def _is_corrected(old: DistilledLine, new: DistilledLine) -> bool:
     is_lesson = old.statement.category == _CATEGORIES[FactKind.LESSON]  # it stays learnt, whatever is decided
     is_older = old.row.said_at <= new.row.said_at and old.row.fingerprint != new.row.fingerprint
-    return is_older and (old.statement.text == named or not is_lesson)
+    return is_older and not is_lesson and authority(old.claim, new.claim) is not None
 
 
 def _end_of_section(page: Page, heading: str) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from engine.distill.durable import DurableFacts, Merged
 from engine.distill.picking import pick
 from engine.distill.processed import is_handled, set_handled
+from engine.distill.referee import referee
 from engine.distill.utterances import Utterance
 from engine.providers import Model
 from engine.store.audit import Cause
@@ -45,7 +46,9 @@ def synthesise(
     def edit(pages: Pages) -> Merged:
         # A model takes its time, and meanwhile a message may have been forgotten.
         picks = [each for each in picked.picks if _is_unread(workspace, each.said)]
-        return DurableFacts(pages).merge(picks, budget)
+        return DurableFacts(pages).merge(
+            picks, [said for said in unread if _is_unread(workspace, said)], budget
+        )
 
     if dry_run:
         with store.reading():
@@ -60,9 +63,15 @@ def synthesise(
                 superseded_at=row.superseded_at,
             ).on_conflict_replace().execute()
         set_handled(workspace, "syns", [said.mark for said in unread])
-    return Synthesis(len(unread), picked.method, changed.result, picked.notes, changed.audit)
+    merged, notes = changed.result, picked.notes
+    if unread:
+        refereed = referee(workspace, actor, picked.picks, model)
+        merged.superseded += refereed.retired
+        notes += refereed.notes
+    return Synthesis(len(unread), picked.method, merged, notes, changed.audit)
 
 
 def _is_unread(workspace: Workspace, said: Utterance) -> bool:
     is_forgotten = Message.select().filter(id=said.message_id or 0, forgotten=1).exists()
-    return not is_forgotten and not is_handled(workspace, "syns", said.mark)
+    is_corrected = workspace.store.query("conflicts/corrections_of", ids=[said.message_id])
+    return not (is_forgotten or is_corrected) and not is_handled(workspace, "syns", said.mark)

@@ -1,30 +1,25 @@
-"""Finds the messages that state a value which has since been corrected, so that none reads as current."""
+"""Finds the candidates that state a value which has since been corrected, so that none reads as current."""
 
 from collections.abc import Sequence
 
+from engine.corrections.judge import restates
 from engine.recall.ranking import Candidate
 from engine.store.database import Store
-from engine.text.terms import terms
-
-_SHARED_WITH_OLD_VALUE = 0.6
+from engine.text.split import sentences
 
 
 def outdated(store: Store, candidates: Sequence[Candidate]) -> set[int]:
-    """The ids of the candidates that are history: expired and superseded facts, and what repeats one."""
-    history = [found for found in candidates if found.is_history]
-    ids = {found.id for found in history}
-    if not history:
-        return ids
-    for old, current, corrected_at in store.query("recall/corrections", ids=[f.fact_id for f in history]):
-        old_terms, current_terms = set(terms(old)), set(terms(current))
+    """Gives the ids of expired and superseded facts, corrected messages, and whatever repeats one of them.
+
+    A corrected message of several sentences is not among them, since the others may still be true.
+    """
+    ids = {found.id for found in candidates if found.is_history}
+    suspects = [found.id for found in candidates if found.is_history or found.fact_id is None]
+    for passage_id, old, current, corrected_at in store.query("recall/corrections", ids=suspects):
+        if passage_id not in ids and len(sentences(old)) > 1:
+            continue
         for found in candidates:
             is_earlier = found.fact_id is None and found.at is not None and found.at <= corrected_at
-            if is_earlier and _states(set(terms(found.text)), old_terms, current_terms):
+            if is_earlier and restates(found.text, old, current):
                 ids.add(found.id)
     return ids
-
-
-def _states(said: set[str], old: set[str], current: set[str]) -> bool:
-    """It has most of the old value's words, and is nearer to it than to the current one."""
-    favours_old = len(said & (old - current)) > len(said & (current - old))
-    return favours_old and len(said & old) >= _SHARED_WITH_OLD_VALUE * len(old)

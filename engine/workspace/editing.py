@@ -10,7 +10,7 @@ from engine.workspace.changes import Pages
 from engine.workspace.entries import Entry, generated_span, read_entries
 from engine.workspace.page import Page
 from engine.workspace.placing import add_under_heading, append_items, start_block
-from engine.workspace.statement import TAG, as_tag, write_marks
+from engine.workspace.statement import TAG, as_tag, read_marks, write_marks
 from engine.workspace.vocabulary import Priority
 
 REMEMBERED = "Remembered"
@@ -26,6 +26,12 @@ def find_entry(pages: Pages, fact: Fact) -> tuple[Page, Entry]:
     return page, min(
         same, key=lambda entry: (entry.statement.key != fact.key, abs(entry.line + 1 - fact.line))
     )
+
+
+def is_typed_by_hand(pages: Pages, fact: Fact) -> bool:
+    """Tells a person's line from one of ours, which has a comment that dates it."""
+    page, entry = find_entry(pages, fact)
+    return "on" not in read_marks("\n".join(page.lines[entry.start : entry.end]))
 
 
 def add_line(page: Page, lines: Sequence[str]) -> None:

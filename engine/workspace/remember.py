@@ -6,7 +6,7 @@ from datetime import date
 from engine.errors import EngineError, InputError
 from engine.store.audit import Cause
 from engine.store.workspace_models import Fact
-from engine.workspace import conflicts, editing, layout
+from engine.workspace import editing, layout, matching
 from engine.workspace.archive import archive_superseded
 from engine.workspace.categories import refusal
 from engine.workspace.changes import Pages, change
@@ -25,7 +25,7 @@ class Outcome:
     ref: str | None = None  # of the fact that now says it; None if it was filtered
     path: str | None = None
     superseded: list[str] = field(default_factory=list)
-    alike: list[conflicts.Alike] = field(default_factory=list)
+    alike: list[matching.Alike] = field(default_factory=list)
     reason: str | None = None  # why it was filtered
     audit: str | None = None
 
@@ -105,12 +105,16 @@ class _Remembering:
         self.wanted_path = path or (statement.topic and layout.topic_file(statement.topic))
         named = self._named(replaces) if replaces else None
         self.statement = self._inheriting(statement, named) if named else statement
-        held = conflicts.live_facts(pages.workspace, self.statement.guild)
         _, as_read = _render(self.statement, self.today)
-        self.twin = conflicts.twin_of(as_read, held)
-        corrected = [*([named] if named else []), *conflicts.corrected_by(as_read, held)]
+        held = matching.related_facts(pages.workspace, as_read)
+        held += [named] if named and named not in held else []
+        withdrawn = [
+            f for f in matching.withdrawn_by(as_read, held) if not editing.is_typed_by_hand(pages, f)
+        ]
+        self.twin = matching.twin_of(as_read, held)
+        corrected = [*([named] if named else []), *matching.with_same_key(as_read, held), *withdrawn]
         self.corrected = [fact for fact in dict.fromkeys(corrected) if fact != self.twin]
-        self.alike = conflicts.alike(as_read, [fact for fact in held if fact != self.twin], self.corrected)
+        self.alike = matching.alike(as_read, [fact for fact in held if fact != self.twin], self.corrected)
 
     def apply(self) -> tuple[Outcome, Statement | None]:
         """The outcome, and the statement as it was written if it is a new one."""

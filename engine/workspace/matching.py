@@ -1,7 +1,7 @@
-"""How a new statement stands to the facts already held: a repeat, a correction, or merely alike.
+"""Looks up the facts that a new statement repeats, shares a key with, or merely resembles.
 
-Only a shared key makes a correction. Likeness is reported and never acted on, because "allergic to
-peanuts" and "allergic to shellfish" are as alike as any correction is to what it corrects.
+Likeness is reported and never acted on, because "allergic to peanuts" and "allergic to shellfish" are as
+alike as any correction is to what it corrects.
 """
 
 import math
@@ -9,6 +9,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.corrections.claim import Claim
+from engine.corrections.judge import Authority, authority
 from engine.store.workspace_models import Fact
 from engine.text.terms import terms
 from engine.workspace.folder import Workspace
@@ -18,8 +20,10 @@ from engine.workspace.vocabulary import CUMULATIVE
 
 _ALIKE = 0.6  # cosine of the two sets of keywords
 _MAX_ALIKE = 3
+_MOST_RELATED = 50
+_POSTINGS = 3_000
 _PREVIEW_CHARS = 100
-_LABEL = re.compile(r"\*\*([^*:：\n]{1,60})(?:[:：]\*\*|\*\* ?[:：])")
+_LABEL = re.compile(r"(?:\*\*)?([^*:：\n]{1,60})(?:[:：]\*\*|\*\* ?[:：]|: |：)")  # in bold or not
 
 
 @dataclass(frozen=True)
@@ -31,17 +35,27 @@ class Alike:
     is_foreign: bool  # another agent said it
 
 
-def live_facts(workspace: Workspace, guild: str | None) -> list[Fact]:
-    """Those of one guild, or of none, that have not been moved to the archive."""
-    in_guild = Fact.guild == guild if guild else Fact.guild.is_null()
+def related_facts(workspace: Workspace, statement: Statement) -> list[Fact]:
+    """Loads the unarchived facts of the statement's guild that are worth comparing it with."""
+    rows = workspace.store.query(
+        "workspace/related_facts",
+        workspace=workspace.name,
+        fingerprint=statement.fingerprint(),
+        key=statement.key,
+        title=statement.title,
+        terms=list({*terms(f"{statement.key or ''} {statement.title or ''} {statement.text}")}),
+        postings=_POSTINGS,
+        most=_MOST_RELATED,
+    )
+    in_guild = Fact.guild == statement.guild if statement.guild else Fact.guild.is_null()
     in_place = Fact.document_id.is_null(False) & (Fact.archived == 0)
     return list(
-        Fact.select().where((Fact.workspace == workspace.name) & in_guild & in_place).order_by(Fact.id)
+        Fact.select().where(Fact.id.in_([id for (id,) in rows]) & in_guild & in_place).order_by(Fact.id)
     )
 
 
 def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
-    """The fact that already says this."""
+    """Finds the fact that already says this."""
     fingerprint = statement.fingerprint()
     same = [fact for fact in facts if fact.fingerprint == fingerprint]
     if not same and statement.resolved_category() in CUMULATIVE:
@@ -52,7 +66,14 @@ def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
     return next((fact for fact in same if not statement.key or fact.key in (None, statement.key)), None)
 
 
-def corrected_by(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
+def withdrawn_by(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
+    claim = Claim(statement.text)
+    own = [fact for fact in facts if _same_author(fact, statement) and fact.title == statement.title]
+    return [fact for fact in own if authority(Claim(fact.text), claim) is Authority.WITHDRAWAL]
+
+
+def with_same_key(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
+    """Finds the facts under the statement's key. A label or a section's title counts as one."""
     own = [fact for fact in facts if _same_author(fact, statement)]
     if statement.key:
         named = [fact for fact in own if not fact.key and _name_of(fact) == statement.key]
@@ -64,7 +85,7 @@ def corrected_by(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def alike(statement: Statement, facts: Sequence[Fact], corrected: Sequence[Fact]) -> list[Alike]:
-    """The facts that it corrects, then the nearest others."""
+    """Lists the facts that it corrects, then the nearest others."""
     words = set(terms(statement.text))
     scored = [(_cosine(words, set(terms(fact.text))), fact) for fact in facts]
     scored.sort(key=lambda pair: (pair[1] not in corrected, -pair[0]))

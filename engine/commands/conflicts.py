@@ -1,0 +1,94 @@
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from engine.commands import Reason
+from engine.conflicts.finding import refresh_conflicts
+from engine.conflicts.listing import OpenConflict, open_conflicts
+from engine.conflicts.settling import keep_both, retire
+from engine.context import Context
+from engine.errors import InputError, NotFound
+from engine.refs import Ref
+from engine.registry import command
+from engine.report import Result, Table
+from engine.workspace.listing import ListedFact
+from engine.workspace.sync import sync
+
+_HOW_TO_SETTLE = "Settle one with `engine conflicts {} --keep later`, `--keep earlier` or `--keep both`."
+
+
+@dataclass
+class Conflicts(Result):
+    conflicts: list[OpenConflict]  # those still open
+    kept: list[str] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)
+    audit: str | None = None
+
+    def show(self) -> Iterable[str | Table]:
+        if self.kept:
+            return self.details
+        if not self.conflicts:
+            return ["No conflicts."]
+        rows = [[each.ref, _dated(each.earlier), _dated(each.later), each.reason] for each in self.conflicts]
+        return [Table(["ref", "earlier", "later", "why"], rows), _HOW_TO_SETTLE.format(self.conflicts[0].ref)]
+
+
+@command(
+    "Markdown memory",
+    "conflicts",
+    "conflicts c1 --keep later",
+    "conflicts --keep f7",
+    arguments=("ref",),
+)
+def conflicts(
+    context: Context,
+    ref: Annotated[str | None, "One conflict, such as c1."] = None,
+    *,
+    keep: Annotated[
+        str | None, "What is true: `earlier`, `later`, `both`, or a fact's ref, which wins all its conflicts."
+    ] = None,
+    reason: Reason = "",
+) -> Conflicts:
+    """List the facts that may disagree, or settle which is true. The other moves to the archive."""
+    notes = context.notes
+    sync(notes)
+    refresh_conflicts(notes)
+    chosen = [each for each in open_conflicts(notes) if not ref or each.ref == str(Ref.parse(ref))]
+    if ref and not chosen:
+        raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")
+    if keep is None:
+        return Conflicts(chosen, details=[_summary(each) for each in chosen])
+    keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
+    if keep in ("earlier", "later", "both") and not ref:
+        raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")
+    if keep == "both":
+        keep_both(notes, cause, chosen[0].ref)
+        kept = [chosen[0].earlier.ref, chosen[0].later.ref]
+        return Conflicts(open_conflicts(notes), kept, details=[f"Kept both {kept[0]} and {kept[1]}"])
+    winner, losers = _sides(chosen, keep)
+    audit = retire(notes, cause, winner, [fact.ref for fact in losers])
+    details = [
+        f"Kept {winner}",
+        *(f"Retired {fact.ref}: {fact.text}" for fact in losers),
+        f"`engine undo {audit}` takes it back",
+    ]
+    return Conflicts(open_conflicts(notes), [winner], [fact.ref for fact in losers], audit, details=details)
+
+
+def _sides(chosen: list[OpenConflict], keep: str) -> tuple[str, list[ListedFact]]:
+    """Gives the ref of the fact to keep, and the facts that it is in conflict with."""
+    named = {"earlier": chosen[0].earlier.ref, "later": chosen[0].later.ref} if chosen else {}
+    winner = named.get(keep) or str(Ref.parse(keep))
+    losers = [each.earlier for each in chosen if each.later.ref == winner]
+    losers += [each.later for each in chosen if each.earlier.ref == winner]
+    if not losers:
+        raise InputError(f"--keep takes earlier, later, both or a fact in the conflict, not {keep!r:.40}")
+    return winner, losers
+
+
+def _dated(fact: ListedFact) -> str:
+    return f"{fact.ref} ({fact.stated or 'undated'}) {fact.text}"
+
+
+def _summary(conflict: OpenConflict) -> str:
+    return f"{conflict.ref}: {_dated(conflict.earlier)} | {_dated(conflict.later)}"

@@ -1,0 +1,168 @@
+"""Finds the pairs of current facts that repeat each other or may disagree, and records the latter."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+from engine.corrections.claim import Claim
+from engine.corrections.judge import Doubt, doubt, overlap
+from engine.corrections.subjects import as_parameter, load_change_probes
+from engine.store.citations import cited_message
+from engine.store.conflict_models import Conflict
+from engine.store.database import Store
+from engine.store.models import Message
+from engine.store.workspace_models import Fact
+from engine.workspace.editing import REMEMBERED
+from engine.workspace.folder import Workspace
+from engine.workspace.matching import related_facts
+from engine.workspace.statement import Statement
+from engine.workspace.vocabulary import CUMULATIVE
+
+_DUPLICATE = 0.8  # the share of two facts' keywords that both have
+_COMMON_WORD = 30  # in more facts than this, a word says nothing about which of them belong together
+_BY_MEANING = {"log_odds": 1.0, "cosine": 0.25, "latest": 200}
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    earlier: Fact
+    later: Fact
+    reason: Doubt
+
+
+@dataclass
+class Comparison:
+    suspicions: list[Suspicion] = field(default_factory=list)
+    duplicates: list[tuple[Fact, Fact]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class _ReadFact:
+    fact: Fact
+    heading: str  # the person's own heading above it, if any
+
+    @cached_property
+    def claim(self) -> Claim:
+        return Claim(self.fact.text)
+
+    @property
+    def readers(self) -> tuple[str | None, str | None]:
+        """One agent's private fact, or one guild's, is never set against another's."""
+        return self.fact.guild, self.fact.agent if self.fact.scope == "private" else None
+
+
+def current_facts(workspace: Workspace, ids: Sequence[int] | None = None) -> list[Fact]:
+    """Loads the facts that hold now, or only those with these ids, the earliest statement first."""
+    in_place = Fact.document_id.is_null(False) & (Fact.archived == 0)
+    in_force = Fact.expires_at.is_null() | (Fact.expires_at > workspace.store.now())
+    wanted = Fact.workspace == workspace.name if ids is None else Fact.id.in_(ids)
+    with workspace.store.reading():
+        facts = Fact.select().where(wanted & in_place & in_force).order_by(Fact.id)
+        return sorted(facts, key=lambda fact: _said_at(workspace.store, fact))
+
+
+def compare(workspace: Workspace, facts: Sequence[Fact], only: Fact | None = None) -> Comparison:
+    """Compares facts in the order of `current_facts`: each with each, or `only` one with the rest."""
+    headings = dict(workspace.store.query("conflicts/headings", ids=[fact.id for fact in facts]))
+    read = [_ReadFact(fact, _own_heading(fact, headings.get(fact.id, ""))) for fact in facts]
+    changed = _pairs_by_meaning(workspace.store, facts)
+    comparison = Comparison()
+    for pair in sorted(changed.union(_pairs_sharing_a_word(read))):
+        earlier, later = (read[place] for place in pair)
+        if earlier.readers != later.readers or (only and only not in (earlier.fact, later.fact)):
+            continue
+        is_duplicate = overlap(earlier.claim.keywords, later.claim.keywords) >= _DUPLICATE
+        if reason := _doubt(earlier, later, reads_as_change=pair in changed and not is_duplicate):
+            comparison.suspicions.append(Suspicion(earlier.fact, later.fact, reason))
+        elif is_duplicate:
+            comparison.duplicates.append((earlier.fact, later.fact))
+    return comparison
+
+
+def record_conflicts(workspace: Workspace, suspicions: Iterable[Suspicion]) -> None:
+    """Gives each pair a row. One that has a row keeps it, and with it any ruling."""
+    store = workspace.store
+    with store.writing():
+        for each in suspicions:
+            store.query(
+                "conflicts/add",
+                earlier=each.earlier.id,
+                later=each.later.id,
+                reason=each.reason,
+                now=store.now(),
+            )
+
+
+def refresh_conflicts(workspace: Workspace) -> Comparison:
+    """Compares all current facts, records new conflicts, and drops those that an edit has ended."""
+    comparison = compare(workspace, current_facts(workspace))
+    found = {frozenset((each.earlier.id, each.later.id)) for each in comparison.suspicions}
+    store = workspace.store
+    with store.writing():
+        rows = store.query("conflicts/open", workspace=workspace.name, now=store.now())
+        for conflict_id, earlier_id, later_id, reason in rows:
+            if reason != Doubt.NOMINATED and frozenset((earlier_id, later_id)) not in found:
+                Conflict.delete().where(Conflict.id == conflict_id).execute()
+        record_conflicts(workspace, comparison.suspicions)
+    return comparison
+
+
+def check_new_fact(workspace: Workspace, fact: Fact) -> None:
+    """Records the conflicts of one fact, without reading all the others."""
+    with workspace.store.reading():
+        related = related_facts(workspace, Statement(fact.text, key=fact.key, guild=fact.guild))
+    found = compare(workspace, current_facts(workspace, [fact.id, *(other.id for other in related)]), fact)
+    record_conflicts(workspace, found.suspicions)
+
+
+def _said_at(store: Store, fact: Fact) -> int:
+    """A line gives only its day, but the message that it cites gives the moment. Undated is oldest."""
+    if fact.source and (message_id := cited_message(store, fact.source, fact.text)):
+        return int(Message.select(Message.at).where(Message.id == message_id).scalar())
+    return fact.stated_at or 0
+
+
+def _doubt(earlier: _ReadFact, later: _ReadFact, *, reads_as_change: bool) -> Doubt | None:
+    if earlier.claim.words == later.claim.words:
+        return None
+    if earlier.fact.key and earlier.fact.key == later.fact.key:
+        return Doubt.SAME_KEY
+    if earlier.fact.category in CUMULATIVE:
+        return None
+    if earlier.heading and later.heading and earlier.heading != later.heading:
+        return None  # "Birthday" under Ada and under Kit
+    return doubt(earlier.claim, later.claim) or (Doubt.CHANGE if reads_as_change else None)
+
+
+def _own_heading(fact: Fact, headings: str) -> str:
+    """Our own headings say nothing of what a fact is about."""
+    return "" if fact.generated or headings.endswith(REMEMBERED) else headings
+
+
+def _pairs_sharing_a_word(read: Sequence[_ReadFact]) -> Iterator[tuple[int, int]]:
+    """Yields the places of pairs worth comparing, so that the work grows with the facts, not their square."""
+    groups: dict[object, list[int]] = defaultdict(list)
+    for place, each in enumerate(read):
+        claim = each.claim
+        for shared in {*claim.keywords, claim.wording, claim.setting, claim.attribute, each.fact.key} - {
+            None
+        }:
+            groups[each.readers, shared].append(place)
+    for group in groups.values():
+        if len(group) <= _COMMON_WORD:
+            yield from combinations(group, 2)
+
+
+def _pairs_by_meaning(store: Store, facts: Sequence[Fact]) -> set[tuple[int, int]]:
+    if not (probes := load_change_probes(store)):
+        return set()
+    rows = store.query(
+        "conflicts/changed_subjects",
+        ids=[fact.id for fact in facts],
+        subjects=[as_parameter(probe) for probe in probes.subjects],
+        change=as_parameter(probes.change),
+        **_BY_MEANING,
+    )
+    return {(earlier, later) for earlier, later in rows}

@@ -1,0 +1,105 @@
+"""What a sentence asserts, read once so that it can be compared with many."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.text.languages import Cue
+from engine.text.terms import terms
+
+_COMPARED_CHARS = 1_000
+_NUMBER = re.compile(r"\d+")
+_PUNCTUATION = re.compile(r"[\s.,;:!。，；：！]+")
+_SETTINGS = (Cue.NAME_SETTING, Cue.LANGUAGE_SETTING, Cue.FAVOURITE_SETTING)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+
+    @cached_property
+    def sentence(self) -> str:
+        """The text without its opening filler or its full stop."""
+        plain = self.text[:_COMPARED_CHARS].replace("’", "'").replace("**", "")
+        while (shorter := Cue.PREFACE.regex.sub("", Cue.OPENING_FILLER.regex.sub("", plain))) != plain:
+            plain = shorter
+        return plain.strip(" .!。！")
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """Every word in order, as a stem."""
+        return tuple(terms(self.sentence, keep_stop_words=True))
+
+    @cached_property
+    def keywords(self) -> frozenset[str]:
+        return frozenset(terms(self.sentence))
+
+    @cached_property
+    def gist(self) -> frozenset[str]:
+        """The keywords without numbers, negation and words of change: what is left when a value differs."""
+        bare = Cue.NEGATION.regex.sub("", Cue.CHANGE.regex.sub(" ", self.sentence))
+        return frozenset(terms(_NUMBER.sub(" ", bare)))
+
+    @cached_property
+    def numbers(self) -> tuple[str, ...]:
+        return tuple(_NUMBER.findall(self.sentence))
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return Cue.NEGATION.found_in(self.sentence)
+
+    @cached_property
+    def tells_of_change(self) -> bool:
+        is_change = Cue.CHANGE.found_in(self.sentence) or self.is_withdrawal
+        return is_change and not Cue.ADDITION.found_in(self.sentence)
+
+    @cached_property
+    def is_asserted(self) -> bool:
+        """Whether the speaker says it outright, for themselves and for good."""
+        vetoes = (Cue.QUESTION, Cue.DOUBT, Cue.PASSING, Cue.SOMEONE_ELSES)
+        return not any(cue.found_in(self.sentence) for cue in vetoes)
+
+    @cached_property
+    def is_comparison(self) -> bool:
+        return Cue.COMPARISON.found_in(self.sentence)
+
+    @cached_property
+    def is_many_valued(self) -> bool:
+        """Whether several such statements hold at once, as allergies and likes do."""
+        return Cue.MANY_VALUED.found_in(self.sentence)
+
+    @cached_property
+    def setting(self) -> str | None:
+        """The name of the setting, if the sentence gives one a value and says nothing else."""
+        for cue in _SETTINGS:
+            if found := cue.regex.fullmatch(self.sentence):
+                return "-".join([cue.name, *terms(" ".join(filter(None, found.groups())))])
+        return None
+
+    @cached_property
+    def attribute(self) -> str | None:
+        """The name of a single-valued attribute that the sentence mentions, whatever else it says."""
+        for cue in (*_SETTINGS, Cue.HOME, Cue.EMPLOYER, Cue.CHOSEN_FOR):
+            if found := cue.regex.search(self.sentence):
+                return "-".join([cue.name, *terms(" ".join(filter(None, found.groups())))])
+        return None
+
+    @cached_property
+    def is_withdrawal(self) -> bool:
+        return Cue.WITHDRAWAL.found_in(self.sentence)
+
+    @cached_property
+    def withdrawn(self) -> str | None:
+        """The `wording` of the statement that this one takes back."""
+        if not self.is_withdrawal:
+            return None
+        return _wording(Cue.WITHDRAWING_WORD.regex.sub("", self.sentence)) or None
+
+    @cached_property
+    def wording(self) -> str:
+        return _wording(self.sentence)
+
+
+def _wording(sentence: str) -> str:
+    """Spells a sentence so that only the same words in the same order compare equal."""
+    return _PUNCTUATION.sub("", Cue.AUXILIARY.regex.sub("", sentence)).casefold()

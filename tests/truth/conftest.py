@@ -1,0 +1,1 @@
+from tests.maintain.conftest import configured, engine  # noqa: F401

@@ -1,0 +1,117 @@
+"""A fact is retired only on good authority. Anything less leaves both, as a conflict."""
+
+import json
+
+import pytest
+
+from tests.maintain.support import current_facts, write
+from tests.maintain.test_syns import keeping, tell, with_model  # noqa: F401
+from tests.providers.service import Reply, Service, chat_reply
+
+POSTGRES = "We decided to use Postgres for the database."
+SQLITE = "On the hobby project we decided to use SQLite for the database."
+
+
+def pairs(engine):
+    return [(each.earlier.text, each.later.text) for each in engine.conflicts().conflicts]
+
+
+def test_a_sons_allergy_is_not_the_owners(engine, clock):
+    tell(engine, clock, "I am allergic to peanuts.")
+    assert tell(engine, clock, "Remember that my son is no longer allergic to peanuts.").superseded == []
+    assert "I am allergic to peanuts." in current_facts(engine)
+
+
+def test_another_projects_decision_is_a_conflict_at_most(engine, clock):
+    tell(engine, clock, POSTGRES)
+    assert tell(engine, clock, SQLITE).superseded == []
+    assert current_facts(engine) == [POSTGRES, SQLITE]
+    assert pairs(engine) == [(POSTGRES, SQLITE)]
+
+
+@pytest.mark.parametrize("first", ["chat", "remember"])
+@pytest.mark.parametrize("then", ["chat", "remember"])
+def test_a_plain_withdrawal_retires_that_fact(engine, clock, first, then):
+    for way, text in ((first, "I'm vegetarian"), (then, "I'm not vegetarian any more")):
+        clock.advance(days=1)
+        tell(engine, clock, text) if way == "chat" else engine.remember(text)
+    assert current_facts(engine) == ["I'm not vegetarian any more"]
+    assert [fact.status for fact in engine.facts("f1").facts] == ["superseded", "current"]
+
+
+def test_what_was_withdrawn_can_be_taken_up_again(engine, clock):
+    for text in ("I'm vegetarian.", "I'm not vegetarian any more.", "I'm vegetarian."):
+        tell(engine, clock, text)
+    assert current_facts(engine) == ["I'm vegetarian."]
+
+
+def test_a_withdrawal_leaves_a_hand_written_line_for_the_owner_to_settle(engine, clock, workspace):
+    write(workspace / "MEMORY.md", "- I'm vegetarian\n")
+    assert tell(engine, clock, "I'm not vegetarian any more.").superseded == []
+    assert pairs(engine) == [("I'm vegetarian", "I'm not vegetarian any more.")]
+
+
+def test_a_plain_label_is_a_key(engine, workspace):
+    write(workspace / "MEMORY.md", "- Employer: Acme\n")
+    assert engine.remember("Employer: Globex", key="employer").superseded == ["f1"]
+    assert current_facts(engine) == ["Employer: Globex"]
+
+
+def ruling(ruling="replaces", earlier="Postgres", later="SQLite", id="c1"):
+    verdict = {"id": id, "ruling": ruling, "earlier_quote": earlier, "later_quote": later}
+    return chat_reply(json.dumps({"verdicts": [verdict]}))
+
+
+@pytest.fixture
+def refereed(with_model, clock):  # noqa: F811
+    """Tells an engine both decisions, while a model gives this reply on the pair."""
+
+    def run(reply):
+        decision = {"id": "s1", "kind": "decision"}
+        with Service(keeping(decision), keeping({**decision, "replaces": "k1"}), reply, keeping()) as service:
+            engine = with_model(service)
+            tell(engine, clock, POSTGRES)
+            return engine, tell(engine, clock, SQLITE), service
+
+    return run
+
+
+def test_a_verdict_that_quotes_both_retires_and_can_be_undone(refereed):
+    engine, result, service = refereed(ruling())
+    assert result.superseded == [POSTGRES] and current_facts(engine) == [SQLITE]
+    assert POSTGRES in str(service.requests[-1].json) and SQLITE in str(service.requests[-1].json)
+    engine.undo(next(line for line in result.details if "verdict=" in line).rpartition("undo=")[2])
+    assert pairs(engine) == [(POSTGRES, SQLITE)]
+
+
+def test_a_verdict_that_both_hold_ends_the_conflict(refereed):
+    engine, _, _ = refereed(ruling("both_hold", later="the hobby project"))
+    assert current_facts(engine) == [POSTGRES, SQLITE] and pairs(engine) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        ruling(earlier="MySQL"),
+        ruling(later="we dropped Postgres"),
+        ruling(earlier="SQLite", later="Postgres"),
+        ruling(earlier="the database", later="the database"),
+        ruling(earlier="", later=""),
+        ruling(id="c7"),
+        ruling("unsure"),
+        chat_reply("Yes, it does."),
+        Reply(status=401),
+    ],
+)
+def test_any_other_answer_leaves_the_conflict(refereed, reply):
+    engine, result, _ = refereed(reply)
+    assert result.ok and result.superseded == []
+    assert pairs(engine) == [(POSTGRES, SQLITE)]
+
+
+def test_a_model_never_sees_or_retires_a_hand_written_line(with_model, clock, workspace):  # noqa: F811
+    write(workspace / "MEMORY.md", f"- {POSTGRES}\n")
+    with Service(keeping({"id": "s1", "kind": "decision"}), ruling()) as service:
+        engine = with_model(service)
+        tell(engine, clock, SQLITE)
+    assert len(service.requests) == 1 and pairs(engine) == [(POSTGRES, SQLITE)]
