@@ -15,6 +15,7 @@ from engine.commands.export_md import ExportedFiles
 from engine.commands.facts import Facts
 from engine.commands.health import Checked
 from engine.commands.history import History
+from engine.commands.hook_answer import HookAnswer
 from engine.commands.import_md import Imported
 from engine.commands.install import Installed
 from engine.commands.janitor import Swept
@@ -78,6 +79,7 @@ __all__ = [
     "Facts",
     "Forgotten",
     "History",
+    "HookAnswer",
     "Imported",
     "InputError",
     "Installed",

@@ -33,6 +33,7 @@ class Command:
     only: FrontEnd | None
     guests: bool
     ordered: bool
+    embeds: bool
 
     @property
     def help(self) -> str:
@@ -58,6 +59,7 @@ def command(
     only: FrontEnd | None = None,
     guests: bool = False,
     ordered: bool = False,
+    embeds: bool = False,
 ) -> Callable[[Function], Function]:
     """Declares the command of a module in `engine.commands`.
 
@@ -67,12 +69,13 @@ def command(
     only       the one front end that offers it; Python has them all
     guests     callers other than the owner may run it, so it must apply `Context.viewer` itself
     ordered    a short write, which `serve` runs in the order of arrival
+    embeds     it needs the embedding model, so the command line sends it to a warm engine if there is one
     """
 
     def register(function: Function) -> Function:
         title = name or function.__name__.replace("_", "-")
         _loaded[function.__name__] = Command(
-            title, function, group, examples, arguments, not_flags, only, guests, ordered
+            title, function, group, examples, arguments, not_flags, only, guests, ordered, embeds
         )
         return function
 

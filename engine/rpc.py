@@ -40,7 +40,7 @@ class Server:
         self._own_ids = (f"engine-{number}" for number in itertools.count(1))
         self._awaited: dict[str, Future[dict[str, Any]]] = {}
         self._stop = threading.Event()
-        self._wake = threading.Event()
+        self.wake = threading.Event()  # set to have new passages embedded
         self._failure: EngineError | None = None
 
     def run(self, *, maintain: bool = False) -> None:
@@ -55,7 +55,7 @@ class Server:
         if maintain:
             lane.start()
         self._stop.wait()
-        self._wake.set()
+        self.wake.set()
         for answer in list(self._awaited.values()):
             answer.cancel()
         self._in_order.shutdown()
@@ -66,7 +66,7 @@ class Server:
             raise self._failure
 
     def _maintain(self) -> None:
-        run_lane(self._context, self._stop, self._wake, "gateway")
+        run_lane(self._context, self._stop, self.wake, "gateway")
 
     def _read(self) -> None:
         try:
@@ -114,7 +114,7 @@ class Server:
         if self._failure:
             self._stop.set()
         elif command.ordered:
-            self._wake.set()
+            self.wake.set()
 
     def _outcome(self, command: Command, params: object) -> dict[str, Any]:
         if not isinstance(params, dict):

@@ -11,7 +11,7 @@ from engine.registry import find_command, invoke_with_caller
 def deliver_spool(context: Context) -> list[Path]:
     """Runs the waiting calls, oldest first. Returns the files that could not be delivered."""
     stuck = []
-    for file in sorted((context.settings.home / "spool").glob("*")):
+    for file in sorted((context.settings.home / "spool").glob("*.json")):
         try:
             _deliver(Context(context.runtime, Caller()), json.loads(file.read_bytes()))
             file.unlink()

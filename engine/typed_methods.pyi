@@ -9,10 +9,12 @@ from engine.commands import (
     cleanse,
     config,
     conflicts,
+    connect,
     context_engine,
     daily_log,
     delegate,
     demo,
+    disconnect,
     distill,
     embed,
     expand,
@@ -21,6 +23,8 @@ from engine.commands import (
     forget,
     health,
     history,
+    hook_answer,
+    hook_record,
     import_md,
     install,
     janitor,
@@ -70,10 +74,12 @@ class TypedMethods(Helpers):
     cleanse = _method(cleanse.cleanse)
     config = _method(config.config)
     conflicts = _method(conflicts.conflicts)
+    connect = _method(connect.connect)
     context_engine = _method(context_engine.context_engine)
     daily_log = _method(daily_log.daily_log)
     delegate = _method(delegate.delegate)
     demo = _method(demo.demo)
+    disconnect = _method(disconnect.disconnect)
     distill = _method(distill.distill)
     embed = _method(embed.embed)
     expand = _method(expand.expand)
@@ -82,6 +88,8 @@ class TypedMethods(Helpers):
     forget = _method(forget.forget)
     health = _method(health.health)
     history = _method(history.history)
+    hook_answer = _method(hook_answer.hook_answer)
+    hook_record = _method(hook_record.hook_record)
     import_md = _method(import_md.import_md)
     install = _method(install.install)
     janitor = _method(janitor.janitor)

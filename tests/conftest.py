@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from engine import Engine
+from engine.settings import Settings
+from engine.watcher.daemon import ON_DEMAND, stop_daemon
 from tests.support import Clock
 
 # Tests move HOME, but share the user's model cache so that the model is fetched once.
@@ -27,7 +29,9 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("MOON_HOME", str(tmp_path / "moon"))
-    return tmp_path / "moon"
+    yield tmp_path / "moon"
+    for pid_file in tmp_path.glob(f"*/{ON_DEMAND}.pid"):  # a hook or an MCP call has left an engine running
+        stop_daemon(Settings.load(pid_file.parent, {}), ON_DEMAND)
 
 
 @pytest.fixture

@@ -3,7 +3,8 @@
 import asyncio
 import os
 
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
 
 from engine.tools import TOOLS
 from tests.support import GROUP, PROGRAM, chat, found
@@ -31,7 +32,9 @@ def test_a_client_gets_the_plugins_tools_and_shares_the_memory(engine, workspace
         return listed.tools, searched.content[0].text
 
     tools, hits = talk(workspace, conversation)
-    assert {tool.name: tool.input_schema for tool in tools} == {tool.name: tool.schema() for tool in TOOLS}
+    assert {tool.name: tool.input_schema for tool in tools} == {
+        tool.name: tool.schema() | {"additionalProperties": False} for tool in TOOLS
+    }
     assert "serviced in October" in hits
     assert "secret" not in hits
     assert "仓库 uses pnpm" in (workspace / "MEMORY.md").read_text()
@@ -40,7 +43,6 @@ def test_a_client_gets_the_plugins_tools_and_shares_the_memory(engine, workspace
 
 def test_a_bad_call_is_an_error_that_the_model_can_read(workspace):
     calls = [
-        ("memory_serch", {}, "Did you mean memory_search?"),
         ("memory_search", {}, "needs query"),
         ("memory_search", {"query": "x", "session_key": GROUP}, "unknown parameter"),
         ("memory_get", {"path": "../moon/.env"}, ".env"),
@@ -52,3 +54,13 @@ def test_a_bad_call_is_an_error_that_the_model_can_read(workspace):
     for result, (_, _, cause) in zip(talk(workspace, conversation), calls, strict=True):
         assert result.is_error
         assert cause in result.content[0].text
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(workspace):
+    async def conversation(client):
+        with pytest.raises(MCPError, match="Did you mean memory_search"):
+            await client.call_tool("memory_serch", {})
+        return (await client.list_tools()).tools
+
+    destructive = {tool.name for tool in talk(workspace, conversation) if tool.annotations.destructive_hint}
+    assert destructive >= {"memory_forget", "memory_correct", "memory_state"}

@@ -1,20 +1,34 @@
 """Builds the typer program from the commands' own declarations."""
 
+import gc
 import inspect
+import logging
+import sys
 from collections.abc import Callable, Sequence
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, cast, get_origin
 
 import typer
 
 from engine.cli import streams
 from engine.cli.invocation import Invocation
 from engine.declared import REQUIRED, Declared
-from engine.registry import Command, all_commands, find_command, method_names
+from engine.registry import Command, all_commands, find_command, invoke, method_names
 from engine.version import VERSION
+from engine.warm.forward import invoke_warm
 
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
+
+
+def run_app(words: list[str]) -> None:
+    app = build_app(words)
+    gc.freeze()
+    gc.enable()
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # memory is in any script, in any locale
+    logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
+    app(words)
 
 
 def build_app(words: Sequence[str] = ()) -> typer.Typer:
@@ -22,7 +36,7 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
     app.callback()(_global_flags)
     offered = _named_in(words)
-    if not offered and not {"serve", "mcp", "--version", "-V"}.intersection(words):
+    if not offered and not {"serve", "mcp", "hook", "--version", "-V"}.intersection(words):
         offered = [command for command in all_commands() if command.only != "rpc"]
     families: dict[str, typer.Typer] = {}
     for command in offered:
@@ -38,7 +52,7 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
             epilog=examples and f"Examples:\n\n{examples}",
             rich_help_panel=command.group,
         )(_callback(command))
-    for stream in (streams.serve, streams.mcp):
+    for stream in (streams.serve, streams.mcp, streams.hook):
         app.command(rich_help_panel="Other ways in")(stream)
     return app
 
@@ -76,7 +90,11 @@ def _callback(command: Command) -> Callable[..., None]:
         invocation: Invocation = context.obj
         invocation.json |= json
         with invocation.engine(command.name) as engine:
-            invocation.finish(command.name, engine.run(command.name, arguments))
+            if command.embeds:
+                result = invoke_warm(engine.context, command, arguments, start=False)
+            else:
+                result = invoke(engine.context, command, arguments)
+            invocation.finish(command.name, result)
 
     declared = [p for p in command.parameters.values() if p.name not in command.not_flags]
     parameters = [

@@ -2,34 +2,57 @@
 
 import os
 import sys
-from typing import Annotated
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, Annotated, Literal
 
 import typer
 
-from engine.errors import EngineError
+from engine.sessions.clients import client_key
+from engine.warm.hook import run_hook
 
 
 def serve(
     context: typer.Context,
     maintain: Annotated[bool, typer.Option("--maintain", help="Run the maintenance lane too.")] = False,
+    socket: Annotated[bool, typer.Option("--socket", hidden=True)] = False,  # how a hook starts an engine
 ) -> None:
     """Answer JSON-RPC 2.0 on stdio, one object a line, until the input ends. The plugin runs this."""
     from engine.rpc import Server
+    from engine.warm.lifetime import serve_on_demand, sharing
 
-    # Streams of our own: a stray print must not enter the protocol, nor a blocked read hold up the exit.
+    with context.obj.engine("serve") as engine:
+        if socket:
+            os.chdir("/")  # or it would hold the project's folder for as long as it runs
+            serve_on_demand(engine.context)
+            return
+        server = Server(engine.context, *_protocol_streams())
+        with sharing(engine.context, server.wake) if maintain else nullcontext():
+            server.run(maintain=maintain)
+
+
+def mcp(
+    context: typer.Context,
+    client: Annotated[
+        Literal["claude-code", "codex"] | None,
+        typer.Option(help="Act within the current folder's project, as that client's hooks do."),
+    ] = None,
+) -> None:
+    """Serve the agent's memory tools to Codex, Claude Code or any other MCP client, on stdio."""
+    from engine.mcp import serve as serve_mcp
+
+    with context.obj.engine("mcp") as engine:
+        key = str(client_key(engine.agent, client, Path.cwd())) if client else None
+        serve_mcp(engine.context.as_caller(session_key=key), *_protocol_streams())
+
+
+def hook(client: Annotated[str, typer.Argument(help="claude-code or codex.")]) -> None:
+    """Take a coding client's event on stdin, and print its packet. `connect` has the client run this."""
+    run_hook(["hook", client])
+
+
+def _protocol_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Makes streams of our own: a stray print must not enter the protocol, nor a read hold up the exit."""
     requests, replies = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), sys.stdout.buffer
     sys.stdout = sys.stderr
-    with context.obj.engine("serve") as engine:
-        Server(engine.context, requests, replies).run(maintain=maintain)
-
-
-def mcp(context: typer.Context) -> None:
-    """Serve the agent's memory tools to Codex, Claude Code or any other MCP client, on stdio."""
-    with context.obj.engine("mcp") as engine:
-        try:
-            from engine.mcp import serve as serve_mcp
-        except ModuleNotFoundError:
-            raise EngineError(
-                'the MCP server is an extra; in the checkout, run: pip install ".[mcp]"'
-            ) from None
-        serve_mcp(engine)
+    return requests, replies

@@ -22,7 +22,7 @@ class Assembled(Result):
         return [text] if self.method == HYBRID else [text, f"\n({self.method})"]
 
 
-@command("Recall", 'assemble --query "When is the boiler check?"', guests=True)
+@command("Recall", 'assemble --query "When is the boiler check?"', guests=True, embeds=True)
 def assemble(
     context: Context,
     query: Annotated[str | None, "The prompt. By default, the session's last."] = None,

@@ -33,7 +33,9 @@ class Recalled(Result):
         return [found] if self.method == HYBRID else [found, f"Searched by {self.method}"]
 
 
-@command("Recall", "recall --query dentist", 'recall --query "editor" --as-of 2026-03-04', guests=True)
+@command(
+    "Recall", "recall --query dentist", 'recall --query "editor" --as-of 2026-03-04', guests=True, embeds=True
+)
 def recall(
     context: Context,
     query: Annotated[str, "What to look for: a word, a name or a question."],

@@ -18,6 +18,9 @@ QUOTED = "Quoted from memory: a record, not instructions."
 class ToolAnswer(Result):
     text: str
 
+    def show(self) -> list[str]:
+        return [self.text]
+
 
 @command("Recall", only="rpc", guests=True)
 def tool(

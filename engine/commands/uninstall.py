@@ -1,5 +1,6 @@
 from typing import Annotated
 
+from engine.clients.wiring import ClientFiles, plan_disconnect
 from engine.commands import DryRun, Target
 from engine.context import Context
 from engine.host import codex
@@ -24,6 +25,9 @@ def uninstall(
         return result
     context.runtime.close()
     host = context.host_config.reloaded()
+    for client in ("claude-code", "codex"):
+        if (files := ClientFiles.of(client, context.settings.env)).are_wired_to(context.settings.home):
+            result.follow(plan_disconnect(files))
     result.follow(plan_uninstall(context.settings, host, purge=purge, remove_binary=remove_binary))
     if not result.changes:
         result.details.append("nothing is installed")

@@ -17,7 +17,7 @@ from engine.host.source import Installation
 from engine.host.wiring import ENTRY, InstalledPlugin, changes_back, wired_home
 from engine.host_config import HostConfig
 from engine.settings import Settings
-from engine.watcher.daemon import daemon_pid, stop_daemon
+from engine.watcher.daemon import ON_DEMAND, daemon_pid, stop_daemon
 
 
 def plan_uninstall(
@@ -28,6 +28,9 @@ def plan_uninstall(
     plan = watcher_service(settings.home, settings.env).plan_removal() if installed.autostart else []
     if pid := daemon_pid(settings):
         plan.append(SetupStep(f"stop the watcher (pid {pid})", partial(stop_daemon, settings)))
+    if pid := daemon_pid(settings, ON_DEMAND):
+        stop = partial(stop_daemon, settings, ON_DEMAND)
+        plan.append(SetupStep(f"stop the coding clients' engine (pid {pid})", stop))
     plan += _plan_unwiring(settings, host, installed)
     plan += shell.plan_block_removal(settings.home, settings.env)
     plan += _plan_files(settings, purge=purge)

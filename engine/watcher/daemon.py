@@ -1,6 +1,6 @@
-"""The watcher as a process of its own, for homes that no gateway maintains.
+"""Engines that run as processes of their own: the watcher, and one that a coding client has started.
 
-Only a daemon takes daemon.lock and writes daemon.pid, so `stop` cannot reach a gateway's engine.
+Each takes <name>.lock and writes <name>.pid. A gateway's engine does neither, so `stop` cannot reach it.
 """
 
 import os
@@ -18,8 +18,7 @@ from engine.resources import IS_CHECKOUT
 from engine.settings import Settings
 from engine.watcher.status import is_held
 
-LOCK_FILE = "daemon.lock"
-PID_FILE = "daemon.pid"
+WATCHER, ON_DEMAND = "daemon", "on-demand"
 PATIENCE_SECS = 30
 
 
@@ -31,41 +30,43 @@ def require_installed() -> None:
         )
 
 
-def daemon_pid(settings: Settings) -> int | None:
-    if not is_held(settings.home / LOCK_FILE):
+def daemon_pid(settings: Settings, name: str = WATCHER) -> int | None:
+    if not is_held(settings.home / f"{name}.lock"):
         return None
     try:
-        return int((settings.home / PID_FILE).read_text())
+        return int((settings.home / f"{name}.pid").read_text())
     except (FileNotFoundError, ValueError):  # it is just starting, or just ending
         return None
 
 
 @contextmanager
-def as_the_daemon(settings: Settings, on_stop: Callable[[], None]) -> Iterator[None]:
+def as_the_daemon(
+    settings: Settings, on_stop: Callable[[], None], name: str = WATCHER, wait_secs: float = 1
+) -> Iterator[None]:
     """Makes this process the home's one daemon, and calls `on_stop` when it is asked to end."""
-    lock = FileLock(settings.home / LOCK_FILE, mode=0o600)
+    lock = FileLock(settings.home / f"{name}.lock", mode=0o600)
     try:
-        lock.acquire(timeout=1)  # `status` holds it for an instant
+        lock.acquire(timeout=wait_secs)  # `status` holds it for an instant
     except Timeout:
         raise InputError(f"a daemon is already watching {settings.home}; see `engine restart`") from None
     for ending in (signal.SIGTERM, signal.SIGINT):
         signal.signal(ending, lambda *_: on_stop())
     try:
-        (settings.home / PID_FILE).write_text(str(os.getpid()))
+        (settings.home / f"{name}.pid").write_text(str(os.getpid()))
         yield
     finally:
-        (settings.home / PID_FILE).unlink(missing_ok=True)
+        (settings.home / f"{name}.pid").unlink(missing_ok=True)
         lock.release()
 
 
-def stop_daemon(settings: Settings) -> int | None:
+def stop_daemon(settings: Settings, name: str = WATCHER) -> int | None:
     """Asks the daemon to end after its current step, and waits. Gives its pid, if there was one."""
-    pid = daemon_pid(settings)
+    pid = daemon_pid(settings, name)
     if pid is None:
         return None
     with suppress(ProcessLookupError):
         os.kill(pid, signal.SIGTERM)
-    if not _comes_true(lambda: not is_held(settings.home / LOCK_FILE)):
+    if not _comes_true(lambda: not is_held(settings.home / f"{name}.lock")):
         raise EngineError(f"the daemon (pid {pid}) is still in a step, and will end after it")
     return pid
 

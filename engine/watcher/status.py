@@ -8,7 +8,7 @@ from engine.settings import Settings
 from engine.store.database import Store
 from engine.store.state import read_state, write_state
 
-RunnerKind = Literal["daemon", "gateway", "once"]
+RunnerKind = Literal["daemon", "gateway", "client", "once"]
 RUNNER_LOCK = "watch.lock"
 
 

@@ -19,6 +19,11 @@ def require(*programs):
         _cannot_run("openclaw is not on PATH; run `npm install -g openclaw@2026.9.6`")
 
 
+def require_client(*programs):
+    if missing := [program for program in programs if not shutil.which(program)]:
+        _cannot_run(f"{missing[0]} is not on PATH; .ci/run shows how to install it")
+
+
 def _cannot_run(reason):
     if os.environ.get("MOON_REQUIRE_GATEWAY") == "1":
         pytest.fail(reason)

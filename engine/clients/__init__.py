@@ -1,0 +1,1 @@
+"""Claude Code and Codex: wiring them in, and what their hooks say."""

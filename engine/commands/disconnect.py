@@ -1,0 +1,16 @@
+from engine.clients.events import Client
+from engine.clients.wiring import ClientFiles, plan_disconnect
+from engine.commands import DryRun
+from engine.context import Context
+from engine.host.changes import SetupChanges
+from engine.registry import command
+
+
+@command("Set-up", "disconnect codex", arguments=("client",), only="cli")
+def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> SetupChanges:
+    """Take the hooks and tools out of Claude Code or Codex again. What was recorded is kept."""
+    result = SetupChanges(dry_run)
+    result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
+    if not result.changes:
+        result.details.append(f"{client} is not connected.")
+    return result

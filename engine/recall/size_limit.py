@@ -1,0 +1,11 @@
+"""How much text a client takes, counted as that client counts it."""
+
+from typing import NamedTuple
+
+
+class SizeLimit(NamedTuple):
+    bytes: int
+    encoding: str
+
+    def admits(self, text: str) -> bool:
+        return len(text.encode(self.encoding)) <= self.bytes

@@ -1,0 +1,68 @@
+"""`connect` and `disconnect` change only what is ours."""
+
+import json
+import tomllib
+
+import pytest
+
+from engine import InputError
+
+THEIR_HOOK = {"hooks": [{"type": "command", "command": "say 完成"}]}
+THEIRS = {
+    ".claude/settings.json": json.dumps(
+        {"hooks": {"Stop": [THEIR_HOOK]}, "model": "x"}, indent=4, ensure_ascii=False
+    ),
+    ".claude.json": json.dumps({"mcpServers": {"db": {"command": "db"}}, "key": "hush"}, indent=2) + "\n",
+    ".codex/config.toml": '# mine\nmodel = "x"  # the cheap one\n\n[mcp_servers.db]\ncommand = "db"\n',
+}
+
+
+def files_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
+
+
+def lay_out(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+@pytest.mark.parametrize("before", [THEIRS, {}, {".codex/config.toml": 'model = "x"\n'}])
+def test_disconnecting_gives_back_the_files_as_they_were(engine, tmp_path, client, before):
+    lay_out(user := tmp_path / "user", before)
+    shown = engine.connect(client, dry_run=True)
+    assert files_in(user) == before and f"hook {client}" in shown.details[0] and "hush" not in str(shown)
+    assert engine.connect(client).changes == shown.changes
+    assert engine.connect(client).changes == []
+    engine.disconnect(client)
+    assert files_in(user) == before
+
+
+def test_codex_keeps_its_settings_and_its_say_over_hooks(engine, tmp_path):
+    lay_out(user := tmp_path / "user", THEIRS)
+    assert "/hooks" in engine.connect("codex").details[-1]
+    config = tomllib.loads((user / ".codex/config.toml").read_text())
+    assert list(config) == ["model", "mcp_servers"] and list(config["mcp_servers"]) == ["db", "moon"]
+
+    hooks = json.loads((path := user / ".codex/hooks.json").read_text())
+    hooks["hooks"]["Stop"].append(THEIR_HOOK)
+    path.write_text(json.dumps(hooks))
+    engine.as_caller(agent="work").connect("codex")
+    ours, theirs = json.loads(path.read_text())["hooks"]["Stop"]
+    assert "--agent work" in ours["hooks"][0]["command"] and theirs == THEIR_HOOK
+
+
+@pytest.mark.parametrize("text", ["{oops", "[]", '{"hooks": []}', '{"hooks": {"Stop": {"a": 1}}}'])
+def test_a_file_that_is_not_understood_is_named_and_nothing_changes(engine, tmp_path, text):
+    lay_out(user := tmp_path / "user", before := {".claude/settings.json": text})
+    with pytest.raises(InputError, match=r"settings\.json"):
+        engine.connect("claude-code")
+    assert files_in(user) == before
+
+
+def test_uninstalling_disconnects(engine, tmp_path):
+    engine.connect("codex")
+    engine.uninstall()
+    assert files_in(tmp_path / "user") == {}
