@@ -49,7 +49,9 @@ class WatcherSettings:
 @dataclass(frozen=True)
 class DistillSettings:
     max_per_cycle: Annotated[Positive, "Sessions written to the daily file in one cycle."] = 3
-    residential_timezone: Annotated[str, "The IANA time zone that decides what day it is."] = "UTC"
+    residential_timezone: Annotated[
+        str, "The IANA time zone that decides what day it is. By default OpenClaw's, else the machine's."
+    ] = ""
     syns_trigger_time_local: Annotated[str, "When the daily synthesis is due, as HH:MM."] = "00:00"
     review_time_local: Annotated[str, "When the daily review is due, as HH:MM; empty for never."] = "23:00"
     topic_discovery: Annotated[bool, "Whether daily files list each session's topics."] = True
@@ -57,7 +59,7 @@ class DistillSettings:
 
     def __post_init__(self) -> None:
         try:
-            ZoneInfo(self.residential_timezone)
+            ZoneInfo(self.residential_timezone or "UTC")
         except (KeyError, ValueError, OSError):
             raise InputError("residential_timezone must be an IANA name such as Asia/Shanghai") from None
         _ = self.syns_time, self.review_time
@@ -122,6 +124,16 @@ class ClientSettings:
     idle_secs: Annotated[Seconds, "How long an engine that a client started stays up unused."] = 1800
 
 
+@dataclass(frozen=True)
+class PrivacySettings:
+    excluded_agents: Annotated[tuple[str, ...], "Agents that are neither recorded nor given packets."] = ()
+    excluded_chats: Annotated[
+        tuple[str, ...],
+        "The same for chats: session keys, or parts such as `telegram:group:-42`; `*` is any text.",
+    ] = ()
+    recall_groups: Annotated[bool, "Whether your direct chats may recall what was said in groups."] = False
+
+
 SECTIONS: dict[str, type] = {
     "context": ContextSettings,
     "context_packet": PacketSettings,
@@ -129,6 +141,7 @@ SECTIONS: dict[str, type] = {
     "distill": DistillSettings,
     "embed": EmbedSettings,
     "hot_collection": HotCollectionSettings,
+    "privacy": PrivacySettings,
     "clients": ClientSettings,
 }
 
@@ -169,6 +182,7 @@ class Settings:
     distill: DistillSettings
     embed: EmbedSettings
     hot_collection: HotCollectionSettings
+    privacy: PrivacySettings
     clients: ClientSettings
 
     @classmethod
@@ -195,7 +209,8 @@ class Settings:
 
     @property
     def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.distill.residential_timezone)
+        """The zone set here, else UTC. The one in force, which may be the host's, is `Runtime.zone`."""
+        return ZoneInfo(self.distill.residential_timezone or "UTC")
 
 
 def declared_in(section: str) -> dict[str, Declared]:
