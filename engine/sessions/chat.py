@@ -12,10 +12,9 @@ from engine.store.models import Message, Reset, Session
 from engine.store.summary_models import Summary
 from engine.text.attribution import Voice, stretches
 from engine.text.names import plain_name
+from engine.tool_names import is_memory_tool
 
 END_OF_TIME = 1 << 62
-# What these return is memory read back, and a summary of it would pass for something that happened.
-MEMORY_TOOLS = ("memory_", "expand")
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def utterances(session: Session, messages: list[Message]) -> list[Remark]:
 def _remarks(session: Session, message: Message) -> list[Remark]:
     name = message.speaker or ""
     if message.role == "toolResult":
-        text = "" if name.startswith(MEMORY_TOOLS) else message.text
+        text = "" if is_memory_tool(name) else message.text
         return [Remark(Source(message.id, "tool", name), text, is_error=bool(message.is_error))]
     text = spoken_text(session, message)
     if message.role == "user":
@@ -69,9 +68,7 @@ def _remarks(session: Session, message: Message) -> list[Remark]:
             Source(message.id, "guest", plain_name(name)) if is_guest else Source(message.id, "user", name)
         )
         return _by_voice(sender, text)
-    calls = (
-        f"{tool} {arguments}" for tool, arguments in tool_calls(message) if not tool.startswith(MEMORY_TOOLS)
-    )
+    calls = (f"{tool} {arguments}" for tool, arguments in tool_calls(message) if not is_memory_tool(tool))
     return [Remark(Source(message.id, "assistant", name), text, "\n".join(calls))]
 
 

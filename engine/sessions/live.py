@@ -12,13 +12,13 @@ from engine.store.database import Store
 from engine.store.models import IS_FORGOTTEN, Message, Session
 
 
-def mark(message: WindowMessage) -> str:
-    """The host's messages have no ids, so this is how the plugin and the engine name one."""
+def message_key(message: WindowMessage) -> str:
+    """Name a message as the plugin does, since the host's messages have no ids."""
     return f"{message.role}@{message.timestamp}"
 
 
 def end_of(messages: Sequence[WindowMessage]) -> str | None:
-    return mark(messages[-1]) if messages else None
+    return message_key(messages[-1]) if messages else None
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,21 @@ class Live:
         return end_of(self.messages)
 
     @property
-    def basis(self) -> str:
-        """Changes at a reset, a compaction or an erasure, each of which breaks the cache anyway."""
+    def cache_key(self) -> str:
+        """Hash the resets, compactions and erasures so far. Each of them breaks the prompt cache."""
         facts = [self.reset_at, self.summary, len(self.forgotten)]
         return blake2b(json.dumps(facts).encode(), digest_size=8).hexdigest()
 
     @property
     def masked(self) -> list[str]:
-        present = set(map(mark, self.messages))
-        holders = (gone if mark(gone) in present else self._merged_into(gone) for gone in self.forgotten)
-        return sorted({mark(holder) for holder in holders if holder})
+        present = set(map(message_key, self.messages))
+        holders = (
+            gone if message_key(gone) in present else self._merged_into(gone) for gone in self.forgotten
+        )
+        return sorted({message_key(holder) for holder in holders if holder})
 
     def _merged_into(self, gone: WindowMessage) -> WindowMessage | None:
-        """After a failed turn the host merges its prompt into the next one."""
+        """Find the message that holds a forgotten prompt: the host merges a failed one into the next."""
         if gone.role != "user" or (self.summary and gone.timestamp < self.since):
             return None
         following = next((message for message in self.messages if message.timestamp > gone.timestamp), None)

@@ -1,7 +1,6 @@
 """Projection: the passages that a stored message gives to the index."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -14,16 +13,15 @@ from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.text.attribution import Voice, stretches
 from engine.text.names import plain_name
-from engine.text.noise import strip_noise
+from engine.text.noise import is_host_command, strip_noise
 from engine.text.split import split_spans
 from engine.text.unicode import storable
+from engine.tool_names import is_memory_tool
 
-# Their traffic is polling, or memory being read back: indexing it would store recall as experience.
-_UNINDEXED_TOOLS = ("memory_", "expand", "process")
+_POLLING_TOOL = "process"  # the host's: it repeats the output of a command that is still running
 # SQL finds a span by counting from the start, so a long message's passages keep their own copy.
 _LONGEST_SHARED_TEXT = 20_000
 _MOSTLY_QUESTION = 0.9
-_HOST_COMMAND = re.compile(r"/(?:new|reset|compact|memory|status|stop|model|think|help)(?:\s|$)")
 
 
 class _Span(NamedTuple):
@@ -50,7 +48,7 @@ def reset_before(store: Store, session_id: int, at: int) -> int:
 def spoken_text(session: Session, message: Message) -> str:
     """What a person or the assistant said in a message, without the host's wrapping."""
     is_cron_prompt = message.role == "user" and SessionKey.parse(session.key).is_cron
-    is_command = message.role == "user" and _HOST_COMMAND.match(message.text)
+    is_command = message.role == "user" and is_host_command(message.text)
     if message.noise or is_cron_prompt or is_command or message.role not in ("user", "assistant"):
         return ""
     return strip_noise(message.text)
@@ -75,7 +73,7 @@ def _drafts(session: Session, message: Message) -> Iterator[Draft]:
         [(message.speaker or "tool", message.text)] if message.role == "toolResult" else tool_calls(message)
     )
     for tool, text in traffic:
-        if not tool.startswith(_UNINDEXED_TOOLS):
+        if tool != _POLLING_TOOL and not is_memory_tool(tool):
             output = strip_noise(text)
             yield from _as_drafts(message, output, tools, _spans(output, "tool", tool))
 
@@ -124,8 +122,8 @@ def _without_echoes(store: Store, drafts: Iterable[Draft]) -> Iterator[Draft]:
     seen = set()
     for draft in drafts:
         key = {"agent": draft.scope.agent, "audience": draft.scope.audience, "digest": draft.digest}
-        mark = (draft.scope, key["digest"])
+        echo = (draft.scope, key["digest"])
         adds_nothing_new = draft.origin == "assistant" or draft.asks > _MOSTLY_QUESTION
-        if not (adds_nothing_new and (mark in seen or store.query("index/is_repeat", **key))):
-            seen.add(mark)
+        if not (adds_nothing_new and (echo in seen or store.query("index/is_repeat", **key))):
+            seen.add(echo)
             yield draft

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.sessions.cut import WindowMessage
-from engine.sessions.live import Live, mark
+from engine.sessions.live import Live, message_key
 from engine.store.database import Store
 from engine.store.models import ServedPacket
 from engine.store.window_models import WindowRow
@@ -28,14 +28,14 @@ class Anchored:
     ref: str
     text: str  # empty once the packet has been erased
     refs: Sequence[str]  # of its lines
-    after: str | None  # a mark; None for the start of the window
+    after: str | None  # a message key; None for the start of the window
 
 
 @dataclass(frozen=True)
 class Additions:
     """What one audience's window has beside the host's messages."""
 
-    basis: str = ""
+    cache_key: str = ""
     packets: tuple[Anchored, ...] = ()
     thinking_stripped_through: str | None = None
 
@@ -44,21 +44,24 @@ class Additions:
         return frozenset(ref for packet in self.packets for ref in packet.refs)
 
     def weighed(self, messages: Sequence[WindowMessage]) -> list[WindowMessage]:
-        """The messages, each with the tokens of the packet that follows it."""
-        first = mark(messages[0]) if messages else None
+        """Add to each message the tokens of the packet that follows it."""
+        first = message_key(messages[0]) if messages else None
         extra = {packet.after or first: window_tokens(packet.text) for packet in self.packets}
-        return [replace(message, tokens=message.tokens + extra.pop(mark(message), 0)) for message in messages]
+        return [
+            replace(message, tokens=message.tokens + extra.pop(message_key(message), 0))
+            for message in messages
+        ]
 
     def carried_into(self, live: Live, most_tokens: int) -> "Additions":
-        """What stays for the turn that follows these messages."""
+        """Keep the packets for the next turn, or drop all if the cache is broken or they cost too much."""
         # One at the very end was for an attempt at this same turn, and is about to be made again.
-        anchors = {None, *map(mark, live.messages)} - {live.end}
+        anchors = {None, *map(message_key, live.messages)} - {live.end}
         packets = tuple(packet for packet in self.packets if packet.after in anchors)
-        is_intact = live.basis == self.basis and all(packet.text for packet in packets)
+        is_intact = live.cache_key == self.cache_key and all(packet.text for packet in packets)
         if is_intact and sum(window_tokens(packet.text) for packet in packets) <= most_tokens:
             return replace(self, packets=packets)
         # Some models refuse thinking whose context has changed, and it may quote what was erased.
-        return Additions(live.basis, (), live.end)
+        return Additions(live.cache_key, (), live.end)
 
     def adding(self, packet: Anchored) -> "Additions":
         return replace(self, packets=(*self.packets, packet)) if packet.text else self
@@ -88,7 +91,7 @@ def save(store: Store, key: WindowKey, additions: Additions, used_tokens: int, b
     def write() -> None:
         WindowRow.insert(
             **key._asdict(),
-            basis=additions.basis,
+            basis=additions.cache_key,
             anchors=json.dumps([[packet.ref, packet.after] for packet in additions.packets]),
             thinking_stripped_through=additions.thinking_stripped_through,
             used_tokens=used_tokens,

@@ -137,6 +137,15 @@ def test_a_channel_that_is_only_named_incognito_is_recorded(engine):
     assert found(engine.as_caller(session_key=key), "launch") == ["The launch is at Marlowe's."]
 
 
+@pytest.mark.parametrize(
+    ("tool", "is_indexed"),
+    [("process_invoice", True), ("memory_usage", True), ("process", False), ("moon__memory_get", False)],
+)
+def test_only_polling_and_memory_tools_stay_out_of_the_index(engine, tool, is_indexed):
+    engine.record(messages=[message("toolResult", "Invoice from Heron Ltd", AT, toolName=tool)])
+    assert bool(found(engine, "heron")) is is_indexed
+
+
 def test_heartbeats_silence_and_base64_stay_out_of_the_index(engine):
     engine.record(
         messages=[message("user", "poll", AT), message("assistant", "All quiet.", AT + 1)], heartbeat=True
