@@ -25,12 +25,11 @@ from engine.workspace.changes import Pages
 from engine.workspace.editing import find_entry, is_typed_by_hand
 from engine.workspace.entries import Entry, read_entries
 from engine.workspace.facts import was_deleted
-from engine.workspace.generated import Part
+from engine.workspace.generated import DISTILLED
 from engine.workspace.page import Page
 from engine.workspace.statement import Statement, as_line
 from engine.workspace.vocabulary import Category
 
-PART = Part("MEMORY")
 OVERFLOW = f"{layout.TOPICS}/distilled.md"  # still recalled, but not in every prompt
 
 _HEADINGS = {
@@ -186,7 +185,7 @@ class DurableFacts:
     def _keep_within(self, budget: int) -> None:
         """The oldest lines leave first."""
         page = self._pages[layout.MEMORY]
-        excess = sum(len(text) + 1 for text in PART.read(page) or []) - budget
+        excess = sum(len(text) + 1 for text in DISTILLED.read(page) or []) - budget
         leaving = []
         for line in sorted(self.own_lines(layout.MEMORY), key=lambda line: line.row.said_at):
             if excess > 0 and line.place:
@@ -197,7 +196,7 @@ class DurableFacts:
         overflow = self._titled(OVERFLOW, "Distilled")
         there = set(overflow.lines)
         moved = [page.lines[number] for number in leaving if page.lines[number] not in there]
-        overflow.insert(PART.find_or_add(overflow).stop, moved)
+        overflow.insert(DISTILLED.find_or_add(overflow).stop, moved)
         for number in sorted(leaving, reverse=True):
             page.delete(number, number + 1)
         self._merged.moved = len(leaving)
@@ -240,7 +239,7 @@ def _is_corrected(old: DistilledLine, new: DistilledLine) -> bool:
 
 def _end_of_section(page: Page, heading: str) -> int:
     """The line after that heading's last text in our part. The heading is added if it is missing."""
-    span = PART.find_or_add(page)
+    span = DISTILLED.find_or_add(page)
     start = next((line for line in span if page.lines[line].strip() == heading), None)
     if start is None:
         added = ["", heading] if span else [heading]

@@ -3,7 +3,7 @@
 import random
 from datetime import date, timedelta
 
-from engine.distill.durable import PART
+from engine.workspace.generated import DISTILLED
 from engine.workspace.page import Page
 from tests.maintain.support import all_text, current_facts, delete_line, edit, write
 from tests.support import GROUP, GUEST, chat, found
@@ -78,7 +78,7 @@ class Life:
         assert sorted(fact for fact in facts if "Client" in fact) == sorted(self.stated), day
         for text, last_day in LAST_DAYS.items():
             assert (text in self.memory.read_text()) == (day <= last_day), day
-        assert len("\n".join(PART.read(Page("MEMORY.md", self.memory.read_bytes())))) <= BUDGET
+        assert len("\n".join(DISTILLED.read(Page("MEMORY.md", self.memory.read_bytes())))) <= BUDGET
 
 
 def test_120_days(configured, clock, workspace):
