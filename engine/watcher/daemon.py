@@ -71,6 +71,14 @@ def stop_daemon(settings: Settings, name: str = WATCHER) -> int | None:
     return pid
 
 
+def await_daemon(settings: Settings) -> int:
+    """Waits for the daemon that a service manager is starting, and gives its pid."""
+    _comes_true(lambda: daemon_pid(settings) is not None)
+    if (pid := daemon_pid(settings)) is None:
+        raise EngineError("the watcher's service did not start; see the service manager's log")
+    return pid
+
+
 def start_daemon(settings: Settings, global_flags: Sequence[str]) -> int:
     """Starts `watch --daemon` detached from this terminal, and gives its pid once it is up."""
     settings.logs.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from engine.host.service import Launchd, Systemd
 def service(request, machine, monkeypatch):
     for module in ("engine.watcher.daemon", "engine.host.install"):
         monkeypatch.setattr(f"{module}.IS_CHECKOUT", False)
-    for module in ("engine.host.install", "engine.host.uninstall"):
+    for module in ("engine.host.install", "engine.host.uninstall", "engine.commands.restart"):
         monkeypatch.setattr(f"{module}.watcher_service", request.param)
     return request.param(machine.home, machine.env)
 
@@ -96,3 +96,11 @@ def test_a_service_looks_for_the_host_and_the_model_where_the_command_line_does(
     unit.read_string(Systemd(tmp_path, env).definition().decode())
     assert unit.sections() == ["Unit", "Service", "Install"]
     assert "HF_HUB_CACHE=/models" in unit["Service"]["Environment"]
+
+
+def test_restart_leaves_the_daemon_with_its_service_manager(machine, service, monkeypatch):
+    machine.run("install", autostart=True)
+    machine.calls()
+    monkeypatch.setattr("engine.commands.restart.await_daemon", lambda settings: 4242)
+    assert machine.run("restart").started == 4242
+    assert ("bootstrap" if isinstance(service, Launchd) else "restart moon-watch") in manager_calls(machine)
