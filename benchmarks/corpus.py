@@ -24,7 +24,7 @@ from engine.index.model_files import ModelCache
 from engine.text.terms import terms
 
 SESSION_LENGTH = 40
-ORIGINALS = 25_000  # later passages are altered copies of these
+ORIGINALS = 100_000  # later passages are altered copies of these
 _SUBJECT_WORDS = 150
 _PHRASES = json.loads((Path(__file__).parent / "data" / "chat-phrases.json").read_text(encoding="utf-8"))
 # Not the engine's list: a change to that must not change the corpus, which takes minutes to embed.
@@ -50,6 +50,15 @@ class Corpus:
         rng = random.Random("copies")
         for index in range(ORIGINALS, count):
             yield self._altered(originals[index % ORIGINALS], rng)
+
+    def word_sums(self, texts: Sequence[str]) -> np.ndarray:
+        """For each text, the sum of its words' vectors at unit length: a cheap sketch of what it is about."""
+        rows = {word: row for row, word in enumerate(self._words)}
+        known = (
+            [rows[word] for word in re.findall("[a-z]+", text.lower()) if word in rows] for text in texts
+        )
+        sums = np.array([self._vectors[found].sum(axis=0) for found in known])
+        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
 
     def _session(self, number: int) -> list[str]:
         rng = random.Random(number)

@@ -15,15 +15,21 @@ from engine.index.quantize import Vector, quantize
 
 _FIRST_AT = int(datetime(2022, 1, 1, tzinfo=UTC).timestamp() * 1000)
 _SPAN_MS = 3 * 365 * 86_400_000
+EMBEDDED = 5_000  # all of 100,000 would take the model half an hour
 _PERTURBATION = 0.35  # of a vector's length: a copy's cosine to its original is about 0.94
 
 
 class Filler:
-    """`count` passages and their vectors: real ones for the originals, perturbed ones for the copies."""
+    """`count` passages. Their vectors are real at first, then estimated, and perturbed for the copies."""
 
     def __init__(self, count: int, cache: Path) -> None:
-        self.texts = list(Corpus(cache).passages(count))
-        originals = embed_cached(self.texts[:ORIGINALS], cache)
+        corpus = Corpus(cache)
+        self.texts = list(corpus.passages(count))
+        originals = embed_cached(self.texts[:EMBEDDED], cache)
+        if count > EMBEDDED:
+            originals = np.concatenate(
+                [originals, estimated(originals, corpus.word_sums(self.texts[:ORIGINALS]))]
+            )
         self.vectors = np.concatenate([originals, *_perturbed(originals, count - len(originals))])
         self.identity = default_model().identity
         self._rows = {text: row for row, text in enumerate(self.texts)}
@@ -54,10 +60,26 @@ def as_messages(texts: list[str], first_at: int, step_ms: int) -> list[dict[str,
     ]
 
 
+def estimated(real: np.ndarray, sketches: np.ndarray) -> np.ndarray:
+    """Vectors for the sketches after the first `len(real)`, by a linear map that is fitted on those.
+
+    Each also gets what the map leaves unexplained of some real vector, so that they spread as real ones do.
+    """
+    unit = real / np.linalg.norm(real.astype(np.float32), axis=1, keepdims=True)
+    known, unknown = np.split(np.column_stack([sketches, np.ones(len(sketches), np.float32)]), [len(real)])
+    mapping = np.linalg.solve(known.T @ known + np.eye(known.shape[1], dtype=np.float32), known.T @ unit)
+    unexplained = np.random.default_rng(0).choice(unit - known @ mapping, len(unknown))
+    return _int8(unknown @ mapping + unexplained)
+
+
+def _int8(rows: np.ndarray) -> np.ndarray:
+    return np.rint(rows * (127 / np.abs(rows).max(axis=1, keepdims=True))).astype(np.int8)
+
+
 def _perturbed(originals: np.ndarray, count: int) -> Iterator[np.ndarray]:
     rng = np.random.default_rng(0)
     for start in range(0, count, len(originals)):
         copies = originals[: count - start].astype(np.float32)
         spread = _PERTURBATION * copies.std(axis=1, keepdims=True)
         copies += spread * rng.standard_normal(copies.shape, np.float32)
-        yield np.rint(copies * (127 / np.abs(copies).max(axis=1, keepdims=True))).astype(np.int8)
+        yield _int8(copies)
