@@ -19,6 +19,11 @@ RETIRED = [
     ("I'm not vegetarian any more.", "I'm vegetarian."),
     ("我对花生过敏。", "我对花生不过敏了。"),
     ("我吃素。", "我已经不再吃素了。"),
+    ("Soy vegetariana.", "Ya no soy vegetariana."),
+    ("Ich bin Vegetarier.", "Ich bin kein Vegetarier mehr."),
+    ("Je suis végétarien.", "Je ne suis plus végétarien."),
+    ("Sono vegetariano.", "Non sono più vegetariano."),
+    ("Sou vegetariano.", "Não sou mais vegetariano."),
     ("Я вегетарианец.", "Я больше не вегетарианец."),
 ]
 IN_CONFLICT = [
@@ -73,6 +78,8 @@ NEVER_RETIRED = [
     ("Reply in Spanish.", "When Marie writes, reply in French."),
     ("My favourite editor is Helix.", "On the laptop my favourite editor is Zed."),
     ("My favourite editor is Helix.", "My favourite editor is broken."),
+    ("Soy alérgica al kiwi.", "Mi hijo ya no es alérgico al kiwi."),
+    ("Je bois du café.", "Je bois plus de café."),
     ("我对花生过敏。", "我儿子对花生不过敏了。"),
     ("我最喜欢的水果是芒果。", "我妈最喜欢的水果是荔枝。"),
 ]

@@ -76,6 +76,8 @@ class Cue(Enum):
     RESUME = auto()  # asks to take up unfinished work
     GO_ON = auto()  # a bare "continue"
     ASKS_WHEN = auto()
+    AGENDA = auto()  # asks what lies ahead
+    LIES_AHEAD = auto()  # so a date without a year is the next such day
     OFF_THE_RECORD = auto()  # a whole clause that asks for this turn not to be kept
 
     # Lasting statements, for distillation. A wrong fact is repeated to the model every day, while a missed

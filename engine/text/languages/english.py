@@ -495,3 +495,12 @@ LOGBOOK_WORDS = """
     config file tool project user agent bot skill model phase version com utc
     monday tuesday wednesday thursday friday saturday sunday
 """
+AGENDA = {
+    r"^(?:is there |do i have |have i got )?anything (?:(?:that )?i (?:need|have) to do |on |due |planned )?"
+    r"(?:for )?(?:today|tomorrow|soon|(?:this|next) \w+)\W*$": "Anything I need to do this week?",
+    r"\b(?:what(?:'s| is)|anything) (?:due|coming up)\b|\bon my (?:plate|agenda|calendar)\b": "What's due?",
+    r"^what (?:do i (?:have|need to do)|have i got)(?: on)? (?:today|tomorrow|(?:this|next) \w+)": (
+        "What have I got on tomorrow?"
+    ),
+}
+LIES_AHEAD = {r"\b(?:remind me|is due|are due|deadline is|expires|renews|is booked for)\b": "It is due 1 May"}

@@ -28,3 +28,6 @@ HOMOGRAPHS = (
 LOGBOOK_WORDS = """
     résumé tâches corrigé terminé décisions
 """
+WITHDRAWAL = {r"\bn(?:e |')\w+ plus\b": "Je ne suis plus végétarien"}
+WITHDRAWING_WORD = {r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b": "ne fume plus"}
+MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je suis allergique aux noix"}

@@ -29,3 +29,6 @@ HOMOGRAPHS = (
 LOGBOOK_WORDS = """
     erledigt offene aufgaben zusammenfassung notizen änderungen behoben heute morgens abends nacht
 """
+WITHDRAWAL = {r"\b(?:nicht|keine?n?)\b.{0,60}\bmehr\b": "Ich bin kein Vegetarier mehr"}
+WITHDRAWING_WORD = {r"\b(?:nicht|keine?n?|mehr)\b": "nicht mehr"}
+MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch gegen Nüsse"}

@@ -22,3 +22,6 @@ DATE_FORMS = {
     r"\b{month} {year}": "ottobre 2025",
 }
 NOT_DATES = {r"\bogni \w+": "ogni lunedì"}
+WITHDRAWAL = {r"\bnon \w+ più\b": "Non sono più vegetariano"}
+WITHDRAWING_WORD = {r"\bnon\b(?= \w+ più\b)|\bpiù\b": "non fumo più"}
+MANY_VALUED = {r"\b(?:allergic[oa]|piace|preferisco)\b": "Sono allergica alle noci"}

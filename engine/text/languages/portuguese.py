@@ -25,3 +25,5 @@ HOMOGRAPHS = ("domingo", r"\b(?:no|o|neste|próximo) domingo|passado")
 LOGBOOK_WORDS = """
     resumo tarefas concluído criado criada instalado atualizado sessão decisões memórias pendências
 """
+WITHDRAWAL = {r"\bjá não\b|\bnão \w+ mais\b": "Não sou mais vegetariano"}
+WITHDRAWING_WORD = {r"\b(?:já )?não\b|\bmais\b": "já não"}

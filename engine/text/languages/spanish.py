@@ -26,3 +26,6 @@ HOMOGRAPHS = ("domingo", r"\b(?:el|este|próximo|pasado|es)\b")
 LOGBOOK_WORDS = """
     resumen pendientes hecho tareas sesión decisiones notas
 """
+WITHDRAWAL = {r"\bya no\b": "Ya no soy vegetariana"}
+WITHDRAWING_WORD = {r"\bya no\b": "ya no"}
+MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b": "Soy alérgica al kiwi"}
