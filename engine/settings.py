@@ -39,6 +39,18 @@ class PacketSettings:
 
 
 @dataclass(frozen=True)
+class WorkspaceSettings:
+    unasked_writes: Annotated[
+        bool, "Whether the engine may write to a workspace by itself. Commands and tools always may."
+    ] = True
+    daily_transcripts: Annotated[
+        bool | None,
+        "Whether conversations and logs are copied to the daily files. Unset: only in a home that did so "
+        "before this setting existed, or that comes from Moon.",
+    ] = None
+
+
+@dataclass(frozen=True)
 class WatcherSettings:
     poll_interval_secs: Annotated[Seconds, "Time between maintenance cycles."] = 60
     cooldown_secs: Annotated[Seconds, "Time before a step that failed is tried again."] = 60
@@ -137,6 +149,7 @@ class PrivacySettings:
 SECTIONS: dict[str, type] = {
     "context": ContextSettings,
     "context_packet": PacketSettings,
+    "workspace": WorkspaceSettings,
     "watcher": WatcherSettings,
     "distill": DistillSettings,
     "embed": EmbedSettings,
@@ -178,6 +191,7 @@ class Settings:
     retired: Mapping[str, str]  # those of RETIRED that the user has set
     context: ContextSettings
     context_packet: PacketSettings
+    workspace: WorkspaceSettings
     watcher: WatcherSettings
     distill: DistillSettings
     embed: EmbedSettings
