@@ -9,6 +9,7 @@ from typing import Any
 from engine.index.draft import Draft, ScopeKey, mark_of, searched_text
 from engine.store.database import Store
 from engine.text.dates import periods
+from engine.text.languages import Cue
 from engine.text.terms import terms
 
 
@@ -128,7 +129,10 @@ def _columns(store: Store, passage_id: int, draft: Draft) -> dict[str, Any]:
 
 
 def _days_spoken_of(store: Store, draft: Draft) -> tuple[int | None, int | None]:
-    named = periods(draft.text, store.day_of(draft.at), looking_back=False) if draft.at is not None else []
+    if draft.at is None:
+        return None, None
+    is_ahead = Cue.LIES_AHEAD.found_in(draft.text)
+    named = periods(draft.text, store.day_of(draft.at), looking_back=False, looking_ahead=is_ahead)
     if not named:
         return None, None
     shortest = min(named, key=lambda period: period.last - period.first)

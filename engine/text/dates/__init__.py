@@ -25,12 +25,13 @@ class Period:
     yearless: bool  # the text gave no year, so the same days of another year may be meant
 
 
-def periods(text: str, today: date, *, looking_back: bool) -> list[Period]:
+def periods(text: str, today: date, *, looking_back: bool, looking_ahead: bool = False) -> list[Period]:
     """Return the periods named in `text`, in order. An ambiguous date gives each of its readings.
 
-    A date with no year is the latest past one when `looking_back` (a question), else the nearest.
+    A date with no year is the latest past one when `looking_back` (a question), the next one when
+    `looking_ahead` (a reminder), and else the nearest.
     """
-    anchor = Anchor(today, looking_back)
+    anchor = Anchor(today, looking_back, looking_ahead)
     claimed = bytearray(len(text))
     found = []
     for phrase, match in _by_precedence(text):

@@ -45,6 +45,7 @@ class Anchor:
 
     today: date
     looking_back: bool
+    looking_ahead: bool = False
 
     def shifted(self, unit: str, count: int) -> Days:
         """The calendar day, week, weekend, month or year that lies `count` of them from this one."""
@@ -94,6 +95,8 @@ class Anchor:
             candidates = [days for days in candidates if self.today.year in (days.first.year, days.last.year)]
         elif self.looking_back:
             candidates = [days for days in candidates if days.first <= self.today]
+        elif self.looking_ahead:
+            candidates = [days for days in candidates if days.last >= self.today]
         return min(candidates, key=lambda days: max(days.first - self.today, self.today - days.last))
 
 
