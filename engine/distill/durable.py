@@ -12,13 +12,13 @@ from engine.corrections.claim import Claim
 from engine.corrections.judge import Authority, Doubt, authority, doubt
 from engine.distill.cues import FactKind
 from engine.distill.picking import Pick
-from engine.distill.processed import fingerprint
 from engine.distill.rules import own_sentences
 from engine.distill.utterances import Utterance
 from engine.store.citations import cite
 from engine.store.maintenance_models import Distilled
 from engine.store.models import Message
 from engine.store.workspace_models import Fact
+from engine.text.fingerprints import fingerprint
 from engine.workspace import layout
 from engine.workspace.archive import archive_superseded
 from engine.workspace.changes import Pages

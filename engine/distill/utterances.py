@@ -6,13 +6,13 @@ from datetime import date
 from pathlib import Path
 from urllib.parse import unquote
 
-from engine.distill.processed import fingerprint
 from engine.errors import InputError, NotFound
 from engine.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.sessions.record import find_session
 from engine.store.database import Store
 from engine.store.filing_days import FilingDays
 from engine.text.dates.calendar import ONE_DAY
+from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
 from engine.text.redact import redact
 from engine.workspace import layout

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from engine.distill.processed import fingerprint, is_handled
+from engine.distill.processed import is_handled
 from engine.distill.topics import stems_and_words, subject_words
+from engine.text.fingerprints import fingerprint
 from engine.workspace import layout
 from engine.workspace.blocks import BlockKind, missing_fence, plain_title, read_blocks, without_comments
 from engine.workspace.entries import is_placeholder, read_entries

@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 from statistics import fmean
 from typing import Literal
 
-from engine.distill.processed import fingerprint
 from engine.distill.topics import discover_topics
 from engine.errors import NotFound
+from engine.text.fingerprints import fingerprint
 from engine.text.languages import Cue
 from engine.text.redact import redact
 from engine.workspace import layout

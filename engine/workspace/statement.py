@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from urllib.parse import quote, unquote
 
+from engine.text.fingerprints import canonical, exact_fingerprint
 from engine.workspace.blocks import COMMENT, BlockKind, missing_fence, read_blocks
 from engine.workspace.categories import classify
 from engine.workspace.layout import GENERAL_TOPIC, slug
@@ -48,8 +48,8 @@ class Statement:
     def fingerprint(self) -> str:
         """Equal for the same words meant for the same readers, wherever they are filed."""
         readers = [self.guild, self.scope, self.agent if self.scope == "private" else None]
-        parts = [_canonical(self.text), _canonical(self.title or ""), *(part or "" for part in readers)]
-        return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
+        parts = [canonical(self.text), canonical(self.title or ""), *(part or "" for part in readers)]
+        return exact_fingerprint(*parts)
 
 
 def normal_key(key: str) -> str:
@@ -145,7 +145,3 @@ def write_marks(marks: Mapping[str, object]) -> str:
 def read_marks(text: str) -> dict[str, str]:
     comments = [comment[:-3] for comment in COMMENT.findall(text) if comment.startswith("<!-- moon ")]
     return {name: unquote(value) for comment in comments for name, value in _MARK.findall(comment)}
-
-
-def _canonical(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".!。")
