@@ -50,6 +50,15 @@ class Words(Enum):
     PLEASANT_CHARACTERS = auto()  # for scripts without spaces
     VAGUE_WORDS = auto()  # they point at something without naming it
 
+    # Credentials, in lower case. A label of several words is written with underscores.
+    PASSWORD_LABELS = auto()
+    WEAK_PASSWORD_LABELS = auto()  # they often mean something else
+    TOKEN_LABELS = auto()
+    WEAK_TOKEN_LABELS = auto()
+    PIN_LABELS = auto()
+    LOGIN_LABELS = auto()  # these introduce a user's name and a password together
+    NOT_PASSWORDS = auto()  # what is said of a password, as in "it is wrong"
+
     @cached_property
     def all(self) -> frozenset[str]:
         return frozenset(word for words in definitions(self.name) for word in words.split())
@@ -148,6 +157,16 @@ class Cue(Enum):
     # Sections of a generated skill
     PITFALL = auto()
     GOOD_PRACTICE = auto()
+
+    # Credentials
+    PASSWORD_WORD = auto()  # marks quoted text as a message about a password
+    COPULA = auto()  # stands between a label and its value
+    BELONGING = auto()  # opens what a password is for
+    NAMES_AS_SECRET = auto()  # stands between a value and its label
+    NEW_CLAUSE = auto()  # may follow a value
+    INFLECTED = auto()  # a whole word that describes, and so is no password
+    DOOR = auto()  # ends the text before a code that people want remembered
+    PAYMENT_CARD = auto()
 
     @cached_property
     def regex(self) -> re.Pattern[str]:

@@ -504,3 +504,45 @@ AGENDA = {
     ),
 }
 LIES_AHEAD = {r"\b(?:remind me|is due|are due|deadline is|expires|renews|is booked for)\b": "It is due 1 May"}
+
+# Credentials
+PASSWORD_LABELS = (
+    "password passwd passphrase pass_phrase passcode pwd pword psk seed_phrase recovery_phrase mnemonic"
+)
+WEAK_PASSWORD_LABELS = "pass pw requirepass"
+TOKEN_LABELS = """
+    secret token credential credentials api_key access_key secret_key private_key account_key signing_key
+    encryption_key master_key license_key licence_key auth_key app_key recovery_key recovery_code backup_code
+"""
+WEAK_TOKEN_LABELS = "key auth pat appid"
+PIN_LABELS = "pin pin_code pin_number"
+LOGIN_LABELS = "login logins log_in sign_in creds credentials user/pass account"
+NOT_PASSWORDS = """
+    a an the my your his her our their its this that it in on at of for to with from by as and or but if not
+    no too so very still also now just only always never then what where which how why when is are was wrong
+    right correct incorrect invalid valid weak strong long short safe secure insecure empty blank fine good
+    bad ok okay old new same different set reset unset gone lost unknown private secret optional there here
+    easy hard simple complex important necessary ready out up down about like case one stolen forgotten
+    hidden written broken taken given chosen shown known sent kept mandatory required temporary random
+    unique common obvious public mine yours elsewhere somewhere below above inside online enough today
+    tomorrow yesterday soon due useless worthless terrible awful great dead toast garbage rubbish plaintext
+    legit done default tbd todo n/a str string int bytes bool boolean text varchar none null nil true false
+    yes undefined any input value password passwd pass pwd token bitwarden lastpass keepass keychain vault
+    bcrypt scrypt
+"""
+PASSWORD_WORD = {
+    r"password": "Enter your password",
+    r"\b(?:required|must|invalid|at least)\b": "Must be longer",
+}
+COPULA = {
+    r"(?:['’]s|(?:is|was|are|(?:will|should|would) be)\b)"
+    r"(?: (?:now|still|just|actually|currently|probably)\b)?(?! (?:changed|set|reset) to\b)": "is still",
+    r"(?:(?:has been|was|is|got) )?(?:changed|set|reset|updated) to\b": "has been changed to",
+    r"to\b(?= \S{0,40}[\d!@#])": "to n3w-one",
+}
+BELONGING = {r"for|to|of|on|at|in|from": "for the router"}
+NAMES_AS_SECRET = {r"(?:is|was|as|for)(?: (?:my|the|our|your|his|her|their|a))?\b": "is my"}
+NEW_CLAUSE = {r" (?:and|but|so|if|for|please|now|btw|lol)\b": " and I forget it"}
+INFLECTED = {r"[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|ory|ary|ic|al)": "expired"}
+DOOR = {r"\b(?:door|gate|locker|garage) $": "the door "}
+PAYMENT_CARD = {r"\bcard\b|visa|mastercard|amex|cv[vc]|\bexp": "my card"}

@@ -31,3 +31,17 @@ LOGBOOK_WORDS = """
 WITHDRAWAL = {r"\bn(?:e |')\w+ plus\b": "Je ne suis plus végétarien"}
 WITHDRAWING_WORD = {r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b": "ne fume plus"}
 MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je suis allergique aux noix"}
+
+# Credentials
+PASSWORD_LABELS = "mot_de_passe mdp"
+TOKEN_LABELS = "jeton clé_api clé_secrète"
+WEAK_TOKEN_LABELS = "clé"
+LOGIN_LABELS = "identifiants"
+NOT_PASSWORDS = (
+    "faux faible fort court vide requis obligatoire perdu nouveau bon mauvais trop facile identique"
+)
+PASSWORD_WORD = {"mot de passe": "Entrez le mot de passe"}
+COPULA = {r",? ?(?:c['’])?(?:est|était|sera)\b(?: (?:maintenant|désormais|toujours)\b)?": "c'est"}
+BELONGING = {r"d[eu]|des|pour|wi-?fi|admin": "du wifi"}
+NAMES_AS_SECRET = {r"(?:c['’])?est (?:mon|le)|comme": "est mon"}
+PAYMENT_CARD = {r"\bcarte\b": "ma carte"}

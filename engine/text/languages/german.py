@@ -32,3 +32,20 @@ LOGBOOK_WORDS = """
 WITHDRAWAL = {r"\b(?:nicht|keine?n?)\b.{0,60}\bmehr\b": "Ich bin kein Vegetarier mehr"}
 WITHDRAWING_WORD = {r"\b(?:nicht|keine?n?|mehr)\b": "nicht mehr"}
 MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch gegen Nüsse"}
+
+# Credentials
+PASSWORD_LABELS = "passwort kennwort"
+WEAK_TOKEN_LABELS = "schlüssel"
+PIN_LABELS = "geheimzahl"
+LOGIN_LABELS = "zugangsdaten zugang"
+NOT_PASSWORDS = """
+    falsch richtig weg sicher unsicher schwach stark kurz lang leer neu alt geheim egal pflicht erforderlich
+    korrekt vergessen abgelaufen gleich dasselbe anders nicht zu noch passwort kennwort
+"""
+PASSWORD_WORD = {"passwort": "Passwort eingeben"}
+COPULA = {r"(?:ist|lautet|war|heißt)\b(?: (?:jetzt|nun|übrigens|immer noch)\b)?|auf(?= \S{0,40}\d)": "lautet"}
+BELONGING = {"fürs?|vo[mn]|zu[mr]?|de[rs]|im|bei": "für den Router"}
+NAMES_AS_SECRET = {r"ist (?:mein|das|unser)|als": "ist mein"}
+NEW_CLAUSE = {r" (?:und|aber)\b": " und"}
+INFLECTED = {r"(?:ge|ver|un)[a-z]{3,}(?:t|en)|[a-z]{3,}(?:ig|lich|bar|iert)": "gesperrt"}
+PAYMENT_CARD = {"karte": "Kreditkarte"}

@@ -25,3 +25,11 @@ NOT_DATES = {r"\bogni \w+": "ogni lunedì"}
 WITHDRAWAL = {r"\bnon \w+ più\b": "Non sono più vegetariano"}
 WITHDRAWING_WORD = {r"\bnon\b(?= \w+ più\b)|\bpiù\b": "non fumo più"}
 MANY_VALUED = {r"\b(?:allergic[oa]|piace|preferisco)\b": "Sono allergica alle noci"}
+
+# Credentials
+WEAK_TOKEN_LABELS = "chiave"
+NOT_PASSWORDS = "sbagliata errata corretta debole sicura lunga nuova vecchia scaduta troppo vuota"
+COPULA = {r"è(?= |:)": "è "}
+BELONGING = {"di|dell[ao]|per": "della posta"}
+NAMES_AS_SECRET = {r"è la(?: mia)?": "è la mia"}
+PAYMENT_CARD = {r"\bcarta\b": "la carta"}

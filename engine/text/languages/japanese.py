@@ -21,3 +21,11 @@ HOMOGRAPHS = ("週 月 年 昨日 今日 明日 今朝", r"[ぁ-ヿ]")  # withou
 LOGBOOK_WORDS = """
     概要 メモ その他 続き 事項 状態 完了 タスク 作業 修正 学んだこと 申し送り まとめ 業務
 """
+
+# Credentials
+PASSWORD_LABELS = "パスワード 暗証番号"
+TOKEN_LABELS = "トークン シークレット apiキー"
+PASSWORD_WORD = {"パスワード": "パスワードを入力"}
+COPULA = {"[はをが]、?": "は"}
+NAMES_AS_SECRET = {"が": "が"}
+PAYMENT_CARD = {"カード": "カード番号"}

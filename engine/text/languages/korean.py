@@ -15,3 +15,11 @@ DATE_FORMS = {
     r"(?:{year}년 ?)?(?<!\d){month}(?: ?{day}일)?": "2026년 3월 3일",
 }
 NOT_DATES = {r"매주 ?\w+|그제[야서]|오늘날": "매주 월요일"}
+
+# Credentials
+PASSWORD_LABELS = "비밀번호 비번 암호 패스워드"
+TOKEN_LABELS = "토큰 api_키"
+PASSWORD_WORD = {"비밀번호": "비밀번호를 입력"}
+COPULA = {"[은는이가을를]": "는"}
+DOOR = {"(?:현관|도어락) ?$": "현관 "}
+PAYMENT_CARD = {"카드": "카드 번호"}

@@ -27,3 +27,13 @@ LOGBOOK_WORDS = """
 """
 WITHDRAWAL = {r"\bjá não\b|\bnão \w+ mais\b": "Não sou mais vegetariano"}
 WITHDRAWING_WORD = {r"\b(?:já )?não\b|\bmais\b": "já não"}
+
+# Credentials
+PASSWORD_LABELS = "senha palavra_passe"
+WEAK_TOKEN_LABELS = "chave"
+NOT_PASSWORDS = "incorreta correta fraca forte curta longa nova antiga muito outra mesma senha"
+PASSWORD_WORD = {"senha": "Digite a senha"}
+COPULA = {r"(?:agora )?é(?= |:)": "é "}
+BELONGING = {"d[oa]s?|pr[oa]": "do banco"}
+NAMES_AS_SECRET = {r"é (?:a minha|minha|a)": "é a minha"}
+PAYMENT_CARD = {"cartão": "meu cartão"}

@@ -29,3 +29,18 @@ LOGBOOK_WORDS = """
 WITHDRAWAL = {r"\bya no\b": "Ya no soy vegetariana"}
 WITHDRAWING_WORD = {r"\bya no\b": "ya no"}
 MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b": "Soy alérgica al kiwi"}
+
+# Credentials
+PASSWORD_LABELS = "contraseña contrasena"
+WEAK_PASSWORD_LABELS = "clave"
+LOGIN_LABELS = "credenciales acceso"
+NOT_PASSWORDS = """
+    incorrecta correcta segura insegura fuerte corta larga nueva vieja secreta obligatoria privada otra igual
+    diferente distinta temporal opcional muy importante debil facil
+"""
+PASSWORD_WORD = {"contraseña": "Introduce tu contraseña"}
+COPULA = {r"(?:ahora )?(?:es|era|será)\b(?: ahora\b)?|(?:a|por)(?= \S{0,40}\d)": "es"}
+BELONGING = {"del?|para": "del correo"}
+NAMES_AS_SECRET = {r"es (?:mi|la)|como": "es mi"}
+INFLECTED = {r"[a-z]{3,}(?:ada|ida|ria|nte)": "caducada"}
+PAYMENT_CARD = {"tarjeta": "mi tarjeta"}

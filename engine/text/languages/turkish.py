@@ -16,3 +16,8 @@ DATE_FORMS = {
 }
 NOT_DATES = {r"\bher (?:pazar|salı|çarşamba|perşembe|cuma)\w*": "her cuma"}
 HOMOGRAPHS = ("pazar", r"pazar günü|(?:geçen|bu|gelecek) pazar")  # also a market
+
+# Credentials
+PASSWORD_LABELS = "şifre şifrem şifresi şifremiz parola parolam parolası"
+WEAK_TOKEN_LABELS = "anahtarı"
+PAYMENT_CARD = {r"\bkart": "kart numaram"}
