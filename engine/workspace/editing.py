@@ -1,15 +1,17 @@
 """Edits to single entries, for use inside `changes.change`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from engine.errors import EngineError
 from engine.store.workspace_models import Document, Fact
-from engine.workspace.blocks import BULLET, read_blocks
+from engine.workspace.blocks import BULLET, BlockKind, plain_title, read_blocks, without_comments
 from engine.workspace.changes import Pages
-from engine.workspace.entries import Entry, generated_span, read_entries
+from engine.workspace.entries import Entry
+from engine.workspace.excerpts import entries_around, outline_of_page
 from engine.workspace.page import Page
-from engine.workspace.placing import add_under_heading, append_items, start_block
+from engine.workspace.placing import add_under_heading, append_items, insert_items_after, start_block
 from engine.workspace.statement import TAG, as_tag, read_marks, write_marks
 from engine.workspace.vocabulary import Priority
 
@@ -19,7 +21,7 @@ REMEMBERED = "Remembered"
 def find_entry(pages: Pages, fact: Fact) -> tuple[Page, Entry]:
     """Where a fact stands now. It is found by its words, since lines may have moved."""
     page = pages[Document.select(Document.path).where(Document.id == fact.document_id).scalar()]
-    entries = read_entries(page.path, page.readable_lines())
+    entries = entries_around(page, fact.line - 1)
     same = [entry for entry in entries if entry.statement.fingerprint() == fact.fingerprint]
     if not same:
         raise EngineError(f"{fact.ref} was just edited in {page.path}; nothing was written, so try again")
@@ -36,14 +38,25 @@ def is_typed_by_hand(pages: Pages, fact: Fact) -> bool:
 
 def add_line(page: Page, lines: Sequence[str]) -> None:
     """At the end of a plain list, or else under our own heading: other sections have their own meaning."""
-    blocks = read_blocks(page.lines)
-    generated = generated_span(page.lines, blocks)
-    if generated or any(block.level >= 2 for block in blocks):
-        add_under_heading(
-            page, REMEMBERED, lines, [block for block in blocks if block.start not in generated]
-        )
-    else:
+    outline = outline_of_page(page)
+    generated = range(*outline.generated)
+    if not generated and max(outline.levels, default=1) == 1:
         append_items(page, lines)
+        return
+    named = (line for line in outline.headings if REMEMBERED.lower() in page.lines[line].lower())
+    own = next((line for line in named if line not in generated and _is_ours(page.lines[line])), None)
+    if own is None:
+        add_under_heading(page, REMEMBERED, lines, [])
+        return
+    end = min((line for line in (*outline.headings, generated.start) if line > own), default=len(page.lines))
+    start = outline.start_before(end)
+    blocks = read_blocks(page.lines[start:end])
+    last = [block for block in blocks if block.kind not in (BlockKind.DIVIDER, BlockKind.COMMENT)][-1]
+    insert_items_after(page, replace(last, start=start + last.start, end=start + last.end), lines)
+
+
+def _is_ours(heading: str) -> bool:
+    return plain_title(without_comments(heading)) == plain_title(REMEMBERED)
 
 
 def add_section(page: Page, lines: Sequence[str]) -> None:

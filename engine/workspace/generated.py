@@ -43,7 +43,9 @@ class Part:
 
     def find(self, page: Page) -> range | None:
         """Locate the lines between the markers, in order to change them."""
-        blocks = read_blocks(page.lines)
+        markers = (self.begin, self.end)
+        last = max((at for at, line in enumerate(page.lines) if line.strip() in markers), default=-1)
+        blocks = read_blocks(page.lines[: last + 1])
         if span := self.span(page.lines, blocks):
             return span[1:]
         if any(self._markers_in(page.lines, blocks)):

@@ -11,6 +11,7 @@ from engine.workspace.archive import archive_superseded
 from engine.workspace.categories import refusal
 from engine.workspace.changes import Pages, change
 from engine.workspace.entries import Entry, read_entries
+from engine.workspace.excerpts import entries_edited
 from engine.workspace.facts import get_fact
 from engine.workspace.folder import Workspace
 from engine.workspace.page import Page
@@ -127,7 +128,7 @@ class _Remembering:
             action: Action = "replace" if superseded else "renew" if page.hunks else "skip_duplicate"
             return Outcome(action, self.twin.ref, page.path, superseded, self.alike), None
         page, written = self._correct() if self.corrected else self._add()
-        if written not in (entry.statement for entry in read_entries(page.path, page.readable_lines())):
+        if written not in (entry.statement for entry in entries_edited(page)):
             raise EngineError(f"the fact would not be read back from {page.path}, so nothing was written")
         is_disputed = any(other.is_foreign for other in self.alike)
         action = "replace" if superseded else "coexist" if is_disputed else "insert"
