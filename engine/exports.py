@@ -13,6 +13,9 @@ from engine.commands.embed import Embedded
 from engine.commands.expand import Expanded
 from engine.commands.export_md import ExportedFiles
 from engine.commands.facts import Facts
+from engine.commands.folder_add import FolderAdded
+from engine.commands.folder_list import Folders
+from engine.commands.folder_remove import FolderRemoved
 from engine.commands.health import Checked
 from engine.commands.history import History
 from engine.commands.hook_answer import HookAnswer
@@ -77,6 +80,9 @@ __all__ = [
     "Explanation",
     "ExportedFiles",
     "Facts",
+    "FolderAdded",
+    "FolderRemoved",
+    "Folders",
     "Forgotten",
     "History",
     "HookAnswer",

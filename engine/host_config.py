@@ -83,6 +83,22 @@ class HostConfig:
         """
         return _at(self.agent_entry(agent), "memory", "search", "enabled") is not False
 
+    def extra_paths(self, agent: str) -> list[tuple[Path, str]]:
+        """`memory.search.extraPaths`, shared and the agent's own, each with its glob or "".
+
+        A relative path is the workspace's.
+        """
+        lists = (
+            _at(owner, "memory", "search", "extraPaths") for owner in (self.values, self.agent_entry(agent))
+        )
+        entries = [entry for listed in lists if isinstance(listed, list) for entry in listed]
+        pairs = ((_at(entry, "path") or entry, _at(entry, "pattern") or "") for entry in entries)
+        return [
+            (_substituted(path, self.env), str(pattern).strip())
+            for path, pattern in pairs
+            if isinstance(path, str) and path.strip()
+        ]
+
     def agent_dir(self, agent: str) -> Path:
         return self.state_dir / "agents" / agent
 
@@ -150,10 +166,14 @@ def _default_state_dir(env: Mapping[str, str]) -> str:
 
 
 def _expand(text: str, env: Mapping[str, str]) -> Path:
+    return _substituted(text, env).absolute()
+
+
+def _substituted(text: str, env: Mapping[str, str]) -> Path:
     path = Path(VARIABLE.sub(lambda match: env.get(match[1], match[0]), str(text).strip()))
     if path.parts[:1] == ("~",):
         return Path(env.get("OPENCLAW_HOME") or user_home(env), *path.parts[1:])
-    return path.absolute()
+    return path
 
 
 def _read(path: Path, depth: int) -> Any:

@@ -4,6 +4,7 @@ from engine.errors import TooLarge
 
 MESSAGE_CHARS = 16_000_000
 MARKDOWN_FILE_BYTES = 16_000_000
+FOLDER_FILES = 100_000  # the notes in one attached folder
 QUERY_CHARS = 2_000_000
 JSON_LINE_BYTES = 64_000_000  # one RPC request, or one line of a transcript
 JSON_DEPTH = 100

@@ -3,6 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
+from engine.folders.indexing import reindex_folders
 from engine.progress import progress
 from engine.sessions.project import project
 from engine.sessions.summaries import rebuild_index
@@ -22,6 +23,7 @@ def rebuild(store: Store, logs: Path, *, keep_vectors: bool) -> None:
         store.query("index/clear")
         for known in known_workspaces(store):
             reindex(Workspace(store, known.root, logs))
+        reindex_folders(store)
         _project_messages(store)
         rebuild_index(store)
         store.query("rebuild/take_vectors_back")

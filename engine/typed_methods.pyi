@@ -20,6 +20,9 @@ from engine.commands import (
     expand,
     export_md,
     facts,
+    folder_add,
+    folder_list,
+    folder_remove,
     forget,
     health,
     history,
@@ -85,6 +88,9 @@ class TypedMethods(Helpers):
     expand = _method(expand.expand)
     export_md = _method(export_md.export_md)
     facts = _method(facts.facts)
+    folder_add = _method(folder_add.folder_add)
+    folder_list = _method(folder_list.folder_list)
+    folder_remove = _method(folder_remove.folder_remove)
     forget = _method(forget.forget)
     health = _method(health.health)
     history = _method(history.history)

@@ -15,7 +15,7 @@ from engine.sessions.record import Recorded
 from engine.turn.options import PacketOptions
 from engine.turn.plan import TurnPlan
 from engine.turn.prepare import TurnRequest, prepare_turn
-from engine.workspace.sync import sync_before_turn
+from engine.workspace.sync import sync_briefly
 
 
 @command(
@@ -50,7 +50,7 @@ def context_engine(
         with suppress(NotFound):  # today's host keeps no JSONL files
             recorded = record(context, session_id=session_id)
     if sync_only:
-        sync_before_turn(context.notes)
+        sync_briefly(context.notes)
         return TurnPlan(details=recorded.details, issues=recorded.issues)
 
     name = recorded.session_id or session_id or context.session().name

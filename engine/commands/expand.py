@@ -6,12 +6,13 @@ from engine.commands import SessionKeyText
 from engine.context import Context
 from engine.declared import Positive
 from engine.errors import InputError, NotFound
+from engine.folders.links import WIKI_LINK, is_attached, linked_document
 from engine.recall.expand import PAGE_CHARS, LineRange, Originals
 from engine.refs import Ref, RefKind
 from engine.registry import command
 from engine.report import Result
 from engine.store.citations import CITATION, cited_message
-from engine.workspace.sync import sync_before_turn
+from engine.workspace.sync import sync_briefly
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Expanded(Result):
     "expand m12",
     "expand s2 --page 3",
     "expand MEMORY.md --lines 20",
+    'expand "[[Boiler]]"',
     arguments=("ref",),
     guests=True,
 )
@@ -47,17 +49,19 @@ def expand(
     if all_chats:
         context.require_owner()
     originals = Originals(context.store, replace(context.viewer, every_chat=all_chats))
+    if link := WIKI_LINK.fullmatch(ref.strip()):
+        ref = str(Ref(RefKind.DOCUMENT, linked_document(context, link["name"])))
     ref, wanted = ref.strip().strip("[]`"), LineRange(from_line, lines)
     if (citation := CITATION.fullmatch(ref)) and citation["identity"]:
         if not (message_id := cited_message(context.store, ref)):
             raise NotFound(f"{ref} names nothing that can be seen from here; it may be another home's")
         ref = str(Ref(RefKind.MESSAGE, message_id))
-    if is_file := ref.lower().endswith(".md"):
-        sync_before_turn(context.notes)
+    path = ref if is_attached(context, ref) else None
+    if not path and ref.lower().endswith(".md"):
+        sync_briefly(context.notes)
+        path = context.notes.relative(ref)
     with context.store.reading():
-        text = (
-            originals.file(context.notes.relative(ref), wanted) if is_file else originals.behind(ref, wanted)
-        )
+        text = originals.file(path, wanted) if path else originals.behind(ref, wanted)
     pages = max(1, math.ceil(len(text) / PAGE_CHARS))
     if page > pages:
         raise InputError(f"there is no page {page}: {ref} has {pages}")

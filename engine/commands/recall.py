@@ -14,7 +14,7 @@ from engine.recall.render import one_line
 from engine.recall.search import search
 from engine.registry import command
 from engine.report import Result, Table
-from engine.workspace.sync import sync_before_turn
+from engine.workspace.sync import sync_briefly
 
 _DETAIL_CHARS = 240
 
@@ -60,7 +60,7 @@ def recall(
         include_history=include_history,
         as_of=context.store.end_of(as_of) if as_of else None,
     )
-    sync_before_turn(context.notes)
+    sync_briefly(context.notes)
     store = context.store
     matches, method = search(Ranker(store, context.embedder), viewer, Query.parse(query, store), only, limit)
     hits = as_hits(store, context.workspace, matches)

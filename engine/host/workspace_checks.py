@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engine.errors import NotFound
+from engine.folders.attached import unfollowed_links
 from engine.host.findings import Finding
 from engine.store.database import Store
 from engine.workspace.folder import Workspace
@@ -26,5 +27,5 @@ def workspace_checks(store: Store, logs: Path) -> Iterator[Finding]:
             require_present(workspace)
         except NotFound as error:
             yield Finding("workspace", "failure", str(error))
-        for warning in unresolved_conflicts(workspace):
+        for warning in [*unresolved_conflicts(workspace), *unfollowed_links(workspace)]:
             yield Finding("workspace", "warning", warning)

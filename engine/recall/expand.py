@@ -10,6 +10,7 @@ from engine.errors import InputError, NotFound
 from engine.sessions.chat import Chat
 from engine.sessions.project import tool_calls
 from engine.store.database import Store
+from engine.store.folder_models import FOLDER_PREFIX, Folder
 from engine.store.models import Message, ServedPacket, Session
 from engine.store.summary_models import Summary, TrimmedResult
 from engine.store.workspace_models import Document, Fact
@@ -59,7 +60,10 @@ class Originals:
         return text
 
     def file(self, path: str, lines: LineRange) -> str:
-        document = Document.get_or_none(workspace=workspace_id(self.store, self.viewer.workspace), path=path)
+        """`path` is relative in the workspace, and absolute in an attached folder."""
+        folders = Folder.select().where(Folder.agent == self.viewer.agent)
+        places = [workspace_id(self.store, self.viewer.workspace), *(folder.workspace for folder in folders)]
+        document = Document.get_or_none(Document.workspace.in_(places), Document.path == path)
         text = self._document(document, lines, 0)
         if text is None:
             raise NotFound(f"{path} is not a memory file that can be seen from here")
@@ -126,7 +130,8 @@ class Originals:
         return "\n".join(chosen).rstrip("\n")
 
     def _may_read(self, workspace: str, agent: str, audience: str) -> bool:
-        return workspace == workspace_id(self.store, self.viewer.workspace) and self.viewer.may_see(
+        own = workspace_id(self.store, self.viewer.workspace)
+        return (workspace == own or workspace.startswith(FOLDER_PREFIX)) and self.viewer.may_see(
             agent, audience
         )
 

@@ -12,6 +12,7 @@ from engine.distill.norm import pending_sessions
 from engine.distill.syns import synthesise
 from engine.distill.utterances import said_between
 from engine.errors import EngineError
+from engine.folders.attached import sync_folders
 from engine.history.intake import Intake
 from engine.index import vectors
 from engine.index.backlog import embed_pending
@@ -30,6 +31,7 @@ from engine.workspace.listing import update_tiers
 from engine.workspace.sync import sync
 
 AFTER_TURN_SECS = 5
+FOLDERS_SECS = 30  # a large folder is read over several cycles
 FETCH_RETRY_SECS = 900  # a machine that is offline should not ask for the model after every turn
 DUE = "due"
 WATCHER = "cron:watcher"  # the session that `history` shows for a change made by the cycle
@@ -56,6 +58,7 @@ class Cycle:
         """Embedding comes late, since it may take minutes and should cover what the others wrote."""
         jobs = {
             "sync": self._sync,
+            "folders": self._folders,
             "transcripts": self._transcripts,
             "janitor": self._janitor,
             "norm": self._norm,
@@ -98,6 +101,13 @@ class Cycle:
         if synced.skipped:
             raise EngineError("; ".join(synced.skipped))
         return _counted(synced.changed, "files imported")
+
+    def _folders(self, context: Context) -> str:
+        if self._dry_run:
+            return ""
+        deadline = time.monotonic() + FOLDERS_SECS
+        read = sync_folders(context, lambda: self._stop.is_set() or time.monotonic() > deadline)
+        return _counted(sum(folder.changed for folder in read.values()), "files imported")
 
     def _transcripts(self, context: Context) -> str:
         """Recording a transcript projects it too."""

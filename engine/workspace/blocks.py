@@ -15,7 +15,7 @@ HEADING = re.compile(r" {0,3}(#{1,6})(?:\s++|$)")
 COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _DIVIDER = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+\s*+$")
 _UNDERLINE = re.compile(r"={3,}+\s*+$")
-_FRONT_MATTER_KEY = re.compile(r"[\w-]++:(?:\s|$)")
+_FRONT_MATTER_KEY = re.compile(r"""["']?[\w-][\w -]{0,40}+["']?:(?:\s|$)""")
 _DECORATION = re.compile(r"[\W\d_]*+(?:[一二三四五六七八九十]++、)?")
 
 
@@ -40,7 +40,7 @@ class Block:
 
 
 def read_blocks(lines: Sequence[str]) -> list[Block]:
-    start = _front_matter_end(lines)
+    start = front_matter_end(lines)
     blocks = [Block(BlockKind.FRONT_MATTER, 0, start, ())] if start else []
     titles: dict[int, str] = {}
     headings: tuple[str, ...] = ()
@@ -72,7 +72,7 @@ def without_comments(text: str) -> str:
 
 def missing_fence(lines: Sequence[str]) -> list[str]:
     """The line that would close a code fence left open, if there is one."""
-    blocks = read_blocks(lines)
+    blocks = read_blocks(lines) if any(map(FENCE.match, lines)) else []
     if not blocks or blocks[-1].kind is not BlockKind.FENCE:
         return []
     last = blocks[-1]
@@ -178,14 +178,14 @@ def _comment_end(lines: Sequence[str], start: int) -> int | None:
     return None
 
 
-def _front_matter_end(lines: Sequence[str]) -> int:
+def front_matter_end(lines: Sequence[str]) -> int:
     if len(lines) < 3 or lines[0].rstrip() != "---" or not _FRONT_MATTER_KEY.match(lines[1]):
         return 0
     for position in range(2, len(lines)):
         line = lines[position].rstrip()
         if line == "---":
             return position + 1
-        if line and not (_FRONT_MATTER_KEY.match(line) or line.startswith((" ", "- "))):
+        if line and not (_FRONT_MATTER_KEY.match(line) or line.startswith((" ", "\t", "- ", "# "))):
             break
     return 0
 

@@ -26,7 +26,7 @@ from engine.workspace.statement import Statement
 _ARCHIVE_PRIOR = -0.2
 _SNAPSHOT_PRIOR = -0.1
 _HEAD_BYTES = 8_192  # enough to hold a snapshot's header
-_EVERY_LINE = 1 << 31
+EVERY_LINE = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class _Reading:
         lines = [] if self.snapshot else read_lines(self.version.content or b"")
         pieces = self._pieces(lines)
         outline = outline_of(self.version.path, lines, (piece.entry for piece in pieces if piece.entry))
-        return Reread(0, _EVERY_LINE, 0, pieces, outline)
+        return Reread(0, EVERY_LINE, 0, pieces, outline)
 
     def _scope(self) -> ScopeKey:
         if not self.snapshot:

@@ -13,12 +13,14 @@ from pathlib import PurePosixPath
 from engine.text.redact import redact
 from engine.text.split import PASSAGE_CHARS, split_spans
 from engine.workspace import layout
-from engine.workspace.blocks import Block, BlockKind, read_blocks, without_comments
+from engine.workspace.blocks import Block, BlockKind, front_matter_end, read_blocks, without_comments
 from engine.workspace.dating import Moment, moment_of_file, moment_of_heading, moment_of_item, parse_day
 from engine.workspace.entries import Entry, is_placeholder, read_entries
+from engine.workspace.front_matter import as_text, names_in, read_fields
 from engine.workspace.host_formats import blank_copies
 
 _MAX_CONTEXT_CHARS = 200
+_MAX_NAMES_CHARS = 80  # of the context, for the title, aliases and tags in the front matter
 _MIN_BARE_HEADING_CHARS = 20  # a shorter heading with nothing under it is an empty slot, not a note
 _BOILERPLATE = re.compile(
     r"(?:Created|Last updated) \(UTC\): \S++$|- Ran \d++ tool call\(s\)$|> Operational lessons - manually"
@@ -77,7 +79,9 @@ class _Cutter:
         self.blocks = read_blocks(lines)
         self.moments = {0: self._front_matter_moment() or moment_of_file(path)}  # by heading level
         self.moment = self.moments[0]
-        self.context = context_of(path)
+        self.fields = read_fields(self.redacted[1 : end - 1]) if (end := front_matter_end(lines)) else {}
+        self.names = [", ".join(names_in(self.fields))[:_MAX_NAMES_CHARS]]
+        self.context = context_of(path, self.names)
 
     def pieces(self) -> Iterator[Piece]:
         entries = {entry.line: entry for entry in read_entries(self.path, self.lines, self.blocks)}
@@ -112,7 +116,7 @@ class _Cutter:
         title = _RECORD_ID.sub(r"\1-\2-\3 ", heading.headings[-1])
         self.moment = moment_of_heading(title, self.moments[max(self.moments)])
         self.moments[heading.level] = self.moment
-        self.context = context_of(self.path, heading.headings)
+        self.context = context_of(self.path, [*self.names, *heading.headings])
 
     def _is_bare(self, index: int) -> bool:
         heading = self.blocks[index]
@@ -135,6 +139,8 @@ class _Cutter:
         return Piece(entry.line, redact(statement.text), context, moment, entry)
 
     def _notes(self, block: Block) -> Iterator[Piece]:
+        if block.kind is BlockKind.FRONT_MATTER and (fields := redact(as_text(self.fields))):
+            yield Piece(block.start, fields, self.context, self.moment)
         if block.kind in (BlockKind.COMMENT, BlockKind.DIVIDER, BlockKind.FRONT_MATTER):
             return
         lines = self.redacted[block.start : block.end]

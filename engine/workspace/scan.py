@@ -1,6 +1,7 @@
 """Finding the memory files in a folder, without reading any."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +14,7 @@ class Listing:
     files: dict[str, os.stat_result] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # path: why it could not be looked at
     conflict_copies: list[str] = field(default_factory=list)  # left by a syncing program, and not read
+    linked_folders: list[str] = field(default_factory=list)  # not followed
 
     def lacks(self, path: str) -> bool:
         """A file in a folder that could not be read is not known to be gone."""
@@ -21,12 +23,17 @@ class Listing:
 
 def scan(root: Path) -> Listing:
     """One stat for each memory file, and nothing more."""
-    listing = Listing()
-    for path in layout.ROOT_FILES:
-        _add_file(listing, path, f"{root}/{path}")
+    listing = scan_files(root, layout.ROOT_FILES)
     folders = [layout.FOLDER]
     while folders:
         folders += _add_folder(listing, root, folders.pop())
+    return listing
+
+
+def scan_files(root: Path, paths: Sequence[str]) -> Listing:
+    listing = Listing()
+    for path in paths:
+        _add_file(listing, path, f"{root}/{path}")
     return listing
 
 
@@ -46,6 +53,8 @@ def _add_folder(listing: Listing, root: Path, folder: str) -> list[str]:
             subfolders += [] if entry.name.startswith(".") else [path]
         elif layout.is_memory_file(path):
             _add_file(listing, path, entry.path)
+        elif entry.is_symlink() and entry.is_dir() and not entry.name.startswith("."):
+            listing.linked_folders.append(path)
     return subfolders
 
 

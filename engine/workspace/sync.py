@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
 
 from engine.errors import EngineError, NotFound, SchemaChanged, StoreBusy, StoreError
 from engine.store.database import LOCK_WAIT_SECS
@@ -20,13 +22,14 @@ from engine.workspace.identity import holds_workspace
 from engine.workspace.importing import Version, import_versions, stored_digests
 from engine.workspace.merges import first_side_only, is_conflict_copy
 from engine.workspace.page import is_valid_text, read_lines
-from engine.workspace.scan import Listing
+from engine.workspace.scan import Listing, scan_files
 from engine.workspace.stale import merge_stale_copies
 
 _BATCH_BYTES = 128_000  # one transaction, short enough that no other writer notices
 _TURN_LOCK_WAIT_SECS = 0.2
 _TURN_BUDGET_SECS = 0.5
 _TURN_FILE_BYTES = 1_000_000
+_TURN_FILES = 100  # up to here, looking at them all takes under a millisecond
 
 log = logging.getLogger(__name__)
 
@@ -76,11 +79,27 @@ def unresolved_conflicts(workspace: Workspace) -> list[str]:
     return warnings
 
 
+def linked_folders(workspace: Workspace) -> dict[str, Path]:
+    """The links under memory/ that lead to a folder elsewhere, and are not followed."""
+    targets = {path: (workspace.root / path).resolve() for path in list_files(workspace).linked_folders}
+    return {path: to for path, to in targets.items() if not to.is_relative_to(workspace.root / layout.FOLDER)}
+
+
 def sync_before_turn(workspace: Workspace) -> None:
+    """In a large workspace, looks only at the files that change most. The rest are read after the turn."""
+    store = workspace.store
+    is_large = store.query("workspace/has_more_files", workspace=workspace.name, count=_TURN_FILES)
+    recent = [layout.daily_file(store.today() - timedelta(days)) for days in (0, 1)]
+    sync_briefly(workspace, [*layout.ROOT_FILES, *recent] if is_large else None)
+
+
+def sync_briefly(workspace: Workspace, only: list[str] | None = None) -> None:
     """Import the latest edits if that can be done at once. The rest waits for a later turn or cycle."""
     deadline = time.monotonic() + _TURN_BUDGET_SECS
     try:
-        run = _Sync(workspace, list_files(workspace))
+        run = _Sync(workspace, scan_files(workspace.root, only) if only else list_files(workspace), only)
+        if only and not run.listing.files.keys() & run.stamps.keys():
+            return  # from so few files, a deletion cannot be told from a folder that is away
         run.require_present()
         small = [path for path in run.suspects() if run.listing.files[path].st_size <= _TURN_FILE_BYTES]
         for batch in run.batches(small, run.deleted()):
@@ -96,10 +115,11 @@ def sync_before_turn(workspace: Workspace) -> None:
 
 
 class _Sync:
-    def __init__(self, workspace: Workspace, listing: Listing) -> None:
+    def __init__(self, workspace: Workspace, listing: Listing, only: list[str] | None = None) -> None:
         self.workspace = workspace
         self.listing = listing
-        rows = workspace.store.query("workspace/document_stamps", workspace=workspace.name)
+        question = "workspace/some_stamps" if only else "workspace/document_stamps"
+        rows = workspace.store.query(question, workspace=workspace.name, paths=only)
         self.stamps: dict[str, str] = {path: stamp for path, stamp, _ in rows}
         self.digests: dict[str, str] = {path: digest for path, _, digest in rows}
         self.result = Synced(unchanged=len(listing.files), skipped=list(listing.problems.values()))

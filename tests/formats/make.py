@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from engine import Engine
 from engine.sessions.cut import WindowMessage
 from engine.store.migrations import latest_version
-from tests.support import GROUP, GUEST, Clock, chat
+from tests.support import GROUP, GUEST, Clock, chat, message
 from tests.trust.helpers import transcript, turn
 
 FOLDER = Path(__file__).parent
@@ -30,6 +30,10 @@ def fill(engine, clock, home):
     engine.remember("I live in Leeds")
     engine.remember("I live in Bristol")
     engine.remember("My cat is called Mochi.", replaces="m1")
+    _rewind_a_chat(engine)
+    (home.parent / "vault").mkdir()
+    (home.parent / "vault/Garden.md").write_text("---\ntags: [outdoors]\n---\nThe rhubarb is by the wall.\n")
+    engine.folder_add(home.parent / "vault")
     engine.cleanse(session_id="s1")
     engine.trim("read", ["A long line. " * 50], max_chars=300)
     engine.delegate("agent:main:subagent:1")
@@ -43,14 +47,24 @@ def fill(engine, clock, home):
     engine.store.flush()
 
 
+def _rewind_a_chat(engine):
+    said = message("user", "Book the ferry.", engine.store.now(), idempotencyKey="ferry")
+    events = [{"type": "message", "id": "e1", "parentId": None, "message": said}]
+    engine.record(messages=events, session_id="before-rewind")
+    events.append({"type": "leaf", "id": "e2", "parentId": "e1", "targetId": None})
+    engine.record(messages=events, session_id="after-rewind")
+
+
 def make():
     with TemporaryDirectory() as folder:
-        home, clock = Path(folder), Clock(MOMENT)
-        (workspace := home / "workspace").mkdir()
+        home, clock = Path(folder, "home"), Clock(MOMENT)
+        (workspace := home / "workspace").mkdir(parents=True)
         with Engine(home, workspace=workspace, environ={"HOME": folder}, clock=clock) as engine:
             fill(engine, clock, home)
             connection = engine.store.connection
             connection.execute("UPDATE workspaces SET path = ?, seen_from = NULL", [str(WORKSPACE)])
+            for table in ("folders", "documents"):
+                connection.execute(f"UPDATE {table} SET path = replace(path, ?, '')", [folder])
             connection.execute("UPDATE transcripts SET path = ?", [str(WORKSPACE / "old.jsonl")])
             connection.execute("VACUUM INTO ?", [str(FOLDER / f"format-{latest_version()}.db")])
 

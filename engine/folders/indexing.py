@@ -1,0 +1,174 @@
+"""Bringing the index in step with an attached folder. Its files are only ever opened for reading."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.access import OWNER
+from engine.context import Context
+from engine.errors import InputError
+from engine.folders.walking import Walk, walk
+from engine.index.draft import Draft, ScopeKey
+from engine.index.passages import passages_in, replace_document
+from engine.progress import progress
+from engine.store.database import Store
+from engine.store.folder_models import Folder
+from engine.store.workspace_models import Document
+from engine.workspace import layout
+from engine.workspace.folder import digest_of, settled_stamp, stamp_of
+from engine.workspace.importing import EVERY_LINE, Version
+from engine.workspace.merges import first_side_only
+from engine.workspace.page import is_valid_text, read_lines
+from engine.workspace.pieces import read_pieces, split_piece
+
+_BATCH_BYTES = 64_000  # one transaction, short enough that no other writer notices
+_BATCH_FILES = 100
+
+
+@dataclass
+class FolderSync:
+    changed: int = 0
+    skipped: list[str] = field(default_factory=list)
+
+
+def sync_folder(context: Context, folder: Folder, should_stop: Callable[[], bool] = bool) -> FolderSync:
+    """A folder that cannot be listed keeps what is stored from it, and says why."""
+    store, done = context.store, FolderSync()
+    try:
+        found = walk(Path(folder.path), folder.pattern, _exclusions(context, folder))
+    except InputError as error:
+        done.skipped = [f"{error}; what was stored from it is kept"]
+    else:
+        rows = store.query("workspace/document_stamps", workspace=folder.workspace)
+        stamps = {path: stamp for path, stamp, _ in rows}
+        digests = {path: digest for path, _, digest in rows}
+        paths = [path for path in stamps if found.lacks(path)]
+        paths += sorted(path for path, status in found.files.items() if stamps.get(path) != stamp_of(status))
+        with progress(f"Reading {folder.path}", len(paths)) as advance:
+            for batch in _batches(found, paths):
+                if should_stop():
+                    break
+                done.changed += _save(store, folder, batch, digests)
+                advance(len(batch))
+        done.skipped = found.report()
+    if json.loads(folder.skipped) != done.skipped:
+        with store.writing():
+            Folder.update(skipped=json.dumps(done.skipped)).where(Folder.id == folder.id).execute()
+    return done
+
+
+def unindex_folder(store: Store, folder: Folder) -> int:
+    """Removes what is stored from a folder, then the folder's row. Returns the number of files."""
+    paths = [path for path, *_ in store.query("workspace/document_stamps", workspace=folder.workspace)]
+    for start in range(0, len(paths), _BATCH_FILES):
+        _save(store, folder, [Version(path, None) for path in paths[start : start + _BATCH_FILES]], {})
+    with store.writing():  # with whatever another process has stored meanwhile
+        for path, *_ in store.query("workspace/document_stamps", workspace=folder.workspace):
+            _index(store, folder, Version(path, None))
+        folder.delete_instance()
+    return len(paths)
+
+
+def reindex_folders(store: Store) -> None:
+    """Derives the passages again from the stored files. Needs `store.writing()`."""
+    for folder in list(Folder.select()):
+        for path, stamp, _ in store.query("workspace/document_stamps", workspace=folder.workspace):
+            [(content,)] = store.query("workspace/document_content", workspace=folder.workspace, path=path)
+            _index(store, folder, Version(path, content, stamp))
+
+
+def _exclusions(context: Context, folder: Folder) -> Callable[[str], str | None]:
+    taken = {
+        path
+        for (path,) in context.store.query("folders/paths_taken", agent=folder.agent, folder_id=folder.id)
+    }
+    home, in_workspace = str(context.settings.home.resolve()), f"{context.workspace}/"
+
+    def why_excluded(path: str) -> str | None:
+        if path == home:
+            return "the engine's own home"
+        if path.startswith(in_workspace) and layout.is_memory_file(path.removeprefix(in_workspace)):
+            return "already searched as memory"
+        return "already searched in another folder" if path in taken else None
+
+    return why_excluded
+
+
+def _batches(found: Walk, paths: list[str]) -> Iterator[list[Version]]:
+    batch, size = [], 0
+    for path in paths:
+        if version := _read(found, path):
+            batch.append(version)
+            size += len(version.content or b"")
+        if size >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _read(found: Walk, path: str) -> Version | None:
+    if path not in found.files:
+        return Version(path, None)
+    try:
+        stamp, content = settled_stamp(found.files[path]), Path(path).read_bytes()
+    except OSError as error:
+        found.fail(path, error)
+        return None
+    if b"\0" in content and any("\0" in line for line in read_lines(content)):
+        found.skip(path, "not text")
+        return Version(path, None)
+    if not is_valid_text(content):
+        found.skip(path, "the bytes that are not UTF-8, in")
+        return Version(path, content)  # with no stamp, so that every reading reports it
+    return Version(path, content, stamp)
+
+
+def _save(store: Store, folder: Folder, batch: list[Version], digests: dict[str, str]) -> int:
+    """Tells how many of the files had changed."""
+    changed = 0
+    with store.writing():
+        if not Folder.select().where(Folder.id == folder.id).exists():  # it was removed meanwhile
+            return 0
+        for version in batch:
+            digest = None if version.content is None else digest_of(version.content)
+            if digest and digest == digests.get(version.path):
+                where = {"workspace": folder.workspace, "path": version.path, "digest": digest}
+                store.query("workspace/restamp_document", **where, stamp=version.stamp)
+            else:
+                changed += _index(store, folder, version)
+    return changed
+
+
+def _index(store: Store, folder: Folder, version: Version) -> bool:
+    """False if there was nothing to store or remove."""
+    where = {"workspace": folder.workspace, "path": version.path}
+    if version.content is None and not store.query("workspace/stored_outline", **where):
+        return False
+    content = version.content or b""
+    readers = {"agent": folder.agent, "audience": OWNER}
+    [(document_id,)] = store.query(
+        "workspace/save_document",
+        **where,
+        **readers,
+        stamp=version.stamp,
+        digest=digest_of(content),
+        content=content,
+    )
+    former = passages_in(store, document_id, 1, EVERY_LINE)
+    replace_document(store, document_id, _drafts(store, folder, version.path, content), former)
+    if version.content is None:
+        Document.delete().where(Document.id == document_id).execute()
+    return True
+
+
+def _drafts(store: Store, folder: Folder, path: str, content: bytes) -> Iterator[Draft]:
+    """In a scope of their own, so that a large vault cannot crowd out the workspace's notes."""
+    scope = ScopeKey(folder.agent, "", OWNER, "notes")
+    # With ./ in front, no name is one that has a meaning in a workspace, such as MEMORY.md.
+    name = f"./{Path(path).name if path == folder.path else Path(path).relative_to(folder.path)}"
+    for piece in read_pieces(name, first_side_only(read_lines(content))):
+        at = piece.moment.milliseconds(store.zone) if piece.moment else None
+        for part in split_piece(piece):
+            yield Draft(part.text, scope, "file", at=at, context=part.context, line=part.line + 1)
