@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from engine.text.languages import Cue
+
 BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,9}[.)])(?:\s++|$)")
 FENCE = re.compile(r"\s*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
 HEADING = re.compile(r" {0,3}(#{1,6})(?:\s++|$)")
@@ -16,7 +18,7 @@ COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _DIVIDER = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+\s*+$")
 _UNDERLINE = re.compile(r"={3,}+\s*+$")
 _FRONT_MATTER_KEY = re.compile(r"""["']?[\w-][\w -]{0,40}+["']?:(?:\s|$)""")
-_DECORATION = re.compile(r"[\W\d_]*+(?:[一二三四五六七八九十]++、)?")
+_DECORATION = re.compile(r"[\W\d_]*+")
 
 
 class BlockKind(Enum):
@@ -62,7 +64,7 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
 def plain_title(title: str) -> str:
     """A heading without its emoji, number, emphasis or letter case, for matching by name."""
     decoration = _DECORATION.match(title)
-    name = title[decoration.end() if decoration else 0 :]
+    name = Cue.HEADING_NUMBER.removed_from(title[decoration.end() if decoration else 0 :])
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
 
 

@@ -88,14 +88,14 @@ def test_what_only_looks_like_a_date_is_not_one(text):
 
 
 IN_OTHER_LANGUAGES = {
-    "2026-03-10": "gestern|¿qué hice ayer?|j'ai dit hier|ontem|ieri|きのう|어제는|Dün ne yaptım",
-    "2026-03-09": "vorgestern|antes de ayer|avant-hier|anteontem|l'altro ieri|一昨日|그저께",
+    "2026-03-10": "gestern|¿qué hice ayer?|j'ai dit hier|ontem|ieri|вчера|きのう|어제는|Dün ne yaptım",
+    "2026-03-09": "vorgestern|antes de ayer|avant-hier|anteontem|l'altro ieri|позавчера|一昨日|그저께",
     "2026-03-06": "letzten Freitag|el viernes pasado|vendredi dernier|sexta-feira|venerdì scorso"
-    "|先週の金曜日|지난주 금요일|geçen cuma",
+    "|в прошлую пятницу|先週の金曜日|지난주 금요일|geçen cuma",
     "2026-03-02..2026-03-08": "letzte Woche|la semana pasada|la semaine dernière|na semana passada"
-    "|la settimana scorsa|先週の会議|지난주에|geçen hafta",
-    "2026-02-01..2026-02-28": "letzten Monat|el mes pasado|en février|a febbraio|2월에|geçen ay",
-    "2024-04-03": "am 3. April 2024|3 de abril de 2024|le 3 avril 2024|3 aprile 2024"
+    "|la settimana scorsa|на прошлой неделе|先週の会議|지난주에|geçen hafta",
+    "2026-02-01..2026-02-28": "letzten Monat|el mes pasado|en février|a febbraio|в феврале|2월에|geçen ay",
+    "2024-04-03": "am 3. April 2024|3 de abril de 2024|le 3 avril 2024|3 aprile 2024|3 апреля 2024"
     "|2024年4月3日に|2024년 4월 3일|3 Nisan 2024",
 }
 

@@ -4,7 +4,8 @@ Each file beside this one is a language. It defines any of the names below, and 
 
 - a `Words` name is a string of words, separated by spaces;
 - a `Cue` name maps regular expressions to an example that each must match. Case is ignored;
-- `STEMMER` is a Snowball algorithm, and the letters that the words it stems begin with.
+- `STEMMER` is a Snowball algorithm, and the letters that the words it stems begin with;
+- the names for dates are described in engine/text/dates/forms.py.
 
 Text is not assigned a language: all of them are tried. So leave out a word that commonly means something
 else in another. Nothing is loaded or compiled before its first use.
@@ -157,6 +158,9 @@ class Cue(Enum):
     # Sections of a generated skill
     PITFALL = auto()
     GOOD_PRACTICE = auto()
+
+    # Markdown
+    HEADING_NUMBER = auto()  # in words, before a title
 
     # Credentials
     PASSWORD_WORD = auto()  # marks quoted text as a message about a password
