@@ -14,8 +14,8 @@ from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.recall.weights import Effort
 
-# Lenders are part of the score, not a shortcut.
-EXHAUSTIVE = Effort(**{bound: 10**9 for bound in vars(Effort()) if bound != "lenders"})
+# Top hits are part of the score, not a shortcut.
+EXHAUSTIVE = Effort(**{bound: 10**9 for bound in vars(Effort()) if bound != "top_hits"})
 
 
 def run(options: Options) -> list[Table]:

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import pairwise
 
 from engine.text.languages import Words
+from engine.text.prompts import non_topics
 from engine.text.terms import terms
 from engine.text.unicode import HAN
 
@@ -38,11 +38,6 @@ def stems_and_words(text: str) -> Iterator[tuple[str, str]]:
         if run:
             # Most Chinese words have two characters; a pair across two words seldom recurs.
             pairs = ("".join(pair) for pair in pairwise(run) if Words.STOP_CHARACTERS.all.isdisjoint(pair))
-            yield from ((pair, pair) for pair in pairs if pair not in _non_topics())
-        elif (stems := terms(word)) and stems[0] not in _non_topics():
+            yield from ((pair, pair) for pair in pairs if pair not in non_topics())
+        elif (stems := terms(word)) and stems[0] not in non_topics():
             yield stems[0], word
-
-
-@cache
-def _non_topics() -> frozenset[str]:
-    return frozenset(terms(" ".join(Words.NON_TOPICS.all)))

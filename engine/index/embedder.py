@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from engine.index.quantize import Vector
 
 
-class Meaning(NamedTuple):
+class QueryEmbedding(NamedTuple):
     vector: "Vector"
     unrelated: float  # the model's cosine for texts that have nothing in common
+    phrasing: bytes  # int8, for the probes that judge a prompt
 
 
-PendingMeaning = Future[Meaning]
+PendingEmbedding = Future[QueryEmbedding]
 
 
 class Embedder:
@@ -32,8 +33,8 @@ class Embedder:
         self._stored_model = stored_model
         self.waits_for_loading = False  # if set, query_timeout_secs starts once the model is loaded
         self._model: EmbeddingModel | None = None
-        self._queries: queue.SimpleQueue[tuple[str, str, PendingMeaning] | None] = queue.SimpleQueue()
-        self._overdue: PendingMeaning | None = None
+        self._queries: queue.SimpleQueue[tuple[str, str, PendingEmbedding] | None] = queue.SimpleQueue()
+        self._overdue: PendingEmbedding | None = None
         # A daemon, because a stalled model must not stop the process from ending.
         threading.Thread(target=self._answer_queries, name="embedder", daemon=True).start()
 
@@ -51,9 +52,9 @@ class Embedder:
             model = self._model = load_model(spec, ModelCache(self._env), download=download)
         return model
 
-    def start(self, query: str, stored_model: str | None) -> PendingMeaning:
+    def start(self, query: str, stored_model: str | None) -> PendingEmbedding:
         """Begins embedding a query for `stored_model`'s vectors, while the caller searches by keyword."""
-        pending = PendingMeaning()
+        pending = PendingEmbedding()
         if stored_model is None:
             pending.set_exception(ModelUnavailable("nothing is embedded yet; run `engine embed`"))
         elif self._overdue and not self._overdue.done():
@@ -62,7 +63,7 @@ class Embedder:
             self._queries.put((query, stored_model, pending))
         return pending
 
-    def finish(self, pending: PendingMeaning) -> Meaning:
+    def finish(self, pending: PendingEmbedding) -> QueryEmbedding:
         if self.waits_for_loading and not pending.done():
             with suppress(ModelUnavailable):  # `pending` will give the reason
                 self.model()
@@ -75,16 +76,17 @@ class Embedder:
     def _answer_queries(self) -> None:
         for query, stored_model, pending in iter(self._queries.get, None):
             try:
-                pending.set_result(self._meaning(query, stored_model))
+                pending.set_result(self._embed_query(query, stored_model))
             except Exception as error:  # whatever went wrong, the search goes on by keyword
                 pending.set_exception(ModelUnavailable(str(error)))
 
-    def _meaning(self, query: str, stored_model: str) -> Meaning:
+    def _embed_query(self, query: str, stored_model: str) -> QueryEmbedding:
         model = self.model(spec=chosen_model(self._settings, stored_model))
         if model.identity != stored_model:
             raise ModelUnavailable("the vectors are another model's; run `engine embed --all`")
         unrelated = model.calibration.unrelated_cosine(query)
-        return Meaning(model.embed_query(query), unrelated)
+        vector, phrasing = model.embed_prompt(query)
+        return QueryEmbedding(vector, unrelated, phrasing)
 
     def close(self) -> None:
         self._queries.put(None)

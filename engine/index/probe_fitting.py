@@ -1,7 +1,7 @@
 """Fits the linear probes for one embedding model. It takes seconds, so no turn ever does it.
 
 A line of `examples/<name>.tsv` is its labels (`-` for none), a tab, and a text. `#` starts a comment.
-Files named `prompts…` are embedded as queries, and the others as passages.
+The probes of files named `prompts…` read a query's phrasing vector; the others read a passage's vector.
 """
 
 import hashlib
@@ -68,8 +68,10 @@ def _cached_fit(model: "EmbeddingModel", path: Path, digest: str) -> StoredProbe
     with suppress(OSError, ValueError):
         return dict(json.loads(_cache_file(digest).read_bytes()))
     examples = read_examples(path)
-    embed = model.embed_query if path.stem.startswith("prompts") else model.embed_passage
-    vectors = [embed(example.text).values for example in examples]
+    if path.stem.startswith("prompts"):
+        vectors = [model.embed_prompt(example.text)[1] for example in examples]
+    else:
+        vectors = [model.embed_passage(example.text).values for example in examples]
     probes = {}
     for label in sorted({label for example in examples for label in example.labels}):
         direction, scale, bias = fit_probe(vectors, [label in example.labels for example in examples])

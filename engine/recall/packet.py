@@ -4,22 +4,23 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from engine.access import Viewer
 from engine.context import Context
 from engine.recall.corrections import outdated
 from engine.recall.curator import Curator
+from engine.recall.gate import Need, judge
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
-from engine.recall.relevance import share_earned
 from engine.recall.render import PREAMBLE, Line, Section, heading, render
 from engine.recall.sections import briefing, resumed_work
 from engine.recall.selection import Selection, Verdict
-from engine.recall.visible import Sight, Window, quoted_as
+from engine.recall.visible import VisibleContext, Window, quoted_as
 from engine.recall.why import Trace, log_packet
 from engine.settings import BriefingLimits, PacketSettings
 from engine.store.database import Store
-from engine.text.prompts import is_small_talk, is_thin
+from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
 from engine.workspace.folder import Workspace
 from engine.workspace.sync import sync_before_turn
 
@@ -27,6 +28,13 @@ _CHARS_PER_CANDIDATE = 90  # fewer than most lines take, so that ranking offers 
 _FEWEST_CANDIDATES = 20
 _LEAST_ROOM = 1_200  # two whole passages
 _LONGEST_PROMPT = 20_000
+
+
+class SizeLimit(NamedTuple):
+    """A client's limit on the text that it takes."""
+
+    bytes: int
+    encoding: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class PacketRequest:
     limits: BriefingLimits = field(default_factory=BriefingLimits)
     curator: Curator | None = None
     log: bool = True
+    resume: bool = False  # give the unfinished work whatever the prompt, which may be empty
+    size: SizeLimit | None = None
 
 
 @dataclass(frozen=True)
@@ -72,73 +82,78 @@ class PacketBuilder:
         if not self.settings.enabled:
             return Packet(ref, "", "skipped: [context_packet] enabled is false")
         with self.store.reading():
-            query = Query.parse(request.prompt, self.store)
-            sections = self._sections(query)
-            ranking, lines, verdicts = self._search(query, sections)
-        text = render(sections, lines)
+            prompt = Query.parse(request.prompt, self.store)
+            query, ranking, need = self._search(prompt)
+            resumes = request.resume or ranking.intent.resumes_work or asks_to_resume(prompt.text)
+            sections = self._sections(with_briefing=need.memory or resumes, with_work=resumes)
+            lines, verdicts = self._select(query, ranking, need.share, sections)
+
+        chosen = lines
         if request.curator:
-            offered, lines = lines, request.curator.choose(request.prompt, lines, text)
-            dropped = {line.candidate.id for line in offered if line not in lines}
-            text = render(sections, lines)
-            verdicts = [
-                Verdict.CURATED if c.id in dropped else v
-                for c, v in zip(ranking.candidates, verdicts, strict=True)
-            ]
-        refs = [ref for section in sections for ref in section.refs] + [
-            quoted_as(line.candidate) for line in lines
-        ]
+            chosen = request.curator.choose(request.prompt, lines, render(sections, lines))
+            verdicts |= {line.candidate.id: Verdict.CURATED for line in lines if line not in chosen}
+        if request.size:
+            sections, fitting = _cut_to_size(sections, chosen, request.size)
+            verdicts |= {line.candidate.id: Verdict.NO_ROOM for line in chosen[len(fitting) :]}
+            chosen = fitting
+
+        text = render(sections, chosen)
+        refs = [ref for section in sections for ref in section.refs]
+        refs += [quoted_as(line.candidate) for line in chosen]
         if request.log and not request.viewer.incognito:
             elapsed_ms = (time.perf_counter() - started) * 1000
-            trace = Trace(
-                ref,
-                request.viewer,
-                request.window.session,
-                query.text,
-                ranking,
-                verdicts,
-                text,
-                refs,
-                elapsed_ms,
-            )
+            viewer, session = request.viewer, request.window.session
+            trace = Trace(ref, viewer, session, prompt.text, ranking, verdicts, text, refs, elapsed_ms)
             log_packet(self.store, trace)
         return Packet(ref, text, ranking.method, refs)
 
-    def _sections(self, query: Query) -> list[Section]:
-        """Those that the window lacks, as far as they fit."""
+    def _search(self, prompt: Query) -> tuple[Query, Ranking, Need]:
+        """Ranks what the live window lacks, and judges whether the prompt needs any of it."""
+        if not prompt.text or is_small_talk(prompt.text):
+            return prompt, Ranking([], "skipped: small talk"), Need(memory=False, share=0)
+        viewer = self.request.viewer
+        query = self._with_earlier_turn(prompt) if is_thin(prompt.text) else prompt
+        live = VisibleContext(self.store, viewer, self.request.window).live_passages()
+        limit = max(self.settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
+        ranking = self.ranker.rank(viewer, query, Filter(hidden=live), limit)
+        return query, ranking, judge(query, ranking)
+
+    def _sections(self, *, with_briefing: bool, with_work: bool) -> list[Section]:
+        """Gathers the sections that the window lacks, as far as they fit."""
         viewer, window = self.request.viewer, self.request.window
-        room = self.settings.max_chars - len(PREAMBLE)
-        offered = list(resumed_work(self.store, viewer, window.session, query.text))
-        if viewer.is_owner and query.text and not is_small_talk(query.text):
-            offered[:0] = briefing(self.workspace, self.request.limits, self.settings.max_chars)
-        sections = []
+        offered: list[Section] = []
+        if with_briefing and viewer.is_owner:
+            offered += briefing(self.workspace, self.request.limits, self.settings.max_chars)
+        if with_work:
+            offered += resumed_work(self.store, viewer, window.session)
+        sections, room = [], self.settings.max_chars - len(PREAMBLE)
         for section in offered:
             if not window.refs.issuperset(section.refs) and len(section.text) < room:
                 sections.append(section)
                 room -= len(section.text) + 1
         return sections
 
-    def _search(self, query: Query, sections: Sequence[Section]) -> tuple[Ranking, list[Line], list[Verdict]]:
-        if not query.text or is_small_talk(query.text):
-            return Ranking([], "skipped: small talk"), [], []
-        viewer, window = self.request.viewer, self.request.window
+    def _select(
+        self, query: Query, ranking: Ranking, share: float, sections: Sequence[Section]
+    ) -> tuple[list[Line], dict[int, Verdict]]:
+        """Fills `share` of the room that the sections leave. The lines come best first."""
+        if not share:
+            return [], {found.id: Verdict.IRRELEVANT for found in ranking.candidates}
+        window = self.request.window
         quoted = "\n".join([window.quoted, *(section.body for section in sections)])
-        sight = Sight(self.store, viewer, replace(window, quoted=quoted))
-        query = self._with_earlier_turn(query) if is_thin(query.text) else query
-        limit = max(self.settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
-        ranking = self.ranker.rank(viewer, query, Filter(hidden=sight.live_passages()), limit)
-        if not (share := share_earned(query, ranking)):
-            return ranking, [], [Verdict.IRRELEVANT] * len(ranking.candidates)
+        visible = VisibleContext(self.store, self.request.viewer, replace(window, quoted=quoted))
         room = self.settings.max_chars - len(render(sections, []) or PREAMBLE)
         selection = Selection(
+            query.text,
             ranking,
             room=min(room, max(int(share * room), _LEAST_ROOM)),
             most_lines=self.settings.max_candidates,
             outdated=outdated(self.store, ranking.candidates),
-            is_in_window=sight.includes,
+            is_in_window=visible.includes,
             heading_of=self._heading,
         )
         selection.fill()
-        return ranking, selection.lines, selection.verdicts
+        return selection.lines, selection.verdicts
 
     def _with_earlier_turn(self, query: Query) -> Query:
         """A prompt such as "and the other one?" borrows its subject from the last one that had any."""
@@ -149,6 +164,15 @@ class PacketBuilder:
     def _heading(self, found: Candidate) -> str:
         day = None if found.at is None else self.store.day_of(found.at)
         return heading(found.path if found.shelf == "notes" or not day else None, day)
+
+
+def _cut_to_size(
+    sections: list[Section], lines: list[Line], size: SizeLimit
+) -> tuple[list[Section], list[Line]]:
+    """Drops the weakest lines, and then the last sections, until the packet fits."""
+    while len(render(sections, lines).encode(size.encoding)) > size.bytes:
+        sections, lines = (sections, lines[:-1]) if lines else (sections[:-1], lines)
+    return sections, lines
 
 
 def last_prompt(store: Store, viewer: Viewer, session: str | None) -> str:

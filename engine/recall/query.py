@@ -1,14 +1,13 @@
 """What ranking needs to know about a prompt."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 from engine import limits
 from engine.store.database import Store
 from engine.text.dates import Period, periods
+from engine.text.languages import Cue
 from engine.text.noise import strip_noise
-from engine.text.prompts import asks_about_assistant
 from engine.text.redact import redact
 from engine.text.terms import terms
 
@@ -16,11 +15,6 @@ _END_CHARS = 1000  # in a pasted log or file, the request is at one end
 _REDACTED_MARGIN = 10_000  # read past the cut, so that it cannot halve a secret and leave it unrecognised
 _MOST_PERIODS = 4
 _YEARS_BACK = 5
-_ASKS_WHEN = re.compile(
-    r"\b(?:when|how long|(?:what|which) (?:date|day|month|year)|how many (?:days|weeks|months|years)|когда)\b"
-    r"|什么时候|何时|哪天|哪一?年|几号|几月|多久",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -29,7 +23,6 @@ class Query:
     terms: list[str]
     periods: list[tuple[int, int]]  # from, and until just before
     asks_when: bool
-    asks_about_assistant: bool
 
     @classmethod
     def parse(cls, prompt: str, store: Store) -> "Query":
@@ -44,12 +37,15 @@ class Query:
                 for period in named
                 for first, last in _readings(period)
             ],
-            asks_when=bool(_ASKS_WHEN.search(text)),
-            asks_about_assistant=asks_about_assistant(text),
+            asks_when=Cue.ASKS_WHEN.found_in(text),
         )
 
+    @property
+    def is_question(self) -> bool:
+        return self.text.endswith(("?", "？"))
+
     def without(self, names: list[str]) -> str:
-        """People seldom say their own name, so it would pull the query's vector towards everyone else."""
+        """Drops speakers' names. People seldom say their own, so one would pull the embedding to others."""
         if not names:
             return self.text
         kept = [word for word in self.text.split() if not _is_name(word, names)]

@@ -7,15 +7,19 @@ from typing import Any, NamedTuple
 from engine.access import Viewer
 from engine.errors import ModelUnavailable
 from engine.index.draft import Shelf, mark_of
-from engine.index.embedder import Embedder, PendingMeaning
+from engine.index.embedder import Embedder, PendingEmbedding, QueryEmbedding
+from engine.index.probes import Probe, load_probes
 from engine.index.vectors import model_in_use
+from engine.recall.intent import Intent, read_intent
 from engine.recall.query import Query
-from engine.recall.weights import Effort, Weights
+from engine.recall.spelling import respellings
+from engine.recall.weights import Constants, Effort, Weights
 from engine.store.database import Store
 from engine.workspace.identity import workspace_id
 
 HYBRID = "hybrid"
 _EVERY_CLUSTER = 10**9
+_CONSTANTS = vars(Constants())
 
 Parameters = dict[str, Any]
 
@@ -34,6 +38,7 @@ class Signals(NamedTuple):
     speaker: float
     date: float
     dated: float
+    taste: float
     standing: float
 
 
@@ -53,9 +58,10 @@ class Candidate(NamedTuple):
     line: int | None
     is_history: bool
     is_bare_question: bool
-    coverage: float
-    similarity: float
-    rivals: int
+    emptiness: float | None  # the log-odds that a short text is empty talk
+    coverage: float  # the share of the query's idf that it holds
+    similarity: float  # 0 for unrelated texts and 1 for the same, with any model
+    scope_size: int
     score: float
     signals: Signals
 
@@ -73,8 +79,12 @@ class Filter:
 class Ranking:
     candidates: list[Candidate]
     method: str  # HYBRID, or why keywords had to do
+    intent: Intent = field(default_factory=Intent)
     terms: list[str] = field(default_factory=list)  # those that occur in memory, rarest first
     speakers: list[str] = field(default_factory=list)  # those that the query names
+    specificity: float = 0  # the query's idf, counted in terms that occur only once
+    embedding: QueryEmbedding | None = None
+    parameters: Parameters = field(default_factory=dict)  # of rank.sql, for other queries of the same search
 
 
 @dataclass(frozen=True)
@@ -91,73 +101,98 @@ class Ranker:
             named = store.query("recall/speakers", scopes=scopes, terms=query.terms)
             speakers, names = [speaker for speaker, _ in named], [term for _, term in named]
             pending = self.embedder.start(query.without(names), model_in_use(store))
-            marks = {term: mark_of(term).hex() for term in query.terms}
-            [(rarities, query_rarity)] = store.query(
-                "recall/rarities", scopes=scopes, terms=marks, names=names
-            )
-            given = {
+
+            # While the query is being embedded, search by keyword and date.
+            idfs, query_idf, unique_idf = self._idfs(scopes, query.terms, names)
+            given = self._parameters(query, only) | {
                 "scopes": scopes,
-                "threads": only.threads,
-                "hidden_from": only.hidden[0],
-                "hidden_to": only.hidden[1],
-                "rarities": rarities,
-                "query_rarity": query_rarity,
                 "speakers": speakers,
-                "periods": query.periods,
+                "idfs": idfs,
+                "query_idf": max(query_idf, 1),
             }
-            # The query is being embedded meanwhile.
             found = [
-                self._seeds(
-                    "keyword", given, max(limit // 2, effort.keyword_seeds), postings=effort.postings
-                ),
+                self._seeds("keyword", given, max(limit // 2, effort.keyword_seeds)),
                 self._seeds("date", given, effort.date_seeds),
             ]
-            method, meaning = self._meaning(pending)
-            given |= meaning
-            if method == HYBRID:
-                probes = (
-                    effort.probes if only.threads is None else _EVERY_CLUSTER
-                )  # a collection may be in any
-                found.append(
-                    self._seeds("vector", given, max(limit // 2, effort.vector_seeds), probes=probes)
-                )
+            prompt_probes = load_probes(store, "prompts")
+
+            method, embedding = self._embedding(pending)
+            intent = read_intent(query.text, embedding.phrasing if embedding else None, prompt_probes)
+            given |= {
+                "asks_about_assistant": intent.asks_about_assistant,
+                "wants_advice": intent.wants_advice,
+            }
+            if embedding:
+                vector = embedding.vector
+                given |= {"vector": vector.values, "code": vector.code, "unrelated": embedding.unrelated}
+                found.append(self._seeds("vector", given, max(limit // 2, effort.vector_seeds)))
             if speakers:
-                found.append(self._seeds("speaker", given, effort.speaker_seeds, lately=effort.lately))
-            candidates = self._score(found, given, query, only, limit)
-        return Ranking(candidates, method, [term for term, *_ in json.loads(rarities)], speakers)
+                found.append(self._seeds("speaker", given, effort.speaker_seeds))
+            candidates = self._score(given | {"found": f"[{','.join(found)}]", "limit": limit})
+        terms = [term for term, *_ in json.loads(idfs)]
+        return Ranking(
+            candidates, method, intent, terms, speakers, query_idf / (unique_idf or 1), embedding, given
+        )
+
+    def measure(self, ranking: Ranking, passage_ids: list[int]) -> list[Candidate]:
+        """Loads more passages as candidates of the same search. Scores compare only among themselves."""
+        alone = {"found": [passage_ids], "top_hits": 0, "limit": len(passage_ids)}
+        return self._score(ranking.parameters | alone)
 
     def _scopes(self, viewer: Viewer, only: Filter) -> str:
         notes = workspace_id(self.store, viewer.workspace)
         rows = self.store.query("recall/scopes", agent=viewer.agent, workspace=notes, shelves=only.shelves)
         return json.dumps([scope for scope, agent, audience in rows if viewer.may_see(agent, audience)])
 
-    def _meaning(self, pending: PendingMeaning) -> tuple[str, Parameters]:
-        """The method that can be used, and the query's vector for it."""
-        try:
-            vector, unrelated = self.embedder.finish(pending)
-        except ModelUnavailable as reason:
-            return f"keywords: {reason}", {"vector": None, "unrelated": 0}
-        return HYBRID, {"vector": vector.values, "code": vector.code, "unrelated": unrelated}
+    def _idfs(self, scopes: str, terms: list[str], names: list[str]) -> tuple[str, float, float]:
+        respelt = respellings(self.store, scopes, terms)
+        hashes = {term: mark_of(term).hex() for term in [*terms, *respelt]}
+        [(idfs, query_idf, unique_idf)] = self.store.query(
+            "recall/idf", scopes=scopes, terms=hashes, names=names, respellings=respelt
+        )
+        return idfs, query_idf, unique_idf
 
-    def _seeds(self, search: str, given: Parameters, seeds: int, **bounds: int) -> str:
-        [(ids,)] = self.store.query(f"recall/by_{search}", **given, **bounds, seeds=seeds)
+    def _parameters(self, query: Query, only: Filter) -> Parameters:
+        """Those that are known before anything is searched."""
+        probes = load_probes(self.store, "statements")
+        return {
+            **_CONSTANTS,
+            **vars(self.effort),
+            **{f"w_{name}": weight for name, weight in vars(self.weights).items()},
+            **_probe_parameters("taste", probes.get("taste")),
+            **_probe_parameters("empty", probes.get("empty")),
+            "probes": self.effort.probes
+            if only.threads is None
+            else _EVERY_CLUSTER,  # a thread may be in any
+            "threads": only.threads,
+            "hidden_from": only.hidden[0],
+            "hidden_to": only.hidden[1],
+            "now": only.as_of or self.store.now(),
+            "as_of": only.as_of,
+            "include_history": only.include_history,
+            "periods": query.periods,
+            "asks_when": query.asks_when,
+            "vector": None,
+            "unrelated": 0,
+        }
+
+    def _embedding(self, pending: PendingEmbedding) -> tuple[str, QueryEmbedding | None]:
+        """Waits for the query's embedding, and names the method that can be used."""
+        try:
+            return HYBRID, self.embedder.finish(pending)
+        except ModelUnavailable as reason:
+            return f"keywords: {reason}", None
+
+    def _seeds(self, search: str, given: Parameters, seeds: int) -> str:
+        [(ids,)] = self.store.query(f"recall/by_{search}", **given, seeds=seeds)
         return str(ids)
 
-    def _score(
-        self, found: list[str], given: Parameters, query: Query, only: Filter, limit: int
-    ) -> list[Candidate]:
-        rows = self.store.query(
-            "recall/rank",
-            **given,
-            **{f"w_{name}": weight for name, weight in vars(self.weights).items()},
-            found=f"[{','.join(found)}]",
-            asks_when=query.asks_when,
-            asks_about_assistant=query.asks_about_assistant,
-            now=only.as_of or self.store.now(),
-            as_of=only.as_of,
-            include_history=only.include_history,
-            lenders=self.effort.lenders,
-            limit=limit,
-        )
+    def _score(self, parameters: Parameters) -> list[Candidate]:
         split = -len(Signals._fields)
+        rows = self.store.query("recall/rank", **parameters)
         return [Candidate._make((*row[:split], Signals._make(row[split:]))) for row in rows]
+
+
+def _probe_parameters(label: str, probe: Probe | None) -> Parameters:
+    direction, scale, bias = probe or (None, 0, 0)
+    return {f"{label}_direction": direction, f"{label}_scale": scale, f"{label}_bias": bias}

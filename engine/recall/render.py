@@ -41,7 +41,8 @@ def one_line(text: str) -> str:
 
 
 def quotation(ref: str, label: str, quote: str) -> str:
-    return f"- [{ref}] {label}: {quote}" if label else f"- [{ref}] {quote}"
+    opening = f"- [{ref}] {label}:" if label else f"- [{ref}]"
+    return opening + quote if quote.startswith("\n") else f"{opening} {quote}"
 
 
 def line_text(found: Candidate, quote: str) -> str:

@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 from engine.access import Viewer
 from engine.recall.corrections import outdated
+from engine.recall.duplicates import near_duplicates
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker
 from engine.recall.relevance import matches
 from engine.recall.render import speaker_of
 from engine.store.database import Store
+
+# Places go to further passages of one message, to mere neighbours, and to near-duplicates.
+_CANDIDATES_PER_HIT = 4
+_SPARE_CANDIDATES = 100
 
 
 @dataclass(frozen=True)
@@ -35,13 +40,14 @@ class Matches(NamedTuple):
 def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: int) -> Matches:
     store = ranker.store
     with store.reading():
-        # Some places go to further passages of one message, and some to mere neighbours.
-        ranking = ranker.rank(viewer, query, only, 4 * limit + 20)
+        ranking = ranker.rank(viewer, query, only, _CANDIDATES_PER_HIT * limit + _SPARE_CANDIDATES)
         history = outdated(store, ranking.candidates)
-        best: dict[str, Candidate] = {}
-        for found in ranking.candidates:
-            if matches(found) and (only.include_history or found.id not in history):
-                best.setdefault(found.ref, found)
+    wanted = [c for c in ranking.candidates if matches(c) and (only.include_history or c.id not in history)]
+    standing_for = near_duplicates(wanted)
+    best: dict[str, Candidate] = {}
+    for found in wanted:
+        shown = standing_for.get(found.id, found)
+        best.setdefault(shown.ref, shown._replace(score=found.score))
     chosen = [_match(store, found, found.id in history) for found in list(best.values())[:limit]]
     if chosen and not viewer.incognito:
         store.defer(partial(_log_use, store, store.now(), {match.ref: match.score for match in chosen}))

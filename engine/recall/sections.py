@@ -9,13 +9,12 @@ from engine.access import Viewer
 from engine.recall.render import Section, one_line, quotation
 from engine.settings import BriefingLimits
 from engine.store.database import Store
-from engine.text.prompts import asks_to_resume
 from engine.workspace.briefing import lessons_text, state_text
 from engine.workspace.folder import Workspace
 
 
 def briefing(workspace: Workspace, limits: BriefingLimits, room: int) -> Iterator[Section]:
-    """Within the bridge's limits, and in a small packet within a share of its `room`."""
+    """Gives the session state and the lessons, within their limits and a share of the packet's `room`."""
     limits = replace(
         limits,
         state_chars=min(limits.state_chars, room * 2 // 3),
@@ -29,12 +28,10 @@ def briefing(workspace: Workspace, limits: BriefingLimits, room: int) -> Iterato
             yield Section(title, body, (f"{title}:{zlib.crc32(body.encode()):x}",))
 
 
-def resumed_work(store: Store, viewer: Viewer, session: str | None, prompt: str) -> Iterator[Section]:
-    if not asks_to_resume(prompt):
-        return
+def resumed_work(store: Store, viewer: Viewer, session: str | None) -> Iterator[Section]:
     from engine.sessions.resume import unfinished_work  # its patterns are slow to compile
 
-    for title, group in groupby(unfinished_work(store, viewer, session, prompt), lambda line: line.section):
+    for title, group in groupby(unfinished_work(store, viewer, session), lambda line: line.section):
         work = list(group)
         lines = (
             quotation(w.ref, f"{store.day_of(w.at)} {one_line(w.speaker)}", one_line(w.text)) for w in work

@@ -1,28 +1,33 @@
 """Fills a packet with the best candidates that the model cannot already see, and says why of each."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from engine.recall.duplicates import near_duplicates
 from engine.recall.excerpt import SHORTEST_EXCERPT, excerpt
 from engine.recall.ranking import Candidate, Ranking
-from engine.recall.relevance import matches
+from engine.recall.relevance import bears_on_prompt, says_nothing
 from engine.recall.render import SECTION_TITLES, Line, line_text, one_line
+from engine.recall.verbatim import verbatim
 
-# How far below the best a line may score, so that a packet's size follows the evidence.
-_MATCH_RANGE = 1.6
-_NEIGHBOUR_RANGE = 1.4  # for a line that only stands near a match
+_SCORE_RANGE = 1.5  # how far below the best a line may score, so that a packet's size follows the evidence
 _ALWAYS_WHOLE = 3  # the best lines are not cut
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
+_CLOSING_MARKS = " .!?。！？"
+_WORD = re.compile(r"\w+")
 
 
 class Verdict(StrEnum):
     KEPT = "kept"
     IRRELEVANT = "no candidate bears enough on the prompt"
     WEAK = "far below the best"
+    UNRELATED = "does not bear on the prompt"
     OUTDATED = "expired, or corrected since"
     IN_WINDOW = "the model can already see it"
     QUESTION = "only a question"
+    EMPTY = "says nothing"
     REPEAT = "repeats a better line"
     SAME_MESSAGE = "a better part of its message is in"
     NO_ROOM = "no room"
@@ -31,6 +36,7 @@ class Verdict(StrEnum):
 
 @dataclass
 class Selection:
+    prompt: str
     ranking: Ranking
     room: int  # in characters; headings, labels and line ends count
     most_lines: int | None
@@ -38,19 +44,26 @@ class Selection:
     is_in_window: Callable[[Candidate, str], bool]
     heading_of: Callable[[Candidate], str]
     lines: list[Line] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: dict[int, Verdict] = field(default_factory=dict)  # by passage id
     _headings: set[str] = field(default_factory=set)
     _refs: set[str] = field(default_factory=set)
     _seen: list[str] = field(default_factory=list)  # what the model will have read, in lower case
     _uncut: dict[int, Line] = field(default_factory=dict)  # by the index of the excerpt in `lines`
 
     def fill(self) -> None:
-        """Excerpts first, so that more messages get in. The room left over makes the best of them whole."""
-        best = next((found.score for found in self.ranking.candidates if not self._objection(found)), 0)
-        self.verdicts = [
-            self._objection(found) or self._consider(found, best - found.score)
-            for found in self.ranking.candidates
-        ]
+        """Adds excerpts first, so that more messages get in. The room left over makes the best whole."""
+        candidates = self.ranking.candidates
+        best = next((found.score for found in candidates if not self._objection(found)), 0)
+        in_range = [found for found in candidates if best - found.score <= _SCORE_RANGE]
+        self.verdicts = dict.fromkeys((found.id for found in candidates), Verdict.WEAK)
+        standing_for = near_duplicates([found for found in in_range if found.id not in self.outdated])
+        judged: dict[int, Verdict] = {}
+        for found in in_range:
+            chosen = standing_for.get(found.id, found)  # it takes the place of the best of its series
+            if chosen.id not in judged:
+                judged[chosen.id] = self._consider(chosen)
+            judged.setdefault(found.id, Verdict.REPEAT)
+        self.verdicts |= judged
         for index, whole in self._uncut.items():
             if (growth := len(whole.text) - len(self.lines[index].text)) <= self.room:
                 self.lines[index] = whole
@@ -59,19 +72,27 @@ class Selection:
     def _objection(self, found: Candidate) -> Verdict | None:
         if found.id in self.outdated:
             return Verdict.OUTDATED
-        return Verdict.QUESTION if found.is_bare_question and found.shelf == "chat" else None
+        if found.shelf == "chat" and (found.is_bare_question or self._is_the_prompt(found)):
+            return Verdict.QUESTION
+        if says_nothing(found):
+            return Verdict.EMPTY
+        return None if bears_on_prompt(found) else Verdict.UNRELATED
 
-    def _consider(self, found: Candidate, shortfall: float) -> Verdict:
-        is_near_match = found.signals.neighbours and shortfall <= _NEIGHBOUR_RANGE
-        if not (is_near_match or (shortfall <= _MATCH_RANGE and matches(found))):
-            return Verdict.WEAK
-        text = one_line(found.text)
-        if self.room < min(len(text), SHORTEST_EXCERPT) or len(self.lines) == self.most_lines:
+    def _is_the_prompt(self, found: Candidate) -> bool:
+        """The same question, typed before without its question mark."""
+        is_as_short = len(found.text) < len(self.prompt) + _SHORTEST_QUOTATION
+        return is_as_short and _WORD.findall(found.text.lower()) == _WORD.findall(self.prompt.lower())
+
+    def _consider(self, found: Candidate) -> Verdict:
+        if self.room < min(len(found.text), SHORTEST_EXCERPT) or len(self.lines) == self.most_lines:
             return Verdict.NO_ROOM
-        gist = text.lower().rstrip(".!。")
+        if objection := self._objection(found):
+            return objection
+        text = one_line(found.text)
+        gist = text.lower().rstrip(_CLOSING_MARKS)
         if self._repeats(gist, by_assistant=found.origin == "assistant"):
             return Verdict.REPEAT
-        verdict = Verdict.IN_WINDOW if self.is_in_window(found, text) else self._add(found, text)
+        verdict = Verdict.IN_WINDOW if self.is_in_window(found, text) else self.add(found)
         if verdict in (Verdict.KEPT, Verdict.IN_WINDOW):
             self._seen.append(gist)
         return verdict
@@ -84,16 +105,18 @@ class Selection:
             return True
         return gist in "\n".join(self._seen)
 
-    def _add(self, found: Candidate, text: str) -> Verdict:
+    def add(self, found: Candidate) -> Verdict:
+        """Adds a line for the candidate if there is room, whole or as an excerpt."""
         deserves_whole = len(self.lines) < _ALWAYS_WHOLE or found.shelf == "notes"
         if found.ref in self._refs and not deserves_whole:
             return Verdict.SAME_MESSAGE
         heading = self.heading_of(found)
         new_headings = {heading, SECTION_TITLES[found.shelf]} - self._headings
         room = self.room - sum(len(title) + 1 for title in new_headings) - 1
-        line = whole = Line(found, heading, line_text(found, text))
+        quote = verbatim(found.text)
+        line = whole = Line(found, heading, line_text(found, quote))
         if not deserves_whole or len(whole.text) > room:
-            line = Line(found, heading, whole.text.removesuffix(text) + excerpt(text, self.ranking.terms))
+            line = Line(found, heading, whole.text.removesuffix(quote) + excerpt(quote, self.ranking.terms))
         if len(line.text) > room:
             return Verdict.NO_ROOM
         if line.text != whole.text:

@@ -23,7 +23,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Sight:
+class VisibleContext:
     store: Store
     viewer: Viewer
     window: Window

@@ -17,6 +17,11 @@ from engine.store.models import ServedPacket
 
 _PREVIEW_CHARS = 80
 _MOST_DETAILS = 8
+# Packets logged in format 5 list their signals in this order, without names.
+_FORMAT_5_SIGNALS = (
+    *("keyword", "meaning", "neighbours", "answer", "session", "voice"),
+    *("opening", "statement", "speaker", "date", "dated", "standing"),
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Trace:
     session: str | None
     query: str
     ranking: Ranking
-    verdicts: list[Verdict]
+    verdicts: dict[int, Verdict]  # by passage id
     text: str
     refs: list[str]
     elapsed_ms: float
@@ -64,11 +69,10 @@ def log_packet(store: Store, trace: Trace) -> None:
     at = store.now()
 
     def write() -> None:
-        judged = list(zip(trace.ranking.candidates, trace.verdicts, strict=True))
+        judged = [(found, trace.verdicts[found.id]) for found in trace.ranking.candidates]
         kept = {found.ref: found.score for found, verdict in judged if verdict is Verdict.KEPT}
         candidates = [
-            (found.id, found.ref, verdict, [int(value * 1000) for value in found.signals])
-            for found, verdict in judged
+            (found.id, found.ref, verdict, _in_thousandths(found.signals)) for found, verdict in judged
         ]
         store.query(
             "recall/log_packet",
@@ -89,6 +93,17 @@ def log_packet(store: Store, trace: Trace) -> None:
     store.defer(write)
 
 
+def _in_thousandths(signals: Signals) -> dict[str, int]:
+    return {name: int(value * 1000) for name, value in zip(signals._fields, signals, strict=True) if value}
+
+
+def _logged_signals(logged: dict[str, int] | list[int]) -> dict[str, float]:
+    by_name = logged if isinstance(logged, dict) else dict(zip(_FORMAT_5_SIGNALS, logged, strict=True))
+    return {
+        name: by_name.get(name, 0) / 1000 for name in dict.fromkeys([*_FORMAT_5_SIGNALS, *Signals._fields])
+    }
+
+
 def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) -> Explanation:
     store.flush(1)
     with store.reading():
@@ -102,8 +117,8 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
         Reason(
             found_ref,
             verdict,
-            sum(thousandths) / 1000,
-            {name: value / 1000 for name, value in zip(Signals._fields, thousandths, strict=True)},
+            round(sum(_logged_signals(thousandths).values()), 3),
+            _logged_signals(thousandths),
             one_line(texts.get((passage_id, found_ref), ""))[:_PREVIEW_CHARS],
         )
         for passage_id, found_ref, verdict, thousandths in logged

@@ -12,7 +12,6 @@ from engine.sessions.summary.outline import OutlineLine
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.store.summary_models import Summary
-from engine.text.prompts import asks_to_resume
 
 CHATS_TRIED = 5  # the last few may hold nothing but a greeting
 MESSAGES_READ = 400
@@ -33,10 +32,8 @@ class WorkLine:
     text: str
 
 
-def unfinished_work(store: Store, viewer: Viewer, session_name: str | None, prompt: str) -> list[WorkLine]:
-    """Nothing unless the prompt asks for it, nor when the chat under way has work of its own."""
-    if not asks_to_resume(prompt):
-        return []
+def unfinished_work(store: Store, viewer: Viewer, session_name: str | None) -> list[WorkLine]:
+    """Finds the last chat's open work, unless the chat under way has work of its own."""
     with store.reading():
         session = find_session(viewer.agent, session_name) if session_name else None
         if session and _work_of(Chat.current(store, session), viewer.audience):

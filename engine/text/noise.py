@@ -3,6 +3,7 @@
 import re
 
 PACKET_TITLE = "# Moon Active Context"
+QUOTE_INDENT = "    "  # before each further line of a packet's quotation
 
 # Dropped whole. An unclosed one is left alone: it is more likely a mention than a block.
 _BLOCKS = (
@@ -115,7 +116,9 @@ def _spoken_lines(lines: list[str]) -> list[str]:
     kept = []
     index = 0
     while index < len(lines):
-        end = _end_of_noise(bare, index)
+        end = (
+            _end_of_packet(lines, bare, index) if bare[index] == PACKET_TITLE else _end_of_noise(bare, index)
+        )
         if end == index:
             kept.append(lines[index])
         index = max(end, index + 1)
@@ -125,8 +128,6 @@ def _spoken_lines(lines: list[str]) -> list[str]:
 def _end_of_noise(lines: list[str], start: int) -> int:
     """Find the index after the noise that begins at `start`, or `start` itself if none does."""
     line = lines[start]
-    if line == PACKET_TITLE:
-        return _end_of_packet(lines, start)
     if line.startswith(_HOST_OPENINGS) or _NOISE_LINE.match(line):
         return start + 1
     if _METADATA_LABEL.match(line) and lines[start + 1 : start + 2] == ["```json"]:
@@ -134,13 +135,18 @@ def _end_of_noise(lines: list[str], start: int) -> int:
     return start
 
 
-def _end_of_packet(lines: list[str], start: int) -> int:
+def _end_of_packet(lines: list[str], bare: list[str], start: int) -> int:
     """Find where a packet ends: at its last quotation, so a heading below that is the person's."""
     end = start + 1
     for index in range(start + 1, len(lines)):
-        if lines[index].startswith("Quoted from memory") or _NOISE_LINE.match(lines[index]):
+        continues_quotation = end == index and lines[index].lstrip(">").startswith(QUOTE_INDENT)
+        if (
+            continues_quotation
+            or bare[index].startswith("Quoted from memory")
+            or _NOISE_LINE.match(bare[index])
+        ):
             end = index + 1
-        elif not _PACKET_FRAME.match(lines[index]):
+        elif not _PACKET_FRAME.match(bare[index]):
             break
     return end
 

@@ -47,8 +47,8 @@ def test_it_is_deterministic_and_within_its_limit(home, engine, limit):
 
 
 def test_a_long_passage_is_cut_to_the_sentence_that_matches(engine):
-    filler = "The weather stayed dull for days on end. " * 7
     for n in range(30):
+        filler = f"The weather{n} stayed{n} dull{n} for days on end. " * 6
         chat(engine, f"{filler}My heron number {n} stood in the pond. It flew off at dusk.", session=f"s{n}")
     lines = [
         line for line in packet(engine, "Where did my heron stand?").split("\n") if line.startswith("- ")

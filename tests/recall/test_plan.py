@@ -187,7 +187,7 @@ def test_the_command_records_a_transcript_and_answers_its_last_prompt(live, tmp_
 def test_with_a_stalled_embedder_a_keyword_packet_still_comes_and_status_says_so(live, monkeypatch):
     live.engine.embed(all=True)
     released = threading.Event()
-    monkeypatch.setattr("engine.index.model.EmbeddingModel.embed_query", lambda *_: released.wait())
+    monkeypatch.setattr("engine.index.model.EmbeddingModel.encode_both", lambda *_: released.wait())
     plan = live.plan("Where is the canoe stored?")
     released.set()
     live.engine.store.flush()

@@ -69,6 +69,7 @@ _OF_OUR_TALK = (
     r"| (?:our|that|this|such an?) (?:conversation|chat|discussion).*)?"
 )
 DENIAL = {
+    r"(?:sorry )?i (?:do not|don'?t) know(?: that)?": "i don't know",
     rf"(?:sorry )?i (?:do not|don'?t|cannot|can'?t) (?:recall|remember){_OF_OUR_TALK}": "i don't recall that",
     r"(?:sorry )?i (?:(?:do not|don'?t) have any|have no) (?:memory|memories|records?|information)"
     + _OF_OUR_TALK: "i have no record of your dentist",
