@@ -4,6 +4,7 @@ from typing import Annotated
 from engine.context import Context
 from engine.registry import command
 from engine.report import Result
+from engine.text.redact import redaction_notice
 from engine.workspace.lessons import add_lesson
 
 
@@ -29,4 +30,4 @@ def lesson_add(
     """Add a lesson to LESSONS.md."""
     changed = add_lesson(context.notes, context.cause("lesson add"), text, category, severity)
     line = f"- {changed.result}"
-    return LessonAdded(line, changed.audit, details=[line])
+    return LessonAdded(line, changed.audit, details=[line, *redaction_notice(text)])

@@ -9,6 +9,7 @@ from engine.context import Context
 from engine.refs import RefKind, id_in
 from engine.registry import command
 from engine.report import Result
+from engine.text.redact import redaction_notice
 from engine.workspace.facts import get_fact
 from engine.workspace.matching import Alike
 from engine.workspace.remember import Outcome
@@ -81,6 +82,7 @@ def remember(
         *_told(outcome),
         *([f"Corrects m{message_id}"] if message_id else []),
         *map(_warning, conflicts),
+        *redaction_notice(text, title),
     ]
     return Remembered(**vars(outcome), conflicts=[each.ref for each in conflicts], details=details)
 

@@ -6,6 +6,7 @@ from engine.context import Context
 from engine.registry import command
 from engine.report import Result
 from engine.settings import BriefingLimits
+from engine.text.redact import redaction_notice
 from engine.workspace import layout
 from engine.workspace.briefing import state_text
 from engine.workspace.state import StateUpdate, update_state
@@ -38,4 +39,9 @@ def state(
     else:
         sync(notes)
     path, text = notes.root / layout.SESSION_STATE, state_text(notes, BriefingLimits())
-    return SessionState(path, text, audit, details=[str(path), *text.splitlines()])
+    return SessionState(
+        path,
+        text,
+        audit,
+        details=[str(path), *text.splitlines(), *redaction_notice(focus, next, blockers, *(note or ()))],
+    )

@@ -1,7 +1,7 @@
 """One of the host's messages, checked, with credentials redacted."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import Any
@@ -28,6 +28,7 @@ class HostMessage:
     logged_at: int | None  # when the host wrote it to its transcript, if it comes from there
     text: str
     private: str  # what a user marked <private>, which `text` lacks and which is never stored
+    secrets: frozenset[str] = field(repr=False)  # what was redacted, to find its repeats; never stored
     blocks: str | None  # JSON: tool calls, thinking, and what is known of an image
     fingerprint: str  # with the session, its identity
     sender: Sender
@@ -49,13 +50,15 @@ class HostMessage:
         facts, provenance = _object(raw, "__openclaw"), _object(raw, "provenance")
         public, private = split_private(text) if role == "user" else (text, "")
         is_owner = facts.get("senderIsOwner")
+        secrets: set[str] = set()
         return cls(
             role=role,
             at=at,
             logged_at=_time_if_readable(event_time),
             private=private,
-            text=redact(_with_origin(public, facts)),
-            blocks=json.dumps(redact_json(blocks)) if blocks else None,
+            text=redact(_with_origin(public, facts), secrets),
+            blocks=json.dumps(redact_json(blocks, secrets)) if blocks else None,
+            secrets=frozenset(secrets),
             fingerprint=_string(raw, "idempotencyKey")
             or json.dumps([role, at, text, blocks], sort_keys=True),
             sender=Sender(

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.credentials import mistakes
 from engine.text.redact import REDACTED, redact, redact_json
 
 # Made-up keys are put together here, so that no scanner takes this file for a leak.
@@ -126,3 +127,13 @@ def test_redacting_keeps_the_lines_and_is_done_in_one_pass(fragments, separator)
     once = redact(text)
     assert once.count("\n") == text.count("\n")
     assert redact(once) == once
+
+
+def test_the_labelled_examples_are_all_judged_rightly():
+    assert mistakes("dev") == ([], [])
+
+
+def test_a_known_secret_goes_wherever_it_is_repeated_but_a_common_word_stays():
+    assert redact("pw: Otter55x. Try Otter55x!") == f"pw: {REDACTED}. Try {REDACTED}!"
+    compose = "image: postgres\nPOSTGRES_PASSWORD={}"
+    assert redact(compose.format("postgres")) == compose.format(REDACTED)

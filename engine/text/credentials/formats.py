@@ -1,0 +1,146 @@
+"""Secrets that their format gives away: a provider's key, a PEM block, a URL, a command's flag, a card."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.text.credentials.values import STRONG, Shape, Span, is_stand_in, shape_of
+from engine.text.languages import Cue
+
+# A key starts a word, or follows an escaped line break in serialised JSON.
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
+# What follows each provider's prefixes.
+_KEY_FORMATS = {
+    ("sk-", "xai-", "pplx-", "tvly-", "nvapi-", "glpat-", "GOCSPX-", "pypi-AgE", "dckr_pat_"): r"[\w-]{16,}+",
+    ("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "sb_secret_"): r"\w{12,}+",
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "dop_v1_", "shpat_", "lin_api_"): r"\w{20,}+",
+    ("hf_", "gsk_", "npm_", "ntn_", "r8_", "sk_", "sbp_", "secret_"): r"[A-Za-z0-9]{30,}+",
+    ("xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-", "tskey-"): r"[\w-]{10,}+",
+    ("AKIA", "ASIA"): r"[A-Z0-9]{16}\b",
+    ("AIza", "ya29.", "hvs.", "ATATT3", "xkeysib-"): r"[\w-]{24,}+",
+    ("SG.",): r"[\w-]{16,}+\.[\w-]{16,}+",
+    ("eyJ",): r"[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+",
+    ("AGE-SECRET-KEY-",): r"\w{20,}+",
+}
+_PEM_LINE = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+"
+_PEM_GAP = r"(?:[\s>]|\\+[nr])*+"
+_ARGUMENT = r"""['"]?(?P<secret>(?<=')[^'\n]{1,200}+|(?<=")[^"\n]{1,200}+|(?!-)[^\s'"`]{1,200}+)"""
+# Programs, and the flag after which each takes a password.
+_PASSWORD_FLAGS = {
+    ("mysql", "mariadb", "7z ", "unrar "): "-p",
+    ("sshpass", "docker login", "podman login", "az login", "mongo", "oc login"): "-p ?",
+    ("redis-cli",): "-a ",
+    ("zip ", "sqlcmd", "mosquitto_", "ipmitool"): "-P ",
+    ("ldapsearch",): "-w ",
+    ("curl ", "http "): r"""(?:-u|--user|--auth)[ =]?['"]?[\w.@-]{1,100}+:""",
+    ("smbclient",): r"-U [\w.\\/-]{1,100}+%",
+    ("htpasswd",): r"-\w{0,3}b\w{0,3} \S{1,200}+ \S{1,100}+ ",
+    ("openssl",): r"(?:-k |-pass\w{0,3} pass:)",
+}
+_CARD = re.compile(r"(?<![\d-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\d-])")
+_CARD_REACH = 80  # how far from a word such as "card" its number may stand
+
+
+@dataclass(frozen=True)
+class _Format:
+    """The pattern is tried only where an opening stands, which is far faster than a search."""
+
+    openings: tuple[str, ...]  # every way a match can begin, in lower case
+    pattern: str  # with a group named secret
+    is_secret: Callable[[str], bool] = lambda value: not is_stand_in(value, quoted=True)
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+
+def formatted_secrets(text: str, folded: str) -> Iterator[Span]:
+    for known in _FORMATS:
+        for opening in known.openings:
+            start = folded.find(opening)
+            while start >= 0:
+                match = known.regex.match(text, start)
+                if match and known.is_secret(match["secret"]):
+                    yield match.span("secret")
+                start = folded.find(opening, match.end() if match else start + 1)
+    for card in _CARD.finditer(text):
+        near = text[max(card.start() - _CARD_REACH, 0) : card.end() + _CARD_REACH]
+        if _passes_luhn(card[0]) and Cue.PAYMENT_CARD.found_in(near):
+            yield card.span()
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def _is_key(value: str) -> bool:
+    """Tells a key from a mask, or from a name such as sk-learn-compatible-estimators."""
+    return not re.fullmatch(r"[a-z]{1,15}(?:[-_][a-z]{1,15})*+|[\w-]{1,14}?[xX]{8,}+", value)
+
+
+def _is_filled_in(value: str) -> bool:
+    return not is_stand_in(value, quoted=True) and value.lower() not in ("pass", "password", "pwd", "token")
+
+
+def _is_token(value: str) -> bool:
+    return bool(shape_of(value) & STRONG)
+
+
+def _any_of(openings: tuple[str, ...]) -> str:
+    return f"(?:{'|'.join(map(re.escape, openings))})"
+
+
+_FORMATS = (
+    _Format(
+        ("-----begin ",),
+        # The end is optional: a key cut short is still a secret.
+        rf"(?P<secret>-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----(?:{_PEM_GAP}(?:{_PEM_LINE}))++"
+        rf"(?:(?:{_PEM_GAP}[A-Za-z0-9+/=.]++){{0,8}}+{_PEM_GAP}-----END [A-Z ]{{1,40}}-----)?)",
+        lambda _value: True,
+    ),
+    *(
+        _Format(
+            tuple(map(str.lower, prefixes)), rf"(?a){_START}(?P<secret>{_any_of(prefixes)}{rest})", _is_key
+        )
+        for prefixes, rest in _KEY_FORMATS.items()
+    ),
+    *(
+        _Format(programs, rf"{_any_of(programs)}[^\n|;]{{0,200}}?(?<= ){flag}{_ARGUMENT}", _is_filled_in)
+        for programs, flag in _PASSWORD_FLAGS.items()
+    ),
+    _Format((":aa",), r"(?a)(?<=\d{8}):(?P<secret>AA[\w-]{30,}+)"),  # a Telegram bot
+    _Format(
+        ("hooks.slack.com", "discord"),
+        r"(?a)(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,}+)",
+    ),
+    _Format(("://",), r"://[^\s:/@]{0,100}+:(?P<secret>[^\s/\"]{1,200})@(?=[\w\[])", _is_filled_in),
+    _Format(
+        ("echo ",), rf"""echo (?:-n )?{_ARGUMENT}['"]? ?\| ?(?:sudo -S|[^\n]{{0,100}}--password-stdin)"""
+    ),
+    _Format(("echo ",), r"""echo ['"]?\w{1,40}+:(?P<secret>[^\s'"]{1,200}+)['"]? ?\| ?(?:sudo )?chpasswd"""),
+    _Format(
+        ("identified ",), rf"""(?i)identified (?:with \w{{1,40}}+ )?by (?=['"]){_ARGUMENT}""", _is_filled_in
+    ),
+    _Format(("convertto-securestring ",), rf"""(?i)convertto-securestring (?=['"]){_ARGUMENT}"""),
+    _Format(
+        ("auth=(", "basicauth(", ".login("),
+        rf"""(?i)(?:auth=|basicauth|\.login)\(['"][^'"\n]{{1,100}}+['"], ?(?=['"]){_ARGUMENT}""",
+        lambda value: shape_of(value, quoted=True) is not Shape.HARMLESS,
+    ),
+    _Format(
+        ("authorization",),
+        r"""(?ai)authorization\\?["']?[:=] *+\\?["']?(?:basic|bearer|token|bot) ++"""
+        r"""(?P<secret>[\w.~+/=-]{8,}+)""",
+        lambda value: shape_of(value, quoted=True) is not Shape.HARMLESS,
+    ),
+    _Format(("bearer ",), r"(?ai)bearer ++(?P<secret>[\w.~+/=-]{12,}+)", _is_token),
+    _Format(
+        ("cookie:",),
+        r"(?ai)cookie:[^\n]{0,200}?(?:sess|sid|auth)\w{0,20}+=(?P<secret>[\w.%+/=-]{12,}+)",
+        _is_token,
+    ),
+    _Format(("sig=", "signature="), r"(?ai)(?<=[?&-])sig(?:nature)?=(?P<secret>[\w%+/=-]{20,}+)", _is_token),
+    _Format(("cvv", "cvc"), r"(?i)cv[vc]2?[^\d\n]{1,12}?(?P<secret>\d{3,4})(?![\d-])"),
+)
