@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from engine.clients.events import PROMPT, SESSION_START, Client, HookEvent
+from engine.clients.events import CONTEXT_LIMITS, PROMPT, SESSION_START, Client, HookEvent
 from engine.context import Context
 from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
@@ -38,5 +38,5 @@ def hook_answer(
     # The client keeps each packet in its history until it compacts.
     served = context.store.query("recall/refs_served", agent=context.agent, session=hook.session_id, at=at)
     window = Window(hook.session_id, refs=frozenset(ref for (ref,) in served))
-    request = PacketRequest(context.viewer, prompt, window)
+    request = PacketRequest(context.viewer, prompt, window, resume=starts_afresh, size=CONTEXT_LIMITS[client])
     return HookAnswer(hook.answer(packet_for(context, request).text))

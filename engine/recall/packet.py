@@ -4,7 +4,6 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from engine.access import Viewer
 from engine.context import Context
@@ -13,9 +12,10 @@ from engine.recall.curator import Curator
 from engine.recall.gate import Need, judge
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
-from engine.recall.render import PREAMBLE, Line, Section, heading, render
+from engine.recall.render import PREAMBLE, Line, Section, heading, naming_openclaw, render
 from engine.recall.sections import briefing, resumed_work
 from engine.recall.selection import Selection, Verdict
+from engine.recall.size_limit import SizeLimit
 from engine.recall.visible import VisibleContext, Window, quoted_as
 from engine.recall.why import Trace, log_packet
 from engine.settings import BriefingLimits, PacketSettings
@@ -28,13 +28,6 @@ _CHARS_PER_CANDIDATE = 90  # fewer than most lines take, so that ranking offers 
 _FEWEST_CANDIDATES = 20
 _LEAST_ROOM = 1_200  # two whole passages
 _LONGEST_PROMPT = 20_000
-
-
-class SizeLimit(NamedTuple):
-    """A client's limit on the text that it takes."""
-
-    bytes: int
-    encoding: str
 
 
 @dataclass(frozen=True)
@@ -116,6 +109,8 @@ class PacketBuilder:
         live = VisibleContext(self.store, viewer, self.request.window).live_passages()
         limit = max(self.settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
         ranking = self.ranker.rank(viewer, query, Filter(hidden=live), limit)
+        if viewer.audience.startswith("project:"):  # elsewhere, a line that names no client is OpenClaw's
+            ranking = replace(ranking, candidates=list(map(naming_openclaw, ranking.candidates)))
         return query, ranking, judge(query, ranking)
 
     def _sections(self, *, with_briefing: bool, with_work: bool) -> list[Section]:
@@ -170,7 +165,7 @@ def _cut_to_size(
     sections: list[Section], lines: list[Line], size: SizeLimit
 ) -> tuple[list[Section], list[Line]]:
     """Drops the weakest lines, and then the last sections, until the packet fits."""
-    while len(render(sections, lines).encode(size.encoding)) > size.bytes:
+    while not size.admits(render(sections, lines)):
         sections, lines = (sections, lines[:-1]) if lines else (sections[:-1], lines)
     return sections, lines
 

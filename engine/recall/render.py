@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from engine.recall.ranking import Candidate
+from engine.refs import RefKind, id_in
 from engine.sessions.speakers import speaker_label
 from engine.text.noise import PACKET_TITLE
 
@@ -59,7 +60,13 @@ def heading(path: str | None, day: date | None) -> str:
 
 
 def speaker_of(found: Candidate) -> str:
-    return "summary" if found.ref.startswith("s") else speaker_label(found.origin, found.speaker)
+    """Names who said it and, if that was outside OpenClaw, in which client and project."""
+    speaker = "summary" if id_in(found.ref, RefKind.SUMMARY) else speaker_label(found.origin, found.speaker)
+    return f"{speaker} ({found.context})" if found.context and found.shelf == "chat" else speaker
+
+
+def naming_openclaw(found: Candidate) -> Candidate:
+    return found._replace(context="OpenClaw") if found.shelf == "chat" and not found.context else found
 
 
 def render(sections: Sequence[Section], lines: Sequence[Line]) -> str:

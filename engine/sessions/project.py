@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -68,7 +69,9 @@ def _drafts(session: Session, message: Message) -> Iterator[Draft]:
         return
     chat, tools = (ScopeKey(session.agent, "", message.audience, shelf) for shelf in ("chat", "tools"))
     said = spoken_text(session, message)
-    yield from _as_drafts(message, said, chat, _spoken_spans(message, said))
+    client = SessionKey.parse(session.key).client_label
+    for draft in _as_drafts(message, said, chat, _spoken_spans(message, said)):
+        yield replace(draft, context=client) if client else draft
     traffic = (
         [(message.speaker or "tool", message.text)] if message.role == "toolResult" else tool_calls(message)
     )
