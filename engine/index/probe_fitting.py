@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from engine.index.model import EmbeddingModel
 
 EXAMPLES = Path(__file__).parent / "examples"
+SHIPPED_FITS = EXAMPLES / "fitted"  # those of the default model, to spare a first run half a minute
 _RIDGE = 0.1
 _NEWTON_STEPS = 12
 
@@ -46,7 +47,7 @@ def read_examples(path: Path) -> list[LabelledText]:
 def fit_probes(store: Store, model: "EmbeddingModel", folder: Path = EXAMPLES) -> None:
     """Stores the probes of each file of examples, unless those of this model and this file are there."""
     for path in sorted(folder.glob("*.tsv")):
-        digest = _digest(model, path)
+        digest = fit_digest(model, path)
         if read_state(store, state_name(path.stem), {}).get("digest") != digest:
             probes = _cached_fit(model, path, digest)
             fitted = {"model": model.identity, "digest": digest, "probes": probes}
@@ -56,17 +57,26 @@ def fit_probes(store: Store, model: "EmbeddingModel", folder: Path = EXAMPLES) -
 def probes_for(model: "EmbeddingModel", examples: str) -> dict[str, Probe]:
     """Gives one file's probes, for a caller that embeds its own texts and so needs no stored vectors."""
     path = EXAMPLES / f"{examples}.tsv"
-    fitted = _cached_fit(model, path, _digest(model, path))
+    fitted = _cached_fit(model, path, fit_digest(model, path))
     return {label: Probe(bytes.fromhex(direction), *rest) for label, (direction, *rest) in fitted.items()}
 
 
-def _digest(model: "EmbeddingModel", path: Path) -> str:
+def fit_digest(model: "EmbeddingModel", path: Path) -> str:
     return hashlib.sha256(model.identity.encode() + path.read_bytes()).hexdigest()[:24]
 
 
 def _cached_fit(model: "EmbeddingModel", path: Path, digest: str) -> StoredProbes:
+    with suppress(OSError):
+        return dict(json.loads((SHIPPED_FITS / f"{digest}.json").read_bytes()))
     with suppress(OSError, ValueError):
         return dict(json.loads(_cache_file(digest).read_bytes()))
+    probes = fit_examples(model, path)
+    with suppress(OSError):  # a read-only cache only costs the next home a fit of its own
+        write_atomically(_cache_file(digest), json.dumps(probes).encode())
+    return probes
+
+
+def fit_examples(model: "EmbeddingModel", path: Path) -> StoredProbes:
     examples = read_examples(path)
     if path.stem.startswith("prompts"):
         vectors = [model.embed_prompt(example.text)[1] for example in examples]
@@ -76,8 +86,6 @@ def _cached_fit(model: "EmbeddingModel", path: Path, digest: str) -> StoredProbe
     for label in sorted({label for example in examples for label in example.labels}):
         direction, scale, bias = fit_probe(vectors, [label in example.labels for example in examples])
         probes[label] = (direction.hex(), scale, bias)
-    with suppress(OSError):  # a read-only cache only costs the next home a fit of its own
-        write_atomically(_cache_file(digest), json.dumps(probes).encode())
     return probes
 
 
