@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.context import Caller, Context, Runtime
+from engine.forget.opening import finish_on_opening
 from engine.methods import Methods
 from engine.registry import command_named, invoke
 from engine.report import Result
@@ -26,7 +27,7 @@ class Engine(Methods):
         environ: Mapping[str, str] | None = None,
         clock: Clock = time.time,
     ) -> None:
-        self.runtime = Runtime(Settings.load(home, environ), clock)
+        self.runtime = Runtime(Settings.load(home, environ), clock, on_opening=finish_on_opening)
         self.caller = Caller(agent, Path(workspace) if workspace else None)
 
     def __enter__(self) -> Self:

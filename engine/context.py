@@ -1,7 +1,7 @@
 """What every command is given: the home's shared parts, and who is calling."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -44,12 +44,15 @@ class Caller:
 class Runtime:
     """What all callers of one home share. The file is opened on first use, and again after `close`."""
 
-    def __init__(self, settings: Settings, clock: Clock) -> None:
+    def __init__(
+        self, settings: Settings, clock: Clock, on_opening: Callable[[Store, Settings], None] | None = None
+    ) -> None:
         self.settings = settings
         self.clock = clock
         self.host_config = HostConfig.load(settings.env)
         self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
         self.serving = False  # the process outlives the call, so work may go on in the background
+        self._on_opening = on_opening
         self._opening = threading.Lock()
         self._store: Store | None = None
         self._embedder: Embedder | None = None
@@ -57,9 +60,10 @@ class Runtime:
     @property
     def store(self) -> Store:
         with self._opening:
-            self._store = self._store or Store(
-                self.settings.database, clock=self.clock, zone=self.settings.zone
-            )
+            if not self._store:
+                self._store = Store(self.settings.database, clock=self.clock, zone=self.settings.zone)
+                if self._on_opening:
+                    self._on_opening(self._store, self.settings)
             return self._store
 
     @property

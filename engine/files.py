@@ -42,11 +42,15 @@ def write_atomically(path: Path, content: bytes, *, before_replace: Callable[[],
         draft.unlink(missing_ok=True)
 
 
+def is_draft(path: Path) -> bool:
+    return bool(path.name.endswith(_DRAFT_SUFFIX) or _BARE_DRAFT.fullmatch(path.name)) and path.is_file()
+
+
 def remove_drafts(folder: Path) -> list[Path]:
     """Deletes the drafts that a killed writer left in a folder, and returns them."""
     removed = []
     for draft in sorted(folder.glob(".*")):
-        if (draft.name.endswith(_DRAFT_SUFFIX) or _BARE_DRAFT.fullmatch(draft.name)) and draft.is_file():
+        if is_draft(draft):
             with suppress(OSError), draft.open("rb") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 draft.unlink()

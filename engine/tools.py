@@ -85,9 +85,11 @@ TOOLS = (
     ),
     Tool(
         "memory_forget",
-        "Erase something for good, when the user asks. Call it first without `yes` to see what would go.",
+        "Erase something for good, when the user asks. Always preview first: call it without `yes`, and tell "
+        "the user what would go and what is only listed. To add listed refs, preview again with `also`. "
+        "Once the user agrees, call it with the preview's token as `plan`, and `yes`.",
         "forget",
-        optional=("ref", "query", "yes"),
+        optional=("ref", "query", "also", "plan", "yes"),
     ),
     Tool(
         "memory_lesson",

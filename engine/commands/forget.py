@@ -1,22 +1,36 @@
+from dataclasses import replace
+from functools import partial
 from typing import Annotated
+
+import msgspec
 
 from engine import limits
 from engine.compat.moon_layout import remove_layout
 from engine.context import Context
-from engine.errors import InputError, StoreError
-from engine.forget.erase import erase, scrub
+from engine.errors import EngineError, InputError, StoreError
+from engine.forget.corpus import Corpus
+from engine.forget.cutting import tombstone_of
+from engine.forget.erase import empty_wal, erase
+from engine.forget.finishing import finish_forgets
+from engine.forget.journal import JournalEntry
+from engine.forget.meaning import near_in_meaning
 from engine.forget.outcome import Forgotten
-from engine.forget.plan import plan_for
-from engine.forget.tally import tally
+from engine.forget.plan import ForgetPlan, make_plan
+from engine.forget.previews import clear_previews, previewed, save_preview
+from engine.forget.reporting import erased_outcome, previewed_outcome
+from engine.forget.target import ForgetRequest
+from engine.refs import Ref
 from engine.registry import command
 from engine.spool import deliver_spool
+from engine.store.rotation import clear_rotating
 from engine.workspace.sync import sync
 
 
 @command(
     "Markdown memory",
     "forget f3",
-    'forget --query "passport number" --yes',
+    'forget --query "passport number" --also m12',
+    "forget --plan 3f9a1c2b7d4e --yes",
     "forget --session-id 5d1f8dbd --yes",
     arguments=("ref",),
 )
@@ -25,27 +39,74 @@ def forget(
     ref: Annotated[str | None, "A ref that recall printed, such as f3, m12 or d5:12."] = None,
     *,
     session_id: Annotated[str | None, "A whole session, by the host's id."] = None,
-    query: Annotated[str | None, "Every sentence that holds all of these words."] = None,
+    query: Annotated[
+        str | None, "Every sentence that holds these words as typed, in any letter case."
+    ] = None,
+    also: Annotated[list[str] | None, "Refs to erase with it, from those that a preview listed."] = None,
+    plan: Annotated[str | None, "A preview's token: erase exactly what it showed, or refuse."] = None,
     yes: Annotated[bool, "Erase it. Without this, only show what would go."] = False,
 ) -> Forgotten:
-    """Erase something for good, with its earlier values, its copies and the assistant's echoes of it."""
-    if sum(map(bool, (ref, session_id, query))) != 1:
+    """Erase something for good, with its exact copies and what was derived from it. List what may belong."""
+    named = sum(map(bool, (ref, session_id, query)))
+    if named > 1 or not (named or plan):
         raise InputError("name one thing to forget: a ref, --session-id or --query")
     limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
-    cause = context.cause("forget")
+    actor = context.cause("forget").actor
+    request = ForgetRequest(ref, (session_id,) if session_id else (), query)
+    if plan and not named:
+        request = previewed(context.settings.home, plan)
+    request = replace(request, also=(*request.also, *(also or ())))
+
     stuck = deliver_spool(context)
-    session = context.session(session_id) if session_id else None
     context.store.flush()
+    finish_forgets(context.store, context.settings)
     sync(context.notes)
-    with context.store.writing() if yes else context.store.reading():
-        plan = plan_for(context.notes, context.agent, ref=ref, session=session, query=query)
-        outcome = tally(plan, erased=yes)
-        if yes:
-            outcome.audit = erase(plan, cause, context.settings)
-    outcome.out_of_reach = [*_out_of_reach(context), *map(str, stuck)]
-    if yes:
-        _clear_leftovers(context, outcome)
+    outcome = _erase(context, request, plan, actor) if yes else _preview(context, request)
+    outcome.out_of_reach[:0] = [*_out_of_reach(context), *map(str, stuck)]
     outcome.describe()
+    return outcome
+
+
+def _plan(context: Context, request: ForgetRequest) -> tuple[Corpus, ForgetPlan]:
+    corpus = Corpus.read(context.notes, context.agent)
+    return corpus, make_plan(corpus, request, partial(near_in_meaning, context))
+
+
+def _preview(context: Context, request: ForgetRequest) -> Forgotten:
+    with context.store.reading():
+        outcome = previewed_outcome(*_plan(context, request))
+    if outcome.excerpts or not request.query:  # a query that found nothing is in no file yet, and stays so
+        save_preview(context.settings.home, outcome.token, request)
+    return outcome
+
+
+def _erase(context: Context, request: ForgetRequest, token: str | None, actor: str) -> Forgotten:
+    store, home, entry = context.store, context.settings.home, None
+    ref = Ref.parse(request.ref or "")
+    try:
+        with store.writing():
+            corpus, plan = _plan(context, request)
+            if token and token != plan.token:
+                raise InputError(
+                    "memory has changed since that preview, so nothing was erased; preview it again"
+                )
+            tombstone = tombstone_of(corpus, plan, actor, str(ref) if ref else None)
+            outcome = erased_outcome(corpus, plan, tombstone)
+            entry = JournalEntry.begin(home, msgspec.json.encode(tombstone))
+            outcome.audit = erase(context.notes, context.settings, entry.name, tombstone, on_disk=True)
+    except EngineError:
+        if entry:
+            entry.abandon()  # all was rolled back, and the caller is told so
+        raise
+    if remove_layout(home):
+        outcome.out_of_reach.append(f"Moon's own files in {home}, such as raw/")
+    clear_previews(home)
+    clear_rotating(home)
+    try:
+        empty_wal(store)
+    except StoreError as error:
+        outcome.issues.append(f"it is out of memory, but its bytes may remain until the next forget: {error}")
+    entry.finish()
     return outcome
 
 
@@ -53,21 +114,12 @@ def _out_of_reach(context: Context) -> list[str]:
     home = context.settings.home
     places = [
         f"OpenClaw's own transcripts, under {context.host_config.state_dir}",
+        "the recent messages that OpenClaw itself quotes to the model on a channel such as Telegram",
         "the chat service, and the model providers that were sent it",
         "copies that you exported, and your own backups",
     ]
-    if any((home / "backups").glob("*")):
-        places.append(f"the backups in {home / 'backups'}")
+    if any(path.is_file() for path in (home / "backups").glob("*")):
+        places.append(f"the backups in {home / 'backups'}; restoring one here erases it again")
     if (context.workspace / ".git").exists():
         places.append(f"the Git history of {context.workspace}")
     return places
-
-
-def _clear_leftovers(context: Context, outcome: Forgotten) -> None:
-    if remove_layout(context.settings.home):
-        outcome.out_of_reach.append(f"Moon's own files in {context.settings.home}, such as raw/")
-    context.store.flush()
-    try:
-        scrub(context.store)
-    except StoreError as error:
-        outcome.issues.append(f"it is out of memory, but its bytes may remain until the next forget: {error}")

@@ -5,6 +5,7 @@ from typing import Annotated
 from engine.commands import DryRun
 from engine.commands.backup import Backup
 from engine.context import Context
+from engine.forget.finishing import missed_by
 from engine.host.arrival import Arrival
 from engine.host.backup import newest_backup, put_back, verified
 from engine.host.bundle import Bundle, is_bundle, opened_bundle
@@ -37,7 +38,7 @@ def restore(
     with opened_bundle(source, context.settings.home) as (bundle, database):
         result = _restore_database(context, source, database, dry_run)
         if not dry_run:
-            _unpack(context, bundle, result)
+            _unpack(context, bundle, Arrival(missed_by(database, context.settings.home)), result)
     return result
 
 
@@ -45,6 +46,8 @@ def _restore_database(context: Context, source: Path, database: Path, dry_run: b
     contents = verified(database, context.settings.database)
     result = Restored(source, contents.messages, contents.bytes)
     result.details.append(f"{'would restore' if dry_run else 'restored'} {source}: {contents}")
+    if later := len(missed_by(database, context.settings.home)):
+        result.details.append(f"forgets made since that backup, which it loses too: {later}")
     if not dry_run:
         context.runtime.close()
         result.replaced = put_back(database, context.settings.database)
@@ -53,8 +56,7 @@ def _restore_database(context: Context, source: Path, database: Path, dry_run: b
     return result
 
 
-def _unpack(context: Context, bundle: Bundle, result: Restored) -> None:
-    arrival = Arrival()
+def _unpack(context: Context, bundle: Bundle, arrival: Arrival, result: Restored) -> None:
     arrival.write_home_files(bundle, context.settings)
     context.runtime.reload(context.settings.env)
     arrival.write_workspaces(bundle, context)

@@ -1,1 +1,5 @@
-"""Forgetting: name a target, find its copies and echoes, and erase them all in one transaction."""
+"""Forgetting. What is certain is erased, and what is only alike is listed for the owner.
+
+`corpus` reads all that is stored. `plan` chooses from it, by way of `target`, `provenance`, `related` and
+`traces`. `tombstone` restates a plan without its words, `journal` keeps that, and `erase` carries it out.
+"""

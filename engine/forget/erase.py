@@ -1,68 +1,116 @@
-"""Carries out a plan, and then clears the bytes that deleted rows leave in the file."""
+"""Carries out a tombstone, in the database and in the files."""
 
-from dataclasses import replace
-from datetime import date
+import json
 
-from engine.distill.norm import Norm
 from engine.errors import StoreError
-from engine.forget.plan import ForgetPlan
+from engine.files import remove_drafts
+from engine.forget.messages import chats_holding
+from engine.forget.notes import editable_paths
+from engine.forget.pages import cut_page
+from engine.forget.tombstone import Tombstone
 from engine.sessions import summaries, window
-from engine.sessions.blanking import blank
+from engine.sessions.blanking import cut_messages
 from engine.sessions.chat import Chat
 from engine.sessions.cut import Budget
-from engine.sessions.project import reset_before
+from engine.sessions.record import find_session
 from engine.settings import Settings
 from engine.store import audit
 from engine.store.audit import Cause
 from engine.store.connection import explained
 from engine.store.database import Store
-from engine.store.maintenance_models import SessionDay
-from engine.store.models import Session
-from engine.store.summary_models import Summary
+from engine.store.forget_models import Forget
+from engine.store.models import Message, Session
+from engine.store.workspace_models import Audit, Document
+from engine.text.edits import text_digest
 from engine.workspace.changes import Pages, change
+from engine.workspace.folder import Workspace
+from engine.workspace.importing import Version, import_versions
+from engine.workspace.page import Page
 
 
-def erase(plan: ForgetPlan, cause: Cause, settings: Settings) -> str:
-    """Needs `store.writing()`, held since the plan was made. Returns the audit row's ref."""
-    workspace = plan.target.workspace
-    store = workspace.store
-    moments = store.query("forget/message_moments", ids=list(plan.messages))
-    blank(store, list(plan.messages))
-    for chat in _chats(store, plan, moments):
+def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombstone, *, on_disk: bool) -> str:
+    """Erase all that a tombstone names, and return the audit row's ref. Needs `store.writing()`.
+
+    With `on_disk` false, only the database's copy of the Markdown is cut.
+    """
+    store, cause = workspace.store, Cause(tombstone.actor, "forget", undoable=False)
+    Forget.insert(
+        name=name, token=tombstone.token, at=tombstone.at, ref=tombstone.ref
+    ).on_conflict_ignore().execute()
+    messages = cut_messages(store, name, tombstone.messages)
+    for chat in _chats(store, tombstone, messages):
         summaries.rewrite(store, chat, Budget.of(settings.context, None))
-    norm = Norm(workspace, cause.actor, settings.distill.topic_discovery)
-    # Written again before the sweep, since a block with a line cut out would pass for a person's edit.
-    for session_id, day in {(session_id, str(store.day_of(at))) for session_id, at in moments}:
-        if SessionDay.get_or_none(session_id=session_id, day=day, written=True):
-            norm.write(Session.get_by_id(session_id), date.fromisoformat(day))
-
-    def cut(pages: Pages) -> None:
-        for sweep in plan.sweeps:
-            plan.sweep(pages[sweep.page.path]).apply()
-
-    audit_ref = change(workspace, replace(cause, undoable=False), cut).audit
+    audit_ref = None
+    if on_disk:
+        audit_ref = _cut_files(workspace, cause, tombstone)
+    else:
+        _cut_stored_files(workspace, tombstone)
     store.query(
         "forget/drop_traces",
-        facts=list(plan.facts),
-        packets=list(plan.packets),
-        trimmed=list(plan.trimmed),
-        changes=list(plan.changes),
+        workspace=workspace.name,
+        facts=tombstone.facts,
+        messages=[message.id for message in messages],
+        packets=tombstone.packets,
+        packets_since=tombstone.packets_since,
+        trimmed=tombstone.trimmed,
+        changes=tombstone.changes,
     )
+    _drop_file_names(workspace, tombstone)
     store.query("index/purge")
-    window.shed_all(store, plan.agents)
-    refs = [f"m{id}" for id in sorted(plan.messages)]
+    window.shed_all(store, tombstone.agents)
+    refs = [f"m{message.id}" for message in messages]
     return audit_ref or audit.record(store, cause, workspace=workspace.name, refs=refs).ref
 
 
-def _chats(store: Store, plan: ForgetPlan, moments: list[tuple[int, int]]) -> list[Chat]:
-    chats = {(session_id, reset_before(store, session_id, at)) for session_id, at in moments}
-    chats.update((row.session_id, row.reset_at) for row in map(Summary.get_by_id, plan.summaries))
-    return [Chat(Session.get_by_id(session_id), began) for session_id, began in sorted(chats)]
-
-
-def scrub(store: Store) -> None:
-    """Empties the WAL, where old pages outlive secure_delete. Call it outside a transaction."""
+def empty_wal(store: Store) -> None:
+    """Empty the WAL, where old pages outlive secure_delete. Call it outside a transaction."""
+    store.flush()
     with explained(store.path):
         is_busy, _, _ = store.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get
     if is_busy:
         raise StoreError(f"another program is still reading an old state of {store.path}")
+
+
+def _chats(store: Store, tombstone: Tombstone, messages: list[Message]) -> list[Chat]:
+    chats = chats_holding(store, [message.id for message in messages])
+    for agent, name, began in tombstone.chats:
+        if session := find_session(agent, name):
+            chats.add((session.id, began))
+    return [Chat(Session.get_by_id(session_id), began) for session_id, began in sorted(chats)]
+
+
+def _cut_files(workspace: Workspace, cause: Cause, tombstone: Tombstone) -> str | None:
+    paths = editable_paths(workspace)
+    for folder in {workspace.root, *((workspace.root / path).parent for path in paths)}:
+        remove_drafts(folder)
+    holding = set(
+        workspace.store.query("forget/paths_of_facts", workspace=workspace.name, facts=tombstone.whole_facts)
+    )
+
+    def cut(pages: Pages) -> None:
+        for path in paths:
+            if (file := tombstone.files.get(text_digest(path))) or (path,) in holding:
+                cut_page(pages[path], file, tombstone.whole_facts)
+
+    return change(workspace, cause, cut).audit
+
+
+def _cut_stored_files(workspace: Workspace, tombstone: Tombstone) -> None:
+    holding = set(
+        workspace.store.query("forget/paths_of_facts", workspace=workspace.name, facts=tombstone.whole_facts)
+    )
+    for row in Document.select(Document.path).filter(workspace=workspace.name):
+        if (file := tombstone.files.get(text_digest(row.path))) or (row.path,) in holding:
+            page = Page(row.path, workspace.stored(row.path))
+            cut_page(page, file, tombstone.whole_facts)
+            import_versions(workspace, [Version(row.path, page.content())])
+
+
+def _drop_file_names(workspace: Workspace, tombstone: Tombstone) -> None:
+    """Take the names of deleted files out of the audit trail."""
+    removed = {digest for digest, file in tombstone.files.items() if file.is_removed}
+    for row in Audit.select().filter(workspace=workspace.name) if removed else ():
+        digests = audit.digests_of(row)
+        kept = {path: pair for path, pair in digests.items() if text_digest(path) not in removed}
+        if kept != digests:
+            Audit.update(files=json.dumps(kept, ensure_ascii=False)).where(Audit.id == row.id).execute()

@@ -1,143 +1,77 @@
-"""Everything that forgetting a target would remove. Making the plan changes nothing."""
+"""The plan of a forget: plain data, which making changes nothing."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from hashlib import blake2b
 
-from engine.errors import EngineError
-from engine.forget.conversations import Conversations, words_of_people
-from engine.forget.markdown import Sweep, swept_paths, words_of
-from engine.forget.target import Target
-from engine.forget.wording import Reading
-from engine.store.models import Agent, ServedPacket, Session
-from engine.store.summary_models import Summary, TrimmedResult
-from engine.store.workspace_models import Audit, AuditHunk, Document, Fact
-from engine.workspace.folder import Workspace
-from engine.workspace.page import Page, split_lines
-
-_REF = re.compile(r"\b[mfs]\d++\b")  # a packet's refs carry more, as in work:m12 and m12#3f
+from engine.forget import provenance
+from engine.forget.copies import copies_of
+from engine.forget.corpus import Corpus
+from engine.forget.erasure import Erasure, Related, merged
+from engine.forget.items import Author, Item, NoteItem
+from engine.forget.related import NearInMeaning, related_to
+from engine.forget.scaffolding import scaffolding_of
+from engine.forget.target import ForgetRequest, Target, find_target
+from engine.forget.traces import Holds, Traces, traces_of
+from engine.forget.wording import Likeness, Wording
 
 
 @dataclass(frozen=True)
-class Files:
-    pages: list[Page]
-    unreadable: list[str]  # why, for each file that could not be looked at
-
-    @classmethod
-    def read(cls, workspace: Workspace) -> "Files":
-        files = cls([], [])
-        for path in swept_paths(workspace):
-            try:
-                files.pages.append(Page(path, workspace.read(path)))
-            except EngineError as error:
-                files.unreadable.append(str(error))
-        return files
-
-    def words(self) -> Iterator[str]:
-        return (words_of(line) for page in self.pages for line in page.readable_lines())
-
-
 class ForgetPlan:
-    """Needs an open transaction."""
-
-    def __init__(self, target: Target, files: Files) -> None:
-        self.target = target
-        self.matcher = target.matcher()
-        self.unreadable = files.unreadable
-        self.agents = _agents_sharing(target.workspace.name, target.agent)
-        conversations = Conversations(target, self.matcher, self.agents)
-        conversations.find_quotes()
-        self.kept = [f"m{id}" for id in conversations.kept]
-        for page in files.pages:
-            self._keep_rest_of(page)
-        conversations.find_echoes()
-        self.messages = conversations.doomed
-        self.sweeps = [sweep for sweep in map(self.sweep, files.pages) if sweep.cuts]
-        self.facts = self._facts()
-        self.summaries = self._summaries()
-        self.trimmed = self._trimmed()
-        self.packets = self._packets()
-        self.changes = self._changes()
-
-    def sweep(self, page: Page) -> Sweep:
-        sweep = Sweep(page, self.target, self.matcher, self.messages)
-        sweep.find()
-        return sweep
-
-    def _keep_rest_of(self, page: Page) -> None:
-        sweep = Sweep(page, self.target, self.matcher)
-        sweep.find()
-        lines = dict(sweep.originals())
-        whole = Reading("\n".join(lines.values()))
-        self.matcher.keep(whole)
-        if self.matcher.may_be_in(whole):
-            alike = (line for line, text in lines.items() if self.matcher.resembles(Reading(text)))
-            self.kept += [f"{page.path}:{line + 1}" for line in alike]
-
-    def _facts(self) -> set[int]:
-        """Those that lose any text, and the traces of those that a person deleted."""
-        name = self.target.workspace.name
-        found = set(self.target.facts)
-        for sweep in self.sweeps:
-            document = Document.select(Document.id).filter(workspace=name, path=sweep.page.path)
-            held = Fact.select(Fact.id, Fact.line).where(Fact.document_id.in_(document))
-            found.update(fact.id for fact in held if fact.line - 1 in sweep.cuts)
-        deleted = Fact.select().filter(workspace=name).where(Fact.document_id.is_null())
-        found.update(fact.id for fact in deleted if self.matcher.touches(f"{fact.key or ''} {fact.topic}"))
-        return found
-
-    def _summaries(self) -> set[int]:
-        sessions = Session.select(Session.id).where(Session.agent.in_(self.agents))
-        rows = Summary.select().where(Summary.session_id.in_(sessions))
-        return self.target.summaries | {row.id for row in rows.iterator() if self.matcher.touches(row.text)}
-
-    def _trimmed(self) -> set[str]:
-        found = set(self.target.trimmed)
-        for row in TrimmedResult.select().where(TrimmedResult.agent.in_(self.agents)).iterator():
-            if row.message_id in self.messages or self.matcher.echoes(Reading(row.text or "")):
-                found.add(row.ref)
-        return found
-
-    def _packets(self) -> set[int]:
-        kinds = {"m": self.messages, "f": self.facts, "s": self.summaries}
-        refs = {f"{letter}{id}" for letter, ids in kinds.items() for id in ids}
-        session = self.target.session
-        return {
-            packet.id
-            for packet in ServedPacket.select().where(ServedPacket.agent.in_(self.agents)).iterator()
-            if (session and (packet.agent, packet.session) == (session.agent, session.name))
-            or refs.intersection(_REF.findall(packet.refs))
-            or self.matcher.touches(f"{packet.query}\n{packet.text}")
-        }
-
-    def _changes(self) -> set[int]:
-        """The audit rows whose hunks or reason hold the target."""
-        refs = {f"f{id}" for id in self.facts}
-        rows = Audit.select().filter(workspace=self.target.workspace.name)
-        found = {row.id for row in rows if refs & set(row.refs.split()) or self.matcher.touches(row.reason)}
-        cut = {line.strip() for sweep in self.sweeps for line in sweep.cut_lines()} - {""}
-        for hunk in AuditHunk.select().where(AuditHunk.audit_id.in_(rows.select(Audit.id))).iterator():
-            lines = split_lines(b"\n".join([hunk.removed, hunk.added]).decode(errors="replace"))
-            text = "\n".join(map(words_of, lines))
-            if cut.intersection(map(str.strip, lines)) or self.matcher.touches(text):
-                found.add(hunk.audit_id)
-        return found
+    target: Target
+    erasures: list[Erasure]
+    traces: Traces
+    related: list[Related]
+    token: str  # the same for as long as the erasures are
+    holds: Holds  # tells whether some other text has the words
 
 
-def plan_for(
-    workspace: Workspace, agent: str, *, ref: str | None, session: Session | None, query: str | None
-) -> ForgetPlan:
-    target, files = Target(workspace, agent), Files.read(workspace)
-    if ref:
-        target.add_ref(ref)
-    if session:
-        target.add_session(session)
-    if query:
-        target.add_query(query, chain(files.words(), words_of_people(agent)))
-    return ForgetPlan(target, files)
+def make_plan(corpus: Corpus, request: ForgetRequest, near: NearInMeaning) -> ForgetPlan:
+    target = find_target(corpus, request)
+    links = provenance.links_of(corpus)
+    erased = merged([*target.erasures, *provenance.replies_to(corpus, target)])
+
+    # The words being forgotten: the target's, and those at the other end of a fact's link.
+    sources = list(provenance.sources_of_facts(links, erased))
+    erased = merged([*erased.values(), *sources])
+    drawn = list(provenance.drawn_from(links, erased))
+    wordings = [
+        *target.wordings,
+        *(Wording.of(source.erased_text, source.item) for source in sources),
+        *(Wording.of(link.text, link.message) for link in drawn),
+    ]
+    sentences = [sentence for wording in wordings for sentence in wording.sentences]
+    common = provenance.common_terms(corpus, {term for sentence in sentences for term in sentence.terms})
+    likeness = Likeness(sentences, common)
+
+    # Where they went from there. Each step starts from all that the steps before it found.
+    erased = merged([*erased.values(), *provenance.erase_drawn(corpus, drawn), *copies_of(corpus, wordings)])
+    erased = merged([*erased.values(), *provenance.repeats_in_turns(corpus, erased, likeness)])
+    erased = merged([*erased.values(), *provenance.repeats_of_packets(corpus, erased, likeness)])
+    erased = merged([*erased.values(), *provenance.in_previews(corpus, erased, likeness)])
+    erased = merged([*erased.values(), *provenance.quoting_lines(corpus, erased)])
+    token = _token(corpus, target, erased)
+    erased = merged([*erased.values(), *scaffolding_of(corpus, erased)])
+
+    related = related_to(corpus, target, erased, links, likeness, near)
+    holds = Holds(target, wordings)
+    traces = traces_of(corpus, target, erased, holds)
+    return ForgetPlan(target, list(erased.values()), traces, related, token, holds)
 
 
-def _agents_sharing(workspace: str, agent: str) -> list[str]:
-    """Another agent that reads these files may have repeated them."""
-    return sorted({agent, *(row.name for row in Agent.select().filter(workspace=workspace))})
+def _may_appear_meanwhile(corpus: Corpus, item: Item) -> bool:
+    """Between a preview and its answer, the preview's own turn is recorded and daily files are written."""
+    is_quotation = isinstance(item, NoteItem) and item.author is Author.PROGRAM and item.citation
+    return bool(is_quotation) or corpus.is_preview(item)
+
+
+def _token(corpus: Corpus, target: Target, erased: provenance.Erased) -> str:
+    """Digest what would go. Line numbers are left out, so that edits elsewhere in a file do not count."""
+    parts = sorted(
+        repr(
+            (each.item.path if isinstance(each.item, NoteItem) else each.item.ref, each.item.text, each.spans)
+        )
+        for each in erased.values()
+        if not _may_appear_meanwhile(corpus, each.item)
+    )
+    named = [sorted(group) for group in (target.files, target.facts, target.summaries, target.trimmed)]
+    return blake2b(repr([corpus.agent, parts, named]).encode(), digest_size=6).hexdigest()

@@ -1,198 +1,216 @@
-"""What a ref, a session or a query names, before its copies are looked for."""
+"""What the owner named: a ref, a session, or words."""
 
-import json
-import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from engine.errors import InputError, NotFound
-from engine.forget.wording import Matcher, Reading, Wording, keywords, wordings_of
-from engine.sessions.project import spoken_text, tool_calls
+from engine.forget.corpus import Corpus
+from engine.forget.erasure import Erasure
+from engine.forget.items import Item, MessageItem, NoteItem
+from engine.forget.notes import NoteFile, labels_in
+from engine.forget.phrase import Phrase
+from engine.forget.wording import Wording
+from engine.refs import Ref, RefKind
+from engine.sessions.copies import held_by
+from engine.sessions.record import find_session
+from engine.store.forget_models import Forget
 from engine.store.models import Message, Session
 from engine.store.summary_models import Summary, TrimmedResult
-from engine.store.workspace_models import Document, Fact
+from engine.store.workspace_models import Fact
 from engine.text.redact import redact
-from engine.workspace.blocks import BlockKind, read_blocks, without_comments
-from engine.workspace.changes import Pages
-from engine.workspace.editing import find_entry
-from engine.workspace.entries import item_text, read_entries
-from engine.workspace.facts import get_fact
-from engine.workspace.folder import Workspace
-from engine.workspace.page import read_lines
+from engine.workspace.blocks import BlockKind
 
-PEOPLE = ("owner", "person")
+NAMED = "named"
 
-_REF = re.compile(r"([mfsd])(\d{1,17})(?::(\d{1,9}))?|t[0-9a-f]{12}")
-_SAVING_TOOLS = ("memory_remember", "memory_correct", "memory_lesson")
+
+@dataclass(frozen=True)
+class ForgetRequest:
+    ref: str | None = None
+    sessions: tuple[str, ...] = ()  # by the host's ids
+    query: str | None = None
+    also: tuple[str, ...] = ()  # refs that the owner added from a preview's list
 
 
 @dataclass
 class Target:
-    """Its methods need an open transaction, and a workspace that has just been imported."""
-
-    workspace: Workspace
-    agent: str
-    query: str = ""
-    session: Session | None = None
-    messages: set[int] = field(default_factory=set)
-    facts: dict[int, Fact] = field(default_factory=dict)
+    erasures: list[Erasure] = field(default_factory=list)
+    wordings: list[Wording] = field(default_factory=list)
+    prompts: list[MessageItem] = field(default_factory=list)  # those whose replies go with them
+    matches: list[Erasure] = field(default_factory=list)  # of the query
+    phrase: Phrase | None = None
+    sessions: set[str] = field(default_factory=set)
+    files: set[str] = field(default_factory=set)  # to be deleted
+    facts: set[int] = field(default_factory=set)  # whose lines a person has already deleted
     summaries: set[int] = field(default_factory=set)
     trimmed: set[str] = field(default_factory=set)
-    note: tuple[str, list[str]] | None = None  # a path, and a run of its lines
-    said: set[Wording] = field(default_factory=set)
-    overheard: set[Wording] = field(default_factory=set)
-
-    def matcher(self) -> Matcher:
-        return Matcher(self.said, self.overheard, self.query)
-
-    def add_ref(self, given: str) -> None:
-        ref = _REF.fullmatch(given.strip(" []").lower())
-        if not ref:
-            raise InputError(f"{given!r:.40} is not a ref such as m12, f3 or d5:12; for words, use --query")
-        if ref[1] == "f":
-            self._add_fact(get_fact(self.workspace, ref[0]))
-        elif ref[1] == "m":
-            self._add_message(int(ref[2]))
-        elif ref[1] == "s":
-            self._add_summary(int(ref[2]))
-        elif ref[1] == "d":
-            self._add_note(int(ref[2]), int(ref[3] or 0))
-        else:
-            self._add_trimmed(ref[0])
-
-    def add_session(self, session: Session) -> None:
-        self.session = session
-        for message in Message.select().filter(session_id=session.id, forgotten=0).iterator():
-            self.messages.add(message.id)
-            if message.origin in PEOPLE:
-                self.said.update(wordings_of(spoken_text(session, message), is_named=False))
-            for text in _saved_by(message):
-                self.said.update(wordings_of(text))
-        self._add_facts_drawn_from({f"m{id}" for id in self.messages})
-
-    def add_query(self, query: str, texts: Iterable[str]) -> None:
-        """`texts` is what people wrote. Each sentence that the query finds there is then a statement."""
-        if not keywords(query):
-            raise InputError("the query has no word to go by; give a name, a number or a phrase")
-        self.query = query
-        self.said.update(wordings_of(query))
-        matcher = Matcher((), query=query)
-        for text in filter(matcher.answers_query, map(Reading, texts)):
-            found = filter(matcher.answers_query, text.sentences)
-            self.said.update(Wording.of(sentence.text) for sentence in found)
-        for fact in self._facts():
-            is_named = matcher.answers_query(Reading(fact.title or ""))
-            if is_named or all(map(matcher.answers_query, Reading(fact.text).sentences)):
-                self._add_fact(fact)
-
-    def _facts(self) -> list[Fact]:
-        held = Fact.select().filter(workspace=self.workspace.name).where(Fact.document_id.is_null(False))
-        return [fact for fact in held if not is_anothers(fact.scope, fact.agent, self.agent)]
-
-    def _add_fact(self, fact: Fact) -> None:
-        """With its earlier values, and the message it was drawn from."""
-        if is_anothers(fact.scope, fact.agent, self.agent):
-            raise NotFound(f"{fact.ref} is private to another agent; pass --agent")
-        waiting = [fact]
-        while waiting:
-            value = waiting.pop()
-            self.facts[value.id] = value
-            self._add_text(find_entry(Pages(self.workspace), value)[1].statement.text)
-            waiting.extend(Fact.select().where(Fact.superseded_by == value.id))
-
-    def _add_facts_drawn_from(self, refs: set[str]) -> None:
-        for fact in self._facts():
-            if fact.source in refs:
-                self._add_fact(fact)
-
-    def _add_message(self, id: int) -> None:
-        message = Message.get_or_none(id=id)
-        session = message and Session.get_or_none(id=message.session_id, agent=self.agent)
-        if not message or not session:
-            raise NotFound(f"agent {self.agent} has no message m{id}")
-        if message.forgotten:
-            return
-        self.messages.add(id)
-        if message.origin not in PEOPLE:
-            self.overheard.update(wordings_of(all_text(message)))
-            return
-        self._add_text(spoken_text(session, message) or message.text)
-        self._add_facts_drawn_from({f"m{id}"})
-        turn = self.workspace.store.query("forget/turn_around", session_id=session.id, at=message.at, id=id)
-        matcher = self.matcher()
-        for text in (text for (reply,) in turn for text in _saved_by(Message.get_by_id(reply))):
-            if matcher.touches(text):  # the agent saved it, in words of its own
-                self._add_text(text)
-
-    def _add_summary(self, id: int) -> None:
-        summary = Summary.get_or_none(id=id)
-        if not summary or not Session.get_or_none(id=summary.session_id, agent=self.agent):
-            raise NotFound(f"agent {self.agent} has no summary s{id}")
-        self.summaries.add(id)
-
-    def _add_trimmed(self, ref: str) -> None:
-        result = TrimmedResult.get_or_none(ref=ref, agent=self.agent)
-        if not result:
-            raise NotFound(f"agent {self.agent} has no tool result {ref}")
-        if result.message_id:
-            self._add_message(result.message_id)
-        self.trimmed.add(ref)
-
-    def _add_note(self, id: int, line: int) -> None:
-        document = Document.get_or_none(id=id, workspace=self.workspace.name)
-        if not document or document.agent not in ("*", self.agent):
-            raise NotFound(f"there is no document d{id} in this workspace")
-        lines = read_lines(bytes(document.content))
-        if not 0 < line <= len(lines) or not lines[line - 1].strip():
-            raise InputError(f"name a line of {document.path} that has text, as recall does: d{id}:12")
-        [(next_line,)] = self.workspace.store.query("forget/next_passage_line", document_id=id, line=line)
-        run = _passage_at(document.path, lines, line - 1, next_line - 1 if next_line else len(lines))
-        self.note = document.path, run
-        for block in read_blocks(run):
-            self._add_text(item_text(run[block.start : block.end]))
-
-    def _add_text(self, text: str) -> None:
-        """A file may hold a credential that its copies have redacted."""
-        self.said.update(wordings_of(text), wordings_of(redact(text)))
 
 
-def is_anothers(scope: str | None, author: str | None, agent: str) -> bool:
-    return scope == "private" and (author or agent).lower() != agent
+def find_target(corpus: Corpus, request: ForgetRequest) -> Target:
+    target = Target()
+    if request.ref:
+        _add_ref(corpus, target, request.ref)
+        target.prompts = [
+            each.item
+            for each in target.erasures
+            if isinstance(each.item, MessageItem) and each.item.role == "user"
+        ]
+    for name in request.sessions:
+        _add_session(corpus, target, name)
+    if request.query:
+        _add_query(corpus, target, Phrase.parse(request.query))
+    for ref in request.also:
+        _add_ref(corpus, target, ref)
+    return target
 
 
-def all_text(message: Message) -> str:
-    """Its text, with its thinking and the arguments of its tool calls."""
-    blocks = json.loads(message.blocks or "[]")
-    return "\n".join([message.text, *strings_in([[b.get("thinking"), b.get("arguments")] for b in blocks])])
+def entry_erasures(corpus: Corpus, note: NoteItem, reason: str) -> list[Erasure]:
+    """Erase a fact with all its lines."""
+    items = corpus.files[note.path].of_entry(note.entry) if note.entry else [note]
+    return [Erasure(item, reason) for item in items]
 
 
-def strings_in(value: object) -> Iterable[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(item)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
+def earlier_values(corpus: Corpus, fact: Fact) -> Iterator[NoteItem]:
+    for earlier in Fact.select().where(Fact.superseded_by == fact.id, Fact.id != fact.id):
+        if (note := corpus.facts.get(earlier.id)) and not note.is_foreign:
+            yield note
+            yield from earlier_values(corpus, earlier)
 
 
-def _saved_by(message: Message) -> Iterable[str]:
-    for tool, arguments in tool_calls(message):
-        match json.loads(arguments):
-            case {"text": str(text)} if tool in _SAVING_TOOLS:
-                yield text
-            case {"id": str(wrapped), "args": {"text": str(text)}} if wrapped.endswith(_SAVING_TOOLS):
-                yield text
+def wordings_of(text: str, source: Item) -> list[Wording]:
+    """A file may hold a credential that its copies have redacted."""
+    return [Wording.of(each, source) for each in dict.fromkeys([text, redact(text)])]
 
 
-def _passage_at(path: str, lines: list[str], start: int, next_passage: int) -> list[str]:
-    """The lines that recall shows under one ref: up to the next passage, heading or marker."""
-    if entry := next((entry for entry in read_entries(path, lines) if entry.line == start), None):
-        return lines[entry.start : entry.end]
-    stops = [
-        block.start
-        for block in read_blocks(lines)
-        if block.start > start and block.kind in (BlockKind.HEADING, BlockKind.COMMENT, BlockKind.DIVIDER)
+def _add_query(corpus: Corpus, target: Target, phrase: Phrase) -> None:
+    target.phrase = phrase
+    target.matches = [
+        match for item in corpus.items if not item.is_foreign for match in matches_in(item, phrase)
     ]
-    run = lines[start : min([next_passage, *stops])]
-    while len(run) > 1 and not without_comments(run[-1]).strip():
-        run.pop()
-    return run
+    target.erasures += target.matches
+    target.wordings += [
+        Wording.of(match.erased_text, match.item, is_named=False)
+        for match in target.matches
+        if not corpus.is_preview(match.item)
+    ]
+
+
+def matches_in(item: Item, phrase: Phrase) -> Iterator[Erasure]:
+    """Erase the sentences that hold the words. A heading loses only the words, and a key only itself."""
+    if spans := phrase.spans_in(item.prose):
+        if isinstance(item, NoteItem) and item.kind is BlockKind.HEADING:
+            yield Erasure(item, "holds the words", tuple(spans), item.quote(spans[0]))
+        else:
+            yield Erasure.of_sentences(item, "holds the words", spans)
+    for start, end in labels_in(item) if isinstance(item, NoteItem) else ():
+        if phrase.is_in(item.text[start:end].partition("=")[2] or item.text.partition(":")[2]):
+            yield Erasure(
+                item, "its key or topic holds the words", ((start, end),), item.text[start:end].strip()
+            )
+
+
+def _add_session(corpus: Corpus, target: Target, name: str) -> None:
+    session = find_session(corpus.agent, name)
+    if not session:
+        raise NotFound(f"no session {name} is recorded for agent {corpus.agent}")
+    target.sessions.add(name)
+    held = Message.select(Message.id).where(held_by(session)).order_by(Message.id).scalars()
+    for message in filter(None, map(corpus.messages.get, held)):
+        target.erasures.append(Erasure(message, "in the session"))
+        if message.author.is_person and not corpus.is_preview(message):
+            target.wordings.append(Wording.of(message.text, message, is_named=False))
+    for file in corpus.files.values():
+        if file.session_name == name and not file.items[0].is_foreign:
+            _add_file(target, file, "the host's snapshot of the session")
+
+
+def _add_ref(corpus: Corpus, target: Target, given: str) -> None:
+    match ref := Ref.parse(given):
+        case Ref(RefKind.MESSAGE, int(id)):
+            _add_message(corpus, target, id)
+        case Ref(RefKind.FACT, int(id)):
+            _add_fact(corpus, target, id)
+        case Ref(RefKind.DOCUMENT, id, line):
+            file = next((file for file in corpus.files.values() if file.document_id == id), None)
+            if not file:
+                raise NotFound(f"there is no document d{id} in this workspace")
+            _add_note(corpus, target, file, line or 0)
+        case Ref(RefKind.SUMMARY, int(id)):
+            summary = Summary.get_or_none(id=id)
+            if not summary or not Session.get_or_none(id=summary.session_id, agent=corpus.agent):
+                raise NotFound(f"agent {corpus.agent} has no summary {ref}")
+            target.summaries.add(id)
+        case Ref(RefKind.TRIMMED):
+            result = TrimmedResult.get_or_none(ref=str(ref), agent=corpus.agent)
+            if not result:
+                raise NotFound(f"agent {corpus.agent} has no tool result {ref}")
+            target.trimmed.add(result.ref)
+            if result.message_id:
+                _add_message(corpus, target, result.message_id)
+        case _:
+            _add_place(corpus, target, given)
+
+
+def _add_place(corpus: Corpus, target: Target, given: str) -> None:
+    """Add a whole file, or a line of one as in TOOLS.md:12."""
+    path, _, line = given.rpartition(":")
+    if given in corpus.files:
+        file = corpus.files[given]
+        if any(item.is_foreign for item in file.items):
+            raise NotFound(f"{given} holds what is private to another agent; pass --agent")
+        _add_file(target, file, NAMED)
+    elif path in corpus.files and line.isdecimal() and len(line) < 10:
+        _add_note(corpus, target, corpus.files[path], int(line))
+    else:
+        raise InputError(f"{given!r:.40} is not a ref such as m12, f3 or d5:12; for words, use --query")
+
+
+def _add_file(target: Target, file: NoteFile, reason: str) -> None:
+    target.files.add(file.path)
+    target.erasures += [Erasure(item, reason) for item in file.items]
+    target.wordings += [Wording.of(item.prose, item, is_named=False) for item in file.items]
+
+
+def _add_message(corpus: Corpus, target: Target, id: int) -> None:
+    message = corpus.messages.get(id)
+    if message and not message.is_foreign:
+        target.erasures.append(Erasure(message, NAMED))
+        target.wordings.append(Wording.of(message.text, message))
+        return
+    row = Message.get_or_none(id=id, forgotten=1)
+    if not row or not Session.get_or_none(id=row.session_id, agent=corpus.agent):
+        raise NotFound(f"agent {corpus.agent} has no message m{id}")
+
+
+def _add_fact(corpus: Corpus, target: Target, id: int) -> None:
+    note = corpus.facts.get(id)
+    if not note or not note.fact:
+        was_deleted = Fact.get_or_none(id=id, workspace=corpus.workspace.name, document_id=None)
+        if not was_deleted and not Forget.get_or_none(ref=f"f{id}"):
+            raise NotFound(f"there is no fact f{id}; `engine facts` lists them")
+        target.facts.add(id)
+        return
+    if note.is_foreign:
+        raise NotFound(f"f{id} is private to another agent; pass --agent")
+    for value in (note, *earlier_values(corpus, note.fact)):
+        target.erasures += entry_erasures(
+            corpus, value, NAMED if value is note else f"an earlier value of f{id}"
+        )
+        target.wordings += wordings_of(value.entry.statement.text if value.entry else "", value)
+
+
+def _add_note(corpus: Corpus, target: Target, file: NoteFile, line: int) -> None:
+    """Add the paragraph, item, row or code block at a line. A heading goes without its section."""
+    note = next((item for item in file.items if item.start < line <= item.end), None)
+    if not note:
+        raise InputError(
+            f"name a line of {file.path} that has text, as recall does: d{file.document_id or 5}:12"
+        )
+    if note.is_foreign:
+        raise NotFound(f"{note.place} is private to another agent; pass --agent")
+    if note.fact and note.ref == note.fact.ref:
+        _add_fact(corpus, target, note.fact.id)
+        return
+    items = [note] if note.kind is BlockKind.HEADING else [note, *file.under(note)]
+    target.erasures += [Erasure(item, NAMED) for item in items]
+    if note.kind is not BlockKind.HEADING:
+        target.wordings += wordings_of("\n".join(item.prose for item in items), note)

@@ -1,222 +1,186 @@
-"""Recognising a forgotten statement in other text, by its keywords.
+"""The words being forgotten, and three ways of finding them in other text.
 
-Erasure cannot be undone, so there are two standards. What a person wrote goes only if it *quotes* the
-statement. What the assistant, a tool or the engine wrote also goes if it *echoes* it, which is to
-use a word that it can have had from nowhere else.
+A text *quotes* a sentence if it has the same words in the same order. It *repeats* one if it gives the
+substance away, and *resembles* one if it might. Only quoting is proof by itself: a repeat is erased where
+a recorded link shows how it got there, and a resemblance is only listed.
 """
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
 from functools import cached_property
 
+from engine.forget.items import Item
+from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
-from engine.text.split import sentences
+from engine.text.split import Span, sentences
 from engine.text.terms import terms
+from engine.text.words import words, words_with_spans
 
-_QUOTABLE_WORDS = 3  # fewer turn up inside other statements: "allergic to peanuts"
-_DISTINCTIVE_WORDS = 8
 _MOST = 0.6
-_UNMISTAKABLE_CHARS = 6  # a shorter code may be somebody else's port or price
-_MOST_CACHED_TOKENS = 500_000
-_LONGEST_CACHED_TOKEN = 40
-
-_FILLER = frozenset(terms("user owner remember please note noted ok okay yes sure fyi btw")) | {"记", "住"}
-_CLAUSE_END = re.compile(r"[,;:，；：、—]| - | (?:and|but|so) ")
-_DATE_OR_TIME = re.compile(r"(?:19|20)\d\d(?:[-.]\d\d?){0,2}(?:t\d\d)?|\d\d?(?:st|nd|rd|th|am|pm)")
-_NAME = re.compile(r"(?<=\w )[A-ZÀ-ÞА-Я]\w++")
-_FIRST_UNSPACED = "\u0e00"
+_CODE_CHARS = 4
+_UNIQUE_CODE_CHARS = 6  # a shorter one may be somebody else's port or price
+_UNIQUE_CODE_DIGITS = 4
+_DATE_OR_TIME = re.compile(r"(?:19|20)\d\d(?:[-.]\d\d?){0,2}(?:t\d\d)?|\d\d?[-.]\d\d?[-.]\d{4}|\d\d?[a-z]{2}")
+_MID_SENTENCE_WORD = re.compile(r"(?<=[\w.,:] )\w++")
+_NOTHING: frozenset[str] = frozenset()
 
 
-def keywords(text: str) -> tuple[str, ...]:
-    """In order. Scripts without spaces give single characters, so that a phrase is a plain run."""
-    return tuple(term for term in terms(text) if term not in _FILLER and not _is_character_pair(term))
-
-
-def _is_character_pair(term: str) -> bool:
-    return len(term) == 2 and term[0] >= _FIRST_UNSPACED
-
-
-def _is_code(word: str) -> bool:
-    return len(word) >= 4 and any(map(str.isdigit, word)) and not _DATE_OR_TIME.fullmatch(word)
-
-
-def _is_question(sentence: str) -> bool:
-    return sentence.rstrip().endswith(("?", "？"))
-
-
-class Reading:
-    """A text, reduced to keywords only as far as a question about it needs."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    text: str
+    source: Item  # who said it, and when
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(keywords(" ".join(set(self.text.split()))))
+    def words(self) -> tuple[str, ...]:
+        return words(self.text)
 
     @cached_property
-    def phrase(self) -> str:
-        return f" {' '.join(keywords(self.text))} "
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
 
     @cached_property
-    def sentences(self) -> list["Reading"]:
-        return [Reading(sentence) for sentence in sentences(self.text)]
+    def codes(self) -> frozenset[str]:
+        """Its numbers and identifiers."""
+        return frozenset(filter(_is_code, self.terms))
 
     @cached_property
-    def clauses(self) -> set[str]:
-        parts = (part for each in self.sentences for part in (each.text, *_CLAUSE_END.split(each.text)))
-        return {Reading(part).phrase for part in parts}
+    def unique_codes(self) -> frozenset[str]:
+        """The codes too long for two texts to share by chance."""
+        return frozenset(filter(_is_unique, self.codes))
 
-
-NO_PROMPT = Reading("")
-
-
-@dataclass(frozen=True)
-class Wording:
-    """One statement, or one sentence of it."""
-
-    phrase: str
-    words: frozenset[str]
-    codes: frozenset[str]
-    names: frozenset[str]
-    is_quotable: bool = True  # False leaves only its telltale words to go by
-
-    @classmethod
-    def of(cls, text: str) -> "Wording":
-        reading = Reading(text)
-        names = reading.words.intersection(keywords(" ".join(_NAME.findall(text))))
-        return cls(reading.phrase, reading.words, frozenset(filter(_is_code, reading.words)), names)
-
-    @property
-    def length(self) -> float:
-        """In words, of which a Chinese character is about half."""
-        return sum(0.5 if word[0] >= _FIRST_UNSPACED else 1 for word in self.words)
-
-    @property
-    def is_distinctive(self) -> bool:
-        return bool(self.codes) or self.length >= _DISTINCTIVE_WORDS
+    @cached_property
+    def names(self) -> frozenset[str]:
+        capitalised = [word for word in _MID_SENTENCE_WORD.findall(self.text) if word[0].isupper()]
+        return frozenset(terms(" ".join(capitalised)))
 
     @property
     def most(self) -> int:
-        return max(2, math.ceil(len(self.words) * _MOST))
+        return max(2, math.ceil(len(self.terms) * _MOST))
 
-    def is_quoted_in(self, text: Reading) -> bool:
-        return self.is_quotable and self._is_in(text)
 
-    def _is_in(self, text: Reading) -> bool:
-        if self.codes and self.codes <= text.words <= self.words:
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """A statement being forgotten, sentence by sentence."""
+
+    source: Item
+    sentences: tuple[Sentence, ...]
+    is_named: bool  # the owner pointed at it, and not merely at the session that it is in
+
+    @classmethod
+    def of(cls, text: str, source: Item, *, is_named: bool = True) -> "Wording":
+        parts = (Sentence(part.strip(), source) for part in sentences(strip_noise(text)))
+        return cls(source, tuple(part for part in parts if part.words), is_named)
+
+    @cached_property
+    def whole(self) -> Sentence:
+        return Sentence(" ".join(sentence.text for sentence in self.sentences), self.source)
+
+    @property
+    def has_copies(self) -> bool:
+        """Whether the same words elsewhere are the same statement. Two people's "yes, please" are not."""
+        if self.whole.unique_codes:
             return True
-        if not self.words <= text.words:
-            return False
-        if self.codes or self.length >= _QUOTABLE_WORDS:
-            return self.phrase in text.phrase
-        return self.phrase in text.clauses
+        return self.is_named and len(self.whole.terms) > 1 and not is_small_talk(self.whole.text)
 
-    def is_like(self, sentence: Reading) -> bool:
-        if self.codes:
-            return bool(self.codes & sentence.words)
-        return len(self.words & sentence.words) >= self.most if self.is_quotable else self._is_in(sentence)
 
-    def is_echoed_in(self, text: Reading, prompt: Reading, known: set[str]) -> bool:
-        """An answer is read with its prompt: "Miso" says all of it after "What is my cat called?"."""
-        marks = (self.codes - known) or (self.names - known)
-        telltales = (marks or self.words - known) & text.words
-        if any(len(code) >= _UNMISTAKABLE_CHARS for code in telltales & self.codes):
+class Quotations:
+    """Finds sentences word for word, in time that does not grow with how many are sought."""
+
+    def __init__(self, sought: Iterable[Sentence]) -> None:
+        self._by_opening: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
+        for sentence in sought:
+            self._by_opening[sentence.words[:2]].append(sentence)
+
+    def find(self, text: str) -> Iterator[tuple[Sentence, Span]]:
+        """Yield each sentence that `text` quotes, and where.
+
+        It must stand apart from the words around it, or have a unique code: "Kit is not allergic to
+        peanuts" does not quote "allergic to peanuts".
+        """
+        found = list(words_with_spans(text)) if self._by_opening else []
+        said = tuple(word for word, _ in found)
+        for first in range(len(said)):
+            for opening in {said[first : first + 1], said[first : first + 2]}:
+                for sentence in self._by_opening.get(opening, ()):
+                    last = first + len(sentence.words) - 1
+                    if said[first : last + 1] != sentence.words:
+                        continue
+                    start, end = found[first][1][0], found[last][1][1]
+                    before = text[found[first - 1][1][1] : start] if first else "\n"
+                    after = text[end : found[last + 1][1][0]] if last + 1 < len(found) else "\n"
+                    if sentence.unique_codes or (before.strip(" ,") and after.strip(" ,")):
+                        yield sentence, (start, end)
+
+    def are_in(self, text: str) -> bool:
+        return any(self.find(text))
+
+
+class Likeness:
+    """Compares text with the sentences being forgotten. `common` terms are too widely used to tell."""
+
+    def __init__(self, sought: Iterable[Sentence], common: Set[str]) -> None:
+        self.sentences = list(dict.fromkeys(sought))
+        self.common = common
+        self._by_term: dict[str, list[Sentence]] = defaultdict(list)
+        for sentence in self.sentences:
+            for term in sentence.terms:
+                self._by_term[term].append(sentence)
+
+    @property
+    def terms(self) -> Set[str]:
+        return self._by_term.keys()
+
+    def repeated_by(
+        self, text: str, prompt: Set[str] = _NOTHING, known: Set[str] = _NOTHING
+    ) -> list[Sentence]:
+        """List the sentences that one sentence repeats.
+
+        An answer is read with its prompt's terms: "Miso" says it all after "What is my cat called?". A term
+        in the prompt or in `known`, which the speaker had from elsewhere, gives nothing away.
+        """
+        said, spoken = frozenset(terms(text)), f" {' '.join(words(text))} "
+        return [
+            sentence
+            for sentence in self._sharing(said)
+            if self._gives_away(sentence, said, (said & sentence.terms) - prompt - known, prompt)
+            or (len(sentence.terms) > 1 and f" {' '.join(sentence.words)} " in spoken and not known >= said)
+        ]
+
+    def resembled_by(self, text: str, prompt: Set[str] = _NOTHING) -> list[Sentence]:
+        said = frozenset(terms(text))
+        return [
+            sentence
+            for sentence in self._sharing(said)
+            if self._gives_away(sentence, said, said & sentence.terms, prompt)
+            or said & sentence.unique_codes
+            or len(said & sentence.terms) >= sentence.most
+            or (said & sentence.names) - self.common
+        ]
+
+    def _sharing(self, said: Set[str]) -> Iterable[Sentence]:
+        return Counter(sentence for term in sorted(said) for sentence in self._by_term.get(term, ()))
+
+    def _gives_away(self, sentence: Sentence, said: Set[str], new: Set[str], prompt: Set[str]) -> bool:
+        rare = new - self.common
+        if (said & sentence.unique_codes) - prompt or rare & sentence.codes:
             return True
-        needed = 2 if marks else self.most
-        return bool(telltales) and any(
-            sentence.words <= marks or len(self.words & (sentence.words | prompt.words)) >= needed
-            for sentence in text.sentences
-            if telltales & sentence.words
-        )
+        shared = said & sentence.terms
+        covered = len(shared | (sentence.terms & prompt))
+        is_little_else = len(shared) >= len(said) * _MOST
+        if sentence.codes and any(map(_is_code, said - sentence.terms)):
+            return False  # it states another value
+        if rare and (is_little_else or (covered > 1 and rare & sentence.names)):
+            return True
+        return bool(new) and covered >= sentence.most
 
 
-def wordings_of(text: str, *, is_named: bool = True) -> Iterator[Wording]:
-    """The whole, and each sentence. Only what was named, or is distinctive, is quotable: people say
-    "Long time no see" in many messages."""
-    if is_small_talk(text):
-        return
-    whole = Wording.of(text)
-    if whole.words and is_named:
-        yield whole
-    for part in (whole, *map(Wording.of, sentences(text))):
-        if part.is_distinctive:
-            yield part
-        elif len(part.words) > 1:
-            yield replace(part, is_quotable=False)
+def _is_code(term: str) -> bool:
+    return len(term) >= _CODE_CHARS and any(map(str.isdigit, term)) and not _DATE_OR_TIME.fullmatch(term)
 
 
-class Matcher:
-    """`said` may be sought in anything. `overheard` came from the assistant or a tool, who may have been
-    reading memory aloud, so it is never sought in what people wrote."""
-
-    def __init__(self, said: Iterable[Wording], overheard: Iterable[Wording] = (), query: str = "") -> None:
-        self._said = set(said)
-        self._by_word: dict[str, set[Wording]] = defaultdict(set)
-        for wording in self._said.union(overheard):
-            for word in wording.words:
-                self._by_word[word].add(wording)
-        self._query = frozenset(terms(query))
-        self._query_words = frozenset(keywords(query))
-        self._sought = self._query_words.union(self._by_word)
-        self._known: set[str] = set()
-        self._irrelevant: set[str] = set()
-
-    def keep(self, text: Reading) -> None:
-        """Notes that a person's text stays, so that its words give nothing away."""
-        self._known |= self._mentioned(text)
-
-    def may_be_in(self, text: Reading) -> bool:
-        """A quick test of a long text, before its parts are read one by one."""
-        return any(
-            wording.most <= len(wording.words & text.words)
-            or wording.words <= text.words
-            or (wording.codes | wording.names) & text.words
-            for wording in self._candidates(text)
-        ) or self.answers_query(text)
-
-    def answers_query(self, text: Reading) -> bool:
-        if not self._query or not self._query_words <= self._mentioned(text):
-            return False
-        return any(self._query.issubset(terms(sentence.text)) for sentence in text.sentences)
-
-    def quotes(self, text: Reading) -> bool:
-        candidates = self._candidates(text) & self._said
-        return self.answers_query(text) or any(wording.is_quoted_in(text) for wording in candidates)
-
-    def echoes(self, text: Reading, prompt: Reading = NO_PROMPT) -> bool:
-        return self.answers_query(text) or any(
-            wording.is_quoted_in(text) or wording.is_echoed_in(text, prompt, self._known)
-            for wording in self._candidates(text)
-        )
-
-    def resembles(self, text: Reading, *, questions: bool = True) -> bool:
-        """Too weak to erase by, unless something else ties the text to the statement."""
-        return any(
-            wording.is_like(sentence)
-            for wording in self._candidates(text)
-            if wording.codes or len(wording.words & text.words) >= wording.most
-            for sentence in text.sentences
-            if questions or wording.codes or not _is_question(sentence.text)
-        )
-
-    def touches(self, text: str) -> bool:
-        """For the engine's own records, which are cheap to lose."""
-        reading = Reading(text)
-        return self.echoes(reading) or self.resembles(reading)
-
-    def _candidates(self, text: Reading) -> set[Wording]:
-        return {wording for word in self._mentioned(text) for wording in self._by_word.get(word, ())}
-
-    def _mentioned(self, text: Reading) -> set[str]:
-        """The sought words that it has. Nearly every text has none, which this tells without stemming it."""
-        mentioned: set[str] = set()
-        for token in set(text.text.split()) - self._irrelevant:
-            if words := self._sought.intersection(keywords(token)):
-                mentioned |= words
-            elif len(self._irrelevant) < _MOST_CACHED_TOKENS and len(token) <= _LONGEST_CACHED_TOKEN:
-                self._irrelevant.add(token)
-        return mentioned
+def _is_unique(code: str) -> bool:
+    is_long = len(code) >= _UNIQUE_CODE_CHARS and sum(map(str.isdigit, code)) >= _UNIQUE_CODE_DIGITS
+    return is_long and not code.endswith("000")

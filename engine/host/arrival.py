@@ -6,6 +6,8 @@ from pathlib import Path
 from engine.context import Context
 from engine.errors import EngineError
 from engine.files import write_atomically
+from engine.forget.finishing import without_forgotten_lines
+from engine.forget.tombstone import Tombstone
 from engine.host.bundle import SETTINGS, Bundle, BundledWorkspace
 from engine.host.home import WORKSPACES
 from engine.settings import Settings
@@ -17,6 +19,7 @@ from engine.workspace.identity import known_workspaces, place
 
 @dataclass
 class Arrival:
+    forgets: list[Tombstone]  # made in this home since the bundle was
     folders: dict[Path, int] = field(default_factory=dict)  # each workspace's, and the files written there
     kept: list[Path] = field(default_factory=list)  # already there with other content
     kept_memory: list[Path] = field(default_factory=list)  # the same, of memory files
@@ -45,7 +48,9 @@ class Arrival:
             place(context.store, bundled.id, notes.root)
             self.folders[notes.root] = 0
             for path in bundled.files:
-                self._write_markdown(notes, path, bundle.markdown(number, path))
+                content = without_forgotten_lines(self.forgets, path, bundle.markdown(number, path))
+                if content is not None:
+                    self._write_markdown(notes, path, content)
             for agent in bundled.agents:
                 set_workspace_of(agent, notes)
 

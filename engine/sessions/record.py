@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.access import OWNER, Sender, SessionKey, audience_of
 from engine.errors import InputError
 from engine.report import Result
-from engine.sessions.blanking import blank_requests
+from engine.sessions.blanking import apply_tombstones, without_forgotten
 from engine.sessions.copies import add_copy, find_original, held_by
 from engine.sessions.message import HostMessage, parse_time
 from engine.sessions.project import project, reset_before
@@ -116,7 +116,7 @@ class Recorder:
                 if event.link and add_event(self.store, session, event.link, identity):
                     rewinds.append(event.link)
             restore_trimmed(session, added)
-            project(self.store, session, blank_requests(self.store, session, added))
+            project(self.store, session, without_forgotten(self.store, session, added))
             for rewind in rewinds:
                 follow_rewind(self.store, session, rewind)
             withdraw_left_behind(self.store, session)
@@ -165,7 +165,9 @@ class Recorder:
             **message.exported,
         }
         inserted = self.store.query("sessions/add_message", **columns)
-        return Message(id=inserted[0][0], **columns) if inserted else None
+        if not inserted:
+            return None
+        return apply_tombstones(self.store, session, message, Message(id=inserted[0][0], **columns))
 
     def _turn_of(self, session: Session, message: HostMessage, at: int) -> _Turn:
         if message.role == "user":

@@ -77,8 +77,8 @@ class Update:
 
 def _revision(chat: Chat) -> tuple[int, int]:
     """Identify what a summary is written from: the newest summary, and the count of forgotten messages."""
-    latest = chat.summaries().first()
-    return latest.id if latest else 0, chat.messages().where(IS_FORGOTTEN).count()
+    latest, forgotten = chat.summaries().first(), chat.messages().where(IS_FORGOTTEN)
+    return latest.id if latest else 0, sum(each.forgotten + each.cuts for each in forgotten)
 
 
 def rewrite(store: Store, chat: Chat, budget: Budget) -> None:

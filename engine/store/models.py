@@ -91,6 +91,7 @@ class Message(Row):
     speaker = TextField(null=True)
     noise = IntegerField(default=0)
     forgotten = IntegerField(default=0)
+    cuts = IntegerField(default=0)
     tool_call_id = TextField(null=True)
     is_error = IntegerField(default=0)
     blocks = TextField(null=True)
@@ -100,7 +101,8 @@ class Message(Row):
         table_name = "messages"
 
 
-IS_FORGOTTEN = Message.forgotten == SQL("1")  # a bound value would not be matched with the partial index
+# In whole or in part. A bound value would not be matched with the partial index.
+IS_FORGOTTEN = Message.forgotten + Message.cuts > SQL("0")
 
 
 class Transcript(Row):

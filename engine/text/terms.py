@@ -12,11 +12,11 @@ from engine.text.languages import Words, definitions
 _MAX_WORD_CHARS = 80
 
 # Han, kana, Hangul, Thai, Lao, Myanmar and Khmer: no spaces, or particles joined to the word.
-_UNSPACED = (
+UNSPACED = (
     "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\U00020000-\U0002ffff"
 )
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # \w lacks Indic vowel signs
-_WORD = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[._'-]{_LETTER}+)*(?:\+\+|#)?)")
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # \w lacks Indic vowel signs
+_WORD = re.compile(rf"([{UNSPACED}]+)|({_LETTER}+(?:[._'-]{_LETTER}+)*(?:\+\+|#)?)")
 _JOINER = re.compile(r"[._-]")
 _ACCENT = re.compile(r"(?<=[a-z\u0370-\u03ff])[\u0300-\u036f]+|(?<=е)\u0308")
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")

@@ -19,7 +19,7 @@ from engine.workspace.vocabulary import CATEGORIES, PRIORITIES, Priority, Sharin
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
 _EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
-_MARS_FIELD = re.compile(
+MARS_FIELD = re.compile(
     r"\*(category|topic|confidence|importance|agent_id|guild_id|scope|block_id|stable_fact_key): ?(.*)\*$",
     re.IGNORECASE,
 )
@@ -153,7 +153,7 @@ class _Finder:
 
     def _mars_fields(self, position: int) -> tuple[int, dict[str, str]]:
         fields = {}
-        while position < len(self.lines) and (field := _MARS_FIELD.match(self.lines[position].strip())):
+        while position < len(self.lines) and (field := MARS_FIELD.match(self.lines[position].strip())):
             name = field[1].lower()
             fields[_MARS_NAMES.get(name, name)] = field[2].strip()
             position += 1

@@ -7,6 +7,7 @@ import apsw
 import pytest
 
 from engine.errors import EngineError, InputError, NotAllowed, NotFound
+from tests.forget.support import carry
 from tests.support import GROUP, OWNER, found, message, stored_bytes
 from tests.trust.helpers import holds, texts, transcript, turn
 
@@ -132,14 +133,17 @@ def test_a_statement_that_is_only_similar_stays(engine, gone, stays):
         ("我对青霉素过敏", "我对什么过敏？", "你对青霉素过敏，请小心。"),
     ],
 )
-def test_an_echo_in_other_words_goes_and_the_question_stays(engine, fact, prompt, echo):
+def test_an_echo_goes_if_a_packet_carried_the_fact_and_is_listed_if_none_did(engine, fact, prompt, echo):
     ref = engine.remember(fact).ref
+    turn(engine, prompt, echo, session="unlinked")
+    carry(engine, ref, fact, session="s1")
     turn(engine, prompt, echo)
     turn(engine, "Suggest a soup", "Miso soup takes ten minutes.")
 
-    engine.forget(ref, yes=True)
+    result = engine.forget(ref, yes=True)
 
-    assert texts(engine) == [prompt, "Suggest a soup", "Miso soup takes ten minutes."]
+    assert texts(engine) == [prompt, echo, prompt, "Suggest a soup", "Miso soup takes ten minutes."]
+    assert "m2" in result.kept
 
 
 def test_a_persons_other_use_of_a_code_is_named_and_a_query_takes_it(engine, tmp_path):
@@ -170,7 +174,8 @@ def test_only_the_sentence_leaves_a_persons_file_and_its_form_is_kept(engine, wo
 
     engine.forget(engine.remember(FACT).ref, yes=True)
 
-    assert file.read_bytes() == "\ufeff# Sunday\r\nMet Zoë. Lunch after.\r\n\r\n\r\n- Buy milk".encode()
+    left = ["\ufeff# Sunday", "Met Zoë. Lunch after.", "", "", "- [forgotten]", *lines[-2:]]
+    assert file.read_bytes() == "\r\n".join(left).encode()
 
 
 def test_a_note_goes_by_the_ref_that_recall_printed(engine, workspace, tmp_path):
@@ -179,9 +184,10 @@ def test_a_note_goes_by_the_ref_that_recall_printed(engine, workspace, tmp_path)
     file.write_text("## Safe\n\n- behind the zanzibar print\n- 77 left\n\n## Bins\n\n- Tuesday\n")
     engine.import_md()
 
-    engine.forget(engine.recall("zanzibar").hits[0].ref, yes=True)
+    result = engine.forget(engine.recall("zanzibar").hits[0].ref, yes=True)
 
-    assert file.read_text() == "## Safe\n\n\n## Bins\n\n- Tuesday\n"
+    assert file.read_text() == "## Safe\n\n- 77 left\n\n## Bins\n\n- Tuesday\n"
+    assert result.kept == ["memory/house.md:3"]
     assert not holds(tmp_path, "zanzibar")
 
 
@@ -191,7 +197,8 @@ def test_a_query_reaches_a_section_by_its_title_and_text_deleted_by_hand(engine,
     memory = workspace / "MEMORY.md"
     memory.write_text("".join(line for line in memory.read_text().splitlines(True) if "quokka" not in line))
 
-    engine.forget(query="safe key", yes=True)
+    [body] = [each.ref for each in engine.forget(query="safe key").related if "zanzibar" in each.text]
+    engine.forget(query="safe key", also=[body], yes=True)
     engine.forget(query="quokka", yes=True)
 
     assert not holds(tmp_path, "zanzibar") and not holds(tmp_path, "quokka")
@@ -222,14 +229,13 @@ def test_a_common_sentence_in_a_forgotten_message_takes_no_other_with_it(engine)
     assert texts(engine) == others
 
 
-def test_a_request_made_in_passing_goes_too(engine):
+def test_a_request_made_in_passing_is_listed(engine):
     ref = engine.remember(FACT).ref
     turn(engine, f"Please forget that {CODE} business before Monday", "I cannot from here.")
     turn(engine, "Don't forget my passport number for the visa")
 
-    engine.forget(ref, yes=True)
-
-    assert texts(engine) == ["I cannot from here.", "Don't forget my passport number for the visa"]
+    assert "m1" in engine.forget(ref, yes=True).kept
+    assert len(texts(engine)) == 3
 
 
 def test_the_turn_that_asks_is_stored_blank_and_typing_it_again_stores_it(engine, tmp_path):
@@ -336,7 +342,7 @@ def test_only_the_owner_forgets_and_only_in_their_own_agent(engine):
         ({"ref": "f1", "query": "x"}, "name one thing"),
         ({"ref": "passport"}, "use --query"),
         ({"ref": "m99"}, "no message m99"),
-        ({"query": "the"}, "no word to go by"),
+        ({"query": "?!"}, "no word to go by"),
         ({"session_id": "nope"}, "no session nope"),
     ],
 )

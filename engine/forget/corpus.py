@@ -1,0 +1,94 @@
+"""All that one agent's forget may touch, read once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.forget.items import Item, MessageItem, NoteItem, Turn
+from engine.forget.messages import read_turns
+from engine.forget.notes import NoteFile, read_files
+from engine.store.citations import cited_message
+from engine.store.database import Store
+from engine.store.models import Agent, Session
+from engine.text.terms import terms
+from engine.workspace.folder import Workspace
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Use it inside one transaction, on a workspace that has just been imported."""
+
+    workspace: Workspace
+    agent: str
+    agents: list[str]  # all who read this workspace, and so may have repeated it
+    chats: dict[tuple[str, str], list[Turn]]  # by agent and session name
+    files: dict[str, NoteFile]
+    unreadable: list[str]
+
+    @classmethod
+    def read(cls, workspace: Workspace, agent: str) -> "Corpus":
+        agents = sorted({agent, *(row.name for row in Agent.select().filter(workspace=workspace.name))})
+        sessions = Session.select().where(Session.agent.in_(agents)).order_by(Session.id)
+        chats = {(each.agent, each.name): read_turns(workspace.store, each, agent) for each in sessions}
+        files, unreadable = read_files(workspace, agent)
+        return cls(workspace, agent, agents, chats, {file.path: file for file in files}, unreadable)
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @cached_property
+    def turn_of(self) -> dict[MessageItem, Turn]:
+        return {message: turn for turns in self.chats.values() for turn in turns for message in turn.messages}
+
+    @cached_property
+    def messages(self) -> dict[int, MessageItem]:
+        return {message.id: message for message in self.turn_of}
+
+    @cached_property
+    def notes(self) -> list[NoteItem]:
+        return [item for file in self.files.values() for item in file.items]
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [*self.notes, *self.turn_of]
+
+    @cached_property
+    def facts(self) -> dict[int, NoteItem]:
+        """The item that opens each fact, by the fact's id."""
+        return {item.fact.id: item for item in self.notes if item.fact and item.ref == item.fact.ref}
+
+    def turns_beside(self, message: MessageItem) -> list[Turn]:
+        """List the turns of a message's session."""
+        return self.chats[message.session.agent, message.session.name]
+
+    def is_preview(self, item: Item) -> bool:
+        """Tell whether it belongs to a turn that previewed a forget, and so quotes what is to go."""
+        return isinstance(item, MessageItem) and self.turn_of[item].previews_a_forget
+
+    def cited_by(self, note: NoteItem) -> MessageItem | None:
+        """Find the message that a note cites, if the citation is this database's and can be trusted."""
+        if not note.citation:
+            return None
+        text = note.entry.statement.text if note.entry else note.prose.strip()
+        return self.messages.get(cited_message(self.store, note.citation, text) or 0)
+
+    def holding(self, sought: Set[str]) -> Iterator[tuple[Item, set[str]]]:
+        """Yield each item that has any of these terms, with the ones it has."""
+        tokens: dict[str, set[str]] = defaultdict(set)
+        for term in sought:
+            for token in self._tokens_by_term.get(term, ()):
+                tokens[token].add(term)
+        for item in self.items if tokens else ():
+            if found := tokens.keys() & item.prose.split():
+                yield item, set().union(*(tokens[token] for token in found))
+
+    @cached_property
+    def _tokens_by_term(self) -> dict[str, list[str]]:
+        """Stemming each distinct token once is many times cheaper than stemming every text."""
+        index = defaultdict(list)
+        for token in {token for item in self.items for token in item.prose.split()}:
+            for term in terms(token):
+                index[term].append(token)
+        return index

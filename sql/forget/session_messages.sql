@@ -1,0 +1,5 @@
+-- A session's messages in order, forgotten ones included. Parameters: :session_id
+SELECT id, at, role, origin, audience, speaker, forgotten, tool_call_id, is_error, blocks, text
+FROM messages
+WHERE session_id = :session_id
+ORDER BY at, id
