@@ -1,16 +1,20 @@
-"""Precision and recall of the local distillation rules.
+"""Precision and recall of what synthesis picks with no language model.
 
-The messages in data/ were written and labelled by a model: `dev` along with the rules, `test` without
-sight of them. Change the rules against `dev` only. A pick is right when it has the labelled kind.
+The messages in data/ were written and labelled by a model: `dev` along with the cue words, `test` without
+sight of them. Change cues and examples against `dev` only. A pick is right when it has the labelled kind.
 """
 
 import csv
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.embeddings import default_model
 from benchmarks.suite import Cell, Options, Table
-from engine.distill.rules import lasting_sentences
+from engine.distill.picking import Picker
+from engine.distill.utterances import Utterance
+from engine.profile.by_cues import CueReader
+from engine.profile.by_meaning import MeaningReader
+from engine.profile.reader import StatementReader
 
 DATA = Path(__file__).parent / "data"
 ORDINARY = "none"
@@ -24,31 +28,25 @@ class Verdict:
 
 
 def run(options: Options) -> list[Table]:
-    test = judge("test")
+    readers = {"meaning": MeaningReader(default_model()), "cue words": CueReader()}
     rows = [
-        _scores("test", test),
-        _scores("test, English", [verdict for verdict in test if not _is_chinese(verdict.text)]),
-        _scores("test, Chinese", [verdict for verdict in test if _is_chinese(verdict.text)]),
-        _scores("dev", judge("dev")),
+        _scores(f"{name}, by {method}", judge(name, reader))
+        for name in (["test"] if options.quick else ["test", "dev"])
+        for method, reader in readers.items()
     ]
     columns = ["Set", "Messages", "Lasting", "Picked", "Precision", "Recall"]
-    tables = [Table("Local distillation rules on model-labelled messages", columns, rows)]
-    return [*tables, _pick_rate(options.data)] if options.data else tables
+    return [Table("Local distillation on model-labelled messages", columns, rows)]
 
 
-def judge(name: str) -> list[Verdict]:
+def judge(name: str, reader: StatementReader) -> list[Verdict]:
     with (DATA / f"distillation-{name}.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    return [Verdict(row["text"], row["label"], _pick(row["text"])) for row in rows]
+    return [Verdict(row["text"], row["label"], _pick(row["text"], reader)) for row in rows]
 
 
-def _pick(text: str) -> str:
-    sentences = lasting_sentences(text)
-    return sentences[0].kind if sentences else ORDINARY
-
-
-def _is_chinese(text: str) -> bool:
-    return any("\u4e00" <= character <= "\u9fff" for character in text)
+def _pick(text: str, reader: StatementReader) -> str:
+    picks = Picker(reader).local_picks(Utterance("", 0, text))
+    return picks[0].kind if picks else ORDINARY
 
 
 def _scores(name: str, verdicts: list[Verdict]) -> list[Cell]:
@@ -56,16 +54,3 @@ def _scores(name: str, verdicts: list[Verdict]) -> list[Cell]:
     lasting = sum(verdict.label != ORDINARY for verdict in verdicts)
     right = sum(verdict.picked == verdict.label != ORDINARY for verdict in verdicts)
     return [name, len(verdicts), lasting, picked, right / picked, right / lasting]
-
-
-def _pick_rate(data: Path) -> Table:
-    rows: list[list[Cell]] = []
-    for name in ("locomo", "beam"):
-        lines = [
-            line for path in data.glob(f"{name}/*/messages.jsonl") for line in path.read_bytes().splitlines()
-        ]
-        turns = [message["text"] for message in map(json.loads, lines) if message["role"] == "user"]
-        rows.append([name, len(turns), sum(len(lasting_sentences(turn)) for turn in turns)])
-    return Table(
-        "What the rules pick from unlabelled chats", ["Data", "User turns", "Sentences picked"], rows
-    )

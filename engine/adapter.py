@@ -52,7 +52,10 @@ class MarkdownMemoryEntry:
 
 
 class OpenClawMemoryAdapter:
-    """`db_path` is a folder to use in place of $MOON_HOME. Bad input raises ValueError."""
+    """`db_path` is a folder to use in place of $MOON_HOME. Bad input raises ValueError.
+
+    With `share_notes`, every guild may search the notes that name none, which are otherwise the owner's.
+    """
 
     def __init__(
         self,
@@ -60,7 +63,10 @@ class OpenClawMemoryAdapter:
         gateway: object = None,
         db_path: str | Path | None = None,
         embedder: object = None,
+        *,
+        share_notes: bool = False,
     ) -> None:
+        self._share_notes = share_notes
         if gateway is not None or embedder is not None:
             warnings.warn("gateway and embedder are not used; see [embed] in moon.toml", stacklevel=2)
         self._engine = Engine(db_path, workspace=workspace_path)
@@ -102,7 +108,12 @@ class OpenClawMemoryAdapter:
     ) -> list[dict[str, Any]]:
         context = self._context_for(ctx)
         hits = mars.search_guild(
-            context, query, str(ctx.guild_id), include_history=include_history, limit=limit
+            context,
+            query,
+            str(ctx.guild_id),
+            include_history=include_history,
+            limit=limit,
+            share_notes=self._share_notes,
         )
         return [{name: hit[name] for name in _RESULT_FIELDS} for hit in map(asdict, hits)]
 

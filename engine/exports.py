@@ -26,6 +26,7 @@ from engine.commands.lesson_add import LessonAdded
 from engine.commands.lesson_render import LessonsRendered
 from engine.commands.lesson_search import Lessons
 from engine.commands.login import LoggedIn
+from engine.commands.profile import Profile
 from engine.commands.project import Projected
 from engine.commands.promote import Promoted
 from engine.commands.rebuild import Rebuilt
@@ -98,6 +99,7 @@ __all__ = [
     "Normed",
     "NotAllowed",
     "NotFound",
+    "Profile",
     "Projected",
     "Promoted",
     "ProviderError",

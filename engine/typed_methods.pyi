@@ -35,6 +35,7 @@ from engine.commands import (
     lesson_render,
     lesson_search,
     login,
+    profile,
     project,
     promote,
     rebuild,
@@ -103,6 +104,7 @@ class TypedMethods(Helpers):
     lesson_render = _method(lesson_render.lesson_render)
     lesson_search = _method(lesson_search.lesson_search)
     login = _method(login.login)
+    profile = _method(profile.profile)
     project = _method(project.project)
     promote = _method(promote.promote)
     rebuild = _method(rebuild.rebuild)

@@ -8,9 +8,11 @@ from engine.commands.record import record
 from engine.context import Context
 from engine.distill.daily_files import write_daily_files
 from engine.distill.norm import pending_sessions
+from engine.distill.picking import Picker
 from engine.distill.syns import synthesise
 from engine.distill.utterances import Utterance, said_between, said_in_file
 from engine.errors import InputError
+from engine.profile.reader import reader_for
 from engine.registry import command
 from engine.report import Result
 from engine.store.models import Session
@@ -70,8 +72,8 @@ def norm(context: Context, sessions: Sequence[Session], dry_run: bool, *, whole:
 
 def syns(context: Context, utterances: Sequence[Utterance], dry_run: bool) -> Synthesised:
     budget = context.settings.distill.memory_budget_chars
-    model = context.language_model("WISDOM")
-    done = synthesise(context.notes, context.actor, utterances, model, budget, dry_run=dry_run)
+    picker = Picker(reader_for(context.embedder), context.language_model("WISDOM"))
+    done = synthesise(context.notes, context.actor, utterances, picker, budget, dry_run=dry_run)
     merged = done.merged
     details = [
         f"read={done.read}",

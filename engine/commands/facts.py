@@ -9,6 +9,7 @@ from engine.errors import NotFound, StoreError
 from engine.registry import command
 from engine.report import Result, Table
 from engine.workspace.listing import FactFilter, ListedFact, history_of, list_facts
+from engine.workspace.other_agents import is_private_to_another
 from engine.workspace.statement import normal_key
 from engine.workspace.sync import sync
 from engine.workspace.vocabulary import Category, Priority, Tier
@@ -69,6 +70,7 @@ def facts(
         None, key and normal_key(key), priority, category, topic, guild, tier, include_history
     )
     listed = history_of(notes, ref) if ref else list_facts(notes, wanted, as_of)
+    listed = [fact for fact in listed if not is_private_to_another(context.agent, fact.agent, fact.scope)]
     matching = [fact for fact in listed if query.casefold() in f"{fact.title or ''} {fact.text}".casefold()]
     shown = matching[:limit]
     details = [f"{len(shown)} of {len(matching)} shown"] if shown != matching else []

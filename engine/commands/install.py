@@ -11,6 +11,8 @@ from engine.host.first_import import FirstImport, import_everything, import_plan
 from engine.host.install import Choices, planned_install
 from engine.host.plan import SetupStep
 from engine.registry import command
+from engine.settings import Settings
+from engine.workspace.unasked import describe_writes, is_moon_home, keeps_transcripts
 
 Force = Annotated[bool, "Install the plugin afresh even if it is current."]
 
@@ -50,10 +52,12 @@ def install(
         result.details.append("the installation is already as it should be")
     if result.dry_run:
         result.details += [f"would import {what}" for what in import_plan(context, source)]
+        result.details += describe_writes(context.settings, _expected_transcripts(context.settings, source))
         return result
     context.runtime.reload(context.settings.env)
     result.imported = import_everything(context.as_caller(), source)
     result.details += result.imported.lines()
+    result.details += describe_writes(context.settings, keeps_transcripts(context.store, context.settings))
     if result.changes and not index_only:
         result.details.append("if a gateway is running, finish with `openclaw gateway restart`")
     return result
@@ -65,3 +69,12 @@ def _plan_adoption(context: Context, source: Path, result: Installed) -> list[Se
     if not (context.settings.home / ".env").exists():
         context.runtime.reload({**context.settings.env, **adopt.host_variables(source, context.settings.env)})
     return plan
+
+
+def _expected_transcripts(settings: Settings, source: Path | None) -> bool | None:
+    """A dry run does not open the database, so for a home in use the answer may be unknown."""
+    if settings.workspace.daily_transcripts is not None:
+        return settings.workspace.daily_transcripts
+    if is_moon_home(settings.home) or (source and is_moon_home(source)):
+        return True
+    return None if settings.database.exists() else False

@@ -56,7 +56,7 @@ class Reviewed(Result):
 @command("Maintenance", "review --dry-run")
 def review(context: Context, *, dry_run: DryRun = False) -> Reviewed:
     """File recurring notes into memory/topics/, and report duplicates, conflicts and expiring facts."""
-    done = review_notes(context.notes, context.cause("review"), dry_run=dry_run)
+    done = review_notes(context.notes, context.cause("review"), context.embedder, dry_run=dry_run)
     found = done.findings
     return Reviewed(
         [Filed(each.section.path, each.section.title, each.path) for each in done.filings],

@@ -21,6 +21,7 @@ from engine.workspace.statement import Statement
 from engine.workspace.sync import sync
 
 _EMBEDDING_SECS = 1.0
+_GUILD_OF_NOTES = "workspace"  # the one in which Mars, too, files what names no guild
 
 
 def create_workspace(context: Context) -> None:
@@ -37,14 +38,17 @@ def ingest(context: Context, statement: Statement, path: str | None) -> Outcome:
     return outcome
 
 
-def search_guild(context: Context, query: str, guild: str, *, include_history: bool, limit: int) -> list[Hit]:
-    """The guild's shared facts, the agent's own there, and notes that name no guild."""
+def search_guild(
+    context: Context, query: str, guild: str, *, include_history: bool, limit: int, share_notes: bool = False
+) -> list[Hit]:
+    """The guild's shared facts, and the agent's own there. Notes that name no guild are the owner's."""
     if not query.strip() or is_small_talk(query) or limit < 1:
         return []
     notes = context.notes
     sync(notes)
     context.store.flush(wait_secs=0.2)  # the last search's tiers
-    viewer = Viewer(context.agent, notes.root, f"guild:{guild}", also_sees=(OWNER,))
+    also_sees = (OWNER,) if share_notes or guild == _GUILD_OF_NOTES else ()
+    viewer = Viewer(context.agent, notes.root, f"guild:{guild}", also_sees=also_sees)
     only = Filter(shelves=("notes",), include_history=include_history)
     matches = search(
         Ranker(context.store, context.embedder), viewer, Query.parse(query, context.store), only, limit

@@ -1,24 +1,37 @@
-"""Choosing the sentences worth keeping, by rules or by a model.
+"""Choosing the sentences worth keeping, locally or by a language model.
 
-A model only points at the owner's sentences. It writes none, so it can invent nothing, and whatever it
-points at that the owner did not say is dropped.
+A language model only points at the owner's sentences. It writes none, so it can invent nothing, and whatever
+it points at that the owner did not say is dropped.
 """
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import msgspec
 
 from engine.distill.cues import FactKind
-from engine.distill.rules import lasting_sentences, own_sentences
 from engine.distill.utterances import Utterance
 from engine.errors import ProviderError
+from engine.profile.reader import TAKEN_BACK_WITHIN_MS, StatementReader
+from engine.profile.subjects import Subject
 from engine.providers import Model, Prompt
 
 BATCH_CHARS = 24_000
 TIMEOUT_SECS = 90
 REPLY_TOKENS = 4_000
+
+# What steers the assistant's answers. Who the owner is, and how they live, stays in the profile.
+_KINDS = {
+    Subject.PREFERENCE: FactKind.PREFERENCE,
+    Subject.ORDER: FactKind.PREFERENCE,
+    Subject.HEALTH: FactKind.PREFERENCE,
+    Subject.DECISION: FactKind.DECISION,
+    Subject.LESSON: FactKind.LESSON,
+}
+
+_Batch = dict[str, tuple[str, Utterance]]  # sentences by id, each with its message
 
 INSTRUCTIONS = """\
 You maintain a person's long-term memory. The input is JSON: "known" holds what is already remembered,
@@ -29,7 +42,7 @@ Choose the few sentences that will still matter in a month and can be understood
 - preference: a lasting like, dislike, need or standing instruction
 - decision: a choice that is settled
 - lesson: something learnt from a mistake or an incident
-Leave out questions, one-off requests, doubts, other people's views, what is already known, and what a
+Leave out questions, one-off requests, jokes, doubts, other people's views, what is already known, and what a
 later sentence takes back. Most sentences are not worth keeping.
 
 Answer with JSON only: {"keep": [{"id": "s3", "kind": "preference", "replaces": null}]}
@@ -63,23 +76,48 @@ class _Reply:
     keep: list[_Choice]
 
 
-def pick(utterances: Sequence[Utterance], known: Sequence[str], model: Model | None) -> Picked:
-    notes = []
-    if model:
-        try:
-            return _by_model(utterances, known, model)
-        except ProviderError as error:
-            notes.append(f"fallback=local rules, because {error}")
-    picks = [
-        Pick(found.kind, found.text, said) for said in utterances for found in lasting_sentences(said.text)
-    ]
-    return Picked("local", picks, notes)
+@dataclass(frozen=True)
+class Picker:
+    reader: StatementReader
+    model: Model | None = None
+    unasked: bool = False  # then nothing private is picked, since the workspace may be published
+
+    def pick(self, utterances: Sequence[Utterance], known: Sequence[str]) -> Picked:
+        picked = self._choose(self._standing(utterances), known)
+        if self.unasked:
+            picked.picks = [each for each in picked.picks if not self.reader.is_private(each.text)]
+        return picked
+
+    def local_picks(self, said: Utterance) -> list[Pick]:
+        return [
+            Pick(_KINDS[subject], text, said)
+            for text, subject in self.reader.lasting_statements(said.text)
+            if subject in _KINDS and not (subject is Subject.HEALTH and self.reader.is_private(text))
+        ]
+
+    def _standing(self, utterances: Sequence[Utterance]) -> list[Utterance]:
+        """Leaves out each message that the next one takes back."""
+        taken_back = {
+            said
+            for said, after in pairwise(utterances)
+            if after.at - said.at <= TAKEN_BACK_WITHIN_MS and self.reader.takes_back(after.text)
+        }
+        return [said for said in utterances if said not in taken_back]
+
+    def _choose(self, utterances: Sequence[Utterance], known: Sequence[str]) -> Picked:
+        notes = []
+        if self.model:
+            try:
+                return _by_model(_batches(utterances, self.reader), known, self.model)
+            except ProviderError as error:
+                notes.append(f"fallback=local rules, because {error}")
+        return Picked("local", [each for said in utterances for each in self.local_picks(said)], notes)
 
 
-def _by_model(utterances: Sequence[Utterance], known: Sequence[str], model: Model) -> Picked:
+def _by_model(batches: Iterator[_Batch], known: Sequence[str], model: Model) -> Picked:
     facts = {f"k{number}": text for number, text in enumerate(known, 1)}
     picks, unsupported = [], 0
-    for batch in _batches(utterances):
+    for batch in batches:
         request = {"known": facts, "sentences": {id: text for id, (text, _) in batch.items()}}
         choices = {choice.id: choice for choice in _ask(model, request)}
         unsupported += len(choices.keys() - batch.keys())
@@ -89,11 +127,11 @@ def _by_model(utterances: Sequence[Utterance], known: Sequence[str], model: Mode
     return Picked(model.name, picks, [f"unsupported={unsupported}"] if unsupported else [])
 
 
-def _batches(utterances: Sequence[Utterance]) -> Iterator[dict[str, tuple[str, Utterance]]]:
-    batch: dict[str, tuple[str, Utterance]] = {}
+def _batches(utterances: Sequence[Utterance], reader: StatementReader) -> Iterator[_Batch]:
+    batch: _Batch = {}
     size = 0
     for said in utterances:
-        for text in own_sentences(said.text):
+        for text in reader.meant_sentences(said.text):
             batch[f"s{len(batch) + 1}"] = (text, said)
             size += len(text)
         if size >= BATCH_CHARS:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from engine.distill.durable import DurableFacts, Merged
-from engine.distill.picking import pick
+from engine.distill.picking import Picker
 from engine.distill.processed import is_handled, set_handled
 from engine.distill.referee import referee
 from engine.distill.utterances import Utterance
-from engine.providers import Model
 from engine.store.audit import Cause
 from engine.store.maintenance_models import Distilled
 from engine.store.models import Message
@@ -31,7 +30,7 @@ def synthesise(
     workspace: Workspace,
     actor: str,
     utterances: Sequence[Utterance],
-    model: Model | None,
+    picker: Picker,
     budget: int,
     *,
     dry_run: bool = False,
@@ -41,7 +40,7 @@ def synthesise(
     with store.reading():
         unread = [said for said in utterances if _is_unread(workspace, said)]
         known = [line.statement.text for line in DurableFacts(Pages(workspace)).own_lines(layout.MEMORY)]
-    picked = pick(sorted(unread, key=lambda said: said.at), known, model)
+    picked = picker.pick(sorted(unread, key=lambda said: said.at), known)
 
     def edit(pages: Pages) -> Merged:
         # A model takes its time, and meanwhile a message may have been forgotten.
@@ -65,7 +64,7 @@ def synthesise(
         set_handled(workspace, "syns", [said.mark for said in unread])
     merged, notes = changed.result, picked.notes
     if unread:
-        refereed = referee(workspace, actor, picked.picks, model)
+        refereed = referee(workspace, actor, picked.picks, picker.model)
         merged.superseded += refereed.retired
         notes += refereed.notes
     return Synthesis(len(unread), picked.method, merged, notes, changed.audit)

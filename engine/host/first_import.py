@@ -1,5 +1,6 @@
 """Filling a new memory from what is already there: workspaces, the host's history, an earlier system."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +11,15 @@ from engine.files import write_atomically
 from engine.history.intake import Intake
 from engine.host.adopt import TRANSCRIPTS, holds_memory, markdown_copies
 from engine.index import vectors
+from engine.profile.updating import update_profile
 from engine.store.state import read_state, write_state
 from engine.workspace.agents import set_workspace_of
 from engine.workspace.sync import sync
+from engine.workspace.unasked import inherit_transcripts, is_moon_home
 
 _ADOPTED = "adopted_files"
 _MOST_SKIPS_LISTED = 20
+_PROFILE_SECS = 5  # the maintenance lane reads the rest
 
 
 @dataclass
@@ -59,6 +63,8 @@ def import_everything(context: Context, source: Path | None) -> FirstImport:
     homes = _earlier_homes(context, source)
     for folder in homes:
         imported.copied += _copy_markdown(context, folder)
+    if source and is_moon_home(source):
+        inherit_transcripts(context.store)
     for agent in _agents(context):
         _import_workspace(context, agent, imported)
         _import_history(context, agent, homes if agent == context.agent else [], imported)
@@ -67,6 +73,8 @@ def import_everything(context: Context, source: Path | None) -> FirstImport:
     except ModelUnavailable as error:
         imported.keywords_only = str(error)
     imported.pending = vectors.backlog(context.store).passages
+    deadline = time.monotonic() + _PROFILE_SECS
+    update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
     return imported
 
 

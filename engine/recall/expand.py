@@ -17,6 +17,7 @@ from engine.store.workspace_models import Document, Fact
 from engine.text.names import plain_name
 from engine.text.redact import redact
 from engine.workspace.identity import workspace_id
+from engine.workspace.other_agents import as_seen_by
 from engine.workspace.page import read_lines
 
 PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
@@ -123,7 +124,8 @@ class Originals:
         """From a cited line, the rest of its section, unless the caller asks for other lines."""
         if document is None or not self._may_read(document.workspace, document.agent, document.audience):
             return None
-        lines = redact("\n".join(read_lines(bytes(document.content)))).split("\n")
+        visible = as_seen_by(self.viewer.agent, document.path, read_lines(bytes(document.content)))
+        lines = redact("\n".join(visible)).split("\n")
         chosen = LineRange(wanted.first or line, wanted.count).of(lines)
         if line and wanted == LineRange():
             chosen[1:] = takewhile(lambda row: not _HEADING.match(row), chosen[1:])

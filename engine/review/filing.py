@@ -1,12 +1,14 @@
 """Review, first half: material that recurs in the daily files is copied to a file for its topic."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 
 from engine.distill.processed import is_handled
-from engine.distill.topics import stems_and_words, subject_words
+from engine.review.topic_names import NameTest, name_key, names_in
 from engine.text.fingerprints import fingerprint
 from engine.workspace import layout
 from engine.workspace.blocks import BlockKind, missing_fence, plain_title, read_blocks, without_comments
@@ -20,6 +22,7 @@ REVIEW = Part("REVIEW")
 DAILY_FILES = 14  # so that a weekly subject is seen to recur
 MIN_SECTION_CHARS = 50
 MIN_DAYS = 2
+MOST_NEW_TOPICS = 2  # in one review
 CONFIDENCE = 0.85  # Mars gives this to everything it files
 
 _DAILY_FILE = re.compile(r"memory/\d{4}-\d\d-\d\d\.md")
@@ -33,16 +36,9 @@ class DailySection:
     title: str
     blocks: tuple[str, ...]
 
-    def subjects(self) -> dict[str, str]:
-        """Stem and spelling of what it may be about, likeliest first: tags, title, repeated words."""
-        body = list(stems_and_words("\n".join(self.blocks)))
-        counts = Counter(stem for stem, _ in body)
-        tags = [(stem, word.lstrip("#")) for stem, word in body if word.startswith("#")]
-        repeated = [(stem, word) for stem, word in body if counts[stem] > 1]
-        subjects: dict[str, str] = {}
-        for stem, word in [*tags, *stems_and_words(self.title), *repeated]:
-            subjects.setdefault(stem, word)
-        return subjects
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return names_in(self.title, "\n".join(self.blocks))
 
 
 @dataclass(frozen=True)
@@ -55,13 +51,13 @@ class Filing:
         return [fingerprint(block) for block in self.section.blocks]
 
 
-def plan_filings(workspace: Workspace) -> list[Filing]:
+def plan_filings(workspace: Workspace, is_subject: NameTest) -> list[Filing]:
     paths = sorted(list_files(workspace).files)
     recent = [path for path in paths if _DAILY_FILE.fullmatch(path)][-DAILY_FILES:]
     sections = [section for path in recent for section in _sections(path, workspace.read(path) or b"")]
     existing = [path for path in paths if path.startswith(f"{layout.TOPICS}/")]
     filings, planned = [], set()
-    for section, target in _with_topics(sections, existing):
+    for section, target in _with_topics(sections, existing, is_subject):
         marked = {fingerprint(block): block for block in section.blocks}
         new = [mark for mark in marked if mark not in planned and not is_handled(workspace, "review", mark)]
         if new:
@@ -114,22 +110,31 @@ def _sections(path: str, content: bytes) -> Iterator[DailySection]:
 
 
 def _with_topics(
-    sections: Sequence[DailySection], existing: Sequence[str]
+    sections: Sequence[DailySection], existing: Sequence[str], is_subject: NameTest
 ) -> Iterator[tuple[DailySection, str]]:
-    """A topic that has a file wins; then a title, and then a word, that comes up on several days."""
-    days: dict[str, set[str]] = defaultdict(set)
-    spellings: dict[str, str] = {}
-    candidates = [section.subjects() for section in sections]
-    for section, subjects in zip(sections, candidates, strict=True):
-        for key, word in [*subjects.items(), (f"## {plain_title(section.title)}", "")]:
-            days[key].add(section.path)
-            spellings.setdefault(key, word)
-    filed = {path: subject_words(layout.topic_of(path).replace("_", " ")) for path in existing}
-    for section, subjects in zip(sections, candidates, strict=True):
-        title = plain_title(section.title)
-        names = [title] if title and len(days[f"## {title}"]) >= MIN_DAYS else []
-        names += [spellings[stem] for stem in subjects if len(days[stem]) >= MIN_DAYS]
-        paths = [path for path, words in filed.items() if words and words <= subjects.keys()]
-        paths += [f"{layout.TOPICS}/{layout.slug(name)}.md" for name in names]
-        if paths:
-            yield section, paths[0]
+    """A section goes to the topic that its title or a tag names: one that has a file, or else a new one."""
+    topics = {name_key(layout.topic_of(path)): path for path in existing}
+    unfiled = [section for section in sections if topics.keys().isdisjoint(section.names)]
+    for name in islice(_recurring_subjects(unfiled, is_subject), MOST_NEW_TOPICS):
+        topics[name_key(name)] = f"{layout.TOPICS}/{layout.slug(name)}.md"
+    for section in sections:
+        if path := next((path for key, path in topics.items() if key in section.names), None):
+            yield section, path
+
+
+def _recurring_subjects(sections: Sequence[DailySection], is_subject: NameTest) -> Iterator[str]:
+    """Yields the names that come up on the most days first, and of those the longest."""
+    named: dict[str, list[DailySection]] = defaultdict(list)
+    for section in sections:
+        for key in section.names:
+            named[key].append(section)
+    taken: set[DailySection] = set()
+    for key in sorted(named, key=lambda key: (-_days(named[key]), -len(key))):
+        left = [section for section in named[key] if section not in taken]
+        if _days(left) >= MIN_DAYS and is_subject(name := left[0].names[key]):
+            taken.update(left)
+            yield name
+
+
+def _days(sections: Sequence[DailySection]) -> int:
+    return len({section.path for section in sections})

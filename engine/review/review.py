@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from engine.distill.processed import set_handled
+from engine.index.embedder import Embedder
 from engine.review.filing import REVIEW, Filing, file_under_topic, plan_filings
 from engine.review.findings import Findings, examine_facts
+from engine.review.topic_names import subject_test
 from engine.store.audit import Cause
 from engine.workspace import layout
 from engine.workspace.changes import Pages, change
@@ -32,17 +34,23 @@ def summary_of(done: Review, *, dry_run: bool) -> str:
     )
 
 
-def review(workspace: Workspace, cause: Cause, *, dry_run: bool) -> Review:
+def review(
+    workspace: Workspace, cause: Cause, embedder: Embedder, *, dry_run: bool, with_report: bool = True
+) -> Review:
     store = workspace.store
     sync(workspace)
     findings = examine_facts(workspace)
+    is_subject = subject_test(embedder)
+    planned = plan_filings(workspace, is_subject)  # so that the model has run before the write lock is taken
     if dry_run:
-        return Review(plan_filings(workspace), findings)
+        return Review(planned, findings)
 
     def edit(pages: Pages) -> Review:
-        filings = plan_filings(workspace)
+        filings = plan_filings(workspace, is_subject)
         for filing in filings:
             file_under_topic(pages[filing.path], filing)
+        if not with_report:
+            return Review(filings, findings)
         report = pages[f"{layout.FOLDER}/review_{store.today()}.md"]
         _write_report(store.today(), report, filings, findings)
         return Review(filings, findings, report.path if report.lines else None)

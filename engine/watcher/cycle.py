@@ -9,6 +9,7 @@ from pathlib import Path
 from engine.context import Context
 from engine.distill.daily_files import write_daily_files
 from engine.distill.norm import pending_sessions
+from engine.distill.picking import Picker
 from engine.distill.syns import synthesise
 from engine.distill.utterances import said_between
 from engine.errors import EngineError
@@ -16,6 +17,8 @@ from engine.folders.attached import sync_folders
 from engine.history.intake import Intake
 from engine.index import vectors
 from engine.index.backlog import embed_pending
+from engine.profile.reader import reader_for
+from engine.profile.updating import update_profile
 from engine.review.review import review, summary_of
 from engine.store.models import Agent, Session
 from engine.store.rotation import is_backup_due, rotate
@@ -25,12 +28,13 @@ from engine.watcher.schedule import Daily
 from engine.watcher.status import RunnerKind
 from engine.watcher.tidy import tidy
 from engine.workspace.archive import archive_expired
-from engine.workspace.daily import write_daily_log
 from engine.workspace.folder import stamp_of
 from engine.workspace.listing import update_tiers
 from engine.workspace.sync import sync
+from engine.workspace.unasked import keeps_transcripts
 
 AFTER_TURN_SECS = 5
+PROFILE_SECS = 60
 FOLDERS_SECS = 30  # a large folder is read over several cycles
 FETCH_RETRY_SECS = 900  # a machine that is offline should not ask for the model after every turn
 DUE = "due"
@@ -60,11 +64,9 @@ class Cycle:
             "sync": self._sync,
             "folders": self._folders,
             "transcripts": self._transcripts,
-            "janitor": self._janitor,
-            "norm": self._norm,
-            "syns": self._syns,
-            "review": self._review,
         }
+        if self._settings.workspace.unasked_writes:
+            jobs |= {"janitor": self._janitor, "norm": self._norm, "syns": self._syns, "review": self._review}
         steps = [
             Step(
                 name if agent == self._context.agent else f"{name}:{agent}",
@@ -73,11 +75,20 @@ class Cycle:
             for agent in self._agents()
             for name, job in jobs.items()
         ]
-        shared = {"embed": self._embed, "tiers": self._tiers, "tidy": self._tidy, "backup": self._backup}
+        shared = {
+            "embed": self._embed,
+            "profile": self._profile,
+            "tiers": self._tiers,
+            "tidy": self._tidy,
+            "backup": self._backup,
+        }
         return [*steps, *(Step(name, job) for name, job in shared.items())]
 
     def after_turn(self) -> Step:
-        return Step("embed", partial(self._embed, AFTER_TURN_SECS))
+        return Step("embed", self._catch_up)
+
+    def _catch_up(self) -> str:
+        return "; ".join(filter(None, [self._embed(AFTER_TURN_SECS), self._profile(AFTER_TURN_SECS)]))
 
     def _agents(self) -> list[str]:
         host = self._context.host_config
@@ -137,11 +148,12 @@ class Cycle:
         if not owed or self._dry_run:
             return DUE if owed else ""
         archived = len(archive_expired(context.notes, context.cause("janitor", "past their last day")).result)
-        write_daily_log(context.notes, context.cause("daily-log"))
         daily.set_done(owed[1])
         return f"{archived} expired entries archived"
 
     def _norm(self, context: Context) -> str:
+        if not keeps_transcripts(self._store, self._settings):
+            return ""
         pending = pending_sessions(self._store, context.agent)
         if self._dry_run:
             return _counted(len(pending), "sessions pending")
@@ -165,8 +177,10 @@ class Cycle:
         said = said_between(self._store, context.agent, first - ONE_DAY, last - ONE_DAY)
         if not said or self._dry_run:  # an empty day stays due: its transcript may still arrive
             return DUE if said else ""
-        budget, model = self._settings.distill.memory_budget_chars, context.language_model("WISDOM")
-        done = synthesise(context.notes, context.actor, said, model, budget, dry_run=False)
+        picker = Picker(reader_for(context.embedder), context.language_model("WISDOM"), unasked=True)
+        done = synthesise(
+            context.notes, context.actor, said, picker, self._settings.distill.memory_budget_chars
+        )
         daily.set_done(last)
         merged = done.merged
         return f"{len(merged.added)} facts added and {len(merged.superseded)} superseded, by {done.method}"
@@ -176,9 +190,10 @@ class Cycle:
         owed = None if trigger is None else daily.owed(trigger)
         if not owed or self._dry_run:
             return DUE if owed else ""
-        summary = summary_of(review(context.notes, context.cause("review"), dry_run=False), dry_run=False)
+        with_report, cause = keeps_transcripts(self._store, self._settings), context.cause("review")
+        done = review(context.notes, cause, context.embedder, dry_run=False, with_report=with_report)
         daily.set_done(owed[1])
-        return summary
+        return summary_of(done, dry_run=False)
 
     def _embed(self, seconds: float | None = None) -> str:
         settings, backlog = self._settings.embed, vectors.backlog(self._store)
@@ -212,6 +227,15 @@ class Cycle:
         self._backlog_since = self._backlog_since or now
         has_waited = now - self._backlog_since >= settings.cooldown_secs * 1000
         return backlog.threads >= settings.min_pending_docs or has_waited
+
+    def _profile(self, seconds: float = PROFILE_SECS) -> str:
+        if self._dry_run or self._settings.embed.mode == "manual":  # then only a command runs the model
+            return ""
+        deadline = time.monotonic() + seconds
+        done = update_profile(
+            self._store, self._context.embedder, lambda: self._stop.is_set() or time.monotonic() > deadline
+        )
+        return f"{done.read} messages and facts read, {done.pending} pending" if done.read else ""
 
     def _tiers(self) -> str:
         return (

@@ -169,13 +169,17 @@ class _Reading:
         return read_pieces(path, lines) + list(foreign_turns(self.workspace.store, path, lines))
 
     def _fact_drafts(self, sighting: Sighting) -> Iterator[Draft]:
+        statement = sighting.entry.statement
+        readers = readers_of(self.workspace, statement)
+        # Others may read the fact, but its file's name and the headings above it are still the owner's.
+        own_title = context_of(layout.MEMORY, [statement.title or ""])
         for number, part in enumerate(split_piece(sighting.piece)):
             yield Draft(
                 part.text,
-                readers_of(self.workspace, sighting.entry.statement),
+                readers,
                 "file",
                 at=sighting.stated_at,
-                context=part.context,
+                context=own_title if readers.audience == SHARED else part.context,
                 valid_until=sighting.valid_until,
                 part=number,
                 fact_id=sighting.fact_id,

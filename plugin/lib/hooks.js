@@ -57,7 +57,7 @@ async function endRun(runtime, { messages, error }, context) {
   const toolCalls = run.filter(({ role }) => role === "toolResult").length;
   if (!runtime.config.autoDailyLog || isIncognito(context.sessionKey) || !(toolCalls || error)) return;
   // The log is the owner's; the engine refuses anyone else's run, which is no cause for a warning.
-  const summary = { ...callerOf(runtime, context, turn.sender), tool_calls: toolCalls, error };
+  const summary = { ...callerOf(runtime, context, turn.sender), tool_calls: toolCalls, error, unasked: true };
   await runtime.client
     .report("daily-log", summary)
     .catch((failure) => runtime.logger.warn(`moon: the run was not logged: ${failure.message}`));
@@ -74,5 +74,4 @@ async function reset(runtime, context) {
   if (isIncognito(context.sessionKey)) return;
   const caller = callerOf(runtime, context);
   await runtime.outbox.send("reset", { ...caller, session_id: context.sessionId, at: Date.now() });
-  await runtime.client.ask("daily-log", { agent: caller.agent, workspace: caller.workspace });
 }

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from engine import Engine
 from engine.sessions.cut import WindowMessage
 from engine.store.migrations import latest_version
+from engine.workspace.unasked import inherit_transcripts
 from tests.support import GROUP, GUEST, Clock, chat, message
 from tests.trust.helpers import transcript, turn
 
@@ -16,6 +17,7 @@ MOMENT = "2026-03-04T12:00:00Z"
 
 def fill(engine, clock, home):
     """At least one row in every table."""
+    inherit_transcripts(engine.store)
     engine.import_md()
     engine.remember("My editor is Vim", key="editor")
     engine.remember("My editor is Helix", key="editor")

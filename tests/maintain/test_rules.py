@@ -1,12 +1,12 @@
 import pytest
 
 from benchmarks.distillation import ORDINARY, judge
-from engine.distill.rules import lasting_sentences
 from engine.distill.topics import discover_topics
+from engine.profile.by_cues import CueReader
 
 
 def picked(message):
-    return [(found.kind, found.text) for found in lasting_sentences(message)]
+    return [(subject, text) for text, subject in CueReader().lasting_statements(message)]
 
 
 def test_only_the_lasting_sentence_is_taken_word_for_word():
@@ -31,7 +31,7 @@ def test_text_that_the_owner_only_passes_on_is_not_theirs(message):
 
 
 def test_precision_on_the_labelled_set():
-    picks = [verdict for verdict in judge("test") if verdict.picked != ORDINARY]
+    picks = [verdict for verdict in judge("test", CueReader()) if verdict.picked != ORDINARY]
     assert sum(verdict.picked == verdict.label for verdict in picks) / len(picks) >= 0.9
 
 

@@ -96,7 +96,10 @@ def test_an_old_hand_written_section_is_found_and_use_raises_a_tier(adapter, ctx
     long = "Restart the gateway after a deploy. " + "Then watch the log for errors. " * 30
     ingest(adapter, ctx, long)
 
-    assert excerpts(adapter, "boiler", ctx)[0] == "It is serviced every March."
+    assert (
+        excerpts(adapter, "boiler", WorkspaceContext(workspace, "agent-main", "workspace"))[0]
+        == "It is serviced every March."
+    )
     results = [adapter.search_memory("restart gateway", ctx, limit=1)[0] for _ in range(4)]
     assert (results[0]["tier"], results[-1]["tier"]) == ("peripheral", "working")
     assert results[0]["raw_excerpt"] == long.strip() and results[0]["summary_l1"].endswith("...")

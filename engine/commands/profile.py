@@ -1,0 +1,75 @@
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Annotated, Literal
+
+from engine.context import Context
+from engine.profile.entries import ProfileEntry, profile_entries
+from engine.profile.subjects import Subject
+from engine.profile.updating import update_profile
+from engine.registry import command
+from engine.report import Result
+from engine.workspace.sync import sync
+
+CATCH_UP_SECS = 30
+
+SubjectName = Literal[
+    "identity",
+    "people",
+    "home",
+    "work",
+    "health",
+    "things",
+    "routine",
+    "preference",
+    "order",
+    "decision",
+    "lesson",
+]
+
+
+@dataclass
+class Profile(Result):
+    entries: list[ProfileEntry]
+    headings: dict[str, str]  # of the subjects, in the order to show them
+    pending: int  # messages and facts that are yet to be read
+    method: Literal["meaning", "cues"]
+
+    def show(self) -> Iterable[str]:
+        width = max((len(entry.ref) for entry in self.entries), default=0)
+        for subject, entries in groupby(self.entries, lambda entry: entry.subject):
+            yield subject.heading
+            yield from (
+                f"  {each.date or 'undated'!s:10}  {each.ref:{width}}  {each.text}" for each in entries
+            )
+            yield ""
+        if self.entries:
+            yield "Newest first. `engine expand REF` shows the source, and `engine forget REF` erases it."
+        else:
+            yield "Nothing yet. The profile grows from what you tell your agent about yourself."
+        yield from self.details
+
+
+@command("Recall", "profile", "profile --subject health")
+def profile(
+    context: Context,
+    *,
+    subject: Annotated[SubjectName | None, "Only this part of it."] = None,
+) -> Profile:
+    """Show what holds about you: who you are, your people, places, work, health, tastes and standing orders.
+
+    Each entry is your own words or one of your facts, with its date and ref.
+    """
+    notes = context.notes
+    sync(notes)
+    deadline = time.monotonic() + CATCH_UP_SECS
+    run = update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
+    entries = [entry for entry in profile_entries(notes, context.agent) if subject in (None, entry.subject)]
+    details = []
+    if run.pending:
+        details.append(f"{run.pending:,} messages and facts are still to be read; run this again for more.")
+    if not run.by_meaning:
+        details.append("There is no embedding model, so only plain English and Chinese was understood.")
+    headings = {each.value: each.heading for each in Subject}
+    return Profile(entries, headings, run.pending, "meaning" if run.by_meaning else "cues", details=details)

@@ -1,0 +1,1 @@
+"""What holds about the owner: their own lasting statements, found by meaning."""

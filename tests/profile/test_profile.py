@@ -1,0 +1,115 @@
+import json
+
+import pytest
+
+from engine import Engine
+from engine.errors import NotAllowed
+from tests.support import GROUP, GUEST, chat, run
+from tests.trust.helpers import holds, turn
+
+LIFE = {
+    "My name is Noor.": "identity",
+    "My daughter is called Ada.": "people",
+    "I live in Leeds.": "home",
+    "I work as a nurse.": "work",
+    "I'm allergic to peanuts.": "health",
+    "I prefer window seats.": "preference",
+    "From now on always answer in metric units.": "order",
+}
+
+
+def texts(engine):
+    return [entry.text for entry in engine.profile().entries]
+
+
+def test_it_builds_itself_cited_and_dated_and_writes_no_file(either, workspace):
+    for text in [*reversed(LIFE), "What is the capital of Peru?"]:
+        chat(either, text, "I live in a computer.")
+
+    entries = either.profile().entries
+    assert [(entry.text, entry.subject) for entry in entries] == list(LIFE.items())
+    assert {(entry.origin, entry.source, str(entry.date)) for entry in entries} == {
+        ("chat", "s1", "2026-03-04")
+    }
+    assert all(either.expand(entry.ref).text == entry.text for entry in entries)
+    assert [entry.text for entry in either.profile(subject="home").entries] == ["I live in Leeds."]
+    assert list(workspace.iterdir()) == []
+
+
+def test_it_reads_well_in_a_terminal_and_as_json(keywords_only, workspace):
+    chat(keywords_only, "I live in Leeds.")
+    assert "Places\n  2026-03-04  m1  I live in Leeds.\n" in run("--workspace", workspace, "profile").stdout
+    data = json.loads(run("--json", "--workspace", workspace, "profile").stdout)["data"]
+    assert data["headings"][data["entries"][0]["subject"]] == "Places"
+
+
+def test_the_newest_comes_first_a_repeat_is_one_entry_and_a_withdrawal_retires(engine, model, clock):
+    for text in ["I live in Leeds.", "I'm vegetarian", "I live in York.", "I live in York"]:
+        chat(engine, text)
+        clock.advance(days=1)
+    chat(engine, "I'm not vegetarian any more")
+
+    assert texts(engine) == ["I live in York", "I live in Leeds.", "I'm not vegetarian any more"]
+
+
+def test_facts_are_in_it_and_a_distilled_sentence_shares_its_facts_fate(keywords_only, workspace):
+    engine = keywords_only
+    engine.remember("My name is Noor")
+    engine.remember("The build takes nine minutes")
+    chat(engine, "I prefer window seats.")
+    engine.distill(mode="syns")
+    assert [(entry.ref, entry.origin) for entry in engine.profile().entries] == [
+        ("f1", "notes"),
+        ("f3", "notes"),
+    ]
+
+    memory = workspace / "MEMORY.md"
+    kept = [line for line in memory.read_text().splitlines() if "window seats" not in line]
+    memory.write_text("\n".join(kept))
+    engine.remember("My name is Nora", replaces="f1")
+    assert texts(engine) == ["My name is Nora"]
+
+
+def test_a_corrected_message_gives_way_to_its_correction(keywords_only):
+    chat(keywords_only, "I live in Leeds.")
+    keywords_only.remember("I live in York", replaces="m1")
+    assert texts(keywords_only) == ["I live in York"]
+
+
+def test_what_is_forgotten_leaves_no_byte_in_it(keywords_only, home):
+    chat(keywords_only, "I live in Zennorvale.")
+    chat(keywords_only, "I work as a nurse.", session="s2")
+    assert len(texts(keywords_only)) == 2
+    keywords_only.forget(query="Zennorvale", yes=True)
+
+    assert not holds(home, "Zennorvale")
+    assert texts(keywords_only) == ["I work as a nurse."]
+
+
+def test_it_holds_only_the_owners_private_words_to_this_agent(keywords_only):
+    engine = keywords_only
+    chat(engine, "I live in Hull.", session="guest", sender=GUEST)
+    chat(engine, "I live in Bath.", session="club", key=GROUP)
+    chat(engine, "I live in Ely.", session="work", key="agent:work:main")
+    engine.as_caller(agent="work").remember("My name is Zed", scope="private")
+    turn(engine, "I live in Rye.", ("memory_forget", {"query": "Rye"}, "1 match"), session="forgetting")
+
+    assert texts(engine) == []
+    assert texts(engine.as_caller(agent="work")) == ["My name is Zed", "I live in Ely."]
+    with pytest.raises(NotAllowed):
+        engine.as_caller(session_key=GROUP).profile()
+
+
+def test_the_model_reads_again_what_cue_words_read(keywords_only, model, home, workspace, clock):
+    chat(keywords_only, "I live in Leeds.", "Noted.", "Soy profesora de piano.")
+    assert texts(keywords_only) == ["I live in Leeds."]
+
+    (home / "moon.toml").unlink()
+    with Engine(home, workspace=workspace, clock=clock) as engine:
+        assert texts(engine) == ["I live in Leeds.", "Soy profesora de piano."]
+
+
+def test_a_cycle_reads_each_message_once(keywords_only):
+    chat(keywords_only, "I live in Leeds.")
+    details = [{step.name: step.detail for step in keywords_only.watch().steps}["profile"] for _ in range(2)]
+    assert details == ["1 messages and facts read, 0 pending", ""]
