@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
-from engine.access import MAIN_SESSION, OWNER, Sender, SessionKey, Viewer, audience_of
+from engine.access import MAIN_SESSION, OWNER, Sender, SessionKey, Viewer, audience_of, forum_of
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.host_config import HostConfig
 from engine.index.embedder import Embedder
@@ -49,7 +50,7 @@ class Runtime:
     ) -> None:
         self.settings = settings
         self.clock = clock
-        self.host_config = HostConfig.load(settings.env)
+        self._host_config = HostConfig.load(settings.env)
         self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
         self.serving = False  # the process outlives the call, so work may go on in the background
         self._on_opening = on_opening
@@ -58,10 +59,24 @@ class Runtime:
         self._embedder: Embedder | None = None
 
     @property
+    def host_config(self) -> HostConfig:
+        """Read again when its file changes, as the host does."""
+        if self._host_config.is_stale:
+            self._host_config = self._host_config.reloaded()
+            if (store := self._store) and not self._host_config.problem:
+                store.zone = self.zone
+        return self._host_config
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """The time zone that decides what day it is."""
+        return self.settings.zone if self.settings.distill.residential_timezone else self.host_config.zone
+
+    @property
     def store(self) -> Store:
         with self._opening:
             if not self._store:
-                self._store = Store(self.settings.database, clock=self.clock, zone=self.settings.zone)
+                self._store = Store(self.settings.database, clock=self.clock, zone=self.zone)
                 if self._on_opening:
                     self._on_opening(self._store, self.settings)
             return self._store
@@ -76,7 +91,7 @@ class Runtime:
         """Reads the settings again, for a command that has just changed their files."""
         self.close()
         self.settings = Settings.load(self.settings.home, env)
-        self.host_config = HostConfig.load(self.settings.env)
+        self._host_config = HostConfig.load(self.settings.env)
 
     def close(self) -> None:
         with self._opening:
@@ -140,13 +155,39 @@ class Context:
         with self.store.reading():
             audience = audience_of(self.key, self.caller.sender, owner_named=self.owner_named)
         return Viewer(
-            self.agent, self.workspace, audience, self._also_sees(), incognito=self.key.is_incognito
+            self.agent, self.workspace, audience, self._also_sees(audience), incognito=self.is_off_record
         )
 
-    def _also_sees(self) -> tuple[str, ...]:
+    def _also_sees(self, audience: str) -> tuple[str, ...]:
         if project := self.key.project:  # a project's facts are filed in the guild of its name
             return (f"guild:{project}", *([OWNER] if self.settings.clients.personal_memory else []))
+        if self.key.is_group:
+            return tuple(chat for chat in self._chats() if forum_of(chat) == forum_of(audience))
+        # Not in a cron job, whose result may be posted to a group.
+        if audience == OWNER and self.settings.privacy.recall_groups and not self.key.is_cron:
+            return tuple(self._chats())
         return ()
+
+    def _chats(self) -> list[str]:
+        return [audience for (audience,) in self.store.query("sessions/chat_audiences", agent=self.agent)]
+
+    def leaves_out(self, key: SessionKey) -> bool:
+        """Whether our settings or the host's say that this chat is neither recorded nor given packets."""
+        privacy = self.settings.privacy
+        return (
+            not self.host_config.remembers(key.agent)
+            or key.agent in map(str.lower, privacy.excluded_agents)
+            or any(map(key.matches, privacy.excluded_chats))
+        )
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.store.query("sessions/is_paused", key=str(self.key)))
+
+    @property
+    def is_off_record(self) -> bool:
+        """Whether nothing of the caller's chat may be stored now, not even a query."""
+        return self.key.is_incognito or self.leaves_out(self.key) or self.is_paused
 
     def require_owner(self) -> None:
         # The operator is let in without opening the database, which may be what is to be repaired.
@@ -219,4 +260,4 @@ class Context:
         env = dict(self.settings.env)
         if provider or model:
             env |= {f"MOON_{role}_PROVIDER": provider or "", f"MOON_{role}_MODEL": model or ""}
-        return choose_model(role, env, self.settings.home, self.runtime.call_host)
+        return choose_model(role, env, self.settings.home, self.runtime.call_host, self.agent)

@@ -35,6 +35,7 @@ from engine.commands.remember import Remembered
 from engine.commands.restore import Restored
 from engine.commands.review import Reviewed
 from engine.commands.skill_generate import Skills
+from engine.commands.slash_memory import ChatReply
 from engine.commands.state import SessionState
 from engine.commands.status import Status
 from engine.commands.stop import Daemon
@@ -67,6 +68,7 @@ from engine.turn.plan import TurnPlan
 __all__ = [
     "Assembled",
     "Backup",
+    "ChatReply",
     "Checked",
     "Cleansed",
     "Configuration",

@@ -36,7 +36,7 @@ MODEL_FAMILIES = {
 
 
 def choose_model(
-    role: str, env: Mapping[str, str], home: Path, host: HostCall | None = None, agent: str = "main"
+    role: str, env: Mapping[str, str], home: Path, host: HostCall | None = None, agent: str = ""
 ) -> Model | None:
     """The model that MOON_<role>_PROVIDER and MOON_<role>_MODEL name, else the agent's own, else None.
 

@@ -1,30 +1,29 @@
-// The /memory chat command: the engine's status, and why the last packet was chosen.
+// The /memory chat command. The engine words every answer.
 
 import { callerOf } from "./caller.js";
+import { namedOwners } from "./host-settings.js";
 
 /** @param {import("./runtime.js").Runtime} runtime */
 export function memoryCommand(runtime) {
   return {
     name: "memory",
-    description: "Show memory status and why the last packet was chosen",
+    description: "Search, list, remember, forget, or pause recording",
     acceptsArgs: true,
-    async handler(context) {
-      const isOwner = context.gatewayClientScopes?.includes("operator.admin");
-      const sender = { senderId: context.senderId, channel: context.channel, isOwner };
-      const caller = callerOf(runtime, context, sender);
-      const sections = await Promise.all([
-        section(runtime, "Status", "status", caller),
-        section(runtime, "Last packet", "why", { ...caller, ref: context.args?.trim() || undefined }),
-      ]);
-      return { text: sections.join("\n\n") };
-    },
+    // With a scope, the host says who the owner is and refuses others. If it names no owner, that is everyone.
+    requiredScopes: namedOwners(runtime.hostConfig).length > 0 ? ["operator.write"] : undefined,
+    handler: async (context) => ({ text: await answer(runtime, context) }),
   };
 }
 
-async function section({ client, config }, title, method, params) {
-  const lines = await client.report(method, params, config.contextEngineTimeoutMs).then(
-    (report) => [...report.details, ...report.issues],
-    (error) => [`The engine did not answer: ${error.message}`],
-  );
-  return [`**${title}**`, ...lines.map((line) => `- ${line}`)].join("\n");
+async function answer(runtime, context) {
+  const { senderId, channel, senderIsOwner, gatewayClientScopes, args: text = "" } = context;
+  const isOwner = gatewayClientScopes?.includes("operator.admin") || senderIsOwner;
+  const params = { ...callerOf(runtime, context, { senderId, channel, isOwner }), text };
+  if (/^\s*confirm\b/i.test(text)) runtime.dropPlans();
+  try {
+    const report = await runtime.client.report("slash-memory", params, runtime.config.contextEngineTimeoutMs);
+    return report.ok ? report.data.text : report.issues.join("\n");
+  } catch (error) {
+    return `The memory engine did not answer, so this may not have been done: ${error.message}`;
+  }
 }
