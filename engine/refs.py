@@ -40,6 +40,6 @@ class Ref(NamedTuple):
 
 
 def id_in(text: str, kind: RefKind) -> int | None:
-    """Gives the row's id if the text is a ref of this kind."""
-    ref = Ref.parse(text)
+    """Gives the row's id if the text is a ref of this kind, with or without its letter."""
+    ref = Ref.parse(f"{kind}{text.strip()}" if text.strip().isdecimal() else text)
     return int(ref.key) if ref and ref.kind is kind else None

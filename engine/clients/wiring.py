@@ -5,8 +5,7 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Callable, Mapping, MutableMapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import tomlkit
 
 from engine.clients.events import EVENTS
 from engine.errors import InputError
+from engine.host.client_files import ClientFiles, home_assignment
 from engine.host.plan import SetupStep, set_file
 from engine.host.programs import ENGINE_COMMAND
 from engine.text.redact import redact
@@ -23,33 +23,10 @@ _HOOK_SECS = 20  # more than a hook allows itself
 _Settings = MutableMapping[str, Any]
 
 
-@dataclass(frozen=True)
-class ClientFiles:
-    client: str
-    hooks: Path
-    servers: Path
-    servers_key: str
-
-    @classmethod
-    def of(cls, client: str, env: Mapping[str, str]) -> "ClientFiles":
-        user = Path(env.get("HOME") or Path.home())
-        if client == "codex":
-            folder = Path(env.get("CODEX_HOME") or user / ".codex").expanduser()
-            return cls(client, folder / "hooks.json", folder / "config.toml", "mcp_servers")
-        named = Path(env["CLAUDE_CONFIG_DIR"]).expanduser() if env.get("CLAUDE_CONFIG_DIR") else None
-        hooks = (named or user / ".claude") / "settings.json"
-        return cls(client, hooks, (named or user) / ".claude.json", "mcpServers")
-
-    def are_wired_to(self, home: Path) -> bool:
-        """Tells whether this home's hooks are in, without parsing a file that may be anyone's."""
-        command = json.dumps(f"{_assignment(home)} ", ensure_ascii=False).strip('"')
-        return self.hooks.is_file() and command.encode() in self.hooks.read_bytes()
-
-
 def plan_connect(files: ClientFiles, home: Path, global_flags: Sequence[str]) -> list[SetupStep]:
     script = Path(sys.executable).with_name("engine")  # it starts sooner than `python -m`
     program, *words = [*([str(script)] if script.is_file() else ENGINE_COMMAND), *global_flags]
-    command = f"{_assignment(home)} {shlex.join([program, *words, 'hook', files.client])}"
+    command = f"{home_assignment(home)} {shlex.join([program, *words, 'hook', files.client])}"
     handler = {"type": "command", "command": command, "timeout": _HOOK_SECS}
     server = {
         "command": program,
@@ -61,10 +38,6 @@ def plan_connect(files: ClientFiles, home: Path, global_flags: Sequence[str]) ->
 
 def plan_disconnect(files: ClientFiles) -> list[SetupStep]:
     return _plan(files, None, None)
-
-
-def _assignment(home: Path) -> str:
-    return f"MOON_HOME={shlex.quote(str(home))}"
 
 
 def _plan(files: ClientFiles, handler: _Settings | None, server: _Settings | None) -> list[SetupStep]:

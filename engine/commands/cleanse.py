@@ -16,7 +16,9 @@ class Cleansed(Result):
     method: str
 
     def show(self) -> list[str]:
-        return [self.summary, "", *self.details]
+        return (
+            [self.summary, "", f"Summarised by: {self.method}"] if self.summary else ["Nothing was changed."]
+        )
 
 
 @command("Sessions", "cleanse", "cleanse --source chat.jsonl --dry-run")

@@ -1,9 +1,10 @@
 from engine.clients.events import Client
-from engine.clients.wiring import ClientFiles, plan_connect
+from engine.clients.wiring import plan_connect
 from engine.commands import DryRun
 from engine.context import Context
 from engine.errors import InputError
 from engine.host.changes import SetupChanges
+from engine.host.client_files import ClientFiles
 from engine.registry import command
 from engine.warm.client import IS_SUPPORTED
 

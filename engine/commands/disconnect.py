@@ -1,8 +1,9 @@
 from engine.clients.events import Client
-from engine.clients.wiring import ClientFiles, plan_disconnect
+from engine.clients.wiring import plan_disconnect
 from engine.commands import DryRun
 from engine.context import Context
 from engine.host.changes import SetupChanges
+from engine.host.client_files import ClientFiles
 from engine.registry import command
 
 

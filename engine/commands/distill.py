@@ -22,6 +22,11 @@ from engine.store.models import Session
 class Normed(Result):
     sessions: list[str]
     files: list[str]
+    dry_run: bool = False
+
+    def show(self) -> list[str]:
+        verb = "Would write" if self.dry_run else "Wrote"
+        return [f"{verb} {path}" for path in self.files] or ["No daily file needs writing."]
 
 
 @dataclass
@@ -31,6 +36,17 @@ class Synthesised(Result):
     superseded: list[str] = field(default_factory=list)
     moved: int = 0  # out of MEMORY.md, to keep it within its budget
     audit: str | None = None
+    dry_run: bool = False
+
+    def show(self) -> list[str]:
+        add, retire = ("Would add", "Would retire") if self.dry_run else ("Added", "Retired")
+        lines = [
+            *(f"{add}: {text}" for text in self.added),
+            *(f"{retire}: {text}" for text in self.superseded),
+        ]
+        lines += [f"Moved {self.moved} older facts out of MEMORY.md, to keep it short."] if self.moved else []
+        lines += [f"`engine undo {self.audit}` takes this back."] if self.audit else []
+        return lines or ["Nothing new and lasting was said."]
 
 
 @command("Maintenance", "distill --mode norm", "distill --mode syns --dry-run")
@@ -67,7 +83,7 @@ def norm(context: Context, sessions: Sequence[Session], dry_run: bool, *, whole:
     paths, failures = write_daily_files(context, sessions, dry_run=dry_run, whole=whole)
     verb = "would_write" if dry_run else "wrote"
     details = [f"distill.sessions={len(sessions)}", *(f"distill.{verb}={path}" for path in paths)]
-    return Normed([session.name for session in sessions], paths, details=details, issues=failures)
+    return Normed([session.name for session in sessions], paths, dry_run, details=details, issues=failures)
 
 
 def syns(context: Context, utterances: Sequence[Utterance], dry_run: bool) -> Synthesised:
@@ -90,6 +106,7 @@ def syns(context: Context, utterances: Sequence[Utterance], dry_run: bool) -> Sy
         merged.superseded,
         merged.moved,
         done.audit,
+        dry_run,
         details=[f"distill.{detail}" for detail in details],
     )
 

@@ -22,6 +22,13 @@ class Embedded(Result):
     pending: int
     keywords_only: str | None = None  # why there is no model, if there is none
 
+    def show(self) -> list[str]:
+        waiting = f"; {self.pending:,} still wait" if self.pending else ""
+        fallback = (
+            [f"Search uses keywords only: {self.keywords_only}"] if self.keywords_only and self.ok else []
+        )
+        return [f"Embedded {self.embedded:,} passages{waiting}.", *fallback]
+
 
 @command("Maintenance", "embed --all", "embed --model multilingual", "embed --name history_lib --max-docs 25")
 def embed(

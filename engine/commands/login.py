@@ -14,6 +14,9 @@ class LoggedIn(Result):
     provider: str
     path: Path
 
+    def show(self) -> list[str]:
+        return [f"Logged in. The login is kept in {self.path}."]
+
 
 @command("Set-up", "login --provider openai-codex --headless", only="cli")
 def login(

@@ -16,6 +16,12 @@ class Rebuilt(Result):
     passages: int
     pending: int  # passages without a vector
 
+    def show(self) -> list[str]:
+        waiting = f" {self.pending:,} wait for `engine embed --all`." if self.pending else ""
+        return [
+            f"Rebuilt the index: {self.passages:,} passages, from chats and {self.files:,} files.{waiting}"
+        ]
+
 
 @command("Maintenance", "rebuild")
 def rebuild(

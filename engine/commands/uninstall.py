@@ -1,10 +1,11 @@
 from typing import Annotated
 
-from engine.clients.wiring import ClientFiles, plan_disconnect
+from engine.clients.wiring import plan_disconnect
 from engine.commands import DryRun, Target
 from engine.context import Context
 from engine.host import codex
 from engine.host.changes import SetupChanges
+from engine.host.client_files import ClientFiles, connected_clients
 from engine.host.uninstall import plan_uninstall
 from engine.registry import command
 
@@ -25,9 +26,8 @@ def uninstall(
         return result
     context.runtime.close()
     host = context.host_config.reloaded()
-    for client in ("claude-code", "codex"):
-        if (files := ClientFiles.of(client, context.settings.env)).are_wired_to(context.settings.home):
-            result.follow(plan_disconnect(files))
+    for client in connected_clients(context.settings):
+        result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
     result.follow(plan_uninstall(context.settings, host, purge=purge, remove_binary=remove_binary))
     if not result.changes:
         result.details.append("nothing is installed")

@@ -17,4 +17,5 @@ class Finding:
     fix: str | None = None  # a command
 
     def __str__(self) -> str:
-        return f"{self.check}: {self.message}" + (f". Fix: `{self.fix}`" if self.fix else "")
+        remedy = "If you wish" if self.level == "note" else "Fix"
+        return f"{self.check}: {self.message}" + (f". {remedy}: `{self.fix}`" if self.fix else "")

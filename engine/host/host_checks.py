@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from engine.errors import EngineError
 from engine.history.openclaw import answered_since
+from engine.host.client_files import connected_clients
 from engine.host.findings import REPAIR, Finding
 from engine.host.openclaw import PLUGIN_ID
-from engine.host.receipt import Receipt
+from engine.host.receipt import FILE_NAME, Receipt
 from engine.host.tool_policy import hidden_tools
 from engine.host.wiring import (
     AGENT_MODELS,
@@ -38,8 +39,13 @@ def wiring_checks(settings: Settings, host: HostConfig) -> Iterator[Finding]:
         yield Finding(
             "host", "failure", f"the plugin is gone from {host.state_dir}, or serves another home", REPAIR
         )
+    elif clients := connected_clients(settings):
+        yield Finding("clients", "ok", f"connected to {' and '.join(clients)}")
     else:
-        yield Finding("host", "note", "not installed in OpenClaw", "engine install")
+        only_indexes = (settings.home / FILE_NAME).exists()  # as `install --index-only` was asked to
+        yield Finding(
+            "host", "note" if only_indexes else "warning", "not installed in OpenClaw", "engine install"
+        )
 
 
 def bypass_check(host: HostConfig, last_recorded_at: int, now: int) -> Finding:

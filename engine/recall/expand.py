@@ -7,6 +7,8 @@ from itertools import takewhile
 
 from engine.access import Viewer
 from engine.errors import InputError, NotFound
+from engine.recall.missing import why_missing
+from engine.refs import Ref, RefKind
 from engine.sessions.chat import Chat
 from engine.sessions.project import tool_calls
 from engine.store.database import Store
@@ -22,7 +24,6 @@ from engine.workspace.page import read_lines
 
 PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
 
-_REF = re.compile(r"(?P<kind>[mfsd])(?P<id>[0-9]{1,18})(?::(?P<line>[0-9]{1,9}))?|(?P<hashed>[pt])[0-9a-f]+")
 _LIKE_A_LABEL = re.compile(r"(?=\[m\d++ )")
 _HEADING = re.compile(r"#{1,6} ")
 
@@ -46,18 +47,17 @@ class Originals:
     store: Store
     viewer: Viewer
 
-    def behind(self, ref: str, lines: LineRange) -> str:
-        parts = _REF.fullmatch(ref.lower())
-        if parts is None:
-            raise InputError(f"{ref!r:.60} is neither a ref, such as m12 or s2, nor a Markdown file's path")
-        if parts["kind"] == "d":
-            document = Document.get_or_none(Document.id == int(parts["id"]))
-            text = self._document(document, lines, int(parts["line"] or 0))
+    def behind(self, given: str, lines: LineRange) -> str:
+        ref = Ref.parse(given)
+        if ref is None or ref.kind in (RefKind.CHANGE, RefKind.CONFLICT):
+            raise InputError(f"{given!r:.60} is neither a ref, such as m12 or s2, nor a Markdown file's path")
+        if ref.kind is RefKind.DOCUMENT:
+            text = self._document(Document.get_or_none(Document.id == ref.key), lines, ref.line or 0)
         else:
-            text = self._whole(parts)
+            text = self._whole(ref)
             text = text and "\n".join(lines.of(text.split("\n")))
         if text is None:
-            raise NotFound(f"{ref} names nothing that can be seen from here")
+            raise NotFound(why_missing(self.store, self.viewer, ref))
         return text
 
     def file(self, path: str, lines: LineRange) -> str:
@@ -70,17 +70,17 @@ class Originals:
             raise NotFound(f"{path} is not a memory file that can be seen from here")
         return text
 
-    def _whole(self, ref: re.Match[str]) -> str | None:
-        match ref["kind"] or ref["hashed"]:
-            case "m":
-                return self._message(int(ref["id"]))
-            case "s":
-                return self._summarised(int(ref["id"]))
-            case "f":
-                return self._fact(int(ref["id"]))
-            case "p":
-                return self._packet(ref[0])
-        return self._trimmed(ref[0])
+    def _whole(self, ref: Ref) -> str | None:
+        match ref.kind:
+            case RefKind.MESSAGE:
+                return self._message(int(ref.key))
+            case RefKind.SUMMARY:
+                return self._summarised(int(ref.key))
+            case RefKind.FACT:
+                return self._fact(int(ref.key))
+            case RefKind.PACKET:
+                return self._packet(str(ref))
+        return self._trimmed(str(ref))
 
     def _message(self, message_id: int) -> str | None:
         message = Message.get_or_none(Message.id == message_id, Message.forgotten == 0, Message.noise == 0)

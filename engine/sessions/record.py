@@ -11,6 +11,7 @@ from engine.sessions.blanking import apply_tombstones, without_forgotten
 from engine.sessions.copies import add_copy, find_original, held_by
 from engine.sessions.message import HostMessage, parse_time
 from engine.sessions.project import project, reset_before
+from engine.sessions.repeats import without_repeats
 from engine.sessions.rewinds import EventLink, add_event, follow_rewind, withdraw_left_behind
 from engine.sessions.trimming import restore_trimmed
 from engine.store.database import Store
@@ -28,6 +29,17 @@ class Recorded(Result):
     recorded: int = 0
     duplicates: int = 0
     malformed: int = 0
+    dry_run: bool = False
+
+    def show(self) -> list[str]:
+        verb = "Would record" if self.dry_run else "Recorded"
+        known = f"; {self.duplicates:,} were there already" if self.duplicates else ""
+        notes = (detail.partition("=") for detail in self.details)
+        asides = {"record.skipped": "Skipped", "record.unfinished": "Unfinished"}
+        return [
+            f"{verb} {self.recorded:,} messages of session {self.session_id}{known}.",
+            *(f"{asides[name]}: {value}" for name, _, value in notes if name in asides),
+        ]
 
 
 class _ResetEvent(NamedTuple):
@@ -59,7 +71,7 @@ class Recorder:
 
     def record(self, events: Iterable[tuple[str, object]]) -> Recorded:
         """Takes messages or transcript events, each with a label such as "line 3" for reporting it."""
-        self.result.session_id = self.session_name
+        self.result.session_id, self.result.dry_run = self.session_name, self.dry_run
         if self.key.is_incognito:
             self.result.details.append("record.skipped=incognito")
             return self.result
@@ -67,7 +79,7 @@ class Recorder:
             if self.dry_run:
                 self._count(batch)
             else:
-                self._store(batch)
+                self._store(self._without_repeated_secrets(batch))
         self.result.details += [
             f"record.session_id={self.session_name}",
             f"record.{'would_record' if self.dry_run else 'recorded'}={self.result.recorded}",
@@ -105,6 +117,14 @@ class Recorder:
             known = Message.select().where(Message.identity.in_(identities)).count()
         self.result.recorded += len(identities) - known
         self.result.duplicates += known
+
+    def _without_repeated_secrets(self, batch: list[_Event]) -> list[_Event]:
+        messages = [parsed for parsed, _ in batch if isinstance(parsed, HostMessage)]
+        redacted = iter(without_repeats((self.store.path, self.key.agent, self.session_name), messages))
+        return [
+            _Event(next(redacted) if isinstance(parsed, HostMessage) else parsed, link)
+            for parsed, link in batch
+        ]
 
     def _store(self, batch: list[_Event]) -> None:
         with self.store.writing():

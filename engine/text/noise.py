@@ -2,6 +2,8 @@
 
 import re
 
+from engine.refs import CITED
+
 PACKET_TITLE = "# Moon Active Context"
 QUOTE_INDENT = "    "  # before each further line of a packet's quotation
 
@@ -41,13 +43,12 @@ _HOST_OPENINGS = (
     "Your previous turn was interrupted by a gateway restart",
 )
 
-_REF = r"\[(?:[mfs]\d++|d\d++(?::\d++)?)\]"
 _NOISE_LINE = re.compile(
     r"[*`]*+(?:HEARTBEAT_OK|NO_REPLY|ANNOUNCE_SKIP|REPLY_SKIP)[*`.!]*+$"
     r"|Current time: [^\n]{0,80}\d:\d\d[^\n]{0,60}(?:\)|UTC)$"
     r"|Queued #\d++(?: \(from [^\n]{1,80}\))?$"
     r"|<<<(?:BEGIN|END)_UNTRUSTED_CHILD_RESULT>>>$"
-    rf"|[-*•] {_REF} "
+    rf"|[-*•] {CITED} "
 )
 _PACKET_FRAME = re.compile(r"Quoted from memory|#{2,3} |$")
 _METADATA_LABEL = re.compile(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from peewee import chunked
 
 from engine.errors import NotFound
+from engine.refs import RefKind, id_in
 from engine.store.workspace_models import Fact
 from engine.text.redact import redact
 from engine.workspace import layout
@@ -84,11 +85,8 @@ def was_deleted(workspace: Workspace, statement: Statement) -> bool:
 
 
 def get_fact(workspace: Workspace, ref: str) -> Fact:
-    number = ref.strip(" []").lower().removeprefix("f")
     with workspace.store.reading():
-        fact: Fact | None = None
-        if number.isdecimal() and len(number) < 18:
-            fact = Fact.get_or_none(id=int(number), workspace=workspace.name)
+        fact: Fact | None = Fact.get_or_none(id=id_in(ref, RefKind.FACT), workspace=workspace.name)
     if fact is None:
         raise NotFound(f"there is no fact {ref[:40]}; `engine facts` lists them")
     if fact.document_id is None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import InputError, NotFound
+from engine.refs import Ref, RefKind
 from engine.store.audit import Cause
 from engine.store.workspace_models import Document
 from engine.text.redact import redact
@@ -21,7 +22,6 @@ from engine.workspace.statement import as_body, escape_comments
 _RECORD_FILES = {"ERR": "memory/ERRORS.md", "LRN": "memory/LEARNINGS.md", "FRQ": "memory/FEATURE_REQUESTS.md"}
 _RECORD_ID = re.compile(r"\[?((ERR|LRN|FRQ)-\d{8}-\w{1,8})\]?", re.IGNORECASE)
 _RECORD_FIELD = re.compile(r"(?:- )?\*\*(Logged|Priority|Status|Promote-To):?\*\*:?\s*+(.*)", re.IGNORECASE)
-_PLACE_REF = re.compile(r"\[?d(\d{1,17})(?::(\d{1,9}))?\]?")
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,12 @@ def _referred_to(pages: Pages, ref: str) -> _Excerpt:
         page = pages[_RECORD_FILES[record[2].upper()]]
         headings = (block for block in _headings(page) if record[1].upper() in block.headings[-1].upper())
         return _section(page, next(headings, None), ref)
-    if place := _PLACE_REF.fullmatch(ref):
-        document = Document.get_or_none(id=int(place[1]), workspace=pages.workspace.name)
+    if (place := Ref.parse(ref)) and place.kind is RefKind.DOCUMENT:
+        document = Document.get_or_none(id=place.key, workspace=pages.workspace.name)
         if document is None:
             raise NotFound(f"there is no document {ref} in this workspace")
         page = pages[document.path]
-        above = [block for block in _headings(page) if block.start < int(place[2] or 1)]
+        above = [block for block in _headings(page) if block.start < (place.line or 1)]
         sections = [block for block in above if block.level <= 2] or above
         return _section(page, sections[-1] if sections else None, ref)
     return _of_entry(*find_entry(pages, get_fact(pages.workspace, ref)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.errors import InputError, NotFound
+from engine.refs import RefKind, id_in
 from engine.store.audit import Cause, digests_of
 from engine.store.workspace_models import Audit, AuditHunk
 from engine.workspace.blocks import read_blocks
@@ -22,16 +23,13 @@ def undo(workspace: Workspace, actor: str, ref: str | None) -> Changed[Audit]:
         changed = change(workspace, Cause(actor, "undo", f"of {row.ref}"), lambda pages: _reverse(pages, row))
         if not changed.audit:
             raise InputError(f"{row.ref} added only headings or stamps, which later edits now rely on")
-        Audit.update(undone_by=int(changed.audit[1:])).where(Audit.id == row.id).execute()
+        Audit.update(undone_by=id_in(changed.audit, RefKind.CHANGE)).where(Audit.id == row.id).execute()
         Audit.update(undone_by=None).where(Audit.undone_by == row.id).execute()
     return changed
 
 
 def _named(workspace: Workspace, ref: str) -> Audit:
-    number = ref.strip().lower().removeprefix("a")
-    row: Audit | None = None
-    if number.isdecimal() and len(number) < 18:
-        row = Audit.get_or_none(id=int(number), workspace=workspace.name)
+    row: Audit | None = Audit.get_or_none(id=id_in(ref, RefKind.CHANGE), workspace=workspace.name)
     if row is None:
         raise NotFound(f"there is no change {ref[:40]} in this workspace; `engine history` lists them")
     if row.undone_by:

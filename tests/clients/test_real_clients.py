@@ -83,9 +83,7 @@ def test_claude_code_and_codex_share_one_memory_with_openclaw(engine, model, tmp
     codex = ("codex", "exec", "--skip-git-repo-check")
 
     assert "Vaillant" in ask(model, "claude", "-p", "Which is my boiler?")
-    assert "Connected" in subprocess.check_output(
-        ["claude", "mcp", "list"], env=environment(model), text=True
-    )
+    assert "mcp__moon" in model.last
     ask(model, "claude", "-p", "Please migrate the checkout page to pnpm.")
 
     assert "Vaillant" not in ask(model, *codex, "Which is my boiler?")  # until its hooks are approved

@@ -78,7 +78,7 @@ def test_an_old_value_says_that_it_is_old(engine):
 @pytest.mark.parametrize(
     ("ref", "options", "cause"),
     [
-        ("m99", {}, "names nothing"),
+        ("m99", {}, "there is no m99"),
         ("banana", {}, "neither a ref"),
         ("m" + "9" * 30, {}, "neither a ref"),
         ("../elsewhere.md", {}, "outside the workspace"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import chat, message, stored_bytes
 from tests.trust.helpers import holds, turn
 
 COMMIT, UUID = "9fceb02d0ae598e95dc970b74767f19372d61af8", "5d1f8dbd-ac93-445f-a09c-601b1f7b9e1f"
@@ -67,3 +68,19 @@ def test_one_in_a_persons_file_stays_there_and_is_never_served(engine, workspace
     assert "deploy" in served[0].packet
     assert [answer for answer in served if telltale in repr(answer)] == []
     assert (workspace / "MEMORY.md").read_text() == files["MEMORY.md"]
+
+
+def test_a_secret_that_the_turn_repeats_is_gone_there_too(engine, home):
+    chat(engine, "The wifi password is Otter-55x", "Got it: Otter-55x.")
+    call = {"type": "toolCall", "name": "exec", "arguments": {"command": "join Otter-55x"}}
+    engine.record(session_id="s1", messages=[message("assistant", [call], engine.store.now() + 1)])
+    assert b"Otter-55x" not in stored_bytes(home)
+    assert (
+        len(engine.sql("SELECT 1 FROM messages WHERE text || coalesce(blocks, '') LIKE '%[redacted]%'").rows)
+        == 3
+    )
+
+
+def test_a_fact_that_loses_something_says_so(engine):
+    assert "[redacted]" in engine.remember("The NAS password is Otter-55x").details[-1]
+    assert "[redacted]" not in str(engine.remember("The low-pass: 200Hz setting suits the sub").details)

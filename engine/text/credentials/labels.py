@@ -217,9 +217,9 @@ def _passphrase(text: str, end: int) -> Iterator[Span]:
     """Several words with no grammar between them."""
     words = r"(?P<words>(?-i:[a-z]{{3,12}}+(?: [a-z]{{3,12}}+){{3,23}}+))(?=[.,]|\r?\n|$)"
     if match := _regex(r"{qualifier} ?(?:{copula}|:):?\s{{1,2}}+" + words).match(text, end):
-        first, *rest = words = match["words"].split()
+        first, *rest = match["words"].split()
         grammar = sum(word in Words.STOP_WORDS or word in Words.NOT_PASSWORDS for word in rest)
-        if grammar <= len(words) // 8 and not Cue.INFLECTED.regex.fullmatch(first):
+        if grammar <= len(rest) // 8 and not Cue.INFLECTED.regex.fullmatch(first):
             yield match.span("words")
 
 

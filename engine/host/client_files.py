@@ -1,0 +1,41 @@
+"""Where Claude Code and Codex keep their settings."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.settings import Settings
+
+
+@dataclass(frozen=True)
+class ClientFiles:
+    client: str
+    hooks: Path
+    servers: Path
+    servers_key: str
+
+    @classmethod
+    def of(cls, client: str, env: Mapping[str, str]) -> "ClientFiles":
+        user = Path(env.get("HOME") or Path.home())
+        if client == "codex":
+            folder = Path(env.get("CODEX_HOME") or user / ".codex").expanduser()
+            return cls(client, folder / "hooks.json", folder / "config.toml", "mcp_servers")
+        named = Path(env["CLAUDE_CONFIG_DIR"]).expanduser() if env.get("CLAUDE_CONFIG_DIR") else None
+        hooks = (named or user / ".claude") / "settings.json"
+        return cls(client, hooks, (named or user) / ".claude.json", "mcpServers")
+
+
+def home_assignment(home: Path) -> str:
+    """Gives the opening of our hooks' command."""
+    return f"MOON_HOME={shlex.quote(str(home))}"
+
+
+def connected_clients(settings: Settings) -> list[str]:
+    """Finds those with this home's hooks, without parsing files that may be in any state."""
+    opening = json.dumps(f"{home_assignment(settings.home)} ", ensure_ascii=False).strip('"').encode()
+    clients = (ClientFiles.of(client, settings.env) for client in ("claude-code", "codex"))
+    return [
+        files.client for files in clients if files.hooks.is_file() and opening in files.hooks.read_bytes()
+    ]
