@@ -91,6 +91,7 @@ def _callback(command: Command) -> Callable[..., None]:
         invocation.json |= json
         with invocation.engine(command.name) as engine:
             if command.embeds:
+                engine.runtime.embedder.waits_for_loading = True
                 result = invoke_warm(engine.context, command, arguments, start=False)
             else:
                 result = invoke(engine.context, command, arguments)

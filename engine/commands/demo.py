@@ -13,6 +13,10 @@ from engine.registry import command
 from engine.resources import EXAMPLE
 from engine.settings import Settings
 
+# The example is in English, so only the model can answer the first.
+_QUESTION = "¿Cuándo vienen a revisar mi caldera?"
+_QUESTION_FOR_KEYWORDS = "When is my boiler being serviced?"
+
 
 @dataclass
 class Demonstrated(Assembled):
@@ -24,17 +28,19 @@ class Demonstrated(Assembled):
 
 @command("Recall", "demo", 'demo --query "Who is coming to Vienna?"', only="cli")
 def demo(
-    context: Context, query: Annotated[str, "The prompt."] = "When is my boiler being serviced?"
+    context: Context, query: Annotated[str | None, "The prompt. By default, one in Spanish."] = None
 ) -> Demonstrated:
     """Print a real packet from a small bundled example. Your own memory is not touched."""
+    model_cache = {name: value for name, value in context.settings.env.items() if name.startswith("HF_")}
     with (
         TemporaryDirectory() as home,
-        closing(Runtime(Settings.load(home, {"HOME": home}), time.time)) as runtime,
+        closing(Runtime(Settings.load(home, {**model_cache, "HOME": home}), time.time)) as runtime,
     ):
         example = Context(runtime, Caller(workspace=EXAMPLE / "workspace"))
         import_md(example)
         for transcript in sorted(EXAMPLE.glob("*.jsonl")):
             record(example, transcript)
-        embed(example, all=True)
+        no_model = embed(example, all=True).keywords_only
+        query = query or (_QUESTION_FOR_KEYWORDS if no_model else _QUESTION)
         built = assemble(example, query)
     return Demonstrated(built.packet, built.ref, built.method, query, details=built.details)

@@ -64,8 +64,16 @@ def test_the_sql_shell_reads_its_input(engine):
     assert "hello there" in run("sql", stdin="SELECT text FROM conversation;\n").stdout
 
 
+def test_offline_the_demo_asks_in_the_language_of_its_memory(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    printed = run("demo").stdout
+    assert "my boiler" in printed and "NH-4471" in printed and "(keywords" in printed
+
+
 def test_the_demo_prints_a_packet_and_leaves_the_users_home_alone(home):
-    assert "NH-4471" in run("demo").stdout
+    printed = run("demo").stdout
+    assert "mi caldera?" in printed and "NH-4471" in printed
     assert not home.exists()
 
 

@@ -120,9 +120,10 @@ def test_a_new_home_finds_a_memory_from_another_language(engine):
 @pytest.mark.parametrize(
     ("program", "method"),
     [
+        ("main()", "hybrid"),
         ("import engine; print(engine.Engine().assemble('Does my car need tyres?').method)", "stalled"),
     ],
-    ids=["a turn does not"],
+    ids=["a command waits", "a turn does not"],
 )
 def test_a_process_ends_cleanly_when_loading_outlasts_the_timeout(engine, home, program, method):
     chat(engine, "My car needs new tyres.")
