@@ -1,5 +1,6 @@
 """Writes sessions to the daily files, one day at a time."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
@@ -25,11 +26,17 @@ def write_daily_files(
     days, failures = set[date](), []
     if sessions and not dry_run:
         sync(context.notes)  # before the write lock is taken
+    pending: dict[date, list[Session]] = defaultdict(list)
     for session in sessions:
         for day in norm.days_of(session, only_new=not whole):
-            try:
-                if dry_run or norm.write(session, day):
-                    days.add(day)
-            except InputError as error:
-                failures.append(str(error))
+            pending[day].append(session)
+    for day, of_the_day in pending.items():
+        try:
+            changed = None if dry_run else norm.write(of_the_day, day)
+        except InputError as error:
+            failures.append(str(error))
+            continue
+        failures += changed.result if changed else []
+        if not changed or changed.audit:
+            days.add(day)
     return DailyFiles([layout.daily_file(day) for day in sorted(days)], failures)

@@ -1,5 +1,6 @@
 """`distill --mode norm`: each session's day as a block in the daily file, for the owner's audience only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,6 +9,7 @@ from peewee import Case, fn
 from engine.access import OWNER
 from engine.distill.session_block import block_of, render_block, turns_in
 from engine.distill.topics import discover_topics
+from engine.errors import InputError
 from engine.store.audit import Cause
 from engine.store.database import Store
 from engine.store.filing_days import FilingDays
@@ -17,7 +19,7 @@ from engine.store.state import read_state, write_state
 from engine.text.dates.calendar import ONE_DAY
 from engine.workspace import layout
 from engine.workspace.blocks import BlockKind, read_blocks
-from engine.workspace.changes import Pages, change
+from engine.workspace.changes import Changed, Pages, change
 from engine.workspace.folder import Workspace
 from engine.workspace.generated import Part, is_sealed
 from engine.workspace.page import Page
@@ -54,24 +56,36 @@ class Norm:
             days = ((message.id, calendar.day_of(message.at)) for message in rows)
             return sorted({day for id, day in days if id > through.get(str(day), 0)})
 
-    def write(self, session: Session, day: date) -> bool:
-        """Brings one block up to date, and tells whether the file changed."""
+    def write(self, sessions: Sequence[Session], day: date) -> Changed[list[str]]:
+        """Brings their blocks up to date in one change. Its result says why any was left as it is."""
         # No hunks are kept: the block is a copy, and they would be one more for `forget` to find.
         cause = Cause(self.actor, "distill.norm", undoable=False)
         with self.workspace.store.writing():  # so that nothing is forgotten between reading and writing
-            messages = self._messages(session, day)
-            mark = SessionDay.get_or_none(session_id=session.id, day=str(day))
-            was_written = bool(mark and mark.written)
+            marks: dict[int, SessionDay] = {}
 
-            def edit(pages: Pages) -> bool:
-                return self._edit(pages[layout.daily_file(day)], day, session, messages, was_written)
+            def edit(pages: Pages) -> list[str]:
+                page, failures = pages[layout.daily_file(day)], []
+                ANCHORS.find(page)  # damaged markers there stop every block, before any is written
+                for session in sessions:
+                    try:
+                        marks[session.id] = self._write_block(page, day, session)
+                    except InputError as error:
+                        failures.append(str(error))
+                return failures
 
             changed = change(self.workspace, cause, edit)
-            through = max([mark.through_id if mark else 0, *(message.id for message in messages)])
-            SessionDay.insert(
-                session_id=session.id, day=str(day), through_id=through, written=was_written or changed.result
-            ).on_conflict_replace().execute()
-        return changed.audit is not None
+            for mark in marks.values():
+                SessionDay.insert(mark.__data__).on_conflict_replace().execute()
+        return changed
+
+    def _write_block(self, page: Page, day: date, session: Session) -> SessionDay:
+        """Gives the row that says how far the block now goes, unsaved."""
+        messages, where = self._messages(session, day), {"session_id": session.id, "day": str(day)}
+        mark: SessionDay = SessionDay.get_or_none(**where) or SessionDay(**where, through_id=0, written=False)
+        has_block = self._edit(page, day, session, messages, bool(mark.written))
+        mark.written = mark.written or has_block
+        mark.through_id = max([mark.through_id, *(message.id for message in messages)])
+        return mark
 
     def _messages(self, session: Session, day: date) -> list[Message]:
         days = FilingDays.of(self.workspace.store)
