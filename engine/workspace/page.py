@@ -41,7 +41,7 @@ class Page:
         except UnicodeDecodeError as error:
             raise InputError(f"{path} is damaged {self._encoding}; save it again as UTF-8") from error
         self.raw_lines = split_keeping_ends(text)
-        self.lines = without_ends(self.raw_lines)
+        self.lines = split_lines(text)
         first_end = self.raw_lines[0].removeprefix(self.lines[0]) if self.lines else ""
         self._newline = first_end or "\n"
         self._content = content
@@ -129,12 +129,20 @@ def is_valid_text(content: bytes) -> bool:
 
 
 def split_lines(text: str) -> list[str]:
-    return without_ends(split_keeping_ends(text))
+    return text.splitlines() if _has_plain_breaks(text) else without_ends(split_keeping_ends(text))
 
 
 def split_keeping_ends(text: str) -> list[str]:
-    # Not str.splitlines(), which also splits at form feeds and U+2028 and so disagrees with editors.
-    return io.StringIO(text, newline="").readlines()
+    return (
+        text.splitlines(keepends=True)
+        if _has_plain_breaks(text)
+        else io.StringIO(text, newline="").readlines()
+    )
+
+
+def _has_plain_breaks(text: str) -> bool:
+    """str.splitlines() is the fastest way, but unlike an editor it also splits at these."""
+    return not any(separator in text for separator in "\v\f\x1c\x1d\x1e\x85\u2028\u2029")
 
 
 def without_ends(lines: Sequence[str]) -> list[str]:
