@@ -8,6 +8,8 @@ from engine import limits
 from engine.compat.moon_layout import remove_layout
 from engine.context import Context
 from engine.errors import EngineError, InputError, StoreError
+from engine.folders.attached import sync_folders
+from engine.forget.attached import matches_in_folders
 from engine.forget.corpus import Corpus
 from engine.forget.cutting import tombstone_of
 from engine.forget.erase import empty_wal, erase
@@ -61,6 +63,7 @@ def forget(
     context.store.flush()
     finish_forgets(context.store, context.settings)
     sync(context.notes)
+    sync_folders(context)
     outcome = _erase(context, request, plan, actor) if yes else _preview(context, request)
     outcome.out_of_reach[:0] = [*_out_of_reach(context), *map(str, stuck)]
     outcome.describe()
@@ -74,7 +77,9 @@ def _plan(context: Context, request: ForgetRequest) -> tuple[Corpus, ForgetPlan]
 
 def _preview(context: Context, request: ForgetRequest) -> Forgotten:
     with context.store.reading():
-        outcome = previewed_outcome(*_plan(context, request))
+        corpus, plan = _plan(context, request)
+        outcome = previewed_outcome(corpus, plan)
+        outcome.out_of_reach += matches_in_folders(context.store, corpus.agents, plan.holds)
     if outcome.excerpts or not request.query:  # a query that found nothing is in no file yet, and stays so
         save_preview(context.settings.home, outcome.token, request)
     return outcome
@@ -92,6 +97,7 @@ def _erase(context: Context, request: ForgetRequest, token: str | None, actor: s
                 )
             tombstone = tombstone_of(corpus, plan, actor, str(ref) if ref else None)
             outcome = erased_outcome(corpus, plan, tombstone)
+            outcome.out_of_reach += matches_in_folders(store, corpus.agents, plan.holds)
             entry = JournalEntry.begin(home, msgspec.json.encode(tombstone))
             outcome.audit = erase(context.notes, context.settings, entry.name, tombstone, on_disk=True)
     except EngineError:

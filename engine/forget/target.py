@@ -132,7 +132,9 @@ def _add_ref(corpus: Corpus, target: Target, given: str) -> None:
         case Ref(RefKind.DOCUMENT, id, line):
             file = next((file for file in corpus.files.values() if file.document_id == id), None)
             if not file:
-                raise NotFound(f"there is no document d{id} in this workspace")
+                raise NotFound(
+                    f"there is no document d{id} in this workspace; an attached folder's is out of reach"
+                )
             _add_note(corpus, target, file, line or 0)
         case Ref(RefKind.SUMMARY, int(id)):
             summary = Summary.get_or_none(id=id)

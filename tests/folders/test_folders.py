@@ -107,6 +107,19 @@ def test_nothing_writes_to_it_and_its_lines_are_no_facts(engine, vault, clock):
     assert engine.store.connection.execute("SELECT count(*) FROM documents WHERE path LIKE '/%'").get == 0
 
 
+def test_forget_lists_the_matches_there_and_edits_none(attached, vault):
+    attached.remember("My plumber is Ngozi")
+    before = everything_in(vault)
+    for yes in (False, True):
+        places = attached.forget(query="ngozi", yes=yes).out_of_reach
+        assert [place for place in places if str(vault) in place] == [
+            f"{vault}/Plumbers.txt:1, in an attached folder; it is served until you edit it there"
+        ]
+    with pytest.raises(NotFound, match="attached folder"):
+        attached.forget(attached.recall("Ngozi").hits[0].ref, yes=True)
+    assert everything_in(vault) == before and not attached.facts().facts
+
+
 def test_maintenance_follows_edits_and_deletions_but_not_an_unmounted_drive(attached, vault):
     write(vault / "Plumbers.txt", "Ring Bartholomew first.\n")
     (vault / "House/Boiler.md").unlink()
