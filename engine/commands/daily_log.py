@@ -32,5 +32,7 @@ def daily_log(
     path = notes.root / layout.daily_file(context.store.today())
     if unasked and not ((tool_calls or error) and keeps_transcripts(context.store, context.settings)):
         return DailyLog(path, created=False, details=["skipped: not asked for"])
+    if unasked and context.is_off_record:
+        return DailyLog(path, created=False, details=["skipped: this chat is not recorded"])
     created = write_daily_log(notes, context.cause("daily-log"), tool_calls, error).result
     return DailyLog(path, created, details=[f"{'created' if created else 'exists'}: {path}"])

@@ -1,5 +1,6 @@
 """Recording conversations from before the install, each with the audience it would have had live."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Intake:
     store: Store
     agent: str
     owner_named: bool
+    leaves_out: Callable[[SessionKey], bool]
     messages: int = 0
     skipped: list[str] = field(default_factory=list)
 
@@ -52,12 +54,14 @@ class Intake:
                 advance(1)
 
     def _take_stored(self, session: openclaw.StoredSession) -> bool:
+        key = SessionKey.parse(session.key, self.agent)
+        if self.leaves_out(key):
+            return False
         try:
             events = session.events()
         except EngineError as error:
             self.skipped.append(f"session {session.id}: {error}")
             return False
-        key = SessionKey.parse(session.key, self.agent)
         recorder = self._recorder(session.id, key, session.parent_key, session.started_at)
         labelled = ((f"event {number}", event) for number, event in enumerate(events, 1))
         self._count(f"session {session.id}", recorder.record(labelled))
@@ -67,6 +71,8 @@ class Intake:
         try:
             name = session_name_in(session.path) if session.path.suffix == ".jsonl" else session.id
             key = SessionKey.parse(session.key or self._likely_key(name, session.path), self.agent)
+            if self.leaves_out(key):
+                return
             recorder = self._recorder(name, key, session.parent_key, self.store.now())
             self._count(str(session.path), record_transcript(recorder, session.path))
         except InputError as error:

@@ -115,7 +115,7 @@ def _import_history(context: Context, agent: str, homes: list[Path], imported: F
     agent_dir = context.host_config.agent_dir(agent)
     named = context.settings.env.get("OPENCLAW_SESSIONS_DIR") if agent == context.agent else None
     old_files = Path(named).expanduser() if named else agent_dir / "sessions"
-    intake = Intake(context.store, agent, context.owner_named)
+    intake = Intake(context.store, agent, context.owner_named, context.leaves_out)
     intake.take_database(agent_dir)  # first, because it knows best whose each session is
     for folder in [old_files, *(home / TRANSCRIPTS for home in homes)]:
         intake.take_files(folder, old_files / "sessions.json")

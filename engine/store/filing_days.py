@@ -47,17 +47,21 @@ class FilingDays:
         return day
 
 
-def note_zone(store: Store, unnoted: tzinfo) -> None:
-    """Starts an era if the zone has changed. `unnoted` is the zone of work done before any was noted."""
+def note_zone(store: Store, unnoted: tzinfo) -> bool:
+    """Starts an era if the zone has changed, and tells whether it had.
+
+    `unnoted` is the zone of any work that was done before zones were noted.
+    """
     with store.reading():
         noted = [_Era(*era) for era in read_state(store, _STATE, [])]
         has_worked = DailyJob.select().exists() or SessionDay.select().exists()
     eras = list(noted) or [_first_era(unnoted if has_worked else store.zone)]
-    if eras[-1].zone != str(store.zone):
+    if has_changed := eras[-1].zone != str(store.zone):
         tomorrow = FilingDays(store, eras).day_of(store.now()) + _ONE_DAY
         eras.append(_Era(str(store.zone), str(tomorrow), store.now()))
     if eras != noted:
         write_state(store, _STATE, eras)
+    return has_changed
 
 
 def _first_era(zone: tzinfo) -> _Era:

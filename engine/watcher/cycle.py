@@ -6,6 +6,7 @@ from datetime import time as time_of_day
 from functools import partial
 from pathlib import Path
 
+from engine.access import SessionKey
 from engine.context import Context
 from engine.distill.daily_files import write_daily_files
 from engine.distill.norm import pending_sessions
@@ -20,6 +21,7 @@ from engine.index.backlog import embed_pending
 from engine.profile.reader import reader_for
 from engine.profile.updating import update_profile
 from engine.review.review import review, summary_of
+from engine.store.filing_days import note_zone
 from engine.store.models import Agent, Session
 from engine.store.rotation import is_backup_due, rotate
 from engine.text.dates.calendar import ONE_DAY
@@ -82,7 +84,7 @@ class Cycle:
             "tidy": self._tidy,
             "backup": self._backup,
         }
-        return [*steps, *(Step(name, job) for name, job in shared.items())]
+        return [Step("zone", self._zone), *steps, *(Step(name, job) for name, job in shared.items())]
 
     def after_turn(self) -> Step:
         return Step("embed", self._catch_up)
@@ -95,7 +97,10 @@ class Cycle:
         with self._store.reading():
             known = [*Agent.select(Agent.name).scalars(), *Session.select(Session.agent).distinct().scalars()]
         set_up = [agent for agent in host.agents if (folder := host.workspace(agent)) and folder.is_dir()]
-        return list(dict.fromkeys([self._context.agent, *sorted(known + set_up)]))
+        others = (
+            agent for agent in known + set_up if not self._context.leaves_out(SessionKey(agent, WATCHER))
+        )
+        return list(dict.fromkeys([self._context.agent, *sorted(others)]))
 
     def _acting_for(self, agent: str) -> Context:
         # --workspace is the caller's own agent's: another's chats must not be written there.
@@ -103,6 +108,11 @@ class Cycle:
         return self._context.as_caller(
             agent=agent, workspace=workspace, session_key=f"agent:{agent}:{WATCHER}"
         )
+
+    def _zone(self) -> str:
+        if self._dry_run or not note_zone(self._store, unnoted=self._settings.zone):
+            return ""
+        return f"from tomorrow, days are those of {self._store.zone}"
 
     def _sync(self, context: Context) -> str:
         if self._dry_run:
@@ -131,7 +141,7 @@ class Cycle:
             return ""
         if self._dry_run:
             return f"would read what is new in {folder}"
-        intake = Intake(self._store, context.agent, context.owner_named)
+        intake = Intake(self._store, context.agent, context.owner_named, context.leaves_out)
         intake.take_files(folder, folder / "sessions.json")
         if intake.skipped and mode == "strict":
             raise EngineError("; ".join(intake.skipped))

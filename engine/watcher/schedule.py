@@ -32,8 +32,9 @@ class Daily:
         due = due_day(self.store.now(), self.store.zone, trigger)
         done = DailyJob.select(fn.max(DailyJob.day)).filter(job=self.job, agent=self.agent)
         with self.store.reading():
-            # Days done under a clock that had jumped ahead must not hold the job back.
-            latest = done.where(DailyJob.day <= str(due)).scalar()
+            # Days done under a clock that had jumped ahead must not hold the job back. One that was
+            # done in a time zone further east must.
+            latest = done.where(DailyJob.day <= str(due + ONE_DAY)).scalar()
         first = date.fromisoformat(latest) + ONE_DAY if latest else due
         return (first, due) if first <= due else None
 
