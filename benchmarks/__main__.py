@@ -20,7 +20,7 @@ def benchmark_names() -> list[str]:
 def main(
     names: Annotated[list[str] | None, typer.Argument(help="Benchmarks to run. Default: all.")] = None,
     data: Annotated[
-        Path | None, typer.Option(exists=True, file_okay=False, help="Folder with locomo/ and beam/.")
+        Path | None, typer.Option(exists=True, file_okay=False, help="Folder with the outside data sets.")
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Use small sizes.")] = False,
     cache: Annotated[

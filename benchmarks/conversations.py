@@ -1,22 +1,22 @@
-"""LoCoMo and BEAM: reading them, recording them, and the packet recall measure."""
+"""LoCoMo, BEAM and PrefEval: reading them, recording them, and the packet recall measure."""
 
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from itertools import groupby
+from itertools import cycle, groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from benchmarks.embeddings import default_model, embed_cached
 from benchmarks.suite import Options
 from engine import Engine
 from engine.index import vectors
+from engine.index.probe_fitting import fit_probes
 from engine.index.quantize import Vector, quantize
 from engine.recall.packet import PacketBuilder, PacketRequest
+from engine.recall.ranking import Candidate
 
 CORPORA = {"locomo": "LoCoMo", "beam": "BEAM"}
 RUN_OF_WORDS = 30
@@ -27,6 +27,7 @@ class Question:
     text: str
     kind: str
     evidence: list[str]
+    language: str = "en"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class Conversation:
         """Of its evidence, in a store that holds this conversation alone."""
         return [f"m{number}" for number, m in enumerate(self.messages, 1) if m["id"] in question.evidence]
 
+    def evidence_among(self, question: Question, candidates: list[Candidate]) -> list[list[bool]]:
+        """For each evidence message, which of the candidates are part of it."""
+        return [[found.ref == ref for found in candidates] for ref in self.refs(question)]
+
     def ranked_recall(self, question: Question, refs: list[str]) -> float:
         return len(set(self.refs(question)) & set(refs)) / len(question.evidence)
 
@@ -79,40 +84,44 @@ class RememberedModel:
 
     def embed(self) -> None:
         vectors.adopt(self._store, self)
+        fit_probes(self._store, default_model())
         for _ in vectors.embed_backlog(self._store, self, None, None):
             pass
 
 
-@contextmanager
-def recorded(conversation: Conversation, cache: Path, *, embedded: bool = True) -> Iterator[Engine]:
-    """A fresh store that holds one conversation."""
-    with TemporaryDirectory() as home, Engine(home, environ={"HOME": home}) as engine:
-        conversation.record(engine)
-        if embedded:
-            RememberedModel(engine, cache).embed()
-        yield engine
-
-
-def packet_by(engine: Engine, prompt: str, **ranker_fields: object) -> str:
-    """The packet that other `weights`, or another `effort`, would give."""
-    ranker, request = (
-        replace(engine.ranker, **ranker_fields),
-        PacketRequest(engine.viewer(), prompt, log=False),
+def packet_by(engine: Engine, prompt: str, *, max_chars: int | None = None, **ranker_fields: object) -> str:
+    """The packet that another size, other `weights` or another `effort` would give."""
+    settings = engine.settings.context_packet
+    settings = replace(settings, max_chars=max_chars or settings.max_chars)
+    request = PacketRequest(engine.viewer(), prompt, log=False)
+    return (
+        PacketBuilder(replace(engine.ranker, **ranker_fields), engine.notes, settings, request).build().text
     )
-    return PacketBuilder(ranker, engine.notes, engine.settings.context_packet, request).build().text
 
 
 def load(options: Options) -> Iterator[Conversation]:
     for corpus, title in CORPORA.items():
-        for folder in sorted((options.data / corpus).iterdir())[: 1 if options.quick else None]:
-            questions = [
-                Question(row["question"], row["kind"], row["evidence"])
-                for row in _rows(folder / "questions.jsonl")
-            ]
-            yield Conversation(title, f"{corpus}-{folder.name}", _rows(folder / "messages.jsonl"), questions)
+        yield from _read(options, corpus, title)
 
 
-def _rows(path: Path) -> list[dict]:
+def preferences(options: Options) -> Iterator[Conversation]:
+    """PrefEval's users. Each one's preferences are buried in a chat of BEAM's."""
+    chats = cycle(_read(options, "beam", "BEAM"))
+    for user, chat in zip(_read(options, "prefeval", "PrefEval, buried"), chats, strict=False):
+        others = [{**message, "session": f"other-{message['session']}"} for message in chat.messages]
+        yield replace(user, messages=[*user.messages, *others])
+
+
+def _read(options: Options, corpus: str, title: str) -> Iterator[Conversation]:
+    for folder in sorted((options.data / corpus).glob("*/"))[: 1 if options.quick else None]:
+        questions = [
+            Question(row["question"], row["kind"], row["evidence"])
+            for row in read_rows(folder / "questions.jsonl")
+        ]
+        yield Conversation(title, f"{corpus}-{folder.name}", read_rows(folder / "messages.jsonl"), questions)
+
+
+def read_rows(path: Path) -> list[dict]:
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 

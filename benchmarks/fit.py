@@ -1,73 +1,83 @@
-"""Derives the ranking weights, checks that they carry over, and shows what each signal contributes."""
+"""Fits the ranking's weights and the gate's, and measures each memory with those fitted on the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from statistics import fmean
+from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.conversations import CORPORA, Conversation, load, packet_by, recorded
+from benchmarks import memories
+from benchmarks.conversations import packet_by
+from benchmarks.embeddings import cached_vectors
+from benchmarks.memories import SMALL_PACKET, Memory, Outcome, Outcomes
+from benchmarks.real_workspaces import QUIET, RealWorkspace
 from benchmarks.suite import Options, Table
 from engine import Engine
+from engine.index.probe_fitting import _logistic_regression as logistic_regression
+from engine.recall.gate import GateWeights, gate_inputs
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Signals
+from engine.recall.ranking import Candidate, Filter
 from engine.recall.weights import Weights
 
-FITTED = [name for name in Signals._fields if name != "standing"]
+FITTED = [name for name in vars(Weights()) if name not in ("unembedded", "decay")]
 FOLDS = 5
 CANDIDATES = 300
+LINES = 25  # about as many as a packet holds
 SCALE = 5  # log-odds for each unit of score
 RIDGE = 2e-4
-ROUNDS = 20
+ROUNDS = 15
 
 
 @dataclass(frozen=True)
 class Example:
-    """One question's candidates, and for each of its evidence messages the rows that are part of it."""
+    """One prompt: its candidates' signals, the rows of each piece of evidence, and the gate's inputs."""
 
     corpus: str
     signals: np.ndarray
     evidence: list[np.ndarray]
+    gate: tuple[float, ...]
+    needs_memory: bool
 
 
 def run(options: Options) -> list[Table]:
     if options.data is None:
         return []
-    with ExitStack() as stack:
-        stores = [(c, stack.enter_context(recorded(c, options.cache))) for c in load(options)]
-        examples = [list(_examples(*store)) for store in stores]
-        held_out = defaultdict(list)
-        for fold in range(min(FOLDS, len(stores))):
-            weights = fit([e for index, own in enumerate(examples) if index % FOLDS != fold for e in own])
-            for corpus, recalls in _recalls(stores[fold::FOLDS], weights).items():
-                held_out[corpus] += recalls
-        fitted, shipped = fit([example for own in examples for example in own]), Weights()
-        with_all = _means(_recalls(stores, shipped))
-        contributions = []
-        for name in FITTED[: 1 if options.quick else None]:
-            without = _means(_recalls(stores, replace(shipped, **{name: 0})))
-            gains = (f"{100 * (a - b):+.1f}" for a, b in zip(with_all, without, strict=True))
-            contributions.append(
-                [name, f"{getattr(shipped, name):.2f}", f"{getattr(fitted, name):.2f}", *gains]
-            )
+    with cached_vectors(options.cache), ExitStack() as stack:
+        homes = [(m, stack.enter_context(memories.filled(m, options))) for m in memories.load(options)]
+        for _, engine in homes:
+            engine.embed(all=True)
+        return cross_validate(homes)
+
+
+def cross_validate(homes: Sequence[tuple[Memory, Engine]]) -> list[Table]:
+    examples = [list(_examples(*home)) for home in homes]
+    outcomes: Outcomes = {"held out": [], f"held out, within {SMALL_PACKET:,}": []}
+    for fold in range(min(FOLDS, len(homes))):
+        others = [example for index, own in enumerate(examples) if index % FOLDS != fold for example in own]
+        weights = fit_ranking(others)
+        with patch("engine.recall.gate.WEIGHTS", fit_gate(others)):
+            for memory, engine in homes[fold::FOLDS]:
+                sizes = (None, SMALL_PACKET) if isinstance(memory, RealWorkspace) else (None,)
+                for own, size in zip(outcomes.values(), sizes, strict=False):
+                    own += [
+                        Outcome.of(memory, q, packet_by(engine, q.text, max_chars=size, weights=weights))
+                        for q in memory.questions
+                    ]
+    everything = [example for own in examples for example in own]
+    gates = [["shipped", *GateWeights()], ["fitted", *fit_gate(everything)]]
     return [
-        Table(
-            "Packet recall, cross-validated by conversation",
-            ["weights", *CORPORA.values()],
-            [["shipped", *with_all], ["fitted on the other conversations", *_means(held_out)]],
-        ),
-        Table(
-            "Points of packet recall that each signal adds to the rest",
-            ["signal", "shipped weight", "fitted weight", *CORPORA.values()],
-            contributions,
-        ),
+        *memories.tables("Packet recall, cross-validated", outcomes),
+        _contributions(everything),
+        Table("The gate's weights", ["", *GateWeights._fields], gates),
     ]
 
 
-def fit(examples: list[Example]) -> Weights:
+def fit_ranking(examples: Sequence[Example]) -> Weights:
     """Maximises the softmax likelihood of the evidence by Newton's method. Each corpus counts equally."""
+    examples = [example for example in examples if any(rows.size for rows in example.evidence)]
     sizes = Counter(example.corpus for example in examples)
     weights = np.zeros(len(FITTED))
     for _ in range(ROUNDS):
@@ -75,35 +85,57 @@ def fit(examples: list[Example]) -> Weights:
         for example in examples:
             signals, share = example.signals, 1 / sizes[example.corpus]
             odds = np.exp(signals @ weights)
-            expected = np.average(signals, axis=0, weights=odds)
-            wanted = [np.average(signals[rows], axis=0, weights=odds[rows]) for rows in example.evidence]
-            gradient += share * (expected - np.mean(wanted, axis=0))
-            curvature += share * np.cov(signals.T, aweights=odds, ddof=0)
+            expected = odds @ signals / odds.sum()
+            wanted = [odds[rows] @ signals[rows] / odds[rows].sum() for rows in example.evidence if rows.size]
+            gradient += share * (expected - sum(wanted) / len(wanted))
+            curvature += share * ((signals.T * odds) @ signals / odds.sum() - np.outer(expected, expected))
         step = np.linalg.solve(curvature, gradient)
-        weights -= step / max(1, np.abs(step).max())  # a long step overshoots on rare signals
+        weights -= step / max(1, np.abs(step).max() / 3)  # a long step overshoots on rare signals
     return Weights(**dict(zip(FITTED, (weights / SCALE).tolist(), strict=True)))
 
 
-def _examples(conversation: Conversation, engine: Engine) -> Iterable[Example]:
-    shipped = np.array([getattr(Weights(), name) for name in FITTED])
-    for question in conversation.questions:
+def fit_gate(examples: Sequence[Example]) -> GateWeights:
+    """Only the real workspaces have prompts of both kinds, so the others would tilt the fit."""
+    real = [example for example in examples if example.corpus == RealWorkspace.corpus]
+    if not real:
+        return GateWeights()
+    inputs = np.array([example.gate[:-1] for example in real], float)
+    return GateWeights(*logistic_regression(inputs, np.array([e.needs_memory for e in real], float)).tolist())
+
+
+def _examples(memory: Memory, engine: Engine) -> Iterator[Example]:
+    for question in memory.questions:
         query = Query.parse(question.text, engine.store)
-        found = engine.ranker.rank(engine.viewer(), query, Filter(), CANDIDATES).candidates
-        refs = np.array([candidate.ref for candidate in found])
-        evidence = [rows for ref in conversation.refs(question) if (rows := np.flatnonzero(refs == ref)).size]
-        if evidence:
-            signals = np.array([[getattr(candidate.signals, name) for name in FITTED] for candidate in found])
-            yield Example(conversation.corpus, signals / shipped, evidence)
+        ranking = engine.ranker.rank(engine.viewer(), query, Filter(), CANDIDATES)
+        signals = np.array([_unweighted(found) for found in ranking.candidates]).reshape(-1, len(FITTED))
+        needs_memory = question.kind != QUIET
+        marked = memory.evidence_among(question, ranking.candidates) if needs_memory else []
+        evidence = [np.flatnonzero(rows) for rows in marked]
+        yield Example(memory.corpus, signals, evidence, gate_inputs(query, ranking), needs_memory)
 
 
-def _recalls(stores: list[tuple[Conversation, Engine]], weights: Weights) -> dict[str, list[float]]:
-    recalls = defaultdict(list)
-    for conversation, engine in stores:
-        for question in conversation.questions:
-            packet = packet_by(engine, question.text, weights=weights)
-            recalls[conversation.corpus].append(conversation.packet_recall(question, packet))
-    return recalls
+def _unweighted(found: Candidate) -> list[float]:
+    signals = found.signals._asdict()
+    if found.origin == "file":
+        signals |= {f"note_{name}": signals.pop(name) for name in ("keyword", "meaning")}
+    return [signals.get(name, 0) / getattr(Weights, name) for name in FITTED]
 
 
-def _means(recalls: dict[str, list[float]]) -> list[float]:
-    return [fmean(recalls[corpus]) for corpus in CORPORA.values()]
+def _contributions(examples: Sequence[Example]) -> Table:
+    shipped, fitted = Weights(), fit_ranking(examples)
+    with_all, rows = _found_in_first_lines(examples, shipped), []
+    for name in FITTED:
+        without = _found_in_first_lines(examples, replace(shipped, **{name: 0}))
+        gains = (f"{100 * (with_all[corpus] - without[corpus]):+.1f}" for corpus in with_all)
+        rows.append([name, f"{getattr(shipped, name):.2f}", f"{getattr(fitted, name):.2f}", *gains])
+    title = f"Points that each signal adds to the evidence among the first {LINES} passages"
+    return Table(title, ["signal", "shipped weight", "fitted weight", *with_all], rows)
+
+
+def _found_in_first_lines(examples: Sequence[Example], weights: Weights) -> dict[str, float]:
+    vector, shares = np.array([getattr(weights, name) for name in FITTED]), defaultdict(list)
+    for example in examples:
+        if example.evidence:
+            places = np.argsort(np.argsort(-example.signals @ vector, kind="stable"))
+            shares[example.corpus].append(fmean((places[rows] < LINES).any() for rows in example.evidence))
+    return {corpus: fmean(own) for corpus, own in shares.items()}

@@ -1,4 +1,4 @@
-"""The searches that the engine is timed against. Each embeds its query with the engine's model."""
+"""The searches that the engine is measured against. Each embeds its query with the engine's model."""
 
 import re
 from collections import Counter
@@ -11,6 +11,8 @@ import pyarrow as pa
 
 from benchmarks.embeddings import default_model
 from benchmarks.filler import Filler
+from engine import Engine
+from engine.index.draft import searched_text
 from engine.store.connection import configure
 
 RESULTS = 60  # what it takes to fill a packet
@@ -61,6 +63,27 @@ class LanceHybrid:
     def search(self, query: str) -> list[str]:
         hybrid = self._table.search(query_type="hybrid").vector(_embed(query)).text(query)
         return hybrid.refine_factor(_REFINE_FACTOR).limit(RESULTS).to_arrow()["text"].to_pylist()
+
+
+class LanceExact:
+    """LanceDB's hybrid search over a home's own passages and vectors. With no ANN index, it misses none."""
+
+    def __init__(self, engine: Engine, folder: Path) -> None:
+        stored = "SELECT context, text, vector FROM passage_texts JOIN vectors ON passage_id = id"
+        passages = [
+            {
+                "text": text,
+                "searched": searched_text(context, text),
+                "vector": _unit(np.frombuffer(vector, np.int8)),
+            }
+            for context, text, vector in engine.sql(stored).rows
+        ]
+        self._table = lancedb.connect(folder).create_table("passages", passages)
+        self._table.create_index("searched", config=lancedb.index.FTS())
+
+    def search(self, query: str) -> list[str]:
+        hybrid = self._table.search(query_type="hybrid").vector(_embed(query)).text(query)
+        return hybrid.limit(RESULTS).to_arrow()["text"].to_pylist()
 
 
 def _embed(query: str) -> np.ndarray:

@@ -9,7 +9,7 @@ Cell = str | int | float
 
 @dataclass(frozen=True)
 class Options:
-    data: Path | None  # the folder that holds locomo/ and beam/
+    data: Path | None  # the folder that holds the outside data sets
     quick: bool  # small sizes, to check that the benchmark runs
     cache: Path  # embeddings and other slow inputs, kept between runs
 

@@ -29,6 +29,7 @@ class GateWeights(NamedTuple):
     bias: float = -1.5
 
 
+WEIGHTS = GateWeights()
 _SHARE_IN_DOUBT = 0.5
 _BEYOND_DOUBT = 2.0  # in log-odds
 
@@ -53,10 +54,10 @@ _FULL_AT = 1.5  # times the bar
 _NAME = re.compile(r"(?<=[\w,] )[A-ZА-Я][a-zа-я]{2,}+|[A-Z][a-z]{2,}+(?=[\u3400-\u9fff])")
 
 
-def judge(query: Query, ranking: Ranking, weights: GateWeights = GateWeights()) -> Need:  # noqa: B008
+def judge(query: Query, ranking: Ranking) -> Need:
     if ranking.intent.needs_memory is None:
         return _judge_by_cues(query, ranking)
-    log_odds = sum(weight * value for weight, value in zip(weights, gate_inputs(query, ranking), strict=True))
+    log_odds = sum(weight * value for weight, value in zip(WEIGHTS, gate_inputs(query, ranking), strict=True))
     if log_odds <= 0:
         return Need(ranking.intent.resumes_work, 0)
     certainty = min(_SHARE_IN_DOUBT + (1 - _SHARE_IN_DOUBT) * log_odds / _BEYOND_DOUBT, 1)
