@@ -34,3 +34,6 @@ CREATE VIEW open_conflicts AS
     WHERE NOT c.both_hold
       AND e.document_id IS NOT NULL AND NOT e.archived
       AND l.document_id IS NOT NULL AND NOT l.archived;
+
+-- What lay ahead when it was said, so that finding what falls due reads nothing else.
+CREATE INDEX passages_looking_ahead ON passages (scope_id, about_to) WHERE about_to > at;

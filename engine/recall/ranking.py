@@ -85,6 +85,12 @@ class Ranking:
     specificity: float = 0  # the query's idf, counted in terms that occur only once
     embedding: QueryEmbedding | None = None
     parameters: Parameters = field(default_factory=dict)  # of rank.sql, for other queries of the same search
+    later_word: list[Candidate] = field(default_factory=list)  # may update the best candidates
+
+    @property
+    def considered(self) -> list[Candidate]:
+        """The candidates, and then whatever else is in the later word."""
+        return list({found.id: found for found in [*self.candidates, *self.later_word]}.values())
 
 
 @dataclass(frozen=True)

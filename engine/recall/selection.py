@@ -14,6 +14,7 @@ from engine.recall.verbatim import verbatim
 
 _SCORE_RANGE = 1.5  # how far below the best a line may score, so that a packet's size follows the evidence
 _ALWAYS_WHOLE = 3  # the best lines are not cut
+_LATER_WORD_SHARE = 0.4  # of the room that the best lines leave
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
 _CLOSING_MARKS = " .!?。！？"
 _WORD = re.compile(r"\w+")
@@ -21,6 +22,7 @@ _WORD = re.compile(r"\w+")
 
 class Verdict(StrEnum):
     KEPT = "kept"
+    LATER_WORD = "kept: said later, and may update a better line"
     IRRELEVANT = "no candidate bears enough on the prompt"
     WEAK = "far below the best"
     UNRELATED = "does not bear on the prompt"
@@ -43,6 +45,7 @@ class Selection:
     outdated: set[int]
     is_in_window: Callable[[Candidate, str], bool]
     heading_of: Callable[[Candidate], str]
+    spare_room: int = 0  # more, which only the later word may take
     lines: list[Line] = field(default_factory=list)
     verdicts: dict[int, Verdict] = field(default_factory=dict)  # by passage id
     _headings: set[str] = field(default_factory=set)
@@ -55,19 +58,38 @@ class Selection:
         candidates = self.ranking.candidates
         best = next((found.score for found in candidates if not self._objection(found)), 0)
         in_range = [found for found in candidates if best - found.score <= _SCORE_RANGE]
-        self.verdicts = dict.fromkeys((found.id for found in candidates), Verdict.WEAK)
+        self.verdicts = dict.fromkeys((found.id for found in self.ranking.considered), Verdict.WEAK)
         standing_for = near_duplicates([found for found in in_range if found.id not in self.outdated])
         judged: dict[int, Verdict] = {}
-        for found in in_range:
+        for place, found in enumerate(in_range, 1):
             chosen = standing_for.get(found.id, found)  # it takes the place of the best of its series
             if chosen.id not in judged:
                 judged[chosen.id] = self._consider(chosen)
             judged.setdefault(found.id, Verdict.REPEAT)
+            if place == min(_ALWAYS_WHOLE, len(in_range)):
+                judged |= self._add_later_word()
         self.verdicts |= judged
         for index, whole in self._uncut.items():
             if (growth := len(whole.text) - len(self.lines[index].text)) <= self.room:
                 self.lines[index] = whole
                 self.room -= growth
+
+    def _add_later_word(self) -> dict[int, Verdict]:
+        """Adds it ahead of all but the best lines, in spare room if there is any."""
+        earned, judged = self.room, {}
+        self.room += self.spare_room
+        floor = self.room - _LATER_WORD_SHARE * self.room
+        for found in self.ranking.later_word:
+            text = one_line(found.text)
+            is_full = self.room <= floor or len(self.lines) == self.most_lines
+            is_known = found.ref in self._refs or self.is_in_window(found, text)
+            is_repeat = self._repeats(gist := text.lower().rstrip(_CLOSING_MARKS), by_assistant=False)
+            is_needless = is_full or is_known or is_repeat or found.id in self.outdated
+            if not is_needless and self.add(found) is Verdict.KEPT:
+                judged[found.id] = Verdict.LATER_WORD
+                self._seen.append(gist)
+        self.room = min(self.room, earned)
+        return judged
 
     def _objection(self, found: Candidate) -> Verdict | None:
         if found.id in self.outdated:

@@ -69,8 +69,12 @@ def log_packet(store: Store, trace: Trace) -> None:
     at = store.now()
 
     def write() -> None:
-        judged = [(found, trace.verdicts[found.id]) for found in trace.ranking.candidates]
-        kept = {found.ref: found.score for found, verdict in judged if verdict is Verdict.KEPT}
+        judged = [(found, trace.verdicts[found.id]) for found in trace.ranking.considered]
+        kept = {
+            found.ref: found.score
+            for found, verdict in judged
+            if verdict in (Verdict.KEPT, Verdict.LATER_WORD)
+        }
         candidates = [
             (found.id, found.ref, verdict, _in_thousandths(found.signals)) for found, verdict in judged
         ]

@@ -18,6 +18,7 @@ MESSAGES_READ = 400
 # Each of the packet's sections, with the kinds of line it takes and how many.
 SECTIONS = {
     "Current Goal": ((RemarkKind.REQUEST, RemarkKind.AIM), 4),
+    "Standing Orders": ((RemarkKind.INSTRUCTION,), 8),
     "Active Work": ((RemarkKind.PROGRESS, RemarkKind.DECISION, RemarkKind.PROBLEM, RemarkKind.REFERENCE), 5),
     "Open Items": ((RemarkKind.TASK, RemarkKind.INTENTION), 6),
 }
