@@ -28,6 +28,7 @@ def home(tmp_path, monkeypatch):
         if name.startswith(_USERS_OWN) and name != "MOON_REQUIRE_GATEWAY":
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("MOON_HOME", str(tmp_path / "moon"))
     yield tmp_path / "moon"
     for pid_file in tmp_path.glob(f"*/{ON_DEMAND}.pid"):  # a hook or an MCP call has left an engine running

@@ -14,6 +14,7 @@ from engine.sessions.project import project, reset_before
 from engine.sessions.repeats import without_repeats
 from engine.sessions.rewinds import EventLink, add_event, follow_rewind, withdraw_left_behind
 from engine.sessions.trimming import restore_trimmed
+from engine.sessions.withholding import Withholder
 from engine.store.database import Store
 from engine.store.models import Delegation, Message, Reset, Session
 
@@ -29,13 +30,18 @@ class Recorded(Result):
     recorded: int = 0
     duplicates: int = 0
     malformed: int = 0
+    withheld: int = 0  # paused, off the record, or left out by a setting
     dry_run: bool = False
 
     def show(self) -> list[str]:
         verb = "Would record" if self.dry_run else "Recorded"
         known = f"; {self.duplicates:,} were there already" if self.duplicates else ""
         notes = (detail.partition("=") for detail in self.details)
-        asides = {"record.skipped": "Skipped", "record.unfinished": "Unfinished"}
+        asides = {
+            "record.skipped": "Skipped",
+            "record.withheld": "Withheld",
+            "record.unfinished": "Unfinished",
+        }
         return [
             f"{verb} {self.recorded:,} messages of session {self.session_id}{known}.",
             *(f"{asides[name]}: {value}" for name, _, value in notes if name in asides),
@@ -66,6 +72,7 @@ class Recorder:
     owner_named: bool = True
     heartbeat: bool = False  # the host says that all of this is one
     dry_run: bool = False
+    left_out: bool = False  # by a setting
     result: Recorded = field(default_factory=Recorded)
     _turn: _Turn | None = None
 
@@ -75,7 +82,13 @@ class Recorder:
         if self.key.is_incognito:
             self.result.details.append("record.skipped=incognito")
             return self.result
-        for batch in self._batches(events):
+        withholder = Withholder(self.store, self.key, self.session_name, self.left_out, self.dry_run)
+        for arrived in self._batches(events):
+            sifted = zip(withholder.sift([event.content for event in arrived]), arrived, strict=True)
+            # A withheld message keeps its link, or a later rewind could not be followed past it.
+            batch = [_Event(content, link) for content, (_, link) in sifted if content or link]
+            if self.left_out or not batch:
+                continue
             if self.dry_run:
                 self._count(batch)
             else:
@@ -85,6 +98,9 @@ class Recorder:
             f"record.{'would_record' if self.dry_run else 'recorded'}={self.result.recorded}",
             f"record.duplicates={self.result.duplicates}",
         ]
+        if withholder.withheld:
+            self.result.withheld += withholder.withheld
+            self.result.details.append(f"record.withheld={self.result.withheld}")
         return self.result
 
     def report_malformed(self, label: str, error: InputError) -> None:
