@@ -39,5 +39,11 @@ def record(
 def _recorder(context: Context, session_id: str | None, dry_run: bool, heartbeat: bool = False) -> Recorder:
     key = context.in_session(session_id).key
     return Recorder(
-        context.store, key, session_id or key.rest, context.owner_named, heartbeat=heartbeat, dry_run=dry_run
+        context.store,
+        key,
+        session_id or key.rest,
+        context.owner_named,
+        heartbeat=heartbeat,
+        dry_run=dry_run,
+        left_out=context.leaves_out(key),
     )
