@@ -9,7 +9,10 @@ from engine.access import Viewer
 from engine.context import Context
 from engine.recall.corrections import outdated
 from engine.recall.curator import Curator
+from engine.recall.disputes import disputes
+from engine.recall.due import falling_due
 from engine.recall.gate import Need, judge
+from engine.recall.later_word import with_later_word
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
 from engine.recall.render import PREAMBLE, Line, Section, heading, naming_openclaw, render
@@ -78,7 +81,9 @@ class PacketBuilder:
             prompt = Query.parse(request.prompt, self.store)
             query, ranking, need = self._search(prompt)
             resumes = request.resume or ranking.intent.resumes_work or asks_to_resume(prompt.text)
-            sections = self._sections(with_briefing=need.memory or resumes, with_work=resumes)
+            found = [*falling_due(self.ranker, prompt.text, ranking)]
+            found += disputes(self.store, ranking) if need.share else []
+            sections = self._sections(found, with_briefing=need.memory or resumes, with_work=resumes)
             lines, verdicts = self._select(query, ranking, need.share, sections)
 
         chosen = lines
@@ -109,11 +114,16 @@ class PacketBuilder:
         live = VisibleContext(self.store, viewer, self.request.window).live_passages()
         limit = max(self.settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
         ranking = self.ranker.rank(viewer, query, Filter(hidden=live), limit)
+        need = judge(query, ranking)
+        ranking = with_later_word(self.ranker, ranking) if need.share else ranking
         if viewer.audience.startswith("project:"):  # elsewhere, a line that names no client is OpenClaw's
-            ranking = replace(ranking, candidates=list(map(naming_openclaw, ranking.candidates)))
-        return query, ranking, judge(query, ranking)
+            candidates, later = (
+                list(map(naming_openclaw, each)) for each in (ranking.candidates, ranking.later_word)
+            )
+            ranking = replace(ranking, candidates=candidates, later_word=later)
+        return query, ranking, need
 
-    def _sections(self, *, with_briefing: bool, with_work: bool) -> list[Section]:
+    def _sections(self, found: list[Section], *, with_briefing: bool, with_work: bool) -> list[Section]:
         """Gathers the sections that the window lacks, as far as they fit."""
         viewer, window = self.request.viewer, self.request.window
         offered: list[Section] = []
@@ -121,6 +131,7 @@ class PacketBuilder:
             offered += briefing(self.workspace, self.request.limits, self.settings.max_chars)
         if with_work:
             offered += resumed_work(self.store, viewer, window.session)
+        offered += found
         sections, room = [], self.settings.max_chars - len(PREAMBLE)
         for section in offered:
             if not window.refs.issuperset(section.refs) and len(section.text) < room:
@@ -138,12 +149,14 @@ class PacketBuilder:
         quoted = "\n".join([window.quoted, *(section.body for section in sections)])
         visible = VisibleContext(self.store, self.request.viewer, replace(window, quoted=quoted))
         room = self.settings.max_chars - len(render(sections, []) or PREAMBLE)
+        earned = min(room, max(int(share * room), _LEAST_ROOM))
         selection = Selection(
             query.text,
             ranking,
-            room=min(room, max(int(share * room), _LEAST_ROOM)),
+            room=earned,
+            spare_room=room - earned,
             most_lines=self.settings.max_candidates,
-            outdated=outdated(self.store, ranking.candidates),
+            outdated=outdated(self.store, ranking.considered),
             is_in_window=visible.includes,
             heading_of=self._heading,
         )

@@ -1,0 +1,148 @@
+"""What a packet says when the truth has changed, is in dispute, or lies ahead."""
+
+import pytest
+
+from tests.sessions.long_chat import WINDOW, LongChat
+from tests.support import GROUP, GUEST, chat
+
+CHANGES = [
+    ("I moved to Leeds", "we've settled in York now", "where do I live?"),
+    ("I work at Acme as a welder", "first week at Brightwell done, nice crew", "where do I work?"),
+    ("the wiki listens on port 8080", "had a clash, so it's on 9191 from today", "which port is my wiki on?"),
+    ("my car is a Fiesta", "traded it in, picked up a Yaris this morning", "what car do I drive?"),
+    ("my boyfriend is called Callum", "been seeing Idris for two months", "who is my boyfriend?"),
+    ("我住在杭州", "我搬到成都了", "我住在哪里？"),
+]
+
+
+def packet(engine, prompt, **caller):
+    return engine.as_caller(**caller).assemble(prompt, session_id="new").packet
+
+
+@pytest.fixture
+def embedded(configured):
+    return configured('[embed]\nmode = "auto"')
+
+
+def test_the_later_word_follows_the_old_value_in_date_order(embedded, clock):
+    for number, text in enumerate([old for old, _, _ in CHANGES] + [new for _, new, _ in CHANGES]):
+        chat(embedded, text, "Noted.", session=f"s{number}")
+        clock.advance(days=9)
+    embedded.embed(all=True)
+    for old, new, prompt in CHANGES:
+        text = packet(embedded, prompt)
+        assert text.find(old) < text.find(new), prompt
+
+
+def test_the_later_word_stays_within_the_audience_and_is_the_same_persons(embedded, clock):
+    chat(embedded, "I live in Leeds", session="g1", key=GROUP, sender=GUEST)
+    chat(embedded, "I live in Hull", session="s1")
+    clock.advance(days=9)
+    chat(embedded, "We have settled in Whitby now", session="s2")
+    chat(embedded, "We have settled in Otley now", session="g2", key=GROUP, sender=GUEST)
+    embedded.embed(all=True)
+    in_group = packet(embedded, "where does Bob live?", session_key=GROUP)
+    assert "Otley" in in_group and "Whitby" not in in_group
+    in_private = packet(embedded, "where do I live?")
+    assert "Whitby" in in_private and "Otley" not in in_private
+
+
+def test_a_change_in_other_words_is_a_conflict_in_any_language(embedded, clock):
+    for text in ("Ich wohne in Köln", "Mein Handy ist ein Pixel 7", "Wir sind nach Bonn gezogen"):
+        embedded.remember(text)
+        clock.advance(days=9)
+    embedded.embed(all=True)
+    assert [(each.earlier.ref, each.later.ref) for each in embedded.conflicts().conflicts] == [("f1", "f3")]
+
+
+def test_a_conflict_shows_both_sides_with_their_dates_until_it_is_settled(engine, clock):
+    engine.remember("I moved to Leeds")
+    clock.advance(days=30)
+    engine.remember("We've settled in York")
+    both = "- [f1] 2026-03-04: I moved to Leeds\n- [f2] 2026-04-03: We've settled in York"
+    text = packet(engine, "Am I still in Leeds?")
+    assert f"Conflict c1, Not Yet Settled\n{both}" in text and text.count("Leeds") == 1
+    engine.tool("memory_correct", {"ref": "f1", "text": "We've settled in York"})
+    assert "Leeds" not in packet(engine, "Am I still in Leeds?")
+
+
+def test_a_conflict_shows_no_side_that_the_reader_may_not_see(engine):
+    engine.remember("The club meets in Leeds", scope="shared")
+    assert engine.remember("The club meets in York").conflicts
+    text = packet(engine, "Where does our club meet?", session_key=GROUP)
+    assert "Leeds" in text and "York" not in text and "Conflict" not in text
+
+
+def test_a_corrected_message_gives_way_to_its_correction(engine, clock):
+    chat(engine, "My dentist appointment is at noon.")
+    clock.advance(minutes=1)
+    engine.remember("It was moved to half past three.", replaces="m1")
+    text = packet(engine, "When is my dentist appointment?")
+    assert "Correction of m1" in text and "half past three" in text and "noon" not in text
+
+
+PASSPORT = "Remind me to renew my passport before 1 January"
+
+
+@pytest.fixture
+def reminded(engine, clock):
+    chat(engine, PASSPORT, "I will.")
+    chat(engine, "The boiler service is due on 20 February", session="s2")
+    clock.set("2026-12-22T12:00:00Z")
+    chat(engine, "I went skating yesterday", session="s3")
+    clock.set("2026-12-26T12:00:00Z")
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Anything I need to do this week?", "Anything this week?", "这周有什么事吗"]
+)
+def test_asking_what_lies_ahead_brings_what_falls_due(engine, reminded, prompt):
+    text = packet(engine, prompt)
+    assert f"## Coming Up\n- [m1] for 2027-01-01, user on 2026-03-04: {PASSPORT}" in text
+    assert "boiler" not in text
+
+
+@pytest.mark.parametrize("prompt", ["Anything tomorrow?", "What's the weather this week?"])
+def test_other_days_and_other_questions_do_not(engine, reminded, prompt):
+    assert "passport" not in packet(engine, prompt)
+
+
+def test_what_falls_due_is_private_and_can_be_corrected(engine, reminded):
+    assert packet(engine, "Anything this week?", session_key=GROUP) == ""
+    engine.remember("The passport is renewed.", replaces="m1")
+    assert "Coming Up" not in packet(engine, "Anything this week?")
+
+
+def test_the_model_reads_the_request_in_other_words_and_languages(embedded, clock):
+    chat(embedded, "The tax return is due on 9 March")
+    embedded.embed(all=True)
+    for prompt in ("got much on over the next few days?", "Czy mam coś do zrobienia w tym tygodniu?"):
+        assert "## Coming Up" in packet(embedded, prompt), prompt
+
+
+ORDERS = "Never touch migrations/, and do not push to main."
+
+
+@pytest.mark.parametrize("is_compacted", [False, True])
+def test_resuming_a_task_brings_its_standing_orders(engine, clock, is_compacted):
+    session = LongChat(engine, clock)
+    session.say("Help me move billing to the new server.", "I have copied the schema across.")
+    session.say(ORDERS, "Understood. Always take a backup first.")
+    if is_compacted:
+        session.fill(WINDOW)
+        session.compact()
+    session.reset()
+    orders = engine.assemble("carry on where we left off", session_id="s1").packet.split(
+        "## Standing Orders"
+    )[1]
+    assert ORDERS in orders and "backup" not in orders.split("##")[0]
+
+
+def test_a_request_to_resume_is_known_in_other_words(embedded, clock):
+    session = LongChat(embedded, clock)
+    session.say("Help me move billing to the new server.", "I have copied the schema across.")
+    session.say(ORDERS)
+    session.reset()
+    embedded.embed(all=True)
+    for prompt in ("sorry got cut off, continue", "接着弄吧"):
+        assert ORDERS in embedded.assemble(prompt, session_id="s1").packet, prompt
