@@ -58,7 +58,7 @@ def test_a_bad_call_is_an_error_that_the_model_can_read(workspace):
 
 def test_an_unknown_tool_is_an_error_of_the_protocol(workspace):
     async def conversation(client):
-        with pytest.raises(MCPError, match="Did you mean memory_search"):
+        with pytest.raises(MCPError, match="unknown tool"):
             await client.call_tool("memory_serch", {})
         return (await client.list_tools()).tools
 

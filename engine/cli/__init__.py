@@ -10,16 +10,26 @@ def main() -> None:
     # Imports make many objects and no garbage. Walking them would take a third of a short command's time.
     gc.disable()
     words = [f"-{word}" if word in _SINGLE_DASH_FLAGS else word for word in sys.argv[1:]]
-    if _is_hook(words):  # it has no time to load typer, whose exit status 2 would also block the prompt
-        from engine.warm.hook import run_hook
+    # Two commands do without typer. Clients will not wait for it, and its exit status 2 blocks a prompt.
+    flags, rest = _leading_flags(words)
+    match rest:
+        case ["hook", *client] if "--help" not in client:
+            from engine.warm.hook import run_hook
 
-        return run_hook(words)
-    from engine.cli.app import run_app
+            run_hook(" ".join(client), **flags)
+        case ["mcp"] | ["mcp", "--client", "claude-code" | "codex"]:
+            from engine.mcp import serve
 
-    return run_app(words)
+            gc.enable()
+            serve(rest[2] if rest[1:] else None, **flags)
+        case _:
+            from engine.cli.app import run_app
+
+            run_app(words)
 
 
-def _is_hook(words: list[str]) -> bool:
-    while words[:1] in (["--agent"], ["--workspace"]):
-        words = words[2:]
-    return words[:1] == ["hook"] and "--help" not in words
+def _leading_flags(words: list[str]) -> tuple[dict[str, str], list[str]]:
+    flags = {}
+    while len(words) > 1 and words[0] in ("--agent", "--workspace"):
+        flags[words[0][2:]], words = words[1], words[2:]
+    return flags, words

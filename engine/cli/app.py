@@ -5,21 +5,39 @@ import inspect
 import logging
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated, Any, cast, get_origin
 
 import typer
+from typer.core import TyperGroup
 
 from engine.cli import streams
+from engine.cli.help import OVERVIEW, every_command
 from engine.cli.invocation import Invocation
 from engine.declared import REQUIRED, Declared
+from engine.errors import InputError
 from engine.registry import Command, all_commands, find_command, invoke, method_names
 from engine.version import VERSION
 from engine.warm.forward import invoke_warm
 
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+QueryWords = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="The same as --query.")]
+_NEED_NO_COMMAND = {"serve", "help", "--help", "--version", "-V"}
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
+
+
+class _Program(TyperGroup):
+    def format_help(self, _context: Any, formatter: Any) -> None:
+        formatter.write(OVERVIEW)
+
+
+def help(context: typer.Context, command: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """List every command, or explain one."""
+    if command:
+        build_app(command)([*command, "--help"], prog_name=context.find_root().info_name)
+    typer.echo("\n".join(every_command()))
 
 
 def run_app(words: list[str]) -> None:
@@ -33,10 +51,12 @@ def run_app(words: list[str]) -> None:
 
 def build_app(words: Sequence[str] = ()) -> typer.Typer:
     """Given the command line's words, it builds only the commands they name, which starts faster."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+    app = typer.Typer(
+        cls=_Program, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
     app.callback()(_global_flags)
     offered = _named_in(words)
-    if not offered and not {"serve", "mcp", "hook", "--version", "-V"}.intersection(words):
+    if not offered and not _NEED_NO_COMMAND.intersection(words[:1]):
         offered = [command for command in all_commands() if command.only != "rpc"]
     families: dict[str, typer.Typer] = {}
     for command in offered:
@@ -44,16 +64,15 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
         if family and family not in families:
             actions = ", ".join(c.name.split()[1] for c in offered if c.name.startswith(f"{family} "))
             families[family] = typer.Typer(no_args_is_help=True, help=f"{family.title()}s: {actions}.")
-            app.add_typer(families[family], name=family, rich_help_panel=command.group)
-        examples = "\n\n".join(f"`engine {example}`" for example in command.examples)
+            app.add_typer(families[family], name=family)
+        examples = "\n".join(f"  engine {example}" for example in command.examples)
         families.get(family, app).command(
             name,
             help=command.help,
-            epilog=examples and f"Examples:\n\n{examples}",
-            rich_help_panel=command.group,
+            epilog=examples and f"\b\nExamples:\n{examples}",  # \b keeps the lines as they are
         )(_callback(command))
-    for stream in (streams.serve, streams.mcp, streams.hook):
-        app.command(rich_help_panel="Other ways in")(stream)
+    for stream in (streams.serve, streams.mcp, streams.hook, help):
+        app.command()(stream)
     return app
 
 
@@ -86,10 +105,14 @@ def _global_flags(
 
 
 def _callback(command: Command) -> Callable[..., None]:
-    def run(context: typer.Context, json: bool, **arguments: object) -> None:
+    def run(context: typer.Context, json: bool, query_words: Sequence[str] = (), **arguments: object) -> None:
         invocation: Invocation = context.obj
         invocation.json |= json
         with invocation.engine(command.name) as engine:
+            if query_words and arguments["query"] not in (None, command.parameters["query"].default):
+                raise InputError("give the query either as words or with --query")
+            if query_words:
+                arguments["query"] = " ".join(query_words)
             if command.embeds:
                 engine.runtime.embedder.waits_for_loading = True
                 result = invoke_warm(engine.context, command, arguments, start=False)
@@ -98,8 +121,14 @@ def _callback(command: Command) -> Callable[..., None]:
             invocation.finish(command.name, result)
 
     declared = [p for p in command.parameters.values() if p.name not in command.not_flags]
+    takes_words = "query" in command.parameters and not command.arguments  # as in `engine recall boiler`
+    if takes_words:
+        declared = [
+            replace(p, default=None) if p.name == "query" and p.default is REQUIRED else p for p in declared
+        ]
     parameters = [
         inspect.Parameter("context", _KEYWORD, annotation=typer.Context),
+        *([inspect.Parameter("query_words", _KEYWORD, annotation=QueryWords, default=None)] * takes_words),
         *(_parameter(p, is_argument=p.name in command.arguments) for p in declared),
         inspect.Parameter("json", _KEYWORD, annotation=Json, default=False),
     ]

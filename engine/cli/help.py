@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from textwrap import shorten
+from textwrap import fill
 
 from engine.registry import all_commands
 
@@ -48,6 +48,6 @@ def every_command() -> Iterator[str]:
     for title, entries in (sections | {"For other programs": _STREAMS, "Before any command": _FLAGS}).items():
         yield f"{title}:"
         for name, summary in entries.items():
-            yield f"  {name:<21}{shorten(summary.rstrip('.'), 76, placeholder='…')}"
+            yield fill(summary.rstrip("."), 100, initial_indent=f"  {name:<21}", subsequent_indent=" " * 23)
         yield ""
     yield "`engine COMMAND --help` explains one."

@@ -3,12 +3,11 @@
 import os
 import sys
 from contextlib import nullcontext
-from pathlib import Path
-from typing import IO, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from engine.sessions.clients import client_key
+from engine.mcp import serve as serve_mcp
 from engine.warm.hook import run_hook
 
 
@@ -26,7 +25,10 @@ def serve(
             os.chdir("/")  # or it would hold the project's folder for as long as it runs
             serve_on_demand(engine.context)
             return
-        server = Server(engine.context, *_protocol_streams())
+        # Streams of our own: a stray print must not enter the protocol, nor a blocked read hold up the exit.
+        requests, replies = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), sys.stdout.buffer
+        sys.stdout = sys.stderr
+        server = Server(engine.context, requests, replies)
         with sharing(engine.context, server.wake) if maintain else nullcontext():
             server.run(maintain=maintain)
 
@@ -39,20 +41,9 @@ def mcp(
     ] = None,
 ) -> None:
     """Serve the agent's memory tools to Codex, Claude Code or any other MCP client, on stdio."""
-    from engine.mcp import serve as serve_mcp
-
-    with context.obj.engine("mcp") as engine:
-        key = str(client_key(engine.agent, client, Path.cwd())) if client else None
-        serve_mcp(engine.context.as_caller(session_key=key), *_protocol_streams())
+    serve_mcp(client, context.obj.agent, context.obj.workspace)
 
 
 def hook(client: Annotated[str, typer.Argument(help="claude-code or codex.")]) -> None:
     """Take a coding client's event on stdin, and print its packet. `connect` has the client run this."""
-    run_hook(["hook", client])
-
-
-def _protocol_streams() -> tuple[IO[bytes], IO[bytes]]:
-    """Makes streams of our own: a stray print must not enter the protocol, nor a read hold up the exit."""
-    requests, replies = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), sys.stdout.buffer
-    sys.stdout = sys.stderr
-    return requests, replies
+    run_hook(client)

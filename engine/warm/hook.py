@@ -18,21 +18,18 @@ ANSWER_SECS = 5.0
 _ANSWER = '"answer": "'  # quotes within a value are escaped, so only the key can match
 
 
-def run_hook(words: list[str]) -> None:
-    """Takes the command line's words: `--agent` and `--workspace` with their values, `hook`, the client."""
+def run_hook(client: str, agent: str = "", workspace: str = "") -> None:
     try:
-        _forward(words)
+        _forward({"client": client, "agent": agent, "workspace": workspace and os.path.abspath(workspace)})
     except Exception as error:
         print(f"moon-engine: no memory for this prompt: {error}", file=sys.stderr)
 
 
-def _forward(words: list[str]) -> None:
+def _forward(fields: dict[str, str]) -> None:
     event = sys.stdin.buffer.read().decode("utf-8", "replace")
-    given = dict(zip(words[::2], words[1::2], strict=False))
-    if given.get("hook") not in ("claude-code", "codex"):
+    if fields["client"] not in ("claude-code", "codex"):
         raise ValueError("name the client: claude-code or codex")
     home = os.path.abspath(os.path.expanduser(os.environ.get("MOON_HOME") or "~/.moon"))
-    fields = {"client": given["hook"], "agent": given.get("--agent"), "workspace": given.get("--workspace")}
     now = time.time_ns() // 1_000_000
     params = "".join(f'"{name}": {quoted(value)}, ' for name, value in fields.items() if value)
     params = f'{{{params}"at": {now}, "event": {quoted(event)}}}'

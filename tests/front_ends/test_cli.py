@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -52,11 +53,26 @@ def test_version():
     assert run("-V").stdout == f"moon-engine {VERSION}\n"
 
 
-def test_help_lists_every_command():
-    listed = run("--help").stdout
-    assert [
-        c.name for c in all_commands() if c.only != "rpc" and f" {c.name.split()[0]} " not in listed
-    ] == []
+def test_help_fits_a_screen_and_the_rest_is_one_step_away():
+    first, rest = run("--help").stdout, run("help").stdout
+    assert len(first.splitlines()) <= 24 and max(map(len, first.splitlines())) <= 80
+    assert [name for name in re.findall(r"^  (\w+)", first, re.MULTILINE) if f"  {name} " not in rest] == []
+    assert [c.name for c in all_commands() if c.only != "rpc" and f"  {c.name} " not in rest] == []
+    explained = run("help", "janitor").stdout
+    assert "--dry-run" in explained and "bool" not in explained.lower()
+
+
+def test_a_query_may_be_given_as_plain_words(engine):
+    chat(engine, "My cat is called Miso.")
+    assert "Miso" in run("recall", "my", "cat").stdout
+    assert "recall needs query" in run("recall").stderr
+    assert run("recall", "cat", "--query", "dog").returncode == 2
+
+
+def test_a_terminal_gets_words_and_json_the_details(engine):
+    for command in (["rebuild"], ["embed", "--dry-run"], ["distill"], ["distill", "--mode", "syns"]):
+        assert not re.search(r"\w=\w", run(*command).stdout)
+    assert "rebuild.files=0" in report("rebuild")["details"]
 
 
 def test_the_sql_shell_reads_its_input(engine):
