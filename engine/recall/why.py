@@ -59,9 +59,14 @@ class Explanation(Result):
 
     def show(self) -> Iterable[str | Table]:
         yield from self.details[:2]
-        rows = [(r.ref, f"{r.score:.2f}", _sum_of(r.signals), r.verdict, r.text) for r in self.candidates]
-        if rows:
-            yield Table(["ref", "score", "made of", "verdict", "text"], rows)
+        kept = [reason for reason in self.candidates if reason.verdict == Verdict.KEPT]
+        left_out = [reason for reason in self.candidates if reason.verdict != Verdict.KEPT]
+        if kept:
+            rows = [(r.ref, r.text, f"{r.score:.2f}", _sum_of(r.signals)) for r in kept]
+            yield Table(["ref", "text", "score", "made of"], rows, "Kept")
+        if left_out:
+            rows = [(r.ref, r.text, f"{r.score:.2f}", r.verdict) for r in left_out]
+            yield Table(["ref", "text", "score", "because"], rows, "Left out")
 
 
 def log_packet(store: Store, trace: Trace) -> None:
