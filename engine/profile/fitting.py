@@ -26,7 +26,7 @@ SHIPPED = Path(__file__).with_name("weights.npz")
 PRIVATE = "private"
 
 _CACHE = Path(HF_ASSETS_CACHE) / "moon-engine" / "sentences"
-_RIDGE = 0.05
+_RIDGE = 0.075
 _STEPS = 150
 _MOMENTUM = 0.85
 _CURVATURE = 0.5  # bounds that of the loss, as a share of the features' covariance
@@ -89,6 +89,8 @@ def save(weights: SentenceWeights, path: Path) -> None:
 
 def fit(model: EmbeddingModel) -> SentenceWeights:
     examples = read_examples(EXAMPLES)
+    # People often type with no capitals and no full stop.
+    examples += [example._replace(text=example.text.lower().rstrip(".。")) for example in examples[::2]]
     vectors = np.array([model.encode_phrasing(example.text) for example in examples], np.float32)
     centre, spread = vectors.mean(axis=0), vectors.std(axis=0) + 1e-6
     features = _features(vectors, centre, spread)

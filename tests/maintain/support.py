@@ -1,5 +1,7 @@
 import time
 
+TRANSCRIPTS = "[workspace]\ndaily_transcripts = true\n"
+
 
 def files_in(folder):
     return {

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from engine.workspace.generated import DISTILLED
 from engine.workspace.page import Page
-from tests.maintain.support import all_text, current_facts, delete_line, edit, write
+from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, delete_line, edit, write
 from tests.support import GROUP, GUEST, chat, found
 
 BUDGET = 900
@@ -82,7 +82,9 @@ class Life:
 
 
 def test_120_days(configured, clock, workspace):
-    engine = configured(f'[distill]\nresidential_timezone = "Europe/Berlin"\nmemory_budget_chars = {BUDGET}')
+    engine = configured(
+        TRANSCRIPTS + f'[distill]\nresidential_timezone = "Europe/Berlin"\nmemory_budget_chars = {BUDGET}'
+    )
     life, chance = Life(engine, clock, workspace), random.Random(6)
     for number in range(120):
         day = FIRST_DAY + timedelta(days=number)

@@ -7,7 +7,7 @@ from engine.index.vectors import backlog
 from engine.store.connection import WAL_SIZE_LIMIT, open_read_only
 from engine.store.state import write_state
 from engine.watcher.status import lane_status
-from tests.maintain.support import all_text, current_facts, eventually, files_in, outcomes, write
+from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, eventually, files_in, outcomes, write
 from tests.support import GROUP, chat, found, message
 
 
@@ -22,7 +22,7 @@ def transcript(text):
 
 
 def test_a_cycle_takes_a_transcript_all_the_way_and_the_next_does_nothing(sessions, configured, workspace):
-    engine = configured('[embed]\nmode = "auto"')
+    engine = configured(TRANSCRIPTS + '[embed]\nmode = "auto"')
     write(sessions / "a.jsonl", transcript("The boiler leaks."))
     write(sessions / "b.jsonl", transcript("Group gossip."))
     write(sessions / "sessions.json", json.dumps({GROUP: {"sessionId": "b"}}))
@@ -35,7 +35,8 @@ def test_a_cycle_takes_a_transcript_all_the_way_and_the_next_does_nothing(sessio
     assert set(outcomes(engine.watch()).values()) == {""}
 
 
-def test_a_dry_run_changes_nothing_and_leaves_the_jobs_due(engine, workspace, clock):
+def test_a_dry_run_changes_nothing_and_leaves_the_jobs_due(configured, workspace, clock):
+    engine = configured(TRANSCRIPTS)
     chat(engine, "I prefer tea.")
     clock.advance(days=1)
     planned = outcomes(engine.watch(dry_run=True))
@@ -74,7 +75,7 @@ def test_synthesis_waits_for_its_time_reads_yesterday_and_catches_up(configured,
 
 
 def test_norm_takes_the_oldest_sessions_first_up_to_its_limit(configured, clock, workspace):
-    engine = configured("[distill]\nmax_per_cycle = 2")
+    engine = configured(TRANSCRIPTS + "[distill]\nmax_per_cycle = 2")
     for name in ("first", "second", "third"):
         clock.advance(minutes=1)
         chat(engine, f"the {name} chat", session=name)
@@ -85,7 +86,8 @@ def test_norm_takes_the_oldest_sessions_first_up_to_its_limit(configured, clock,
     assert "third chat" in all_text(workspace)
 
 
-def test_another_agents_chats_go_to_its_own_workspace(engine, workspace, home):
+def test_another_agents_chats_go_to_its_own_workspace(configured, workspace, home):
+    engine = configured(TRANSCRIPTS)
     chat(engine, "words for the work agent", session="w", key="agent:work:main")
     assert outcomes(engine.watch())["norm:work"] == "1 sessions written"
     assert "work agent" in all_text(home / "workspaces/work")

@@ -13,11 +13,14 @@ import pytest
 from engine import Engine
 from engine.watcher import daemon
 from engine.watcher.status import lane_status
-from tests.maintain.support import all_text, current_facts, eventually, write
+from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, eventually, write
 from tests.support import PROGRAM, chat, report, run
 
 HAND_WRITTEN = "# Mine\n\n- The shed is green\n"
-SETTINGS = '[watcher]\npoll_interval_secs = 0.2\n[distill]\nmemory_budget_chars = 200\n[embed]\nmode = "off"'
+SETTINGS = (
+    TRANSCRIPTS
+    + '[watcher]\npoll_interval_secs = 0.2\n[distill]\nmemory_budget_chars = 200\n[embed]\nmode = "off"'
+)
 FACTS = ["I prefer tea.", "I prefer trains.", "My favourite editor is Zed.", "The shed is green"]
 BOILER = "## Boiler\nThe pressure dropped overnight and had to be topped up to {} bar.\n"
 
@@ -99,7 +102,7 @@ def test_two_watchers_and_a_gateway_do_each_job_once(installed, start, home, wor
             eventually(lambda last=last: lane_status(engine.store, engine.settings).steps != last)
         assert_all_done(engine, workspace)
         jobs = Counter(change.action for change in engine.history().changes)
-    assert jobs == dict.fromkeys(["janitor", "daily-log", "distill.norm", "distill.syns", "review"], 1)
+    assert jobs == dict.fromkeys(["janitor", "distill.norm", "distill.syns", "review"], 1)
 
 
 def test_stop_never_ends_the_gateways_engine_and_a_standby_takes_over(installed, start, home, workspace):

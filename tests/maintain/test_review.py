@@ -7,7 +7,7 @@ import pytest
 
 from engine.errors import NotFound
 from engine.resources import PLUGIN
-from tests.maintain.support import edit, files_in, write
+from tests.maintain.support import TRANSCRIPTS, edit, files_in, write
 from tests.support import chat, found
 
 PRESSURE = "- The pressure dropped to 0.8 bar overnight and had to be topped up."
@@ -57,9 +57,11 @@ def test_a_dry_run_writes_nothing(engine, workspace, notes):
     assert engine.history().changes == []
 
 
-def test_session_blocks_and_the_daily_template_are_not_material(engine, clock):
+def test_session_blocks_and_the_daily_template_are_not_material(configured, clock):
+    engine = configured(TRANSCRIPTS)
     for _ in range(3):
         chat(engine, "Tell me about the boiler and all that is wrong with the boiler.", "It is old.")
+        engine.daily_log()
         engine.watch()
         clock.advance(days=1)
     assert engine.review().filed == []
