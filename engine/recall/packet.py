@@ -21,8 +21,10 @@ from engine.recall.selection import Selection, Verdict
 from engine.recall.size_limit import SizeLimit
 from engine.recall.visible import VisibleContext, Window, quoted_as
 from engine.recall.why import Trace, log_packet
+from engine.sessions.withholding import is_off_the_record
 from engine.settings import BriefingLimits, PacketSettings
 from engine.store.database import Store
+from engine.text.private import without_private
 from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
 from engine.workspace.folder import Workspace
 from engine.workspace.sync import sync_before_turn
@@ -55,6 +57,10 @@ class Packet:
 
 def packet_for(context: Context, request: PacketRequest) -> Packet:
     """Reads in the latest hand edits to the Markdown, and builds the packet."""
+    if context.leaves_out(context.key):
+        return Packet("", "", "skipped: a setting leaves this chat out")
+    is_logged = request.log and not is_off_the_record(request.prompt)
+    request = replace(request, prompt=without_private(request.prompt), log=is_logged)
     notes = context.notes
     sync_before_turn(notes)
     ranker = Ranker(context.store, context.embedder)
