@@ -16,7 +16,7 @@ SUMMARY_CHARS = 200
 KEY_ACTIONS = 4
 
 
-class Turn(NamedTuple):
+class DailyTurn(NamedTuple):
     message: Message
     text: str
 
@@ -25,8 +25,8 @@ def block_of(session_name: str) -> Part:
     return Part("SESSION", quote(session_name, safe=":@"))
 
 
-def turns_in(session: Session, messages: Sequence[Message]) -> list[Turn]:
-    return [Turn(message, text) for message in messages if (text := spoken_text(session, message))]
+def turns_in(session: Session, messages: Sequence[Message]) -> list[DailyTurn]:
+    return [DailyTurn(message, text) for message in messages if (text := spoken_text(session, message))]
 
 
 def render_block(session: Session, messages: Sequence[Message]) -> list[str]:
@@ -47,7 +47,7 @@ def render_block(session: Session, messages: Sequence[Message]) -> list[str]:
     return sealed(lines + _execution_summary(turns, tool_results) if tool_results else lines)
 
 
-def _execution_summary(turns: Sequence[Turn], tool_results: Sequence[Message]) -> list[str]:
+def _execution_summary(turns: Sequence[DailyTurn], tool_results: Sequence[Message]) -> list[str]:
     """Tool output is named and never quoted: the host shows daily files to the model unasked."""
     began = tool_results[0].at
     requests = [turn for turn in turns if turn.message.origin == "owner" and turn.message.at <= began]
@@ -69,7 +69,7 @@ def _tool_name(result: Message) -> str:
     return _one_line(result.speaker or "tool", SUMMARY_CHARS)
 
 
-def _quoted(turn: Turn, limit: int) -> str:
+def _quoted(turn: DailyTurn, limit: int) -> str:
     return f"{_one_line(turn.text, limit)} ({cite(turn.message)})"
 
 

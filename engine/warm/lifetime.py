@@ -9,7 +9,7 @@ from engine.context import Context
 from engine.errors import EngineError, InputError
 from engine.index.vectors import model_in_use
 from engine.warm.client import IS_SUPPORTED
-from engine.warm.listener import HANDOVER_SECS, Listener
+from engine.warm.listener import HANDOVER_SECS, SocketListener
 from engine.watcher.cycle import run_lane
 from engine.watcher.daemon import ON_DEMAND, as_the_daemon, stop_daemon
 
@@ -20,7 +20,7 @@ def serve_on_demand(context: Context) -> None:
     """Listens, and keeps memory tidy, until it is idle, out of date or stopped."""
     runtime, wake = context.runtime, threading.Event()
     runtime.serving = True
-    listener = Listener(context, wake)
+    listener = SocketListener(context, wake)
     lane = threading.Thread(target=run_lane, args=(context, listener.retired, wake, "client"), daemon=True)
     with (
         suppress(InputError),  # another client's engine was first
@@ -37,7 +37,7 @@ def serve_on_demand(context: Context) -> None:
 @contextmanager
 def sharing(context: Context, wake: threading.Event) -> Iterator[None]:
     """Has the gateway's engine answer the clients too, in place of any that they started."""
-    listener = Listener(context, wake)
+    listener = SocketListener(context, wake)
 
     def take_over() -> None:
         try:

@@ -34,7 +34,7 @@ HANDOVER_SECS = 4  # for an engine that is making way to finish its calls
 log = logging.getLogger(__name__)
 
 
-class Listener:
+class SocketListener:
     def __init__(self, context: Context, wake: threading.Event) -> None:
         self._last_call = time.monotonic()
         self.retired = threading.Event()  # set once it is out of date, or is asked to end

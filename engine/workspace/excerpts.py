@@ -41,7 +41,7 @@ def heading_lines(read: LineReader, headings: Iterable[int]) -> list[str]:
     return [text if HEADING.match(text) else f"# {text}" for text in texts]
 
 
-class Excerpt:
+class FileExcerpt:
     """The lines from one of an outline's starts, below the front matter and headings they stand under."""
 
     def __init__(self, read: LineReader, outline: Outline, start: int, end: int) -> None:
@@ -81,7 +81,7 @@ def entries_around(page: Page, line: int) -> list[Entry]:
     if not outline or page.hunks:
         return read_entries(page.path, page.readable_lines())
     end = outline.start_from(line + 1, len(page.lines))
-    return Excerpt(page.readable_lines, outline, outline.start_before(line), end).entries(page.path)
+    return FileExcerpt(page.readable_lines, outline, outline.start_before(line), end).entries(page.path)
 
 
 def entries_edited(page: Page) -> list[Entry]:
@@ -92,4 +92,4 @@ def entries_edited(page: Page) -> list[Entry]:
     first, last = min(hunk.line for hunk in page.hunks), max(hunk.line for hunk in page.hunks)
     slack = sum(len(hunk.added.splitlines()) + len(hunk.removed.splitlines()) for hunk in page.hunks)
     end = outline.start_from(last + slack, len(page.lines)) + slack
-    return Excerpt(page.readable_lines, outline, outline.start_before(first), end).entries(page.path)
+    return FileExcerpt(page.readable_lines, outline, outline.start_before(first), end).entries(page.path)

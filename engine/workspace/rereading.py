@@ -8,7 +8,7 @@ from operator import ne
 
 from msgspec.structs import replace
 
-from engine.workspace.excerpts import Excerpt, LineReader, heading_lines, outline_of
+from engine.workspace.excerpts import FileExcerpt, LineReader, heading_lines, outline_of
 from engine.workspace.outline import Outline
 from engine.workspace.page import read_lines
 from engine.workspace.pieces import Piece
@@ -47,7 +47,7 @@ def reread(
     end, read_to = old_end + shift, outline.start_from(old_end + 1, len(old_lines)) + shift
     begin_marker, end_marker = (line + shift * (line >= old_stop) for line in outline.generated)
     moved = replace(outline, generated=(begin_marker, end_marker) if outline.generated[1] else (0, 0))
-    excerpt = Excerpt(_reader(new_lines), moved, start, read_to)
+    excerpt = FileExcerpt(_reader(new_lines), moved, start, read_to)
     pieces = cut(excerpt.lines)
     local = outline_of(path, excerpt.lines, (piece.entry for piece in pieces if piece.entry))
     if old_end < len(old_lines):
@@ -76,7 +76,7 @@ def _reader(lines: Sequence[bytes]) -> LineReader:
     return lambda start, end: read_lines(b"".join(lines[start:end]))
 
 
-def _within(local: Outline, excerpt: Excerpt, end: int) -> Outline:
+def _within(local: Outline, excerpt: FileExcerpt, end: int) -> Outline:
     """The excerpt's own starts and headings, by the file's line numbers."""
     own = range(excerpt.start - excerpt.offset, end - excerpt.offset)
     return replace(

@@ -18,7 +18,7 @@ class LabelKind(Enum):
     LOGIN = Words.LOGIN_LABELS
 
 
-class Link(Enum):
+class LabelLink(Enum):
     """How a value is tied to its label. Each pattern starts where the label ends."""
 
     ASSIGNED = (  # DB_PASSWORD_2 = X
@@ -115,11 +115,11 @@ def _secrets_of(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Sp
     if kind is LabelKind.LOGIN:
         yield from _second_of_pair(text, end)
         return
-    for link in Link if kind is not LabelKind.MAYBE_TOKEN else (Link.ASSIGNED, Link.SAID):
+    for link in LabelLink if kind is not LabelKind.MAYBE_TOKEN else (LabelLink.ASSIGNED, LabelLink.SAID):
         if match := _regex(link.value).match(text, end):
             if _is_secret(match, kind, link, text[start:end]):
                 yield _span(match)
-            if link is Link.ASSIGNED:
+            if link is LabelLink.ASSIGNED:
                 break  # it has its value, and what follows is something else
     if kind is LabelKind.PASSWORD:
         yield from _second_of_pair(text, end)
@@ -129,33 +129,33 @@ def _secrets_of(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Sp
         yield from _column_below(text, start, end)
 
 
-def _is_secret(match: re.Match[str], kind: LabelKind, link: Link, label: str) -> bool:
+def _is_secret(match: re.Match[str], kind: LabelKind, link: LabelLink, label: str) -> bool:
     start, end = _span(match)
     value, is_quoted = match.string[start:end], match["bare"] is None
-    if link is Link.ENCLOSED and "|" in match[0] and value.istitle() and value.isalpha():
+    if link is LabelLink.ENCLOSED and "|" in match[0] and value.istitle() and value.isalpha():
         return False  # the next column's heading
     shape, suffix = shape_of(value, quoted=is_quoted), match.groupdict().get("suffix")
     if not shape or (suffix and _NOT_THE_SECRET.search(suffix)):
         return False
-    if not is_quoted and link is Link.ASSIGNED and _is_in_expression(match):
+    if not is_quoted and link is LabelLink.ASSIGNED and _is_in_expression(match):
         return False
-    is_sure = kind is LabelKind.PASSWORD and link is not Link.BESIDE and not suffix
+    is_sure = kind is LabelKind.PASSWORD and link is not LabelLink.BESIDE and not suffix
     if shape is Shape.MIXED and not is_sure and not any(map(str.isdigit, value)):
         return False
-    is_variable = link is Link.ASSIGNED and label.isupper() and match["sign"] in "=:" and not suffix
+    is_variable = link is LabelLink.ASSIGNED and label.isupper() and match["sign"] in "=:" and not suffix
     is_literal = is_variable or (
-        is_quoted and link in (Link.ASSIGNED, Link.SAID, Link.QUALIFIED) and not suffix
+        is_quoted and link in (LabelLink.ASSIGNED, LabelLink.SAID, LabelLink.QUALIFIED) and not suffix
     )
     match kind:
         case LabelKind.PIN:
             return (
                 shape is Shape.NUMBER
                 and len(value) <= 8
-                and (link is not Link.BESIDE or label.isupper() or not label.isascii())
+                and (link is not LabelLink.BESIDE or label.isupper() or not label.isascii())
             )
         case LabelKind.MAYBE_TOKEN:
             return shape is Shape.RANDOM or (
-                shape is Shape.MIXED and len(value) >= 10 and link is Link.ASSIGNED
+                shape is Shape.MIXED and len(value) >= 10 and link is LabelLink.ASSIGNED
             )
         case LabelKind.TOKEN:
             if is_literal and "token" not in label.lower():
@@ -166,7 +166,7 @@ def _is_secret(match: re.Match[str], kind: LabelKind, link: Link, label: str) ->
             return shape in STRONG and len(value) >= 6
     if is_literal or shape in STRONG:
         return True
-    if link in (Link.BESIDE, Link.BELOW) or suffix:
+    if link in (LabelLink.BESIDE, LabelLink.BELOW) or suffix:
         is_adjacent = not match.string[match.pos : start].strip(" \t\r\n:：'\"")
         return is_adjacent and (is_quoted or shape in Shape.SLUG | Shape.NUMBER) and len(value) >= 6
     return shape in Shape.SLUG | Shape.NUMBER or _is_word_a_password(match, link, value, shape)
@@ -178,14 +178,14 @@ def _is_in_expression(match: re.Match[str]) -> bool:
     return is_spaced and bool(re.match(r" *+[-+*/%=<>|&?]", match.string[match.end() : match.end() + 9]))
 
 
-def _is_word_a_password(match: re.Match[str], link: Link, value: str, shape: Shape) -> bool:
+def _is_word_a_password(match: re.Match[str], link: LabelLink, value: str, shape: Shape) -> bool:
     """Takes letters alone for a password where they are neither a variable nor the rest of a sentence."""
     after = match.string[_span(match)[1] :][:20]
-    if link is Link.ASSIGNED and (
+    if link is LabelLink.ASSIGNED and (
         after.startswith((",", ";", ")", " }")) or (shape is Shape.NAME and value[0].islower())
     ):
         return match["sign"] == "=" and after.startswith(";") and " " not in match[0]  # a connection string
-    if link is Link.ASSIGNED and match[0].startswith("=" + value):
+    if link is LabelLink.ASSIGNED and match[0].startswith("=" + value):
         return True
     ends_clause = _CLAUSE_END.match(after) or Cue.NEW_CLAUSE.regex.match(after)
     return bool(ends_clause) and (shape is Shape.NAME or not is_ordinary(value))

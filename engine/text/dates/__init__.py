@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from engine.text.dates import chinese, english, forms, numeric
-from engine.text.dates.calendar import Anchor, Days, Phrase, cues_in
+from engine.text.dates.calendar import Anchor, DatePhrase, Days, cues_in
 
 __all__ = ["MONTHS", "WRITTEN_DAYS", "Period", "periods"]
 
@@ -42,11 +42,11 @@ def periods(text: str, today: date, *, looking_back: bool, looking_ahead: bool =
     return sorted(found, key=lambda period: period.span)
 
 
-def _by_precedence(text: str) -> Iterator[tuple[Phrase, re.Match[str]]]:
+def _by_precedence(text: str) -> Iterator[tuple[DatePhrase, re.Match[str]]]:
     """Yield every match. Where two overlap, the one yielded first should win."""
     cues = cues_in(text)
 
-    def matches(phrases: Iterable[Phrase]) -> list[tuple[Phrase, re.Match[str]]]:
+    def matches(phrases: Iterable[DatePhrase]) -> list[tuple[DatePhrase, re.Match[str]]]:
         cued = (phrase for phrase in phrases if not phrase.cues.isdisjoint(cues))
         return [(each, match) for each in cued for match in re.finditer(each.pattern, text, each.flags)]
 
@@ -56,7 +56,7 @@ def _by_precedence(text: str) -> Iterator[tuple[Phrase, re.Match[str]]]:
     yield from matches((*chinese.PHRASES, *english.PHRASES))
 
 
-def _read(phrase: Phrase, match: re.Match[str], anchor: Anchor) -> list[Days]:
+def _read(phrase: DatePhrase, match: re.Match[str], anchor: Anchor) -> list[Days]:
     try:
         return phrase.read(match, anchor)
     except (ValueError, OverflowError, KeyError):  # no such day ("31 June"), or no such spelling ("MAYIS")

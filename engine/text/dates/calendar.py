@@ -101,7 +101,7 @@ class Anchor:
 
 
 @dataclass(frozen=True)
-class Phrase:
+class DatePhrase:
     """One way to name a date. The pattern is tried only on text that holds one of the cues."""
 
     cues: frozenset[str]  # as `cues_in` gives them

@@ -10,8 +10,8 @@ from engine.text.dates.calendar import (
     SUMMER,
     WINTER,
     Anchor,
+    DatePhrase,
     Days,
-    Phrase,
     day,
     months,
     third,
@@ -110,18 +110,18 @@ WRITTEN_DAYS = (
     r"(?<!\d)(?P<month>\d\d?)月(?P<day>\d\d?)日",
 )
 PHRASES = (
-    Phrase(frozenset("月"), rf"{_SHIFT}月{_DAY_OR_THIRD}", _adjacent_month),
-    Phrase(frozenset("月"), rf"(?:{_YEAR}的? ?)?(?<!\d)(?P<month>{_NUMBER}) ?月{_DAY_OR_THIRD}", _month),
-    Phrase(frozenset(_SEASONS), rf"(?:{_YEAR}的?)?(?P<season>[春夏秋冬])[天季]", _season),
-    Phrase(_UNIT_CUES, rf"(?<!\d){_COUNTED}[以之]?(?P<way>[前后後])", _counted),
-    Phrase(_UNIT_CUES, rf"(?:最近|过去|過去|[近前这這](?!一))的?{_COUNTED}", _trailing),
-    Phrase(
+    DatePhrase(frozenset("月"), rf"{_SHIFT}月{_DAY_OR_THIRD}", _adjacent_month),
+    DatePhrase(frozenset("月"), rf"(?:{_YEAR}的? ?)?(?<!\d)(?P<month>{_NUMBER}) ?月{_DAY_OR_THIRD}", _month),
+    DatePhrase(frozenset(_SEASONS), rf"(?:{_YEAR}的?)?(?P<season>[春夏秋冬])[天季]", _season),
+    DatePhrase(_UNIT_CUES, rf"(?<!\d){_COUNTED}[以之]?(?P<way>[前后後])", _counted),
+    DatePhrase(_UNIT_CUES, rf"(?:最近|过去|過去|[近前这這](?!一))的?{_COUNTED}", _trailing),
+    DatePhrase(
         frozenset("周週期拜"),
         rf"(?:{_SHIFT})?(?<![每一两]){_WEEK}(?P<weekday>[一二三四五六日天末](?![起共直些次]))?",
         _week,
     ),
-    Phrase(frozenset("年"), rf"(?<![\d以之目提过過然最]){_YEAR}{_THIRD}", _year),
-    Phrase(
+    DatePhrase(frozenset("年"), rf"(?<![\d以之目提过過然最]){_YEAR}{_THIRD}", _year),
+    DatePhrase(
         frozenset("前昨今明后後"),
         r"(?<![以之目提然最说說如])(?P<near>大?[前后後](?=天)|[昨今明])[天日晚早]",
         _near_day,

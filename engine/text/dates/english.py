@@ -11,8 +11,8 @@ from engine.text.dates.calendar import (
     SUMMER,
     WINTER,
     Anchor,
+    DatePhrase,
     Days,
-    Phrase,
     day,
     months,
     third,
@@ -206,35 +206,35 @@ WRITTEN_DAYS = (
     r"(?:,? (?P<year>\d{4}))?",
 )
 PHRASES = (
-    Phrase(frozenset("/"), rf"\b(?:on|since|until|due) (?!24/7){DAY_AND_MONTH}", without_year),
-    Phrase(_MONTH_CUES, rf"\b{_NAMED_DAY}(?<![:.]){_DAY}(?: of | |-){_MONTH}{_IN_YEAR}", _day_of_month),
-    Phrase(_MONTH_CUES, rf"\b{_NAMED_DAY}{_MONTH}\.? (?:the )?{_DAY}(?![:.]\d){_IN_YEAR}", _day_of_month),
-    Phrase(
+    DatePhrase(frozenset("/"), rf"\b(?:on|since|until|due) (?!24/7){DAY_AND_MONTH}", without_year),
+    DatePhrase(_MONTH_CUES, rf"\b{_NAMED_DAY}(?<![:.]){_DAY}(?: of | |-){_MONTH}{_IN_YEAR}", _day_of_month),
+    DatePhrase(_MONTH_CUES, rf"\b{_NAMED_DAY}{_MONTH}\.? (?:the )?{_DAY}(?![:.]\d){_IN_YEAR}", _day_of_month),
+    DatePhrase(
         _MONTH_CUES | frozenset(_SEASONS),
         rf"\b(?:{_WEEK_OF}|{_THIRD})?(?:{_DIRECTION} )?{_MONTH_OR_SEASON}{_IN_YEAR}",
         _month_or_season,
     ),
-    Phrase(frozenset(name.split()[-1] for name in _NEAR_DAYS), rf"\b(?:{_any(_NEAR_DAYS)})\b", _near_day),
-    Phrase(
+    DatePhrase(frozenset(name.split()[-1] for name in _NEAR_DAYS), rf"\b(?:{_any(_NEAR_DAYS)})\b", _near_day),
+    DatePhrase(
         frozenset([*_WEEKDAYS, *_SHORT_WEEKDAYS]),
         rf"\b(?<!every )(?:{_DIRECTION} )?{_WEEKDAY}(?:(?: of)? (?P<week>last|this|next) week\b)?",
         _weekday,
     ),
-    Phrase(
+    DatePhrase(
         frozenset({"ago", "back", "now"}),
         rf"\b{_COUNT} (?P<unit>{_any(_UNITS)})s? (?P<way>ago|back|from now)\b",
         _counted,
     ),
-    Phrase(_UNIT_CUES, rf"\bin {_COUNT} (?P<unit>day|week|month)s?\b", _counted_ahead),
-    Phrase(
+    DatePhrase(_UNIT_CUES, rf"\bin {_COUNT} (?P<unit>day|week|month)s?\b", _counted_ahead),
+    DatePhrase(
         _UNIT_CUES,
         rf"\b(?P<the>the )?(?:last|past) (?:{_COUNT} )?(?P<unit>day(?=s)|week|month|year)s?\b{_NOT_ORDINAL}",
         _trailing,
     ),
-    Phrase(
+    DatePhrase(
         _UNIT_CUES,
         rf"\b(?:{_THIRD})?(?<!the )(?<!my ){_DIRECTION} (?P<unit>weekend|week|month|year)\b{_NOT_ORDINAL}",
         _adjacent,
     ),
-    Phrase(CENTURIES, rf"\b(?:{_THIRD})?{_YEAR}(?! (?:{_MEASURES})\b)", _year),
+    DatePhrase(CENTURIES, rf"\b(?:{_THIRD})?{_YEAR}(?! (?:{_MEASURES})\b)", _year),
 )

@@ -15,7 +15,7 @@ from datetime import date
 from functools import cache, partial
 from types import ModuleType
 
-from engine.text.dates.calendar import Anchor, Days, Phrase, cues_in, day, months
+from engine.text.dates.calendar import Anchor, DatePhrase, Days, cues_in, day, months
 from engine.text.languages import definitions, languages
 
 _UNITS = ("week", "month", "year")
@@ -24,7 +24,7 @@ _DIGITS = {"day": r"(?<![\d.:])(?P<day>\d\d?)(?!\d)", "year": r"(?<!\d)(?P<year>
 
 
 @cache
-def phrases() -> list[Phrase]:
+def phrases() -> list[DatePhrase]:
     return [
         phrase
         for language in languages()
@@ -48,7 +48,7 @@ class _Grammar:
             for kind, values in language.DATE_WORDS.items()
         }
 
-    def phrases(self) -> list[Phrase]:
+    def phrases(self) -> list[DatePhrase]:
         cues = {kind: cues_in(" ".join(spellings)) for kind, spellings in self.positions.items()}
         slots = _DIGITS | {
             kind: f"(?P<{kind}>{'|'.join(sorted(spellings, key=len, reverse=True))})"
@@ -57,7 +57,7 @@ class _Grammar:
         found = []
         for form in self.forms:
             kind = next(kind for kind in ("month", "weekday", "near", "unit") if f"{{{kind}}}" in form)
-            found.append(Phrase(cues[kind], form.format_map(slots), self._read, re.IGNORECASE))
+            found.append(DatePhrase(cues[kind], form.format_map(slots), self._read, re.IGNORECASE))
         return found
 
     def _read(self, match: re.Match[str], anchor: Anchor) -> list[Days]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 
-from engine.text.dates.calendar import CENTURIES, Anchor, Days, Phrase, day, months
+from engine.text.dates.calendar import CENTURIES, Anchor, DatePhrase, Days, day, months
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # Not part of a version, an address or a longer number.
@@ -55,18 +55,18 @@ def _month(match: re.Match[str], anchor: Anchor) -> list[Days]:
 
 
 PHRASES = (
-    Phrase(
+    DatePhrase(
         CENTURIES,
         rf"{_START}{_YEAR}(?P<separator>[-/])(?P<month>\d\d?)(?P=separator)(?P<day>\d\d?)(?!\d)",
         _year_first,
     ),
     # Unpadded, as in 2026.9.6, it is a version.
-    Phrase(CENTURIES, rf"{_START}{_YEAR}\.(?P<month>\d\d)\.(?P<day>\d\d){_END}", _year_first),
-    Phrase(
+    DatePhrase(CENTURIES, rf"{_START}{_YEAR}\.(?P<month>\d\d)\.(?P<day>\d\d){_END}", _year_first),
+    DatePhrase(
         CENTURIES,
         rf"{_START}(?P<left>\d\d?)(?P<separator>[-/.])(?P<right>\d\d?)(?P=separator){_YEAR}{_END}",
         _year_last,
     ),
-    Phrase(CENTURIES, rf"{_START}(?<!-){_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month),
-    Phrase(frozenset("/"), DAY_AND_MONTH, _unlike_a_fraction),
+    DatePhrase(CENTURIES, rf"{_START}(?<!-){_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month),
+    DatePhrase(frozenset("/"), DAY_AND_MONTH, _unlike_a_fraction),
 )
