@@ -78,7 +78,8 @@ TOOLS = (
     ),
     Tool(
         tool_names.CORRECT,
-        "Replace a saved fact that is wrong or out of date. The old value is kept as history.",
+        "Correct a saved fact (f3), or something said in chat (m12), that is wrong or out of date. The old "
+        "value is kept as history. To settle a conflict, give the wrong fact's ref and the right one's text.",
         "remember",
         required=("ref", "text"),
         optional=("priority",),

@@ -504,7 +504,10 @@ AGENDA = {
         "What have I got on tomorrow?"
     ),
 }
-LIES_AHEAD = {r"\b(?:remind me|is due|are due|deadline is|expires|renews|is booked for)\b": "It is due 1 May"}
+LIES_AHEAD = {
+    r"\bremind me (?:to|about|on)\b|\b(?:is due|are due|deadline is|expires|renews)\b": "It is due 1 May",
+    r"\b(?:is|are) (?:on|booked for)\b|\bi(?:'ve got| have) (?:an?|the|my|to)\b": "I have the vet on Friday",
+}
 
 # Credentials
 PASSWORD_LABELS = (
