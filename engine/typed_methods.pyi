@@ -6,16 +6,20 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from engine.commands import (
     assemble,
     backup,
+    calendar,
+    chats,
     cleanse,
     config,
     conflicts,
     connect,
     context_engine,
+    conversation,
     daily_log,
     delegate,
     demo,
     disconnect,
     distill,
+    document,
     embed,
     expand,
     export_md,
@@ -35,7 +39,10 @@ from engine.commands import (
     lesson_render,
     lesson_search,
     login,
+    packet_costs,
+    packets,
     pause,
+    pin,
     profile,
     project,
     promote,
@@ -56,6 +63,7 @@ from engine.commands import (
     state,
     status,
     stop,
+    timeline,
     tool,
     trim,
     undo,
@@ -78,16 +86,20 @@ def _method(
 class TypedMethods(Helpers):
     assemble = _method(assemble.assemble)
     backup = _method(backup.backup)
+    calendar = _method(calendar.calendar)
+    chats = _method(chats.chats)
     cleanse = _method(cleanse.cleanse)
     config = _method(config.config)
     conflicts = _method(conflicts.conflicts)
     connect = _method(connect.connect)
     context_engine = _method(context_engine.context_engine)
+    conversation = _method(conversation.conversation)
     daily_log = _method(daily_log.daily_log)
     delegate = _method(delegate.delegate)
     demo = _method(demo.demo)
     disconnect = _method(disconnect.disconnect)
     distill = _method(distill.distill)
+    document = _method(document.document)
     embed = _method(embed.embed)
     expand = _method(expand.expand)
     export_md = _method(export_md.export_md)
@@ -107,7 +119,10 @@ class TypedMethods(Helpers):
     lesson_render = _method(lesson_render.lesson_render)
     lesson_search = _method(lesson_search.lesson_search)
     login = _method(login.login)
+    packet_costs = _method(packet_costs.packet_costs)
+    packets = _method(packets.packets)
     pause = _method(pause.pause)
+    pin = _method(pin.pin)
     profile = _method(profile.profile)
     project = _method(project.project)
     promote = _method(promote.promote)
@@ -128,6 +143,7 @@ class TypedMethods(Helpers):
     state = _method(state.state)
     status = _method(status.status)
     stop = _method(stop.stop)
+    timeline = _method(timeline.timeline)
     tool = _method(tool.tool)
     trim = _method(trim.trim)
     undo = _method(undo.undo)

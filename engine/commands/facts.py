@@ -6,6 +6,7 @@ from typing import Annotated
 from engine.context import Context
 from engine.declared import Positive
 from engine.errors import NotFound, StoreError
+from engine.paging import PageNumber, page_of
 from engine.registry import command
 from engine.report import Result, Table
 from engine.workspace.listing import FactFilter, ListedFact, history_of, list_facts
@@ -18,6 +19,7 @@ from engine.workspace.vocabulary import Category, Priority, Tier
 @dataclass
 class Facts(Result):
     facts: list[ListedFact]
+    more: bool = False
 
     def show(self) -> Iterable[str | Table]:
         rows = [
@@ -57,6 +59,7 @@ def facts(
     include_history: Annotated[bool, "Also list expired and superseded facts."] = False,
     as_of: Annotated[date | None, "List what held at the end of this day."] = None,
     limit: Annotated[Positive | None, "The most facts to list."] = None,
+    page: PageNumber = 1,
 ) -> Facts:
     """List the facts that hold, or one fact's history."""
     notes = context.notes
@@ -72,9 +75,9 @@ def facts(
     listed = history_of(notes, ref) if ref else list_facts(notes, wanted, as_of)
     listed = [fact for fact in listed if not is_private_to_another(context.agent, fact.agent, fact.scope)]
     matching = [fact for fact in listed if query.casefold() in f"{fact.title or ''} {fact.text}".casefold()]
-    shown = matching[:limit]
+    shown, more = page_of(matching, page, limit or len(matching))
     details = [f"{len(shown)} of {len(matching)} shown"] if shown != matching else []
-    return Facts(shown, details=details, issues=issues)
+    return Facts(shown, more, details=details, issues=issues)
 
 
 def _standing(fact: ListedFact) -> str:

@@ -4,11 +4,16 @@ from typing import Annotated
 
 from engine.context import Context
 from engine.declared import Positive
+from engine.paging import PageNumber, page_of
+from engine.refs import RefKind, id_in
 from engine.registry import command
 from engine.report import Result, Table
 from engine.store.audit import digests_of
-from engine.store.workspace_models import Audit
+from engine.store.workspace_models import Audit, AuditHunk, Fact
 from engine.workspace.dating import stamp
+from engine.workspace.other_agents import is_private_to_another
+
+_MOST_FACTS = 3
 
 
 @dataclass(frozen=True)
@@ -21,11 +26,14 @@ class ChangeRow:
     refs: list[str]
     files: list[str]
     undone_by: str | None
+    facts: list[str]  # the words of the first few facts among `refs`
+    can_undo: bool
 
 
 @dataclass
 class History(Result):
     changes: list[ChangeRow]
+    more: bool = False
 
     def show(self) -> Iterable[str | Table]:
         if not self.changes:
@@ -38,16 +46,23 @@ class History(Result):
 
 
 @command("Markdown memory", "history --limit 5")
-def history(context: Context, *, limit: Annotated[Positive, "The most changes to list."] = 20) -> History:
+def history(
+    context: Context, *, limit: Annotated[Positive, "The most changes to list."] = 20, page: PageNumber = 1
+) -> History:
     """List the changes that the engine made, newest first."""
     rows = Audit.select().where(Audit.workspace.in_([context.notes.name, ""])).order_by(Audit.id.desc())
     with context.store.reading():
-        return History([_described(row) for row in rows.limit(limit)])
+        shown, more = page_of(rows.limit(min(page * limit + 1, 1 << 62)), page, limit)
+        return History([_described(row, context.agent) for row in shown], more)
 
 
-def _described(row: Audit) -> ChangeRow:
+def _described(row: Audit, agent: str) -> ChangeRow:
     undone_by = f"a{row.undone_by}" if row.undone_by else None
-    files = list(digests_of(row))
+    refs, files = row.refs.split(), list(digests_of(row))
+    ids = [fact_id for ref in refs if (fact_id := id_in(ref, RefKind.FACT))][:_MOST_FACTS]
+    facts = Fact.select().where(Fact.id.in_(ids), Fact.text != "").order_by(Fact.id.desc())
+    texts = [fact.text for fact in facts if not is_private_to_another(agent, fact.agent, fact.scope)]
+    can_undo = not undone_by and AuditHunk.select().where(AuditHunk.audit_id == row.id).exists()
     return ChangeRow(
-        row.ref, stamp(row.at), row.actor, row.action, row.reason, row.refs.split(), files, undone_by
+        row.ref, stamp(row.at), row.actor, row.action, row.reason, refs, files, undone_by, texts, can_undo
     )

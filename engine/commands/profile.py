@@ -1,10 +1,13 @@
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Annotated, Literal
 
 from engine.context import Context
+from engine.declared import Positive, Seconds
+from engine.paging import PageNumber, page_of
 from engine.profile.entries import ProfileEntry, profile_entries
 from engine.profile.subjects import Subject
 from engine.profile.updating import update_profile
@@ -35,6 +38,7 @@ class Profile(Result):
     headings: dict[str, str]  # of the subjects, in the order to show them
     pending: int  # messages and facts that are yet to be read
     method: Literal["meaning", "cues"]
+    totals: dict[str, int]  # how many entries each subject has, on all pages
 
     def show(self) -> Iterable[str]:
         width = max((len(entry.ref) for entry in self.entries), default=0)
@@ -51,11 +55,14 @@ class Profile(Result):
         yield from self.details
 
 
-@command("Recall", "profile", "profile --subject health")
+@command("Recall", "profile", "profile --subject health", not_flags=("catch_up_secs",))
 def profile(
     context: Context,
     *,
     subject: Annotated[SubjectName | None, "Only this part of it."] = None,
+    limit: Annotated[Positive | None, "The most entries to show of each subject."] = None,
+    page: PageNumber = 1,
+    catch_up_secs: Annotated[Seconds, "The longest to spend on reading what is new."] = CATCH_UP_SECS,
 ) -> Profile:
     """Show what holds about you: who you are, your people, places, work, health, tastes and standing orders.
 
@@ -63,13 +70,17 @@ def profile(
     """
     notes = context.notes
     sync(notes)
-    deadline = time.monotonic() + CATCH_UP_SECS
+    deadline = time.monotonic() + catch_up_secs
     run = update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
     entries = [entry for entry in profile_entries(notes, context.agent) if subject in (None, entry.subject)]
+    totals = Counter(entry.subject.value for entry in entries)
+    by_subject = groupby(entries, lambda entry: entry.subject)
+    shown = [entry for _, own in by_subject for entry in page_of(own, page, limit or len(entries))[0]]
     details = []
     if run.pending:
         details.append(f"{run.pending:,} messages and facts are still to be read; run this again for more.")
     if not run.by_meaning:
         details.append("There is no embedding model, so only plain English and Chinese was understood.")
     headings = {each.value: each.heading for each in Subject}
-    return Profile(entries, headings, run.pending, "meaning" if run.by_meaning else "cues", details=details)
+    method: Literal["meaning", "cues"] = "meaning" if run.by_meaning else "cues"
+    return Profile(shown, headings, run.pending, method, dict(totals), details=details)

@@ -12,7 +12,7 @@ from engine.index.probes import Probe, load_probes
 from engine.index.vectors import model_in_use
 from engine.recall.intent import Intent, read_intent
 from engine.recall.query import Query
-from engine.recall.spelling import respellings
+from engine.recall.spelling import completions, respellings
 from engine.recall.weights import Constants, Effort, Weights
 from engine.store.database import Store
 from engine.workspace.identity import workspace_id
@@ -73,6 +73,8 @@ class Filter:
     hidden: tuple[int, int] = (0, 0)  # a range of passage ids
     include_history: bool = False
     as_of: int | None = None
+    period: tuple[int, int] | None = None  # from, and until just before
+    is_unfinished: bool = False  # the query's last word may be only the start of one
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,8 @@ class Ranker:
             pending = self.embedder.start(query.without(names), model_in_use(store))
 
             # While the query is being embedded, search by keyword and date.
-            idfs, query_idf, unique_idf = self._idfs(scopes, query.terms, names)
+            wanted = completions(store, scopes, query.terms) if only.is_unfinished else query.terms
+            idfs, query_idf, unique_idf = self._idfs(scopes, wanted, names)
             given = self._parameters(query, only) | {
                 "scopes": scopes,
                 "speakers": speakers,
@@ -132,6 +135,8 @@ class Ranker:
                 vector = embedding.vector
                 given |= {"vector": vector.values, "code": vector.code, "unrelated": embedding.unrelated}
                 found.append(self._seeds("vector", given, max(limit // 2, effort.vector_seeds)))
+            if only.period:
+                found.append(self._seeds("period", given, effort.keyword_seeds))
             if speakers:
                 found.append(self._seeds("speaker", given, effort.speaker_seeds))
             candidates = self._score(given | {"found": f"[{','.join(found)}]", "limit": limit})
@@ -175,6 +180,8 @@ class Ranker:
             "hidden_to": only.hidden[1],
             "now": only.as_of or self.store.now(),
             "as_of": only.as_of,
+            "since": only.period and only.period[0],
+            "until": only.period and only.period[1],
             "include_history": only.include_history,
             "periods": query.periods,
             "asks_when": query.asks_when,

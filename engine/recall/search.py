@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from engine.access import Viewer
+from engine.paging import page_of
 from engine.recall.corrections import outdated
 from engine.recall.duplicates import near_duplicates
 from engine.recall.query import Query
@@ -35,9 +36,12 @@ class Match:
 class Matches(NamedTuple):
     best: list[Match]
     method: str
+    more: bool
+    terms: list[str]  # those that were searched for
 
 
-def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: int) -> Matches:
+def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: int, page: int = 1) -> Matches:
+    """Every page is cut from the same candidates, so no hit is on two."""
     store = ranker.store
     with store.reading():
         ranking = ranker.rank(viewer, query, only, _CANDIDATES_PER_HIT * limit + _SPARE_CANDIDATES)
@@ -48,10 +52,11 @@ def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: in
     for found in wanted:
         shown = standing_for.get(found.id, found)
         best.setdefault(shown.ref, shown._replace(score=found.score))
-    chosen = [_match(store, found, found.id in history) for found in list(best.values())[:limit]]
+    on_page, more = page_of(best.values(), page, limit)
+    chosen = [_match(store, found, found.id in history) for found in on_page]
     if chosen and not viewer.incognito:
         store.defer(partial(_log_use, store, store.now(), {match.ref: match.score for match in chosen}))
-    return Matches(chosen, ranking.method)
+    return Matches(chosen, ranking.method, more, ranking.terms)
 
 
 def _log_use(store: Store, now: int, scores: dict[str, float]) -> None:

@@ -10,6 +10,18 @@ _LONGEST_ENDING = 3
 _SHORTEST_WITH_TYPO = 6  # one letter turns a shorter word into another: plane, plant, plate
 _MOST_UNKNOWN = 4
 _MOST_FOR_A_TERM = 2
+_MOST_COMPLETIONS = 4
+_MOST_TERMS_READ = 200
+
+
+def completions(store: Store, scopes: str, terms: Sequence[str]) -> list[str]:
+    """Takes the last term for the start of a word, and puts in its place those that memory has."""
+    if not terms or len(terms[-1]) < 2:
+        return list(terms)
+    bounds = {"most_read": _MOST_TERMS_READ, "limit": _MOST_COMPLETIONS}
+    known = [term for (term,) in store.query("recall/completions", scopes=scopes, start=terms[-1], **bounds)]
+    is_whole = not known or known[0] == terms[-1]
+    return list(terms) if is_whole else list(dict.fromkeys([*terms[:-1], *known]))
 
 
 def respellings(store: Store, scopes: str, terms: Sequence[str]) -> list[str]:

@@ -5,7 +5,8 @@
 -- :postings is spent on the rarest terms first, and the time does not grow with the store.
 --
 -- Parameters: :scopes and :threads (or NULL) as JSON lists; :idfs from idf.sql;
---             :hidden_from :hidden_to, a range of passage ids to leave out; :postings :seeds
+--             :hidden_from :hidden_to, a range of passage ids to leave out; :since :until, the time to
+--             keep to (or NULL); :postings :seeds
 -- One row:    the passage ids, as a JSON list
 WITH
 term AS (
@@ -30,6 +31,7 @@ FROM json_each(:scopes) scope CROSS JOIN json_each((
         WHERE a.scope_id = scope.value AND keywords MATCH a.token AND k.rowid >= a.first_id
           AND k.rowid NOT BETWEEN :hidden_from AND :hidden_to
           AND (:threads IS NULL OR k.rowid >> 24 IN (SELECT value FROM json_each(:threads)))
+          AND (:since IS NULL OR (SELECT at >= :since AND at < :until FROM passages WHERE id = k.rowid))
         GROUP BY k.rowid
         ORDER BY sum(a.idf) DESC, id DESC
         LIMIT :seeds

@@ -2,7 +2,8 @@
 -- Only the :probes nearest clusters are read. They are shortlisted by their own codes, then picked in int8.
 --
 -- Parameters: :scopes and :threads (or NULL) as JSON lists; :hidden_from :hidden_to, a range of passage
---             ids to leave out; :vector (int8) and :code (its signs); :probes :seeds
+--             ids to leave out; :vector (int8) and :code (its signs); :since :until, the time to
+--             keep to (or NULL); :probes :seeds
 -- One row:    the passage ids, as a JSON list
 WITH nearest AS (
     SELECT (
@@ -18,6 +19,7 @@ WITH nearest AS (
             ) probed CROSS JOIN codes k ON k.cluster_id = probed.id
             WHERE k.passage_id NOT BETWEEN :hidden_from AND :hidden_to
               AND (:threads IS NULL OR k.passage_id >> 24 IN (SELECT value FROM json_each(:threads)))
+              AND (:since IS NULL OR (SELECT at >= :since AND at < :until FROM passages WHERE id = k.passage_id))
             ORDER BY vec_distance_hamming(vec_bit(k.code), vec_bit(:code)) LIMIT :seeds
         )
     ) AS ids

@@ -8,6 +8,7 @@
 --   :periods :asks_when :asks_about_assistant :wants_advice   what the query asks for
 --   :taste_… :empty_…                 two probes (engine/index/probes.py); a direction is NULL without a model
 --   :now :as_of :include_history      which facts count as current
+--   :since :until                     the time to keep to, or NULL
 --   :hidden_from :hidden_to           a range of passage ids to leave out
 --   :top_hits :limit                  how many of the best matches lift their neighbours; how many rows
 --   :w_… and the other names          `Weights` and `Constants` in engine/recall/weights.py
@@ -114,6 +115,7 @@ signal AS MATERIALIZED (
         p.prior + iif(p.fact_id IS NULL, 0, :w_decay * (SELECT decay - 1 FROM facts WHERE id = p.fact_id)) AS standing
     FROM best CROSS JOIN candidate c CROSS JOIN passages p ON p.id = c.id
     WHERE (:as_of IS NULL OR coalesce(p.at <= :as_of, 1))
+      AND (:since IS NULL OR (p.at >= :since AND p.at < :until))
       -- A superseded fact stays, marked as history, to expose the messages that repeat it.
       AND (p.valid_until IS NULL OR p.valid_until > :now OR :include_history
            OR (SELECT current_id FROM facts WHERE id = p.fact_id) IS NOT NULL)

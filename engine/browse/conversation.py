@@ -1,0 +1,85 @@
+"""A stretch of one session, read around a message or behind a summary. All need an open transaction."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from peewee import Tuple
+
+from engine.sessions.chat import Chat
+from engine.sessions.project import tool_calls
+from engine.sessions.speakers import speaker_label
+from engine.store.database import Store
+from engine.store.models import Message, Session
+from engine.store.summary_models import Summary
+from engine.text.noise import strip_noise
+
+PAGE_MESSAGES = 30
+LEAD_MESSAGES = 6  # shown before the message that was asked for
+_MESSAGE_CHARS = 4_000
+_PACKET_WITHIN_MS = 120_000  # the host stamps a prompt at about the time that it asks for the packet
+
+_PLACE = Tuple(Message.at, Message.id)
+_READABLE = (Message.noise == 0) & (Message.forgotten == 0)
+
+
+@dataclass(frozen=True)
+class ShownMessage:
+    ref: str
+    at: datetime
+    origin: str
+    speaker: str
+    text: str
+    is_cut: bool  # `expand` has the rest
+    calls: list[str]  # the tools that it called
+    packet: str | None  # the ref of the packet that came with this prompt
+
+
+class Stretch(NamedTuple):
+    messages: list[Message]
+    earlier: str | None  # the ref at which the page before starts
+    later: str | None
+
+
+def readable(*conditions: Any) -> Any:
+    """Makes a query for messages, without heartbeats and those that were forgotten."""
+    return Message.select().where(_READABLE, *conditions)
+
+
+def behind(summary: Summary) -> Any:
+    """Makes a query for the messages that a summary was made from."""
+    read = Chat.of(summary).messages(summary.audience)
+    return read.where(_READABLE, Message.id <= summary.last_message_id)
+
+
+def stretch_from(messages: Any, anchor: Message | None, lead: int) -> Stretch:
+    """Gives the page of a query's messages that starts `lead` before the anchor, or else the first page."""
+    at, place = (anchor.at, Tuple(anchor.at, anchor.id)) if anchor else (0, Tuple(0, 0))
+    backwards = messages.where(Message.at <= at, place > _PLACE)
+    before = list(backwards.order_by(Message.at.desc(), Message.id.desc()).limit(lead + PAGE_MESSAGES))
+    forwards = messages.where(Message.at >= at, place <= _PLACE)
+    shown = [*reversed(before[:lead]), *forwards.order_by(Message.at, Message.id).limit(PAGE_MESSAGES + 1)]
+    earlier = f"m{before[-1].id}" if len(before) > lead else None
+    later = f"m{shown[PAGE_MESSAGES].id}" if len(shown) > PAGE_MESSAGES else None
+    return Stretch(shown[:PAGE_MESSAGES], earlier, later)
+
+
+def as_shown(store: Store, session: Session, message: Message) -> ShownMessage:
+    text = message.text if message.origin == "tool" else strip_noise(message.text)
+    packets = message.origin in ("owner", "person") and store.query(
+        "browse/packet_near",
+        agent=session.agent,
+        session=session.name,
+        at=message.at,
+        within=_PACKET_WITHIN_MS,
+    )
+    return ShownMessage(
+        f"m{message.id}",
+        datetime.fromtimestamp(message.at // 1000, store.zone),
+        message.origin,
+        speaker_label(message.origin, message.speaker),
+        text[:_MESSAGE_CHARS],
+        len(text) > _MESSAGE_CHARS,
+        [tool for tool, _ in tool_calls(message)],
+        packets[0][0] if packets else None,
+    )
