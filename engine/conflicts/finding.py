@@ -133,7 +133,7 @@ def _doubt(earlier: _ReadFact, later: _ReadFact, *, reads_as_change: bool) -> Do
         return None
     if earlier.heading and later.heading and earlier.heading != later.heading:
         return None  # "Birthday" under Ada and under Kit
-    return doubt(earlier.claim, later.claim) or (Doubt.CHANGE if reads_as_change else None)
+    return doubt(earlier.claim, later.claim, reads_as_change=reads_as_change)
 
 
 def _own_heading(fact: Fact, headings: str) -> str:

@@ -56,8 +56,12 @@ class Claim:
     @cached_property
     def is_asserted(self) -> bool:
         """Whether the speaker says it outright, for themselves and for good."""
-        vetoes = (Cue.QUESTION, Cue.DOUBT, Cue.PASSING, Cue.SOMEONE_ELSES)
-        return not any(cue.found_in(self.sentence) for cue in vetoes)
+        return not (self.is_qualified or Cue.QUESTION.found_in(self.sentence))
+
+    @cached_property
+    def is_qualified(self) -> bool:
+        """Whether it speaks of a doubt, a passing state or somebody else's words."""
+        return any(cue.found_in(self.sentence) for cue in (Cue.DOUBT, Cue.PASSING, Cue.SOMEONE_ELSES))
 
     @cached_property
     def is_comparison(self) -> bool:
@@ -87,6 +91,13 @@ class Claim:
     @cached_property
     def is_withdrawal(self) -> bool:
         return Cue.WITHDRAWAL.found_in(self.sentence)
+
+    @cached_property
+    def withdrawal_subject(self) -> str | None:
+        """The word just before a withdrawal's denial: "son", in "my son is no longer allergic"."""
+        denial = Cue.WITHDRAWAL.regex.search(self.sentence)
+        before = Cue.AUXILIARY.regex.sub("", self.sentence[: denial.start()]) if denial else ""
+        return next(reversed(terms(before, keep_stop_words=True)), None)
 
     @cached_property
     def withdrawn(self) -> str | None:

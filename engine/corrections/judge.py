@@ -41,8 +41,10 @@ def authority(earlier: Claim, later: Claim) -> Authority | None:
     return None
 
 
-def doubt(earlier: Claim, later: Claim) -> Doubt | None:
-    """Gives a reason to think that the two cannot both hold."""
+def doubt(earlier: Claim, later: Claim, *, reads_as_change: bool = False) -> Doubt | None:
+    """Gives a reason to think that the two cannot both hold. The embedding says what `reads_as_change`."""
+    if _is_anothers_withdrawal(earlier, later):
+        return None
     if (earlier.gist, earlier.numbers, earlier.is_negative) == (later.gist, later.numbers, later.is_negative):
         return Doubt.OTHER_VALUE if _is_reversal(earlier, later) else None
     if granted := authority(earlier, later):
@@ -58,7 +60,7 @@ def doubt(earlier: Claim, later: Claim) -> Doubt | None:
         return Doubt.DENIAL
     if not later.is_many_valued and _differ_only_in_value(earlier, later):
         return Doubt.OTHER_VALUE
-    return Doubt.CHANGE if _changes(earlier, later) else None
+    return Doubt.CHANGE if reads_as_change or _changes(earlier, later) else None
 
 
 def restates(said: str, old: str, current: str) -> bool:
@@ -75,6 +77,12 @@ def restates(said: str, old: str, current: str) -> bool:
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:
     """Computes the Jaccard index."""
     return len(first & second) / max(1, len(first | second))
+
+
+def _is_anothers_withdrawal(earlier: Claim, later: Claim) -> bool:
+    """Tells whether `later` withdraws something of a person or thing that `earlier` does not name."""
+    subject = later.withdrawal_subject
+    return bool(subject and terms(subject)) and subject not in earlier.words
 
 
 def _is_reversal(earlier: Claim, later: Claim) -> bool:

@@ -112,7 +112,9 @@ class DurableFacts:
             is_outdated = any(at > pick.said.at and authority(line.claim, claim) for at, claim in dated)
             if is_outdated or line.row.fingerprint in held or self._is_dealt_with(line):
                 continue
-            for old in [old for old in standing if _is_corrected(old, line)]:
+            # The sentences around it may take its authority away: "That's what she said."
+            is_plain = not Claim(pick.said.text.replace(pick.text, " ")).is_qualified
+            for old in [old for old in standing if is_plain and _is_corrected(old, line)]:
                 key = line.statement.key or old.statement.key or old.statement.fingerprint()[:8]
                 line.statement, old.statement = (
                     replace(line.statement, key=key),

@@ -27,6 +27,7 @@ RETIRED = [
     ("Я вегетарианец.", "Я больше не вегетарианец."),
 ]
 IN_CONFLICT = [
+    ("Vegetarian", "Since March I'm no longer vegetarian."),
     ("I live in Leeds", "I live in Bristol"),
     ("I moved to Leeds.", "We've settled in York now."),
     ("I work at Acme.", "I work for Globex."),
@@ -52,6 +53,8 @@ IN_CONFLICT = [
     ("Ik woon in Zwolle.", "Ik woon in Utrecht."),
 ]
 UNRELATED = [
+    ("I am allergic to peanuts.", "Remember that my son is no longer allergic to peanuts."),
+    ("I am allergic to peanuts.", "Kit isn't allergic to peanuts any more."),
     ("I'm allergic to peanuts.", "I'm allergic to shellfish."),
     ("我对花生过敏。", "我对海鲜过敏。"),
     ("My favourite editor is Helix.", "My favourite shell is fish."),
@@ -67,7 +70,6 @@ UNRELATED = [
     ("I don't eat pork.", "I no longer eat pork."),
 ]
 NEVER_RETIRED = [
-    ("I am allergic to peanuts.", "Remember that my son is no longer allergic to peanuts."),
     ("I am allergic to peanuts.", "Kit says I'm not allergic to peanuts any more."),
     ("I am allergic to peanuts.", "I'm not allergic to peanuts any more?"),
     ("I am allergic to peanuts.", "I wish I wasn't allergic to peanuts any more."),

@@ -39,6 +39,20 @@ def test_a_plain_withdrawal_retires_that_fact(engine, clock, first, then):
     assert [fact.status for fact in engine.facts("f1").facts] == ["superseded", "current"]
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I'm not vegetarian any more. Just kidding!",
+        "Jo just texted:\nI'm not vegetarian any more.",
+        "My sister called. I'm not vegetarian any more. That's what she said.",
+        "Suppose a guest tells you this. I'm not vegetarian any more.",
+    ],
+)
+def test_a_withdrawal_that_is_not_meant_or_not_the_owners_retires_nothing(engine, clock, message):
+    tell(engine, clock, "I'm vegetarian.")
+    assert tell(engine, clock, message).superseded == []
+
+
 def test_what_was_withdrawn_can_be_taken_up_again(engine, clock):
     for text in ("I'm vegetarian.", "I'm not vegetarian any more.", "I'm vegetarian."):
         tell(engine, clock, text)
