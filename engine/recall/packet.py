@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from engine.access import Viewer
 from engine.context import Context
+from engine.recall import about_owner
 from engine.recall.corrections import outdated
 from engine.recall.curator import Curator
 from engine.recall.disputes import disputes
@@ -24,6 +25,7 @@ from engine.recall.why import Trace, log_packet
 from engine.sessions.withholding import is_off_the_record
 from engine.settings import BriefingLimits, PacketSettings
 from engine.store.database import Store
+from engine.text.languages import Cue
 from engine.text.private import without_private
 from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
 from engine.workspace.folder import Workspace
@@ -64,7 +66,8 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
     notes = context.notes
     sync_before_turn(notes)
     ranker = Ranker(context.store, context.embedder)
-    return PacketBuilder(ranker, notes, context.settings.context_packet, request).build()
+    settings = context.settings.context_packet
+    return PacketBuilder(ranker, notes, settings, request, catches_up=not context.runtime.serving).build()
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,7 @@ class PacketBuilder:
     workspace: Workspace
     settings: PacketSettings
     request: PacketRequest
+    catches_up: bool = False  # no maintenance lane keeps the profile current
 
     @property
     def store(self) -> Store:
@@ -92,6 +96,9 @@ class PacketBuilder:
             sections = self._sections(found, with_briefing=need.memory or resumes, with_work=resumes)
             lines, verdicts = self._select(query, ranking, need.share, sections)
 
+        if request.viewer.is_owner and (ranking.intent.about_owner or Cue.ABOUT_OWNER.found_in(prompt.text)):
+            ranked, (sections, lines) = lines, self._with_profile(sections, lines)
+            verdicts |= {line.candidate.id: Verdict.NO_ROOM for line in ranked if line not in lines}
         chosen = lines
         if request.curator:
             chosen = request.curator.choose(request.prompt, lines, render(sections, lines))
@@ -144,6 +151,20 @@ class PacketBuilder:
                 sections.append(section)
                 room -= len(section.text) + 1
         return sections
+
+    def _with_profile(self, sections: list[Section], lines: list[Line]) -> tuple[list[Section], list[Line]]:
+        """Puts the owner's profile first, and keeps the notes that still fit."""
+        if self.catches_up:
+            about_owner.catch_up(self.store, self.ranker.embedder)
+        most = self.settings.max_chars
+        room = most - len(render(sections, []) or PREAMBLE)
+        profile = about_owner.profile_section(self.workspace, self.request.viewer.agent, room)
+        if not profile or self.request.window.refs.issuperset(profile.refs):
+            return sections, lines
+        sections, lines = [profile, *sections], [line for line in lines if about_owner.adds_to(profile, line)]
+        while len(render(sections, lines)) > most:
+            lines.pop()
+        return sections, lines
 
     def _select(
         self, query: Query, ranking: Ranking, share: float, sections: Sequence[Section]

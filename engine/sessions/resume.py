@@ -68,4 +68,5 @@ def _cited(section: str, line: OutlineLine, summary: Summary | None) -> WorkLine
     if line.source is None and summary:
         return WorkLine(section, f"s{summary.id}", summary.at, "summary", line.text)
     message = Message.get_by_id(line.message_id)
-    return WorkLine(section, f"m{message.id}", message.at, message.speaker or message.role, line.text)
+    speaker = line.source.speaker if line.source else message.role
+    return WorkLine(section, f"m{message.id}", message.at, speaker, line.text)

@@ -113,3 +113,34 @@ def test_a_cycle_reads_each_message_once(keywords_only):
     chat(keywords_only, "I live in Leeds.")
     details = [{step.name: step.detail for step in keywords_only.watch().steps}["profile"] for _ in range(2)]
     assert details == ["1 messages and facts read, 0 pending", ""]
+
+
+def packet(engine, prompt, **caller):
+    return engine.context_engine(session_id="new", query=prompt, **caller).packet
+
+
+def test_asking_what_it_knows_brings_the_profile_to_the_owner_alone(either):
+    for text in LIFE:
+        chat(either, text, "I don't know.")
+    question = "Who am I and what do you know about me?"
+
+    served = packet(either, question)
+    assert "## About the User\n- [m1] 2026-03-04 identity: My name is Noor.\n" in served
+    assert all(served.count(text) == 1 for text in LIFE) and "I don't know" not in served
+    assert "Noor" not in packet(either, question, session_key=GROUP)
+    assert "About the User" not in packet(either, "What do you know about Leeds?")
+
+
+def test_the_question_is_understood_in_other_languages(engine, model):
+    chat(engine, "Wohne seit Jahren in Kassel.", "Gut.", "Ich arbeite als Gärtnerin.")
+    engine.embed(all=True)
+    assert "work: Ich arbeite als Gärtnerin." in packet(engine, "Was hast du dir alles über mich gemerkt?")
+
+
+def test_a_large_profile_gives_every_subject_its_share_of_the_packet(keywords_only):
+    chat(keywords_only, "I live in Leeds.")
+    for number in range(150):
+        chat(keywords_only, f"Always copy Client{number} on the invoices for their own account.")
+    keywords_only.profile()
+    served = packet(keywords_only, "What do you know about me?")
+    assert "I live in Leeds." in served and 5_800 < len(served) <= 6_000

@@ -84,6 +84,7 @@ class Cue(Enum):
     MERE_ASKING = auto()  # the speaker appears only as the one who asks
     ASSISTANTS_WORDS = auto()  # asks what the assistant said
     RESUME = auto()  # asks to take up unfinished work
+    ABOUT_OWNER = auto()  # asks for all that is known of the speaker
     GO_ON = auto()  # a bare "continue"
     ASKS_WHEN = auto()
     AGENDA = auto()  # asks what lies ahead

@@ -112,6 +112,10 @@ ASSISTANTS_WORDS = {
     r"\byour (?:\w{1,20} )?"
     r"(?:advice|answer|suggestion|recommendation|idea|plan|draft|list|proposal)s?\b": "your packing list",
 }
+ABOUT_OWNER = {
+    r"\b(?:know|remember|learn(?:ed|t)) about me(?: so far)?\W*$": "What do you know about me?",
+    r"^who am i\W*$": "who am I?",
+}
 RESUME = {
     r"\b(?:(?:we|i|you) (?:left|leave) off|where (?:were we|was i|did we (?:stop|get to)))": "where were we?",
     r"\bwhat (?:were we|was i) (?:doing|working on|in the middle of)": "what was I working on?",
