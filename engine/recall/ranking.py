@@ -140,6 +140,8 @@ class Ranker:
             if speakers:
                 found.append(self._seeds("speaker", given, effort.speaker_seeds))
             candidates = self._score(given | {"found": f"[{','.join(found)}]", "limit": limit})
+        if not viewer.is_owner and not viewer.audience.startswith(("guild:", "project:")):
+            candidates = list(map(_without_place, candidates))
         terms = [term for term, *_ in json.loads(idfs)]
         return Ranking(
             candidates, method, intent, terms, speakers, query_idf / (unique_idf or 1), embedding, given
@@ -209,3 +211,8 @@ class Ranker:
 def _probe_parameters(label: str, probe: Probe | None) -> Parameters:
     direction, scale, bias = probe or (None, 0, 0)
     return {f"{label}_direction": direction, f"{label}_scale": scale, f"{label}_bias": bias}
+
+
+def _without_place(found: Candidate) -> Candidate:
+    """Sharing a fact shares neither the name of its file nor the headings above it."""
+    return found._replace(path=None, line=None, context="") if found.fact_id else found

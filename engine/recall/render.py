@@ -55,7 +55,7 @@ def line_text(found: Candidate, quote: str) -> str:
 
 def heading(path: str | None, day: date | None) -> str:
     if not path:
-        return f"### {day}"
+        return f"### {day or 'Undated'}"
     return f"### {one_line(path)}" if not day or str(day) in path else f"### {one_line(path)}, {day}"
 
 

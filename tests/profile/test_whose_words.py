@@ -125,6 +125,19 @@ def test_another_agent_in_the_workspace_reads_neither_private_facts_nor_chats(en
     assert engine.as_caller(agent="work").facts("f1").facts == []
 
 
+def test_a_shared_fact_brings_neither_its_heading_nor_its_files_name(engine, workspace):
+    (workspace / "memory").mkdir()
+    (workspace / "memory/custody.md").write_text(
+        "## Hiding the divorce from the kids\n- [P0] Our picnic is on Sunday <!-- moon scope=shared -->\n"
+    )
+    served = packet(engine, "When is our picnic?", GROUP)
+    searched = engine.recall("picnic", session_key=GROUP)
+
+    assert "picnic is on Sunday" in served and searched.hits
+    assert not any(word in f"{served} {searched}" for word in ("divorce", "custody"))
+    assert found(engine, "divorce", session_key=GROUP) == []
+
+
 def test_a_guild_gets_the_owners_notes_only_if_the_program_shares_them(engine, workspace):
     engine.remember("My salary is 51,000")
 
