@@ -27,7 +27,7 @@ def falling_due(ranker: Ranker, prompt: str, ranking: Ranking) -> Iterator[Secti
         return
     if not (days := _days_asked_about(prompt, store.today())):
         return
-    bounds = {"since": store.start_of(days[0]), "until": store.start_of(days[1] + ONE_DAY)}
+    bounds = {"due_from": store.start_of(days[0]), "due_to": store.start_of(days[1] + ONE_DAY)}
     rows = store.query("recall/due", **ranking.parameters, **bounds, longest=_VAGUEST_MS, most=_MOST_LINES)
     found = {each.id: each for each in ranker.measure(ranking, [row[0] for row in rows])} if rows else {}
     current = found.keys() - outdated(store, list(found.values()))
