@@ -1,27 +1,32 @@
 """What `forget` takes beyond its target, and what it leaves of a secret without saying so.
 
 Collateral: each BEAM chat is replayed with a packet before every turn, and then each of its user messages
-is previewed in turn. Reach: secrets are planted among those chats in the forms that people use, and each is
+is planned in turn. Reach: secrets are planted in one of those chats in the forms that people use, and each is
 forgotten for real, with every ref that the preview listed for it. Both run on keywords alone.
 """
 
 import random
-import re
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, cycle, islice, pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from benchmarks.conversations import Conversation, as_the_host_sends, load
 from benchmarks.homes import environment
 from benchmarks.suite import Options, Table
 from engine import Engine
+from engine.forget.corpus import Corpus
+from engine.forget.plan import make_plan
+from engine.forget.provenance import refs_in
+from engine.forget.target import ForgetRequest
+from engine.store.models import ServedPacket
 
 LABELS = [
     "passport number",
@@ -35,9 +40,10 @@ LABELS = [
 
 
 def run(options: Options) -> list[Table]:
-    chats = [chat for chat in load(options) if chat.corpus == "BEAM"] if options.data else []
-    chats = chats or [made_up_chat()]
-    return [collateral(chats), reach(chats[:1] if options.quick else chats[:3], options.quick)]
+    is_beam = options.data and not options.quick
+    chats = [chat for chat in load(options) if chat.corpus == "BEAM"] if is_beam else [made_up_chat()]
+    found = [damage for chat in chats for damage in damages(chat)]
+    return [collateral(chats[0].corpus, found), reach(chats[0], options.quick)]
 
 
 def made_up_chat() -> Conversation:
@@ -105,39 +111,55 @@ def replayed(chat: Conversation) -> Iterator[Replay]:
         yield Replay(engine, now)
 
 
-def collateral(chats: list[Conversation]) -> Table:
-    kinds: Counter[str] = Counter()
-    sizes, listed = [], []
-    for chat in chats:
-        prompts = [number for number, row in enumerate(chat.messages, 1) if row["role"] == "user"]
-        with replayed(chat) as replay:
-            packets = replay.engine.sql("SELECT refs FROM packets").rows
-            carried = {int(id) for (refs,) in packets for id in re.findall(r"\bm(\d+)", refs)}
-            for prompt, next_prompt in zip(prompts, [*prompts[1:], len(chat.messages) + 1], strict=True):
-                preview = replay.engine.forget(f"m{prompt}")
-                touched = {int(each.ref[1:]): each for each in preview.excerpts}
-                text = chat.messages[prompt - 1]["text"]
-                copies = {id for id in touched if id > prompt and chat.messages[id - 1]["text"] == text}
-                beyond = {id for id in touched if id >= next_prompt} - copies - {id + 1 for id in copies}
-                was_carried = not carried.isdisjoint(range(prompt, next_prompt))
-                kinds["earlier"] += any(id < prompt for id in touched)
-                kinds["copy"] += bool(copies)
-                kinds["carried" if was_carried else "unlinked"] += bool(beyond)
-                kinds["whole"] += any(touched[id].is_whole for id in beyond)
-                sizes.append(len(touched))
-                listed.append(len(preview.related))
+class Damage(NamedTuple):
+    """What forgetting one message would do."""
+
+    touched: int
+    listed: int
+    earlier: bool
+    unlinked: bool
+    copy: bool
+    carried: bool
+    whole: bool
+
+
+def damages(chat: Conversation) -> Iterator[Damage]:
+    prompts = [number for number, row in enumerate(chat.messages, 1) if row["role"] == "user"]
+    with replayed(chat) as replay, replay.engine.store.reading():
+        corpus = Corpus.read(replay.engine.context.notes, "main")  # once, since a plan changes nothing
+        carried = {ref for packet in ServedPacket.select() for ref in refs_in(packet)}
+        for prompt, next_prompt in pairwise([*prompts, len(chat.messages) + 1]):
+            plan = make_plan(corpus, ForgetRequest(f"m{prompt}"), near=lambda _text: [])
+            touched = {erasure.item.id: erasure for erasure in plan.erasures}
+            text = chat.messages[prompt - 1]["text"]
+            copies = {id for id in touched if id > prompt and chat.messages[id - 1]["text"] == text}
+            beyond = {id for id in touched if id >= next_prompt} - copies - {id + 1 for id in copies}
+            was_carried = any(f"m{id}" in carried for id in range(prompt, next_prompt))
+            yield Damage(
+                touched=len(touched),
+                listed=len(plan.related),
+                earlier=min(touched) < prompt,
+                unlinked=bool(beyond) and not was_carried,
+                copy=bool(copies),
+                carried=bool(beyond) and was_carried,
+                whole=any(touched[id].spans is None for id in beyond),
+            )
+
+
+def collateral(title: str, found: list[Damage]) -> Table:
+    each = Damage(*zip(*found, strict=True))
     rows = [
-        ["user messages forgotten, one at a time", len(sizes)],
-        ["that touch an earlier message", kinds["earlier"]],
-        ["that touch a later turn with no packet to link it", kinds["unlinked"]],
-        ["that take a later message which is an exact copy", kinds["copy"]],
-        ["that cut a later reply after a packet carried their turn", kinds["carried"]],
-        ["that take all of such a reply", kinds["whole"]],
-        ["messages touched, median", int(median(sizes))],
-        ["messages touched, worst", max(sizes)],
-        ["items listed, median", int(median(listed))],
+        ["user messages forgotten, one at a time", len(found)],
+        ["that touch an earlier message", sum(each.earlier)],
+        ["that touch a later turn with no packet to link it", sum(each.unlinked)],
+        ["that take a later message which is an exact copy", sum(each.copy)],
+        ["that cut a later reply after a packet carried their turn", sum(each.carried)],
+        ["that take all of such a reply", sum(each.whole)],
+        ["messages touched, median", int(median(each.touched))],
+        ["messages touched, worst", max(each.touched)],
+        ["items listed, median", int(median(each.listed))],
     ]
-    return Table(f"Forgetting: collateral in {len(chats)} chats ({chats[0].corpus})", ["", "count"], rows)
+    return Table(f"Forgetting: collateral ({title})", ["", "count"], rows)
 
 
 Plant = Callable[[Replay, str, str], dict[str, str]]  # plants a label and its value, and says what to forget
@@ -205,15 +227,13 @@ def secrets(seed: int) -> Iterator[str]:
         yield (f"QZ{digits}", f"{digits[:5]} {digits[5:]}", f"{word} {word[::-1]}")[number % 3]
 
 
-def reach(chats: list[Conversation], quick: bool) -> Table:
+def reach(chat: Conversation, quick: bool) -> Table:
     outcomes: dict[str, Counter[str]] = {form: Counter() for form in FORMS}
-    for seed, chat in enumerate(chats):
-        values, labels = secrets(seed), (LABELS[number % len(LABELS)] for number in count(seed))
-        with replayed(chat) as replay:
-            for form, plant in FORMS.items():
-                for _ in range(1 if quick else 3):
-                    value = next(values)
-                    outcomes[form][_outcome(replay.engine, plant(replay, next(labels), value), value)] += 1
+    values, labels = secrets(seed=1), cycle(LABELS)
+    with replayed(chat) as replay:
+        for form, plant in FORMS.items():
+            for value in islice(values, 1 if quick else 6):
+                outcomes[form][_outcome(replay.engine, plant(replay, next(labels), value), value)] += 1
     outcomes["all"] = sum(outcomes.values(), Counter())
     rows = [
         [

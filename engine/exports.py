@@ -3,12 +3,16 @@
 from engine.api import Engine
 from engine.commands.assemble import Assembled
 from engine.commands.backup import Backup
+from engine.commands.calendar import Calendar
+from engine.commands.chats import Chats
 from engine.commands.cleanse import Cleansed
 from engine.commands.config import Configuration
 from engine.commands.conflicts import Conflicts
+from engine.commands.conversation import Conversation
 from engine.commands.daily_log import DailyLog
 from engine.commands.demo import Demonstrated
 from engine.commands.distill import Normed, Synthesised
+from engine.commands.document import DocumentPage
 from engine.commands.embed import Embedded
 from engine.commands.expand import Expanded
 from engine.commands.export_md import ExportedFiles
@@ -26,6 +30,9 @@ from engine.commands.lesson_add import LessonAdded
 from engine.commands.lesson_render import LessonsRendered
 from engine.commands.lesson_search import Lessons
 from engine.commands.login import LoggedIn
+from engine.commands.packet_costs import PacketCosts
+from engine.commands.packets import Packets
+from engine.commands.pin import Pinned
 from engine.commands.profile import Profile
 from engine.commands.project import Projected
 from engine.commands.promote import Promoted
@@ -39,6 +46,7 @@ from engine.commands.slash_memory import ChatReply
 from engine.commands.state import SessionState
 from engine.commands.status import Status
 from engine.commands.stop import Daemon
+from engine.commands.timeline import Timeline
 from engine.commands.tool import ToolAnswer
 from engine.commands.trim import Trimmed
 from engine.commands.undo import Undone
@@ -58,6 +66,7 @@ from engine.errors import (
     TooLarge,
 )
 from engine.forget.outcome import Forgotten
+from engine.history.importing import HistoryImported
 from engine.host.changes import SetupChanges
 from engine.recall.why import Explanation
 from engine.report import Result
@@ -68,14 +77,18 @@ from engine.turn.plan import TurnPlan
 __all__ = [
     "Assembled",
     "Backup",
+    "Calendar",
     "ChatReply",
+    "Chats",
     "Checked",
     "Cleansed",
     "Configuration",
     "Conflicts",
+    "Conversation",
     "Daemon",
     "DailyLog",
     "Demonstrated",
+    "DocumentPage",
     "Embedded",
     "Engine",
     "EngineError",
@@ -88,6 +101,7 @@ __all__ = [
     "Folders",
     "Forgotten",
     "History",
+    "HistoryImported",
     "HookAnswer",
     "Imported",
     "InputError",
@@ -101,6 +115,9 @@ __all__ = [
     "Normed",
     "NotAllowed",
     "NotFound",
+    "PacketCosts",
+    "Packets",
+    "Pinned",
     "Profile",
     "Projected",
     "Promoted",
@@ -122,6 +139,7 @@ __all__ = [
     "StoreError",
     "Swept",
     "Synthesised",
+    "Timeline",
     "TooLarge",
     "ToolAnswer",
     "Trimmed",

@@ -6,7 +6,8 @@ MESSAGE_CHARS = 16_000_000
 MARKDOWN_FILE_BYTES = 16_000_000
 FOLDER_FILES = 100_000  # the notes in one attached folder
 QUERY_CHARS = 2_000_000
-JSON_LINE_BYTES = 64_000_000  # one RPC request, or one line of a transcript
+JSON_LINE_BYTES = 64_000_000  # one RPC request, one line of a transcript, or one imported conversation
+IMPORT_BYTES = 10_000_000_000  # the chats in one import, unzipped
 JSON_DEPTH = 100
 
 

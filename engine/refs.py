@@ -12,6 +12,7 @@ class RefKind(StrEnum):
     DOCUMENT = "d"
     CHANGE = "a"
     CONFLICT = "c"
+    IMPORT = "i"
     PACKET = "p"
     TRIMMED = "t"
 
@@ -19,7 +20,7 @@ class RefKind(StrEnum):
 # A ref as a packet's line opens with it.
 CITED = r"\[(?:[mfs]\d++|d\d++(?::\d++)?)\]"
 
-_REF = re.compile(r"([mfsac])([0-9]{1,18})|(d)([0-9]{1,18})(?::([0-9]{1,9}))?|([pt])([0-9a-f]+)")
+_REF = re.compile(r"([mfsaci])([0-9]{1,18})|(d)([0-9]{1,18})(?::([0-9]{1,9}))?|([pt])([0-9a-f]+)")
 
 
 class Ref(NamedTuple):

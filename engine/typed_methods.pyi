@@ -32,6 +32,7 @@ from engine.commands import (
     history,
     hook_answer,
     hook_record,
+    import_,
     import_md,
     install,
     janitor,
@@ -112,6 +113,7 @@ class TypedMethods(Helpers):
     history = _method(history.history)
     hook_answer = _method(hook_answer.hook_answer)
     hook_record = _method(hook_record.hook_record)
+    import_ = _method(import_.import_)
     import_md = _method(import_md.import_md)
     install = _method(install.install)
     janitor = _method(janitor.janitor)

@@ -38,7 +38,7 @@ from engine.workspace.sync import sync
 )
 def forget(
     context: Context,
-    ref: Annotated[str | None, "A ref that recall printed, such as f3, m12 or d5:12."] = None,
+    ref: Annotated[str | None, "A ref such as f3, m12 or d5:12, or an import's such as i1."] = None,
     *,
     session_id: Annotated[str | None, "A whole session, by the host's id."] = None,
     query: Annotated[
@@ -54,7 +54,7 @@ def forget(
         raise InputError("name one thing to forget: a ref, --session-id or --query")
     limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
     actor = context.cause("forget").actor
-    request = ForgetRequest(ref, (session_id,) if session_id else (), query)
+    request = ForgetRequest(ref, session_id, query)
     if plan and not named:
         request = previewed(context.settings.home, plan)
     request = replace(request, also=(*request.also, *(also or ())))

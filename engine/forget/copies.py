@@ -13,6 +13,7 @@ from engine.text.split import Span
 from engine.text.words import words
 from engine.workspace.blocks import BlockKind
 
+_TERMS_LOOKED_FOR = 5
 _FEWEST_TERMS_OF_A_PART = 4  # for one sentence of a longer statement to be known in a program's output
 
 
@@ -27,8 +28,9 @@ def copies_of(corpus: Corpus, wordings: Sequence[Wording]) -> Iterator[Erasure]:
     ]
     in_prose = Quotations(wording.whole for wording in wholes if wording.whole.unique_codes)
     in_output = Quotations([*(wording.whole for wording in wholes), *parts])
-    anchors = set(map(_anchor, [*(wording.whole for wording in wholes), *parts]))
-    candidates = [item for item, _ in corpus.holding(anchors)]
+    openings = [next(each for each in wording.sentences if each.terms) for wording in wholes]
+    candidates = _likely_to_hold(corpus, openings)
+    outputs = [item for item in _likely_to_hold(corpus, parts) if item.author is Author.PROGRAM]
 
     by_first_sentence = defaultdict(list)
     for wording in wholes:
@@ -39,7 +41,7 @@ def copies_of(corpus: Corpus, wordings: Sequence[Wording]) -> Iterator[Erasure]:
     for message in (item for item in candidates if isinstance(item, MessageItem)):
         yield from _as_sentences([message], by_first_sentence)
 
-    for item in candidates:
+    for item in dict.fromkeys([*candidates, *outputs]):
         is_output = item.author is Author.PROGRAM and not (isinstance(item, NoteItem) and item.citation)
         found = (in_output if is_output else in_prose).find(item.prose)
         if quoted := [(sentence, span) for sentence, span in found if _may_select(sentence, item)]:
@@ -47,9 +49,19 @@ def copies_of(corpus: Corpus, wordings: Sequence[Wording]) -> Iterator[Erasure]:
             yield Erasure.of_sentences(item, reason, [span for _, span in quoted])
 
 
-def _anchor(sentence: Sentence) -> str:
-    """Choose a term that any copy has, and few other texts."""
-    return max(sorted(sentence.terms), key=lambda term: (term.isalnum(), len(term)))
+def _likely_to_hold(corpus: Corpus, sought: Sequence[Sentence]) -> list[Item]:
+    """List the items that have the longest few terms of any of these sentences."""
+    by_longest = defaultdict(set)
+    for sentence in sought:
+        plain = [term for term in sorted(sentence.terms) if term.isalnum()] or sorted(sentence.terms)
+        longest = sorted(plain, key=len)[-_TERMS_LOOKED_FOR:]
+        by_longest[longest[-1]].add(frozenset(longest))
+    terms = {term for groups in by_longest.values() for group in groups for term in group}
+    return [
+        item
+        for item, found in corpus.holding(terms)
+        if any(group <= found for term in found for group in by_longest.get(term, ()))
+    ]
 
 
 def _as_sentences(items: Sequence[Item], wordings: dict[tuple[str, ...], list[Wording]]) -> Iterator[Erasure]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.forget.items import Item, MessageItem, NoteItem, Turn
+from engine.forget.items import Item, MessageItem, NoteItem, StoredTurn
 from engine.forget.messages import read_turns
 from engine.forget.notes import NoteFile, read_files
 from engine.store.citations import cited_message
@@ -22,7 +22,7 @@ class Corpus:
     workspace: Workspace
     agent: str
     agents: list[str]  # all who read this workspace, and so may have repeated it
-    chats: dict[tuple[str, str], list[Turn]]  # by agent and session name
+    chats: dict[tuple[str, str], list[StoredTurn]]  # by agent and session name
     files: dict[str, NoteFile]
     unreadable: list[str]
 
@@ -39,7 +39,7 @@ class Corpus:
         return self.workspace.store
 
     @cached_property
-    def turn_of(self) -> dict[MessageItem, Turn]:
+    def turn_of(self) -> dict[MessageItem, StoredTurn]:
         return {message: turn for turns in self.chats.values() for turn in turns for message in turn.messages}
 
     @cached_property
@@ -59,7 +59,7 @@ class Corpus:
         """The item that opens each fact, by the fact's id."""
         return {item.fact.id: item for item in self.notes if item.fact and item.ref == item.fact.ref}
 
-    def turns_beside(self, message: MessageItem) -> list[Turn]:
+    def turns_beside(self, message: MessageItem) -> list[StoredTurn]:
         """List the turns of a message's session."""
         return self.chats[message.session.agent, message.session.name]
 

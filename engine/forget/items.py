@@ -8,6 +8,7 @@ from engine.sessions.forget_calls import ToolCall
 from engine.store.models import Session
 from engine.store.workspace_models import Fact
 from engine.text.split import Span, sentence_spans
+from engine.text.terms import terms
 from engine.workspace.blocks import BlockKind
 from engine.workspace.entries import Entry
 
@@ -43,6 +44,10 @@ class Item:
             if part.strip()
         ]
 
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.prose))
+
     def quote(self, span: Span) -> str:
         return self.prose[span[0] : span[1]]
 
@@ -63,7 +68,7 @@ class MessageItem(Item):
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
+class StoredTurn:
     """A prompt and what follows it, up to the next prompt."""
 
     messages: list[MessageItem] = field(default_factory=list)

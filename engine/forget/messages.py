@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from engine.forget.items import Author, MessageItem, Turn
+from engine.forget.items import Author, MessageItem, StoredTurn
 from engine.sessions.forget_calls import calls_in
 from engine.sessions.project import reset_before
 from engine.store.database import Store
@@ -13,13 +13,13 @@ from engine.text.unicode import storable
 _AUTHORS = {"owner": Author.OWNER, "person": Author.GUEST, "assistant": Author.ASSISTANT}
 
 
-def read_turns(store: Store, session: Session, agent: str) -> list[Turn]:
+def read_turns(store: Store, session: Session, agent: str) -> list[StoredTurn]:
     """Read one session, leaving out what is already forgotten. `agent` is the one who forgets."""
-    turns = [Turn()]
+    turns = [StoredTurn()]
     for row in store.query("forget/session_messages", session_id=session.id):
         id, at, role, origin, audience, speaker, is_forgotten, tool_call_id, is_error, blocks, spoken = row
         if role == "user":
-            turns.append(Turn())
+            turns.append(StoredTurn())
         if is_forgotten:
             continue
         text = "\n".join([spoken, *_unspoken(blocks)]) if blocks else spoken

@@ -56,7 +56,7 @@ def read_files(workspace: Workspace, agent: str) -> tuple[list[NoteFile], list[s
     files, unreadable = [], []
     for path in editable_paths(workspace):
         try:
-            files.append(_Reader(workspace, Page(path, workspace.read(path)), agent).read())
+            files.append(_FileReader(workspace, Page(path, workspace.read(path)), agent).read())
         except EngineError as error:
             unreadable.append(str(error))
     return files, unreadable
@@ -95,7 +95,7 @@ def labels_in(item: NoteItem) -> list[Span]:
     return [match.span() for match in _LABEL.finditer(item.text) if not item.quote(match.span()).strip()]
 
 
-class _Reader:
+class _FileReader:
     def __init__(self, workspace: Workspace, page: Page, agent: str) -> None:
         self.path, self.lines, self.agent = page.path, page.lines, agent
         readable = page.readable_lines()

@@ -7,7 +7,7 @@ from engine.report import Result
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class PreviewLine:
     place: str  # a message's ref, or a file and line
     text: str  # the words that would go, or that may belong with them
     ref: str = ""  # what `also` takes
@@ -27,10 +27,10 @@ class Forgotten(Result):
     packets: int
     changes: int  # audit rows that lose their hunks, and so can no longer be undone
     kept: list[str]  # the places of `related`
-    excerpts: list[Excerpt] = field(default_factory=list)  # all that would go; only in a preview
+    excerpts: list[PreviewLine] = field(default_factory=list)  # all that would go; only in a preview
     out_of_reach: list[str] = field(default_factory=list)
     audit: str | None = None
-    related: list[Excerpt] = field(default_factory=list)  # not erased; their text is only in a preview
+    related: list[PreviewLine] = field(default_factory=list)  # not erased; their text is only in a preview
     token: str = ""
 
     def describe(self) -> None:
@@ -69,5 +69,5 @@ class Forgotten(Result):
         yield from (line for line in self.details if not line.startswith("Similar"))
 
 
-def _why(excerpt: Excerpt) -> str:
+def _why(excerpt: PreviewLine) -> str:
     return excerpt.reason if excerpt.is_whole else f"{excerpt.reason}; the rest stays"

@@ -15,12 +15,12 @@ _APOSTROPHE = re.compile("['’]")
 
 
 @dataclass(frozen=True)
-class Phrase:
+class QueryPhrase:
     text: str
     pattern: re.Pattern[str]
 
     @classmethod
-    def parse(cls, query: str) -> "Phrase":
+    def parse(cls, query: str) -> "QueryPhrase":
         text = " ".join(query.split())
         if not any(map(str.isalnum, text)):
             raise InputError("the query has no word to go by; give a name, a number or a phrase")

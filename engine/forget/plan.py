@@ -40,8 +40,7 @@ def make_plan(corpus: Corpus, request: ForgetRequest, near: NearInMeaning) -> Fo
         *(Wording.of(link.text, link.message) for link in drawn),
     ]
     sentences = [sentence for wording in wordings for sentence in wording.sentences]
-    common = provenance.common_terms(corpus, {term for sentence in sentences for term in sentence.terms})
-    likeness = Likeness(sentences, common)
+    likeness = Likeness(sentences, provenance.common_terms(corpus, sentences))
 
     # Where they went from there. Each step starts from all that the steps before it found.
     erased = merged([*erased.values(), *provenance.erase_drawn(corpus, drawn), *copies_of(corpus, wordings)])

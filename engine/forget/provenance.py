@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from engine.access import OWNER
 from engine.forget.corpus import Corpus
 from engine.forget.erasure import Erasure
-from engine.forget.items import Author, Item, MessageItem, NoteItem, Turn
+from engine.forget.items import Author, Item, MessageItem, NoteItem, StoredTurn
 from engine.forget.target import Target, entry_erasures
 from engine.forget.wording import Likeness, Sentence, Wording
 from engine.store.models import ServedPacket
@@ -25,7 +25,7 @@ _QUOTED_REF = re.compile(r"- \[([mfs]\d++)\]")
 
 
 @dataclass(frozen=True)
-class Link:
+class FactLink:
     """A fact, and the owner's message that it was drawn from: by its citation, or by a call that saved it."""
 
     message: MessageItem
@@ -33,34 +33,39 @@ class Link:
     note: NoteItem | None  # None where only the call is known, such as for a lesson
 
 
-def common_terms(corpus: Corpus, sought: Set[str]) -> set[str]:
+def common_terms(corpus: Corpus, sought: Sequence[Sentence]) -> set[str]:
+    """Find the terms too widely used to show where they came from.
+
+    The point of a brief statement stays rare however often the assistant repeats it.
+    """
+    points = {term for sentence in sought if sentence.is_the_point for term in sentence.terms}
     uses = Counter(
         term
-        for item, found in corpus.holding(sought)
-        if item.author.is_person and not corpus.is_preview(item)
-        for term in found
+        for item, found in corpus.holding({term for sentence in sought for term in sentence.terms})
+        if not corpus.is_preview(item)
+        for term in (found if item.author.is_person else found - points)
     )
     return {term for term, count in uses.items() if count > MOST_USES_OF_A_RARE_TERM}
 
 
-def links_of(corpus: Corpus) -> list[Link]:
+def links_of(corpus: Corpus) -> list[FactLink]:
     facts = [note for note in corpus.facts.values() if note.entry and not note.is_foreign]
     texts = {note: note.entry.statement.text for note in facts if note.entry}
-    links = [Link(message, texts[note], note) for note in facts if (message := corpus.cited_by(note))]
+    links = [FactLink(message, texts[note], note) for note in facts if (message := corpus.cited_by(note))]
     by_words = {words(text): note for note, text in texts.items()}
     for turn in (turn for turns in corpus.chats.values() for turn in turns):
         if turn.prompt and turn.prompt.audience == OWNER:
-            links += [Link(turn.prompt, text, by_words.get(words(text))) for text in _saved_in(turn)]
+            links += [FactLink(turn.prompt, text, by_words.get(words(text))) for text in _saved_in(turn)]
     return [link for link in links if link.message.author is Author.OWNER and not link.message.is_foreign]
 
 
-def _saved_in(turn: Turn) -> Iterator[str]:
+def _saved_in(turn: StoredTurn) -> Iterator[str]:
     failed = {message.tool_call_id for message in turn.messages if message.is_error}
     calls = (call for message in turn.messages for call in message.calls if call.id not in failed)
     return (call.saved_text for call in calls if call.saved_text)
 
 
-def sources_of_facts(links: Iterable[Link], erased: Erased) -> Iterator[Erasure]:
+def sources_of_facts(links: Iterable[FactLink], erased: Erased) -> Iterator[Erasure]:
     """Erase the sentences that an erased fact was drawn from, and no others of their message."""
     for link in links:
         if link.note and link.note in erased and erased[link.note].spans is None:
@@ -71,7 +76,7 @@ def sources_of_facts(links: Iterable[Link], erased: Erased) -> Iterator[Erasure]
                 yield Erasure.of_sentences(link.message, f"{link.note.ref} was drawn from it", spans)
 
 
-def drawn_from(links: Iterable[Link], erased: Erased) -> Iterator[Link]:
+def drawn_from(links: Iterable[FactLink], erased: Erased) -> Iterator[FactLink]:
     """Choose the facts that were drawn from erased words."""
     for link in links:
         if (erasure := erased.get(link.message)) is None:
@@ -88,7 +93,7 @@ def drawn_from(links: Iterable[Link], erased: Erased) -> Iterator[Link]:
             yield link
 
 
-def erase_drawn(corpus: Corpus, links: Iterable[Link]) -> Iterator[Erasure]:
+def erase_drawn(corpus: Corpus, links: Iterable[FactLink]) -> Iterator[Erasure]:
     for link in links:
         yield from entry_erasures(corpus, link.note, f"drawn from {link.message.ref}") if link.note else ()
 
@@ -109,12 +114,14 @@ def replies_to(corpus: Corpus, target: Target) -> Iterator[Erasure]:
 
 def repeats_in_turns(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iterator[Erasure]:
     """Erase what the assistant and its tools repeated, later in a turn that held the words."""
-    firsts: dict[Turn, MessageItem] = {}
+    firsts: dict[StoredTurn, MessageItem] = {}
     for message in corpus.turn_of:
         if message in erased:
             firsts.setdefault(corpus.turn_of[message], message)
     for turn, first in firsts.items():
         sources = [erased[message] for message in turn.messages if message in erased]
+        if all(reply in erased and erased[reply].spans is None for reply in turn.after(first)):
+            continue
         held = _repeated_in("\n".join(source.erased_text for source in sources), likeness)
         yield from _repeats(turn, turn.after(first), held, erased, f"repeats {first.ref}", frozenset())
 
@@ -131,7 +138,11 @@ def repeats_of_packets(corpus: Corpus, erased: Erased, likeness: Likeness) -> It
         others = [line for line in lines if (ref := _QUOTED_REF.match(line)) and ref[1] not in refs]
         known = frozenset(terms("\n".join(others)))
         # Another forget may have taken the packet's text, and then the link is all there is.
-        carried = _repeated_in("\n".join(set(lines) - set(others)), likeness) if packet.text else likeness
+        carried = (
+            _repeated_in("\n".join(line for line in lines if line not in others), likeness)
+            if packet.text
+            else likeness
+        )
         for turn in _turns_shown(corpus, packet):
             reason = f"repeats packet {packet.ref}, which carried it"
             for erasure in _repeats(turn, turn.messages, carried, erased, reason, known):
@@ -153,7 +164,7 @@ def refs_in(packet: ServedPacket) -> list[str]:
     return _PACKET_REF.findall(packet.refs)
 
 
-def _turns_shown(corpus: Corpus, packet: ServedPacket) -> list[Turn]:
+def _turns_shown(corpus: Corpus, packet: ServedPacket) -> list[StoredTurn]:
     """List the turn that a packet was made for, and the later ones of its session and audience."""
     turns = corpus.chats.get((packet.agent, packet.session or ""), [])
     served = (n for n, turn in enumerate(turns) if turn.messages[-1].at >= packet.at or _asked(turn, packet))
@@ -161,7 +172,7 @@ def _turns_shown(corpus: Corpus, packet: ServedPacket) -> list[Turn]:
     return [turn for turn in turns[first:] if turn.messages[0].audience == packet.audience]
 
 
-def _asked(turn: Turn, packet: ServedPacket) -> bool:
+def _asked(turn: StoredTurn, packet: ServedPacket) -> bool:
     return bool(turn.prompt and turn.prompt.text.strip() == packet.query)
 
 
@@ -172,7 +183,12 @@ def _repeated_in(text: str, likeness: Likeness) -> Likeness:
 
 
 def _repeats(
-    turn: Turn, replies: Sequence[MessageItem], held: Likeness, erased: Erased, reason: str, known: Set[str]
+    turn: StoredTurn,
+    replies: Sequence[MessageItem],
+    held: Likeness,
+    erased: Erased,
+    reason: str,
+    known: Set[str],
 ) -> Iterator[Erasure]:
     replies = [
         reply
@@ -183,7 +199,7 @@ def _repeats(
         return
     prompt = turn.prompt
     asked = frozenset(terms(erased[prompt].kept_text if prompt in erased else prompt.text) if prompt else ())
-    for reply in replies:
+    for reply in (reply for reply in replies if not reply.terms.isdisjoint(held.terms)):
         spans = [
             span
             for span in reply.sentences

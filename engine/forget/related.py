@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from engine.forget.corpus import Corpus
 from engine.forget.erasure import Erasure, Related
 from engine.forget.items import Author, Item, MessageItem, NoteItem
-from engine.forget.provenance import MOST_USES_OF_A_RARE_TERM, Erased, Link
+from engine.forget.provenance import MOST_USES_OF_A_RARE_TERM, Erased, FactLink
 from engine.forget.target import NAMED, Target, earlier_values
 from engine.forget.wording import Likeness, Sentence, Wording
 from engine.text.split import sentences
@@ -26,7 +26,7 @@ def related_to(
     corpus: Corpus,
     target: Target,
     erased: Erased,
-    links: Sequence[Link],
+    links: Sequence[FactLink],
     likeness: Likeness,
     near: NearInMeaning,
 ) -> list[Related]:
@@ -124,7 +124,7 @@ def _in_passages(corpus: Corpus, target: Target) -> Iterator[Related]:
                 yield Related(item, f"in the same passage as {note.ref}", item.prose)
 
 
-def _linked(corpus: Corpus, erased: Erased, links: Iterable[Link]) -> Iterator[Related]:
+def _linked(corpus: Corpus, erased: Erased, links: Iterable[FactLink]) -> Iterator[Related]:
     for link in links:
         if link.note and link.message in erased:
             yield Related(link.note, f"saved in the turn of {link.message.ref}", link.text)
@@ -151,11 +151,13 @@ def _like_the_query(corpus: Corpus, target: Target, erased: Erased) -> Iterator[
 
 def _telling(target: Target, likeness: Likeness) -> list[Sentence]:
     """Whole sessions resemble too much, so of them only the unique codes are followed."""
-    return [each for each in likeness.sentences if not target.sessions or each.unique_codes]
+    return [each for each in likeness.sentences if not target.is_wholesale or each.unique_codes]
 
 
 def _alike(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iterator[Related]:
-    for item, _ in corpus.holding(likeness.terms):
+    for item, found in corpus.holding(likeness.terms):
+        if len(found) == 1 and found <= likeness.common:
+            continue
         prompt = corpus.turn_of[item].prompt if isinstance(item, MessageItem) else None
         is_short_answer = (
             prompt and prompt is not item and len(prompt.text) + len(item.text) < 2 * _VALUE_CHARS

@@ -8,7 +8,7 @@ from engine.forget.corpus import Corpus
 from engine.forget.erasure import Erasure, Related
 from engine.forget.items import MessageItem, NoteItem
 from engine.forget.notes import nearby_paths
-from engine.forget.outcome import Excerpt, Forgotten
+from engine.forget.outcome import Forgotten, PreviewLine
 from engine.forget.pages import Replacements, replacements
 from engine.forget.plan import ForgetPlan
 from engine.forget.tombstone import Tombstone
@@ -57,7 +57,7 @@ def _line_after(line: int, cuts: Replacements) -> int:
     return line - sum(len(lines) - len(left) for lines, left in cuts.items() if lines.stop <= line)
 
 
-def _counted(corpus: Corpus, plan: ForgetPlan, related: list[Excerpt], *, erased: bool) -> Forgotten:
+def _counted(corpus: Corpus, plan: ForgetPlan, related: list[PreviewLine], *, erased: bool) -> Forgotten:
     items, traces = [erasure.item for erasure in plan.erasures], plan.traces
     related = [*related, *_named_files(corpus, plan)]
     return Forgotten(
@@ -77,18 +77,18 @@ def _counted(corpus: Corpus, plan: ForgetPlan, related: list[Excerpt], *, erased
     )
 
 
-def _excerpt(erasure: Erasure) -> Excerpt:
+def _excerpt(erasure: Erasure) -> PreviewLine:
     item, is_whole = erasure.item, erasure.spans is None
     if item.is_foreign:
-        return Excerpt(item.place, "(another agent's words)", item.ref, erasure.reason, is_whole=is_whole)
+        return PreviewLine(item.place, "(another agent's words)", item.ref, erasure.reason, is_whole=is_whole)
     text = erasure.erased_text.strip() or erasure.match
-    return Excerpt(
+    return PreviewLine(
         item.place, _clipped(text, erasure.match), item.ref, erasure.reason, _clipped(erasure.match), is_whole
     )
 
 
-def _listed(related: Related, ref: str, place: str, text: str) -> Excerpt:
-    return Excerpt(place, text, ref, related.reason)
+def _listed(related: Related, ref: str, place: str, text: str) -> PreviewLine:
+    return PreviewLine(place, text, ref, related.reason)
 
 
 def _clipped(text: str, match: str = "") -> str:
@@ -100,11 +100,13 @@ def _clipped(text: str, match: str = "") -> str:
     )
 
 
-def _named_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[Excerpt]:
+def _named_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[PreviewLine]:
     phrase = plan.target.phrase
     for path in corpus.files if phrase else ():
         if phrase and phrase.is_in(path.removesuffix(".md")) and path not in plan.target.files:
-            yield Excerpt(path, "", path, "its name holds the words: rename it, or add it to delete the file")
+            yield PreviewLine(
+                path, "", path, "its name holds the words: rename it, or add it to delete the file"
+            )
 
 
 def _other_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:

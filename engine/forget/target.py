@@ -1,6 +1,6 @@
 """What the owner named: a ref, a session, or words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from engine.errors import InputError, NotFound
@@ -8,12 +8,13 @@ from engine.forget.corpus import Corpus
 from engine.forget.erasure import Erasure
 from engine.forget.items import Item, MessageItem, NoteItem
 from engine.forget.notes import NoteFile, labels_in
-from engine.forget.phrase import Phrase
+from engine.forget.phrase import QueryPhrase
 from engine.forget.wording import Wording
 from engine.refs import Ref, RefKind
 from engine.sessions.copies import held_by
 from engine.sessions.record import find_session
 from engine.store.forget_models import Forget
+from engine.store.import_models import Import, ImportedRun
 from engine.store.models import Message, Session
 from engine.store.summary_models import Summary, TrimmedResult
 from engine.store.workspace_models import Fact
@@ -26,7 +27,7 @@ NAMED = "named"
 @dataclass(frozen=True)
 class ForgetRequest:
     ref: str | None = None
-    sessions: tuple[str, ...] = ()  # by the host's ids
+    session: str | None = None  # by the host's id
     query: str | None = None
     also: tuple[str, ...] = ()  # refs that the owner added from a preview's list
 
@@ -37,8 +38,9 @@ class Target:
     wordings: list[Wording] = field(default_factory=list)
     prompts: list[MessageItem] = field(default_factory=list)  # those whose replies go with them
     matches: list[Erasure] = field(default_factory=list)  # of the query
-    phrase: Phrase | None = None
-    sessions: set[str] = field(default_factory=set)
+    phrase: QueryPhrase | None = None
+    session: str | None = None
+    is_wholesale: bool = False  # a session or an import, whose messages were not named one by one
     files: set[str] = field(default_factory=set)  # to be deleted
     facts: set[int] = field(default_factory=set)  # whose lines a person has already deleted
     summaries: set[int] = field(default_factory=set)
@@ -49,15 +51,16 @@ def find_target(corpus: Corpus, request: ForgetRequest) -> Target:
     target = Target()
     if request.ref:
         _add_ref(corpus, target, request.ref)
+    if not target.is_wholesale:
         target.prompts = [
             each.item
             for each in target.erasures
             if isinstance(each.item, MessageItem) and each.item.role == "user"
         ]
-    for name in request.sessions:
-        _add_session(corpus, target, name)
+    if request.session:
+        _add_session(corpus, target, request.session)
     if request.query:
-        _add_query(corpus, target, Phrase.parse(request.query))
+        _add_query(corpus, target, QueryPhrase.parse(request.query))
     for ref in request.also:
         _add_ref(corpus, target, ref)
     return target
@@ -81,7 +84,7 @@ def wordings_of(text: str, source: Item) -> list[Wording]:
     return [Wording.of(each, source) for each in dict.fromkeys([text, redact(text)])]
 
 
-def _add_query(corpus: Corpus, target: Target, phrase: Phrase) -> None:
+def _add_query(corpus: Corpus, target: Target, phrase: QueryPhrase) -> None:
     target.phrase = phrase
     target.matches = [
         match for item in corpus.items if not item.is_foreign for match in matches_in(item, phrase)
@@ -94,7 +97,7 @@ def _add_query(corpus: Corpus, target: Target, phrase: Phrase) -> None:
     ]
 
 
-def matches_in(item: Item, phrase: Phrase) -> Iterator[Erasure]:
+def matches_in(item: Item, phrase: QueryPhrase) -> Iterator[Erasure]:
     """Erase the sentences that hold the words. A heading loses only the words, and a key only itself."""
     if spans := phrase.spans_in(item.prose):
         if isinstance(item, NoteItem) and item.kind is BlockKind.HEADING:
@@ -112,15 +115,28 @@ def _add_session(corpus: Corpus, target: Target, name: str) -> None:
     session = find_session(corpus.agent, name)
     if not session:
         raise NotFound(f"no session {name} is recorded for agent {corpus.agent}")
-    target.sessions.add(name)
+    target.session = name
     held = Message.select(Message.id).where(held_by(session)).order_by(Message.id).scalars()
-    for message in filter(None, map(corpus.messages.get, held)):
-        target.erasures.append(Erasure(message, "in the session"))
-        if message.author.is_person and not corpus.is_preview(message):
-            target.wordings.append(Wording.of(message.text, message, is_named=False))
+    _add_messages(corpus, target, held, "in the session")
     for file in corpus.files.values():
         if file.session_name == name and not file.items[0].is_foreign:
             _add_file(target, file, "the host's snapshot of the session")
+
+
+def _add_import(corpus: Corpus, target: Target, id: int) -> None:
+    if not Import.get_or_none(id=id, agent=corpus.agent):
+        raise NotFound(f"agent {corpus.agent} has no import i{id}")
+    runs = ImportedRun.select().filter(import_id=id)
+    ids = [id for run in runs for id in range(run.first_id, run.last_id + 1)]
+    _add_messages(corpus, target, ids, f"in import i{id}")
+
+
+def _add_messages(corpus: Corpus, target: Target, ids: Iterable[int], reason: str) -> None:
+    target.is_wholesale = True
+    for message in filter(None, map(corpus.messages.get, ids)):
+        target.erasures.append(Erasure(message, reason))
+        if message.author.is_person and not corpus.is_preview(message):
+            target.wordings.append(Wording.of(message.text, message, is_named=False))
 
 
 def _add_ref(corpus: Corpus, target: Target, given: str) -> None:
@@ -136,6 +152,8 @@ def _add_ref(corpus: Corpus, target: Target, given: str) -> None:
                     f"there is no document d{id} in this workspace; an attached folder's is out of reach"
                 )
             _add_note(corpus, target, file, line or 0)
+        case Ref(RefKind.IMPORT, int(id)):
+            _add_import(corpus, target, id)
         case Ref(RefKind.SUMMARY, int(id)):
             summary = Summary.get_or_none(id=id)
             if not summary or not Session.get_or_none(id=summary.session_id, agent=corpus.agent):

@@ -91,7 +91,7 @@ def _packets(corpus: Corpus, target: Target, erased: Erased, refs: set[str], hol
     served = ServedPacket.select().where(ServedPacket.agent.in_(corpus.agents))
     for packet in served.where((ServedPacket.text != "") | (ServedPacket.query != "")).iterator():
         if (
-            packet.session in target.sessions
+            (target.session and packet.session == target.session)
             or refs.intersection(refs_in(packet))
             or asked[packet.session].intersection(map(words, sentences(packet.query)))
             or holds(f"{packet.query}\n{packet.text}")

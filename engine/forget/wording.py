@@ -7,7 +7,7 @@ a recorded link shows how it got there, and a resemblance is only listed.
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,9 +17,11 @@ from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
 from engine.text.split import Span, sentences
 from engine.text.terms import terms
-from engine.text.words import words, words_with_spans
+from engine.text.words import word_spans, words
 
 _MOST = 0.6
+_BRIEF_CHARS = 300
+_FEWEST_TERMS_OF_A_DETAIL = 3
 _CODE_CHARS = 4
 _UNIQUE_CODE_CHARS = 6  # a shorter one may be somebody else's port or price
 _UNIQUE_CODE_DIGITS = 4
@@ -32,6 +34,7 @@ _NOTHING: frozenset[str] = frozenset()
 class Sentence:
     text: str
     source: Item  # who said it, and when
+    is_the_point: bool = True  # False for one of many in a long text, which only its rare words identify
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -71,7 +74,9 @@ class Wording:
 
     @classmethod
     def of(cls, text: str, source: Item, *, is_named: bool = True) -> "Wording":
-        parts = (Sentence(part.strip(), source) for part in sentences(strip_noise(text)))
+        spoken = strip_noise(text)
+        is_brief = len(spoken) <= _BRIEF_CHARS
+        parts = (Sentence(part.strip(), source, is_brief) for part in sentences(spoken))
         return cls(source, tuple(part for part in parts if part.words), is_named)
 
     @cached_property
@@ -93,6 +98,7 @@ class Quotations:
         self._by_opening: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
         for sentence in sought:
             self._by_opening[sentence.words[:2]].append(sentence)
+        self._first_words = {word for opening in self._by_opening for word in opening[:1]}
 
     def find(self, text: str) -> Iterator[tuple[Sentence, Span]]:
         """Yield each sentence that `text` quotes, and where.
@@ -100,17 +106,18 @@ class Quotations:
         It must stand apart from the words around it, or have a unique code: "Kit is not allergic to
         peanuts" does not quote "allergic to peanuts".
         """
-        found = list(words_with_spans(text)) if self._by_opening else []
-        said = tuple(word for word, _ in found)
-        for first in range(len(said)):
+        said = words(text) if self._by_opening else ()
+        spans: list[Span] = []
+        for first in (position for position, word in enumerate(said) if word in self._first_words):
             for opening in {said[first : first + 1], said[first : first + 2]}:
                 for sentence in self._by_opening.get(opening, ()):
                     last = first + len(sentence.words) - 1
                     if said[first : last + 1] != sentence.words:
                         continue
-                    start, end = found[first][1][0], found[last][1][1]
-                    before = text[found[first - 1][1][1] : start] if first else "\n"
-                    after = text[end : found[last + 1][1][0]] if last + 1 < len(found) else "\n"
+                    spans = spans or word_spans(text)
+                    start, end = spans[first][0], spans[last][1]
+                    before = text[spans[first - 1][1] : start] if first else "\n"
+                    after = text[end : spans[last + 1][0]] if last + 1 < len(spans) else "\n"
                     if sentence.unique_codes or (before.strip(" ,") and after.strip(" ,")):
                         yield sentence, (start, end)
 
@@ -126,7 +133,9 @@ class Likeness:
         self.common = common
         self._by_term: dict[str, list[Sentence]] = defaultdict(list)
         for sentence in self.sentences:
-            for term in sentence.terms:
+            for term in (
+                sentence.terms if sentence.is_the_point else (sentence.terms - common) | sentence.unique_codes
+            ):
                 self._by_term[term].append(sentence)
 
     @property
@@ -141,12 +150,12 @@ class Likeness:
         An answer is read with its prompt's terms: "Miso" says it all after "What is my cat called?". A term
         in the prompt or in `known`, which the speaker had from elsewhere, gives nothing away.
         """
-        said, spoken = frozenset(terms(text)), f" {' '.join(words(text))} "
+        said = frozenset(terms(text))
         return [
             sentence
             for sentence in self._sharing(said)
             if self._gives_away(sentence, said, (said & sentence.terms) - prompt - known, prompt)
-            or (len(sentence.terms) > 1 and f" {' '.join(sentence.words)} " in spoken and not known >= said)
+            or (not known >= said and _is_restated(sentence, text))
         ]
 
     def resembled_by(self, text: str, prompt: Set[str] = _NOTHING) -> list[Sentence]:
@@ -155,26 +164,31 @@ class Likeness:
             sentence
             for sentence in self._sharing(said)
             if self._gives_away(sentence, said, said & sentence.terms, prompt)
-            or said & sentence.unique_codes
-            or len(said & sentence.terms) >= sentence.most
-            or (said & sentence.names) - self.common
+            or (sentence.is_the_point and len(said & sentence.terms) >= sentence.most)
         ]
 
     def _sharing(self, said: Set[str]) -> Iterable[Sentence]:
-        return Counter(sentence for term in sorted(said) for sentence in self._by_term.get(term, ()))
+        return dict.fromkeys(sentence for term in sorted(said) for sentence in self._by_term.get(term, ()))
 
     def _gives_away(self, sentence: Sentence, said: Set[str], new: Set[str], prompt: Set[str]) -> bool:
         rare = new - self.common
         if (said & sentence.unique_codes) - prompt or rare & sentence.codes:
             return True
         shared = said & sentence.terms
-        covered = len(shared | (sentence.terms & prompt))
-        is_little_else = len(shared) >= len(said) * _MOST
+        if not sentence.is_the_point:
+            return bool(rare) and len(shared) >= max(sentence.most, _FEWEST_TERMS_OF_A_DETAIL)
         if sentence.codes and any(map(_is_code, said - sentence.terms)):
             return False  # it states another value
+        covered = len(shared | (sentence.terms & prompt))
+        is_little_else = len(shared) >= len(said) * _MOST
         if rare and (is_little_else or (covered > 1 and rare & sentence.names)):
             return True
         return bool(new) and covered >= sentence.most
+
+
+def _is_restated(sentence: Sentence, text: str) -> bool:
+    is_telling = sentence.is_the_point and len(sentence.terms) > 1
+    return is_telling and f" {' '.join(sentence.words)} " in f" {' '.join(words(text))} "
 
 
 def _is_code(term: str) -> bool:

@@ -15,6 +15,7 @@ from engine.store.models import Transcript
 from engine.text.unicode import storable
 
 _CHECKED_BYTES = 4096
+_IMPORTED = (b"PK", b"SQLite format 3")
 
 
 def session_name_in(path: Path) -> str:
@@ -54,6 +55,10 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
             reader.bytes, reader.lines = progress.bytes, progress.lines
         start = reader.bytes
         result = recorder.record(reader.events())
+        if reader.lines and not start and not reader.has_met_openclaw and not result.malformed:
+            raise InputError(
+                f"{path} holds no message of OpenClaw's; for other assistants, use `engine import`"
+            )
         if reader.bytes > start and not recorder.dry_run:
             with store.writing():
                 if session := find_session(recorder.key.agent, recorder.session_name):
@@ -74,23 +79,41 @@ class _Reader:
         self._file = file
         self._recorder = recorder
         self.bytes = self.lines = 0
+        self.has_met_openclaw = False  # a message, or the header of a session
 
     def events(self) -> Iterator[tuple[str, object]]:
         self._file.seek(self.bytes)
-        for line in bounded_lines(self._file):
+        for line, end in _lines(self._file):
             label = f"line {self.lines + 1}"
-            is_whole = line.endswith(b"\n") or len(line) > limits.JSON_LINE_BYTES
+            is_whole = line.endswith((b"\n", b"\r")) or len(line) > limits.JSON_LINE_BYTES
             if is_whole:
-                self.bytes, self.lines = self._file.tell(), self.lines + 1
+                self.bytes, self.lines = end, self.lines + 1
             if not line.removeprefix(codecs.BOM_UTF8).strip():
                 continue
             try:
-                yield label, decode(line)
+                event = decode(line)
             except InputError as error:
-                if is_whole:
+                if is_whole or not line.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
                     self._recorder.report_malformed(label, error)
                 else:
                     self._recorder.result.details.append(f"record.unfinished={label}, left for next time")
+                continue
+            match event:
+                case {"role": _} | {"message": _} | {"type": "session" | "reset"}:
+                    self.has_met_openclaw = True
+            yield label, event
+
+
+def _lines(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
+    """Yield each line and the offset after it. With no line feed in sight, lines end in carriage returns."""
+    for line in bounded_lines(file):
+        if line.endswith(b"\n") or len(line) > limits.JSON_LINE_BYTES:
+            yield line, file.tell()
+            continue
+        end = file.tell() - len(line)
+        for part in line.splitlines(keepends=True):
+            end += len(part)
+            yield part, end
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -98,9 +121,15 @@ def _open(path: Path) -> IO[bytes]:
         file = path.open("rb")
     except OSError as error:
         raise NotFound(f"cannot read {path}: {error.strerror}") from None
-    if b"\0" in file.peek()[:4]:
+    head = file.peek()
+    if b"\0" in head[:4] or head.startswith(_IMPORTED):
         file.close()
-        raise InputError(f"{path} is UTF-16 or binary; save it as UTF-8")
+        cause = (
+            "a ZIP or a database; use `engine import`"
+            if head.startswith(_IMPORTED)
+            else "UTF-16 or binary; save it as UTF-8"
+        )
+        raise InputError(f"{path} is {cause}")
     return file
 
 

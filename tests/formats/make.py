@@ -7,6 +7,7 @@ from engine import Engine
 from engine.sessions.cut import WindowMessage
 from engine.store.migrations import latest_version
 from engine.workspace.unasked import inherit_transcripts
+from tests.history.exports import chatgpt, saved
 from tests.support import GROUP, GUEST, Clock, chat, message
 from tests.trust.helpers import transcript, turn
 
@@ -36,6 +37,7 @@ def fill(engine, clock, home):
     (home.parent / "vault").mkdir()
     (home.parent / "vault/Garden.md").write_text("---\ntags: [outdoors]\n---\nThe rhubarb is by the wall.\n")
     engine.folder_add(home.parent / "vault")
+    engine.import_(saved(home / "conversations.json", [chatgpt("c1", "I keep bees.", "How many hives?")]))
     engine.pause(session_key=GROUP)
     chat(engine, "Not for the minutes.", session="club", key=GROUP, sender=GUEST)
     engine.resume(session_key=GROUP)
@@ -70,6 +72,7 @@ def make():
             connection.execute("UPDATE workspaces SET path = ?, seen_from = NULL", [str(WORKSPACE)])
             for table in ("folders", "documents"):
                 connection.execute(f"UPDATE {table} SET path = replace(path, ?, '')", [folder])
+            connection.execute("UPDATE imports SET source = ?", [str(WORKSPACE / "conversations.json")])
             connection.execute("UPDATE transcripts SET path = ?", [str(WORKSPACE / "old.jsonl")])
             connection.execute("VACUUM INTO ?", [str(FOLDER / f"format-{latest_version()}.db")])
 

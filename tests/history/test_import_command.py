@@ -1,0 +1,133 @@
+"""What holds for any import: a second run, a dry run, an interruption, bad input, and forgetting."""
+
+import json
+
+import pytest
+
+from engine.errors import InputError, NotFound, TooLarge
+from engine.history import importing
+from tests.history.exports import (
+    chatgpt,
+    codex_item,
+    codex_row,
+    lossless_claw,
+    said,
+    saved,
+    saved_lines,
+    zipped,
+)
+from tests.support import message, report
+from tests.trust.helpers import holds, texts, turn
+
+CHATS = [chatgpt(f"c{number}", f"Parcel zq{number}x came.", "Good.") for number in range(3)]
+
+
+@pytest.fixture
+def export(tmp_path):
+    return saved(tmp_path / "conversations.json", CHATS)
+
+
+def test_a_dry_run_says_what_it_found_and_a_second_run_adds_only_what_is_new(engine, export):
+    dry = report("import", export, "--dry-run")["data"]
+    assert (dry["recorded"], dry["conversations"], dry["ref"]) == (6, {"ChatGPT": 3}, None) and said(
+        engine
+    ) == []
+
+    assert [engine.import_(export).recorded for _ in range(2)] == [6, 0]
+
+    saved(export, [*CHATS[1:], chatgpt("c0", "Parcel zq0x came.", "Good.", "It was damaged.")])
+    again = engine.import_(export)
+    assert (again.recorded, again.duplicates, again.ref) == (1, 6, "i2")
+
+
+def test_an_interrupted_import_goes_on_as_the_same_one(engine, export, monkeypatch):
+    def take_one(run, format, chat, take=importing._ImportRun.take):
+        if run.found:
+            raise KeyboardInterrupt
+        take(run, format, chat)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(importing._ImportRun, "take", take_one)
+        engine.import_(export)
+
+    result = engine.import_(export)
+
+    assert (result.recorded, result.ref) == (4, "i1") and engine.forget("i1").messages == 6
+
+
+def test_one_import_is_forgotten_as_a_whole_and_stays_so(engine, export, home, tmp_path):
+    turn(engine, "Parcel zq9x came.", "Good.")
+    ref = engine.import_(export).ref
+    engine.import_(saved(tmp_path / "other.json", [chatgpt("c7", "Buy milk")]))
+
+    engine.forget(ref, plan=engine.forget(ref).token, yes=True)
+    engine.import_(saved(export, [chatgpt("c0", "Parcel zq0x came.", "Good.", "A later word")]))
+
+    assert texts(engine) == ["Parcel zq9x came.", "Good.", "Buy milk", "A later word"] and not holds(
+        home, "zq0x"
+    )
+    with pytest.raises(NotFound, match="no import i9"):
+        engine.forget("i9")
+
+
+def test_what_is_damaged_is_named_and_the_rest_comes_in(engine, export):
+    export.write_text(json.dumps([CHATS[0], {"mapping": {"a": {"message": {}}}}, CHATS[1], CHATS[2]])[:-40])
+
+    result = engine.import_(export)
+
+    assert result.recorded == 4 and len(result.issues) == 2
+    assert "conversation 2" in result.issues[0] and "cut short" in result.issues[1]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"Dear diary\n", "holds no chats"),
+        (b"", "holds no chats"),
+        (b'[{"name": "a recipe"}]', "holds no chats"),
+        (b'{"data_files": [{"url": "x"}]}', "only lists the parts"),
+        (b'{"type": "session", "id": "s1"}\n', "engine record"),
+        ("[]".encode("utf-16"), "UTF-16"),
+        (b"PK\x03\x04 and then nothing", "cannot read"),
+    ],
+)
+def test_a_file_that_it_does_not_know_is_refused_by_name(engine, tmp_path, content, cause):
+    (file := tmp_path / "mystery.json").write_bytes(content)
+
+    with pytest.raises(InputError, match=cause) as refusal:
+        engine.import_(file)
+
+    assert "mystery.json" in str(refusal.value)
+
+
+def test_an_archive_or_a_conversation_past_its_limit_is_refused(engine, tmp_path, monkeypatch):
+    archive = zipped(tmp_path / "a.zip", {"conversations.json": [chatgpt("c1", "x" * 300_000)]})
+
+    monkeypatch.setattr("engine.limits.JSON_LINE_BYTES", 100_000)
+    assert "one conversation is too large" in engine.import_(archive).issues[0]
+    monkeypatch.setattr("engine.limits.IMPORT_BYTES", 100_000)
+    with pytest.raises(TooLarge, match="the limit is 100,000"):
+        engine.import_(archive)
+
+
+def test_record_points_to_import_for_what_it_cannot_read(engine, tmp_path):
+    for file in (
+        zipped(tmp_path / "a.zip", {"conversations.json": CHATS}),
+        lossless_claw(tmp_path / "lcm.db", []),
+        saved_lines(
+            tmp_path / "a.jsonl", [codex_row("session_meta", id="x"), codex_item("t", "UserMessage", "Hi")]
+        ),
+    ):
+        with pytest.raises(InputError, match="engine import"):
+            engine.record(file)
+
+
+def test_record_reads_carriage_returns_and_names_a_lone_line_that_is_not_json(engine, tmp_path):
+    file = tmp_path / "s1.jsonl"
+    file.write_text(
+        "".join(json.dumps(message("user", text, 1)) + "\r" for text in ("One", "Two")), newline=""
+    )
+    assert [engine.record(file).recorded for _ in range(2)] == [2, 0]
+
+    file.write_text("Dear diary")
+    assert "not JSON" in engine.record(file).issues[0]
