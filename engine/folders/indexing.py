@@ -24,6 +24,7 @@ from engine.workspace.pieces import read_pieces, split_piece
 
 _BATCH_BYTES = 64_000  # one transaction, short enough that no other writer notices
 _BATCH_FILES = 100
+_STRAY_NULS = 0.02  # a file with a larger share of them is not text
 
 
 @dataclass
@@ -116,7 +117,7 @@ def _read(found: Walk, path: str) -> Version | None:
     except OSError as error:
         found.fail(path, error)
         return None
-    if b"\0" in content and any("\0" in line for line in read_lines(content)):
+    if b"\0" in content and "".join(read_lines(content)).count("\0") > _STRAY_NULS * len(content):
         found.skip(path, "not text")
         return Version(path, None)
     if not is_valid_text(content):
@@ -168,7 +169,8 @@ def _drafts(store: Store, folder: Folder, path: str, content: bytes) -> Iterator
     scope = ScopeKey(folder.agent, "", OWNER, "notes")
     # With ./ in front, no name is one that has a meaning in a workspace, such as MEMORY.md.
     name = f"./{Path(path).name if path == folder.path else Path(path).relative_to(folder.path)}"
-    for piece in read_pieces(name, first_side_only(read_lines(content))):
+    lines = [line.replace("\0", "") for line in first_side_only(read_lines(content))]
+    for piece in read_pieces(name, lines):
         at = piece.moment.milliseconds(store.zone) if piece.moment else None
         for part in split_piece(piece):
             yield Draft(part.text, scope, "file", at=at, context=part.context, line=part.line + 1)

@@ -44,7 +44,7 @@ class Arrival:
             notes = Workspace(
                 context.store, self._folder_for(bundled, number, context), context.settings.logs
             )
-            notes.root.mkdir(parents=True, exist_ok=True)
+            notes.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             place(context.store, bundled.id, notes.root)
             self.folders[notes.root] = 0
             for path in bundled.files:

@@ -9,7 +9,8 @@ REWOUND = "My canoe is stored at Thistledown boathouse."
 
 
 def call(host, method, **params):
-    return json.loads(host.openclaw("gateway", "call", method, "--json", "--params", json.dumps(params)))
+    options = ["--json", "--timeout", "120000", "--params", json.dumps(params)]
+    return json.loads(host.openclaw("gateway", "call", method, *options))
 
 
 def test_a_rewound_turn_is_not_served_and_the_rest_is_stored_once(host):
