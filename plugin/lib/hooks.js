@@ -2,9 +2,11 @@
 
 import { callerOf, isIncognito } from "./caller.js";
 import { longestPlanMs, planTurn } from "./planning.js";
+import { attachQuotes, noteArrival } from "./quotes.js";
 
 /** @param {import("./runtime.js").Runtime} runtime */
 export function registerHooks(api, runtime) {
+  api.on("reply_dispatch", ({ ctx }) => noteArrival(runtime, ctx));
   api.on("before_agent_reply", (_event, context) => noteTrigger(runtime, context));
   api.on("before_prompt_build", (event, context) => packetForPrompt(runtime, event, context), {
     timeoutMs: longestPlanMs(runtime.config),
@@ -27,6 +29,7 @@ function noteTrigger(runtime, { sessionKey, trigger }) {
 /** On a CLI backend, this is the host's only verdict on a sender that comes before the prompt. */
 function noteWriter(runtime, { message }, { sessionKey }) {
   if (message.role === "user") runtime.session(sessionKey).written = message.__openclaw;
+  return attachQuotes(runtime, message, sessionKey);
 }
 
 /** A CLI backend never calls `assemble`, and Codex seldom reads its result. There the packet precedes the prompt. */

@@ -31,11 +31,11 @@ class Telegram(LoopbackServer):
             "streaming": {"mode": "off"},
         }
 
-    def send(self, text, sender, chat=None):
-        """Write to the bot, directly or in a group, and return its reply."""
+    def send(self, text, sender, chat=None, **fields):
+        """Write to the bot, directly or in a group, and return its reply. `fields` are the Bot API's."""
         chat = chat or {"id": sender["id"], "type": "private", "first_name": sender["first_name"]}
         replies_before = len(self.replies)
-        message = self._message(text, sender, chat)
+        message = self._message(text, sender, chat) | fields
         self.updates.append({"update_id": message["message_id"], "message": message})
         return eventually(lambda: self.replies[replies_before:])[0]
 
