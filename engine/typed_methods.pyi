@@ -67,6 +67,7 @@ from engine.commands import (
     timeline,
     tool,
     trim,
+    ui,
     undo,
     uninstall,
     update,
@@ -148,6 +149,7 @@ class TypedMethods(Helpers):
     timeline = _method(timeline.timeline)
     tool = _method(tool.tool)
     trim = _method(trim.trim)
+    ui = _method(ui.ui)
     undo = _method(undo.undo)
     uninstall = _method(uninstall.uninstall)
     update = _method(update.update)

@@ -7,7 +7,9 @@ from engine.conflicts.finding import refresh_conflicts
 from engine.conflicts.listing import OpenConflict, open_conflicts
 from engine.conflicts.settling import keep_both, retire
 from engine.context import Context
+from engine.declared import Positive
 from engine.errors import InputError, NotFound
+from engine.paging import PageNumber, page_of
 from engine.refs import Ref
 from engine.registry import command
 from engine.report import Result, Table
@@ -23,6 +25,8 @@ class Conflicts(Result):
     kept: list[str] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)
     audit: str | None = None
+    total: int = 0  # in a listing: how many there are on all pages
+    more: bool = False
 
     def show(self) -> Iterable[str | Table]:
         if self.kept:
@@ -48,6 +52,8 @@ def conflicts(
         str | None, "What is true: `earlier`, `later`, `both`, or a fact's ref, which wins all its conflicts."
     ] = None,
     reason: Reason = "",
+    limit: Annotated[Positive | None, "The most conflicts to list."] = None,
+    page: PageNumber = 1,
 ) -> Conflicts:
     """List the facts that may disagree, or settle which is true. The other moves to the archive."""
     notes = context.notes
@@ -57,7 +63,8 @@ def conflicts(
     if ref and not chosen:
         raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")
     if keep is None:
-        return Conflicts(chosen, details=[_summary(each) for each in chosen])
+        shown, more = page_of(chosen, page, limit or len(chosen))
+        return Conflicts(shown, total=len(chosen), more=more, details=[_summary(each) for each in shown])
     keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
     if keep in ("earlier", "later", "both") and not ref:
         raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")

@@ -55,6 +55,7 @@ class Packet:
     text: str
     method: str
     refs: list[str] = field(default_factory=list)  # for `Window.refs`, while the packet stays in the window
+    trace: Trace | None = field(default=None, compare=False)  # None where a setting rules packets out
 
 
 def packet_for(context: Context, request: PacketRequest) -> Packet:
@@ -111,12 +112,12 @@ class PacketBuilder:
         text = render(sections, chosen)
         refs = [ref for section in sections for ref in section.refs]
         refs += [quoted_as(line.candidate) for line in chosen]
-        if request.log and not request.viewer.incognito:
-            elapsed_ms = (time.perf_counter() - started) * 1000
-            viewer, session = request.viewer, request.window.session
-            trace = Trace(ref, viewer, session, prompt.text, ranking, verdicts, text, refs, elapsed_ms)
+        elapsed_ms = (time.perf_counter() - started) * 1000
+        viewer, session = request.viewer, request.window.session
+        trace = Trace(ref, viewer, session, prompt.text, ranking, verdicts, text, refs, elapsed_ms)
+        if request.log and not viewer.incognito:
             log_packet(self.store, trace)
-        return Packet(ref, text, ranking.method, refs)
+        return Packet(ref, text, ranking.method, refs, trace)
 
     def _search(self, prompt: Query) -> tuple[Query, Ranking, Need]:
         """Ranks what the live window lacks, and judges whether the prompt needs any of it."""

@@ -16,6 +16,7 @@ from engine.store.database import Store
 from engine.store.models import ServedPacket
 
 _PREVIEW_CHARS = 80
+_IN_THE_PACKET = (Verdict.KEPT, Verdict.LATER_WORD)
 _MOST_DETAILS = 8
 # Packets logged in format 5 list their signals in this order, without names.
 _FORMAT_5_SIGNALS = (
@@ -43,7 +44,9 @@ class Reason:
     verdict: str
     score: float
     signals: dict[str, float]
-    text: str
+    text: str  # the start of the passage
+    passage: str
+    is_kept: bool
 
 
 @dataclass
@@ -59,8 +62,8 @@ class Explanation(Result):
 
     def show(self) -> Iterable[str | Table]:
         yield from self.details[:2]
-        kept = [reason for reason in self.candidates if reason.verdict == Verdict.KEPT]
-        left_out = [reason for reason in self.candidates if reason.verdict != Verdict.KEPT]
+        kept = [reason for reason in self.candidates if reason.is_kept]
+        left_out = [reason for reason in self.candidates if not reason.is_kept]
         if kept:
             rows = [(r.ref, r.text, f"{r.score:.2f}", _sum_of(r.signals)) for r in kept]
             yield Table(["ref", "text", "score", "made of"], rows, "Kept")
@@ -75,11 +78,7 @@ def log_packet(store: Store, trace: Trace) -> None:
 
     def write() -> None:
         judged = [(found, trace.verdicts[found.id]) for found in trace.ranking.considered]
-        kept = {
-            found.ref: found.score
-            for found, verdict in judged
-            if verdict in (Verdict.KEPT, Verdict.LATER_WORD)
-        }
+        kept = {found.ref: found.score for found, verdict in judged if verdict in _IN_THE_PACKET}
         candidates = [
             (found.id, found.ref, verdict, _in_thousandths(found.signals)) for found, verdict in judged
         ]
@@ -123,33 +122,53 @@ def explain(store: Store, viewer: Viewer, ref: str | None, session: str | None) 
             (i, r): text for i, r, text in store.query("recall/previews", ids=[row[0] for row in logged])
         }
     reasons = [
-        Reason(
-            found_ref,
-            verdict,
-            round(sum(_logged_signals(thousandths).values()), 3),
-            _logged_signals(thousandths),
-            one_line(texts.get((passage_id, found_ref), ""))[:_PREVIEW_CHARS],
-        )
+        _reason(found_ref, verdict, thousandths, texts.get((passage_id, found_ref), ""))
         for passage_id, found_ref, verdict, thousandths in logged
     ]
     at = datetime.fromtimestamp(packet.at // 1000, UTC)
-    details = [
-        f"Packet {packet.ref} at {at:%Y-%m-%d %H:%M} UTC: {len(packet.text):,} characters "
-        f"in {packet.elapsed_ms:.0f} ms ({packet.method})",
-        f"Query: {one_line(packet.query)}",
-        *(f"{r.ref} {r.score:.2f} ({_sum_of(r.signals)}): {r.verdict}" for r in reasons[:_MOST_DETAILS]),
-    ]
-    return Explanation(
-        packet.ref,
-        at,
-        packet.session,
-        packet.query,
-        packet.method,
-        packet.elapsed_ms,
-        packet.text,
-        reasons,
-        details=details,
+    return _with_details(
+        Explanation(
+            packet.ref,
+            at,
+            packet.session,
+            packet.query,
+            packet.method,
+            packet.elapsed_ms,
+            packet.text,
+            reasons,
+        )
     )
+
+
+def explain_trace(store: Store, trace: Trace) -> Explanation:
+    """Explains a packet that has just been built, and need not have been logged."""
+    reasons = [
+        _reason(found.ref, trace.verdicts[found.id], _in_thousandths(found.signals), found.text)
+        for found in trace.ranking.considered
+    ]
+    at, method = datetime.fromtimestamp(store.now() // 1000, UTC), trace.ranking.method
+    return _with_details(
+        Explanation(trace.ref, at, trace.session, trace.query, method, trace.elapsed_ms, trace.text, reasons)
+    )
+
+
+def _reason(ref: str, verdict: str, thousandths: dict[str, int] | list[int], text: str) -> Reason:
+    signals, passage = _logged_signals(thousandths), one_line(text)
+    score = round(sum(signals.values()), 3)
+    return Reason(ref, verdict, score, signals, passage[:_PREVIEW_CHARS], passage, verdict in _IN_THE_PACKET)
+
+
+def _with_details(why: Explanation) -> Explanation:
+    why.details = [
+        f"Packet {why.ref} at {why.at:%Y-%m-%d %H:%M} UTC: {len(why.packet):,} characters "
+        f"in {why.elapsed_ms:.0f} ms ({why.method})",
+        f"Query: {one_line(why.query)}",
+        *(
+            f"{r.ref} {r.score:.2f} ({_sum_of(r.signals)}): {r.verdict}"
+            for r in why.candidates[:_MOST_DETAILS]
+        ),
+    ]
+    return why
 
 
 def _find(viewer: Viewer, ref: str | None, session: str | None) -> ServedPacket:

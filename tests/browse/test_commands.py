@@ -156,3 +156,12 @@ def test_a_pinned_fact_outlives_its_term_and_the_pin_can_be_undone(engine, clock
     assert [fact.ref for fact in engine.facts().facts] == [ref]
     engine.undo()
     assert engine.facts().facts == []
+
+
+def test_a_prompt_can_be_tried_without_a_trace(engine, week):
+    prompt = "When did my boiler rattle?"
+    tried = engine.why(query=prompt)
+    assert engine.packets().packets == []
+    assert tried.packet == engine.assemble(prompt).packet
+    assert tried.candidates == engine.why().candidates
+    assert "The boiler rattles at night." in [each.passage for each in tried.candidates if each.is_kept]

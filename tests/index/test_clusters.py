@@ -34,6 +34,7 @@ def store(engine, monkeypatch):
 def nearest(store, number, probes):
     vector = TopicModel().embed_passage(f"note {number}")
     bounds = {"scopes": [1], "threads": None, "hidden_from": 0, "hidden_to": 0, "probes": probes, "seeds": 30}
+    bounds |= {"since": None, "until": None}
     [(ids,)] = store.query("recall/by_vector", vector=vector.values, code=vector.code, **bounds)
     return {int(passage_id) & 0xFFFFFF for passage_id in ids.strip("[]").split(",")}
 
