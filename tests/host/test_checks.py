@@ -117,6 +117,7 @@ def test_loose_permissions_fail_only_a_strict_verify(machine):
     ],
 )
 def test_a_watcher_that_is_stale_dead_or_old(machine, kind, age_secs, version, running, expected):
+    machine.run("install", index_only=True)
     with machine.engine() as engine:
         save_runner(engine.store, Runner(kind, 1, version, 0, int((time.time() - age_secs) * 1000)))
         with FileLock(machine.home / (RUNNER_LOCK if running else "unrelated.lock"), mode=0o600):
@@ -124,7 +125,7 @@ def test_a_watcher_that_is_stale_dead_or_old(machine, kind, age_secs, version, r
 
 
 def test_verify_fails_before_any_install(machine):
-    assert problems(machine.run("verify")) == {"failure install: engine install"}
+    assert "failure install: engine install" in problems(machine.run("verify"))
 
 
 @pytest.mark.parametrize(

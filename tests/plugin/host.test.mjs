@@ -88,3 +88,15 @@ test("on the Codex harness", async (t) => {
     assert.ok(host.hooks.before_prompt_build.timeoutMs > 30_000 + 10_000);
   });
 });
+
+test("/memory takes the host's word for who the owner is, however the list spells them", async (t) => {
+  const host = new TestHost(t, {}, { config: { commands: { ownerAllowFrom: ["tg:@Ada"] } } });
+  const sender = { ...host.newChat("main"), channel: "telegram", senderId: "7", senderIsOwner: true };
+  assert.ok(host.command.requiredScopes.length > 0); // without one, the host gives no verdict
+  assert.equal((await host.command.handler({ ...sender, args: "list" })).text, "No facts are saved yet.");
+});
+
+test("/memory stays usable on a host that names no owner", (t) => {
+  const host = new TestHost(t, {}, { config: { commands: { ownerAllowFrom: ["*"] } } });
+  assert.equal(host.command.requiredScopes, undefined);
+});
