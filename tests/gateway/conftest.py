@@ -6,7 +6,7 @@ import pytest
 
 from engine.index.model import fetch
 from engine.settings import EmbedSettings
-from tests.gateway.harness import Host
+from tests.gateway.harness import USER_TIMEZONE, Host
 from tests.gateway.model import ScriptedModel
 from tests.gateway.programs import require
 from tests.gateway.telegram import GUEST, OWNER, Telegram
@@ -19,7 +19,14 @@ def telegram():
 
 
 @pytest.fixture(scope="session")
-def running_host(tmp_path_factory, telegram):
+def local_model():
+    """The provider of every agent but `main`."""
+    with ScriptedModel(64_000) as model:
+        yield model
+
+
+@pytest.fixture(scope="session")
+def running_host(tmp_path_factory, telegram, local_model):
     require("node", "openclaw")
     fetch(EmbedSettings())
     with ScriptedModel(64_000) as model:
@@ -28,6 +35,10 @@ def running_host(tmp_path_factory, telegram):
         host.config["commands"] = {"ownerAllowFrom": [f"telegram:{OWNER['id']}"]}
         host.config["plugins"]["allow"] += ["telegram", "echo-cli"]
         host.config["plugins"]["load"]["paths"].append(str(Path(__file__).with_name("cli_backend")))
+        host.config["agents"]["defaults"]["userTimezone"] = USER_TIMEZONE
+        host.add_agent("private", local_model, tools={"profile": "messaging"}, contextInjection="never")
+        host.add_agent("coder", local_model, tools={"profile": "coding"})
+        host.add_agent("amnesiac", local_model, memory={"search": {"enabled": False}})
         host.load_plugin(tools={"read": {"maxChars": 6_000}})
         try:
             host.start()

@@ -17,6 +17,8 @@ from tests.gateway.loopback import eventually, free_port
 
 PLUGIN = Path(__file__).parents[2] / "plugin"
 TOKEN = "test-only"
+# A zone in which it is not the day that it is in UTC.
+USER_TIMEZONE = "Etc/GMT+12" if time.gmtime().tm_hour < 11 else "Pacific/Kiritimati"
 OFFLINE = {
     "DO_NOT_TRACK": "1",
     "HF_HUB_OFFLINE": "1",
@@ -64,9 +66,23 @@ class Host:
         plugins["entries"]["moon"] = {
             "enabled": True,
             "hooks": {"allowConversationAccess": True},
+            "llm": {"allowAgentIdOverride": True},
             "config": {"command": [sys.executable, "-m", "engine"], **settings},
         }
         self.write_config()
+
+    def add_agent(self, name, model, **settings):
+        """Another agent, on a provider of its own. `main` stays the one that the host falls back on."""
+        agents = self.config["agents"]
+        agents["ownership"] = "explicit"
+        agents["defaults"]["systemAgent"] = {"agentId": "main"}
+        entries = agents.setdefault("entries", {"main": {"workspace": str(self.workspace)}})
+        (self.root / name).mkdir()
+        entries[name] = {"workspace": str(self.root / name), "model": {"primary": f"{name}/m1"}, **settings}
+        self.config["models"]["providers"][name] = _provider(model)
+        self.config["bindings"] = [
+            {"agentId": "main", "match": {"channel": channel}} for channel in self.config.get("channels", {})
+        ]
 
     def start(self):
         output = self.root / "gateway.out"
@@ -99,6 +115,10 @@ class Host:
         response = self._post(text, session, script, model)
         return response.raise_for_status().json()["choices"][0]["message"]["content"]
 
+    def tell(self, agent, text, session="main"):
+        """One turn as the owner with another agent, on that agent's own model."""
+        self._post(text, session, [], f"{agent}/m1", agent).raise_for_status()
+
     def fail(self, text, session, refusal):
         """A turn that the provider refuses, and the host therefore never commits."""
         self._post(text, session, [refusal], "mock/m1")
@@ -109,13 +129,13 @@ class Host:
         while seen != (seen := len(self.model.requests)):
             time.sleep(5)
 
-    def _post(self, text, session, script, model):
+    def _post(self, text, session, script, model, agent="main"):
         self.model.script.extend(script)
-        headers = {"x-openclaw-session-key": f"agent:main:{session}", "x-openclaw-model": model}
+        headers = {"x-openclaw-session-key": f"agent:{agent}:{session}", "x-openclaw-model": model}
         return httpx.post(
             f"http://127.0.0.1:{self.port}/v1/chat/completions",
             headers={"Authorization": f"Bearer {TOKEN}", **headers},
-            json={"model": "openclaw", "messages": [{"role": "user", "content": text}]},
+            json={"model": f"openclaw/{agent}", "messages": [{"role": "user", "content": text}]},
             timeout=300,
             trust_env=False,
         )
@@ -158,8 +178,6 @@ class Host:
         return done.stdout
 
     def _offline_config(self):
-        model = {"id": "m1", "name": "m1", "contextWindow": self.model.window, "maxTokens": 2048}
-        provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "unused", "api": "openai-completions"}
         return {
             "update": {"checkOnStart": False, "auto": {"enabled": False}},
             "telemetry": {"enabled": False},
@@ -182,7 +200,7 @@ class Host:
             "models": {
                 "mode": "replace",
                 "catalogRefresh": {"enabled": False},
-                "providers": {"mock": {**provider, "models": [model]}},
+                "providers": {"mock": _provider(self.model)},
             },
             "agents": {
                 "defaults": {
@@ -198,6 +216,11 @@ class Host:
                 "entries": {"memory-core": {"enabled": False}},
             },
         }
+
+
+def _provider(server):
+    model = {"id": "m1", "name": "m1", "contextWindow": server.window, "maxTokens": 2048}
+    return {"baseUrl": f"{server.url}/v1", "apiKey": "unused", "api": "openai-completions", "models": [model]}
 
 
 def _read(path, query, parameters):

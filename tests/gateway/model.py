@@ -24,6 +24,10 @@ class Refusal:
     code: str = "bad_request"
 
 
+class CutOff(str):
+    """A step of the script: say this, and stop as if at the token limit."""
+
+
 OVERFLOW = Refusal("This model's maximum context length is exceeded.", "context_length_exceeded")
 
 
@@ -42,6 +46,10 @@ class Request(dict):
     def conversation(self):
         """Every message after the system prompt, as one text."""
         return "\n".join(self.texts("user", "assistant", "tool"))
+
+    @property
+    def memory_tools(self):
+        return [tool["function"]["name"] for tool in self["tools"] if "memory_" in tool["function"]["name"]]
 
     @property
     def packets(self):
@@ -95,7 +103,7 @@ def _openai_stream(step, input_tokens, call_id):
         delta = {"tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]}
     else:
         delta = {"content": step}
-    finish = "tool_calls" if isinstance(step, Call) else "stop"
+    finish = "tool_calls" if isinstance(step, Call) else "length" if isinstance(step, CutOff) else "stop"
     usage = {"prompt_tokens": input_tokens, "completion_tokens": len(str(step)) // 4}
     chunks = [
         {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
