@@ -10,10 +10,12 @@ from engine.profile.fitting import weights_for
 from engine.profile.sentences import TypedSentence, typed_sentences, unquoted
 from engine.profile.subjects import LastingStatement, Subject
 
-# Probabilities, chosen on benchmarks/data/profile-dev.tsv.
+# Probabilities, chosen on benchmarks/data/profile-dev.tsv and on long chats.
 LASTING_FROM = 0.62
+IN_LONG_MESSAGE_FROM = 0.85  # little of such a message is lasting, and each sentence is a chance to err
 CLAUSE_LASTING_FROM = 0.9  # a clause is read without the rest, which may change its sense
 PRIVATE_FROM = 0.4
+LONG_MESSAGE_BYTES = 160
 MOST_SENTENCES = 24  # of one message
 
 _CLAUSE_END = re.compile(r"[,;] | [-–—] |[，；、]")
@@ -25,6 +27,7 @@ _SHORTEST_CLAUSE_BYTES = 12
 
 class _Judgement(NamedTuple):
     label: str  # the likeliest of those in examples.tsv
+    is_sure: bool  # that label is likelier than all the others together
     subject: Subject  # the likeliest subject, were it lasting
     lasting: float
     private: float
@@ -51,7 +54,9 @@ class MeaningReader:
         return meant
 
     def lasting_statements(self, message: str) -> list[LastingStatement]:
-        return list(filter(None, map(self._statement_in, self.meant_sentences(message))))
+        bar = IN_LONG_MESSAGE_FROM if len(message.encode()) > LONG_MESSAGE_BYTES else LASTING_FROM
+        statements = (self._statement_in(sentence, bar) for sentence in self.meant_sentences(message))
+        return list(filter(None, statements))
 
     def subject_of(self, note: str) -> Subject | None:
         judgement = self._judge(note)
@@ -72,15 +77,13 @@ class MeaningReader:
 
     def _opens_with_handover(self, sentence: str) -> bool:
         colon = _COLON.search(sentence.rstrip("："))
-        return colon is not None and self._judge(sentence[: colon.end()].strip()).label in (
-            "handover",
-            "once",
-        )
+        lead_in = colon and self._judge(sentence[: colon.end()].strip())
+        return bool(lead_in and lead_in.is_sure and lead_in.label in ("handover", "once"))
 
-    def _statement_in(self, sentence: str) -> LastingStatement | None:
+    def _statement_in(self, sentence: str, bar: float) -> LastingStatement | None:
         """The sentence itself, or a clause that tells of the speaker beside a question or a request."""
         whole, is_question = self._judge(sentence), sentence.endswith(_QUESTION_MARKS)
-        if whole.lasting >= LASTING_FROM and not is_question:
+        if whole.lasting >= bar and not is_question:
             return LastingStatement(sentence, whole.subject)
         if whole.label in ("joke", "hypothetical", "once", "other"):
             return None
@@ -106,6 +109,7 @@ class MeaningReader:
         labels, private = self._weights.probabilities(self._model.encode_phrasing(unquoted(sentence)))
         return _Judgement(
             label=max(labels, key=labels.__getitem__),
+            is_sure=max(labels.values()) > 1 / 2,
             subject=max(Subject, key=labels.__getitem__),
             lasting=sum(labels[subject] for subject in Subject),
             private=private,

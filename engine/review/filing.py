@@ -131,7 +131,8 @@ def _recurring_subjects(sections: Sequence[DailySection], is_subject: NameTest) 
     taken: set[DailySection] = set()
     for key in sorted(named, key=lambda key: (-_days(named[key]), -len(key))):
         left = [section for section in named[key] if section not in taken]
-        if _days(left) >= MIN_DAYS and is_subject(name := left[0].names[key]):
+        name = min((section.names[key] for section in named[key]), key=str.islower)
+        if _days(left) >= MIN_DAYS and is_subject(name):
             taken.update(left)
             yield name
 

@@ -33,7 +33,7 @@ def names_in(title: str, body: str) -> dict[str, str]:
     """Gives the key and spelling of each tag in a section, and of each run of words in its title."""
     tags = [tag for tag in _TAG.findall(f"{title}\n{body}") if not _COLOUR.fullmatch(tag)]
     names: dict[str, str] = {}
-    for name in [*tags, *_runs(title)]:
+    for name in [*map(_capitalised, tags), *_runs(title)]:
         if len(name.encode()) >= MIN_NAME_BYTES:
             names.setdefault(name_key(name), name)
     return names
@@ -47,7 +47,13 @@ def _runs(title: str) -> Iterator[str]:
                 if closing[0][0].isdigit():
                     break
                 if not any(word[0].lower() in Words.STOP_WORDS for word in (opening, closing)):
-                    yield phrase[opening.start() : closing.end()]
+                    run = phrase[opening.start() : closing.end()]
+                    yield run if first else _capitalised(run)
+
+
+def _capitalised(name: str) -> str:
+    """Marks a name that stands out, as a tag or by opening a phrase, however it was typed."""
+    return name.capitalize() if name.islower() else name
 
 
 def subject_test(embedder: Embedder) -> NameTest:
@@ -60,11 +66,12 @@ def subject_test(embedder: Embedder) -> NameTest:
         try:
             model = embedder.model()
         except ModelUnavailable:
-            return _has_no_logbook_word(name)
+            return not name.islower() and _has_no_logbook_word(name)
         from engine.index.probe_fitting import probes_for  # numpy is slow to import
 
         probe = probes_for(model, "headings")["subject"]
-        return probe.log_odds(model.embed_passage(name).values) >= SUBJECT_FROM
+        spellings = {name, name.lower()}  # a capital alone makes a word look like a name
+        return all(probe.log_odds(model.embed_passage(each).values) >= SUBJECT_FROM for each in spellings)
 
     return is_subject
 

@@ -93,3 +93,8 @@ def test_another_model_gets_a_fit_of_its_own_once(model, tmp_path, monkeypatch):
 def test_quality_on_the_development_set(model):
     *_, precision, recall, _ = scores("dev", outcomes("dev", MeaningReader(model)))
     assert precision >= 0.92 and recall >= 0.8
+
+
+def test_an_introduction_is_not_taken_for_a_handed_over_text(model):
+    message = "Hola, te cuento un poco: me llamo Iker y vivo en Pamplona. Tengo un perro que se llama Txiki."
+    assert len(MeaningReader(model).lasting_statements(message)) == 2
