@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from engine.recall.ranking import Candidate
-from engine.text.terms import terms
+from engine.text.terms import UNSPACED
 
 _SHORTEST_SERIES = 4
 _SHARED_WORDS = 0.75  # of those in either text
 _EDGE_CHARS = 60
 _EDGE_LETTERS = 8
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")  # no stems: a template's words repeat exactly
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
@@ -45,10 +46,15 @@ def _series(candidates: Sequence[Candidate], edge: Callable[[str], str]) -> Iter
 def _grouped(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     groups: dict[frozenset[str], list[Candidate]] = {}
     for found in candidates:
-        words = frozenset(word for word in terms(found.text, keep_stop_words=True) if not word[0].isdigit())
-        like = (first for first in groups if len(first & words) >= _SHARED_WORDS * len(first | words))
+        words = frozenset(_WORD.findall(found.text.lower()))
+        like = (first for first in groups if _are_alike(first, words))
         groups.setdefault(next(like, words), []).append(found)
     return list(groups.values())
+
+
+def _are_alike(first: frozenset[str], second: frozenset[str]) -> bool:
+    shared = len(first & second)
+    return shared >= _SHARED_WORDS * (len(first) + len(second) - shared)
 
 
 def _opening(text: str) -> str:
