@@ -6,12 +6,14 @@ import json
 import os
 import resource
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
 from engine import Engine
 from engine.errors import EngineError, InputError, StoreError
+from engine.store.connection import open_read_only
+from engine.store.snapshot import snapshot
 from tests.support import PROGRAM, chat, found
 
 BOILER = "The boiler is a Vaillant ecoTEC."
@@ -43,6 +45,16 @@ def test_a_fresh_process_reads_on_a_full_disk(engine, workspace, command):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
     )
     assert done.returncode == 0 and BOILER in json.dumps(json.loads(done.stdout)["data"])
+
+
+def test_a_database_on_a_full_disk_can_be_copied_to_another(engine, home, tmp_path):
+    chat(engine, BOILER)
+    engine.close()
+    with no_room():
+        source = open_read_only(home / "memory.db")
+    with closing(source):
+        snapshot(source, tmp_path / "copy.db", check="integrity_check")
+    assert engine.restore(tmp_path / "copy.db").messages == 1
 
 
 def test_an_engine_opened_on_a_full_disk_writes_again_once_there_is_room(engine, home, workspace):

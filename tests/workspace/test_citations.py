@@ -38,6 +38,16 @@ def test_another_homes_message_of_the_same_number_is_not_the_one_cited(engine, s
         second_home.expand(citation)
 
 
+@pytest.mark.parametrize("bare", [False, True], ids=["cited", "cited by number alone"])
+def test_forgetting_its_own_first_message_takes_nothing_of_the_other_homes(second_home, files, bare):
+    for path in files.all():
+        files[path] = CITATION.sub(r"m\g<id>", files[path]) if bare else files[path]
+    before = files.all()
+    say(second_home, "The safe opens with 66-20-93.")
+    assert second_home.forget("m1", yes=True).messages == 1
+    assert files.all() == before
+
+
 def test_the_same_message_is_found_under_another_number(second_home):
     say(second_home, "Something else came first.", session="s0")
     say(second_home, METRIC)
