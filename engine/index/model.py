@@ -39,7 +39,7 @@ class EmbeddingModel:
         self._centre = np.loadtxt(_CENTRE, np.float32).ravel() if spec == MULTILINGUAL else None
         try:
             self._tokenize = _tokenizer(spec, files.tokenizer)
-            self._session = _session(spec, files.graph)
+            self._session = _session(files.graph)
             self._inputs = [node.name for node in self._session.get_inputs()]
             self._outputs = _wanted_outputs(spec, [node.name for node in self._session.get_outputs()])
             width = len(self.embed_query("probe").values)
@@ -127,12 +127,10 @@ def _tokenizer(spec: ModelSpec, path: Path) -> Callable[[str], list[int]]:
     return lambda text: compiled.encode(text).ids
 
 
-def _session(spec: ModelSpec, graph: Path) -> onnxruntime.InferenceSession:
+def _session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a backlog must leave a core for the turn
     options.log_severity_level = 4
-    if spec == MULTILINGUAL:  # its weights use all 8 bits, which overflows on x86 without VNNI
-        options.add_session_config_entry("session.x64quantprecision", "1")
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 

@@ -17,7 +17,7 @@ from engine.errors import ModelUnavailable
 from engine.index.catalog import MULTILINGUAL, NAMED, ModelSpec
 
 TOKENIZER_FILE = "tokenizer.json"
-_CONVERTED = "converted-1"  # counts the changes to what conversion.py writes or to the revision that it reads
+_CONVERTED = "converted-2"  # counts the changes to what conversion.py writes or to the revision that it reads
 
 
 class ModelFiles(NamedTuple):

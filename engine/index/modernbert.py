@@ -51,7 +51,10 @@ class _Graph:
 
     def linear(self, x: str, weight: Floats) -> str:
         """Multiplies in 8 bits, with one scale for all of `x`."""
-        values, scales = to_int8(weight)
+        # x86 without VNNI adds two neighbouring products in 16 bits, so their weights' sum must fit in 8.
+        pair_sums = weight[:, ::2] + weight[:, 1::2]
+        values, scales = to_int8(np.hstack([weight, pair_sums]))
+        values = values[:, : weight.shape[1]]
         return self.op("com.microsoft.DynamicQuantizeMatMul", x, values.T, scales.ravel())
 
     def linear_by_token(self, x: str, weight: Floats) -> str:

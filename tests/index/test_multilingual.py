@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import tokenizers
 from hypothesis import given
@@ -89,6 +90,15 @@ def test_the_tokens_are_the_publishers_for_any_text(both_tokenizers, text):
 @pytest.mark.parametrize("text", ["", "a" * 1_000_000, "\ud800 lone surrogate"], ids=["empty", "huge", "bad"])
 def test_any_text_gets_a_vector(model, text):
     assert len(model.embed_query(text).values) == 384
+
+
+def test_no_pair_of_weights_overflows_16_bits_on_an_older_processor(model):
+    graph = onnx.load(ModelCache().locate(MULTILINGUAL).graph).graph
+    names = {node.input[1] for node in graph.node if node.op_type == "DynamicQuantizeMatMul"}
+    weights = [
+        onnx.numpy_helper.to_array(each).astype(int) for each in graph.initializer if each.name in names
+    ]
+    assert 255 * max(np.abs(weight[::2] + weight[1::2]).max() for weight in weights) < 2**15
 
 
 def test_the_end_of_a_full_chinese_passage_is_read(model):
