@@ -98,15 +98,15 @@ def _erase(context: Context, request: ForgetRequest, token: str | None, actor: s
             tombstone = tombstone_of(corpus, plan, actor, str(ref) if ref else None)
             outcome = erased_outcome(corpus, plan, tombstone)
             outcome.out_of_reach += matches_in_folders(store, corpus.agents, plan.holds)
+            clear_previews(home)  # these two can be made again, so they need no journal
+            if remove_layout(home):
+                outcome.out_of_reach.append(f"Moon's own files in {home}, such as raw/")
             entry = JournalEntry.begin(home, msgspec.json.encode(tombstone))
             outcome.audit = erase(context.notes, context.settings, entry.name, tombstone, on_disk=True)
     except EngineError:
         if entry:
             entry.abandon()  # all was rolled back, and the caller is told so
         raise
-    if remove_layout(home):
-        outcome.out_of_reach.append(f"Moon's own files in {home}, such as raw/")
-    clear_previews(home)
     clear_rotating(home)
     try:
         empty_wal(store)
@@ -122,7 +122,7 @@ def _out_of_reach(context: Context) -> list[str]:
         f"OpenClaw's own transcripts, under {context.host_config.state_dir}",
         "the recent messages that OpenClaw itself quotes to the model on a channel such as Telegram",
         "the chat service, and the model providers that were sent it",
-        "copies that you exported, and your own backups",
+        "coding clients' own transcripts, files that you imported or exported, and your own backups",
     ]
     if any(path.is_file() for path in (home / "backups").glob("*")):
         places.append(f"the backups in {home / 'backups'}; restoring one here erases it again")

@@ -76,19 +76,22 @@ class Corpus:
 
     def holding(self, sought: Set[str]) -> Iterator[tuple[Item, set[str]]]:
         """Yield each item that has any of these terms, with the ones it has."""
-        tokens: dict[str, set[str]] = defaultdict(set)
+        found: dict[int, set[str]] = defaultdict(set)
         for term in sought:
-            for token in self._tokens_by_term.get(term, ()):
-                tokens[token].add(term)
-        for item in self.items if tokens else ():
-            if found := tokens.keys() & item.prose.split():
-                yield item, set().union(*(tokens[token] for token in found))
+            for positions in self._postings.get(term, ()):
+                for position in positions:
+                    found[position].add(term)
+        return ((self.items[position], found[position]) for position in sorted(found))
 
     @cached_property
-    def _tokens_by_term(self) -> dict[str, list[str]]:
-        """Stemming each distinct token once is many times cheaper than stemming every text."""
-        index = defaultdict(list)
-        for token in {token for item in self.items for token in item.prose.split()}:
-            for term in terms(token):
-                index[term].append(token)
-        return index
+    def _postings(self) -> dict[str, list[list[int]]]:
+        """Where each spelling of a term occurs. Stemming each once is cheaper than stemming every text."""
+        by_token = defaultdict(list)
+        for position, item in enumerate(self.items):
+            for token in set(item.prose.split()):
+                by_token[token].append(position)
+        by_term = defaultdict(list)
+        for token, positions in by_token.items():
+            for term in set(terms(token)):
+                by_term[term].append(positions)
+        return by_term

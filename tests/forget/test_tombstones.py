@@ -29,7 +29,7 @@ Engine(home, workspace=workspace).forget("f1", yes=True)
     [
         ("engine.workspace.changes", "write_atomically", "1"),
         ("engine.commands.forget", "erase", "0"),
-        ("engine.commands.forget", "clear_previews", "0"),
+        ("engine.commands.forget", "clear_rotating", "0"),
     ],
     ids=["after one file", "before anything", "after the commit"],
 )
@@ -37,7 +37,7 @@ def test_a_killed_forget_is_finished_by_the_next_start(engine, home, workspace, 
     engine.remember(FACT)
     files = [write(workspace, f"memory/{n}.md", f"- {FACT}\n- Note {n}\n") for n in range(60)]
     turn(engine, f"Hello again. {FACT}.", f"Saved {CODE}.")
-    engine.forget("f1")
+    engine.forget(query=CODE)
     engine.close()
 
     assert subprocess.run([sys.executable, "-c", KILLED, home, workspace, *moment]).returncode == 9
