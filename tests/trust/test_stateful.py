@@ -72,8 +72,10 @@ class Memory(RuleBasedStateMachine):
     def forget(self, data, by_ref):
         code = data.draw(st.sampled_from(sorted(self.said | self.written)))
         hits = [hit for hit in self.engine.recall(code).hits if code in hit.raw_excerpt]
-        ref = data.draw(st.sampled_from(hits)).ref
-        assert (self.engine.forget(ref, yes=True) if by_ref else self.engine.forget(query=code, yes=True)).ok
+        named = {"ref": data.draw(st.sampled_from(hits)).ref} if by_ref else {"query": code}
+        # A reply does not take the prompt before it, which is listed instead.
+        also = [each.ref for each in self.engine.forget(**named).related if code in each.text]
+        assert self.engine.forget(**named, also=also, yes=True).ok
         self.said.discard(code)
         self.written.discard(code)
         self.forgotten.add(code)
