@@ -10,10 +10,9 @@ from dataclasses import dataclass, field, replace
 from engine.conflicts.finding import current_facts
 from engine.corrections.claim import Claim
 from engine.corrections.judge import Authority, Doubt, authority, doubt
-from engine.distill.cues import FactKind
-from engine.distill.picking import Pick
-from engine.distill.rules import own_sentences
+from engine.distill.picking import FactKind, Pick
 from engine.distill.utterances import Utterance
+from engine.profile.by_cues import CueReader
 from engine.store.citations import cite
 from engine.store.maintenance_models import Distilled
 from engine.store.models import Message
@@ -225,7 +224,7 @@ def _withdrawals(utterances: Sequence[Utterance], picks: Sequence[Pick], facts: 
     return [
         Pick(FactKind.PREFERENCE, text, said)
         for said in utterances
-        for text in own_sentences(said.text)
+        for text in CueReader().meant_sentences(said.text)
         if text not in picked
         and (claim := Claim(text)).is_withdrawal
         and claim.is_asserted

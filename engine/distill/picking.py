@@ -7,11 +7,11 @@ it points at that the owner did not say is dropped.
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import pairwise
 
 import msgspec
 
-from engine.distill.cues import FactKind
 from engine.distill.utterances import Utterance
 from engine.errors import ProviderError
 from engine.profile.reader import TAKEN_BACK_WITHIN_MS, StatementReader
@@ -21,6 +21,13 @@ from engine.providers import Model, Prompt
 BATCH_CHARS = 24_000
 TIMEOUT_SECS = 90
 REPLY_TOKENS = 4_000
+
+
+class FactKind(StrEnum):
+    LESSON = "lesson"
+    DECISION = "decision"
+    PREFERENCE = "preference"
+
 
 # What steers the assistant's answers. Who the owner is, and how they live, stays in the profile.
 _KINDS = {

@@ -1,6 +1,7 @@
 """Projection: the passages that a stored message gives to the index."""
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -97,8 +98,9 @@ def _owners_spans(text: str, owner: str | None) -> Iterator[_Span]:
     """Each forward stands alone. A quotation stays with the words around it, under a label that says so."""
     parts = stretches(text)
     typed = [part for part in parts if part.voice is not Voice.FORWARDED]
-    for span in _spans(text[: typed[-1].end if typed else 0], "owner", owner):
-        held = [part for part in typed if part.start < span.end and span.start < part.end]
+    starts, ends = [part.start for part in typed], [part.end for part in typed]
+    for span in _spans(text[: max(ends, default=0)], "owner", owner):
+        held = typed[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
         is_own = held[0].voice is Voice.OWN and all(part.voice is not Voice.QUOTED for part in held)
         yield span if is_own else span._replace(origin="person", speaker=QUOTING)
     for part in parts[len(typed) :]:

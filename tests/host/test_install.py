@@ -154,3 +154,25 @@ def test_loose_permissions_are_repaired(machine):
     machine.home.chmod(0o755)
     machine.run("install", index_only=True)
     assert [stat.S_IMODE(path.stat().st_mode) for path in (secret, machine.home)] == [0o600, 0o700]
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_install_says_what_will_be_written_to_the_workspace(machine, dry_run):
+    def said(**options):
+        return "\n".join(machine.run("install", index_only=True, dry_run=dry_run, **options).details)
+
+    assert "MEMORY.md: your standing orders" in (new_home := said())
+    assert "conversations and your profile stay in the database" in new_home
+    machine.write(machine.root / "old-moon/raw/s1.jsonl", "")
+    assert "your conversations, word for word" in said(from_=machine.root / "old-moon")
+    machine.write(machine.home / "moon.toml", "[workspace]\nunasked_writes = false")
+    assert "nothing will be written" in said()
+
+
+def test_history_imported_at_install_feeds_the_profile(machine):
+    said = {"message": {"role": "user", "content": "I live in Leeds.", "timestamp": 1772600000000}}
+    machine.write(machine.root / "old-moon/raw/s1.jsonl", json.dumps(said) + "\n")
+    machine.run("install", index_only=True, from_=machine.root / "old-moon")
+    with machine.engine() as engine:
+        rows = engine.store.connection.execute("SELECT subject, text FROM profile_entries").fetchall()
+    assert rows == [("home", "I live in Leeds.")]
