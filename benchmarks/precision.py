@@ -44,19 +44,20 @@ def run(options: Options) -> list[Table]:
     filler = 1_000 if options.quick else 100_000
     stores = {
         "alone": ask_all(0, options.cache),
-        "alone, no model": ask_all(0, options.cache, model=False),
+        "alone, English model": ask_all(0, options.cache, model="english"),
+        "alone, no model": ask_all(0, options.cache, model=None),
         f"with {filler:,} others": ask_all(filler, options.cache),
-        f"with {filler:,} others, no model": ask_all(filler, options.cache, model=False),
+        f"with {filler:,} others, no model": ask_all(filler, options.cache, model=None),
     }
     return [_silence(stores), _recall(stores), _sizes(stores)]
 
 
-def ask_all(filler: int, cache: Path, *, model: bool = True) -> list[Answer]:
+def ask_all(filler: int, cache: Path, *, model: str | None = "multilingual") -> list[Answer]:
     history = _rows("history.jsonl")
     texts = {row["id"]: row["text"] for row in history}
     with temporary_home(filler, cache) as home:
-        if not model:
-            (home / "moon.toml").write_text('[embed]\nmode = "off"\n', encoding="utf-8")
+        setting = f'model = "{model}"' if model else 'mode = "off"'
+        (home / "moon.toml").write_text(f"[embed]\n{setting}\n", encoding="utf-8")
         with Engine(home, environ=environment(home), clock=lambda: ASKED_AT) as engine:
             _load(engine, history)
             return [

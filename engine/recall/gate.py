@@ -67,7 +67,10 @@ def judge(query: Query, ranking: Ranking) -> Need:
 def gate_inputs(query: Query, ranking: Ranking) -> tuple[float, float, float, float]:
     """What `GateWeights` multiplies."""
     best = max(map(strength, _evidence(ranking)), default=0)
-    return ranking.intent.needs_memory or 0, best, _asks_for_memory(query, ranking), 1
+    phrasing = ranking.intent.needs_memory or 0
+    if ranking.speakers:  # the query was embedded without their names, and so sounds general
+        phrasing = max(phrasing, 0)
+    return phrasing, best, _asks_for_memory(query, ranking), 1
 
 
 def _asks_for_memory(query: Query, ranking: Ranking) -> bool:

@@ -12,6 +12,8 @@ from engine.text.prompts import empty_talk, is_small_talk
 
 _SIMILAR = 0.25
 _FAINTLY_SIMILAR = 0.08
+_SHARE_OF_BEST = 0.45
+_BESIDE_A_MATCH = 0.03  # a smaller lift comes from a passage that hardly matches itself
 _PLAINLY_A_TASTE = 0.45  # about half of the signal's weight
 _SMALL_SCOPE = 100
 _LUCK_PER_TENFOLD = 0.2
@@ -28,12 +30,19 @@ def strength(found: Candidate) -> float:
 
 def matches(found: Candidate) -> bool:
     """Tells whether it matches by its words, meaning or date, or answers a question that does."""
-    return bool(found.coverage or found.similarity >= _SIMILAR or found.signals.date or found.signals.answer)
+    answers = found.signals.answer > _BESIDE_A_MATCH
+    return bool(found.coverage or found.similarity >= _SIMILAR or found.signals.date or answers)
 
 
-def bears_on_prompt(found: Candidate) -> bool:
+def bears_on_prompt(found: Candidate, best_similarity: float = 0) -> bool:
     """Tells whether it has anything to do with the prompt. Standing next to a match is not enough."""
-    return matches(found) or found.similarity >= _FAINTLY_SIMILAR or found.signals.taste >= _PLAINLY_A_TASTE
+    if matches(found) or found.signals.taste >= _PLAINLY_A_TASTE:
+        return True
+    is_pointed_at = found.signals.neighbours > _BESIDE_A_MATCH or (
+        found.signals.speaker and found.origin != "file"
+    )
+    least = _FAINTLY_SIMILAR if is_pointed_at else max(_FAINTLY_SIMILAR, _SHARE_OF_BEST * best_similarity)
+    return found.similarity >= least
 
 
 def says_nothing(found: Candidate) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from engine.recall.duplicates import near_duplicates
 from engine.recall.excerpt import SHORTEST_EXCERPT, excerpt
@@ -98,7 +99,11 @@ class Selection:
             return Verdict.QUESTION
         if says_nothing(found):
             return Verdict.EMPTY
-        return None if bears_on_prompt(found) else Verdict.UNRELATED
+        return None if bears_on_prompt(found, self._best_similarity) else Verdict.UNRELATED
+
+    @cached_property
+    def _best_similarity(self) -> float:
+        return max((c.similarity for c in self.ranking.candidates if not c.is_bare_question), default=0)
 
     def _is_the_prompt(self, found: Candidate) -> bool:
         """The same question, typed before without its question mark."""
