@@ -14,7 +14,8 @@ _SHORTEST_SERIES = 4
 _SHARED_WORDS = 0.75  # of those in either text
 _EDGE_CHARS = 60
 _EDGE_LETTERS = 8
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")  # no stems: a template's words repeat exactly
+# A template's words repeat exactly, so they need no stems. A number is no word, but a name such as db2 is.
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}][^\W_{UNSPACED}]*")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 

@@ -15,7 +15,8 @@ from engine.recall.verbatim import verbatim
 
 _SCORE_RANGE = 1.5  # how far below the best a line may score, so that a packet's size follows the evidence
 _ALWAYS_WHOLE = 3  # the best lines are not cut
-_LATER_WORD_SHARE = 0.4  # of the room that the best lines leave
+_SURE_LATER_LINES = 2
+_GOOD_MATCH = 0.3  # similarity and coverage together
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
 _CLOSING_MARKS = " .!?。！？"
 _WORD = re.compile(r"\w+")
@@ -60,36 +61,46 @@ class Selection:
         best = next((found.score for found in candidates if not self._objection(found)), 0)
         in_range = [found for found in candidates if best - found.score <= _SCORE_RANGE]
         self.verdicts = dict.fromkeys((found.id for found in self.ranking.considered), Verdict.WEAK)
-        standing_for = near_duplicates([found for found in in_range if found.id not in self.outdated])
+        offered = {found.id: found for found in [*in_range, *self.ranking.later_word]}
+        standing_for = near_duplicates([found for found in offered.values() if found.id not in self.outdated])
+        later = [
+            found
+            for found in self.ranking.later_word
+            if found.id not in standing_for and self._objection(found) in (None, Verdict.UNRELATED)
+        ]
         judged: dict[int, Verdict] = {}
+        # The likeliest of the later word follows the best lines. The rest displaces only poor matches.
+        after_best = min(_ALWAYS_WHOLE, len(in_range))
+        after_good = max(after_best, sum(each.similarity + each.coverage >= _GOOD_MATCH for each in in_range))
         for place, found in enumerate(in_range, 1):
             chosen = standing_for.get(found.id, found)  # it takes the place of the best of its series
             if chosen.id not in judged:
                 judged[chosen.id] = self._consider(chosen)
             judged.setdefault(found.id, Verdict.REPEAT)
-            if place == min(_ALWAYS_WHOLE, len(in_range)):
-                judged |= self._add_later_word()
+            if place == after_best:
+                judged |= self._add_later_word(later[:_SURE_LATER_LINES])
+            if place == after_good:
+                judged |= self._add_later_word(later[_SURE_LATER_LINES:])
         self.verdicts |= judged
         for index, whole in self._uncut.items():
             if (growth := len(whole.text) - len(self.lines[index].text)) <= self.room:
                 self.lines[index] = whole
                 self.room -= growth
 
-    def _add_later_word(self) -> dict[int, Verdict]:
-        """Adds it ahead of all but the best lines, in spare room if there is any."""
+    def _add_later_word(self, later: list[Candidate]) -> dict[int, Verdict]:
+        """Adds these lines whatever their score, in the spare room first."""
         earned, judged = self.room, {}
         self.room += self.spare_room
-        floor = self.room - _LATER_WORD_SHARE * self.room
-        for found in self.ranking.later_word:
+        for found in later:
             text = one_line(found.text)
-            is_full = self.room <= floor or len(self.lines) == self.most_lines
-            is_known = found.ref in self._refs or self.is_in_window(found, text)
-            is_repeat = self._repeats(gist := text.lower().rstrip(_CLOSING_MARKS), by_assistant=False)
-            is_needless = is_full or is_known or is_repeat or found.id in self.outdated
-            if not is_needless and self.add(found) is Verdict.KEPT:
+            gist = text.lower().rstrip(_CLOSING_MARKS)
+            if len(self.lines) == self.most_lines or found.ref in self._refs:
+                continue
+            is_known = self.is_in_window(found, text) or self._repeats(gist, by_assistant=False)
+            if not is_known and self.add(found) is Verdict.KEPT:
                 judged[found.id] = Verdict.LATER_WORD
                 self._seen.append(gist)
-        self.room = min(self.room, earned)
+        self.room, self.spare_room = min(self.room, earned), max(self.room - earned, 0)
         return judged
 
     def _objection(self, found: Candidate) -> Verdict | None:

@@ -157,7 +157,7 @@ def test_one_passage_that_pins_the_question_down_makes_a_small_packet(ask, engin
     for number in range(40):
         plants = " and ".join(f"{word}{number}" for word in words)
         chat(engine, f"My garden has {plants}.", session=f"s{number}")
-    assert len(ask("Where in my garden did I put amber7, birch7 and cedar7?")) < 2000
+    assert len(ask("Where in my garden did I put amber7, birch7 and cedar7?")) < 3500
     assert len(ask("What did I put in my garden?")) > 5000
 
 
