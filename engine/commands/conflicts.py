@@ -43,6 +43,7 @@ class Conflicts(Result):
     "conflicts c1 --keep later",
     "conflicts --keep f7",
     arguments=("ref",),
+    not_flags=("known_only",),
 )
 def conflicts(
     context: Context,
@@ -54,11 +55,13 @@ def conflicts(
     reason: Reason = "",
     limit: Annotated[Positive | None, "The most conflicts to list."] = None,
     page: PageNumber = 1,
+    known_only: Annotated[bool, "List those found so far, without comparing the facts again."] = False,
 ) -> Conflicts:
     """List the facts that may disagree, or settle which is true. The other moves to the archive."""
     notes = context.notes
     sync(notes)
-    refresh_conflicts(notes)
+    if not known_only:
+        refresh_conflicts(notes)
     chosen = [each for each in open_conflicts(notes) if not ref or each.ref == str(Ref.parse(ref))]
     if ref and not chosen:
         raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")

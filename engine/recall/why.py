@@ -1,7 +1,7 @@
 """The reasons for a packet: kept when it is built, and shown by `engine why`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import msgspec
@@ -18,6 +18,21 @@ from engine.store.models import ServedPacket
 _PREVIEW_CHARS = 80
 _IN_THE_PACKET = (Verdict.KEPT, Verdict.LATER_WORD)
 _MOST_DETAILS = 8
+_IN_PLAIN_WORDS = {
+    "keyword": "same words",
+    "meaning": "similar meaning",
+    "neighbours": "next to a match",
+    "answer": "answers a matching question",
+    "session": "in a matching chat",
+    "voice": "not a person's words",
+    "opening": "deep in a message",
+    "statement": "is a question",
+    "speaker": "by the person named",
+    "date": "on the day named",
+    "dated": "names a time",
+    "taste": "states a taste",
+    "standing": "archived or faded",
+}
 # Packets logged in format 5 list their signals in this order, without names.
 _FORMAT_5_SIGNALS = (
     *("keyword", "meaning", "neighbours", "answer", "session", "voice"),
@@ -59,6 +74,7 @@ class Explanation(Result):
     elapsed_ms: float
     packet: str
     candidates: list[Reason]
+    signal_labels: dict[str, str] = field(default_factory=_IN_PLAIN_WORDS.copy)
 
     def show(self) -> Iterable[str | Table]:
         yield from self.details[:2]

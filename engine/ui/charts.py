@@ -19,30 +19,33 @@ class Segment(NamedTuple):
 
 
 class ScoreChart:
-    """All bars share one scale and one zero. What lowers a score goes to its left."""
+    """All bars share one scale. What raises a score runs to the right, and what lowers it runs back."""
 
     def __init__(self, candidates: Sequence[Reason]) -> None:
         weight: Counter[str] = Counter()
         for candidate in candidates:
-            weight.update({name: abs(value) for name, value in _signals(candidate).items()})
+            share = 1 if candidate.is_kept else 1 / len(candidates)  # the colours go first to what was kept
+            weight.update({name: share * abs(value) for name, value in _signals(candidate).items()})
         self.signals = [name for name, _ in weight.most_common()]
         self.colours = {name: number for number, name in enumerate(self.signals[:_COLOURS], 1)}
-        values = [_signals(candidate).values() for candidate in candidates]
-        below = max((-sum(v for v in each if v < 0) for each in values), default=0)
-        above = max((sum(v for v in each if v > 0) for each in values), default=0)
-        self._scale = 100 / (below + above or 1)
-        self.zero = round(below * self._scale, 2)
+        self._scale = 100 / (max(map(_reach, candidates), default=0) or 1)
 
     def segments(self, candidate: Reason) -> Iterator[Segment]:
         signals = _signals(candidate)
-        left = right = self.zero
+        start, end = 0.0, _reach(candidate) * self._scale
         for name in filter(signals.__contains__, self.signals):
             width = abs(signals[name]) * self._scale
             if signals[name] > 0:
-                x, right = right, right + width
+                x, start = start, start + width
             else:
-                x = left = left - width
+                x = end = end - width
             yield Segment(name, signals[name], self.colours.get(name, 0), round(x, 2), round(width, 2))
+
+
+def _reach(candidate: Reason) -> float:
+    """The longer of its two bars."""
+    values = _signals(candidate).values()
+    return max(sum(value for value in values if value > 0), -sum(value for value in values if value < 0))
 
 
 def _signals(candidate: Reason) -> dict[str, float]:

@@ -64,4 +64,4 @@ def undo() -> Response:
 
 def _tab(template: str, **results: object) -> str:
     """Every tab shows how many conflicts are waiting."""
-    return render_template(template, open=run("conflicts", limit=1), **results)
+    return render_template(template, open=run("conflicts", limit=1, known_only=True), **results)

@@ -1,0 +1,50 @@
+"""The real program, serving the bundled example by keyword alone."""
+
+import os
+import subprocess
+from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+
+from engine import Engine
+from engine.ui.example import StoryClock, play_story
+from tests.support import PROGRAM
+
+
+class Served:
+    def __init__(self, address, process, engine=None):
+        parts = urlsplit(address)
+        self.address, self.process, self.engine = address, process, engine
+        self.origin, self.port, self.token = f"http://{parts.netloc}", parts.port, parts.query
+
+    def url(self, path):
+        return f"{self.origin}{path}{'&' if '?' in path else '?'}{self.token}"
+
+
+@contextmanager
+def serving(*words, env=None, engine=None):
+    command = [*PROGRAM, *map(str, words), "--no-open"]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Served(process.stdout.readline().strip(), process, engine)
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="session")
+def serve():
+    return serving
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    """A module's tests share it, so each changes only what no other reads."""
+    home = tmp_path_factory.mktemp("example")
+    (home / "moon.toml").write_text('[embed]\nmode = "off"\n')
+    env, clock = {"HOME": str(home), "MOON_HOME": str(home), "PATH": os.environ["PATH"]}, StoryClock()
+    with closing(Engine(home, workspace=home / "workspace", environ=env, clock=clock)) as engine:
+        play_story(engine.context, clock)
+        engine.store.flush()
+        with serving("--workspace", home / "workspace", "ui", env=env, engine=engine) as served:
+            yield served
