@@ -1,5 +1,6 @@
 """Chats as people know them. A chat is all the sessions that share a key."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,14 +39,12 @@ def list_chats(store: Store, agent: str) -> list[NamedChat]:
 
 def threads_of_chat(store: Store, agent: str, chat: str) -> list[int]:
     """`chat` is a session key, with or without its agent, or one session's id."""
-    named = (Session.key == str(SessionKey.parse(chat, agent))) | (
-        (Session.agent == agent) & (Session.name == chat)
-    )
     with store.reading():
-        session_ids = list(Session.select(Session.id).where(named).scalars())
-        if not session_ids:
-            raise NotFound(f"no chat has the key or session id {chat!r:.60}; `engine chats` lists them")
-        return [row[0] for row in store.query("index/collection", agent=agent, session_ids=session_ids)]
+        [(found,)] = store.query("browse/chat_threads", agent=agent, key=str(SessionKey.parse(chat, agent)), name=chat)
+    threads: list[int] = json.loads(found)
+    if not threads:
+        raise NotFound(f"no chat with the key or session id {chat!r:.60} holds anything; `engine chats` lists them")
+    return threads
 
 
 def chats_of(store: Store, refs: list[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 from engine.corrections.claim import Claim
@@ -37,7 +38,12 @@ def profile_entries(workspace: Workspace, agent: str) -> list[ProfileEntry]:
         )
         for ref, subject, text, source, at in rows
     ]
-    return sorted(_not_withdrawn(entries), key=lambda entry: list(Subject).index(entry.subject))
+    return list(_standing(tuple(entries)))
+
+
+@lru_cache(maxsize=1)  # reading every entry's wording is nine tenths of the time, and the entries seldom change
+def _standing(newest_first: tuple[ProfileEntry, ...]) -> list[ProfileEntry]:
+    return sorted(_not_withdrawn(newest_first), key=lambda entry: list(Subject).index(entry.subject))
 
 
 def _not_withdrawn(newest_first: Iterable[ProfileEntry]) -> Iterator[ProfileEntry]:

@@ -25,15 +25,15 @@ affordable AS MATERIALIZED (
 )
 SELECT json_group_array(found.value)
 FROM json_each(:scopes) scope CROSS JOIN json_each((
-    SELECT json_group_array(id) FROM (
+    SELECT json_group_array(id) FROM (SELECT id FROM (
         SELECT k.rowid AS id
         FROM affordable a CROSS JOIN keywords k
         WHERE a.scope_id = scope.value AND keywords MATCH a.token AND k.rowid >= a.first_id
           AND k.rowid NOT BETWEEN :hidden_from AND :hidden_to
           AND (:threads IS NULL OR k.rowid >> 24 IN (SELECT value FROM json_each(:threads)))
-          AND (:since IS NULL OR (SELECT at >= :since AND at < :until FROM passages WHERE id = k.rowid))
         GROUP BY k.rowid
         ORDER BY sum(a.idf) DESC, id DESC
-        LIMIT :seeds
-    )
+        LIMIT iif(:since IS NULL, :seeds, -1)
+    ) best  -- dates are looked up best first, and only until there are enough
+    WHERE :since IS NULL OR (SELECT at >= :since AND at < :until FROM passages WHERE id = best.id) LIMIT :seeds)
 )) found

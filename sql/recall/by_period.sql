@@ -15,7 +15,7 @@ FROM json_each(:scopes) scope CROSS JOIN json_each((
             SELECT id, marks FROM passages
             WHERE scope_id = scope.value AND at >= :since AND at < :until
               AND (:threads IS NULL OR id >> 24 IN (SELECT value FROM json_each(:threads)))
-            ORDER BY at DESC LIMIT :recent_limit
+            ORDER BY at DESC LIMIT :recent_limit / 4
         ) dated
         ORDER BY (SELECT total(idf) FROM term WHERE instr(dated.marks, hash)) / max(:query_idf, 1) + coalesce((
             SELECT 1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector))

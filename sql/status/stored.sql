@@ -1,6 +1,6 @@
 -- How much of each thing the file holds, and when the latest message came. No parameters.
 SELECT (SELECT count(*) FROM sessions) AS sessions,
-       (SELECT count(*) FROM messages) AS messages,
+       (SELECT coalesce(max(id), 0) FROM messages) AS messages,  -- a message is blanked, never deleted
        (SELECT count(*) FROM summaries) AS summaries,
        (SELECT count(*) FROM documents) AS documents,
        (SELECT count(*) FROM facts) AS facts,
