@@ -40,10 +40,14 @@ def list_chats(store: Store, agent: str) -> list[NamedChat]:
 def threads_of_chat(store: Store, agent: str, chat: str) -> list[int]:
     """`chat` is a session key, with or without its agent, or one session's id."""
     with store.reading():
-        [(found,)] = store.query("browse/chat_threads", agent=agent, key=str(SessionKey.parse(chat, agent)), name=chat)
+        [(found,)] = store.query(
+            "browse/chat_threads", agent=agent, key=str(SessionKey.parse(chat, agent)), name=chat
+        )
     threads: list[int] = json.loads(found)
     if not threads:
-        raise NotFound(f"no chat with the key or session id {chat!r:.60} holds anything; `engine chats` lists them")
+        raise NotFound(
+            f"no chat with the key or session id {chat!r:.60} holds anything; `engine chats` lists them"
+        )
     return threads
 
 

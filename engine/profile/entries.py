@@ -41,7 +41,7 @@ def profile_entries(workspace: Workspace, agent: str) -> list[ProfileEntry]:
     return list(_standing(tuple(entries)))
 
 
-@lru_cache(maxsize=1)  # reading every entry's wording is nine tenths of the time, and the entries seldom change
+@lru_cache(maxsize=4)  # judging the wording takes nine tenths of the time, and the entries seldom change
 def _standing(newest_first: tuple[ProfileEntry, ...]) -> list[ProfileEntry]:
     return sorted(_not_withdrawn(newest_first), key=lambda entry: list(Subject).index(entry.subject))
 

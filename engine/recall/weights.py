@@ -59,6 +59,7 @@ class Effort:
     postings: int = 4000  # keyword matches read
     probes: int = 16  # vector clusters read
     recent_limit: int = 2000  # passages read of each speaker that the query names
+    period_limit: int = 300  # passages read of the days that a search is kept to
     keyword_seeds: int = 60
     vector_seeds: int = 40
     date_seeds: int = 40
