@@ -42,7 +42,7 @@ _LEAST_SHARE = 0.25
 class _Bar(NamedTuple):
     """The strength that a candidate needs."""
 
-    hybrid: float  # for a home whose probes are not fitted yet
+    hybrid: float  # with a model whose probes are unsure, or not fitted yet
     keywords_only: float
 
 
@@ -58,6 +58,8 @@ def judge(query: Query, ranking: Ranking) -> Need:
     if ranking.intent.needs_memory is None:
         return _judge_by_cues(query, ranking)
     log_odds = sum(weight * value for weight, value in zip(WEIGHTS, gate_inputs(query, ranking), strict=True))
+    if log_odds < _BEYOND_DOUBT and not _has_phrasing_vector(ranking):
+        return _judge_by_cues(query, ranking)
     if log_odds <= 0:
         return Need(ranking.intent.resumes_work, 0)
     certainty = min(_SHARE_IN_DOUBT + (1 - _SHARE_IN_DOUBT) * log_odds / _BEYOND_DOUBT, 1)
@@ -71,6 +73,11 @@ def gate_inputs(query: Query, ranking: Ranking) -> tuple[float, float, float, fl
     if ranking.speakers:  # the query was embedded without their names, and so sounds general
         phrasing = max(phrasing, 0)
     return phrasing, best, _asks_for_memory(query, ranking), 1
+
+
+def _has_phrasing_vector(ranking: Ranking) -> bool:
+    """A probe on the sentence vector errs more often, so it overrules the cue words only when it is sure."""
+    return ranking.embedding is not None and ranking.embedding.phrasing != ranking.embedding.vector.values
 
 
 def _asks_for_memory(query: Query, ranking: Ranking) -> bool:

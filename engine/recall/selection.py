@@ -12,6 +12,7 @@ from engine.recall.ranking import Candidate, Ranking
 from engine.recall.relevance import bears_on_prompt, says_nothing
 from engine.recall.render import SECTION_TITLES, Line, line_text, one_line
 from engine.recall.verbatim import verbatim
+from engine.text.prompts import refers_to_past
 
 _SCORE_RANGE = 1.5  # how far below the best a line may score, so that a packet's size follows the evidence
 _ALWAYS_WHOLE = 3  # the best lines are not cut
@@ -110,7 +111,16 @@ class Selection:
             return Verdict.QUESTION
         if says_nothing(found):
             return Verdict.EMPTY
-        return None if bears_on_prompt(found, self._best_similarity) else Verdict.UNRELATED
+        if bears_on_prompt(found, self._best_similarity) or (
+            found.signals.neighbours and self._wants_context
+        ):
+            return None
+        return Verdict.UNRELATED
+
+    @cached_property
+    def _wants_context(self) -> bool:
+        """Without a model a neighbour cannot be judged, so only a prompt about what was said gets it."""
+        return not self.ranking.embedding and bool(self.ranking.speakers or refers_to_past(self.prompt))
 
     @cached_property
     def _best_similarity(self) -> float:

@@ -1,3 +1,7 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 
 from engine import Engine
@@ -157,3 +161,14 @@ def test_every_recall_is_logged_by_its_route(engine):
     packet(engine, ASK)
     engine.store.flush()
     assert engine.sql("SELECT ref, route FROM access_log").rows == [("m1", "search"), ("m1", "packet")]
+
+
+def test_why_explains_a_packet_that_the_last_release_logged(home, workspace):
+    home.mkdir()
+    shutil.copy(Path(__file__).parents[1] / "formats/format-5.db", home / "memory.db")
+    with Engine(home, workspace=workspace) as engine:
+        [(ref, logged)] = engine.sql("SELECT ref, candidates FROM packets WHERE text != '' LIMIT 1").rows
+        best = engine.why(ref).candidates[0]
+    keyword, *_, standing = thousandths = json.loads(logged)[0][3]
+    assert (best.signals["keyword"], best.signals["standing"]) == (keyword / 1000, standing / 1000)
+    assert best.score == pytest.approx(sum(thousandths) / 1000)
