@@ -16,7 +16,7 @@ from benchmarks.memories import SMALL_PACKET, Memory, Outcome, Outcomes
 from benchmarks.real_workspaces import QUIET, RealWorkspace
 from benchmarks.suite import Options, Table
 from engine import Engine
-from engine.index.probe_fitting import _logistic_regression as logistic_regression
+from engine.index.probe_fitting import logistic_regression
 from engine.recall.gate import GateWeights, gate_inputs
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter
@@ -29,6 +29,7 @@ LINES = 25  # about as many as a packet holds
 SCALE = 5  # log-odds for each unit of score
 RIDGE = 2e-4
 ROUNDS = 15
+COST_OF_A_MISS = 3  # in needless packets
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,14 @@ def fit_ranking(examples: Sequence[Example]) -> Weights:
 
 
 def fit_gate(examples: Sequence[Example]) -> GateWeights:
-    """Only the real workspaces have prompts of both kinds, so the others would tilt the fit."""
-    real = [example for example in examples if example.corpus == RealWorkspace.corpus]
-    if not real:
+    """A logistic regression, leaning towards a packet: a lost answer costs more than a needless one."""
+    needs = np.array([example.needs_memory for example in examples], float)
+    if needs.all():
         return GateWeights()
-    inputs = np.array([example.gate[:-1] for example in real], float)
-    return GateWeights(*logistic_regression(inputs, np.array([e.needs_memory for e in real], float)).tolist())
+    fitted = GateWeights(
+        *logistic_regression(np.array([e.gate[:-1] for e in examples], float), needs).tolist()
+    )
+    return fitted._replace(bias=fitted.bias + float(np.log(COST_OF_A_MISS)))
 
 
 def _examples(memory: Memory, engine: Engine) -> Iterator[Example]:

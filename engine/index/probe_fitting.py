@@ -103,7 +103,7 @@ def fit_probe(vectors: Sequence[bytes], applies: Sequence[bool]) -> Probe:
     unit /= np.linalg.norm(unit, axis=1, keepdims=True)
     centre = unit.mean(axis=0)
     spread = np.linalg.norm(unit - centre, axis=1).mean() or 1.0
-    solution = _logistic_regression((unit - centre) / spread, np.array(applies, np.float64))
+    solution = logistic_regression((unit - centre) / spread, np.array(applies, np.float64))
     weights, intercept = solution[:-1] / spread, solution[-1]
     if not weights.any():  # the model tells none of the examples apart
         return Probe(vectors[0], 0.0, 0.0)
@@ -113,7 +113,7 @@ def fit_probe(vectors: Sequence[bytes], applies: Sequence[bool]) -> Probe:
     return Probe(direction, scale, float(intercept - scale * (centre @ rounded) / np.linalg.norm(rounded)))
 
 
-def _logistic_regression(features: Matrix, targets: Matrix) -> Matrix:
+def logistic_regression(features: Matrix, targets: Matrix) -> Matrix:
     """The weights, then the intercept, by Newton's method."""
     rows = np.column_stack([features, np.ones(len(features))])
     share = targets.mean()
