@@ -11,6 +11,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from flask.testing import FlaskClient
+from werkzeug.test import TestResponse
+
 from benchmarks.corpus import SESSION_LENGTH, Corpus, questions
 from benchmarks.filler import as_messages
 from benchmarks.homes import environment
@@ -78,12 +81,18 @@ def run(options: Options) -> list[Table]:
                 for engine, client, taken in zip(engines, clients, spent, strict=True):
                     address = path.format(packet=engine.packets(limit=1).packets[0].ref)
                     started = time.process_time()
-                    reply = client.get(address, query_string={"token": "t", **given})
+                    reply = _ask(client, address, given)
                     taken.append((time.process_time() - started) * 1000)
                     assert reply.status_code == 200, reply.text
             in_small, in_large = map(median, spent)
             rows.append((name, in_small, in_large, in_large / in_small))
     return [Table("A page of the memory browser: median CPU time", ["Page", *sizes, "Ratio"], rows)]
+
+
+def _ask(client: FlaskClient, path: str, values: dict[str, object]) -> TestResponse:
+    if "prompt" in values:
+        return client.post(path, query_string={"token": "t"}, data=values)
+    return client.get(path, query_string={"token": "t", **values})
 
 
 def _pages(engine: Engine, texts: list[str]) -> list[tuple[str, str, dict[str, object]]]:
@@ -106,6 +115,7 @@ def _pages(engine: Engine, texts: list[str]) -> list[tuple[str, str, dict[str, o
         ("Timeline, a day", "/timeline", {"day": day}),
         ("Turns", "/packets", {}),
         ("A packet", "/packets/{packet}", {}),
+        ("A prompt to try", "/packets", {"prompt": asked}),
         ("Health", "/health", {}),
     ]
 

@@ -17,6 +17,12 @@ _MOST_FACTS = 3
 
 
 @dataclass(frozen=True)
+class ChangedFact:
+    text: str
+    is_history: bool  # by now
+
+
+@dataclass(frozen=True)
 class ChangeRow:
     ref: str
     at: str
@@ -26,7 +32,7 @@ class ChangeRow:
     refs: list[str]
     files: list[str]
     undone_by: str | None
-    facts: list[str]  # the words of the first few facts among `refs`
+    facts: list[ChangedFact]  # the first few among `refs`
     can_undo: bool
 
 
@@ -61,8 +67,12 @@ def _described(row: Audit, agent: str) -> ChangeRow:
     refs, files = row.refs.split(), list(digests_of(row))
     ids = [fact_id for ref in refs if (fact_id := id_in(ref, RefKind.FACT))][:_MOST_FACTS]
     facts = Fact.select().where(Fact.id.in_(ids), Fact.text != "").order_by(Fact.id.desc())
-    texts = [fact.text for fact in facts if not is_private_to_another(agent, fact.agent, fact.scope)]
+    shown = [
+        ChangedFact(fact.text, bool(fact.archived))
+        for fact in facts
+        if not is_private_to_another(agent, fact.agent, fact.scope)
+    ]
     can_undo = not undone_by and AuditHunk.select().where(AuditHunk.audit_id == row.id).exists()
     return ChangeRow(
-        row.ref, stamp(row.at), row.actor, row.action, row.reason, refs, files, undone_by, texts, can_undo
+        row.ref, stamp(row.at), row.actor, row.action, row.reason, refs, files, undone_by, shown, can_undo
     )

@@ -14,7 +14,7 @@ function say(text, { visibly = false } = {}) {
 
 function sayWorkingSoon() {
   clearTimeout(patience);
-  patience = setTimeout(() => say("Working… The first search also loads the model.", { visibly: true }), PATIENCE_MS);
+  patience = setTimeout(() => say("Working… A first search, or a forget, can take a while.", { visibly: true }), PATIENCE_MS);
 }
 
 // Submits a form in the background, and swaps in the part of the reply that its data-live names.
