@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.text.credentials.values import STRONG, Shape, Span, is_stand_in, shape_of
+from engine.text.credentials.values import STRONG, Shape, Span, is_stand_in, is_unmistakable, shape_of
 from engine.text.languages import Cue
 
 # A key starts a word, or follows an escaped line break in serialised JSON.
@@ -110,6 +110,8 @@ _FORMATS = (
         _Format(programs, rf"{_any_of(programs)}[^\n|;]{{0,200}}?(?<= ){flag}{_ARGUMENT}", _is_filled_in)
         for programs, flag in _PASSWORD_FLAGS.items()
     ),
+    _Format(("admin", "root"), r"(?:admin|root) ?/ ?(?P<secret>[^\s,]{8,100}+)", is_unmistakable),
+    _Format(("2fa", "totp"), r"[^\n]{0,60}?\b(?P<secret>(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4})\b"),
     _Format((":aa",), r"(?a)(?<=\d{8}):(?P<secret>AA[\w-]{30,}+)"),  # a Telegram bot
     _Format(
         ("hooks.slack.com", "discord"),

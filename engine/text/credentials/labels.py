@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import cache
 
-from engine.text.credentials.values import STRONG, Shape, Span, is_ordinary, shape_of
+from engine.text.credentials.values import STRONG, Shape, Span, is_ordinary, is_unmistakable, shape_of
 from engine.text.languages import Cue, Words
 
 
@@ -53,6 +53,8 @@ _PARTS = {
 }
 _CLOSING_PUNCTUATION = ".,;:?)]}*"
 _CLAUSE_END = re.compile(r"[ \t]*+(?:[^\w\s]|[\r\n]|$|[^\x00-\u024f])")
+_SENTENCE_END = re.compile(r"\. |。|(?<![?？])\n")
+_BARE_WORD = re.compile(r"""(?<![!#-&*-~])[!#-&*-~]++""")
 _LABEL_REACH = 100  # how far before a label its value, or a word that changes its meaning, may stand
 _SHORT_LABEL = 5  # one of this length may be the end of another word
 # Parts of a variable's name that make it about a secret, or about another kind of key.
@@ -91,7 +93,7 @@ def _labels() -> list[tuple[str, LabelKind]]:
 @cache
 def _regex(pattern: str) -> re.Pattern[str]:
     qualifier = (
-        rf"(?: \([^()\n]{{1,40}}+\)| (?:{Cue.BELONGING.regex.pattern})(?: [^\s,;!?:=\[]{{1,40}}+){{1,5}}?)??"
+        rf"(?: \([^()\n]{{1,40}}+\)| (?:{Cue.BELONGING.regex.pattern})(?: [^\s,;!?:=\[]{{1,40}}+){{1,6}}?)??"
     )
     cues = {"copula": Cue.COPULA.regex.pattern, "naming": Cue.NAMES_AS_SECRET.regex.pattern}
     return re.compile(pattern.format(qualifier=qualifier, **cues, **_PARTS), re.IGNORECASE)
@@ -127,6 +129,7 @@ def _secrets_of(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Sp
     if kind in (LabelKind.PASSWORD, LabelKind.TOKEN):
         yield from _named_afterwards(text, start, end)
         yield from _column_below(text, start, end)
+        yield from _anywhere_near(text, start, end, kind)
 
 
 def _is_secret(match: re.Match[str], kind: LabelKind, link: LabelLink, label: str) -> bool:
@@ -135,6 +138,9 @@ def _is_secret(match: re.Match[str], kind: LabelKind, link: LabelLink, label: st
     if link is LabelLink.ENCLOSED and "|" in match[0] and value.istitle() and value.isalpha():
         return False  # the next column's heading
     shape, suffix = shape_of(value, quoted=is_quoted), match.groupdict().get("suffix")
+    if kind is LabelKind.PIN:
+        is_linked = link is not LabelLink.BESIDE or "pin" not in label.lower() or label.isupper()
+        return is_linked and value.isdigit() and (4 if "pin" in label.lower() else 3) <= len(value) <= 8
     if not shape or (suffix and _NOT_THE_SECRET.search(suffix)):
         return False
     if not is_quoted and link is LabelLink.ASSIGNED and _is_in_expression(match):
@@ -147,12 +153,6 @@ def _is_secret(match: re.Match[str], kind: LabelKind, link: LabelLink, label: st
         is_quoted and link in (LabelLink.ASSIGNED, LabelLink.SAID, LabelLink.QUALIFIED) and not suffix
     )
     match kind:
-        case LabelKind.PIN:
-            return (
-                shape is Shape.NUMBER
-                and len(value) <= 8
-                and (link is not LabelLink.BESIDE or label.isupper() or not label.isascii())
-            )
         case LabelKind.MAYBE_TOKEN:
             return shape is Shape.RANDOM or (
                 shape is Shape.MIXED and len(value) >= 10 and link is LabelLink.ASSIGNED
@@ -232,6 +232,21 @@ def _named_afterwards(text: str, start: int, end: int) -> Iterator[Span]:
             r"(?<![!-~]){value}{blank}(?:{naming}){blank}(?:[\w-]{{1,20}}+[ -]){{0,2}}[\w-]{{0,12}}$"
         )
         yield from _if_shaped(before.search(text, max(start - _LABEL_REACH, 0), start), STRONG)
+
+
+def _anywhere_near(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Span]:
+    """Takes a value that can be nothing else from anywhere in the sentence, or in the answer to it."""
+    first = max(start - _LABEL_REACH, 0)
+    first += max((found.end() for found in _SENTENCE_END.finditer(text[first:start])), default=0)
+    last = _SENTENCE_END.search(text, end, end + _LABEL_REACH)
+    for word in _BARE_WORD.finditer(text, first, last.start() if last else end + 2 * _LABEL_REACH):
+        if word.start() > end + _LABEL_REACH:
+            break  # the search ran on only so that no word is cut short
+        value = word[0].rstrip(_CLOSING_PUNCTUATION)
+        is_key = len(value) >= 16 and value.isalnum() and value not in (value.lower(), value.upper())
+        is_password = kind is LabelKind.PASSWORD and is_unmistakable(value)
+        if is_password or (is_key and shape_of(value) is Shape.RANDOM):
+            yield word.start(), word.start() + len(value)
 
 
 def _column_below(text: str, start: int, end: int) -> Iterator[Span]:

@@ -32,7 +32,7 @@ _PLACEHOLDER = re.compile(
     """
 )
 _PLACE = re.compile(
-    r"[~.]{0,2}/[\w.-]+(?:/|$)|[A-Za-z]:[\\/]|(?:[a-z]+:)?//|arn:|[\w.+-]+@[\w-]+\.[a-z.]{2,}$"
+    r"[~.]{0,2}/[\w.-]+(?:/|$)|[A-Za-z]:[\\/]|(?:[a-z]+:)?//|arn:|\d{2,5}/|[\w.+-]+@[\w-]+\.[a-z.]{2,}$"
 )
 _FILE_NAME = re.compile(r"[\w./-]+\.(?:txt|json|ya?ml|pem|key|env|md|py|[jt]sx?|kdbx|gpg|pdf|csv|png|html)$")
 _QUANTITY = re.compile(
@@ -52,6 +52,7 @@ _EXPRESSION = re.compile(
     | [a-z_]\w*+(?:(?:\.\w++)++[(\[]|[(\[][A-Za-z_.:]*+$|\(\)|\[[a-z:])  # the same, with a short name
     | [$@&*]?[A-Za-z_]++\d?(?:(?:\??\.|->|::)[A-Za-z_]++\d?)++!?$        # req.body.password
     | [a-z_]++[-+*]\d{1,3}\]                                             # the end of an index
+    | \(\d                                                               # a figure in brackets
     | [@&*:][a-z_]++$ | [/^]\^?[(\[] | [a-z_]++\)                        # a symbol, a regex, a call's end
     """
 )
@@ -61,6 +62,7 @@ _ABOUT_A_SECRET = re.compile(
 _SLUG = re.compile(
     r"(?:[A-Za-z]?[a-z]*\d{0,4}[a-z]?[-_./:])+[A-Za-z]?[a-z]*\d{0,8}[a-z]?|[A-Z]{1,5}-?\d{1,8}[A-Z]?"
 )
+_PASSWORD_HABIT = re.compile(r"^(?!.*[/:=()\[\]{}<>])(?:.*\w[!@#$%^&*]|[A-Z][a-z]{3,}\w*[-_]\d{2,}$)")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
@@ -82,6 +84,12 @@ def shape_of(value: str, *, quoted: bool = False) -> Shape:
     if len(value) < 4 or not any(map(str.isalnum, value)):
         return Shape.HARMLESS
     return Shape.SLUG if _SLUG.fullmatch(value) else Shape.MIXED
+
+
+def is_unmistakable(value: str) -> bool:
+    """Tells what people choose only as a password: such as Autumn$Leaves7 or Welcome-4821."""
+    has_all = len(value) >= 8 and re.search(r"\d", value) and re.search("[a-z]{2}", value)
+    return bool(has_all and _PASSWORD_HABIT.search(value) and shape_of(value))
 
 
 def is_stand_in(value: str, *, quoted: bool = False) -> bool:

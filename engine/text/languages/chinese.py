@@ -173,6 +173,7 @@ AGENDA = {r"有(?:什么|啥)(?:事|安排|要做|要办|到期)": "这周有什
 LIES_AHEAD = {r"提醒我|截止|到期": "护照1月1日到期"}
 
 # Credentials
+PIN_LABELS = "安全码"
 PASSWORD_LABELS = "密码 密碼 口令"
 TOKEN_LABELS = "密钥 秘钥 令牌 密鑰 金鑰 授权码 私钥"
 LOGIN_LABELS = "账号 帐号 帳號"

@@ -33,7 +33,8 @@ WITHDRAWING_WORD = {r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b": "ne fume plus"}
 MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je suis allergique aux noix"}
 
 # Credentials
-PASSWORD_LABELS = "mot_de_passe mdp"
+PIN_LABELS = "cryptogramme"
+PASSWORD_LABELS = "mot_de_passe mdp clé_wifi clé_wpa"
 TOKEN_LABELS = "jeton clé_api clé_secrète"
 WEAK_TOKEN_LABELS = "clé"
 LOGIN_LABELS = "identifiants"

@@ -23,7 +23,8 @@ LOGBOOK_WORDS = """
 """
 
 # Credentials
-PASSWORD_LABELS = "パスワード 暗証番号"
+PIN_LABELS = "セキュリティコード"
+PASSWORD_LABELS = "パスワード 暗証番号 暗号化キー"
 TOKEN_LABELS = "トークン シークレット apiキー"
 PASSWORD_WORD = {"パスワード": "パスワードを入力"}
 COPULA = {"[はをが]、?": "は"}

@@ -31,6 +31,7 @@ WITHDRAWING_WORD = {r"\bya no\b": "ya no"}
 MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b": "Soy alérgica al kiwi"}
 
 # Credentials
+PIN_LABELS = "código_de_seguridad"
 PASSWORD_LABELS = "contraseña contrasena"
 WEAK_PASSWORD_LABELS = "clave"
 LOGIN_LABELS = "credenciales acceso"
