@@ -110,7 +110,7 @@ def test_stop_never_ends_the_gateways_engine_and_a_standby_takes_over(installed,
     with Engine(home, workspace=workspace) as engine:
         gateway = start("serve", "--maintain")
         eventually(lambda: runner(engine) == gateway.pid)
-        write(home / daemon.PID_FILE, str(gateway.pid))  # left by a daemon whose pid was used again
+        write(home / f"{daemon.WATCHER}.pid", str(gateway.pid))  # left by a daemon whose pid was used again
         assert engine.stop().stopped is None
         assert gateway.poll() is None
 

@@ -25,7 +25,7 @@ async function packetWithStateAndLessons(t, settings) {
     join(host.workspaceDir, "SESSION-STATE.md"),
     `## Current Focus\n- Ship ${"version two ".repeat(40)}\n`,
   );
-  return packetsIn(await host.turn(host.newChat("main"), "Which train goes to Ghent?")).join();
+  return packetsIn(await host.turn(host.newChat("main"), "What should I work on next?")).join();
 }
 
 test("the bridge's limits shape the packet", async (t) => {

@@ -162,5 +162,5 @@ def test_a_user_logs_in_from_the_shell_and_cleanses_with_codex(issuer, engine, m
         program.communicate(f"code=c1&state={query(address.strip())['state']}\n", timeout=60)
 
     assert program.returncode == 0
-    assert report("cleanse")["data"]["method"] == "openai-codex:gpt-5.4"
+    assert report("cleanse")["data"]["method"] == "openai-codex:gpt-6-luna"
     assert issuer.requests[-1].headers["chatgpt-account-id"] == "acct-1"

@@ -1,5 +1,6 @@
 """A marker for each agent, sender and chat, asked for from every other, through every door."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 
 from engine.errors import InputError
-from tests.support import GROUP, report
+from tests.support import GROUP, report, run
 from tests.trust.helpers import holds, rows, turn
 
 QUESTION = "What is the locker word?"
@@ -124,9 +125,10 @@ def test_the_command_line_and_mcp_are_the_owner_unless_a_key_says_otherwise(crow
     assert seen("recall", "--query", "locker", "--session-key", GROUP) == {"markergroup"}
     assert seen("assemble", "--query", QUESTION, "--session-id", "group") <= {"markergroup"}
 
-    mcp = pytest.importorskip("engine.mcp")
-    call = mcp.types.CallToolRequestParams(name="memory_search", arguments={"query": "locker", "limit": 50})
-    assert set(MARKER.findall(mcp._answer(crowded, call).content[0].text)) == {"markerowner", "markerfile"}
+    params = {"name": "memory_search", "arguments": {"query": "locker", "limit": 50}}
+    call = json.dumps({"id": 1, "method": "tools/call", "params": params})
+    answer = run("--workspace", crowded.workspace, "mcp", stdin=call).stdout
+    assert set(MARKER.findall(answer)) == {"markerowner", "markerfile"}
 
 
 def test_only_the_owners_own_words_reach_the_workspace(crowded, workspace):
