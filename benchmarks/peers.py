@@ -82,7 +82,8 @@ class LanceExact:
         self._table.create_index("searched", config=lancedb.index.FTS())
 
     def search(self, query: str) -> list[str]:
-        hybrid = self._table.search(query_type="hybrid").vector(_embed(query)).text(query)
+        words = query.replace('"', " ")  # it would take quotation marks for a phrase query
+        hybrid = self._table.search(query_type="hybrid").vector(_embed(query)).text(words)
         return hybrid.limit(RESULTS).to_arrow()["text"].to_pylist()
 
 
