@@ -27,7 +27,8 @@ class Embedded(Result):
         fallback = (
             [f"Search uses keywords only: {self.keywords_only}"] if self.keywords_only and self.ok else []
         )
-        return [f"Embedded {self.embedded:,} passages{waiting}.", *fallback]
+        done = f"Embedded {self.embedded:,} passages" if self.embedded else "Embedded nothing"
+        return [f"{done}{waiting}.", *fallback]
 
 
 @command("Maintenance", "embed --all", "embed --model multilingual", "embed --name history_lib --max-docs 25")

@@ -7,6 +7,7 @@ from peewee import fn
 
 from engine.errors import StoreError
 from engine.host import home_checks, host_checks
+from engine.host.client_files import connected_clients
 from engine.host.findings import Finding
 from engine.host.live_checks import live_checks, node_check
 from engine.host.overview import Overview
@@ -45,7 +46,7 @@ class Checkup:
             findings += host_checks.privacy_advice(self.host)
             return findings
         findings.append(node_check(self.settings.env, "note"))  # without a host, nothing needs it yet
-        if not (self.settings.home / FILE_NAME).exists():
+        if not (self.settings.home / FILE_NAME).exists() and not connected_clients(self.settings):
             findings.append(Finding("install", "failure", "nothing is installed yet", "engine install"))
         return findings
 

@@ -12,7 +12,7 @@ from engine.settings import Settings
 
 MANUAL = "manual"
 WORKSPACES = "workspaces"  # for agents that have none of their own
-PRIVATE_FOLDERS = ("auth", "backups", "backups/rotating", "spool", "logs")
+PRIVATE_FOLDERS = ("auth", "backups", "backups/rotating", "spool", "logs", "previews", "tombstones")
 # Made again whenever they are needed, so uninstalling removes them.
 RUNTIME_FILES = (
     "migrate.lock",
@@ -20,9 +20,14 @@ RUNTIME_FILES = (
     "cycle.lock",
     "daemon.lock",
     "daemon.pid",
+    "on-demand.lock",
+    "on-demand.pid",
+    "engine.lock",
+    "engine.sock",
+    "previews/*",
     "auth/openai-codex.lock",
 )
-RUNTIME_LOGS = ("watch.log",)
+RUNTIME_LOGS = ("watch.log", "engine.log")
 # The user's memory, settings and credentials, which only --purge removes.
 KEPT_FILES = (
     "memory.db",
@@ -32,6 +37,7 @@ KEPT_FILES = (
     "backups/memory-*.db",
     "backups/memory-*.zip",
     "backups/rotating/memory-*",
+    "tombstones/*",
     "spool/*.json",
     "spool/*.tmp",
     "moon.toml",

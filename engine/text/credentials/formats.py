@@ -38,7 +38,8 @@ _PASSWORD_FLAGS = {
     ("htpasswd",): r"-\w{0,3}b\w{0,3} \S{1,200}+ \S{1,100}+ ",
     ("openssl",): r"(?:-k |-pass\w{0,3} pass:)",
 }
-_CARD = re.compile(r"(?<![\d-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\d-])")
+_CARD = re.compile(r"(?<![\d.-])[2-9]\d{3}(?:[ -]?\d){9,15}(?![\d-])")
+_EXPIRY = re.compile(r"(?<![\d/])[01]?\d/(?:20)?[23]\d(?![\d/])")  # with one, a mistyped number counts too
 _CARD_REACH = 80  # how far from a word such as "card" its number may stand
 
 
@@ -66,7 +67,7 @@ def formatted_secrets(text: str, folded: str) -> Iterator[Span]:
                 start = folded.find(opening, match.end() if match else start + 1)
     for card in _CARD.finditer(text):
         near = text[max(card.start() - _CARD_REACH, 0) : card.end() + _CARD_REACH]
-        if _passes_luhn(card[0]) and Cue.PAYMENT_CARD.found_in(near):
+        if (_passes_luhn(card[0]) or _EXPIRY.search(near)) and Cue.PAYMENT_CARD.found_in(near):
             yield card.span()
 
 
@@ -111,7 +112,11 @@ _FORMATS = (
         for programs, flag in _PASSWORD_FLAGS.items()
     ),
     _Format(("admin", "root"), r"(?:admin|root) ?/ ?(?P<secret>[^\s,]{8,100}+)", is_unmistakable),
-    _Format(("2fa", "totp"), r"[^\n]{0,60}?\b(?P<secret>(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4})\b"),
+    _Format(
+        ("2fa", "totp", "authenticator"), r"[^\n]{0,60}?\b(?P<secret>(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4})\b"
+    ),
+    _Format(("wifi:",), r"WIFI:(?:[^;\n]{1,100}+;){0,3}?P:(?P<secret>[^;\n]{1,100}+)"),  # a QR code
+    _Format(("/user:",), rf"/user:\S{{1,100}}+ {_ARGUMENT}", _is_token),  # net use
     _Format((":aa",), r"(?a)(?<=\d{8}):(?P<secret>AA[\w-]{30,}+)"),  # a Telegram bot
     _Format(
         ("hooks.slack.com", "discord"),

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import cache
 
-from engine.text.credentials.values import STRONG, Shape, Span, is_ordinary, is_unmistakable, shape_of
+from engine.text.credentials.values import (
+    STRONG,
+    Shape,
+    Span,
+    is_numbered_word,
+    is_ordinary,
+    is_unmistakable,
+    shape_of,
+)
 from engine.text.languages import Cue, Words
 
 
@@ -54,7 +62,7 @@ _PARTS = {
 _CLOSING_PUNCTUATION = ".,;:?)]}*"
 _CLAUSE_END = re.compile(r"[ \t]*+(?:[^\w\s]|[\r\n]|$|[^\x00-\u024f])")
 _SENTENCE_END = re.compile(r"\. |。|(?<![?？])\n")
-_BARE_WORD = re.compile(r"""(?<![!#-&*-~])[!#-&*-~]++""")
+_BARE_WORD = re.compile(r"""(?<![!#-&*-~À-ӿ])[!#-&*-~À-ӿ]++""")
 _LABEL_REACH = 100  # how far before a label its value, or a word that changes its meaning, may stand
 _SHORT_LABEL = 5  # one of this length may be the end of another word
 # Parts of a variable's name that make it about a secret, or about another kind of key.
@@ -95,7 +103,11 @@ def _regex(pattern: str) -> re.Pattern[str]:
     qualifier = (
         rf"(?: \([^()\n]{{1,40}}+\)| (?:{Cue.BELONGING.regex.pattern})(?: [^\s,;!?:=\[]{{1,40}}+){{1,6}}?)??"
     )
-    cues = {"copula": Cue.COPULA.regex.pattern, "naming": Cue.NAMES_AS_SECRET.regex.pattern}
+    cues = {
+        "belonging": Cue.BELONGING.regex.pattern,
+        "copula": Cue.COPULA.regex.pattern,
+        "naming": Cue.NAMES_AS_SECRET.regex.pattern,
+    }
     return re.compile(pattern.format(qualifier=qualifier, **cues, **_PARTS), re.IGNORECASE)
 
 
@@ -114,6 +126,8 @@ def _is_within_word(text: str, place: int) -> bool:
 
 
 def _secrets_of(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Span]:
+    if kind not in (LabelKind.MAYBE_TOKEN, LabelKind.PIN):
+        yield from _anywhere_near(text, start, end, kind)
     if kind is LabelKind.LOGIN:
         yield from _second_of_pair(text, end)
         return
@@ -129,7 +143,6 @@ def _secrets_of(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Sp
     if kind in (LabelKind.PASSWORD, LabelKind.TOKEN):
         yield from _named_afterwards(text, start, end)
         yield from _column_below(text, start, end)
-        yield from _anywhere_near(text, start, end, kind)
 
 
 def _is_secret(match: re.Match[str], kind: LabelKind, link: LabelLink, label: str) -> bool:
@@ -159,11 +172,15 @@ def _is_secret(match: re.Match[str], kind: LabelKind, link: LabelLink, label: st
             )
         case LabelKind.TOKEN:
             if is_literal and "token" not in label.lower():
-                return len(value) >= 8 and shape is not Shape.PHRASE and (is_variable or shape in STRONG)
+                return (
+                    len(value) >= 8
+                    and shape is not Shape.PHRASE
+                    and (is_variable or shape in STRONG or "_" in label)
+                )
             is_long = len(value) >= 20 and shape in Shape.NUMBER | Shape.NAME and "_" not in value
             return is_long or shape is Shape.RANDOM or (shape is Shape.MIXED and len(value) >= 8)
         case LabelKind.MAYBE_PASSWORD if not (is_literal and match.string[: match.pos].endswith(f"_{label}")):
-            return shape in STRONG and len(value) >= 6
+            return (shape in STRONG and len(value) >= 6) or is_numbered_word(value)
     if is_literal or shape in STRONG:
         return True
     if link in (LabelLink.BESIDE, LabelLink.BELOW) or suffix:
@@ -244,9 +261,21 @@ def _anywhere_near(text: str, start: int, end: int, kind: LabelKind) -> Iterator
             break  # the search ran on only so that no word is cut short
         value = word[0].rstrip(_CLOSING_PUNCTUATION)
         is_key = len(value) >= 16 and value.isalnum() and value not in (value.lower(), value.upper())
-        is_password = kind is LabelKind.PASSWORD and is_unmistakable(value)
-        if is_password or (is_key and shape_of(value) is Shape.RANDOM):
+        if (
+            (kind is not LabelKind.TOKEN and is_unmistakable(value))
+            or (
+                kind is LabelKind.PASSWORD
+                and is_numbered_word(value)
+                and _is_said_of(text[end : word.start()])
+            )
+            or (kind in (LabelKind.PASSWORD, LabelKind.TOKEN) and is_key and shape_of(value) is Shape.RANDOM)
+        ):
             yield word.start(), word.start() + len(value)
+
+
+def _is_said_of(between: str) -> bool:
+    """Tells from the words between a label and a value that the value is not what the password is for."""
+    return bool(between) and not _regex(r"\b(?:{belonging}) (?:[^\s,:]+ ){{0,2}}$").search(between)
 
 
 def _column_below(text: str, start: int, end: int) -> Iterator[Span]:

@@ -62,7 +62,7 @@ _ABOUT_A_SECRET = re.compile(
 _SLUG = re.compile(
     r"(?:[A-Za-z]?[a-z]*\d{0,4}[a-z]?[-_./:])+[A-Za-z]?[a-z]*\d{0,8}[a-z]?|[A-Z]{1,5}-?\d{1,8}[A-Z]?"
 )
-_PASSWORD_HABIT = re.compile(r"^(?!.*[/:=()\[\]{}<>])(?:.*\w[!@#$%^&*]|[A-Z][a-z]{3,}\w*[-_]\d{2,}$)")
+_PUNCTUATED = re.compile(r"[/\\:=()\[\]{}<>]|\.\w|^_")  # a path, an address or code
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
@@ -87,9 +87,21 @@ def shape_of(value: str, *, quoted: bool = False) -> Shape:
 
 
 def is_unmistakable(value: str) -> bool:
-    """Tells what people choose only as a password: such as Autumn$Leaves7 or Welcome-4821."""
-    has_all = len(value) >= 8 and re.search(r"\d", value) and re.search("[a-z]{2}", value)
-    return bool(has_all and _PASSWORD_HABIT.search(value) and shape_of(value))
+    """Tells what people choose only as a password, such as Autumn$Leaves7 or Welcome-4821."""
+    if len(value) < 8 or _PUNCTUATED.search(value) or not re.search(r"\d", value) or not shape_of(value):
+        return False
+    if any(map(_TECHNOLOGY.match, re.split("[-_]", value))):
+        return False
+    has_both_cases = value not in (value.lower(), value.upper())
+    return bool(
+        re.search(r"[^\W\d][!@#$%^&*]|\d[!@#$%^&*]\w|\w{6}!$", value)
+        or (has_both_cases and re.search("[-_]", value))
+    )
+
+
+def is_numbered_word(value: str) -> bool:
+    """Tells the commonest kind of password, such as palomitas2024, which products and machines share."""
+    return bool(re.fullmatch(r"[^\W\d_]{5,}_?\d{2,8}", value) and shape_of(value))
 
 
 def is_stand_in(value: str, *, quoted: bool = False) -> bool:

@@ -515,17 +515,19 @@ LIES_AHEAD = {
 
 # Credentials
 PASSWORD_LABELS = """
+    passwords pasword passowrd
     password passwd passphrase pass_phrase passcode pwd pword psk seed_phrase recovery_phrase mnemonic
     wifi_key wi-fi_key wpa_key wpa2_key network_key wifi_code
 """
 WEAK_PASSWORD_LABELS = "pass pw requirepass"
 TOKEN_LABELS = """
+    recovery_codes backup_codes
     secret token credential credentials api_key access_key secret_key private_key account_key signing_key
     encryption_key master_key license_key licence_key auth_key app_key recovery_key recovery_code backup_code
 """
 WEAK_TOKEN_LABELS = "key auth pat appid"
 PIN_LABELS = "pin pin_code pin_number security_code"
-LOGIN_LABELS = "login logins log_in sign_in creds credentials user/pass account"
+LOGIN_LABELS = "login logins log_in sign_in creds credentials user/pass account accounts username wifi wi_fi"
 NOT_PASSWORDS = """
     a an the my your his her our their its this that it in on at of for to with from by as and or but if not
     no too so very still also now just only always never then what where which how why when is are was wrong
@@ -545,12 +547,13 @@ PASSWORD_WORD = {
 }
 COPULA = {
     r"(?:['’]s|(?:is|was|are|(?:will|should|would) be)\b)"
-    r"(?: (?:now|still|just|actually|currently|probably)\b)?(?! (?:changed|set|reset) to\b)": "is still",
+    r"(?: (?:now|still|just|literally|actually|currently|probably)\b)?"
+    r"(?! (?:changed|set|reset) to\b)": "is still",
     r"(?:(?:has been|was|is|got) )?(?:changed|set|reset|updated) to\b": "has been changed to",
     r"to\b(?= \S{0,40}[\d!@#])": "to n3w-one",
 }
 BELONGING = {r"for|to|of|on|at|in|from": "for the router"}
-NAMES_AS_SECRET = {r"(?:is|was|as|for)(?: (?:my|the|our|your|his|her|their|a))?\b": "is my"}
+NAMES_AS_SECRET = {r"(?:is|was|as|for(?= the| my))(?: (?:my|the|our|your|his|her|their|a))?\b": "is my"}
 NEW_CLAUSE = {r" (?:and|but|so|if|for|please|now|btw|lol)\b": " and I forget it"}
 INFLECTED = {r"[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|ory|ary|ic|al)": "expired"}
 DOOR = {r"\b(?:door|gate|locker|garage) $": "the door "}

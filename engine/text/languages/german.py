@@ -34,10 +34,11 @@ WITHDRAWING_WORD = {r"\b(?:nicht|keine?n?|mehr)\b": "nicht mehr"}
 MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch gegen Nüsse"}
 
 # Credentials
+TOKEN_LABELS = "api_schlüssel"
 PASSWORD_LABELS = "passwort kennwort wlan_schlüssel"
 WEAK_TOKEN_LABELS = "schlüssel"
 PIN_LABELS = "geheimzahl prüfnummer sicherheitscode"
-LOGIN_LABELS = "zugangsdaten zugang"
+LOGIN_LABELS = "zugangsdaten zugang wlan benutzer"
 NOT_PASSWORDS = """
     falsch richtig weg sicher unsicher schwach stark kurz lang leer neu alt geheim egal pflicht erforderlich
     korrekt vergessen abgelaufen gleich dasselbe anders nicht zu noch passwort kennwort

@@ -27,6 +27,7 @@ WITHDRAWING_WORD = {r"\bnon\b(?= \w+ più\b)|\bpiù\b": "non fumo più"}
 MANY_VALUED = {r"\b(?:allergic[oa]|piace|preferisco)\b": "Sono allergica alle noci"}
 
 # Credentials
+TOKEN_LABELS = "chiave_api"
 PIN_LABELS = "codice_di_sicurezza"
 WEAK_TOKEN_LABELS = "chiave"
 NOT_PASSWORDS = "sbagliata errata corretta debole sicura lunga nuova vecchia scaduta troppo vuota"

@@ -23,6 +23,7 @@ LOGBOOK_WORDS = """
 """
 
 # Credentials
+WEAK_PASSWORD_LABELS = "パス"
 PIN_LABELS = "セキュリティコード"
 PASSWORD_LABELS = "パスワード 暗証番号 暗号化キー"
 TOKEN_LABELS = "トークン シークレット apiキー"

@@ -29,6 +29,7 @@ WITHDRAWAL = {r"\bjá não\b|\bnão \w+ mais\b": "Não sou mais vegetariano"}
 WITHDRAWING_WORD = {r"\b(?:já )?não\b|\bmais\b": "já não"}
 
 # Credentials
+TOKEN_LABELS = "chave_api chave_da_api"
 PIN_LABELS = "código_de_segurança"
 PASSWORD_LABELS = "senha palavra_passe"
 WEAK_TOKEN_LABELS = "chave"

@@ -63,7 +63,7 @@ OFF_THE_RECORD = {
 
 # Credentials
 PASSWORD_LABELS = "пароль паролем"
-TOKEN_LABELS = "токен секрет"
+TOKEN_LABELS = "токен секрет ключ_api api_ключ"
 WEAK_TOKEN_LABELS = "ключ"
 PIN_LABELS = "пин пин_код"
 LOGIN_LABELS = "логин доступ"

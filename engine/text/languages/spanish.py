@@ -31,10 +31,11 @@ WITHDRAWING_WORD = {r"\bya no\b": "ya no"}
 MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b": "Soy alérgica al kiwi"}
 
 # Credentials
+TOKEN_LABELS = "clave_api clave_de_api"
 PIN_LABELS = "código_de_seguridad"
 PASSWORD_LABELS = "contraseña contrasena"
-WEAK_PASSWORD_LABELS = "clave"
-LOGIN_LABELS = "credenciales acceso"
+WEAK_PASSWORD_LABELS = "clave contra"
+LOGIN_LABELS = "credenciales acceso usuario"
 NOT_PASSWORDS = """
     incorrecta correcta segura insegura fuerte corta larga nueva vieja secreta obligatoria privada otra igual
     diferente distinta temporal opcional muy importante debil facil
