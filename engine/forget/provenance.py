@@ -34,17 +34,9 @@ class FactLink:
 
 
 def common_terms(corpus: Corpus, sought: Sequence[Sentence]) -> set[str]:
-    """Find the terms too widely used to show where they came from.
-
-    The point of a brief statement stays rare however often the assistant repeats it.
-    """
-    points = {term for sentence in sought if sentence.is_the_point for term in sentence.terms}
-    uses = Counter(
-        term
-        for item, found in corpus.holding({term for sentence in sought for term in sentence.terms})
-        if not corpus.is_preview(item)
-        for term in (found if item.author.is_person else found - points)
-    )
+    """Find the terms too widely used to show where they came from."""
+    holders = corpus.holding({term for sentence in sought for term in sentence.terms})
+    uses = Counter(term for item, found in holders if not corpus.is_preview(item) for term in found)
     return {term for term, count in uses.items() if count > MOST_USES_OF_A_RARE_TERM}
 
 

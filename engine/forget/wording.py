@@ -164,7 +164,7 @@ class Likeness:
             sentence
             for sentence in self._sharing(said)
             if self._gives_away(sentence, said, said & sentence.terms, prompt)
-            or (sentence.is_the_point and len(said & sentence.terms) >= sentence.most)
+            or (sentence.is_the_point and len(sentence.terms & {*said, *prompt}) >= sentence.most)
         ]
 
     def _sharing(self, said: Set[str]) -> Iterable[Sentence]:
@@ -181,9 +181,8 @@ class Likeness:
             return False  # it states another value
         covered = len(shared | (sentence.terms & prompt))
         is_little_else = len(shared) >= len(said) * _MOST
-        if rare and (is_little_else or (covered > 1 and rare & sentence.names)):
-            return True
-        return bool(new) and covered >= sentence.most
+        is_named = covered > 1 and bool(rare & sentence.names)
+        return bool(rare) and (is_little_else or is_named or covered >= sentence.most)
 
 
 def _is_restated(sentence: Sentence, text: str) -> bool:
