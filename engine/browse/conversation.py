@@ -35,7 +35,7 @@ class ShownMessage:
     packet: str | None  # the ref of the packet that came with this prompt
 
 
-class Stretch(NamedTuple):
+class MessagePage(NamedTuple):
     messages: list[Message]
     earlier: str | None  # the ref at which the page before starts
     later: str | None
@@ -52,7 +52,7 @@ def behind(summary: Summary) -> Any:
     return read.where(_READABLE, Message.id <= summary.last_message_id)
 
 
-def stretch_from(messages: Any, anchor: Message | None, lead: int) -> Stretch:
+def stretch_from(messages: Any, anchor: Message | None, lead: int) -> MessagePage:
     """Gives the page of a query's messages that starts `lead` before the anchor, or else the first page."""
     at, place = (anchor.at, Tuple(anchor.at, anchor.id)) if anchor else (0, Tuple(0, 0))
     backwards = messages.where(Message.at <= at, place > _PLACE)
@@ -61,7 +61,7 @@ def stretch_from(messages: Any, anchor: Message | None, lead: int) -> Stretch:
     shown = [*reversed(before[:lead]), *forwards.order_by(Message.at, Message.id).limit(PAGE_MESSAGES + 1)]
     earlier = f"m{before[-1].id}" if len(before) > lead else None
     later = f"m{shown[PAGE_MESSAGES].id}" if len(shown) > PAGE_MESSAGES else None
-    return Stretch(shown[:PAGE_MESSAGES], earlier, later)
+    return MessagePage(shown[:PAGE_MESSAGES], earlier, later)
 
 
 def as_shown(store: Store, session: Session, message: Message) -> ShownMessage:
