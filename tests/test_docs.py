@@ -53,6 +53,16 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@each_page
+def test_links_to_a_heading_find_it(page):
+    def anchors(path):
+        headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text("utf-8"))
+    assert [link for link in links if link[1] not in anchors(page.parent / (link[0] or page.name))] == []
+
+
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text("utf-8")] == []
 
@@ -92,4 +102,4 @@ def test_the_readmes_commands_run_and_its_packet_is_real():
         words[0]: run(*words) for words in engine_commands(PAGES[0]) if words[0] not in ("install", "verify")
     }
     assert {name: finished.stderr for name, finished in outputs.items() if finished.returncode} == {}
-    assert blocks(PAGES[0], "text")[0] == outputs["demo"].stdout
+    assert outputs["demo"].stdout.startswith(blocks(PAGES[0], "text")[0].removesuffix("…\n"))

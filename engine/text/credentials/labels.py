@@ -5,25 +5,18 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import cache
 
+from engine.text.credentials.kinds import LabelKind
+from engine.text.credentials.nearby import secrets_near
 from engine.text.credentials.values import (
+    CLOSING_PUNCTUATION,
     STRONG,
     Shape,
     Span,
     is_numbered_word,
     is_ordinary,
-    is_unmistakable,
     shape_of,
 )
 from engine.text.languages import Cue, Words
-
-
-class LabelKind(Enum):
-    PASSWORD = Words.PASSWORD_LABELS
-    MAYBE_PASSWORD = Words.WEAK_PASSWORD_LABELS
-    TOKEN = Words.TOKEN_LABELS
-    MAYBE_TOKEN = Words.WEAK_TOKEN_LABELS
-    PIN = Words.PIN_LABELS
-    LOGIN = Words.LOGIN_LABELS
 
 
 class LabelLink(Enum):
@@ -59,10 +52,7 @@ _PARTS = {
     r"""|["'`]?(?P<bare>(?:(?![&;][\w ]{1,30}=|</)"""
     r"""[^\s"'`\\|\u2018-\u201f\u2e80-\ud7ff\uff00-\uffef]){1,1000}+))""",
 }
-_CLOSING_PUNCTUATION = ".,;:?)]}*"
 _CLAUSE_END = re.compile(r"[ \t]*+(?:[^\w\s]|[\r\n]|$|[^\x00-\u024f])")
-_SENTENCE_END = re.compile(r"\. |。|(?<![?？])\n")
-_BARE_WORD = re.compile(r"""(?<![!#-&*-~À-ӿ])[!#-&*-~À-ӿ]++""")
 _LABEL_REACH = 100  # how far before a label its value, or a word that changes its meaning, may stand
 _SHORT_LABEL = 5  # one of this length may be the end of another word
 # Parts of a variable's name that make it about a secret, or about another kind of key.
@@ -104,7 +94,6 @@ def _regex(pattern: str) -> re.Pattern[str]:
         rf"(?: \([^()\n]{{1,40}}+\)| (?:{Cue.BELONGING.regex.pattern})(?: [^\s,;!?:=\[]{{1,40}}+){{1,6}}?)??"
     )
     cues = {
-        "belonging": Cue.BELONGING.regex.pattern,
         "copula": Cue.COPULA.regex.pattern,
         "naming": Cue.NAMES_AS_SECRET.regex.pattern,
     }
@@ -126,8 +115,8 @@ def _is_within_word(text: str, place: int) -> bool:
 
 
 def _secrets_of(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Span]:
-    if kind not in (LabelKind.MAYBE_TOKEN, LabelKind.PIN):
-        yield from _anywhere_near(text, start, end, kind)
+    if kind is not LabelKind.MAYBE_TOKEN:
+        yield from secrets_near(text, start, end, kind)
     if kind is LabelKind.LOGIN:
         yield from _second_of_pair(text, end)
         return
@@ -211,7 +200,7 @@ def _is_word_a_password(match: re.Match[str], link: LabelLink, value: str, shape
 def _span(match: re.Match[str]) -> Span:
     if match["bare"] is None:
         return match.span("quoted" if match["quoted"] else "curly")
-    return match.start("bare"), match.start("bare") + len(match["bare"].rstrip(_CLOSING_PUNCTUATION))
+    return match.start("bare"), match.start("bare") + len(match["bare"].rstrip(CLOSING_PUNCTUATION))
 
 
 def _if_shaped(match: re.Match[str] | None, shapes: Shape) -> Iterator[Span]:
@@ -249,33 +238,6 @@ def _named_afterwards(text: str, start: int, end: int) -> Iterator[Span]:
             r"(?<![!-~]){value}{blank}(?:{naming}){blank}(?:[\w-]{{1,20}}+[ -]){{0,2}}[\w-]{{0,12}}$"
         )
         yield from _if_shaped(before.search(text, max(start - _LABEL_REACH, 0), start), STRONG)
-
-
-def _anywhere_near(text: str, start: int, end: int, kind: LabelKind) -> Iterator[Span]:
-    """Takes a value that can be nothing else from anywhere in the sentence, or in the answer to it."""
-    first = max(start - _LABEL_REACH, 0)
-    first += max((found.end() for found in _SENTENCE_END.finditer(text[first:start])), default=0)
-    last = _SENTENCE_END.search(text, end, end + _LABEL_REACH)
-    for word in _BARE_WORD.finditer(text, first, last.start() if last else end + 2 * _LABEL_REACH):
-        if word.start() > end + _LABEL_REACH:
-            break  # the search ran on only so that no word is cut short
-        value = word[0].rstrip(_CLOSING_PUNCTUATION)
-        is_key = len(value) >= 16 and value.isalnum() and value not in (value.lower(), value.upper())
-        if (
-            (kind is not LabelKind.TOKEN and is_unmistakable(value))
-            or (
-                kind is LabelKind.PASSWORD
-                and is_numbered_word(value)
-                and _is_said_of(text[end : word.start()])
-            )
-            or (kind in (LabelKind.PASSWORD, LabelKind.TOKEN) and is_key and shape_of(value) is Shape.RANDOM)
-        ):
-            yield word.start(), word.start() + len(value)
-
-
-def _is_said_of(between: str) -> bool:
-    """Tells from the words between a label and a value that the value is not what the password is for."""
-    return bool(between) and not _regex(r"\b(?:{belonging}) (?:[^\s,:]+ ){{0,2}}$").search(between)
 
 
 def _column_below(text: str, start: int, end: int) -> Iterator[Span]:

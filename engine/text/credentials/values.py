@@ -6,6 +6,7 @@ from enum import Flag, auto
 from engine.text.languages import Cue, Words
 
 Span = tuple[int, int]
+CLOSING_PUNCTUATION = ".,;:?)]}*"
 
 
 class Shape(Flag):
@@ -101,7 +102,7 @@ def is_unmistakable(value: str) -> bool:
 
 def is_numbered_word(value: str) -> bool:
     """Tells the commonest kind of password, such as palomitas2024, which products and machines share."""
-    return bool(re.fullmatch(r"[^\W\d_]{5,}_?\d{2,8}", value) and shape_of(value))
+    return bool(re.fullmatch(r"[^\W\d_]{5,}(?:_?\d{2,8}|\d[^\W\d_]{3,}\d?)", value) and shape_of(value))
 
 
 def is_stand_in(value: str, *, quoted: bool = False) -> bool:

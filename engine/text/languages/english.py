@@ -515,7 +515,7 @@ LIES_AHEAD = {
 
 # Credentials
 PASSWORD_LABELS = """
-    passwords pasword passowrd
+    passwords pasword passowrd storepass keypass
     password passwd passphrase pass_phrase passcode pwd pword psk seed_phrase recovery_phrase mnemonic
     wifi_key wi-fi_key wpa_key wpa2_key network_key wifi_code
 """
@@ -526,7 +526,7 @@ TOKEN_LABELS = """
     encryption_key master_key license_key licence_key auth_key app_key recovery_key recovery_code backup_code
 """
 WEAK_TOKEN_LABELS = "key auth pat appid"
-PIN_LABELS = "pin pin_code pin_number security_code"
+PIN_LABELS = "pin pin_code pin_number puk security_code"
 LOGIN_LABELS = "login logins log_in sign_in creds credentials user/pass account accounts username wifi wi_fi"
 NOT_PASSWORDS = """
     a an the my your his her our their its this that it in on at of for to with from by as and or but if not

@@ -34,7 +34,7 @@ MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je su
 
 # Credentials
 PIN_LABELS = "cryptogramme"
-PASSWORD_LABELS = "mot_de_passe mdp clé_wifi clé_wpa"
+PASSWORD_LABELS = "mot_de_passe mdp code_wifi clé_wifi clé_wpa"
 TOKEN_LABELS = "jeton clé_api clé_secrète"
 WEAK_TOKEN_LABELS = "clé"
 LOGIN_LABELS = "identifiants"
