@@ -1,7 +1,7 @@
 """Stores a session's messages: each once, however often and by whichever route it arrives."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from engine.access import OWNER, Sender, SessionKey, audience_of
@@ -207,7 +207,10 @@ class Recorder:
 
     def _turn_of(self, session: Session, message: HostMessage, at: int) -> _Turn:
         if message.role == "user":
-            audience = audience_of(self.key, message.sender, owner_named=self.owner_named)
+            sender = message.sender
+            if self.key.is_main and (message.is_from_host or message.is_heartbeat):
+                sender = replace(sender, is_owner=None)  # the host calls its own turns "not the owner's"
+            audience = audience_of(self.key, sender, owner_named=self.owner_named)
             return _Turn(audience, message.is_heartbeat)
         if self._turn:
             return self._turn

@@ -28,6 +28,7 @@ def rotate(store: Store, keep: int) -> Path:
     target = _backup_of(home, store.today())
     if shutil.disk_usage(home).free < _ROOM_FOR_COPIES * store.path.stat().st_size:
         raise StoreError(f"the disk that holds {home} is too full for a backup")
+    target.parent.parent.mkdir(mode=0o700, exist_ok=True)  # made on the way, it would be open to all
     with explained(store.path):
         snapshot(store.connection, target, check="quick_check")
     earlier = [backup for backup in rotating_backups(home) if backup != target]

@@ -28,7 +28,9 @@ function noteTrigger(runtime, { sessionKey, trigger }) {
 
 /** On a CLI backend, this is the host's only verdict on a sender that comes before the prompt. */
 function noteWriter(runtime, { message }, { sessionKey }) {
-  if (message.role === "user") runtime.session(sessionKey).written = message.__openclaw;
+  if (message.role === "user") {
+    runtime.session(sessionKey).written = message.provenance ? undefined : message.__openclaw;
+  }
   return attachQuotes(runtime, message, sessionKey);
 }
 
@@ -47,8 +49,12 @@ async function packetForPrompt(runtime, event, context) {
 }
 
 function noteSender(runtime, { senderId, senderIsOwner }, context) {
-  const sender = { senderId, channel: context.channel, isOwner: senderIsOwner };
-  runtime.session(context.sessionKey).turn.sender = runtime.originator(context) ?? sender;
+  const { turn } = runtime.session(context.sessionKey);
+  // The host calls its own turns "not the owner's". On the main session they are the owner's agent at work.
+  const byHost = turn.heartbeat || context.inputProvenance?.kind === "internal_system";
+  const hasNoVerdict = byHost && /^agent:[^:]+:(main|global)$/.test(context.sessionKey);
+  const sender = { senderId, channel: context.channel, isOwner: hasNoVerdict ? undefined : senderIsOwner };
+  turn.sender = runtime.originator(context) ?? sender;
 }
 
 async function endRun(runtime, { messages, error }, context) {

@@ -3,7 +3,7 @@
 import pytest
 
 from engine import InputError, NotAllowed
-from tests.support import GROUP, chat
+from tests.support import GROUP, chat, found, message
 
 
 def test_python_arguments_are_converted_as_any_others_are(engine):
@@ -40,3 +40,14 @@ def test_only_the_owner_queries_forgets_or_recalls_the_owners_words(engine, gues
 
 def test_what_is_not_remembered_is_not_reported_as_done(engine):
     assert not engine.remember("Hello!").ok
+
+
+def test_what_the_host_itself_starts_on_the_main_session_stays_the_owners(engine):
+    by_host = {"provenance": {"kind": "inter_session"}, "__openclaw": {"senderIsOwner": False}}
+    now = engine.store.now()
+    turn = [
+        message("user", "A subagent is done.", now, **by_host),
+        message("assistant", "The ferry is booked.", now + 1),
+    ]
+    engine.as_caller(owner_named=True).record(messages=turn, session_id="s1")
+    assert found(engine, "ferry") == ["The ferry is booked."]

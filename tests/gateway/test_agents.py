@@ -19,7 +19,7 @@ def compact_by_overflow(host, local_model, session, side_reply):
     """Returns how the summary was made, and why a model did not make it."""
     local_model.side_reply = side_reply
     for part in range(3):
-        host.tell("private", f"Part {part} of the Quillfeather biopsy. {FILLER}", session)
+        host.tell("private", f"Part {part} of the Marrowgate biopsy. {FILLER}", session)
     local_model.script.append(OVERFLOW)
     host.tell("private", "And then?", session)
     query = "SELECT method, fallback FROM summaries JOIN sessions s ON s.id = session_id WHERE s.key = ?"
@@ -28,8 +28,8 @@ def compact_by_overflow(host, local_model, session, side_reply):
 
 def test_a_chat_is_summarised_by_its_own_agents_provider(host, local_model):
     assert compact_by_overflow(host, local_model, "whole", SUMMARY) == ("openclaw:default", "")
-    assert "Quillfeather" in local_model.side_requests[-1].conversation
-    assert "Quillfeather biopsy" not in str(host.model.side_requests + host.model.requests)
+    assert "Marrowgate" in local_model.side_requests[-1].conversation
+    assert "Marrowgate biopsy" not in str(host.model.side_requests + host.model.requests)
 
 
 def test_a_summary_that_was_cut_off_is_not_used(host, local_model):
@@ -60,7 +60,7 @@ def test_an_agent_without_injected_files_gets_its_facts_in_the_packet(host, loca
 
 
 def test_an_agent_whose_memory_is_off_is_neither_recorded_nor_served(host, local_model):
-    (host.root / "amnesiac/SESSION-STATE.md").write_text("## Current Focus\n- Ship the Thistledown\n")
+    (host.root / "amnesiac/SESSION-STATE.md").write_text("## Current Focus\n- Ship the Wrenfield\n")
     host.tell("amnesiac", "My boat is called Wintergreen.", "first")
     host.tell("amnesiac", "What is my boat called, and what am I working on?", "second")
     assert (local_model.last.packets, local_model.last.memory_tools) == ([], [])

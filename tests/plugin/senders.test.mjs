@@ -24,6 +24,13 @@ test("who is asking", async (t) => {
     return packetsIn(second.messages);
   }
 
+  await t.test("on the main session, only the host's own turn may be nobody's and still the owner's", async () => {
+    const byHost = { inputProvenance: { kind: "internal_system" } };
+    host.api.config.commands = { ownerAllowFrom: ["telegram:7"] };
+    assert.equal((await packetsWhen({ senderIsOwner: false }, byHost)).length, 1);
+    assert.deepEqual(await packetsWhen({ senderIsOwner: false }), []);
+  });
+
   await t.test("a sender named only after the first assemble still decides the packet", async () => {
     assert.equal((await packetsWhen({ senderId: "7", senderIsOwner: true })).length, 1);
     assert.deepEqual(await packetsWhen({ senderId: "8", senderIsOwner: false }), []);
