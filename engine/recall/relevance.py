@@ -13,6 +13,7 @@ from engine.text.prompts import empty_talk, is_small_talk
 _SIMILAR = 0.25
 _FAINTLY_SIMILAR = 0.08
 _SHARE_OF_BEST = 0.45
+_NEIGHBOURS_SHARE_OF_BEST = 0.25
 _BESIDE_A_MATCH = 0.03  # a smaller lift comes from a passage that hardly matches itself
 _PLAINLY_A_TASTE = 0.45  # about half of the signal's weight
 _SMALL_SCOPE = 100
@@ -38,10 +39,10 @@ def bears_on_prompt(found: Candidate, best_similarity: float = 0) -> bool:
     """Tells whether it has anything to do with the prompt. Standing next to a match is not enough."""
     if matches(found) or found.signals.taste >= _PLAINLY_A_TASTE:
         return True
-    is_pointed_at = found.signals.neighbours > _BESIDE_A_MATCH or (
-        found.signals.speaker and found.origin != "file"
-    )
-    least = _FAINTLY_SIMILAR if is_pointed_at else max(_FAINTLY_SIMILAR, _SHARE_OF_BEST * best_similarity)
+    if found.signals.speaker and found.origin != "file":
+        return found.similarity >= _FAINTLY_SIMILAR
+    share = _NEIGHBOURS_SHARE_OF_BEST if found.signals.neighbours > _BESIDE_A_MATCH else _SHARE_OF_BEST
+    least = max(_FAINTLY_SIMILAR, share * best_similarity)
     return found.similarity >= least
 
 

@@ -26,7 +26,6 @@ test("who is asking", async (t) => {
 
   await t.test("on the main session, only the host's own turn may be nobody's and still the owner's", async () => {
     const byHost = { inputProvenance: { kind: "internal_system" } };
-    host.api.config.commands = { ownerAllowFrom: ["telegram:7"] };
     assert.equal((await packetsWhen({ senderIsOwner: false }, byHost)).length, 1);
     assert.deepEqual(await packetsWhen({ senderIsOwner: false }), []);
   });
