@@ -1,6 +1,7 @@
 from engine.clients.events import Client
 from engine.clients.wiring import plan_connect
 from engine.commands import DryRun
+from engine.commands.import_md import import_md
 from engine.context import Context
 from engine.errors import InputError
 from engine.host.changes import SetupChanges
@@ -21,6 +22,8 @@ def connect(context: Context, client: Client, *, dry_run: DryRun = False) -> Set
         raise InputError("hooks need a Unix socket, which this system lacks; `engine mcp` works without")
     flags = ["--agent", context.agent] if context.agent != "main" else []
     flags += ["--workspace", str(context.workspace)] if context.caller.workspace else []
+    if context.caller.workspace and not dry_run:
+        import_md(context)  # which makes it the agent's workspace, for maintenance too
     result = SetupChanges(dry_run)
     result.follow(plan_connect(ClientFiles.of(client, context.settings.env), context.settings.home, flags))
     if not result.changes:

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from engine import InputError
+from engine import Engine, InputError
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say 完成"}]}
 THEIRS = {
@@ -66,3 +66,11 @@ def test_uninstalling_disconnects(engine, tmp_path):
     engine.connect("codex")
     engine.uninstall()
     assert files_in(tmp_path / "user") == {}
+
+
+def test_a_workspace_given_to_connect_is_also_the_one_that_is_maintained(engine, workspace, monkeypatch):
+    monkeypatch.delenv("OPENCLAW_WORKSPACE")
+    (workspace / "MEMORY.md").write_text("- My boiler is a Vaillant\n")
+    engine.connect("codex")
+    with Engine() as plain:
+        assert plain.workspace == workspace
