@@ -14,7 +14,7 @@ from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.sessions.cut import WindowMessage, first_kept
 from engine.text.tokens import estimate_tokens
-from engine.turn.plan import Plan
+from engine.turn.plan import TurnPlan
 
 WINDOW_TOKENS = 32_000
 SESSION = "replay"
@@ -49,11 +49,11 @@ def replay(engine: Engine, chat: Conversation) -> list[WindowMessage]:
     return window
 
 
-def next_turn(engine: Engine, window: list[WindowMessage], prompt: str) -> Plan:
+def next_turn(engine: Engine, window: list[WindowMessage], prompt: str) -> TurnPlan:
     return engine.context_engine(session_id=SESSION, query=prompt, window=window, max_tokens=WINDOW_TOKENS)
 
 
-def contexts(chat: Conversation, window: list[WindowMessage], plan: Plan) -> dict[str, str]:
+def contexts(chat: Conversation, window: list[WindowMessage], plan: TurnPlan) -> dict[str, str]:
     texts = [message["text"] for message in chat.messages]
     kept = texts[first_kept(window, plan.compaction.first_kept_at) :]
     packets = [packet.text for packet in plan.packets]
