@@ -3,15 +3,14 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 from benchmarks.corpus import questions
 from benchmarks.filler import Filler
 from benchmarks.homes import environment, open_engine, temporary_home
 from benchmarks.suite import Options, Table
 from benchmarks.timing import interleaved
+from engine.clients.wiring import PROGRAM
 
-ENGINE = str(Path(sys.executable).with_name("engine"))
 BARE = "python -c pass"
 WARM_UP = 10
 HANDSHAKE = "\n".join(
@@ -34,13 +33,13 @@ def run(options: Options) -> list[Table]:
 
         def hook(prompt: str) -> bytes:
             event = {"hook_event_name": "UserPromptSubmit", "session_id": prompt, "cwd": str(home)}
-            return output(ENGINE, "hook", "codex", stdin=json.dumps(event | {"prompt": prompt}))
+            return output(*PROGRAM, "hook", "codex", stdin=json.dumps(event | {"prompt": prompt}))
 
         contenders = {BARE: lambda _: output(sys.executable, "-c", "pass"), "hook, with its packet": hook}
         try:
             interleaved(contenders, prompts[:WARM_UP])
             timings = interleaved(contenders, prompts[WARM_UP:])
-            handshake = {"MCP, to its list of tools": lambda _: output(ENGINE, "mcp", stdin=HANDSHAKE)}
+            handshake = {"MCP, to its list of tools": lambda _: output(*PROGRAM, "mcp", stdin=HANDSHAKE)}
             timings |= interleaved(handshake, range(count // 5))
         finally:
             with open_engine(home) as engine:

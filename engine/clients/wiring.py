@@ -15,17 +15,17 @@ from engine.clients.events import EVENTS
 from engine.errors import InputError
 from engine.host.client_files import ClientFiles, home_assignment
 from engine.host.plan import SetupStep, set_file
-from engine.host.programs import ENGINE_COMMAND
 from engine.text.redact import redact
 
 SERVER = "moon"
+# Both the `engine` script and `python -m` import modules that would add a sixth to a hook's time.
+PROGRAM = (sys.executable, "-P", "-c", "from engine.cli import main; main()")
 _HOOK_SECS = 20  # more than a hook allows itself
 _Settings = MutableMapping[str, Any]
 
 
 def plan_connect(files: ClientFiles, home: Path, global_flags: Sequence[str]) -> list[SetupStep]:
-    script = Path(sys.executable).with_name("engine")  # it starts sooner than `python -m`
-    program, *words = [*([str(script)] if script.is_file() else ENGINE_COMMAND), *global_flags]
+    program, *words = [*PROGRAM, *global_flags]
     command = f"{home_assignment(home)} {shlex.join([program, *words, 'hook', files.client])}"
     handler = {"type": "command", "command": command, "timeout": _HOOK_SECS}
     server = {
