@@ -3,8 +3,8 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from engine.commands import Reason
-from engine.conflicts.finding import refresh_conflicts
-from engine.conflicts.listing import OpenConflict, open_conflicts
+from engine.conflicts.finding import refresh_if_changed
+from engine.conflicts.listing import OpenConflict, open_rows, with_facts
 from engine.conflicts.settling import keep_both, retire
 from engine.context import Context
 from engine.declared import Positive
@@ -61,20 +61,22 @@ def conflicts(
     notes = context.notes
     sync(notes)
     if not known_only:
-        refresh_conflicts(notes)
-    chosen = [each for each in open_conflicts(notes) if not ref or each.ref == str(Ref.parse(ref))]
-    if ref and not chosen:
+        refresh_if_changed(notes)
+    rows = [row for row in open_rows(notes, context.agent) if not ref or row.ref == str(Ref.parse(ref))]
+    if ref and not rows:
         raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")
     if keep is None:
-        shown, more = page_of(chosen, page, limit or len(chosen))
-        return Conflicts(shown, total=len(chosen), more=more, details=[_summary(each) for each in shown])
+        on_page, more = page_of(rows, page, limit or len(rows))
+        shown = with_facts(notes, on_page)
+        return Conflicts(shown, total=len(rows), more=more, details=[_summary(each) for each in shown])
+    chosen = with_facts(notes, rows)
     keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
     if keep in ("earlier", "later", "both") and not ref:
         raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")
     if keep == "both":
         keep_both(notes, cause, chosen[0].ref)
         kept = [chosen[0].earlier.ref, chosen[0].later.ref]
-        return Conflicts(open_conflicts(notes), kept, details=[f"Kept both {kept[0]} and {kept[1]}"])
+        return Conflicts(_still_open(context), kept, details=[f"Kept both {kept[0]} and {kept[1]}"])
     winner, losers = _sides(chosen, keep)
     audit = retire(notes, cause, winner, [fact.ref for fact in losers])
     details = [
@@ -82,7 +84,11 @@ def conflicts(
         *(f"Retired {fact.ref}: {fact.text}" for fact in losers),
         f"`engine undo {audit}` takes it back",
     ]
-    return Conflicts(open_conflicts(notes), [winner], [fact.ref for fact in losers], audit, details=details)
+    return Conflicts(_still_open(context), [winner], [fact.ref for fact in losers], audit, details=details)
+
+
+def _still_open(context: Context) -> list[OpenConflict]:
+    return with_facts(context.notes, open_rows(context.notes, context.agent))
 
 
 def _sides(chosen: list[OpenConflict], keep: str) -> tuple[str, list[ListedFact]]:

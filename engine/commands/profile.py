@@ -1,5 +1,4 @@
 import time
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,7 +7,8 @@ from typing import Annotated, Literal
 from engine.context import Context
 from engine.declared import Positive, Seconds
 from engine.paging import PageNumber, page_of
-from engine.profile.entries import ProfileEntry, profile_entries
+from engine.profile.entries import ProfileEntry
+from engine.profile.kept import entries_by_subject
 from engine.profile.subjects import Subject
 from engine.profile.updating import update_profile
 from engine.registry import command
@@ -72,10 +72,13 @@ def profile(
     sync(notes)
     deadline = time.monotonic() + catch_up_secs
     run = update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
-    entries = [entry for entry in profile_entries(notes, context.agent) if subject in (None, entry.subject)]
-    totals = Counter(entry.subject.value for entry in entries)
-    by_subject = groupby(entries, lambda entry: entry.subject)
-    shown = [entry for _, own in by_subject for entry in page_of(own, page, limit or len(entries))[0]]
+    wanted = {
+        name.value: entries
+        for name, entries in entries_by_subject(notes, context.agent).items()
+        if subject in (None, name)
+    }
+    totals = {name: len(entries) for name, entries in wanted.items()}
+    shown = [each for entries in wanted.values() for each in page_of(entries, page, limit or len(entries))[0]]
     details = []
     if run.pending:
         details.append(f"{run.pending:,} messages and facts are still to be read; run this again for more.")
@@ -83,4 +86,4 @@ def profile(
         details.append("There is no embedding model, so only plain English and Chinese was understood.")
     headings = {each.value: each.heading for each in Subject}
     method: Literal["meaning", "cues"] = "meaning" if run.by_meaning else "cues"
-    return Profile(shown, headings, run.pending, method, dict(totals), details=details)
+    return Profile(shown, headings, run.pending, method, totals, details=details)

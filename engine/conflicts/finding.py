@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from itertools import combinations
 
+from engine.conflicts.listing import open_rows
 from engine.corrections.claim import Claim
 from engine.corrections.judge import Doubt, doubt, overlap
 from engine.corrections.subjects import as_parameter, load_change_probes
@@ -13,7 +14,10 @@ from engine.store.citations import cited_message
 from engine.store.conflict_models import Conflict
 from engine.store.database import Store
 from engine.store.models import Message
+from engine.store.state import read_state, write_state
 from engine.store.workspace_models import Fact
+from engine.text.edits import text_digest
+from engine.version import VERSION
 from engine.workspace.editing import REMEMBERED
 from engine.workspace.folder import Workspace
 from engine.workspace.matching import related_facts
@@ -23,6 +27,9 @@ from engine.workspace.vocabulary import CUMULATIVE
 _DUPLICATE = 0.8  # the share of two facts' keywords that both have
 _COMMON_WORD = 30  # in more facts than this, a word says nothing about which of them belong together
 _BY_MEANING = {"log_odds": 1.0, "cosine": 0.25, "latest": 200}
+_COMPARED = "conflicts_compared:{}"  # for each workspace, a digest of what was last compared
+
+_claim = lru_cache(maxsize=5_000)(Claim)  # reading the wording is most of a comparison, and few facts are new
 
 
 @dataclass(frozen=True)
@@ -42,10 +49,7 @@ class Comparison:
 class _ReadFact:
     fact: Fact
     heading: str  # the person's own heading above it, if any
-
-    @cached_property
-    def claim(self) -> Claim:
-        return Claim(self.fact.text)
+    claim: Claim
 
     @property
     def readers(self) -> tuple[str | None, str | None]:
@@ -66,7 +70,9 @@ def current_facts(workspace: Workspace, ids: Sequence[int] | None = None) -> lis
 def compare(workspace: Workspace, facts: Sequence[Fact], only: Fact | None = None) -> Comparison:
     """Compares facts in the order of `current_facts`: each with each, or `only` one with the rest."""
     headings = dict(workspace.store.query("conflicts/headings", ids=[fact.id for fact in facts]))
-    read = [_ReadFact(fact, _own_heading(fact, headings.get(fact.id, ""))) for fact in facts]
+    read = [
+        _ReadFact(fact, _own_heading(fact, headings.get(fact.id, "")), _claim(fact.text)) for fact in facts
+    ]
     changed = _pairs_by_meaning(workspace.store, facts)
     comparison = Comparison()
     for pair in sorted(changed.union(_pairs_sharing_a_word(read))):
@@ -97,16 +103,29 @@ def record_conflicts(workspace: Workspace, suspicions: Iterable[Suspicion]) -> N
 
 def refresh_conflicts(workspace: Workspace) -> Comparison:
     """Compares all current facts, records new conflicts, and drops those that an edit has ended."""
+    store, digest = workspace.store, _digest(workspace)
     comparison = compare(workspace, current_facts(workspace))
     found = {frozenset((each.earlier.id, each.later.id)) for each in comparison.suspicions}
-    store = workspace.store
     with store.writing():
-        rows = store.query("conflicts/open", workspace=workspace.name, now=store.now())
-        for conflict_id, earlier_id, later_id, reason in rows:
-            if reason != Doubt.NOMINATED and frozenset((earlier_id, later_id)) not in found:
-                Conflict.delete().where(Conflict.id == conflict_id).execute()
+        for row in open_rows(workspace):
+            if row.reason != Doubt.NOMINATED and frozenset((row.earlier_id, row.later_id)) not in found:
+                Conflict.delete().where(Conflict.id == row.id).execute()
         record_conflicts(workspace, comparison.suspicions)
+        write_state(store, _COMPARED.format(workspace.name), digest)
     return comparison
+
+
+def refresh_if_changed(workspace: Workspace) -> None:
+    """Compares the facts again only if the result could differ from last time."""
+    if _digest(workspace) != read_state(workspace.store, _COMPARED.format(workspace.name)):
+        refresh_conflicts(workspace)
+
+
+def _digest(workspace: Workspace) -> str:
+    store, name = workspace.store, workspace.name
+    with store.reading():
+        facts = store.query("conflicts/compared", workspace=name, now=store.now())
+        return text_digest(repr([VERSION, load_change_probes(store), facts]))
 
 
 def check_new_fact(workspace: Workspace, fact: Fact) -> None:

@@ -38,21 +38,23 @@ def profile_entries(workspace: Workspace, agent: str) -> list[ProfileEntry]:
         )
         for ref, subject, text, source, at in rows
     ]
-    return list(_standing(tuple(entries)))
-
-
-@lru_cache(maxsize=4)  # judging the wording takes nine tenths of the time, and the entries seldom change
-def _standing(newest_first: tuple[ProfileEntry, ...]) -> list[ProfileEntry]:
-    return sorted(_not_withdrawn(newest_first), key=lambda entry: list(Subject).index(entry.subject))
+    places = {subject: place for place, subject in enumerate(Subject)}
+    return sorted(_not_withdrawn(entries), key=lambda entry: places[entry.subject])
 
 
 def _not_withdrawn(newest_first: Iterable[ProfileEntry]) -> Iterator[ProfileEntry]:
     """Leaves out what was said in chat and then plainly withdrawn. Where that is in doubt, both stay."""
     later: dict[str, list[Claim]] = defaultdict(list)
     for entry in newest_first:
-        claim = Claim(entry.text)
-        handles = set(filter(None, [claim.wording, claim.withdrawn, claim.setting]))
+        claim, handles = _read(entry.text)
         if entry.origin == "notes" or not any(authority(claim, new) for h in handles for new in later[h]):
             yield entry
         for handle in handles:
             later[handle].append(claim)
+
+
+@lru_cache(maxsize=20_000)  # reading the wording takes nine tenths of the time, and few entries are new
+def _read(text: str) -> tuple[Claim, tuple[str, ...]]:
+    """Gives the claim, and the handles of which it must share one with a claim that withdraws it."""
+    claim = Claim(text)
+    return claim, tuple(filter(None, {claim.wording, claim.withdrawn, claim.setting}))

@@ -144,6 +144,41 @@ def test_forget_erases_what_was_previewed_and_ticked_and_no_more(page, example):
     assert "I will remember where it is." in found(example.engine, "remember")
 
 
+def preview_of_many(page, engine, word):
+    """Forty-five messages hold the word, and a reply to the first may belong with them."""
+    chat(engine, f"The {word} lives in hutch 0.", "Shall I order more straw?", session=word)
+    for number in range(1, 45):
+        chat(engine, f"The {word} lives in hutch {number}.", session=f"{word}-{number}")
+    follow(page, "Forget")
+    page.get_by_label("The words to forget").fill(word)
+    press(page, "Preview")
+    expect(page.locator("#going li")).to_have_count(20)
+
+
+def test_a_long_preview_is_paged_and_keeps_its_ticks_and_all_of_it_is_erased(page, example):
+    preview_of_many(page, example.engine, "quokka")
+    page.locator("label", has_text="more straw").click()
+    expect(page.locator("#going li")).to_have_count(21)
+    seen = set(page.locator("#going del").all_inner_texts())
+    for number in (2, 3):
+        press(page, "Next")
+        expect(page.get_by_text(f"Page {number} of 3")).to_be_visible()
+        expect(page.get_by_label("more straw")).to_be_checked()
+        seen.update(page.locator("#going del").all_inner_texts())
+    assert len(seen) == 46 and "quokka" not in page.url
+    press(page, "Erase for good")
+    expect(page.get_by_text("46 messages")).to_be_visible()
+    assert found(example.engine, "quokka") == found(example.engine, "straw") == []
+
+
+def test_a_preview_that_changes_between_its_pages_starts_again(page, example):
+    preview_of_many(page, example.engine, "numbat")
+    chat(example.engine, "The numbat got out.", session="between")
+    press(page, "Next")
+    expect(page.get_by_role("alert")).to_contain_text("has changed")
+    expect(page.get_by_text("Page 1 of 3")).to_be_visible()
+
+
 def test_a_stale_preview_erases_nothing(page, example):
     follow(page, "Forget")
     page.get_by_label("The words to forget").fill("Brompton")

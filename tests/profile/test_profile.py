@@ -144,3 +144,16 @@ def test_a_large_profile_gives_every_subject_its_share_of_the_packet(keywords_on
     keywords_only.profile()
     served = packet(keywords_only, "What do you know about me?")
     assert "I live in Leeds." in served and 5_800 < len(served) <= 6_000
+
+
+def test_it_is_judged_again_only_after_a_write_or_an_expiry(keywords_only, clock, monkeypatch):
+    chat(keywords_only, "I live in Leeds.")
+    keywords_only.remember("I prefer window seats", priority="P2")
+    assert texts(keywords_only) == ["I live in Leeds.", "I prefer window seats"]
+    clock.advance(days=40)
+    assert texts(keywords_only) == ["I live in Leeds."]
+    with monkeypatch.context() as patched:
+        patched.delattr("engine.profile.kept.profile_entries")
+        assert texts(keywords_only) == ["I live in Leeds."]
+    assert run("forget", "m1", "--yes").returncode == 0  # in another process
+    assert texts(keywords_only) == []

@@ -134,3 +134,23 @@ def test_only_this_agents_messages_can_be_corrected(engine):
     with pytest.raises(NotFound, match="no message m1"):
         engine.remember("The dentist is on Friday.", replaces="m1")
     assert current_facts(engine) == []
+
+
+def test_unchanged_facts_are_not_compared_again_but_a_hand_edit_is(engine, moved, workspace, monkeypatch):
+    assert engine.conflicts().total == 1
+    with monkeypatch.context() as patched:
+        patched.delattr("engine.conflicts.finding.compare")
+        chat(engine, "Good morning.")
+        assert engine.conflicts().total == 1
+    with (workspace / "MEMORY.md").open("a") as memory:
+        memory.write("- [P0] I live in York\n")
+    first, second = (engine.conflicts(limit=2, page=page) for page in (1, 2))
+    assert (first.total, first.more, second.more) == (3, True, False)
+    assert [each.ref for each in first.conflicts + second.conflicts] == ["c1", "c2", "c3"]
+
+
+def test_another_agents_private_facts_are_not_listed_as_a_conflict(engine, workspace):
+    work = engine.as_caller(agent="work", workspace=workspace)
+    for text in (LEEDS, BRISTOL):
+        work.remember(text, scope="private")
+    assert (work.conflicts().total, engine.conflicts().total) == (1, 0)
