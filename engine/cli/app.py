@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, cast, get_origin
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from engine.cli import streams
 from engine.cli.help import OVERVIEW, every_command
@@ -24,6 +24,7 @@ from engine.warm.forward import invoke_warm
 
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 QueryWords = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="The same as --query.")]
+CommandWords = Annotated[list[str] | None, typer.Argument(metavar="COMMAND", help="The one to explain.")]
 _NEED_NO_COMMAND = {"serve", "help", "--help", "--version", "-V"}
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
@@ -33,7 +34,25 @@ class _Program(TyperGroup):
         formatter.write(OVERVIEW)
 
 
-def help(context: typer.Context, command: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+class _Command(TyperCommand):
+    """Names an argument as a manual does. Typer would add braces and its Python type."""
+
+    def collect_usage_pieces(self, context: Any) -> list[str]:
+        return [piece.replace("{", "").replace("}", "") for piece in super().collect_usage_pieces(context)]
+
+    def format_options(self, context: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"argument": [], "option": []}
+        for parameter in self.get_params(context):
+            if record := parameter.get_help_record(context):
+                kind, (name, text) = parameter.param_type_name, record
+                sections[kind].append((name.split()[0] if kind == "argument" else name, text))
+        for kind, records in sections.items():
+            if records:
+                with formatter.section(f"{kind.title()}s"):
+                    formatter.write_dl(records)
+
+
+def help(context: typer.Context, command: CommandWords = None) -> None:
     """List every command, or explain one."""
     if command:
         build_app(command)([*command, "--help"], prog_name=context.find_root().info_name)
@@ -68,11 +87,12 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
         examples = "\n".join(f"  engine {example}" for example in command.examples)
         families.get(family, app).command(
             name,
+            cls=_Command,
             help=command.help,
             epilog=examples and f"\b\nExamples:\n{examples}",  # \b keeps the lines as they are
         )(_callback(command))
     for stream in (streams.serve, streams.mcp, streams.hook, help):
-        app.command()(stream)
+        app.command(cls=_Command)(stream)
     return app
 
 

@@ -37,13 +37,16 @@ def mcp(
     context: typer.Context,
     client: Annotated[
         Literal["claude-code", "codex"] | None,
-        typer.Option(help="Act within the current folder's project, as that client's hooks do."),
+        typer.Option(
+            metavar="claude-code|codex",
+            help="Act within the current folder's project, as that client's hooks do.",
+        ),
     ] = None,
 ) -> None:
     """Serve the agent's memory tools to Codex, Claude Code or any other MCP client, on stdio."""
     serve_mcp(client, context.obj.agent, context.obj.workspace)
 
 
-def hook(client: Annotated[str, typer.Argument(help="claude-code or codex.")]) -> None:
+def hook(client: Annotated[str, typer.Argument(metavar="CLIENT", help="claude-code or codex.")]) -> None:
     """Take a coding client's event on stdin, and print its packet. `connect` has the client run this."""
     run_hook(client)

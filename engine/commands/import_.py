@@ -5,6 +5,7 @@ from engine.commands import DryRun
 from engine.context import Context
 from engine.history.importing import HistoryImported, import_history
 from engine.registry import command
+from engine.wording import counted
 
 
 @command(
@@ -23,12 +24,17 @@ def import_(
 ) -> HistoryImported:
     """Bring in past chats from ChatGPT, Claude.ai, Claude Code, Codex or lossless-claw."""
     result = import_history(context, path.expanduser().resolve(), dry_run=dry_run)
-    result.details += [f"{source}: {count:,} conversations" for source, count in result.conversations.items()]
-    result.details += [f"left out, {reason}: {count:,}" for reason, count in result.left_out.items()]
+    result.details += [
+        f"{source}: {counted(n, 'conversation')}" for source, n in result.conversations.items()
+    ]
+    result.details += [f"Left out {counted(n, 'conversation')}: {why}" for why, n in result.left_out.items()]
+    result.details += [
+        f"Left out {counted(n, 'message')} of the unknown role {role!r}"
+        for role, n in result.unknown_roles.items()
+    ]
+    known = f"; {result.duplicates:,} there already" if result.duplicates else ""
     done = "Would record" if dry_run else "Recorded"
-    result.details.append(
-        f"{done} {result.recorded:,} new messages; {result.duplicates:,} were there already."
-    )
+    result.details.append(f"{done} {counted(result.recorded, 'new message')}{known}.")
     if result.ref:
         result.details.append(f"This is import {result.ref}. `engine forget {result.ref}` erases all of it.")
     return result

@@ -16,6 +16,9 @@ class Projected(Result):
     collection: str
     passages: int
 
+    def show(self) -> list[str]:
+        return [f"Passages of session {self.session_id} in {self.collection}: {self.passages:,}."]
+
 
 @command("Sessions", "project --source chat.jsonl --lane library", ordered=True)
 def project(

@@ -72,9 +72,7 @@ def _newest_leaf(tree: _Tree) -> str | None:
 
 def _is_shown(message: _ExportedMessage) -> bool:
     is_hidden = message.weight == 0 or (message.metadata or {}).get("is_visually_hidden_from_conversation")
-    return (
-        message.author.role in ("user", "assistant") and message.recipient in (None, "all") and not is_hidden
-    )
+    return message.recipient in (None, "all") and not is_hidden
 
 
 def _text(message: _ExportedMessage) -> str:

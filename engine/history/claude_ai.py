@@ -7,7 +7,7 @@ import msgspec
 from engine.history.past_chat import PastChat, Said, branch_to, client_chat, texts_in
 from engine.sessions.message import parse_time
 
-_ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
+_ROLES = {"human": "user"}
 
 
 class _ChatMessage(msgspec.Struct):
@@ -30,9 +30,13 @@ def read_claude_ai(agent: str, item: dict[str, Any]) -> PastChat:
     conversation = msgspec.convert(item, _Conversation)
     said = [
         # The flat text repeats every block, Claude's own notes to itself included.
-        Said(_ROLES[each.sender], "\n".join(texts_in(each.content or each.text)), each.created_at, each.uuid)
+        Said(
+            _ROLES.get(each.sender, each.sender),
+            "\n".join(texts_in(each.content or each.text)),
+            each.created_at,
+            each.uuid,
+        )
         for each in _shown(conversation)
-        if each.sender in _ROLES
     ]
     return client_chat(agent, "claude-ai", conversation.uuid, said, began=conversation.created_at)
 

@@ -9,6 +9,7 @@ from engine.sessions.clients import is_machine_made
 
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
 _NOTICES = ("<ide_", "[Request interrupted by user")  # the client's own text, in a user's row
+_REPEATS = ("api-request-blob",)  # types of row that hold earlier messages again
 _MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 
 
@@ -20,6 +21,7 @@ def read_claude_code(agent: str, rows: Iterable[dict[str, Any]]) -> PastChat:
     parents: dict[str, str | None] = {}
     turns: dict[str, list[Said]] = {}  # by the row of the prompt
     turn: list[Said] = []
+    strangers: list[Said] = []  # rows of a type that is new to us, with a message in them
     session, cwd, previous, reply_id = "", None, None, None
     for row in filter(is_claude_code_row, rows):
         session, cwd = str(row["sessionId"]), cwd or row.get("cwd")
@@ -42,9 +44,11 @@ def read_claude_code(agent: str, rows: Iterable[dict[str, Any]]) -> PastChat:
                 )  # a reply has a row for each block
             case "assistant", text if turn:
                 turn.append(Said("assistant", text, row.get("timestamp"), turn[0].turn_id))
+            case kind, text if kind not in ("assistant", *_REPEATS):
+                strangers.append(Said(str(kind), text, None, id))
         reply_id = row["message"].get("id")
     said = [each for id in branch_to(previous or "", parents) for each in turns.get(id, ())]
-    chat = client_chat(agent, "claude-code", session, said, cwd=cwd)
+    chat = client_chat(agent, "claude-code", session, said + strangers, cwd=cwd)
     return chat if parents else replace(chat, left_out="a subagent's")
 
 

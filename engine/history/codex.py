@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from engine.history.past_chat import PastChat, Said, client_chat, texts_in
+from engine.history.past_chat import SPEAKING_ROLES, PastChat, Said, client_chat, texts_in
 from engine.sessions.clients import is_machine_made
 
 _ROLES = {
@@ -46,12 +46,13 @@ def read_codex(agent: str, rows: Iterable[dict[str, Any]]) -> PastChat:
                 _add(events, Said(_ROLES[kind], "\n".join(texts_in(content)), at, id))
             case {"type": str(kind), "message": str(text)} if kind in _ROLES:
                 _add(events, Said(_ROLES[kind], text, at, id))
-            case {"type": "message", "role": "user" | "assistant" as role, "content": content}:
+            case {"type": "message", "role": str(role), "content": content}:
                 _add(model_items, Said(role, "\n".join(texts_in(content)), at, id))
             case {"type": "thread_rolled_back", "num_turns": int(count)} if count > 0:
                 prompts = [position for position, each in enumerate(events) if each.role == "user"]
                 del events[prompts[-count:][0] if prompts else 0 :]
-    said = events or model_items
+    strangers = [each for each in model_items if each.role not in SPEAKING_ROLES]
+    said = events + strangers if events else model_items
     chat = client_chat(
         agent, "codex", header.get("id"), said, began=header.get("timestamp"), cwd=header.get("cwd")
     )

@@ -60,7 +60,7 @@ class HistoryReader:
             yield from self._in_database(file)
         elif head.startswith(b"["):
             yield from self._in_export(file)
-        elif (head.startswith(b"{") or file.name.endswith(".zst")) and (format := transcript_format(file)):
+        elif _may_be_lines(file, head) and (format := transcript_format(file)):
             yield from self._in_transcript(file, format)
 
     def _in_export(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
@@ -108,6 +108,11 @@ class HistoryReader:
 def head_of(file: SourceFile) -> bytes:
     with file.open() as stream:
         return stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+
+
+def _may_be_lines(file: SourceFile, head: bytes) -> bool:
+    """The name counts too, since the first line may be the damaged one."""
+    return head.startswith(b"{") or file.name.endswith((".jsonl", ".zst"))
 
 
 def transcript_format(file: SourceFile) -> HistoryFormat | None:

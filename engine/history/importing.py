@@ -24,9 +24,11 @@ from engine.store import audit
 from engine.store.import_models import Import, ImportedRun
 from engine.store.models import Message
 from engine.text.edits import text_digest
+from engine.text.unicode import storable
 
 _MESSAGES_PER_TRANSACTION = 200
 _MOST_ISSUES = 20
+_ROLE_CHARS = 40
 _UNREADABLE = (InputError, OSError, EOFError, apsw.Error, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
 
 
@@ -37,6 +39,7 @@ class HistoryImported(Result):
     left_out: dict[str, int] = field(default_factory=dict)  # conversations, by the reason
     recorded: int = 0  # new messages; in a dry run, those that would be
     duplicates: int = 0
+    unknown_roles: dict[str, int] = field(default_factory=dict)  # messages left out, by their role
 
 
 def import_history(context: Context, path: Path, *, dry_run: bool) -> HistoryImported:
@@ -62,6 +65,7 @@ class _ImportRun:
         self.cause = context.cause("import")
         self.found: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
+        self.unknown_roles: Counter[str] = Counter()
         self.problems: list[str] = []
         self.recorded = self.duplicates = 0
         with self.store.reading():
@@ -69,6 +73,7 @@ class _ImportRun:
 
     def take(self, format: str, chat: PastChat) -> None:
         self.found[format] += 1
+        self.unknown_roles.update(storable(role[:_ROLE_CHARS]) for role in chat.unknown_roles)
         if chat.left_out or self.context.leaves_out(chat.key):
             self.left_out[chat.left_out or "not to be recorded, by your settings"] += 1
             return
@@ -116,7 +121,13 @@ class _ImportRun:
         more = len(self.problems) - _MOST_ISSUES
         issues = self.problems[:_MOST_ISSUES] + [f"and {more:,} more"] * (more > 0)
         return HistoryImported(
-            ref, dict(self.found), dict(self.left_out), self.recorded, self.duplicates, issues=issues
+            ref,
+            dict(self.found),
+            dict(self.left_out),
+            self.recorded,
+            self.duplicates,
+            dict(self.unknown_roles.most_common(_MOST_ISSUES)),
+            issues=issues,
         )
 
 

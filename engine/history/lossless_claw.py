@@ -12,7 +12,7 @@ import apsw
 from engine.access import MAIN_SESSION, SessionKey
 from engine.errors import InputError
 from engine.history.openclaw import BUSY_TIMEOUT_MS, GROUP_MARKS
-from engine.history.past_chat import PastChat
+from engine.history.past_chat import SPEAKING_ROLES, PastChat, unknown_among
 from engine.sessions.copies import held_by
 from engine.sessions.message import parse_time
 from engine.sessions.record import find_session
@@ -22,7 +22,7 @@ from engine.text.noise import strip_noise
 from engine.text.redact import redact
 
 _CONVERSATIONS = "SELECT * FROM conversations ORDER BY conversation_id"
-_MESSAGES = "SELECT * FROM messages WHERE conversation_id = ? AND role IN ('user', 'assistant') ORDER BY seq"
+_MESSAGES = "SELECT * FROM messages WHERE conversation_id = ? AND role IS NOT 'tool' ORDER BY seq"
 _STUBS = ("[LCM File:", "[LCM Tool Output:")
 _ROUNDING_MS = 1_000
 
@@ -37,8 +37,8 @@ def is_lossless_claw(database: Path) -> bool:
 def read_lossless_claw(store: Store, agent: str, database: Path) -> Iterator[PastChat]:
     with closing(_open(database)) as connection:
         for conversation in _rows(connection, _CONVERSATIONS):
-            rows = _rows(connection, _MESSAGES, conversation["conversation_id"])
-            messages = [_message(conversation, row) for row in rows if _text(row)]
+            rows = list(filter(_text, _rows(connection, _MESSAGES, conversation["conversation_id"])))
+            messages = [_message(conversation, row) for row in rows if row["role"] in SPEAKING_ROLES]
             name = str(conversation["session_id"])
             with store.reading():
                 key = SessionKey.parse(
@@ -47,7 +47,8 @@ def read_lossless_claw(store: Store, agent: str, database: Path) -> Iterator[Pas
                 known = find_session(key.agent, name)
                 new = _not_recorded(known, messages) if known else messages
             is_deleted = conversation.get("archive_cause") == "session-deleted"
-            yield PastChat(name, key, new, left_out="deleted in OpenClaw" if is_deleted else "")
+            unknown = unknown_among(str(row["role"]) for row in rows)
+            yield PastChat(name, key, new, "deleted in OpenClaw" if is_deleted else "", unknown)
 
 
 def _open(database: Path) -> apsw.Connection:

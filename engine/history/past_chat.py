@@ -11,9 +11,12 @@ from engine.text.unicode import storable
 
 Node = TypeVar("Node")
 
+SPEAKING_ROLES = ("user", "assistant")
+MACHINE_ROLES = ("system", "developer", "tool")  # known, and left out without a word
+
 
 class Said(NamedTuple):
-    role: str  # user or assistant
+    role: str  # user or assistant; any other is left out, and reported
     text: str
     at: object  # as the export gives it, or None
     turn_id: str  # with the role and the text, its identity
@@ -26,13 +29,15 @@ class PastChat:
     key: SessionKey
     messages: list[dict[str, Any]] = field(default_factory=list)
     left_out: str = ""  # why none of it is to be imported
+    unknown_roles: list[str] = field(default_factory=list)  # one for each message left out for its role
 
 
 def client_chat(
     agent: str, client: str, id: object, said: Iterable[Said], *, began: object = None, cwd: str | None = None
 ) -> PastChat:
     """Keep the order given. A message without a time, or dated before the last, takes the last one's."""
-    spoken = [each for each in said if each.text.strip()]
+    worded = [each for each in said if each.text.strip()]
+    spoken = [each for each in worded if each.role in SPEAKING_ROLES]
     times = [parse_time(each.at) for each in spoken]
     latest = next(filter(None, [*times[:1], parse_time(began), *times]), None)
     messages = []
@@ -41,7 +46,12 @@ def client_chat(
         messages.append(
             client_message(each.role, each.text, latest, each.turn_id, by_machine=each.by_machine)
         )
-    return PastChat(storable(str(id)), client_key(agent, client, cwd), messages)
+    key, unknown = client_key(agent, client, cwd), unknown_among(each.role for each in worded)
+    return PastChat(storable(str(id)), key, messages, "" if messages else "no text to read", unknown)
+
+
+def unknown_among(roles: Iterable[str]) -> list[str]:
+    return [role for role in roles if role not in SPEAKING_ROLES + MACHINE_ROLES]
 
 
 def branch_to(leaf: Node, parents: Mapping[Node, Node | None]) -> list[Node]:

@@ -62,4 +62,10 @@ class TurnPlan(Result):
         )
 
     def show(self) -> list[str]:
-        return [*filter(None, [self.summary, self.packet]), *self.details]
+        done = self.compaction
+        if not self.ref and done == CompactionReport():  # no turn was prepared
+            return ["Memory is up to date."]
+        lines = [*filter(None, [self.summary]), self.packet or "No packet: nothing in memory bears on this."]
+        if done.compacted:
+            lines.append(f"\nCompacted from {done.tokens_before:,} tokens to {done.tokens_after:,}.")
+        return lines

@@ -8,6 +8,7 @@ from typing import Any
 from flask import current_app, request, url_for
 
 from engine.text.terms import UNSPACED, terms
+from engine.wording import counted
 
 _WORD = re.compile(rf"([{UNSPACED}]|[^\W_{UNSPACED}]+)")
 
@@ -23,10 +24,6 @@ def moment(value: datetime | str) -> str:
     when = datetime.fromisoformat(value) if isinstance(value, str) else value
     local = when.astimezone(current_app.config["CONTEXT"].settings.zone)
     return f"{day(local)}, {local:%H:%M}"
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
 
 
 def marked(text: str, searched: list[str]) -> Iterator[tuple[str, bool]]:

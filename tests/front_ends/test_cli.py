@@ -4,7 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
+from engine.cli.app import build_app
 from engine.registry import all_commands
 from engine.version import VERSION
 from tests.support import chat, report, run
@@ -62,6 +64,15 @@ def test_help_fits_a_screen_and_the_rest_is_one_step_away():
     assert "--dry-run" in explained and "bool" not in explained.lower()
 
 
+def test_no_help_shows_a_python_type():
+    app, names = build_app(), [command.name for command in all_commands() if command.only != "rpc"]
+    for name in [*names, "help", "hook", "mcp", "serve"]:
+        explained = CliRunner().invoke(app, [*name.split(), "--help"]).output
+        assert "Options:" in explained and not re.search(r"<(str|list|bool|int|path)|\{[A-Z]", explained), (
+            name
+        )
+
+
 def test_a_query_may_be_given_as_plain_words(engine):
     chat(engine, "My cat is called Miso.")
     assert "Miso" in run("recall", "my", "cat").stdout
@@ -72,6 +83,10 @@ def test_a_query_may_be_given_as_plain_words(engine):
 def test_a_terminal_gets_words_and_json_the_details(engine):
     for command in (["rebuild"], ["embed", "--dry-run"], ["distill"], ["distill", "--mode", "syns"]):
         assert not re.search(r"\w=\w", run(*command).stdout)
+    chat(engine, "My cat is called Miso.")
+    for command in (["project"], ["context-engine"], ["context-engine", "--sync-only"]):
+        assert re.fullmatch(r"[^=]+\n", run(*command).stdout)
+    assert "context_engine.packet_ref=none" in report("context-engine")["details"]
     assert "rebuild.files=0" in report("rebuild")["details"]
 
 

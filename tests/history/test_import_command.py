@@ -8,6 +8,8 @@ from engine.errors import InputError, NotFound, TooLarge
 from engine.history import importing
 from tests.history.exports import (
     chatgpt,
+    claude_code_row,
+    claude_message,
     codex_item,
     codex_row,
     lossless_claw,
@@ -131,3 +133,40 @@ def test_record_reads_carriage_returns_and_names_a_lone_line_that_is_not_json(en
 
     file.write_text("Dear diary")
     assert "not JSON" in engine.record(file).issues[0]
+
+
+def test_an_unknown_role_is_reported_in_every_format_and_the_rest_comes_in(engine, tmp_path):
+    folder, tree = tmp_path / "all", chatgpt("c1", "One", "Aside", "Prompt of the system")
+    for id, role in [("c1-2", "critic"), ("c1-3", "system")]:
+        tree["mapping"][id]["message"]["author"]["role"] = role
+    linear = [claude_message("1", "human", "Two", 1), claude_message("2", "narrator", "Aside", 2)]
+    saved(folder / "conversations.json", [tree, {"uuid": "c2", "chat_messages": linear}])
+    rows = [claude_code_row(1, None, "user", "Three"), claude_code_row(2, 1, "teammate", "Aside")]
+    saved_lines(folder / "a.jsonl", rows)
+    items = [
+        codex_row("response_item", type="message", role=role, content="Aside")
+        for role in ("judge", "developer")
+    ]
+    saved_lines(
+        folder / "b.jsonl",
+        [codex_row("session_meta", id="x"), codex_item("t", "UserMessage", "Four"), *items],
+    )
+    lossless_claw(folder / "lcm.db", [("s", None, None, [("user", "Five", None), ("critic", "Aside", None)])])
+
+    result = engine.import_(folder)
+    assert result.unknown_roles == {"critic": 2, "narrator": 1, "teammate": 1, "judge": 1}
+    assert "Left out 1 message of the unknown role 'judge'" in result.details
+    assert {text for _, text in said(engine)} == {"One", "Two", "Three", "Four", "Five"}
+
+
+def test_a_conversation_with_no_readable_text_is_counted(engine, tmp_path):
+    unread = claude_message("1", "human", "Hello", 1, content=[{"type": "prose", "text": "Hello"}])
+    file = saved(tmp_path / "conversations.json", [{"uuid": "c", "chat_messages": [unread]}])
+    assert engine.import_(file).left_out == {"no text to read": 1}
+
+
+def test_a_transcript_whose_first_line_is_damaged_is_still_read(engine, tmp_path):
+    file = saved_lines(tmp_path / "sessions" / "a.jsonl", [claude_code_row(1, None, "user", "Use pnpm")])
+    file.write_text('of a row"}\n' + file.read_text())
+    result = engine.import_(file.parent)
+    assert result.recorded == 1 and "line 1 is not JSON" in result.issues[0]
