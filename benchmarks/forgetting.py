@@ -24,8 +24,8 @@ from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.forget.corpus import Corpus
 from engine.forget.plan import make_plan
-from engine.forget.provenance import refs_in
 from engine.forget.target import ForgetRequest
+from engine.refs import mentioned_in
 from engine.store.models import ServedPacket
 
 LABELS = [
@@ -127,7 +127,7 @@ def damages(chat: Conversation) -> Iterator[Damage]:
     prompts = [number for number, row in enumerate(chat.messages, 1) if row["role"] == "user"]
     with replayed(chat) as replay, replay.engine.store.reading():
         corpus = Corpus.read(replay.engine.context.notes, "main")  # once, since a plan changes nothing
-        carried = {ref for packet in ServedPacket.select() for ref in refs_in(packet)}
+        carried = {ref for packet in ServedPacket.select() for ref in mentioned_in(packet.refs)}
         for prompt, next_prompt in pairwise([*prompts, len(chat.messages) + 1]):
             plan = make_plan(corpus, ForgetRequest(f"m{prompt}"), near=lambda _text: [])
             touched = {erasure.item.id: erasure for erasure in plan.erasures}

@@ -20,6 +20,7 @@ class RefKind(StrEnum):
 # A ref as a packet's line opens with it.
 CITED = r"\[(?:[mfs]\d++|d\d++(?::\d++)?)\]"
 
+_MENTION = re.compile(r"\b[mfsd]\d++\b")
 _REF = re.compile(r"([mfsaci])([0-9]{1,18})|(d)([0-9]{1,18})(?::([0-9]{1,9}))?|([pt])([0-9a-f]+)")
 
 
@@ -38,6 +39,17 @@ class Ref(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.kind}{self.key}" + (f":{self.line}" if self.line else "")
+
+
+def mentioned_in(text: str) -> list[str]:
+    """Lists the messages, facts, summaries and documents that a text names, as in m12#3f and d5:12."""
+    return _MENTION.findall(text)
+
+
+def quoted_by(line: str) -> str | None:
+    """Gives what a line of a packet quotes, in the form of `mentioned_in`."""
+    opening = re.match(f"- {CITED}", line)
+    return mentioned_in(opening[0])[0] if opening else None
 
 
 def id_in(text: str, kind: RefKind) -> int | None:

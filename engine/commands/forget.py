@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -9,7 +11,6 @@ from engine.compat.moon_layout import remove_layout
 from engine.context import Context
 from engine.errors import EngineError, InputError, StoreError
 from engine.folders.attached import sync_folders
-from engine.forget.attached import matches_in_folders
 from engine.forget.corpus import Corpus
 from engine.forget.cutting import tombstone_of
 from engine.forget.erase import empty_wal, erase
@@ -19,6 +20,7 @@ from engine.forget.meaning import near_in_meaning
 from engine.forget.outcome import Forgotten
 from engine.forget.plan import ForgetPlan, make_plan
 from engine.forget.previews import clear_previews, previewed, save_preview
+from engine.forget.reach import held_out_of_reach
 from engine.forget.reporting import erased_outcome, previewed_outcome
 from engine.forget.target import ForgetRequest
 from engine.refs import Ref
@@ -26,6 +28,8 @@ from engine.registry import command
 from engine.spool import deliver_spool
 from engine.store.rotation import clear_rotating
 from engine.workspace.sync import sync
+
+_UNLOCKED_ATTEMPTS = 2
 
 
 @command(
@@ -70,34 +74,50 @@ def forget(
     return outcome
 
 
-def _plan(context: Context, request: ForgetRequest) -> tuple[Corpus, ForgetPlan]:
-    corpus = Corpus.read(context.notes, context.agent)
-    return corpus, make_plan(corpus, request, partial(near_in_meaning, context))
+def _plan(context: Context, request: ForgetRequest) -> tuple[Corpus, ForgetPlan, list[str]]:
+    """Also names the places that hold the words and are not edited."""
+    with context.store.reading():
+        corpus = Corpus.read(context.notes, context.agent)
+        plan = make_plan(corpus, request, partial(near_in_meaning, context))
+        return corpus, plan, held_out_of_reach(corpus, plan)
 
 
 def _preview(context: Context, request: ForgetRequest) -> Forgotten:
     with context.store.reading():
-        corpus, plan = _plan(context, request)
+        corpus, plan, elsewhere = _plan(context, request)
         outcome = previewed_outcome(corpus, plan)
-        outcome.out_of_reach += matches_in_folders(context.store, corpus.agents, plan.holds)
+    outcome.out_of_reach += elsewhere
     if outcome.excerpts or not request.query:  # a query that found nothing is in no file yet, and stays so
         save_preview(context.settings.home, outcome.token, request)
     return outcome
+
+
+@contextmanager
+def _locked_plan(context: Context, request: ForgetRequest) -> Iterator[tuple[Corpus, ForgetPlan, list[str]]]:
+    """Holds the write lock, with a plan that is up to date. Planning reads everything, so it comes first."""
+    for _ in range(_UNLOCKED_ATTEMPTS):
+        corpus, plan, elsewhere = _plan(context, request)
+        with context.store.writing():
+            if not plan.is_outdated(corpus):
+                yield corpus, plan, elsewhere
+                return
+    with context.store.writing():  # a chat that keeps on about it must not put the forget off for ever
+        yield _plan(context, request)
 
 
 def _erase(context: Context, request: ForgetRequest, token: str | None, actor: str) -> Forgotten:
     store, home, entry = context.store, context.settings.home, None
     ref = Ref.parse(request.ref or "")
     try:
-        with store.writing():
-            corpus, plan = _plan(context, request)
+        with _locked_plan(context, request) as (corpus, plan, elsewhere):
             if token and token != plan.token:
                 raise InputError(
                     "memory has changed since that preview, so nothing was erased; preview it again"
                 )
-            tombstone = tombstone_of(corpus, plan, actor, str(ref) if ref else None)
-            outcome = erased_outcome(corpus, plan, tombstone)
-            outcome.out_of_reach += matches_in_folders(store, corpus.agents, plan.holds)
+            traces = plan.traces(corpus)
+            tombstone = tombstone_of(corpus, plan, traces, actor, str(ref) if ref else None)
+            outcome = erased_outcome(corpus, plan, traces, tombstone)
+            outcome.out_of_reach += elsewhere
             clear_previews(home)  # these two can be made again, so they need no journal
             if remove_layout(home):
                 outcome.out_of_reach.append(f"Moon's own files in {home}, such as raw/")

@@ -10,14 +10,14 @@ from engine.forget.messages import read_turns
 from engine.forget.notes import NoteFile, read_files
 from engine.store.citations import cited_message
 from engine.store.database import Store
-from engine.store.models import Agent, Session
+from engine.store.models import Agent, Message, Session
 from engine.text.terms import terms
 from engine.workspace.folder import Workspace
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Use it inside one transaction, on a workspace that has just been imported."""
+    """Read it in one transaction, from a workspace that has just been imported."""
 
     workspace: Workspace
     agent: str
@@ -25,6 +25,8 @@ class Corpus:
     chats: dict[tuple[str, str], list[StoredTurn]]  # by agent and session name
     files: dict[str, NoteFile]
     unreadable: list[str]
+    last_message_id: int
+    revision: str  # of the stored files and the audit trail
 
     @classmethod
     def read(cls, workspace: Workspace, agent: str) -> "Corpus":
@@ -32,15 +34,32 @@ class Corpus:
         sessions = Session.select().where(Session.agent.in_(agents)).order_by(Session.id)
         chats = {(each.agent, each.name): read_turns(workspace.store, each, agent) for each in sessions}
         files, unreadable = read_files(workspace, agent)
-        return cls(workspace, agent, agents, chats, {file.path: file for file in files}, unreadable)
+        [state] = workspace.store.query("forget/state", workspace=workspace.name)
+        return cls(workspace, agent, agents, chats, {file.path: file for file in files}, unreadable, *state)
+
+    def has_been_edited(self) -> bool:
+        """Tell whether the Markdown has changed since it was read, or another forget has run."""
+        [(_, revision)] = self.store.query("forget/state", workspace=self.workspace.name)
+        return bool(revision != self.revision)
+
+    def later_messages(self) -> Iterator[MessageItem]:
+        """Yield what has been recorded since it was read."""
+        later = Message.select(Message.session_id).where(Message.id > self.last_message_id)
+        for session in Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later)):
+            for turn in read_turns(self.store, session, self.agent, after=self.last_message_id):
+                yield from turn.messages
 
     @property
     def store(self) -> Store:
         return self.workspace.store
 
     @cached_property
+    def turns(self) -> list[StoredTurn]:
+        return [turn for turns in self.chats.values() for turn in turns]
+
+    @cached_property
     def turn_of(self) -> dict[MessageItem, StoredTurn]:
-        return {message: turn for turns in self.chats.values() for turn in turns for message in turn.messages}
+        return {message: turn for turn in self.turns for message in turn.messages}
 
     @cached_property
     def messages(self) -> dict[int, MessageItem]:

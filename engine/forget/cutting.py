@@ -8,6 +8,7 @@ from engine.forget.items import Item, MessageItem, NoteItem
 from engine.forget.notes import NoteFile
 from engine.forget.plan import ForgetPlan
 from engine.forget.tombstone import FileCuts, LinesCut, Tombstone
+from engine.forget.traces import Traces
 from engine.sessions.blanking import MessageCut, message_digest
 from engine.store.models import Message, ServedPacket, Session
 from engine.text.edits import Edit, deletion, text_digest
@@ -16,13 +17,13 @@ from engine.workspace.blocks import BlockKind
 PLACEHOLDER = "[forgotten]"  # holds the place of a heading, a parent item or a table's cell
 
 
-def tombstone_of(corpus: Corpus, plan: ForgetPlan, actor: str, ref: str | None) -> Tombstone:
+def tombstone_of(corpus: Corpus, plan: ForgetPlan, traces: Traces, actor: str, ref: str | None) -> Tombstone:
     erased = {erasure.item: erasure for erasure in plan.erasures}
     paths = {item.path for item in erased if isinstance(item, NoteItem)} | plan.target.files
     kept = {
         note.fact.fingerprint for note in corpus.facts.values() if note.fact and not _is_gone(note, erased)
     }
-    sessions = {row.session_id: Session.get_by_id(row.session_id) for row in plan.traces.summaries}
+    sessions = {row.session_id: Session.get_by_id(row.session_id) for row in traces.summaries}
     oldest_packet = ServedPacket.select(ServedPacket.at).order_by(ServedPacket.id).first()
     return Tombstone(
         token=plan.token,
@@ -37,22 +38,20 @@ def tombstone_of(corpus: Corpus, plan: ForgetPlan, actor: str, ref: str | None) 
             text_digest(path): FileCuts(_lines_cuts(corpus.files[path], erased), path in plan.target.files)
             for path in sorted(paths)
         },
-        facts=[fact.fingerprint for fact in plan.traces.facts],
+        facts=[fact.fingerprint for fact in traces.facts],
         whole_facts=[
-            fact.fingerprint
-            for fact in plan.traces.facts
-            if fact.document_id and fact.fingerprint not in kept
+            fact.fingerprint for fact in traces.facts if fact.document_id and fact.fingerprint not in kept
         ],
         chats=sorted(
             {
                 (sessions[row.session_id].agent, sessions[row.session_id].name, row.reset_at)
-                for row in plan.traces.summaries
+                for row in traces.summaries
             }
         ),
-        trimmed=plan.traces.trimmed,
-        packets=plan.traces.packets,
+        trimmed=traces.trimmed,
+        packets=traces.packets,
         packets_since=oldest_packet.at if oldest_packet else corpus.store.now(),
-        changes=[(row.id, row.at) for row in plan.traces.changes],
+        changes=[(row.id, row.at) for row in traces.changes],
     )
 
 

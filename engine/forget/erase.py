@@ -1,6 +1,7 @@
 """Carries out a tombstone, in the database and in the files."""
 
 import json
+from collections.abc import Iterable
 
 from engine.errors import StoreError
 from engine.files import remove_drafts
@@ -83,27 +84,28 @@ def _cut_files(workspace: Workspace, cause: Cause, tombstone: Tombstone) -> str 
     paths = editable_paths(workspace)
     for folder in {workspace.root, *((workspace.root / path).parent for path in paths)}:
         remove_drafts(folder)
-    holding = set(
-        workspace.store.query("forget/paths_of_facts", workspace=workspace.name, facts=tombstone.whole_facts)
-    )
+    named = _named_by(workspace, tombstone, paths)
 
     def cut(pages: Pages) -> None:
-        for path in paths:
-            if (file := tombstone.files.get(text_digest(path))) or (path,) in holding:
-                cut_page(pages[path], file, tombstone.whole_facts)
+        for path in named:
+            cut_page(pages[path], tombstone)
 
     return change(workspace, cause, cut).audit
 
 
 def _cut_stored_files(workspace: Workspace, tombstone: Tombstone) -> None:
-    holding = set(
-        workspace.store.query("forget/paths_of_facts", workspace=workspace.name, facts=tombstone.whole_facts)
+    stored = Document.select(Document.path).filter(workspace=workspace.name).scalars()
+    for path in _named_by(workspace, tombstone, stored):
+        page = Page(path, workspace.stored(path))
+        cut_page(page, tombstone)
+        import_versions(workspace, [Version(path, page.content())])
+
+
+def _named_by(workspace: Workspace, tombstone: Tombstone, paths: Iterable[str]) -> list[str]:
+    holding = workspace.store.query(
+        "forget/paths_of_facts", workspace=workspace.name, facts=tombstone.whole_facts
     )
-    for row in Document.select(Document.path).filter(workspace=workspace.name):
-        if (file := tombstone.files.get(text_digest(row.path))) or (row.path,) in holding:
-            page = Page(row.path, workspace.stored(row.path))
-            cut_page(page, file, tombstone.whole_facts)
-            import_versions(workspace, [Version(row.path, page.content())])
+    return [path for path in paths if text_digest(path) in tombstone.files or (path,) in holding]
 
 
 def _drop_file_names(workspace: Workspace, tombstone: Tombstone) -> None:

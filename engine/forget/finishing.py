@@ -15,7 +15,6 @@ from engine.settings import Settings
 from engine.store.connection import explained, open_read_only
 from engine.store.database import Store, statement
 from engine.store.rotation import clear_rotating
-from engine.text.edits import text_digest
 from engine.workspace.folder import Workspace
 from engine.workspace.identity import known_workspaces
 from engine.workspace.page import Page
@@ -59,7 +58,7 @@ def without_forgotten_lines(tombstones: Sequence[Tombstone], path: str, content:
         return content
     page = Page(path, content)
     for tombstone in tombstones:
-        cut_page(page, tombstone.files.get(text_digest(path)), tombstone.whole_facts)
+        cut_page(page, tombstone)
     return page.content()
 
 

@@ -13,10 +13,10 @@ from engine.text.unicode import storable
 _AUTHORS = {"owner": Author.OWNER, "person": Author.GUEST, "assistant": Author.ASSISTANT}
 
 
-def read_turns(store: Store, session: Session, agent: str) -> list[StoredTurn]:
+def read_turns(store: Store, session: Session, agent: str, after: int = 0) -> list[StoredTurn]:
     """Read one session, leaving out what is already forgotten. `agent` is the one who forgets."""
     turns = [StoredTurn()]
-    for row in store.query("forget/session_messages", session_id=session.id):
+    for row in store.query("forget/session_messages", session_id=session.id, after=after):
         id, at, role, origin, audience, speaker, is_forgotten, tool_call_id, is_error, blocks, spoken = row
         if role == "user":
             turns.append(StoredTurn())
@@ -37,7 +37,7 @@ def read_turns(store: Store, session: Session, agent: str) -> list[StoredTurn]:
             session=session,
             speaker=speaker,
             spoken_chars=len(spoken),
-            calls=calls_in(blocks),
+            calls=calls_in(blocks) if blocks else (),
             tool_call_id=tool_call_id,
             is_error=bool(is_error),
         )

@@ -19,16 +19,19 @@ from engine.workspace.blocks import BULLET, FENCE, HEADING, Block, BlockKind, re
 from engine.workspace.entries import MARS_FIELD, Entry, read_entries
 from engine.workspace.folder import Workspace, list_files
 from engine.workspace.host_formats import blank_copies, read_snapshot
-from engine.workspace.page import Page
+from engine.workspace.page import Page, is_valid_text
 from engine.workspace.statement import TAG
 
 _LESSON_TAGS = r"(?:\[[^\[\]]*+\]){3} "
 _SPEAKER = r"\*\*(?:User|Assistant):\*\* |user: |assistant: "
-_OPENING = re.compile(f"{HEADING.pattern}|(?:{BULLET.pattern})?(?:{TAG.pattern}|{_LESSON_TAGS}|{_SPEAKER})?")
+_PREFIX = rf"{TAG.pattern}|{_LESSON_TAGS}|{_SPEAKER}|\[[ xX]\] "
+_OPENING = re.compile(f"{HEADING.pattern}|(?:> ?)*+(?:{BULLET.pattern})?(?:{_PREFIX})?")
 _COMMENT_MARKUP = re.compile(r"<!-- (?:moon |MOON_|openclaw[:-])[^>]*+>|<!--|-->")
 _CITED = re.compile(rf"\((?P<citation>{CITATION.pattern})\)\s*$")
 _SOFT_WRAP = re.compile(r"(?<=[\w,])\n(?=[ \t]*+(\w))")
-_LABEL = re.compile(r" (?:key|topic)=\S++(?=[^<>]*+>)|^\*(?:stable_fact_key|topic):.*")
+_LABEL = re.compile(
+    r" (?:key|topic)=(\S++)(?=[^<>]*+>)|^\*(?:stable_fact_key|topic):(.*)|(?<=```|~~~)([^`~].*)"
+)
 _LEFT_BY_AN_EDITOR = re.compile(r"[^.].*\.md(?:~|\.(?:bak|backup|old|orig)\b.*)", re.IGNORECASE)
 _SESSION_ID = re.compile(r"\*\*Session ID:?\*\*:?\s*+`?([^\s`]++)", re.IGNORECASE)
 
@@ -40,6 +43,7 @@ class NoteFile:
     items: list[NoteItem]
     document_id: int | None  # None for a file that is not imported, such as TOOLS.md
     session_name: str | None  # of the session that it is the host's snapshot of
+    is_valid_text: bool
 
     def under(self, item: NoteItem) -> list[NoteItem]:
         """List an item's children, a heading's section, or the rest of a table or a code block."""
@@ -90,14 +94,17 @@ def nearby_paths(workspace: Workspace) -> list[str]:
     return sorted(path for path in paths if path.isprintable() and "/.git/" not in path)
 
 
-def labels_in(item: NoteItem) -> list[Span]:
-    """Find the keys and topics in a fact's metadata, which are people's words too."""
-    return [match.span() for match in _LABEL.finditer(item.text) if not item.quote(match.span()).strip()]
+def labels_in(item: NoteItem) -> Iterator[tuple[Span, str]]:
+    """Find people's words within markup: a fact's key and topic, and a code block's title."""
+    for label in _LABEL.finditer(item.text):
+        if not item.quote(label.span()).strip():
+            yield label.span(), "".join(label.groups(""))
 
 
 class _FileReader:
     def __init__(self, workspace: Workspace, page: Page, agent: str) -> None:
         self.path, self.lines, self.agent = page.path, page.lines, agent
+        self.is_valid_text = is_valid_text(page.original or b"")
         readable = page.readable_lines()
         self.blocks = read_blocks(readable)
         entries = read_entries(page.path, readable, self.blocks)
@@ -117,7 +124,9 @@ class _FileReader:
         items = [self._item(*unit) for unit in self._units()]
         named = _SESSION_ID.search("\n".join(self.lines)) if self.is_snapshot else None
         document_id = self.document.id if self.document else None
-        return NoteFile(self.path, self.lines, items, document_id, named[1] if named else None)
+        return NoteFile(
+            self.path, self.lines, items, document_id, named[1] if named else None, self.is_valid_text
+        )
 
     def _units(self) -> Iterator[tuple[Block, BlockKind, range, int]]:
         """Yield the block, kind, lines and reach of each item."""

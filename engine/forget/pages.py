@@ -1,11 +1,11 @@
 """Makes a tombstone's cuts in a page. Lines are found by their digests, since they may have moved."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from engine.forget.scaffolding import session_blocks
-from engine.forget.tombstone import FileCuts, LinesCut
+from engine.forget.tombstone import LinesCut, Tombstone
 from engine.text.edits import edited, text_digest
 from engine.workspace.entries import read_entries
 from engine.workspace.generated import is_sealed, sealed
@@ -14,8 +14,9 @@ from engine.workspace.page import Page
 Replacements = dict[range, list[str]]
 
 
-def cut_page(page: Page, file: FileCuts | None, facts: Collection[str]) -> None:
-    """`facts` are the fingerprints of those to remove, which an older version may have in another form."""
+def cut_page(page: Page, tombstone: Tombstone) -> None:
+    """Whole facts are also sought by fingerprint, since an older version may have them in another form."""
+    file, facts = tombstone.files.get(text_digest(page.path)), tombstone.whole_facts
     was_sealed = {
         label
         for label, lines in session_blocks(page.lines)

@@ -7,7 +7,7 @@ from engine.forget import provenance
 from engine.forget.copies import copies_of
 from engine.forget.corpus import Corpus
 from engine.forget.erasure import Erasure, Related, merged
-from engine.forget.items import Author, Item, NoteItem
+from engine.forget.items import Author, Item, MessageItem, NoteItem
 from engine.forget.related import NearInMeaning, related_to
 from engine.forget.scaffolding import scaffolding_of
 from engine.forget.target import ForgetRequest, Target, find_target
@@ -19,10 +19,24 @@ from engine.forget.wording import Likeness, Wording
 class ForgetPlan:
     target: Target
     erasures: list[Erasure]
-    traces: Traces
     related: list[Related]
     token: str  # the same for as long as the erasures are
     holds: Holds  # tells whether some other text has the words
+    likeness: Likeness
+
+    def traces(self, corpus: Corpus) -> Traces:
+        """Find the engine's own records of it as they are now: every turn may add one."""
+        return traces_of(corpus, self.target, merged(self.erasures), self.holds)
+
+    def is_outdated(self, corpus: Corpus) -> bool:
+        """Tell whether anything stored since the corpus was read could belong in the plan."""
+        touched = {each.item.session.name for each in self.erasures if isinstance(each.item, MessageItem)}
+        return corpus.has_been_edited() or any(
+            message.session.name in (self.target.session, *touched)
+            or self.holds(message.text)
+            or any(self.likeness.repeated_by(message.quote(span)) for span in message.sentences)
+            for message in corpus.later_messages()
+        )
 
 
 def make_plan(corpus: Corpus, request: ForgetRequest, near: NearInMeaning) -> ForgetPlan:
@@ -52,9 +66,7 @@ def make_plan(corpus: Corpus, request: ForgetRequest, near: NearInMeaning) -> Fo
     erased = merged([*erased.values(), *scaffolding_of(corpus, erased)])
 
     related = related_to(corpus, target, erased, links, likeness, near)
-    holds = Holds(target, wordings)
-    traces = traces_of(corpus, target, erased, holds)
-    return ForgetPlan(target, list(erased.values()), traces, related, token, holds)
+    return ForgetPlan(target, list(erased.values()), related, token, Holds(target, wordings), likeness)
 
 
 def _may_appear_meanwhile(corpus: Corpus, item: Item) -> bool:

@@ -1,6 +1,5 @@
 """What certainly goes with a target: its exact copies, and what a recorded link shows was made from it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from engine.forget.erasure import Erasure
 from engine.forget.items import Author, Item, MessageItem, NoteItem, StoredTurn
 from engine.forget.target import Target, entry_erasures
 from engine.forget.wording import Likeness, Sentence, Wording
+from engine.refs import mentioned_in, quoted_by
 from engine.store.models import ServedPacket
 from engine.text.noise import strip_noise
 from engine.text.split import sentences
@@ -20,8 +20,6 @@ from engine.text.words import words
 Erased = Mapping[Item, Erasure]
 
 MOST_USES_OF_A_RARE_TERM = 10
-_PACKET_REF = re.compile(r"\b[mfsd]\d++\b")  # as in m12#3f, work:m12 and d5:12
-_QUOTED_REF = re.compile(r"- \[([mfs]\d++)\]")
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ def links_of(corpus: Corpus) -> list[FactLink]:
     texts = {note: note.entry.statement.text for note in facts if note.entry}
     links = [FactLink(message, texts[note], note) for note in facts if (message := corpus.cited_by(note))]
     by_words = {words(text): note for note, text in texts.items()}
-    for turn in (turn for turns in corpus.chats.values() for turn in turns):
+    for turn in corpus.turns:
         if turn.prompt and turn.prompt.audience == OWNER:
             links += [FactLink(turn.prompt, text, by_words.get(words(text))) for text in _saved_in(turn)]
     return [link for link in links if link.message.author is Author.OWNER and not link.message.is_foreign]
@@ -93,7 +91,7 @@ def erase_drawn(corpus: Corpus, links: Iterable[FactLink]) -> Iterator[Erasure]:
 def replies_to(corpus: Corpus, target: Target) -> Iterator[Erasure]:
     """Erase the rest of each named prompt's turn, and that same turn wherever it was stored twice."""
     named = {(prompt.at, prompt.audience, prompt.text): prompt for prompt in target.prompts}
-    for turn in (turn for turns in corpus.chats.values() for turn in turns):
+    for turn in corpus.turns:
         prompt = turn.prompt
         if (
             prompt
@@ -124,10 +122,10 @@ def repeats_of_packets(corpus: Corpus, erased: Erased, likeness: Likeness) -> It
     for packet in (
         ServedPacket.select().where(ServedPacket.agent.in_(corpus.agents)).order_by(ServedPacket.id)
     ):
-        if not refs.intersection(refs_in(packet)):
+        if not refs.intersection(mentioned_in(packet.refs)):
             continue
         lines = packet.text.split("\n")
-        others = [line for line in lines if (ref := _QUOTED_REF.match(line)) and ref[1] not in refs]
+        others = [line for line in lines if (ref := quoted_by(line)) and ref not in refs]
         known = frozenset(terms("\n".join(others)))
         # Another forget may have taken the packet's text, and then the link is all there is.
         carried = (
@@ -150,10 +148,6 @@ def cited_refs(corpus: Corpus, items: Iterable[Item]) -> set[str]:
         else item.ref
         for item in items
     }
-
-
-def refs_in(packet: ServedPacket) -> list[str]:
-    return _PACKET_REF.findall(packet.refs)
 
 
 def _turns_shown(corpus: Corpus, packet: ServedPacket) -> list[StoredTurn]:
@@ -210,13 +204,13 @@ def may_follow(sentence: Sentence, item: Item) -> bool:
 def in_previews(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iterator[Erasure]:
     """Erase what an earlier preview showed, and what was said around it that repeats the words."""
     refs = {item.ref for item in erased}
-    for turn in (turn for turns in corpus.chats.values() for turn in turns if turn.previews_a_forget):
+    for turn in (turn for turn in corpus.turns if turn.previews_a_forget):
         calls = [call for message in turn.messages for call in message.calls if call.forget_mode]
         results = [
             message for message in turn.messages if message.tool_call_id in {call.id for call in calls}
         ]
         named = {str(call.arguments.get("ref")) for call in calls}
-        shown = {ref for result in results for ref in _PACKET_REF.findall(result.text)}
+        shown = {ref for result in results for ref in mentioned_in(result.text)}
         if refs.isdisjoint({*named, *shown, *(message.ref for message in turn.messages)}):
             continue
         yield from (Erasure(result, "an earlier preview") for result in results)

@@ -7,6 +7,7 @@ from engine.forget.corpus import Corpus
 from engine.forget.erasure import Erasure, Related
 from engine.forget.items import Author, Item, MessageItem, NoteItem
 from engine.forget.provenance import MOST_USES_OF_A_RARE_TERM, Erased, FactLink
+from engine.forget.spellings import Spellings
 from engine.forget.target import NAMED, Target, earlier_values
 from engine.forget.wording import Likeness, Sentence, Wording
 from engine.text.split import sentences
@@ -17,6 +18,7 @@ from engine.workspace.blocks import BlockKind
 NearInMeaning = Callable[[str], Iterable[str]]  # from a text to the refs that say much the same
 
 _MOST_SEARCHES_BY_MEANING = 5
+_MOST_CODES_RESPELT = 5
 _VALUE_CHARS = 300  # how much of what stands beside a label is taken for its value
 _VALUE_TERMS = 4
 _MOST_TERMS_FOLLOWED = 40  # a longer text shares some rare word with everything
@@ -41,6 +43,7 @@ def related_to(
         *_in_passages(corpus, target),
         *_linked(corpus, erased, links),
         *_like_the_query(corpus, target, erased),
+        *_spelt_otherwise(corpus, target, erased),
         *_alike(corpus, erased, Likeness(_telling(target, likeness), likeness.common)),
         *_sharing_rare_terms(corpus, erased, _telling(target, likeness)),
         *_sharing_rare_terms(
@@ -149,16 +152,28 @@ def _like_the_query(corpus: Corpus, target: Target, erased: Erased) -> Iterator[
             yield Related(message, "its sender has that name", message.prose)
 
 
+def _spelt_otherwise(corpus: Corpus, target: Target, erased: Erased) -> Iterator[Related]:
+    named = (wording for wording in target.wordings if wording.is_named)
+    codes = sorted({code for wording in named for code in wording.whole.unique_codes})
+    sought = [*([target.phrase.text] if target.phrase else []), *codes[:_MOST_CODES_RESPELT]]
+    spellings = Spellings(sought)
+    for item in corpus.items if sought else ():
+        if spellings.are_in(kept := _kept(item, erased)):
+            text = next(filter(spellings.are_in, sentences(kept)), kept)
+            yield Related(item, "may hold it, written another way", text)
+
+
 def _telling(target: Target, likeness: Likeness) -> list[Sentence]:
     """Whole sessions resemble too much, so of them only the unique codes are followed."""
     return [each for each in likeness.sentences if not target.is_wholesale or each.unique_codes]
 
 
 def _alike(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iterator[Related]:
-    for item, found in corpus.holding(likeness.terms):
-        if len(found) == 1 and found <= likeness.common:
-            continue
+    holders = dict(corpus.holding(likeness.terms))
+    for item, found in holders.items():
         prompt = corpus.turn_of[item].prompt if isinstance(item, MessageItem) else None
+        if not likeness.may_be_resembled(found, holders.get(prompt, set()) if prompt else set()):
+            continue
         is_short_answer = (
             prompt and prompt is not item and len(prompt.text) + len(item.text) < 2 * _VALUE_CHARS
         )

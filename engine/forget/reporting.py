@@ -1,18 +1,15 @@
 """Turns a plan into what `forget` reports."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from engine.files import is_draft
 from engine.forget.corpus import Corpus
 from engine.forget.erasure import Erasure, Related
 from engine.forget.items import MessageItem, NoteItem
-from engine.forget.notes import nearby_paths
 from engine.forget.outcome import Forgotten, PreviewLine
 from engine.forget.pages import Replacements, replacements
 from engine.forget.plan import ForgetPlan
 from engine.forget.tombstone import Tombstone
-from engine.limits import MARKDOWN_FILE_BYTES
+from engine.forget.traces import Traces
 from engine.text.edits import text_digest
 from engine.text.redact import redact
 from engine.text.unicode import storable
@@ -24,21 +21,21 @@ _REDACTED_CHARS = 20_000
 
 def previewed_outcome(corpus: Corpus, plan: ForgetPlan) -> Forgotten:
     related = [_listed(each, each.item.ref, each.item.place, _clipped(each.text)) for each in plan.related]
-    outcome = _counted(corpus, plan, related, erased=False)
+    outcome = _counted(corpus, plan, plan.traces(corpus), related, erased=False)
     outcome.excerpts = [
         _excerpt(erasure) for erasure in plan.erasures if erasure.erased_text.strip() or erasure.match
     ]
     return outcome
 
 
-def erased_outcome(corpus: Corpus, plan: ForgetPlan, tombstone: Tombstone) -> Forgotten:
+def erased_outcome(corpus: Corpus, plan: ForgetPlan, traces: Traces, tombstone: Tombstone) -> Forgotten:
     """It quotes nothing, since it may be stored, and gives each line the number that it has afterwards."""
     cuts = {
         path: replacements(file.lines, tombstone.files[text_digest(path)].cuts)
         for path, file in corpus.files.items()
         if text_digest(path) in tombstone.files
     }
-    changed = {fact.ref for fact in plan.traces.facts}
+    changed = {fact.ref for fact in traces.facts}
     related = []
     for each in plan.related:
         item = each.item
@@ -50,15 +47,17 @@ def erased_outcome(corpus: Corpus, plan: ForgetPlan, tombstone: Tombstone) -> Fo
             if ref in changed or not (item.fact and ref == item.fact.ref):
                 ref = f"d{document_id}:{line}" if document_id else place
         related.append(_listed(each, ref, place, ""))
-    return _counted(corpus, plan, related, erased=True)
+    return _counted(corpus, plan, traces, related, erased=True)
 
 
 def _line_after(line: int, cuts: Replacements) -> int:
     return line - sum(len(lines) - len(left) for lines, left in cuts.items() if lines.stop <= line)
 
 
-def _counted(corpus: Corpus, plan: ForgetPlan, related: list[PreviewLine], *, erased: bool) -> Forgotten:
-    items, traces = [erasure.item for erasure in plan.erasures], plan.traces
+def _counted(
+    corpus: Corpus, plan: ForgetPlan, traces: Traces, related: list[PreviewLine], *, erased: bool
+) -> Forgotten:
+    items = [erasure.item for erasure in plan.erasures]
     related = [*related, *_named_files(corpus, plan)]
     return Forgotten(
         erased,
@@ -72,7 +71,6 @@ def _counted(corpus: Corpus, plan: ForgetPlan, related: list[PreviewLine], *, er
         kept=[each.place for each in related],
         related=related,
         token=plan.token,
-        out_of_reach=[*_other_files(corpus, plan), *_other_agents(corpus, plan)],
         issues=[f"not searched: {why}" for why in corpus.unreadable],
     )
 
@@ -107,23 +105,3 @@ def _named_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[PreviewLine]:
             yield PreviewLine(
                 path, "", path, "its name holds the words: rename it, or add it to delete the file"
             )
-
-
-def _other_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
-    """Name the files beside the memory that hold the words, but are not Markdown and so are left alone."""
-    root = corpus.workspace.root
-    edited = {(root / path).stat().st_ino for path in corpus.files}
-    for path in nearby_paths(corpus.workspace):
-        with suppress(OSError):
-            status = (root / path).stat()
-            if status.st_ino in edited or status.st_size > MARKDOWN_FILE_BYTES or is_draft(root / path):
-                continue
-            if plan.holds(path) or plan.holds((root / path).read_text("utf-8", "replace")):
-                yield f"{root / path}, which holds it but is not a memory file"
-
-
-def _other_agents(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
-    phrase = plan.target.phrase
-    if phrase and any(item.is_foreign and phrase.is_in(item.prose) for item in corpus.items):
-        others = ", ".join(agent for agent in corpus.agents if agent != corpus.agent) or "another agent"
-        yield f"what is private to {others}, which holds the words; forget them with --agent too"

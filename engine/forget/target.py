@@ -104,11 +104,9 @@ def matches_in(item: Item, phrase: QueryPhrase) -> Iterator[Erasure]:
             yield Erasure(item, "holds the words", tuple(spans), item.quote(spans[0]))
         else:
             yield Erasure.of_sentences(item, "holds the words", spans)
-    for start, end in labels_in(item) if isinstance(item, NoteItem) else ():
-        if phrase.is_in(item.text[start:end].partition("=")[2] or item.text.partition(":")[2]):
-            yield Erasure(
-                item, "its key or topic holds the words", ((start, end),), item.text[start:end].strip()
-            )
+    for (start, end), label in labels_in(item) if isinstance(item, NoteItem) else ():
+        if phrase.is_in(label):
+            yield Erasure(item, "its label holds the words", ((start, end),), item.text[start:end].strip())
 
 
 def _add_session(corpus: Corpus, target: Target, name: str) -> None:

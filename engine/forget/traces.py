@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from engine.forget.corpus import Corpus
 from engine.forget.items import Author, MessageItem, NoteItem
 from engine.forget.messages import chats_holding
-from engine.forget.provenance import Erased, cited_refs, refs_in
+from engine.forget.provenance import Erased, cited_refs
 from engine.forget.target import Target
 from engine.forget.wording import Quotations, Wording
+from engine.refs import mentioned_in
 from engine.store.audit import digests_of
 from engine.store.models import ServedPacket, Session
 from engine.store.summary_models import Summary, TrimmedResult
@@ -92,7 +93,7 @@ def _packets(corpus: Corpus, target: Target, erased: Erased, refs: set[str], hol
     for packet in served.where((ServedPacket.text != "") | (ServedPacket.query != "")).iterator():
         if (
             (target.session and packet.session == target.session)
-            or refs.intersection(refs_in(packet))
+            or refs.intersection(mentioned_in(packet.refs))
             or asked[packet.session].intersection(map(words, sentences(packet.query)))
             or holds(f"{packet.query}\n{packet.text}")
         ):

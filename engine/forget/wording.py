@@ -167,6 +167,16 @@ class Likeness:
             or (sentence.is_the_point and len(sentence.terms & {*said, *prompt}) >= sentence.most)
         ]
 
+    def may_be_resembled(self, said: Set[str], prompt: Set[str]) -> bool:
+        """Rule out a text by its terms alone, which spares reading most of a large memory."""
+        if not said <= self.common:
+            return True
+        return len(said) > 1 and any(
+            said & each.unique_codes
+            or (each.is_the_point and len(each.terms & {*said, *prompt}) >= each.most)
+            for each in self._sharing(said)
+        )
+
     def _sharing(self, said: Set[str]) -> Iterable[Sentence]:
         return dict.fromkeys(sentence for term in sorted(said) for sentence in self._by_term.get(term, ()))
 

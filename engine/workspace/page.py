@@ -74,7 +74,9 @@ class Page:
         self.is_removed = True
 
     def would_mix_encodings(self) -> bool:
-        """Whether the edits bring characters beyond ASCII into a file whose encoding we cannot tell."""
+        """Whether the file's encoding, which we cannot tell, may spell the new characters otherwise."""
+        if self.lines and "\0" in self.lines[0]:  # UTF-32, or UTF-16 with no mark: even ASCII differs
+            return True
         added = "".join(hunk.added for hunk in self.hunks)
         if added.isascii() or is_valid_text(self.original or b""):
             return False

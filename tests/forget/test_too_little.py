@@ -1,6 +1,7 @@
 """All that holds the secret is erased, listed, or named as out of reach."""
 
 import os
+import shutil
 import unicodedata
 
 import pytest
@@ -179,3 +180,62 @@ def test_a_paraphrase_is_listed_where_there_is_a_model(engine):
     engine.embed(all=True)
 
     assert [each.ref for each in engine.forget(ref).related] == [paraphrase]
+
+
+@pytest.mark.parametrize(
+    ("query", "written", "unrelated"),
+    [
+        ("07700900123", "Ring +44 7700 900123", "Ring +44 7700 900124"),
+        ("+44 7700 900123", "Ring 07700.900.123", "Ring 07700"),
+        ("strasse", "Die Straße ist zu", "Die Strecke ist zu"),
+        ("Okafor", "Ask O**kaf**or", "Ask Oka"),
+        ("Okafor", "Ask Oka\u00adfor", "Ask for Oka"),
+        ("Dorian", "The login is DorianGray", "The login is Dora"),
+        ("דני", "שלום לדני היום", "שלום לרון היום"),
+        ("Ada", "Ask Adá", "Fly to Canada"),
+    ],
+)
+def test_another_spelling_of_the_query_is_listed(engine, query, written, unrelated):
+    turn(engine, written, session="a")
+    turn(engine, unrelated, session="b")
+
+    preview = engine.forget(query=query)
+
+    assert preview.excerpts == [] and [each.text for each in preview.related] == [written]
+
+
+def test_another_spelling_of_a_named_code_is_listed(engine, workspace):
+    write(workspace, "memory/form.md", "Box 4: XK-447 1902\n")
+
+    assert listed(engine.forget(engine.remember(FACT).ref), "XK-447")
+
+
+def test_markup_stays_whole_and_hides_no_words(engine, workspace):
+    note = write(
+        workspace, "memory/a.md", f"> {FACT}. Rain.\n\n- [ ] {FACT}. Sun.\n\n```{CODE}.txt\nx\n```\n"
+    )
+
+    engine.forget(query=CODE, yes=True)
+
+    assert note.read_text() == "> Rain.\n\n- [ ] Sun.\n\n```\nx\n```\n"
+
+
+def test_other_markdown_a_chats_name_and_a_file_that_is_not_utf8_are_named(engine, workspace):
+    write(workspace, "projects/trip/plan.md", "Zoë flies on Friday")
+    write(workspace, "projects/node_modules/a/README.md", "By Zoë")
+    (workspace / "MEMORY.md").write_bytes("- Zoë likes tea\n".encode("latin-1"))
+    turn(engine, "Hello", session="with-zoë")
+
+    places = "\n".join(engine.forget(query="Zoë").out_of_reach)
+
+    assert "trip/plan.md" in places and "node_modules" not in places
+    assert "MEMORY.md, which is not UTF-8" in places and "name for a chat" in places
+
+
+def test_the_folder_that_a_workspace_was_copied_from_is_named(engine, workspace, home, tmp_path, clock):
+    engine.remember(FACT)
+
+    with Engine(home, workspace=shutil.copytree(workspace, tmp_path / "copy"), clock=clock) as copy:
+        places = copy.forget(query=CODE, yes=True).out_of_reach
+
+    assert any(place.startswith(f"{workspace}/MEMORY.md:3, in another workspace") for place in places)

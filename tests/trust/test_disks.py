@@ -114,6 +114,15 @@ def test_a_file_in_another_encoding_takes_only_ascii(engine, workspace, note, en
     assert memory.read_bytes().decode(encoding).startswith(note)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_a_file_in_which_even_ascii_is_wide_takes_nothing(engine, workspace, encoding):
+    memory = workspace / "MEMORY.md"
+    memory.write_text("- Tea at nine\n", encoding)
+    with pytest.raises(InputError, match=r"MEMORY\.md is not UTF-8"):
+        engine.remember("The gutter leaks")
+    assert memory.read_text(encoding) == "- Tea at nine\n"
+
+
 def test_of_two_edits_in_conflict_one_is_served_and_the_clash_is_reported(engine, workspace):
     (workspace / "memory").mkdir()
     (workspace / "MEMORY.md").write_text(CONFLICT)
