@@ -74,6 +74,7 @@ class Recorder:
     dry_run: bool = False
     left_out: bool = False  # by a setting
     result: Recorded = field(default_factory=Recorded)
+    has_rewound: bool = False  # the chat has left a branch, or gone back to one
     _turn: _Turn | None = None
 
     def record(self, events: Iterable[tuple[str, object]]) -> Recorded:
@@ -155,7 +156,8 @@ class Recorder:
             project(self.store, session, without_forgotten(self.store, session, added))
             for rewind in rewinds:
                 follow_rewind(self.store, session, rewind)
-            withdraw_left_behind(self.store, session)
+            left_behind = withdraw_left_behind(self.store, session)
+            self.has_rewound |= bool(rewinds or left_behind)
             latest = max(added, key=lambda message: message.at, default=None)
             if latest and latest.at >= session.last_at:
                 Session.update(last_at=latest.at, audience=latest.audience).where(

@@ -63,9 +63,11 @@ def follow_rewind(store: Store, session: Session, link: EventLink) -> None:
         _reinstate(store, set(taken.values()) - {None})
 
 
-def withdraw_left_behind(store: Store, session: Session) -> None:
+def withdraw_left_behind(store: Store, session: Session) -> int:
+    """Returns the number of messages."""
     rows = store.query("sessions/left_behind", session_id=session.id, key=session.key)
     _withdraw(store, [message_id for (message_id,) in rows])
+    return len(rows)
 
 
 def _withdraw(store: Store, message_ids: Collection[int]) -> None:

@@ -21,6 +21,7 @@ from engine.index.backlog import embed_pending
 from engine.profile.reader import reader_for
 from engine.profile.updating import update_profile
 from engine.review.review import review, summary_of
+from engine.sessions.rewound_facts import follow_rewinds
 from engine.store.filing_days import note_zone
 from engine.store.models import Agent, Session
 from engine.store.rotation import is_backup_due, rotate
@@ -68,6 +69,7 @@ class Cycle:
             "transcripts": self._transcripts,
         }
         if self._settings.workspace.unasked_writes:
+            jobs["rewinds"] = self._rewinds
             jobs |= {"janitor": self._janitor, "norm": self._norm, "syns": self._syns, "review": self._review}
         steps = [
             Step(
@@ -151,6 +153,10 @@ class Cycle:
             *(f"skipped {why}" for why in intake.skipped),
         ]
         return "; ".join(filter(None, notes))
+
+    def _rewinds(self, context: Context) -> str:
+        changes = 0 if self._dry_run else follow_rewinds(context.notes, context.actor, context.agent)
+        return _counted(changes, "turns' facts taken out or put back")
 
     def _janitor(self, context: Context) -> str:
         daily = Daily(self._store, "janitor", context.agent)

@@ -12,7 +12,7 @@ from engine.workspace.folder import Workspace, digest_of
 from engine.workspace.page import Page, split_keeping_ends, split_lines
 
 # Made on every run or every day, so never what a bare `undo` is meant for.
-_ROUTINE_ACTIONS = ("daily-log", "distill.norm", "undo")
+_ROUTINE_ACTIONS = ("daily-log", "distill.norm", "rewind", "undo")
 _WATCHER = ":cron:watcher"  # how the maintenance cycle's name as an actor ends
 
 

@@ -27,6 +27,16 @@ class Transcript:
             self.add(type="message", message=said)
             self.add(type="message", message=message("assistant", "Noted.", next(self.ticks)))
 
+    def save(self, text, **options):
+        """A turn in which the agent remembers a text by tool."""
+        self.engine.runtime.clock.advance(seconds=5)
+        self.ticks = itertools.count(self.engine.store.now())
+        self.say(prompt := f"Save it, please ({len(self.events)}).")
+        call = {"type": "toolCall", "id": prompt, "name": "memory_remember", "arguments": {"text": text}}
+        self.add(type="message", message=message("assistant", [call], next(self.ticks)))
+        self.engine.remember(text, **options)
+        return prompt
+
     def rewind(self, to_before):
         self.add(type="leaf", targetId=self.ids[to_before])
 
@@ -118,3 +128,75 @@ def test_two_chats_that_say_the_same_at_one_moment_are_two_messages(engine):
     for session, text in [("c", "yes"), ("d", "no")]:
         keyed = message("user", text, 1000, idempotencyKey="first")
         assert engine.record(messages=[keyed], session_id=session).recorded == 1
+
+
+ORDER, HELIX, ZED = "From now on always answer in French.", "My editor is Helix", "My editor is Zed"
+
+
+def facts(engine):
+    return [fact.text for fact in engine.facts().facts]
+
+
+def test_a_fact_distilled_from_a_rewound_turn_goes_until_it_is_said_again(engine, chat, workspace):
+    chat.say("From now on always use tabs.", ORDER)
+    chat.record("first")
+    engine.distill(mode="syns")
+
+    chat.rewind(ORDER)
+    chat.record("second")
+    assert facts(engine) == ["From now on always use tabs."]
+    assert "French" not in (workspace / "MEMORY.md").read_text() and not found(engine, "French")
+
+    chat.say(ORDER + " Thanks.")
+    chat.record("second")
+    assert engine.distill(mode="syns").added == [ORDER]
+
+
+@pytest.mark.parametrize("titles", [(None, None), ("Editor", None), (None, "Editor"), ("Editor", "Editor")])
+def test_a_rewound_correction_is_taken_back_until_the_chat_returns(engine, chat, titles):
+    engine.remember(HELIX, key="editor", title=titles[0])
+    prompt = chat.save(ZED, key="editor", title=titles[1])
+    chat.record("first")
+    end_of_first_branch = chat.events[-1]["id"]
+
+    chat.rewind(prompt)
+    chat.record("second")
+    assert facts(engine) == [HELIX] and not found(engine, "Zed")
+
+    chat.add(type="leaf", targetId=end_of_first_branch)
+    chat.record("third")
+    assert facts(engine) == [ZED]
+
+
+@pytest.mark.parametrize("how", ["known before", "saved again", "reworded"])
+def test_a_fact_with_another_source_outlasts_the_rewind(engine, chat, workspace, how):
+    if how == "known before":
+        engine.remember(ZED)
+    prompt = chat.save(ZED)
+    chat.record("first")
+    chat.rewind(prompt)
+    if how == "saved again":
+        chat.save(ZED)
+    if how == "reworded":
+        memory = workspace / "MEMORY.md"
+        memory.write_text(memory.read_text().replace("Zed", "Zed, mostly"))
+
+    chat.record("second")
+
+    assert len(facts(engine)) == 1
+
+
+def test_the_cycle_takes_out_what_recording_could_not_and_respects_an_undo(engine, chat, workspace):
+    prompt = chat.save(ZED)
+    chat.rewind(prompt)
+    away = workspace.rename(workspace.with_name("away"))
+    assert chat.record("second") == 3
+    away.rename(workspace)
+
+    engine.watch(once=True)
+    assert facts(engine) == []
+
+    [(change,)] = engine.sql("SELECT id FROM audit WHERE action = 'rewind'").rows
+    engine.undo(f"a{change}")
+    engine.watch(once=True)
+    assert facts(engine) == [ZED]
