@@ -14,4 +14,8 @@ def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> 
     result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
     if not result.changes:
         result.details.append(f"{client} is not connected.")
+    elif not dry_run:
+        result.details.append(
+            f"{client} is disconnected from its next session on. What was recorded is kept."
+        )
     return result

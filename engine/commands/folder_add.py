@@ -7,6 +7,7 @@ from engine.folders.attached import attach, described
 from engine.folders.indexing import sync_folder
 from engine.registry import command
 from engine.report import Result
+from engine.wording import counted
 
 
 @dataclass
@@ -25,5 +26,6 @@ def folder_add(
     folder = attach(context, path)
     sync_folder(context, folder)
     found = described(context, folder)
-    details = [f"{path}: {found.files:,} files are searchable", *(f"skipped: {why}" for why in found.skipped)]
+    details = [f"Searching {counted(found.files, 'file')} in {path}."]
+    details += ["Skipped:", *(f"  {why}" for why in found.skipped)] if found.skipped else []
     return FolderAdded(path, found.files, found.skipped, details=details)

@@ -18,7 +18,9 @@ class Folders(Result):
         rows = [
             [f"{each.path} {each.pattern}".strip(), each.files, origins[each.origin]] for each in self.folders
         ]
-        skipped = [f"skipped in {each.path}: {why}" for each in self.folders for why in each.skipped]
+        skipped = [
+            "\n  ".join([f"Skipped in {each.path}:", *each.skipped]) for each in self.folders if each.skipped
+        ]
         return [Table(["folder", "files", "from"], rows), *skipped]
 
 

@@ -6,6 +6,7 @@ from engine.context import Context
 from engine.folders.attached import detach
 from engine.registry import command
 from engine.report import Result
+from engine.wording import counted
 
 
 @dataclass
@@ -23,4 +24,4 @@ def folder_remove(
     """Stop searching a folder, and drop the stored copies of its files. The folder itself is not touched."""
     path = directory.expanduser().resolve()
     files = detach(context, path)
-    return FolderRemoved(path, files, details=[f"{path}: {files:,} files are no longer searched"])
+    return FolderRemoved(path, files, details=[f"No longer searching {counted(files, 'file')} in {path}."])

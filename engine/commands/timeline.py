@@ -10,9 +10,12 @@ from engine.errors import InputError
 from engine.paging import PageNumber, PageSize
 from engine.registry import command
 from engine.report import Result
+from engine.wording import counted
 from engine.workspace.sync import sync_briefly
 
 _LINE_CHARS = 90
+_NONE_THEN = "No chats or dated notes then. `engine timeline` alone shows the latest."
+_NONE_YET = "No chats or dated notes yet. Talk to your agent, or bring in past chats with `engine import`."
 
 
 @dataclass
@@ -23,7 +26,7 @@ class Timeline(Result):
 
     def show(self) -> Iterable[str]:
         if not self.episodes:
-            yield "No chats or dated notes then. `engine timeline` alone shows the latest."
+            yield from self.details
             return
         for day, episodes in groupby(self.episodes, lambda episode: episode.day):
             yield f"{day:%A} {day.day} {day:%B %Y}"
@@ -52,12 +55,14 @@ def timeline(
     with context.store.reading():
         episodes, more = Activity(context).episodes(first, last, page, limit)
     details = [f"{each.day} {_heading(each)}: {each.text}" for each in episodes]
+    if not episodes:
+        details.append(_NONE_THEN if day or since or until or page > 1 else _NONE_YET)
     return Timeline(episodes, page, more, details=details)
 
 
 def _heading(episode: Episode) -> str:
     if not episode.at:
         return f"note   {episode.title} [{episode.ref}]"
-    turns = f"{episode.size} turn{'s' * (episode.size != 1)}"
+    turns = counted(episode.size, "turn")
     summaries = "".join(f", summary [{ref}]" for ref in episode.summaries)
     return f"{episode.at:%H:%M}  {episode.title}, {turns} [{episode.ref}]{summaries}"

@@ -121,7 +121,7 @@ def _read(found: Walk, path: str) -> Version | None:
         found.skip(path, "not text")
         return Version(path, None)
     if not is_valid_text(content):
-        found.skip(path, "the bytes that are not UTF-8, in")
+        found.skip(path, "only the letters that are not UTF-8; save it as UTF-8 to have them")
         return Version(path, content)  # with no stamp, so that every reading reports it
     return Version(path, content, stamp)
 

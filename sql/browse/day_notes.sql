@@ -1,8 +1,11 @@
 -- The files that have passages dated in a day. Parameters: :since :until, :scopes (of notes) as a JSON list
--- One row: the first such passage's ref, file and text, and how many there are
+-- One row: the first such passage's ref, file and text, and how many there are. Front matter comes last.
 SELECT t.ref, t.path, t.text, day.passages
 FROM (
-    SELECT p.id, min(p.line), count(*) AS passages
+    SELECT p.id, count(*) AS passages,
+           min(CASE WHEN p.line > 1 THEN p.line
+                    WHEN (SELECT substr(content, 1, 3) FROM documents WHERE id = p.document_id) = CAST('---' AS BLOB)
+                    THEN 1 << 62 ELSE 1 END)
     FROM json_each(:scopes) scope CROSS JOIN passages p
     WHERE p.scope_id = scope.value AND p.at >= :since AND p.at < :until AND p.document_id IS NOT NULL
     GROUP BY p.document_id

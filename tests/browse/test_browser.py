@@ -179,6 +179,17 @@ def test_a_preview_that_changes_between_its_pages_starts_again(page, example):
     expect(page.get_by_text("Page 1 of 3")).to_be_visible()
 
 
+def test_words_only_in_an_attached_folder_are_shown_as_out_of_reach(page, example, tmp_path):
+    (tmp_path / "zoo.md").write_text("The okapi is shy.\n")
+    example.engine.folder_add(tmp_path)
+    follow(page, "Forget")
+    page.get_by_label("The words to forget").fill("okapi")
+    press(page, "Preview")
+    expect(page.locator(".reach")).to_contain_text("zoo.md")
+    expect(page.get_by_role("button", name="Erase for good")).to_have_count(0)
+    example.engine.folder_remove(tmp_path)
+
+
 def test_a_stale_preview_erases_nothing(page, example):
     follow(page, "Forget")
     page.get_by_label("The words to forget").fill("Brompton")

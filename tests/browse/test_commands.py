@@ -165,3 +165,13 @@ def test_a_prompt_can_be_tried_without_a_trace(engine, week):
     assert tried.packet == engine.assemble(prompt).packet
     assert tried.candidates == engine.why().candidates
     assert "The boiler rattles at night." in [each.passage for each in tried.candidates if each.is_kept]
+
+
+def test_a_note_in_the_timeline_opens_with_its_text_and_not_its_front_matter(engine, tmp_path):
+    assert "engine import" in engine.timeline().details[0]
+    (vault := tmp_path / "vault").mkdir()
+    (vault / "boiler.md").write_text(
+        "---\ntags: [home]\ndate: 2026-03-01\n---\n# Service\n\nIt was serviced.\n"
+    )
+    engine.folder_add(vault)
+    assert [episode.text for episode in engine.timeline().episodes] == ["It was serviced."]
