@@ -20,7 +20,7 @@ from engine.text.edits import text_digest
 from engine.version import VERSION
 from engine.workspace.editing import REMEMBERED
 from engine.workspace.folder import Workspace
-from engine.workspace.matching import related_facts
+from engine.workspace.matching import related_ids
 from engine.workspace.statement import Statement
 from engine.workspace.vocabulary import CUMULATIVE
 
@@ -75,9 +75,12 @@ def compare(workspace: Workspace, facts: Sequence[Fact], only: Fact | None = Non
     ]
     changed = _pairs_by_meaning(workspace.store, facts)
     comparison = Comparison()
-    for pair in sorted(changed.union(_pairs_sharing_a_word(read))):
+    wanted = {place for place, fact in enumerate(facts) if not only or fact == only}
+    for pair in sorted(
+        pair for pair in changed.union(_pairs_sharing_a_word(read)) if not wanted.isdisjoint(pair)
+    ):
         earlier, later = (read[place] for place in pair)
-        if earlier.readers != later.readers or (only and only not in (earlier.fact, later.fact)):
+        if earlier.readers != later.readers:
             continue
         is_duplicate = overlap(earlier.claim.keywords, later.claim.keywords) >= _DUPLICATE
         if reason := _doubt(earlier, later, reads_as_change=pair in changed and not is_duplicate):
@@ -130,10 +133,9 @@ def _digest(workspace: Workspace) -> str:
 
 def check_new_fact(workspace: Workspace, fact: Fact) -> None:
     """Records the conflicts of one fact, without reading all the others."""
-    with workspace.store.reading():
-        related = related_facts(workspace, Statement(fact.text, key=fact.key, guild=fact.guild))
-    found = compare(workspace, current_facts(workspace, [fact.id, *(other.id for other in related)]), fact)
-    record_conflicts(workspace, found.suspicions)
+    related = related_ids(workspace, Statement(fact.text, key=fact.key, guild=fact.guild))
+    if suspicions := compare(workspace, current_facts(workspace, [fact.id, *related]), fact).suspicions:
+        record_conflicts(workspace, suspicions)
 
 
 def _said_at(store: Store, fact: Fact) -> int:
@@ -164,11 +166,11 @@ def _pairs_sharing_a_word(read: Sequence[_ReadFact]) -> Iterator[tuple[int, int]
     """Yields the places of pairs worth comparing, so that the work grows with the facts, not their square."""
     groups: dict[object, list[int]] = defaultdict(list)
     for place, each in enumerate(read):
-        claim = each.claim
+        claim, readers = each.claim, each.readers
         for shared in {*claim.keywords, claim.wording, claim.setting, claim.attribute, each.fact.key} - {
             None
         }:
-            groups[each.readers, shared].append(place)
+            groups[readers, shared].append(place)
     for group in groups.values():
         if len(group) <= _COMMON_WORD:
             yield from combinations(group, 2)

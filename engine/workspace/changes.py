@@ -8,7 +8,7 @@ are put back.
 
 import logging
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -19,7 +19,7 @@ from engine.store import audit
 from engine.store.audit import Cause
 from engine.store.workspace_models import AuditHunk
 from engine.workspace import layout
-from engine.workspace.folder import Workspace, digest_of
+from engine.workspace.folder import Workspace
 from engine.workspace.importing import Version, import_versions, stored_outline
 from engine.workspace.page import Page
 from engine.workspace.sync import sync
@@ -37,11 +37,12 @@ class Pages:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.opened: dict[str, Page] = {}
+        self.found: dict[str, Version] = {}  # each as it was opened
 
     def __getitem__(self, path: str) -> Page:
         if path not in self.opened:
-            content = self.workspace.read(path)
-            self.opened[path] = Page(path, content, stored_outline(self.workspace, path, content))
+            found = self.found[path] = Version(path, self.workspace.read(path))
+            self.opened[path] = Page(path, found.content, stored_outline(self.workspace, found))
         return self.opened[path]
 
     def edited(self) -> list[Page]:
@@ -71,7 +72,7 @@ def change(workspace: Workspace, cause: Cause, edit: Callable[[Pages], T]) -> Ch
             with store.writing(), store.savepoint():  # in case the caller holds the lock
                 pages = Pages(workspace)
                 result = edit(pages)
-                audit_ref = _commit(workspace, cause, pages.edited())
+                audit_ref = _commit(workspace, cause, pages.edited(), pages.found)
         except _Clash:
             continue
         if audit_ref:
@@ -84,7 +85,9 @@ def checksum(line: str) -> int:
     return zlib.crc32(line.strip().encode(errors="surrogateescape"))
 
 
-def _commit(workspace: Workspace, cause: Cause, pages: Sequence[Page]) -> str | None:
+def _commit(
+    workspace: Workspace, cause: Cause, pages: Sequence[Page], found: Mapping[str, Version]
+) -> str | None:
     if not pages:
         return None
     for page in pages:
@@ -99,7 +102,7 @@ def _commit(workspace: Workspace, cause: Cause, pages: Sequence[Page]) -> str | 
         cause,
         workspace=workspace.name,
         refs=[f"f{fact_id}" for fact_id in fact_ids],
-        files={page.path: [_digest(page.original), _digest(page.content())] for page in pages},
+        files={each.path: [_digest(found[each.path]), _digest(each)] for each in versions},
     )
     if cause.undoable:
         _keep_hunks(row.id, pages)
@@ -161,5 +164,5 @@ def _swap(workspace: Workspace, path: str, expected: bytes | None, content: byte
         raise EngineError(f"cannot write {path}: {error.strerror}; it is as it was") from error
 
 
-def _digest(content: bytes | None) -> str | None:
-    return None if content is None else digest_of(content)
+def _digest(version: Version) -> str | None:
+    return None if version.content is None else version.digest

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from engine.access import EVERY_AGENT, OWNER, SHARED, Sender, SessionKey, audience_of
 from engine.index.draft import Draft, ScopeKey
@@ -35,6 +36,10 @@ class Version:
     content: bytes | None  # None if the file is gone
     stamp: str = UNSETTLED
 
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.content or b"")
+
 
 def import_versions(workspace: Workspace, versions: Sequence[Version]) -> list[int]:
     """Needs `store.writing()`. Returns the ids of the facts that were added, moved or removed.
@@ -66,12 +71,11 @@ def stored_digests(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]
     return {row.path: row.digest for row in rows.where(Document.path.in_(paths))}
 
 
-def stored_outline(workspace: Workspace, path: str, content: bytes | None) -> Outline | None:
-    """The outline of a file, if `content` is what was last imported."""
-    for digest, outline in workspace.store.query(
-        "workspace/stored_outline", workspace=workspace.name, path=path
-    ):
-        if outline and content and digest == digest_of(content):
+def stored_outline(workspace: Workspace, version: Version) -> Outline | None:
+    """The outline of a file, if this version is what was last imported."""
+    stored = workspace.store.query("workspace/stored_outline", workspace=workspace.name, path=version.path)
+    for digest, outline in stored:
+        if outline and version.content and digest == version.digest:
             return Outline.decode(outline)
     return None
 
@@ -145,16 +149,15 @@ class _Reading:
         return ScopeKey(key.agent, self.workspace.name, audience_of(key, Sender()), "chat")
 
     def _store(self, outline: Outline) -> int:
-        content = self.version.content or b""
         [(document_id,)] = self.workspace.store.query(
             "workspace/save_document",
             workspace=self.workspace.name,
             path=self.version.path,
             stamp=self.version.stamp,
-            digest=digest_of(content),
+            digest=self.version.digest,
             agent=self.scope.agent,
             audience=self.scope.audience,
-            content=content,
+            content=self.version.content or b"",
         )
         self.workspace.store.query(
             "workspace/save_outline", document_id=document_id, outline=outline.encode()

@@ -35,23 +35,20 @@ class Alike:
     is_foreign: bool  # another agent said it
 
 
-def related_facts(workspace: Workspace, statement: Statement) -> list[Fact]:
-    """Loads the unarchived facts of the statement's guild that are worth comparing it with."""
+def related_ids(workspace: Workspace, statement: Statement) -> list[int]:
+    """Finds the unarchived facts of the statement's guild that are worth comparing it with."""
     rows = workspace.store.query(
         "workspace/related_facts",
         workspace=workspace.name,
         fingerprint=statement.fingerprint(),
         key=statement.key,
         title=statement.title,
+        guild=statement.guild or None,
         terms=list({*terms(f"{statement.key or ''} {statement.title or ''} {statement.text}")}),
         postings=_POSTINGS,
         most=_MOST_RELATED,
     )
-    in_guild = Fact.guild == statement.guild if statement.guild else Fact.guild.is_null()
-    in_place = Fact.document_id.is_null(False) & (Fact.archived == 0)
-    return list(
-        Fact.select().where(Fact.id.in_([id for (id,) in rows]) & in_guild & in_place).order_by(Fact.id)
-    )
+    return [id for (id,) in rows]
 
 
 def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:

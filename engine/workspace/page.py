@@ -1,13 +1,15 @@
 """A file as lines, edited so that every byte outside the edit stays as it was."""
 
 import codecs
-import io
+import operator
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import InputError
 from engine.workspace.outline import Outline
 
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -40,10 +42,8 @@ class Page:
             text = (content or b"").removeprefix(self._mark).decode(self._encoding, "surrogateescape")
         except UnicodeDecodeError as error:
             raise InputError(f"{path} is damaged {self._encoding}; save it again as UTF-8") from error
-        self.raw_lines = split_keeping_ends(text)
-        self.lines = split_lines(text)
-        first_end = self.raw_lines[0].removeprefix(self.lines[0]) if self.lines else ""
-        self._newline = first_end or "\n"
+        self.lines, self._ends = _lines_and_ends(text)
+        self._newline = "".join(self._ends[:1]) or "\n"
         self._content = content
 
     def content(self) -> bytes | None:
@@ -94,11 +94,8 @@ class Page:
 
     def splice(self, start: int, end: int, text: str, *, scaffolding: bool = False) -> None:
         """Put `text`, with the line ends it has, in place of some lines."""
-        removed = "".join(self.raw_lines[start:end])
-        self.hunks.append(Hunk(start, removed, text, self.neighbours(start, end), scaffolding))
-        added = split_keeping_ends(text)
-        self.raw_lines[start:end] = added
-        self.lines[start:end] = without_ends(added)
+        self.hunks.append(Hunk(start, self._text(start, end), text, self.neighbours(start, end), scaffolding))
+        self.lines[start:end], self._ends[start:end] = _lines_and_ends(text)
         self._content = None
 
     def neighbours(self, start: int, end: int) -> tuple[str, str]:
@@ -106,11 +103,17 @@ class Page:
         below = self.lines[end] if end < len(self.lines) else ""
         return above, below
 
+    def _text(self, start: int, end: int | None) -> str:
+        lines = self.lines[start:end]
+        parts = lines * 2
+        parts[::2], parts[1::2] = lines, self._ends[start:end]
+        return "".join(parts)
+
     def _encoded(self, start: int, end: int | None) -> bytes:
-        return self._mark + "".join(self.raw_lines[start:end]).encode(self._encoding, "surrogateescape")
+        return self._mark + self._text(start, end).encode(self._encoding, "surrogateescape")
 
     def _end_last_line(self) -> None:
-        if self.lines and self.raw_lines[-1] == self.lines[-1]:
+        if self.lines and not self._ends[-1]:
             last = len(self.lines) - 1
             self.splice(last, last + 1, self.lines[last] + self._newline, scaffolding=True)
 
@@ -119,7 +122,7 @@ def read_lines(content: bytes) -> list[str]:
     """The lines of a file, for reading only: trailing space goes, and invalid bytes become U+FFFD."""
     mark, encoding = _encoding_of(content)
     text = content.removeprefix(mark).decode(encoding, "replace")
-    return [line.rstrip() for line in split_keeping_ends(text)]
+    return [line.rstrip() for line in split_lines(text)]
 
 
 def is_valid_text(content: bytes) -> bool:
@@ -131,24 +134,22 @@ def is_valid_text(content: bytes) -> bool:
 
 
 def split_lines(text: str) -> list[str]:
-    return text.splitlines() if _has_plain_breaks(text) else without_ends(split_keeping_ends(text))
+    return _lines_and_ends(text)[0]
 
 
 def split_keeping_ends(text: str) -> list[str]:
-    return (
-        text.splitlines(keepends=True)
-        if _has_plain_breaks(text)
-        else io.StringIO(text, newline="").readlines()
-    )
+    return list(map(operator.add, *_lines_and_ends(text)))
 
 
-def _has_plain_breaks(text: str) -> bool:
-    """str.splitlines() is the fastest way, but unlike an editor it also splits at these."""
-    return not any(separator in text for separator in "\v\f\x1c\x1d\x1e\x85\u2028\u2029")
-
-
-def without_ends(lines: Sequence[str]) -> list[str]:
-    return [line.rstrip("\r\n") for line in lines]
+def _lines_and_ends(text: str) -> tuple[list[str], list[str]]:
+    """Splits where an editor does; str.splitlines() also splits at form feeds and U+2028."""
+    if "\r" in text:
+        parts = _LINE_END.split(text)
+        lines, ends = parts[::2], parts[1::2]
+    else:  # the same, several times faster
+        lines = text.split("\n")
+        ends = ["\n"] * (len(lines) - 1)
+    return (lines, [*ends, ""]) if lines[-1] else (lines[:-1], ends)
 
 
 def _encoding_of(content: bytes) -> tuple[bytes, str]:

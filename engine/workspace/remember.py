@@ -107,7 +107,8 @@ class _Remembering:
         named = self._named(replaces) if replaces else None
         self.statement = self._inheriting(statement, named) if named else statement
         _, as_read = _render(self.statement, self.today)
-        held = matching.related_facts(pages.workspace, as_read)
+        related = matching.related_ids(pages.workspace, as_read)
+        held = list(Fact.select().where(Fact.id.in_(related)).order_by(Fact.id))
         held += [named] if named and named not in held else []
         withdrawn = [
             f for f in matching.withdrawn_by(as_read, held) if not editing.is_typed_by_hand(pages, f)

@@ -13,7 +13,6 @@ from engine.workspace import layout
 from engine.workspace.folder import (
     UNSETTLED,
     Workspace,
-    digest_of,
     list_files,
     settled_stamp,
     stamp_of,
@@ -153,7 +152,7 @@ class _Sync:
         touched: list[Version] = []
         size = 0
         for version in self._read(suspects):
-            if digest_of(version.content or b"") == self.digests.get(version.path):
+            if version.digest == self.digests.get(version.path):
                 touched += [version] if version.stamp != UNSETTLED else []
                 continue
             batch.append(version)
@@ -191,12 +190,11 @@ class _Sync:
 
     def _restamp(self, versions: list[Version]) -> None:
         for version in versions:
-            digest = digest_of(version.content or b"")
             self.workspace.store.query(
                 "workspace/restamp_document",
                 workspace=self.workspace.name,
                 path=version.path,
-                digest=digest,
+                digest=version.digest,
                 stamp=version.stamp,
             )
 

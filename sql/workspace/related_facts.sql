@@ -1,6 +1,6 @@
 -- The facts that a new statement may repeat, correct or resemble. The cost does not grow with their number.
 --
--- Parameters: :workspace, and the statement's :fingerprint :key :title and :terms (a JSON list);
+-- Parameters: :workspace, and the statement's :fingerprint :key :title :guild and :terms (a JSON list);
 --             :postings, how many keyword matches to read; :most, how many alike and how many recent facts
 -- One row:    a fact's id
 WITH
@@ -22,9 +22,14 @@ alike AS (
 ),
 recent AS (
     SELECT id FROM facts WHERE +workspace = :workspace ORDER BY id DESC LIMIT :most
+),
+found AS (
+    SELECT id FROM alike
+    UNION SELECT id FROM recent
+    UNION SELECT id FROM facts WHERE workspace = :workspace AND fingerprint = :fingerprint
+    UNION SELECT id FROM facts WHERE workspace = :workspace AND key = :key
+    UNION SELECT id FROM facts WHERE :title IS NOT NULL AND workspace = :workspace AND title = :title COLLATE NOCASE
 )
-SELECT id FROM alike
-UNION SELECT id FROM recent
-UNION SELECT id FROM facts WHERE workspace = :workspace AND fingerprint = :fingerprint
-UNION SELECT id FROM facts WHERE workspace = :workspace AND key = :key
-UNION SELECT id FROM facts WHERE :title IS NOT NULL AND workspace = :workspace AND title = :title COLLATE NOCASE
+SELECT f.id
+FROM found CROSS JOIN facts f ON f.id = found.id
+WHERE f.guild IS :guild AND f.document_id IS NOT NULL AND NOT f.archived
