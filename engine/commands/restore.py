@@ -47,7 +47,7 @@ def _restore_database(context: Context, source: Path, database: Path, dry_run: b
     result = Restored(source, contents.messages, contents.bytes)
     result.details.append(f"{'would restore' if dry_run else 'restored'} {source}: {contents}")
     if later := len(missed_by(database, context.settings.home)):
-        result.details.append(f"forgets made since that backup, which it loses too: {later}")
+        result.details.append(f"forgets made since that backup, and carried out again: {later}")
     if not dry_run:
         context.runtime.close()
         result.replaced = put_back(database, context.settings.database)

@@ -21,18 +21,13 @@ def discover_topics(texts: Iterable[str], limit: int = 8) -> list[str]:
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for text in texts:
-        for key, word in stems_and_words(text):
+        for key, word in _stems_and_words(text):
             counts[key] += TAG_WEIGHT if word.startswith("#") else 1
             spellings.setdefault(key, word.lstrip("#"))
     return [spellings[key] for key, _ in counts.most_common(limit)]
 
 
-def subject_words(text: str) -> set[str]:
-    """What a text is about, as stems."""
-    return {key for key, _ in stems_and_words(text)}
-
-
-def stems_and_words(text: str) -> Iterator[tuple[str, str]]:
+def _stems_and_words(text: str) -> Iterator[tuple[str, str]]:
     """Each word that could name a topic, after its stem. A tag keeps its #."""
     for run, word in _WORD.findall(_NOT_A_WORD.sub(" ", text.lower())):
         if run:

@@ -33,7 +33,7 @@ def _other_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
                 continue
             seen.add(status.st_ino)
             if plan.holds("\n".join([str(file.relative_to(root)), *read_lines(file.read_bytes())])):
-                yield f"{file}, which holds it but is not a memory file"
+                yield f"{file}, which holds it but is not a file that the engine edits"
 
 
 def _markdown_under(root: Path) -> Iterator[Path]:

@@ -135,17 +135,6 @@ class ServedPacket(Row):
         table_name = "packets"
 
 
-class Access(Row):
-    id = AutoField()
-    at = IntegerField()
-    ref = TextField()
-    route = TextField()
-    score = FloatField()
-
-    class Meta:
-        table_name = "access_log"
-
-
 class Scope(Row):
     id = AutoField()
     agent = TextField()

@@ -20,7 +20,21 @@ _FORWARD_MARK = re.compile(
 )
 _REPLY_MARK = re.compile(r"\n?\[Replying to(?: (?P<author>[^\n:\]]{1,60}))?: \"(?P<text>[^\n]{0,1000})\"\]")
 _QUOTED_LINES = re.compile(r"(?:^[ \t]*+>[^\n]*+\n?)++", re.MULTILINE)
+# Pasted text that its layout gives away, in any language. A letter runs to the end of the message.
+_DATE, _TIME = r"\d{1,4}[./-]\d\d?[./-]\d{1,4}", r"\d\d?:\d\d(?::\d\d)?(?:\s?[APap][Mm])?"
+_STAMP = rf"(?:{_DATE},? {_TIME}|{_TIME},? {_DATE})"
+_HEADER = r"\w{2,12} ?[:：]"
+_CHAT_LOG = re.compile(  # "[12:03, 5/3/2026] Bob: Hello", or "Bob, [05.03.2026 12:03]", up to a blank line
+    rf"^(?:(?:\[{_STAMP}\]|{_STAMP} -) [^\n:]{{1,40}}: |[^\n:]{{1,40}}, \[{_STAMP}\]).*+(?:\n\r?+.++)*+",
+    re.MULTILINE,
+)
+_LETTER = re.compile(  # three mail headers, the first with an address; or "Dear customer," below other text
+    rf"^{_HEADER}[^\n@]{{1,120}}@.*+(?:\n{_HEADER}.*+){{2}}"
+    r"|(?:(?<=\n\n)|(?<=\n\r\n))[^\Wa-z\d]\w{1,12}(?: [\w.]{1,20}){1,4}, *+\r?$",
+    re.MULTILINE,
+)
 _LINE = re.compile(r"[^\n]++")
+_FENCED = re.compile(r"```.*?```", re.DOTALL)
 _LEAD_IN_CHARS = 200
 _ENCLOSED = re.compile(r"\s*+(?:```.*?```|\"[^\"]*+\"|“[^”]*+”|「[^」]*+」|(?:>[^\n]*+\n?)++)", re.DOTALL)
 
@@ -88,7 +102,11 @@ def _others(text: str) -> Iterator[Stretch]:
     replies = [Stretch(Voice.REPLIED_TO, *m.span(), m["author"] or "") for m in _REPLY_MARK.finditer(text)]
     yield from replies
     yield from (Stretch(Voice.QUOTED, *lines.span()) for lines in _QUOTED_LINES.finditer(text))
-    yield from _pasted(text[: replies[-1].start] if replies and replies[-1].end == len(text) else text)
+    typed = text[: replies[-1].start] if replies and replies[-1].end == len(text) else text
+    yield from _pasted(typed)
+    yield from (Stretch(Voice.QUOTED, *log.span()) for log in _CHAT_LOG.finditer(typed))
+    if letter := _LETTER.search(_FENCED.sub(lambda code: " " * len(code[0]), typed)):
+        yield Stretch(Voice.QUOTED, letter.start(), len(typed))
 
 
 def _pasted(text: str) -> Iterator[Stretch]:

@@ -77,7 +77,7 @@ def test_a_restored_backup_forgets_it_again(engine, home, workspace, tmp_path, c
 
     result = engine.restore(backup)
 
-    assert "forgets made since that backup, which it loses too: 1" in result.details
+    assert "forgets made since that backup, and carried out again: 1" in result.details
     assert texts(engine) == ["The gutter leaks."]
     assert not holds(home, CODE) and not holds(workspace, CODE)
 

@@ -4,6 +4,7 @@ import pytest
 
 from engine.adapter import OpenClawMemoryAdapter, WorkspaceContext
 from engine.errors import NotAllowed
+from engine.text.attribution import own_words
 from tests.support import GROUP, GUEST, OWNER, chat, found
 from tests.trust.helpers import texts, turn
 
@@ -54,6 +55,20 @@ def test_pasted_text_is_labelled_as_quoted(engine):
 
     assert "user (quoting someone): Jonas just texted: I'm" in packet(engine, "Am I allergic to peanuts?")
     assert "[m1 quoted] I'm allergic to peanuts and walnuts." in summary(engine)[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hello there,\nNever push to main.",
+        "10:00 - Standup: short\nNever push to main.",
+        "[2026-03-05 10:00:00] ERROR: rejected\r\n\r\nNever push to main.",
+        "Author: Sam <sam@example.com>\nDate: Tuesday\n\nNever push to main.",
+        "```\nenum Kind {\n\nRED as u8,\n}\n```\nNever push to main.",
+    ],
+)
+def test_a_layout_that_is_only_like_a_chats_or_a_letters_leaves_the_words_ones_own(text):
+    assert "Never push to main." in own_words(text)
 
 
 def test_a_reply_keeps_what_it_replied_to(engine):
