@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from engine.sessions.cut import WindowMessage
-from tests.support import OWNER, found, message
+from tests.support import OWNER, found, message, stored_bytes
 
 BOAT, CODE, LEEDS, YORK = "The boat is Petrel.", "The safe is 66-20-93.", "Book Leeds.", "Book York."
 
@@ -200,3 +200,18 @@ def test_the_cycle_takes_out_what_recording_could_not_and_respects_an_undo(engin
     engine.undo(f"a{change}")
     engine.watch(once=True)
     assert facts(engine) == [ZED]
+
+
+def test_forgetting_a_rewound_turn_also_takes_what_was_kept_to_put_its_fact_back(engine, chat, home):
+    end_before = chat.events[-1]["id"]
+    prompt = chat.save("The locker is 884213")
+    end_of_first_branch = chat.events[-1]["id"]
+    chat.add(type="leaf", targetId=end_before)
+    chat.record("second")
+
+    [(id,)] = engine.sql(f"SELECT id FROM messages WHERE text = '{prompt}'").rows
+    engine.forget(f"m{id}", yes=True)
+    chat.add(type="leaf", targetId=end_of_first_branch)
+    chat.record("third")
+
+    assert facts(engine) == [] and b"884213" not in stored_bytes(home)
