@@ -59,10 +59,18 @@ class Holds:
 def _facts(corpus: Corpus, target: Target, erased: Erased, holds: Holds) -> list[Fact]:
     cut = {item.fact.id: item.fact for item in erased if isinstance(item, NoteItem) and item.fact}
     deleted = Fact.select().filter(workspace=corpus.workspace.name, document_id=None)
+    gone = {*_taken_out_with(corpus, erased), *(f"f{id}" for id in target.facts)}
     return [
         *cut.values(),
-        *(row for row in deleted if row.id in target.facts or holds(f"{row.key or ''}\n{row.topic}")),
+        *(row for row in deleted if row.ref in gone or holds(f"{row.key or ''}\n{row.topic}")),
     ]
+
+
+def _taken_out_with(corpus: Corpus, erased: Erased) -> Iterator[str]:
+    """Yield the facts that left when a prompt now being erased was rewound, and so could still come back."""
+    whole = {item.ref for item, erasure in erased.items() if erasure.spans is None}
+    for row in Audit.select().filter(workspace=corpus.workspace.name, action="rewind"):
+        yield from row.refs.split() if whole.intersection(mentioned_in(row.reason)) else ()
 
 
 def _summaries(corpus: Corpus, target: Target, erased: Erased, holds: Holds) -> Iterator[Summary]:
