@@ -1,7 +1,7 @@
 """Remove credentials from text before it is stored.
 
-A secret is known by its format (a provider's key, a PEM block), or by its label together with the look of
-its value. Randomness alone never counts, so commit hashes and UUIDs survive.
+A secret is known by its format (a provider's key, a PEM block), or by the look of a value together with
+the labels near it. Randomness alone never counts, so commit hashes and UUIDs survive.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from engine.text.credentials.formats import formatted_secrets
-from engine.text.credentials.labels import labelled_secrets
+from engine.text.credentials.scoring import labelled_secrets
 from engine.text.credentials.values import Span
 
 REDACTED = "[redacted]"
@@ -23,7 +23,7 @@ def redact(text: str, found: set[str] | None = None) -> str:
 
     Adds to `found` the secrets that `redact_repeats` should look for in related texts.
     """
-    folded = text.replace("İ", "I").lower()  # with every character where it was: only İ would become two
+    folded = fold(text)
     spans = sorted([*formatted_secrets(text, folded), *labelled_secrets(text, folded)])
     if not spans:
         return text
@@ -34,6 +34,11 @@ def redact(text: str, found: set[str] | None = None) -> str:
     if found is not None:
         found.update(secrets)
     return redact_repeats(rest, secrets)
+
+
+def fold(text: str) -> str:
+    """In lower case, with every character where it was: only İ would become two."""
+    return text.replace("İ", "I").lower()
 
 
 def redact_repeats(text: str, secrets: Iterable[str]) -> str:

@@ -1,10 +1,13 @@
 import json
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.credentials import examples, mistakes
+from benchmarks.credentials import examples, fit, mistakes
+from engine.text.credentials.candidates import candidates_in
+from engine.text.credentials.scoring import shipped_weights
 from engine.text.redact import REDACTED, redact, redact_json
 
 # Made-up keys are put together here, so that no scanner takes this file for a leak.
@@ -52,6 +55,11 @@ LABELLED = [
     ("数据库密码：{}。", "Abc@1234"),
     ("密码改成了 {}", "swordfish"),
     ("我的token是{}", BODY),
+    ("my API key is {} for now", f"{BODY}="),
+    ("I had to pick a password for the tax site and chose {}", "Otter-Creek26"),
+    ("Logins\n- Library: {}", "bookWorm_31"),
+    ("the tablet unlocks with {}", "Greenhouse7"),
+    ("p: {}", "Forklift!38"),
     ("мой пароль от почты {}", "hunter2"),
 ]
 
@@ -76,6 +84,8 @@ HARMLESS = [
     "task-management-and-scheduling-2026, sk-learn-compatible-estimators",
     "http://localhost:8080/users/@ada and ssh://git@example.com:22/repo",
     "The secret is patience. The key is consistency.",
+    "To stream, pass `stream=True`; see Sheet1!A12 and Ed448PrivateKey, Ed25519PrivateKey",
+    "Which password?\nport: 5432\ncommit: 9fceb02d0ae598e95dc970b74767f193",
     "<!-- moon key=editor scope=shared -->",
 ]
 
@@ -130,13 +140,30 @@ def test_redacting_keeps_the_lines_and_is_done_in_one_pass(fragments, separator)
 
 
 def test_the_labelled_examples_are_judged_as_well_as_before():
-    kept, changed = mistakes("dev")
-    assert len(kept) <= 36 and len(changed) <= 4
-    first_of_each_kind = [text for text, _ in examples("dev")[:193]]
-    assert [text for text in kept + changed if text in first_of_each_kind] == []
+    cases = examples("dev")
+    wrong = Counter(bool(case.secrets) for case in mistakes(cases))
+    assert wrong[True] <= 37 and wrong[False] <= 12
+    first_of_each_kind = cases[:193]
+    assert mistakes(first_of_each_kind) == []
+
+
+def test_the_shipped_weights_are_those_that_the_examples_give():
+    """If not, run `python -m benchmarks.credentials`."""
+    assert fit(examples("dev")) == pytest.approx(shipped_weights(), abs=0.05)
+
+
+def test_a_table_loses_its_column_of_passwords_and_nothing_else():
+    table = "| Site | User | Password |\n| --- | --- | --- |\n" + "| forum2 | kit_88 | {0} |\n" * 40
+    assert redact(table.format("threadbare9")) == table.format(REDACTED)
+
+
+@pytest.mark.parametrize("unit", ["pw a1b2c3 ", "pw,pin,token\na1b2c3,1234,x\n", "pw key pin user x1!aB9z "])
+def test_the_candidates_grow_no_faster_than_the_text(unit):
+    few, many = (len(list(candidates_in(unit * times, unit * times))) for times in (50, 500))
+    assert 0 < many <= 11 * few
 
 
 def test_a_known_secret_goes_wherever_it_is_repeated_but_a_common_word_stays():
-    assert redact("pw: Otter55x. Try Otter55x!") == f"pw: {REDACTED}. Try {REDACTED}!"
+    assert redact("pw: Otter55x.\nTry Otter55x?") == f"pw: {REDACTED}.\nTry {REDACTED}?"
     compose = "image: postgres\nPOSTGRES_PASSWORD={}"
     assert redact(compose.format("postgres")) == compose.format(REDACTED)

@@ -1,1 +1,1 @@
-"""Finding credentials in text: by a known format, or by a label beside a value that could be one."""
+"""Finding credentials in text: by a known format, or by weighing each value that stands near a label."""

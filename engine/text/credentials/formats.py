@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.text.credentials.values import STRONG, Shape, Span, is_stand_in, is_unmistakable, shape_of
+from engine.text.credentials.values import STRONG, Shape, Span, is_stand_in, shape_of
 from engine.text.languages import Cue
 
 # A key starts a word, or follows an escaped line break in serialised JSON.
@@ -40,6 +40,11 @@ _PASSWORD_FLAGS = {
 }
 _CARD = re.compile(r"(?<![\d.-])[2-9]\d{3}(?:[ -]?\d){9,15}(?![\d-])")
 _EXPIRY = re.compile(r"(?<![\d/])[01]?\d/(?:20)?[23]\d(?![\d/])")  # with one, a mistyped number counts too
+# Nothing but a password has an exclamation mark inside it like this: Forklift!38, but not Sheet1!A1.
+_EXCLAIMED = re.compile(
+    r"(?a)(?<![!#-&(-_a-~])(?=[\w!]{0,30}\d)[A-Z]\w{3,20}+(?<![A-Z])!(?![A-Z]{1,3}\d)\w{2,20}+"
+    r"(?![!#-&(*+/:<-_a-~-]|\.\w)"
+)
 _CARD_REACH = 80  # how far from a word such as "card" its number may stand
 
 
@@ -65,6 +70,8 @@ def formatted_secrets(text: str, folded: str) -> Iterator[Span]:
                 if match and known.is_secret(match["secret"]):
                     yield match.span("secret")
                 start = folded.find(opening, match.end() if match else start + 1)
+    if "!" in text:
+        yield from (match.span() for match in _EXCLAIMED.finditer(text))
     for card in _CARD.finditer(text):
         near = text[max(card.start() - _CARD_REACH, 0) : card.end() + _CARD_REACH]
         if (_passes_luhn(card[0]) or _EXPIRY.search(near)) and Cue.PAYMENT_CARD.found_in(near):
@@ -111,7 +118,6 @@ _FORMATS = (
         _Format(programs, rf"{_any_of(programs)}[^\n|;]{{0,200}}?(?<= ){flag}{_ARGUMENT}", _is_filled_in)
         for programs, flag in _PASSWORD_FLAGS.items()
     ),
-    _Format(("admin", "root"), r"(?:admin|root) ?/ ?(?P<secret>[^\s,]{8,100}+)", is_unmistakable),
     _Format(
         ("2fa", "totp", "authenticator"), r"[^\n]{0,60}?\b(?P<secret>(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4})\b"
     ),

@@ -16,17 +16,20 @@ class Shape(Flag):
     PHRASE = auto()  # blue fish, in quotes
     NUMBER = auto()  # 482193
     SLUG = auto()  # blue-fish-42, BA2490: a secret, or what something is called
-    MIXED = auto()  # Tr0ub4dor&3
+    NUMBERED = auto()  # palomitas2024: the commonest password, but products and machines look the same
+    SYMBOLIC = auto()  # Autumn$Leaves7
+    MIXED = auto()  # Tr0ub4dor
     RANDOM = auto()  # a1B2c3D4e5F6g7H8
 
 
-STRONG = Shape.MIXED | Shape.RANDOM
+LETTERS = Shape.WORD | Shape.NAME | Shape.PHRASE
+STRONG = Shape.NUMBERED | Shape.SYMBOLIC | Shape.MIXED | Shape.RANDOM
 
 # These stand for a secret without being one.
 _PLACEHOLDER = re.compile(
     r"""(?x)
       \$(?:[A-Za-z_]+|[A-Z_]+\d|\d)$ | \$[{(] | \$env: | %\w+%$           # a variable
-    | %[(sd] | \{\{ | \#?\{\w*\} | <[^<>]+> | \[[\w\ -]+\]$ | __\w+__$    # a template
+    | %[(sd] | \{\{ | \#?\{[\w.!]*\} | <[^<>]+> | \[[\w\ -]+\]$ | __\w+__$ # a template
     | ![a-zA-Z]+$                                                        # a YAML tag
     | \[redacted | .*(?:\*{3}|•{3}|(?i:x{4})|\.{3}|…)                    # a mask
     | (?i:your|insert|enter|replace|paste|example|placeholder)[-_\ A-Z] | (?i:.*[-_\ ]here$)
@@ -43,18 +46,22 @@ _QUANTITY = re.compile(
 )
 _TECHNOLOGY = re.compile(
     r"(?i)(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|wpa|[hre]s|ed|x|u?int|ipv|tls|fido)-?\d{1,5}[a-z]{0,2}(?:-\w+)*$"
-    r"|1password|2fa$"
+    r"|1password|2fa$|(?:ctrl|cmd|alt|shift)\+|(?:office|windows|android|ios|iphone)\d{1,3}$"
 )
 _EXPRESSION = re.compile(
     r"""(?x)
-      \**[(\[{<]/?[A-Za-z_.]*+(?:$|[(\[{>)])                             # (optional), <label>
+      \**[(\[{<]/?[A-Za-z_.-]*+(?:$|[(\[{>)])                            # (optional), <label>
     | [$@&*!]?(?:[A-Za-z_]{3,}+|[a-z]+\d+[a-z_]{3,}+)                    # f(x), a[i], k=v
       (?:(?:\??\.|->|::)\w++)*+(?:[(\[<]|=[^=])
     | [a-z_]\w*+(?:(?:\.\w++)++[(\[]|[(\[][A-Za-z_.:]*+$|\(\)|\[[a-z:])  # the same, with a short name
-    | [$@&*]?[A-Za-z_]++\d?(?:(?:\??\.|->|::)[A-Za-z_]++\d?)++!?$        # req.body.password
-    | [a-z_]++[-+*]\d{1,3}\]                                             # the end of an index
+    | [$@&*]?[A-Za-z_]++(?:\d\d?[a-z]*+)?                                # req.body.password
+      (?:(?:\??\.|->|::)(?:[A-Za-z_]++\d{0,2}+){1,3})++!?$
+    | (?:\w++\.)*(?:[A-Z]+[a-z]*+\d++)++(?:[A-Z][a-z]{2,}+){2,}+(?:$|\() # Ed448PrivateKey
+    | [a-z_]++[-+*]\d{1,3}\] | [a-z_]++\) | [a-z]++/?>$                  # the end of an index, call or tag
+    | [)\]] | \.\w++(?:[(.]|$)                                           # the rest of a call
     | \(\d                                                               # a figure in brackets
-    | [@&*:][a-z_]++$ | [/^]\^?[(\[] | [a-z_]++\)                        # a symbol, a regex, a call's end
+    | [@&*:][a-z_-]++$ | \{\w+[.!]                                       # a symbol, a format
+    | [/^]\^?[(\[] | \[[\w^]-\w | \(\?                                   # a regex
     """
 )
 _ABOUT_A_SECRET = re.compile(
@@ -63,7 +70,12 @@ _ABOUT_A_SECRET = re.compile(
 _SLUG = re.compile(
     r"(?:[A-Za-z]?[a-z]*\d{0,4}[a-z]?[-_./:])+[A-Za-z]?[a-z]*\d{0,8}[a-z]?|[A-Z]{1,5}-?\d{1,8}[A-Z]?"
 )
-_PUNCTUATED = re.compile(r"[/\\:=()\[\]{}<>]|\.\w|^_")  # a path, an address or code
+_PUNCTUATED = re.compile(
+    r"[/\\:()\[\]{}<>, ]|[A-Z]_[A-Z]{2}|=\w|\.[a-z]{2}|\d\.\d|^[^\w#!]|^_|^0x|\*\*"
+)  # a path, an address or code
+_IDENTIFIER = re.compile(r"[a-z]\w*_\w*_\w*")
+_NUMBERED = re.compile(r"[^\W\d_]{4,}\d{1,8}")
+_SYMBOLIC = re.compile(r"\w[!@#$%^&*]")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
@@ -72,11 +84,11 @@ def shape_of(value: str, *, quoted: bool = False) -> Shape:
         return Shape.HARMLESS
     if any(kind.match(value) for kind in (_PLACE, _FILE_NAME, _QUANTITY, _TECHNOLOGY)):
         return Shape.HARMLESS
+    if value.replace(" ", "").isdigit():
+        return Shape.NUMBER if len(value) >= 3 else Shape.HARMLESS
     if " " in value:
         is_sentence = Cue.PASSWORD_WORD.found_in(value) or value.endswith((".", ":", "?"))
         return Shape.HARMLESS if is_sentence else Shape.PHRASE
-    if value.isdigit():
-        return Shape.NUMBER if len(value) >= 4 else Shape.HARMLESS
     if _is_random(value):
         return Shape.RANDOM
     letters = re.sub(r"[-_'’/]", "", value.rstrip("!"))
@@ -84,25 +96,28 @@ def shape_of(value: str, *, quoted: bool = False) -> Shape:
         return _shape_of_letters(value.rstrip("!"))
     if len(value) < 4 or not any(map(str.isalnum, value)):
         return Shape.HARMLESS
+    if _NUMBERED.fullmatch(value):
+        return Shape.NUMBERED
+    if _SYMBOLIC.search(value) and not _PUNCTUATED.search(value):
+        return Shape.SYMBOLIC
     return Shape.SLUG if _SLUG.fullmatch(value) else Shape.MIXED
 
 
-def is_unmistakable(value: str) -> bool:
-    """Tells what people choose only as a password, such as Autumn$Leaves7 or Welcome-4821."""
-    if len(value) < 8 or _PUNCTUATED.search(value) or not re.search(r"\d", value) or not shape_of(value):
-        return False
-    if any(map(_TECHNOLOGY.match, re.split("[-_]", value))):
-        return False
-    has_both_cases = value not in (value.lower(), value.upper())
-    return bool(
-        re.search(r"[^\W\d][!@#$%^&*]|\d[!@#$%^&*]\w|\w{6}!$", value)
-        or (has_both_cases and re.search("[-_]", value))
+def could_stand_alone(value: str) -> bool:
+    """Tells a value that is neither a word nor a piece of code or an address."""
+    if value.replace(" ", "").isdigit():
+        return True
+    is_marked = has_digit(value) or (_SYMBOLIC.search(value[:-1]) and not value.islower())
+    return (
+        len(value) >= 6
+        and bool(is_marked)
+        and not _PUNCTUATED.search(value)
+        and not _IDENTIFIER.fullmatch(value)
     )
 
 
-def is_numbered_word(value: str) -> bool:
-    """Tells the commonest kind of password, such as palomitas2024, which products and machines share."""
-    return bool(re.fullmatch(r"[^\W\d_]{5,}(?:_?\d{2,8}|\d[^\W\d_]{3,}\d?)", value) and shape_of(value))
+def has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
 
 
 def is_stand_in(value: str, *, quoted: bool = False) -> bool:
@@ -119,7 +134,7 @@ def is_ordinary(word: str) -> bool:
 
 
 def _shape_of_letters(value: str) -> Shape:
-    if len(value) < 3 or value.lower() in Words.NOT_PASSWORDS or not value.isascii():
+    if len(value.strip("-_")) < 3 or value.lower() in Words.NOT_PASSWORDS or not value.isascii():
         return Shape.HARMLESS
     if "_" in value or re.search("[a-z][A-Z]", value):
         return Shape.HARMLESS if _ABOUT_A_SECRET.search(value) else Shape.NAME

@@ -58,6 +58,8 @@ class Words(Enum):
     WEAK_TOKEN_LABELS = auto()
     PIN_LABELS = auto()
     LOGIN_LABELS = auto()  # these introduce a user's name and a password together
+    ACCESS_LABELS = auto()  # what a password is used on, or used for
+    OTHER_FIELDS = auto()  # these name a value that is no secret
     NOT_PASSWORDS = auto()  # what is said of a password, as in "it is wrong"
 
     @cached_property
@@ -166,7 +168,10 @@ class Cue(Enum):
     # Credentials
     PASSWORD_WORD = auto()  # marks quoted text as a message about a password
     COPULA = auto()  # stands between a label and its value
+    BECOMES = auto()  # stands before what a password was changed to
+    RENEWAL = auto()  # says that a secret is new, or was changed
     BELONGING = auto()  # opens what a password is for
+    USING = auto()  # stands before what one signs in with
     NAMES_AS_SECRET = auto()  # stands between a value and its label
     NEW_CLAUSE = auto()  # may follow a value
     INFLECTED = auto()  # a whole word that describes, and so is no password

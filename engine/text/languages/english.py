@@ -515,19 +515,31 @@ LIES_AHEAD = {
 
 # Credentials
 PASSWORD_LABELS = """
-    passwords pasword passowrd storepass keypass
-    password passwd passphrase pass_phrase passcode pwd pword psk seed_phrase recovery_phrase mnemonic
-    wifi_key wi-fi_key wpa_key wpa2_key network_key wifi_code
+    passwords pasword passowrd storepass keypass password passwd passphrase pass_phrase passcode pwd pword
+    pw p/w psk seed_phrase recovery_phrase mnemonic wifi_key wi-fi_key wpa_key wpa2_key network_key
+    wifi_code shared_secret pre_shared_key
 """
-WEAK_PASSWORD_LABELS = "pass pw requirepass"
+WEAK_PASSWORD_LABELS = "pass requirepass"
 TOKEN_LABELS = """
-    recovery_codes backup_codes
-    secret token credential credentials api_key access_key secret_key private_key account_key signing_key
-    encryption_key master_key license_key licence_key auth_key app_key recovery_key recovery_code backup_code
+    secret token authtoken api_key access_key secret_key private_key account_key signing_key encryption_key
+    master_key license_key licence_key product_key subscription_key auth_key app_key recovery_key
+    recovery_code recovery_codes backup_code backup_codes
 """
 WEAK_TOKEN_LABELS = "key auth pat appid"
-PIN_LABELS = "pin pin_code pin_number puk security_code"
-LOGIN_LABELS = "login logins log_in sign_in creds credentials user/pass account accounts username wifi wi_fi"
+PIN_LABELS = "pin pin_code pin_number puk security_code cvv cvc"
+LOGIN_LABELS = """
+    login logins log_in logged_in logging_in signing_in log_on logon sign_in signed_in creds credential
+    credentials user/pass
+"""
+ACCESS_LABELS = """
+    account accounts acct username user admin root wifi wi_fi ssid network unlock unlocks opens_with locked
+    encrypted decrypt connect get_in get_into
+"""
+OTHER_FIELDS = """
+    user username login account ssid network wifi host hostname server port database db id name named called
+    number no ref order ticket issue error commit hash sha version model build project address url email
+    branch fingerprint serial promo coupon postal contract tx job request session
+"""
 NOT_PASSWORDS = """
     a an the my your his her our their its this that it in on at of for to with from by as and or but if not
     no too so very still also now just only always never then what where which how why when is are was wrong
@@ -550,11 +562,18 @@ COPULA = {
     r"(?: (?:now|still|just|literally|actually|currently|probably)\b)?"
     r"(?! (?:changed|set|reset) to\b)": "is still",
     r"(?:(?:has been|was|is|got) )?(?:changed|set|reset|updated) to\b": "has been changed to",
-    r"to\b(?= \S{0,40}[\d!@#])": "to n3w-one",
+    r"(?:used to|to) be\b|been\b|reads\b": "used to be",
+    r"it['’]?s\b": "it's",
 }
+BECOMES = {r"to": "to"}
 BELONGING = {r"for|to|of|on|at|in|from": "for the router"}
 NAMES_AS_SECRET = {r"(?:is|was|as|for(?= the| my))(?: (?:my|the|our|your|his|her|their|a))?\b": "is my"}
-NEW_CLAUSE = {r" (?:and|but|so|if|for|please|now|btw|lol)\b": " and I forget it"}
+NEW_CLAUSE = {
+    r" (?:and|but|so|if|for|please|now|btw|lol)\b": " and I forget it",
+    r" (?:all (?:lower|one)|no (?:cap|space))": " all lowercase",
+}
 INFLECTED = {r"[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|ory|ary|ic|al)": "expired"}
 DOOR = {r"\b(?:door|gate|locker|garage) $": "the door "}
+USING = {r"with|us(?:e|ing)|typ(?:e|ing)|enter|tr(?:y|ied)|and|it": "with"}
+RENEWAL = {r"chang|\b(?:re)?set\b|\bnew\b|\bold\b|rotat|\bma[dk]e\b": "changed"}
 PAYMENT_CARD = {r"\bcard\b|visa|mastercard|amex|cv[vc]|\bexp": "my card"}

@@ -33,16 +33,20 @@ WITHDRAWING_WORD = {r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b": "ne fume plus"}
 MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je suis allergique aux noix"}
 
 # Credentials
-PIN_LABELS = "cryptogramme"
+PIN_LABELS = "cryptogramme code_secret code_de_carte"
 PASSWORD_LABELS = "mot_de_passe mdp code_wifi clé_wifi clé_wpa"
 TOKEN_LABELS = "jeton clé_api clé_secrète"
 WEAK_TOKEN_LABELS = "clé"
-LOGIN_LABELS = "identifiants"
+LOGIN_LABELS = "identifiants connecter connexion"
+ACCESS_LABELS = "identifiant compte utilisateur déverrouiller ouvrir"
+OTHER_FIELDS = "identifiant utilisateur réseau numéro erreur"
 NOT_PASSWORDS = (
     "faux faible fort court vide requis obligatoire perdu nouveau bon mauvais trop facile identique"
 )
 PASSWORD_WORD = {"mot de passe": "Entrez le mot de passe"}
-COPULA = {r",? ?(?:c['’])?(?:est|était|sera)\b(?: (?:maintenant|désormais|toujours)\b)?": "c'est"}
+COPULA = {r",? ?(?:c['’])?(?:est(?: le)?|était|sera)\b(?: (?:maintenant|désormais|toujours)\b)?": "c'est"}
+BECOMES = {"en|par": "en"}
 BELONGING = {r"d[eu]|des|pour|wi-?fi|admin": "du wifi"}
 NAMES_AS_SECRET = {r"(?:c['’])?est (?:mon|le)|comme": "est mon"}
+USING = {r"avec|utiliser?|taper?|mis|et": "avec"}
 PAYMENT_CARD = {r"\bcarte\b": "ma carte"}

@@ -37,16 +37,21 @@ MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch geg
 TOKEN_LABELS = "api_schlüssel"
 PASSWORD_LABELS = "passwort kennwort wlan_schlüssel"
 WEAK_TOKEN_LABELS = "schlüssel"
-PIN_LABELS = "geheimzahl prüfnummer sicherheitscode"
-LOGIN_LABELS = "zugangsdaten zugang wlan benutzer"
+PIN_LABELS = "geheimzahl prüfnummer prüfziffer sicherheitscode"
+LOGIN_LABELS = "zugangsdaten zugang anmelden einloggen"
+ACCESS_LABELS = "wlan benutzer benutzername konto entsperren"
+OTHER_FIELDS = "benutzer benutzername nummer fehler netz"
 NOT_PASSWORDS = """
     falsch richtig weg sicher unsicher schwach stark kurz lang leer neu alt geheim egal pflicht erforderlich
     korrekt vergessen abgelaufen gleich dasselbe anders nicht zu noch passwort kennwort
 """
 PASSWORD_WORD = {"passwort": "Passwort eingeben"}
-COPULA = {r"(?:ist|lautet|war|heißt)\b(?: (?:jetzt|nun|übrigens|immer noch)\b)?|auf(?= \S{0,40}\d)": "lautet"}
+COPULA = {r"(?:ist|lautet|war|heißt)\b(?: (?:jetzt|nun|übrigens|immer noch)\b)?": "lautet"}
+BECOMES = {"auf": "auf"}
 BELONGING = {"fürs?|vo[mn]|zu[mr]?|de[rs]|im|bei": "für den Router"}
 NAMES_AS_SECRET = {r"ist (?:mein|das|unser)|als": "ist mein"}
 NEW_CLAUSE = {r" (?:und|aber)\b": " und"}
 INFLECTED = {r"(?:ge|ver|un)[a-z]{3,}(?:t|en)|[a-z]{3,}(?:ig|lich|bar|iert)": "gesperrt"}
+USING = {r"mit|und": "mit"}
+RENEWAL = {r"änder|neue": "geändert"}
 PAYMENT_CARD = {"karte": "Kreditkarte"}

@@ -30,8 +30,12 @@ MANY_VALUED = {r"\b(?:allergic[oa]|piace|preferisco)\b": "Sono allergica alle no
 TOKEN_LABELS = "chiave_api"
 PIN_LABELS = "codice_di_sicurezza"
 WEAK_TOKEN_LABELS = "chiave"
+LOGIN_LABELS = "credenziali accedere accesso"
+ACCESS_LABELS = "utente entrare sbloccare"
+OTHER_FIELDS = "utente rete numero errore"
 NOT_PASSWORDS = "sbagliata errata corretta debole sicura lunga nuova vecchia scaduta troppo vuota"
 COPULA = {r"è(?= |:)": "è "}
 BELONGING = {"di|dell[ao]|per": "della posta"}
 NAMES_AS_SECRET = {r"è la(?: mia)?": "è la mia"}
+USING = {r"con|usa|digita(?:re)?|scriv(?:i|ere)|messo|e": "digita"}
 PAYMENT_CARD = {r"\bcarta\b": "la carta"}

@@ -25,8 +25,10 @@ LOGBOOK_WORDS = """
 # Credentials
 WEAK_PASSWORD_LABELS = "パス"
 PIN_LABELS = "セキュリティコード"
-PASSWORD_LABELS = "パスワード 暗証番号 暗号化キー"
+PASSWORD_LABELS = "パスワード 暗証番号 暗号化キー パスコード パスフレーズ"
 TOKEN_LABELS = "トークン シークレット apiキー"
+LOGIN_LABELS = "ログイン"
+ACCESS_LABELS = "アカウント ユーザー 解除"
 PASSWORD_WORD = {"パスワード": "パスワードを入力"}
 COPULA = {"[はをが]、?": "は"}
 NAMES_AS_SECRET = {"が": "が"}

@@ -33,9 +33,15 @@ TOKEN_LABELS = "chave_api chave_da_api"
 PIN_LABELS = "código_de_segurança"
 PASSWORD_LABELS = "senha palavra_passe"
 WEAK_TOKEN_LABELS = "chave"
+LOGIN_LABELS = "credenciais acesso"
+ACCESS_LABELS = "usuário utilizador conta"
+OTHER_FIELDS = "usuário utilizador rede erro"
 NOT_PASSWORDS = "incorreta correta fraca forte curta longa nova antiga muito outra mesma senha"
 PASSWORD_WORD = {"senha": "Digite a senha"}
 COPULA = {r"(?:agora )?é(?= |:)": "é "}
+BECOMES = {"pa?ra": "para"}
 BELONGING = {"d[oa]s?|pr[oa]": "do banco"}
 NAMES_AS_SECRET = {r"é (?:a minha|minha|a)": "é a minha"}
+USING = {r"com|digit[ae]": "digita"}
+RENEWAL = {r"troqu|mud[eo]|nov[ao]": "troquei"}
 PAYMENT_CARD = {"cartão": "meu cartão"}

@@ -33,16 +33,21 @@ MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)
 # Credentials
 TOKEN_LABELS = "clave_api clave_de_api"
 PIN_LABELS = "código_de_seguridad"
-PASSWORD_LABELS = "contraseña contrasena"
+PASSWORD_LABELS = "contraseña contrasena contraseñas"
 WEAK_PASSWORD_LABELS = "clave contra"
-LOGIN_LABELS = "credenciales acceso usuario"
+LOGIN_LABELS = "credenciales acceso iniciar_sesión"
+ACCESS_LABELS = "usuario cuenta entrar entra desbloquear"
+OTHER_FIELDS = "usuario red número pedido"
 NOT_PASSWORDS = """
     incorrecta correcta segura insegura fuerte corta larga nueva vieja secreta obligatoria privada otra igual
     diferente distinta temporal opcional muy importante debil facil
 """
 PASSWORD_WORD = {"contraseña": "Introduce tu contraseña"}
-COPULA = {r"(?:ahora )?(?:es|era|será)\b(?: ahora\b)?|(?:a|por)(?= \S{0,40}\d)": "es"}
+COPULA = {r"(?:ahora )?(?:es|era|será)\b(?: ahora\b)?": "es"}
+BECOMES = {"a|por": "por"}
 BELONGING = {"del?|para": "del correo"}
 NAMES_AS_SECRET = {r"es (?:mi|la)|como": "es mi"}
 INFLECTED = {r"[a-z]{3,}(?:ada|ida|ria|nte)": "caducada"}
+USING = {r"pon|escribe|y": "pon"}
+RENEWAL = {r"cambi|nuev[ao]": "cambié"}
 PAYMENT_CARD = {"tarjeta": "mi tarjeta"}

@@ -18,6 +18,10 @@ NOT_DATES = {r"\bher (?:pazar|salı|çarşamba|perşembe|cuma)\w*": "her cuma"}
 HOMOGRAPHS = ("pazar", r"pazar günü|(?:geçen|bu|gelecek) pazar")  # also a market
 
 # Credentials
-PASSWORD_LABELS = "şifre şifrem şifresi şifremiz parola parolam parolası"
+PASSWORD_LABELS = """
+    şifre şifrem şifresi şifremiz parola parolam parolası şifremi şifreyi şifresini şifren parolamı parolayı
+"""
 WEAK_TOKEN_LABELS = "anahtarı"
+LOGIN_LABELS = "giriş"
+ACCESS_LABELS = "kullanıcı"
 PAYMENT_CARD = {r"\bkart": "kart numaram"}

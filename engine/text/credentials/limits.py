@@ -1,0 +1,53 @@
+"""What no sum of weights may overrule: the candidates that are never secrets, and those that always are."""
+
+from engine.text.credentials.candidates import Candidate
+from engine.text.credentials.labels import LabelKind
+from engine.text.credentials.placing import SIGNS, Place, Placing
+from engine.text.credentials.values import LETTERS, STRONG, Shape, could_stand_alone, has_digit, is_ordinary
+
+_LINKED = (Place.STATED_LATER, Place.BESIDE, Place.NEXT_LINE)
+_DISTANT = (Place.NEXT_LINE, Place.LISTED, Place.FAR)
+_FEWEST_DIGITS = {LabelKind.PIN: 3, LabelKind.PASSWORD: 4, LabelKind.TOKEN: 8, LabelKind.MAYBE_TOKEN: 8}
+
+
+def is_plausible(candidate: Candidate, placing: Placing) -> bool:
+    """The looser the link, the more the value must speak for itself."""
+    value, shape, kind, place = candidate.value, candidate.shape, candidate.label.kind, placing.place
+    is_password = kind is LabelKind.PASSWORD
+    if shape is Shape.NUMBER and len(value) < _FEWEST_DIGITS.get(kind, 6):
+        return False
+    if shape is Shape.NUMBER and candidate.precedes:
+        return is_password
+    if place in _DISTANT and shape in Shape.NUMBER | Shape.RANDOM and placing.lead in SIGNS:
+        return False  # it has a name of its own, as a port or a hash does
+    if place is Place.STATED:
+        return True
+    if not could_stand_alone(value):
+        return is_password and place in _LINKED and (shape in LETTERS or has_digit(value))
+    if shape is Shape.SYMBOLIC or place not in _DISTANT:
+        return True
+    if place is Place.FAR and "\n" in placing.gap:
+        return False
+    is_weak = kind in (LabelKind.MAYBE_PASSWORD, LabelKind.MAYBE_TOKEN)
+    return not is_weak or (shape is Shape.RANDOM and place is not Place.LISTED)
+
+
+def is_spelt_out(candidate: Candidate, placing: Placing) -> bool:
+    """Tells the plainest cases, such as `DB_PASSWORD=walnut`."""
+    label, value, shape = candidate.label, candidate.value, candidate.shape
+    if placing.place is not Place.STATED or placing.lead in ("to", "dash") or label.suffix:
+        return False
+    is_variable = label.word.isupper() and placing.lead == "equals" and not value.isupper()
+    match label.kind:
+        case LabelKind.TOKEN:
+            return (shape is Shape.RANDOM and value.isalnum()) or (is_variable and len(value) >= 8)
+        case LabelKind.PASSWORD | LabelKind.MAYBE_PASSWORD if shape in STRONG:
+            return has_digit(value) and len(value) >= 6
+        case LabelKind.MAYBE_PASSWORD:
+            return is_variable and shape is not Shape.NUMBER
+        case LabelKind.PASSWORD if shape is Shape.NUMBER:
+            return len(value) >= 6
+        case LabelKind.PASSWORD if placing.lead not in ("enclosure", "column"):
+            is_alone = shape is Shape.WORD and placing.tail in ("end", "pause") and not is_ordinary(value)
+            return is_variable or candidate.is_quoted or (is_alone and not label.is_attribute)
+    return False
