@@ -55,7 +55,9 @@ class Embedder:
     def start(self, query: str, stored_model: str | None) -> PendingEmbedding:
         """Begins embedding a query for `stored_model`'s vectors, while the caller searches by keyword."""
         pending = PendingEmbedding()
-        if stored_model is None:
+        if self._settings.mode == "off":
+            pending.set_exception(ModelUnavailable("[embed] mode is off"))
+        elif stored_model is None:
             pending.set_exception(ModelUnavailable("nothing is embedded yet; run `engine embed`"))
         elif self._overdue and not self._overdue.done():
             pending.set_exception(ModelUnavailable("the embedder is stalled"))

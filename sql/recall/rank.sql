@@ -126,7 +126,9 @@ ranked AS MATERIALIZED (
     FROM signal ORDER BY score DESC, id DESC LIMIT :limit
 )
 SELECT r.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_id, t.path, t.line,
-       r.is_history, t.asks = 1 AND t.keywords < :few_keywords AS is_bare_question,
+       r.is_history,
+       -- A clause before the question often tells something: "I bank with Monzo, how do I raise my limit?"
+       iif(t.asks = 1 AND t.keywords < :few_keywords, t.text NOT GLOB '????*[,;，；、،]*', FALSE) AS is_bare_question,
        iif(:empty_direction IS NULL OR t.keywords > :most_empty_keywords, NULL, (
            SELECT :empty_bias + :empty_scale * (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:empty_direction)))
            FROM vectors WHERE passage_id = r.id
