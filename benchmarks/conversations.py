@@ -9,12 +9,8 @@ from functools import cached_property
 from itertools import cycle, groupby
 from pathlib import Path
 
-from benchmarks.embeddings import default_model, embed_cached
 from benchmarks.suite import Options
 from engine import Engine
-from engine.index import vectors
-from engine.index.probe_fitting import fit_probes
-from engine.index.quantize import Vector, quantize
 from engine.recall.packet import PacketBuilder, PacketRequest
 from engine.recall.ranking import Candidate
 
@@ -67,26 +63,6 @@ class Conversation:
 
     def ranked_recall(self, question: Question, refs: list[str]) -> float:
         return len(set(self.refs(question)) & set(refs)) / len(question.evidence)
-
-
-class RememberedModel:
-    """The default model's vectors for a store's passages, kept from one run to the next."""
-
-    def __init__(self, engine: Engine, cache: Path) -> None:
-        self._store = engine.store
-        pending = "SELECT t.text FROM passages JOIN passage_texts t USING (id) WHERE embedded = 0 ORDER BY id"
-        texts = [text for (text,) in engine.sql(pending).rows]
-        self._vectors = dict(zip(texts, embed_cached(texts, cache), strict=True))
-        self.identity = default_model().identity
-
-    def embed_passage(self, text: str) -> Vector:
-        return quantize(self._vectors[text].astype("float32"))
-
-    def embed(self) -> None:
-        vectors.adopt(self._store, self)
-        fit_probes(self._store, default_model())
-        for _ in vectors.embed_backlog(self._store, self, None, None):
-            pass
 
 
 def packet_by(engine: Engine, prompt: str, *, max_chars: int | None = None, **ranker_fields: object) -> str:

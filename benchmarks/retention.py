@@ -7,9 +7,10 @@ packet recall over the whole assembled context.
 
 from collections import defaultdict
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
-from benchmarks.conversations import Conversation, RememberedModel, as_the_host_sends, load
+from benchmarks.conversations import Conversation, as_the_host_sends, load
+from benchmarks.embeddings import cached_vectors
+from benchmarks.homes import open_engine, temporary_home
 from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.sessions.cut import WindowMessage, first_kept
@@ -25,9 +26,13 @@ def run(options: Options) -> list[Table]:
         return []
     scores = defaultdict(list)
     for chat in (chat for chat in load(options) if chat.corpus == "BEAM"):
-        with TemporaryDirectory() as home, Engine(home, environ={"HOME": home}) as engine:
+        with (
+            cached_vectors(options.cache),
+            temporary_home(0, options.cache) as home,
+            open_engine(home) as engine,
+        ):
             window = replay(engine, chat)
-            RememberedModel(engine, options.cache).embed()
+            engine.embed(all=True)
             for question in chat.questions:
                 plan = next_turn(engine, window, question.text)
                 for name, context in contexts(chat, window, plan).items():

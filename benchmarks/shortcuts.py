@@ -7,7 +7,8 @@ recorded as a group of its own: a small audience in the same store.
 from collections import defaultdict
 from statistics import fmean
 
-from benchmarks.conversations import Conversation, RememberedModel, load, packet_by
+from benchmarks.conversations import Conversation, load, packet_by
+from benchmarks.embeddings import cached_vectors
 from benchmarks.filler import Filler
 from benchmarks.homes import open_engine, temporary_home
 from benchmarks.suite import Options, Table
@@ -23,8 +24,8 @@ def run(options: Options) -> list[Table]:
         return []
     conversations, filler = list(load(options)), 1_000 if options.quick else 100_000
     recalls = defaultdict(list)
-    with temporary_home(0, options.cache) as home, open_engine(home) as engine:
-        bury(engine, conversations, Filler(filler, options.cache), options)
+    with cached_vectors(options.cache), temporary_home(0, options.cache) as home, open_engine(home) as engine:
+        bury(engine, conversations, Filler(filler, options.cache))
         for conversation in conversations:
             group = engine.as_caller(session_key=group_of(conversation))
             for place, asker in (("buried", engine), ("a small audience", group)):
@@ -41,11 +42,11 @@ def run(options: Options) -> list[Table]:
     return [Table(f"Packet recall among {filler:,} other passages", columns, rows)]
 
 
-def bury(engine: Engine, conversations: list[Conversation], filler: Filler, options: Options) -> None:
+def bury(engine: Engine, conversations: list[Conversation], filler: Filler) -> None:
     for conversation in conversations:
         for key in (None, group_of(conversation)):
             conversation.record(engine, key)
-            RememberedModel(engine, options.cache).embed()
+            engine.embed(all=True)
     filler.add_to(engine)
 
 

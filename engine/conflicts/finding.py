@@ -9,7 +9,7 @@ from itertools import combinations
 from engine.conflicts.listing import open_rows
 from engine.corrections.claim import Claim
 from engine.corrections.judge import Doubt, doubt, overlap
-from engine.corrections.subjects import as_parameter, load_change_probes
+from engine.index.change_probes import load_change_probes
 from engine.store.citations import cited_message
 from engine.store.conflict_models import Conflict
 from engine.store.database import Store
@@ -182,8 +182,8 @@ def _pairs_by_meaning(store: Store, facts: Sequence[Fact]) -> set[tuple[int, int
     rows = store.query(
         "conflicts/changed_subjects",
         ids=[fact.id for fact in facts],
-        subjects=[as_parameter(probe) for probe in probes.subjects],
-        change=as_parameter(probes.change),
+        subjects=[probe.as_json() for probe in probes.subjects],
+        change=probes.change.as_json(),
         **_BY_MEANING,
     )
     return {(earlier, later) for earlier, later in rows}

@@ -60,7 +60,14 @@ class EmbeddingModel:
 
     def embed_prompt(self, text: str) -> tuple[Vector, bytes]:
         """Gives a query's vector, and its phrasing vector in int8, from one run of the model."""
-        meaning, phrasing = self.encode_both(self.spec.query_prefix + text)
+        return self._with_phrasing(self.spec.query_prefix + text)
+
+    def embed_statement(self, text: str) -> tuple[Vector, bytes]:
+        """Gives the same two for a passage."""
+        return self._with_phrasing(self.spec.passage_prefix + text)
+
+    def _with_phrasing(self, text: str) -> tuple[Vector, bytes]:
+        meaning, phrasing = self.encode_both(text)
         return self._stored_form(meaning), quantize(phrasing).values
 
     def encode(self, text: str) -> Floats:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.files import write_atomically
+from engine.index.change_probes import CHANGE, CHANGE_BY_PHRASING
 from engine.index.probes import Probe, state_name
 from engine.index.quantize import quantize
 from engine.store.database import Store
@@ -78,14 +79,18 @@ def _cached_fit(model: "EmbeddingModel", path: Path, digest: str) -> StoredProbe
 
 def fit_examples(model: "EmbeddingModel", path: Path) -> StoredProbes:
     examples = read_examples(path)
+    labels = sorted({label for example in examples for label in example.labels})
+
+    def fit(label: str, vectors: Sequence[bytes]) -> tuple[str, float, float]:
+        return fit_probe(vectors, [label in example.labels for example in examples]).as_json()
+
     if path.stem.startswith("prompts"):
-        vectors = [model.embed_prompt(example.text)[1] for example in examples]
-    else:
-        vectors = [model.embed_passage(example.text).values for example in examples]
-    probes = {}
-    for label in sorted({label for example in examples for label in example.labels}):
-        direction, scale, bias = fit_probe(vectors, [label in example.labels for example in examples])
-        probes[label] = (direction.hex(), scale, bias)
+        phrasings = [model.embed_prompt(example.text)[1] for example in examples]
+        return {label: fit(label, phrasings) for label in labels}
+    embedded = [model.embed_statement(example.text) for example in examples]
+    probes = {label: fit(label, [vector.values for vector, _ in embedded]) for label in labels}
+    if CHANGE in labels:
+        probes[CHANGE_BY_PHRASING] = fit(CHANGE, [phrasing for _, phrasing in embedded])
     return probes
 
 

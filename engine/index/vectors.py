@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ModelUnavailable
+from engine.index.change_probes import ChangeProbes, load_change_probes
 from engine.index.draft import searched_text
 from engine.store.database import Store
 from engine.store.state import read_state, write_state
@@ -42,16 +43,26 @@ def embed_backlog(
     store: Store, model: "EmbeddingModel", threads: list[int] | None, limit: int | None
 ) -> Iterator[int]:
     """Embeds up to `limit` of `threads`, or of all. Yields the size of each batch once it is stored."""
+    probes = load_change_probes(store)
     for (thread,) in store.query("index/pending_threads", threads=threads, limit=limit or -1):
         while pending := store.query("index/pending_passages", thread=thread, limit=_BATCH):
-            rows = []
-            for passage_id, digest, context, text in reversed(pending):  # in key order, to fill pages
-                vector = model.embed_passage(searched_text(context, text))
-                rows.append(
-                    {"id": passage_id, "digest": digest, "vector": vector.values, "code": vector.code}
-                )
+            pending.reverse()  # into key order, which fills pages
+            rows = [
+                {"id": passage_id, "digest": digest}
+                | _embedded(model, searched_text(context, text), probes if is_persons else None)
+                for passage_id, digest, context, text, is_persons in pending
+            ]
             with store.writing():
                 if model_in_use(store) != model.identity:
                     raise ModelUnavailable("another process changed the embedding model")
                 store.run_each("index/add_vector", rows)
             yield len(rows)
+
+
+def _embedded(model: "EmbeddingModel", text: str, probes: ChangeProbes | None) -> dict[str, object]:
+    if probes:
+        vector, phrasing = model.embed_statement(text)
+        change_odds = probes.change_odds(vector.values, phrasing)
+    else:
+        vector, change_odds = model.embed_passage(text), None
+    return {"vector": vector.values, "code": vector.code, "change_odds": change_odds}

@@ -24,7 +24,7 @@ class GateWeights(NamedTuple):
     """The log-odds that a prompt needs memory. `python -m benchmarks fit` fits them."""
 
     phrasing: float = 1.0
-    strength: float = 3.0
+    strength: float = 4.0
     cue: float = 3.0
     bias: float = -1.5
 

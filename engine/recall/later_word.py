@@ -11,33 +11,31 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from engine.corrections.subjects import as_parameter, load_change_probes
-from engine.index.draft import mark_of
-from engine.index.probes import Probe
+from engine.index.change_probes import load_change_probes
+from engine.index.probes import Probe, as_parameters, blend
 from engine.recall.ranking import Candidate, Ranker, Ranking
 from engine.recall.relevance import bears_on_prompt
 from engine.store.database import Store
-from engine.text.terms import terms
 
 _ANCHORS = 3  # the best lines, whose subject is followed up
 _CAN_CHANGE = -3.0  # the least log-odds that one of them says how something is
-_LEAST_SUBJECT_SHARE = 0.02
+_LEAST_SHARE = 0.02  # of the odds, for a subject to count
 
 
 @dataclass(frozen=True)
 class LaterWordWeights:
     """The parameters of sql/recall/later_word.sql, which says what each is for."""
 
-    w_similarity: float = 6.0
-    w_subject: float = 0.8
-    w_change: float = 1.3
-    sure_change: float = 1.0
-    w_rare_term: float = 1.5
-    w_after_best: float = 1.5
-    least: float = -0.5
-    least_if_narrow: float = 3.0  # a prompt that names a speaker or a past day mostly asks what happened
-    most: int = 12
-    seeds: int = 250
+    w_similarity: float = 8.0  # of the cosine to the prompt
+    w_subject: float = 0.6  # of the log-odds of being on its subject
+    w_change: float = 1.5
+    sure_change: float = 2.0
+    w_after_best: float = 3.0
+    note_penalty: float = 4.0
+    least: float = 2.0
+    least_if_narrow: float = 5.5  # a prompt that names a speaker or a past day mostly asks what happened
+    most: int = 10
+    seeds: int = 100
     probes: int = 32
 
 
@@ -62,18 +60,18 @@ def _later_ids(store: Store, ranking: Ranking, weights: LaterWordWeights) -> lis
     [(can_change, subject_odds, scopes)] = store.query(
         "recall/subjects",
         **given,
-        state=as_parameter(probes.state),
-        subjects=[as_parameter(probe) for probe in probes.subjects],
+        state=probes.state.as_json(),
+        subjects=[probe.as_json() for probe in probes.subjects],
     )
     if can_change is None or can_change < _CAN_CHANGE:
         return []
 
-    subject = _blend(list(zip(_softmax(json.loads(subject_odds)), probes.subjects, strict=True)))
+    shares = zip(_softmax(json.loads(subject_odds)), probes.subjects, strict=True)
+    subjects = [(weights.w_subject * share, probe) for share, probe in shares if share >= _LEAST_SHARE]
     prompt = Probe(ranking.embedding.vector.values, scale=1, bias=0)
+    topic = blend([(weights.w_similarity, prompt), *subjects])
     # The score is nearly linear in a passage's vector, so the index can be searched along its gradient.
-    gradient = _blend(
-        [(weights.w_similarity, prompt), (weights.w_subject, subject), (weights.w_change / 2, probes.change)]
-    )
+    gradient = blend([(1, topic), (weights.w_change / 2, probes.change)])
     is_narrow = ranking.speakers or any(until <= store.now() for _, until in ranking.parameters["periods"])
     given |= {"scopes": scopes, "least": weights.least_if_narrow if is_narrow else weights.least}
     along = {"vector": gradient.direction, "code": _signs(gradient.direction)}
@@ -83,11 +81,10 @@ def _later_ids(store: Store, ranking: Ranking, weights: LaterWordWeights) -> lis
         **given,
         nearest=nearest,
         ranked=[found.id for found in ranking.candidates],
-        best_terms={term: mark_of(term).hex() for term in terms(anchors[0].text)},
-        subject=as_parameter(subject),
-        change=as_parameter(probes.change),
+        **as_parameters("topic", topic),
+        **as_parameters("change", probes.change),
     )
-    return [passage_id for passage_id, _ in rows]
+    return [passage_id for (passage_id,) in rows]
 
 
 def _is_statement(found: Candidate) -> bool:
@@ -97,19 +94,6 @@ def _is_statement(found: Candidate) -> bool:
 def _softmax(log_odds: Sequence[float]) -> list[float]:
     odds = [math.exp(each) for each in log_odds]
     return [each / sum(odds) for each in odds]
-
-
-def _blend(weighted: Sequence[tuple[float, Probe]]) -> Probe:
-    """Makes the probe whose log-odds are the weighted sum of these probes'."""
-    total, bias = [0.0] * len(weighted[0][1].direction), 0.0
-    for weight, probe in weighted:
-        if weight >= _LEAST_SUBJECT_SHARE:
-            direction = array("b", probe.direction)
-            factor = weight * probe.scale / math.hypot(*direction)
-            total = [so_far + factor * value for so_far, value in zip(total, direction, strict=True)]
-            bias += weight * probe.bias
-    to_int8 = 127 / (max(map(abs, total)) or 1)
-    return Probe(array("b", [round(value * to_int8) for value in total]).tobytes(), math.hypot(*total), bias)
 
 
 def _signs(direction: bytes) -> bytes:

@@ -8,7 +8,7 @@ from engine.access import Viewer
 from engine.errors import ModelUnavailable
 from engine.index.draft import Shelf, mark_of
 from engine.index.embedder import Embedder, PendingEmbedding, QueryEmbedding
-from engine.index.probes import Probe, load_probes
+from engine.index.probes import as_parameters, load_probes
 from engine.index.vectors import model_in_use
 from engine.recall.intent import Intent, read_intent
 from engine.recall.query import Query
@@ -172,8 +172,8 @@ class Ranker:
             **_CONSTANTS,
             **vars(self.effort),
             **{f"w_{name}": weight for name, weight in vars(self.weights).items()},
-            **_probe_parameters("taste", probes.get("taste")),
-            **_probe_parameters("empty", probes.get("empty")),
+            **as_parameters("taste", probes.get("taste")),
+            **as_parameters("empty", probes.get("empty")),
             "probes": self.effort.probes
             if only.threads is None
             else _EVERY_CLUSTER,  # a thread may be in any
@@ -206,11 +206,6 @@ class Ranker:
         split = -len(Signals._fields)
         rows = self.store.query("recall/rank", **parameters)
         return [Candidate._make((*row[:split], Signals._make(row[split:]))) for row in rows]
-
-
-def _probe_parameters(label: str, probe: Probe | None) -> Parameters:
-    direction, scale, bias = probe or (None, 0, 0)
-    return {f"{label}_direction": direction, f"{label}_scale": scale, f"{label}_bias": bias}
 
 
 def _without_place(found: Candidate) -> Candidate:
