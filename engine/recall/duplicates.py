@@ -6,6 +6,7 @@ Two texts that differ by a word may say opposite things, so a pair is never a se
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 from engine.recall.ranking import Candidate
 from engine.text.terms import UNSPACED
@@ -16,7 +17,6 @@ _EDGE_CHARS = 60
 _EDGE_LETTERS = 8
 # A template's words repeat exactly, so they need no stems. A number is no word, but a name such as db2 is.
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}][^\W_{UNSPACED}]*")
-_NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
 def near_duplicates(candidates: Sequence[Candidate]) -> dict[int, Candidate]:
@@ -59,8 +59,8 @@ def _are_alike(first: frozenset[str], second: frozenset[str]) -> bool:
 
 
 def _opening(text: str) -> str:
-    return _NOT_LETTERS.sub("", text[:_EDGE_CHARS])[:_EDGE_LETTERS].lower()
+    return "".join(islice(filter(str.isalpha, text[:_EDGE_CHARS]), _EDGE_LETTERS)).lower()
 
 
 def _ending(text: str) -> str:
-    return _NOT_LETTERS.sub("", text[-_EDGE_CHARS:])[-_EDGE_LETTERS:].lower()
+    return _opening(text[: -_EDGE_CHARS - 1 : -1])

@@ -36,7 +36,7 @@ class LaterWordWeights:
     least_if_narrow: float = 5.5  # a prompt that names a speaker or a past day mostly asks what happened
     most: int = 10
     seeds: int = 100
-    probes: int = 32
+    probes: int = 16
 
 
 WEIGHTS = LaterWordWeights()

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from engine.recall.ranking import Candidate
-from engine.refs import RefKind, id_in
+from engine.refs import RefKind
 from engine.sessions.speakers import speaker_label
 from engine.text.noise import PACKET_TITLE
 
@@ -61,7 +61,8 @@ def heading(path: str | None, day: date | None) -> str:
 
 def speaker_of(found: Candidate) -> str:
     """Names who said it and, if that was outside OpenClaw, in which client and project."""
-    speaker = "summary" if id_in(found.ref, RefKind.SUMMARY) else speaker_label(found.origin, found.speaker)
+    is_summary = found.ref.startswith(RefKind.SUMMARY)
+    speaker = "summary" if is_summary else speaker_label(found.origin, found.speaker)
     return f"{speaker} ({found.context})" if found.context and found.shelf == "chat" else speaker
 
 
