@@ -21,10 +21,9 @@ from engine.text.credentials.formats import formatted_secrets
 from engine.text.redact import fold, redact
 
 FOLDS = 5
-ROUNDS = 2
-RAREST_CLUE = 3
+RAREST_CLUE = 6
 SCALE = 0.3  # of the features: the smaller, the more the ridge holds the weights back
-CAUTION = 0.2  # log-odds taken off every candidate, because redaction cannot be undone
+CAUTION = 0.5  # log-odds taken off every candidate, because redaction cannot be undone
 
 _MARKED = re.compile("⟦(.*?)⟧", re.DOTALL)
 
@@ -59,13 +58,11 @@ def held_out_mistakes(cases: Sequence[Example]) -> Iterator[Example]:
 
 
 def fit(cases: Sequence[Example]) -> dict[str, float]:
-    """A secret may be near several labels, and only one need be about it. Each round learns from the best."""
+    """A secret may be near several labels, and only one need be about it. The refit learns from the best."""
     harmless, secrets = _clues(cases)
     weights = _regression(harmless, [clues for readings in secrets for clues in readings])
-    for _ in range(ROUNDS):
-        best = [max((scoring.score(clues, weights), clues) for clues in readings)[1] for readings in secrets]
-        weights = _regression(harmless, best)
-    return weights
+    best = [max((scoring.score(clues, weights), clues) for clues in readings)[1] for readings in secrets]
+    return _regression(harmless, best)
 
 
 def run(_options: Options) -> list[Table]:
@@ -109,4 +106,4 @@ def _regression(harmless: list[Clues], secret: list[Clues]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    scoring.WEIGHTS.write_text(json.dumps(fit(examples("dev")), indent=0) + "\n", "utf-8")
+    scoring.WEIGHTS.write_text(json.dumps(fit(examples("dev")), indent=0, ensure_ascii=False) + "\n", "utf-8")

@@ -36,8 +36,8 @@ _MOST_ROWS = 500
 # Up to the next space or word of another script. In `name=value` the name is passed over.
 _WORD = re.compile(
     r"(?:=++>? ?|: ?(?![\w.@-]{1,60}+:\S{6})|"
-    r"(?:[\w.@-]{1,60}+(?::(?![=/:])|=(?=[^\s=/:.,]))|(?:admin|root)/)?+)[*(>]*+"
-    r"(?P<value>\d{4,6}+(?: \d{4,6}+){1,7}+(?![\w-])|(?:(?![&;,][\w ]{1,30}=|</)"
+    r"(?:[\w.@-]{1,60}+(?::(?![=/:])(?<![\da-f]{12}:)|=(?=[^\s=/:.,]))|(?:admin|root)/)?+)[*(>]*+"
+    r"(?P<value><[^\W\d][^<>\n]{0,60}+>|\d{4,6}+(?: \d{4,6}+){1,7}+(?![\w-])|(?:(?![&;,][\w ]{1,30}=|</)"
     rf"""[^\s"'`\\|«»→\u2010-\u201f\u2e80-\ud7ff\uff00-\uffef]){{1,{_LONGEST_VALUE}}}+)|</\w*+>"""
 )
 _QUOTED = re.compile(
@@ -72,7 +72,11 @@ def _values(text: str, label: Label, first: int, last: int) -> Iterator[Candidat
     """Those that start from `first` to `last`. One may lie within another."""
     quoted = {match.span(match.lastgroup or 0) for match in _matches(_QUOTED, _QUOTE, text, first, last)}
     bare = {_trimmed(match) for match in _matches(_WORD, _LETTER, text, first, last) if match["value"]}
-    if first == label.end and label.kind is LabelKind.PASSWORD and (stated := _stated().match(text, first)):
+    if (
+        first == label.end
+        and label.kind is LabelKind.PASSWORD
+        and (stated := _stated(label.takes_a_phrase).match(text, first))
+    ):
         bare.add(_trimmed(stated))
     is_mid_word = "!" <= text[first - 1 : first] <= "~"
     for start, end in sorted(quoted | bare):
@@ -103,11 +107,12 @@ def _matches(
 
 
 @cache
-def _stated() -> re.Pattern[str]:
+def _stated(takes_a_phrase: bool) -> re.Pattern[str]:
     """A value that would otherwise be split: a passphrase, or a password with a colon in it."""
+    word = r"[^\W\d_]{1,14}+" if takes_a_phrase else "[a-z]{3,12}+"
     return re.compile(
         rf"[^\n.,\u2e80-\ud7ff]{{0,60}}?(?:(?i:{Cue.COPULA.regex.pattern}):?|[:：])\s{{1,2}}+"
-        r"(?P<value>[a-z]{3,12}+(?: [a-z]{3,12}+){2,23}+(?: \d{1,4}+)?(?=[.,](?!\d)|\r?\n|$)"
+        rf"(?P<value>{word}(?: {word}){{2,23}}+(?: \d{{1,4}}+!?)?(?=[.,](?!\d)|\r?\n|$)"
         r"|\w{1,30}+:[\w!@#$%^&*:-]{1,60}+(?!/))"
     )
 

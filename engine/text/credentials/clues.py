@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from engine.text.credentials.candidates import Candidate
-from engine.text.credentials.labels import NOT_THE_SECRET
+from engine.text.credentials.labels import NAME_PART, NOT_THE_SECRET
 from engine.text.credentials.placing import WORDS, Placing
 from engine.text.credentials.values import LETTERS, Shape, is_ordinary
 from engine.text.languages import Cue, Words
@@ -25,13 +25,17 @@ _TRAITS = {
     "hyphen": re.compile(r"-"),
     "hyphens": re.compile(r"-.*-"),
     "underscore": re.compile(r"_"),
+    "underscores": re.compile(r"_.*_"),
     "punctuation": re.compile(r"[/\\:=()\[\]{}<>,]|\.\w|^[\W_]"),
+    "user at host": re.compile(r"^[a-z]{2,}@[a-z]{2,}[\d-]*$"),
+    "version": re.compile(r"[A-Za-z]\d?-\d{1,2}(?:[-.]|[A-Za-z]\b)"),
     "hex": re.compile(r"^[\da-f-]{12,}$"),
     "credential word": re.compile(r"(?i)^pass|token|secret|key"),
 }
 _ANOTHER_VALUE = re.compile(r"\[redacted\]|[A-Za-z]\d|[=:：] ?\S")
+_PAUSE = re.compile(r"[,;] |[，；、]")
+_GAP_WORD = re.compile(r"[^\W\d\u2e80-\ud7ff]+|[\u2e80-\ud7ff]")
 _CODE = re.compile(r"\w[(\[]|[{}]|\w[._][a-z]| = ")
-_NAME_PART = re.compile(r"[A-Z]?[^\W\dA-Z_\u2e80-\uabff]+|[A-Z]+|[\u4e00-\u9fff]")
 
 
 def clues_of(text: str, candidate: Candidate, placing: Placing) -> list[str]:
@@ -40,11 +44,13 @@ def clues_of(text: str, candidate: Candidate, placing: Placing) -> list[str]:
     family = _FAMILIES.get(candidate.shape, "mixed")
     setting = [f"after {placing.lead}", f"before {placing.tail}", *_circumstances(text, candidate, placing)]
     label = [kind, place, f"{kind} {place}"]
-    own = [*label, *setting, *_looks(candidate, placing), f"label {candidate.label.word.lower()}"]
+    word = "address" if "@" in candidate.label.word else candidate.label.word.lower()
+    own = [*label, *setting, *_looks(candidate, placing), f"label {word}"]
     return [
         *(shape, *label, f"{shape} {kind}", f"{shape} {place}", f"{kind} after {placing.lead}"),
         *(f"{place}: {clue}" for clue in setting),
-        *(f"{family}: {clue}" for clue in own),
+        *(f"{scope}: {clue}" for clue in own for scope in (family, "any")),
+        *(f"past '{word}'" for word in sorted(set(_GAP_WORD.findall(placing.gap.lower())))),
     ]
 
 
@@ -54,14 +60,21 @@ def _looks(candidate: Candidate, placing: Placing) -> Iterator[str]:
     yield from (name for name, regex in _TRAITS.items() if regex.search(value[: 2 * _LENGTHS[-1]]))
     if candidate.shape in LETTERS:
         yield f"after {placing.lead} before {placing.tail}"
+    if candidate.shape is Shape.NUMBER:
+        yield f"{len(value)} for {candidate.label.word.lower()}"
     if candidate.is_quoted:
         yield from ("quoted", f"quoted {candidate.label.kind.name.lower()} {placing.place}")
     elif candidate.shape in LETTERS:
         words = value.split("-" if value.count("-") > 1 else None)
+        yield from (f"{min(len(words), 4)} words", f"ends in {value[-1]}", f"ends in {value[-2:]}")
         if 4 * sum(map(is_ordinary, words)) > len(words):
             yield "ordinary"
         if any(word in Words.STOP_WORDS or word in Words.NOT_PASSWORDS for word in words):
             yield "grammar"
+        if len(words) > 1 and is_ordinary(words[0]):
+            yield "opens as prose"
+        if len(words) > 3 and candidate.label.takes_a_phrase:
+            yield "passphrase"
 
 
 def _circumstances(text: str, candidate: Candidate, placing: Placing) -> list[str]:
@@ -77,10 +90,9 @@ def _circumstances(text: str, candidate: Candidate, placing: Placing) -> list[st
         "label runs on": next_word and not is_qualified,
         "label is a topic": NOT_THE_SECRET.match(next_word) or next_word in Words.OTHER_FIELDS,
         "past another value": _ANOTHER_VALUE.search(gap.rpartition("\n")[2].rstrip("\"'`*\\ ")),
+        "past a pause": _PAUSE.search(gap),
         "past code": _CODE.search(gap.rstrip("\"' =")),
         "renewed": placing.is_renewed,
-        "named otherwise": any(
-            word.lower() in Words.OTHER_FIELDS for word in _NAME_PART.findall(before)[-2:]
-        ),
+        "named otherwise": any(word.lower() in Words.OTHER_FIELDS for word in NAME_PART.findall(before)[-2:]),
     }
     return [name for name, is_so in holds.items() if is_so]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from engine.text.credentials.labels import names_a_secret
 from engine.text.credentials.values import STRONG, Shape, Span, is_stand_in, shape_of
 from engine.text.languages import Cue
 
@@ -15,7 +16,7 @@ _KEY_FORMATS = {
     ("sk-", "xai-", "pplx-", "tvly-", "nvapi-", "glpat-", "GOCSPX-", "pypi-AgE", "dckr_pat_"): r"[\w-]{16,}+",
     ("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "sb_secret_"): r"\w{12,}+",
     ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "dop_v1_", "shpat_", "lin_api_"): r"\w{20,}+",
-    ("hf_", "gsk_", "npm_", "ntn_", "r8_", "sk_", "sbp_", "secret_"): r"[A-Za-z0-9]{30,}+",
+    ("hf_", "gsk_", "npm_", "ntn_", "r8_", "sk_", "sbp_", "secret_"): r"[A-Za-z0-9]{24,}+",
     ("xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-", "tskey-"): r"[\w-]{10,}+",
     ("AKIA", "ASIA"): r"[A-Z0-9]{16}\b",
     ("AIza", "ya29.", "hvs.", "ATATT3", "xkeysib-"): r"[\w-]{24,}+",
@@ -32,18 +33,34 @@ _PASSWORD_FLAGS = {
     ("sshpass", "docker login", "podman login", "az login", "mongo", "oc login"): "-p ?",
     ("redis-cli",): "-a ",
     ("zip ", "sqlcmd", "mosquitto_", "ipmitool"): "-P ",
+    ("sqlplus", "expdp", "impdp"): r"\w{1,40}+/",
     ("ldapsearch",): "-w ",
     ("curl ", "http "): r"""(?:-u|--user|--auth)[ =]?['"]?[\w.@-]{1,100}+:""",
-    ("smbclient",): r"-U [\w.\\/-]{1,100}+%",
+    ("smbclient",): r"-U ['\"]?[\w.\\/-]{1,100}+%",
     ("htpasswd",): r"-\w{0,3}b\w{0,3} \S{1,200}+ \S{1,100}+ ",
     ("openssl",): r"(?:-k |-pass\w{0,3} pass:)",
 }
+# Calls, and how many arguments each takes before a password.
+_PASSWORD_ARGUMENTS = {
+    (
+        "auth=(",
+        "basicauth(",
+        ".login(",
+        ".authenticate(",
+        "credential(",
+        "credentials.basic(",
+        "wifi.begin(",
+    ): 1,
+    ("mysqli(", "mysqli_connect(", "new pdo(", "getconnection(", "new sequelize(", "dbi->connect("): 2,
+}
 _CARD = re.compile(r"(?<![\d.-])[2-9]\d{3}(?:[ -]?\d){9,15}(?![\d-])")
 _EXPIRY = re.compile(r"(?<![\d/])[01]?\d/(?:20)?[23]\d(?![\d/])")  # with one, a mistyped number counts too
-# Nothing but a password has an exclamation mark inside it like this: Forklift!38, but not Sheet1!A1.
-_EXCLAIMED = re.compile(
-    r"(?a)(?<![!#-&(-_a-~])(?=[\w!]{0,30}\d)[A-Z]\w{3,20}+(?<![A-Z])!(?![A-Z]{1,3}\d)\w{2,20}+"
-    r"(?![!#-&(*+/:<-_a-~-]|\.\w)"
+# Little but a password mixes a word, a capital, a digit and a symbol: Forklift!38, Biscuit&Gravy7.
+_COMPOSED = re.compile(
+    r"""(?ax) [A-Z] (?<![!\#-&)-9<-Z\\^_a-z|~].) (?=\w{0,20}+[!@#$%&*]) (?=\S{0,30}\d) (?=\S{0,30}[a-z]{3})
+    (?!\w*+(?:[!$]+[A-Z]{1,3}\$?\d|@\d{1,3}\b|\#[\dA-F]+\b|%[\dA-F]{2}|\*+\w))  # Sheet1!A1, Recall@10, Bug#1
+    \w*+ (?:[!@\#$%&*]++\w{1,20}+|(?<=\d\d)[!#$*]++){1,3}+ (?<=\S{8}) (?![#-&(*+/<=>@-_a-~-]|[.:]\w)
+    """
 )
 _CARD_REACH = 80  # how far from a word such as "card" its number may stand
 
@@ -70,8 +87,7 @@ def formatted_secrets(text: str, folded: str) -> Iterator[Span]:
                 if match and known.is_secret(match["secret"]):
                     yield match.span("secret")
                 start = folded.find(opening, match.end() if match else start + 1)
-    if "!" in text:
-        yield from (match.span() for match in _EXCLAIMED.finditer(text))
+    yield from (match.span() for match in _COMPOSED.finditer(text))
     for card in _CARD.finditer(text):
         near = text[max(card.start() - _CARD_REACH, 0) : card.end() + _CARD_REACH]
         if (_passes_luhn(card[0]) or _EXPIRY.search(near)) and Cue.PAYMENT_CARD.found_in(near):
@@ -85,11 +101,15 @@ def _passes_luhn(number: str) -> bool:
 
 def _is_key(value: str) -> bool:
     """Tells a key from a mask, or from a name such as sk-learn-compatible-estimators."""
-    return not re.fullmatch(r"[a-z]{1,15}(?:[-_][a-z]{1,15})*+|[\w-]{1,14}?[xX]{8,}+", value)
+    return not re.fullmatch(r"[a-z]{1,15}(?:[-_][a-z]{1,15})*+|[\w-]{1,14}?[xX]{5,}+", value)
 
 
 def _is_filled_in(value: str) -> bool:
-    return not is_stand_in(value, quoted=True) and value.lower() not in ("pass", "password", "pwd", "token")
+    return not is_stand_in(value, quoted=True) and not names_a_secret(value)
+
+
+def _is_value(value: str) -> bool:
+    return shape_of(value, quoted=True) is not Shape.HARMLESS
 
 
 def _is_token(value: str) -> bool:
@@ -121,8 +141,9 @@ _FORMATS = (
     _Format(
         ("2fa", "totp", "authenticator"), r"[^\n]{0,60}?\b(?P<secret>(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4})\b"
     ),
+    _Format(("appid=",), r"appid=(?P<secret>[\da-f]{32})"),  # OpenWeather
     _Format(("wifi:",), r"WIFI:(?:[^;\n]{1,100}+;){0,3}?P:(?P<secret>[^;\n]{1,100}+)"),  # a QR code
-    _Format(("/user:",), rf"/user:\S{{1,100}}+ {_ARGUMENT}", _is_token),  # net use
+    _Format(("/user:",), rf"(?<= )/user:\S{{1,100}}+ {_ARGUMENT}", _is_token),  # net use
     _Format((":aa",), r"(?a)(?<=\d{8}):(?P<secret>AA[\w-]{30,}+)"),  # a Telegram bot
     _Format(
         ("hooks.slack.com", "discord"),
@@ -137,16 +158,19 @@ _FORMATS = (
         ("identified ",), rf"""(?i)identified (?:with \w{{1,40}}+ )?by (?=['"]){_ARGUMENT}""", _is_filled_in
     ),
     _Format(("convertto-securestring ",), rf"""(?i)convertto-securestring (?=['"]){_ARGUMENT}"""),
-    _Format(
-        ("auth=(", "basicauth(", ".login("),
-        rf"""(?i)(?:auth=|basicauth|\.login)\(['"][^'"\n]{{1,100}}+['"], ?(?=['"]){_ARGUMENT}""",
-        lambda value: shape_of(value, quoted=True) is not Shape.HARMLESS,
+    *(
+        _Format(
+            calls,
+            rf"""(?i){_any_of(calls)}(?:[^,()\n]{{1,100}}+, ?){{{before}}}(?=['"]){_ARGUMENT}""",
+            _is_value,
+        )
+        for calls, before in _PASSWORD_ARGUMENTS.items()
     ),
     _Format(
         ("authorization",),
-        r"""(?ai)authorization\\?["']?[:=] *+\\?["']?(?:basic|bearer|token|bot) ++"""
+        r"""(?ai)authorization\\?["']?[:=] *+\\?["']?[a-z-]{3,12}+ ++"""
         r"""(?P<secret>[\w.~+/=-]{8,}+)""",
-        lambda value: shape_of(value, quoted=True) is not Shape.HARMLESS,
+        lambda value: bool(shape_of(value) & (STRONG | Shape.NAME | Shape.SLUG)),
     ),
     _Format(("bearer ",), r"(?ai)bearer ++(?P<secret>[\w.~+/=-]{12,}+)", _is_token),
     _Format(

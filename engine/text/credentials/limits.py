@@ -7,6 +7,7 @@ from engine.text.credentials.values import LETTERS, STRONG, Shape, could_stand_a
 
 _LINKED = (Place.STATED_LATER, Place.BESIDE, Place.NEXT_LINE)
 _DISTANT = (Place.NEXT_LINE, Place.LISTED, Place.FAR)
+_TOKENS = (LabelKind.TOKEN, LabelKind.MAYBE_TOKEN)
 _FEWEST_DIGITS = {LabelKind.PIN: 3, LabelKind.PASSWORD: 4, LabelKind.TOKEN: 8, LabelKind.MAYBE_TOKEN: 8}
 
 
@@ -20,8 +21,18 @@ def is_plausible(candidate: Candidate, placing: Placing) -> bool:
         return is_password
     if place in _DISTANT and shape in Shape.NUMBER | Shape.RANDOM and placing.lead in SIGNS:
         return False  # it has a name of its own, as a port or a hash does
+    if kind is LabelKind.ACCESS and candidate.label.is_in_name:
+        return False
+    if candidate.precedes and shape is Shape.RANDOM and value.islower() and placing.tail != "naming":
+        return False  # a hash or an id that the sentence is about
+    if shape in LETTERS and kind is LabelKind.PIN:
+        return False
+    if shape is Shape.PHRASE and not is_password and placing.lead not in ("equals", "spaced_equals", "colon"):
+        return False
     if place is Place.STATED:
         return True
+    if kind in _TOKENS and place not in _LINKED and shape not in Shape.RANDOM | Shape.NUMBER | Shape.SYMBOLIC:
+        return False  # "token" and "key" are everyday words beside the names of models and products
     if not could_stand_alone(value):
         return is_password and place in _LINKED and (shape in LETTERS or has_digit(value))
     if shape is Shape.SYMBOLIC or place not in _DISTANT:
@@ -30,6 +41,12 @@ def is_plausible(candidate: Candidate, placing: Placing) -> bool:
         return False
     is_weak = kind in (LabelKind.MAYBE_PASSWORD, LabelKind.MAYBE_TOKEN)
     return not is_weak or (shape is Shape.RANDOM and place is not Place.LISTED)
+
+
+def continues_a_series(secret: Candidate, candidate: Candidate) -> bool:
+    """Recovery codes come in a row, all of one length."""
+    is_next = 0 < candidate.start - secret.end <= len(" and ")
+    return is_next and candidate.label == secret.label and len(candidate.value) == len(secret.value) >= 8
 
 
 def is_spelt_out(candidate: Candidate, placing: Placing) -> bool:
@@ -41,7 +58,9 @@ def is_spelt_out(candidate: Candidate, placing: Placing) -> bool:
     match label.kind:
         case LabelKind.TOKEN:
             return (shape is Shape.RANDOM and value.isalnum()) or (is_variable and len(value) >= 8)
-        case LabelKind.PASSWORD | LabelKind.MAYBE_PASSWORD if shape in STRONG:
+        case LabelKind.PASSWORD | LabelKind.MAYBE_PASSWORD if shape in STRONG or (
+            candidate.is_quoted and shape is Shape.SLUG
+        ):
             return has_digit(value) and len(value) >= 6
         case LabelKind.MAYBE_PASSWORD:
             return is_variable and shape is not Shape.NUMBER
@@ -49,5 +68,6 @@ def is_spelt_out(candidate: Candidate, placing: Placing) -> bool:
             return len(value) >= 6
         case LabelKind.PASSWORD if placing.lead not in ("enclosure", "column"):
             is_alone = shape is Shape.WORD and placing.tail in ("end", "pause") and not is_ordinary(value)
-            return is_variable or candidate.is_quoted or (is_alone and not label.is_attribute)
+            is_code = label.is_attribute or placing.lead == "spaced_equals"
+            return is_variable or candidate.is_quoted or (is_alone and not is_code)
     return False

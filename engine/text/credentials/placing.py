@@ -33,10 +33,10 @@ _NEAR = 5  # words
 _GLANCE = 30  # characters
 _SENTENCE_END = re.compile(r"[.!?] |[。？！]")
 _ANOTHER_FIELD = re.compile(r"[=:] ?[^\s=:].*\w[=:] ?\S?$")  # password=X host=
-_HEADING_END = re.compile(r"(?:[^\n]{0,60}[:：?？]|[\w ]{0,30}+)[*\r]*+\n")
+_HEADING_END = re.compile(r"(?:[^\n]{0,60}[:：?？]|[\w ]{0,30}+(?:\.(?=\s*+$))?)[*\r]*+\n")
 # Leads that state a value, and then those that only go before one.
 SIGNS = {
-    "tag": r"""^>|^\((?=["'])""",
+    "tag": r"""^>(?![@:])|^\((?=["'])""",
     "enclosure": r"""\||^["'], ?(?=["'])|["'\s]value[=:]""",
     "spaced_equals": r"(?:: ?str(?:ing)?)? (?:=|:=|=>)(?= )",
     "equals": r"(?<![=!<>+|-])=>?",
@@ -56,6 +56,7 @@ _TAILS = {
     "end": r"[ \t\r]*+(?:\n|$|\||</)",
     "operator": r" ?[-+*/%=<>&?:] |[(\[{{=:]|\.\w",
     "bracket": r"[,;] ?(?:\n|\w+ ?[=:])|[)\]]| }}",
+    "question": r" ?[?？]",
     "naming": r" ?(?:{NAMES_AS_SECRET})",
     "pause": r" ?(?!\[redacted)(?:[^\w\s]|[^\x00-\u024f])|{NEW_CLAUSE}",
 }

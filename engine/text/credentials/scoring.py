@@ -10,7 +10,7 @@ from pathlib import Path
 
 from engine.text.credentials.candidates import Candidate, candidates_in
 from engine.text.credentials.clues import clues_of
-from engine.text.credentials.limits import is_plausible, is_spelt_out
+from engine.text.credentials.limits import continues_a_series, is_plausible, is_spelt_out
 from engine.text.credentials.placing import Placing, placing_of
 from engine.text.credentials.values import Span
 
@@ -19,11 +19,14 @@ BIAS = "bias"
 
 
 def labelled_secrets(text: str, folded: str) -> Iterator[Span]:
+    last = None
     for candidate, placing in plausible_candidates(text, folded):
         if (
             is_spelt_out(candidate, placing)
+            or (last and continues_a_series(last, candidate))
             or score(clues_of(text, candidate, placing), shipped_weights()) > 0
         ):
+            last = candidate
             yield candidate.start, candidate.end
 
 

@@ -3,6 +3,7 @@
 import re
 from enum import Flag, auto
 
+from engine.text.credentials.labels import names_a_secret
 from engine.text.languages import Cue, Words
 
 Span = tuple[int, int]
@@ -36,17 +37,18 @@ _PLACEHOLDER = re.compile(
     """
 )
 _PLACE = re.compile(
-    r"[~.]{0,2}/[\w.-]+(?:/|$)|[A-Za-z]:[\\/]|(?:[a-z]+:)?//|arn:|\d{2,5}/|[\w.+-]+@[\w-]+\.[a-z.]{2,}$"
+    r"[~.]{0,2}/[\w.-]+(?:/|$)|[A-Za-z]:[\\/]|(?:[a-z]+:)?//|arn:|\d{2,5}/"
+    r"|[\w.+-]*@[\w.-]+\.[a-z]{2,}(?:$|[:/])"
 )
 _FILE_NAME = re.compile(r"[\w./-]+\.(?:txt|json|ya?ml|pem|key|env|md|py|[jt]sx?|kdbx|gpg|pdf|csv|png|html)$")
 _QUANTITY = re.compile(
-    r"[~<>+$€£#v-]?\d{1,4}(?:[.,:/_-]\d{1,4})+\w{0,3}%?$|[~<>+$€£#v-]\d+\w?$|\d+[%+]$"
+    r"[~<>+$€£#v-]?\d{1,4}(?:[.,:/_-]\d{1,4})+\w{0,3}%?$|[~<>+$€£#v-]\d+\w?$|\d+(?:[%+]|-[a-z]+)$"
     r"|\d+-?(?i:[kmg]?(?:hz|b|bits?)|[kmhdsx]|ms|px|min|st|nd|rd|th"
     r"|(?:char|digit|byte|day|hour|word)[a-z]*)(?:-\w+)?$"
 )
 _TECHNOLOGY = re.compile(
-    r"(?i)(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|wpa|[hre]s|ed|x|u?int|ipv|tls|fido)-?\d{1,5}[a-z]{0,2}(?:-\w+)*$"
-    r"|1password|2fa$|(?:ctrl|cmd|alt|shift)\+|(?:office|windows|android|ios|iphone)\d{1,3}$"
+    r"(?i)(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|wpa|[hre]s|ed|x|u?int|ipv|tls|fido|gpt)-?\d{1,5}[a-z]{0,2}(?:-\w+)*$"
+    r"|[a-z-]++\d[.-]\d$|1password|2fa$|\w+!(?-i:\$?[A-Z]{1,3}\$?\d+)$|(?:ctrl|cmd|alt|shift)\+|(?:office|windows|android|ios|iphone)\d{1,3}$"
 )
 _EXPRESSION = re.compile(
     r"""(?x)
@@ -54,9 +56,9 @@ _EXPRESSION = re.compile(
     | [$@&*!]?(?:[A-Za-z_]{3,}+|[a-z]+\d+[a-z_]{3,}+)                    # f(x), a[i], k=v
       (?:(?:\??\.|->|::)\w++)*+(?:[(\[<]|=[^=])
     | [a-z_]\w*+(?:(?:\.\w++)++[(\[]|[(\[][A-Za-z_.:]*+$|\(\)|\[[a-z:])  # the same, with a short name
-    | [$@&*]?[A-Za-z_]++(?:\d\d?[a-z]*+)?                                # req.body.password
-      (?:(?:\??\.|->|::)(?:[A-Za-z_]++\d{0,2}+){1,3})++!?$
-    | (?:\w++\.)*(?:[A-Z]+[a-z]*+\d++)++(?:[A-Z][a-z]{2,}+){2,}+(?:$|\() # Ed448PrivateKey
+    | [$@&*]?(?:[A-Za-z_]++(?:\d\d?)?|[a-z]++\d\d?[a-z]++)               # req.body.password
+      (?:(?:\??\.|->|::)(?![A-Z][a-z]++\d++$)(?:[A-Za-z_]++\d{0,2}+){1,3})++!?$
+    | (?:\w++\.)*(?:[A-Z]+[a-z]*+\d++)++(?:[A-Z][a-z]{2,}+){2,}+(?:$|[(.]) # Ed448PrivateKey
     | [a-z_]++[-+*]\d{1,3}\] | [a-z_]++\) | [a-z]++/?>$                  # the end of an index, call or tag
     | [)\]] | \.\w++(?:[(.]|$)                                           # the rest of a call
     | \(\d                                                               # a figure in brackets
@@ -64,16 +66,13 @@ _EXPRESSION = re.compile(
     | [/^]\^?[(\[] | \[[\w^]-\w | \(\?                                   # a regex
     """
 )
-_ABOUT_A_SECRET = re.compile(
-    r"(?i)(?:^|[_ -]|(?-i:(?=[A-Z])))(?:pass(?:word|wd)?|pwd|token|secret|key|hash(?:ed)?)"
-)
 _SLUG = re.compile(
     r"(?:[A-Za-z]?[a-z]*\d{0,4}[a-z]?[-_./:])+[A-Za-z]?[a-z]*\d{0,8}[a-z]?|[A-Z]{1,5}-?\d{1,8}[A-Z]?"
 )
 _PUNCTUATED = re.compile(
     r"[/\\:()\[\]{}<>, ]|[A-Z]_[A-Z]{2}|=\w|\.[a-z]{2}|\d\.\d|^[^\w#!]|^_|^0x|\*\*"
 )  # a path, an address or code
-_IDENTIFIER = re.compile(r"[a-z]\w*_\w*_\w*")
+_ENCODED = re.compile(r"[\w+/-]{24,}(?:=*|:[a-z]{2})")
 _NUMBERED = re.compile(r"[^\W\d_]{4,}\d{1,8}")
 _SYMBOLIC = re.compile(r"\w[!@#$%^&*]")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
@@ -87,7 +86,9 @@ def shape_of(value: str, *, quoted: bool = False) -> Shape:
     if value.replace(" ", "").isdigit():
         return Shape.NUMBER if len(value) >= 3 else Shape.HARMLESS
     if " " in value:
-        is_sentence = Cue.PASSWORD_WORD.found_in(value) or value.endswith((".", ":", "?"))
+        is_sentence = (
+            Cue.COMPLAINT.found_in(value) or names_a_secret(value) or value.endswith((".", ":", "?"))
+        )
         return Shape.HARMLESS if is_sentence else Shape.PHRASE
     if _is_random(value):
         return Shape.RANDOM
@@ -107,13 +108,10 @@ def could_stand_alone(value: str) -> bool:
     """Tells a value that is neither a word nor a piece of code or an address."""
     if value.replace(" ", "").isdigit():
         return True
+    if _ENCODED.fullmatch(value) and _is_random(value) and not (value.islower() and "/" in value):
+        return True
     is_marked = has_digit(value) or (_SYMBOLIC.search(value[:-1]) and not value.islower())
-    return (
-        len(value) >= 6
-        and bool(is_marked)
-        and not _PUNCTUATED.search(value)
-        and not _IDENTIFIER.fullmatch(value)
-    )
+    return len(value) >= 5 and bool(is_marked) and not _PUNCTUATED.search(value)
 
 
 def has_digit(value: str) -> bool:
@@ -136,9 +134,9 @@ def is_ordinary(word: str) -> bool:
 def _shape_of_letters(value: str) -> Shape:
     if len(value.strip("-_")) < 3 or value.lower() in Words.NOT_PASSWORDS or not value.isascii():
         return Shape.HARMLESS
-    if "_" in value or re.search("[a-z][A-Z]", value):
-        return Shape.HARMLESS if _ABOUT_A_SECRET.search(value) else Shape.NAME
-    return Shape.WORD
+    if names_a_secret(value):
+        return Shape.HARMLESS
+    return Shape.NAME if "_" in value or re.search("[a-z][A-Z]", value) else Shape.WORD
 
 
 def _is_random(value: str) -> bool:

@@ -57,6 +57,7 @@ class Words(Enum):
     TOKEN_LABELS = auto()
     WEAK_TOKEN_LABELS = auto()
     PIN_LABELS = auto()
+    CODE_LABELS = auto()  # these name a PIN only beside a DEVICE
     LOGIN_LABELS = auto()  # these introduce a user's name and a password together
     ACCESS_LABELS = auto()  # what a password is used on, or used for
     OTHER_FIELDS = auto()  # these name a value that is no secret
@@ -166,7 +167,7 @@ class Cue(Enum):
     HEADING_NUMBER = auto()  # in words, before a title
 
     # Credentials
-    PASSWORD_WORD = auto()  # marks quoted text as a message about a password
+    COMPLAINT = auto()  # marks quoted text as a message about a password
     COPULA = auto()  # stands between a label and its value
     BECOMES = auto()  # stands before what a password was changed to
     RENEWAL = auto()  # says that a secret is new, or was changed
@@ -176,6 +177,8 @@ class Cue(Enum):
     NEW_CLAUSE = auto()  # may follow a value
     INFLECTED = auto()  # a whole word that describes, and so is no password
     DOOR = auto()  # ends the text before a code that people want remembered
+    DEVICE = auto()  # is locked with a PIN
+    PASSPHRASE = auto()  # is part of a label whose secret has several words
     PAYMENT_CARD = auto()
 
     @cached_property

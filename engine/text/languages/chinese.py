@@ -173,13 +173,13 @@ AGENDA = {r"有(?:什么|啥)(?:事|安排|要做|要办|到期)": "这周有什
 LIES_AHEAD = {r"提醒我|截止|到期": "护照1月1日到期"}
 
 # Credentials
+CODE_LABELS = "锁屏 解锁"
 PIN_LABELS = "安全码"
 PASSWORD_LABELS = "密码 密碼 口令"
-TOKEN_LABELS = "密钥 秘钥 令牌 密鑰 金鑰 授权码 私钥"
+TOKEN_LABELS = "密钥 秘钥 令牌 密鑰 金鑰 授权码 私钥 备用码 恢复码"
 LOGIN_LABELS = "登录 登陆 登入"
-ACCESS_LABELS = "账号 帐号 帳號 账户 用户名 解锁 解压"
-OTHER_FIELDS = "号 號 名 口 称"
-PASSWORD_WORD = {"密码|密碼": "请输入密码"}
+ACCESS_LABELS = "账号 帐号 帳號 账户 用户名 解锁 解压 开机"
+OTHER_FIELDS = "号 號 名 口 称 误"
 COPULA = {
     "(?:还|就|也|都|现在|应该)?(?:是|为|為)|(?:已经?)?(?:[改设設换換]|重置|修改|更新)置?[成为為]了?": "改成了"
 }
@@ -187,6 +187,7 @@ NAMES_AS_SECRET = {"就?是|作为|当作?": "是我的"}
 DOOR = {"(?:[门門锁鎖禁柜]|(?<![邮郵信])箱)的?$": "门锁"}
 USING = {r"用|输入|輸入|和": "输入"}
 RENEWAL = {r"[改换換新]": "改成"}
+DEVICE = {"手机|手機|平板|电脑|電腦": "手机"}
 PAYMENT_CARD = {"卡号|卡號|信用卡|银行卡": "信用卡"}
 
 # Markdown

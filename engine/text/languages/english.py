@@ -514,31 +514,36 @@ LIES_AHEAD = {
 }
 
 # Credentials
+CODE_LABELS = "code lock unlock unlocks"
 PASSWORD_LABELS = """
-    passwords pasword passowrd storepass keypass password passwd passphrase pass_phrase passcode pwd pword
-    pw p/w psk seed_phrase recovery_phrase mnemonic wifi_key wi-fi_key wpa_key wpa2_key network_key
-    wifi_code shared_secret pre_shared_key
+    passwords pasword passowrd storepass keypass password passwd passphrase pass_phrase passcode pwd pword pw
+    p/w psk seed_phrase recovery_phrase mnemonic wifi_key wi-fi_key wpa_key wpa2_key network_key wifi_code
+    shared_secret pre_shared_key passw passwrd pswd pwrd pass_word security_answer secret_answer
+    memorable_word unlock_code wifi_pass security_key passwrod seed_words master_phrase
 """
 WEAK_PASSWORD_LABELS = "pass requirepass"
 TOKEN_LABELS = """
     secret token authtoken api_key access_key secret_key private_key account_key signing_key encryption_key
     master_key license_key licence_key product_key subscription_key auth_key app_key recovery_key
-    recovery_code recovery_codes backup_code backup_codes
+    recovery_code recovery_codes backup_code backup_codes app_specific bearer
 """
-WEAK_TOKEN_LABELS = "key auth pat appid"
-PIN_LABELS = "pin pin_code pin_number puk security_code cvv cvc"
+WEAK_TOKEN_LABELS = "key auth pat"
+PIN_LABELS = "pin pin_code pin_number puk security_code cvv cvc tpin mpin"
 LOGIN_LABELS = """
     login logins log_in logged_in logging_in signing_in log_on logon sign_in signed_in creds credential
     credentials user/pass
 """
 ACCESS_LABELS = """
     account accounts acct username user admin root wifi wi_fi ssid network unlock unlocks opens_with locked
-    encrypted decrypt connect get_in get_into
+    encrypted decrypt connect get_in get_into open_with strong_enough hotspot gmail apple_id icloud facebook
+    instagram netflix spotify
 """
 OTHER_FIELDS = """
     user username login account ssid network wifi host hostname server port database db id name named called
     number no ref order ticket issue error commit hash sha version model build project address url email
-    branch fingerprint serial promo coupon postal contract tx job request session
+    branch fingerprint serial promo coupon postal contract tx job request session ssh scp trace tracking
+    invoice booking reference handle tag image cluster area zip country verification source qr dial ending
+    container doc acct discount
 """
 NOT_PASSWORDS = """
     a an the my your his her our their its this that it in on at of for to with from by as and or but if not
@@ -546,17 +551,14 @@ NOT_PASSWORDS = """
     right correct incorrect invalid valid weak strong long short safe secure insecure empty blank fine good
     bad ok okay old new same different set reset unset gone lost unknown private secret optional there here
     easy hard simple complex important necessary ready out up down about like case one stolen forgotten
-    hidden written broken taken given chosen shown known sent kept mandatory required temporary random
-    unique common obvious public mine yours elsewhere somewhere below above inside online enough today
-    tomorrow yesterday soon due useless worthless terrible awful great dead toast garbage rubbish plaintext
-    legit done default tbd todo n/a str string int bytes bool boolean text varchar none null nil true false
-    yes undefined any input value password passwd pass pwd token bitwarden lastpass keepass keychain vault
-    bcrypt scrypt
+    hidden written broken taken given chosen shown known sent kept mandatory required temporary random unique
+    common obvious public mine yours elsewhere somewhere below above inside online enough today tomorrow
+    yesterday soon due useless worthless terrible awful great dead toast garbage rubbish plaintext legit done
+    default tbd todo n/a str string int bytes bool boolean text varchar none null nil true false yes
+    undefined any input value password passwd pass pwd token bitwarden lastpass keepass keychain vault bcrypt
+    scrypt better worse best worst weird hash credentials
 """
-PASSWORD_WORD = {
-    r"password": "Enter your password",
-    r"\b(?:required|must|invalid|at least)\b": "Must be longer",
-}
+COMPLAINT = {r"\b(?:required|must|invalid|at least)\b": "Must be longer"}
 COPULA = {
     r"(?:['’]s|(?:is|was|are|(?:will|should|would) be)\b)"
     r"(?: (?:now|still|just|literally|actually|currently|probably)\b)?"
@@ -576,4 +578,6 @@ INFLECTED = {r"[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|ory|ary|ic|al)": "
 DOOR = {r"\b(?:door|gate|locker|garage) $": "the door "}
 USING = {r"with|us(?:e|ing)|typ(?:e|ing)|enter|tr(?:y|ied)|and|it": "with"}
 RENEWAL = {r"chang|\b(?:re)?set\b|\bnew\b|\bold\b|rotat|\bma[dk]e\b": "changed"}
+DEVICE = {r"phone|ipad|tablet|laptop|android|watch\b|\bsim\b|screen|parental|profile": "my phone"}
+PASSPHRASE = {"phrase|seed|mnemonic": "passphrase"}
 PAYMENT_CARD = {r"\bcard\b|visa|mastercard|amex|cv[vc]|\bexp": "my card"}

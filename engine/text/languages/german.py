@@ -34,18 +34,19 @@ WITHDRAWING_WORD = {r"\b(?:nicht|keine?n?|mehr)\b": "nicht mehr"}
 MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch gegen Nüsse"}
 
 # Credentials
-TOKEN_LABELS = "api_schlüssel"
-PASSWORD_LABELS = "passwort kennwort wlan_schlüssel"
+CODE_LABELS = "entsperren entsperrt"
+TOKEN_LABELS = "api_schlüssel wiederherstellungscode wiederherstellungsschlüssel"
+PASSWORD_LABELS = "passwort kennwort wlan_schlüssel passwörter entsperrcode zugangscode netzwerkschlüssel"
 WEAK_TOKEN_LABELS = "schlüssel"
 PIN_LABELS = "geheimzahl prüfnummer prüfziffer sicherheitscode"
 LOGIN_LABELS = "zugangsdaten zugang anmelden einloggen"
-ACCESS_LABELS = "wlan benutzer benutzername konto entsperren"
+ACCESS_LABELS = "wlan benutzer benutzername konto entsperren entsperrt öffnet öffnen"
 OTHER_FIELDS = "benutzer benutzername nummer fehler netz"
 NOT_PASSWORDS = """
     falsch richtig weg sicher unsicher schwach stark kurz lang leer neu alt geheim egal pflicht erforderlich
-    korrekt vergessen abgelaufen gleich dasselbe anders nicht zu noch passwort kennwort
+    korrekt vergessen abgelaufen gleich dasselbe anders nicht zu noch passwort kennwort der die das den dem
+    ein eine und oder mit von bei beim für wie siehe bitte wird steht hier
 """
-PASSWORD_WORD = {"passwort": "Passwort eingeben"}
 COPULA = {r"(?:ist|lautet|war|heißt)\b(?: (?:jetzt|nun|übrigens|immer noch)\b)?": "lautet"}
 BECOMES = {"auf": "auf"}
 BELONGING = {"fürs?|vo[mn]|zu[mr]?|de[rs]|im|bei": "für den Router"}
@@ -53,5 +54,6 @@ NAMES_AS_SECRET = {r"ist (?:mein|das|unser)|als": "ist mein"}
 NEW_CLAUSE = {r" (?:und|aber)\b": " und"}
 INFLECTED = {r"(?:ge|ver|un)[a-z]{3,}(?:t|en)|[a-z]{3,}(?:ig|lich|bar|iert)": "gesperrt"}
 USING = {r"mit|und": "mit"}
-RENEWAL = {r"änder|neue": "geändert"}
+RENEWAL = {r"änder|neue|setz": "geändert"}
+DEVICE = {"handy": "Omas Handy"}
 PAYMENT_CARD = {"karte": "Kreditkarte"}

@@ -27,15 +27,20 @@ WITHDRAWING_WORD = {r"\bnon\b(?= \w+ più\b)|\bpiù\b": "non fumo più"}
 MANY_VALUED = {r"\b(?:allergic[oa]|piace|preferisco)\b": "Sono allergica alle noci"}
 
 # Credentials
-TOKEN_LABELS = "chiave_api"
-PIN_LABELS = "codice_di_sicurezza"
+CODE_LABELS = "codice sblocca sbloccare"
+TOKEN_LABELS = "chiave_api codici_di_backup codice_di_recupero codici_di_recupero"
+PIN_LABELS = "codice_di_sicurezza codice_di_sblocco"
 WEAK_TOKEN_LABELS = "chiave"
 LOGIN_LABELS = "credenziali accedere accesso"
-ACCESS_LABELS = "utente entrare sbloccare"
+ACCESS_LABELS = "utente entrare sbloccare apre aprire sblocca"
 OTHER_FIELDS = "utente rete numero errore"
-NOT_PASSWORDS = "sbagliata errata corretta debole sicura lunga nuova vecchia scaduta troppo vuota"
+NOT_PASSWORDS = """
+    sbagliata errata corretta debole sicura lunga nuova vecchia scaduta troppo vuota della nel sul per che
+    stessa vedi tua qui
+"""
 COPULA = {r"è(?= |:)": "è "}
 BELONGING = {"di|dell[ao]|per": "della posta"}
 NAMES_AS_SECRET = {r"è la(?: mia)?": "è la mia"}
 USING = {r"con|usa|digita(?:re)?|scriv(?:i|ere)|messo|e": "digita"}
+DEVICE = {"telefono|cellulare": "il telefono"}
 PAYMENT_CARD = {r"\bcarta\b": "la carta"}

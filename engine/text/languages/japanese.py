@@ -23,13 +23,14 @@ LOGBOOK_WORDS = """
 """
 
 # Credentials
+CODE_LABELS = "ロック 解除"
 WEAK_PASSWORD_LABELS = "パス"
 PIN_LABELS = "セキュリティコード"
-PASSWORD_LABELS = "パスワード 暗証番号 暗号化キー パスコード パスフレーズ"
-TOKEN_LABELS = "トークン シークレット apiキー"
+PASSWORD_LABELS = "パスワード 暗証番号 暗号化キー パスコード パスフレーズ 合言葉"
+TOKEN_LABELS = "トークン シークレット apiキー バックアップコード 復旧コード リカバリーコード"
 LOGIN_LABELS = "ログイン"
-ACCESS_LABELS = "アカウント ユーザー 解除"
-PASSWORD_WORD = {"パスワード": "パスワードを入力"}
+ACCESS_LABELS = "アカウント ユーザー 解除 で開"
 COPULA = {"[はをが]、?": "は"}
 NAMES_AS_SECRET = {"が": "が"}
+DEVICE = {"スマホ|携帯|タブレット|パソコン": "スマホ"}
 PAYMENT_CARD = {"カード": "カード番号"}

@@ -17,12 +17,14 @@ DATE_FORMS = {
 NOT_DATES = {r"매주 ?\w+|그제[야서]|오늘날": "매주 월요일"}
 
 # Credentials
-PASSWORD_LABELS = "비밀번호 비번 암호 패스워드"
-TOKEN_LABELS = "토큰 api_키"
+PIN_LABELS = "핀_번호"
+CODE_LABELS = "잠금"
+PASSWORD_LABELS = "비밀번호 비번 암호 패스워드 잠금_번호"
+TOKEN_LABELS = "토큰 api_키 시크릿 인증키 백업_코드 복구_코드 시크릿_키"
 LOGIN_LABELS = "로그인"
 ACCESS_LABELS = "계정 아이디 와이파이"
 OTHER_FIELDS = "계정 아이디"
-PASSWORD_WORD = {"비밀번호": "비밀번호를 입력"}
 COPULA = {"[은는이가을를]": "는"}
 DOOR = {"(?:현관|도어락) ?$": "현관 "}
+DEVICE = {"폰|태블릿|노트북": "엄마 폰"}
 PAYMENT_CARD = {"카드": "카드 번호"}

@@ -29,19 +29,23 @@ WITHDRAWAL = {r"\bjá não\b|\bnão \w+ mais\b": "Não sou mais vegetariano"}
 WITHDRAWING_WORD = {r"\b(?:já )?não\b|\bmais\b": "já não"}
 
 # Credentials
-TOKEN_LABELS = "chave_api chave_da_api"
-PIN_LABELS = "código_de_segurança"
-PASSWORD_LABELS = "senha palavra_passe"
+CODE_LABELS = "código desbloqueia desbloquear"
+TOKEN_LABELS = "chave_api chave_da_api códigos_de_backup código_de_recuperação códigos_de_recuperação"
+PIN_LABELS = "código_de_segurança código_de_desbloqueio"
+PASSWORD_LABELS = "senha palavra_passe senhas"
 WEAK_TOKEN_LABELS = "chave"
 LOGIN_LABELS = "credenciais acesso"
-ACCESS_LABELS = "usuário utilizador conta"
+ACCESS_LABELS = "usuário utilizador conta entrar desbloquear desbloqueia"
 OTHER_FIELDS = "usuário utilizador rede erro"
-NOT_PASSWORDS = "incorreta correta fraca forte curta longa nova antiga muito outra mesma senha"
-PASSWORD_WORD = {"senha": "Digite a senha"}
+NOT_PASSWORDS = """
+    incorreta correta fraca forte curta longa nova antiga muito outra mesma senha pelo pela com uma dos sua
+    minha
+"""
 COPULA = {r"(?:agora )?é(?= |:)": "é "}
 BECOMES = {"pa?ra": "para"}
 BELONGING = {"d[oa]s?|pr[oa]": "do banco"}
 NAMES_AS_SECRET = {r"é (?:a minha|minha|a)": "é a minha"}
 USING = {r"com|digit[ae]": "digita"}
 RENEWAL = {r"troqu|mud[eo]|nov[ao]": "troquei"}
+DEVICE = {"celular|telemóvel": "meu celular"}
 PAYMENT_CARD = {"cartão": "meu cartão"}
