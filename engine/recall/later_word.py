@@ -32,6 +32,8 @@ class LaterWordWeights:
     sure_change: float = 2.0
     w_after_best: float = 3.0
     note_penalty: float = 4.0
+    length_penalty: float = 0.02
+    plain_chars: int = 200
     least: float = 2.0
     least_if_narrow: float = 5.5  # a prompt that names a speaker or a past day mostly asks what happened
     most: int = 10

@@ -17,6 +17,7 @@ from engine.text.prompts import refers_to_past
 _SCORE_RANGE = 1.5  # how far below the best a line may score, so that a packet's size follows the evidence
 _ALWAYS_WHOLE = 3  # the best lines are not cut
 _SURE_LATER_LINES = 2
+_LATER_CHARS = 1_000  # the later word is a guess, so no more of it is added past this
 _GOOD_MATCH = 0.3  # similarity and coverage together
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
 _CLOSING_MARKS = " .!?。！？"
@@ -53,6 +54,7 @@ class Selection:
     verdicts: dict[int, Verdict] = field(default_factory=dict)  # by passage id
     _headings: set[str] = field(default_factory=set)
     _refs: set[str] = field(default_factory=set)
+    _later_chars: int = 0
     _seen: list[str] = field(default_factory=list)  # what the model will have read, in lower case
     _uncut: dict[int, Line] = field(default_factory=dict)  # by the index of the excerpt in `lines`
 
@@ -95,11 +97,13 @@ class Selection:
         for found in later:
             text = one_line(found.text)
             gist = text.lower().rstrip(_CLOSING_MARKS)
-            if len(self.lines) == self.most_lines or found.ref in self._refs:
+            is_full = len(self.lines) == self.most_lines or self._later_chars >= _LATER_CHARS
+            if is_full or found.ref in self._refs:
                 continue
             is_known = self.is_in_window(found, text) or self._repeats(gist, by_assistant=False)
             if not is_known and self.add(found) is Verdict.KEPT:
                 judged[found.id] = Verdict.LATER_WORD
+                self._later_chars += len(self.lines[-1].text)
                 self._seen.append(gist)
         self.room, self.spare_room = min(self.room, earned), max(self.room - earned, 0)
         return judged

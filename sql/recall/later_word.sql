@@ -8,6 +8,7 @@
 --   :w_change :sure_change   the weight of the latter, and a cap so that it cannot outweigh the subject
 --   :w_after_best            the weight of following the best anchor, and not only another
 --   :note_penalty            a note mostly names its subject outright, so that ranking finds it anyway
+--   :length_penalty :plain_chars   for each character past so many: a long passage's vector mixes its subjects
 --   :least :most             the lowest score, and how many rows
 -- One row: a passage's id, best first
 WITH
@@ -29,7 +30,8 @@ by_meaning AS (
 -- Dates and speakers are looked up best first, and only until there are enough.
 later AS (
     SELECT p.id, found.score + :w_after_best * (p.at > (SELECT at FROM anchor WHERE place = 0))
-                 - :note_penalty * (p.origin = 'file') AS score
+                 - :note_penalty * (p.origin = 'file')
+                 - :length_penalty * max(coalesce(p.length, length(p.text)) - :plain_chars, 0) AS score
     FROM by_meaning found CROSS JOIN passages p ON p.id = found.id
     WHERE found.score + :w_after_best >= :least
       AND p.scope_id IN (SELECT value FROM json_each(:scopes))
