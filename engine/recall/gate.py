@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engine.recall.query import Query
 from engine.recall.ranking import HYBRID, Candidate, Ranking
-from engine.recall.relevance import strength
+from engine.recall.relevance import only_asks, strength
 from engine.text.prompts import is_personal, non_topics, refers_to_past
 
 _BEST_FEW = 10
@@ -63,12 +63,12 @@ def judge(query: Query, ranking: Ranking) -> Need:
     if log_odds <= 0:
         return Need(ranking.intent.resumes_work, 0)
     certainty = min(_SHARE_IN_DOUBT + (1 - _SHARE_IN_DOUBT) * log_odds / _BEYOND_DOUBT, 1)
-    return Need(True, min(certainty, _share_beside_the_best(ranking)))
+    return Need(True, min(certainty, _share_beside_the_best(query, ranking)))
 
 
 def gate_inputs(query: Query, ranking: Ranking) -> tuple[float, float, float, float]:
     """What `GateWeights` multiplies."""
-    best = max(map(strength, _evidence(ranking)), default=0)
+    best = max(map(strength, _evidence(query, ranking)), default=0)
     phrasing = ranking.intent.needs_memory or 0
     if ranking.speakers:  # the query was embedded without their names, and so sounds general
         phrasing = max(phrasing, 0)
@@ -84,14 +84,14 @@ def _asks_for_memory(query: Query, ranking: Ranking) -> bool:
     return bool(ranking.speakers) or refers_to_past(query.text)
 
 
-def _evidence(ranking: Ranking) -> list[Candidate]:
+def _evidence(query: Query, ranking: Ranking) -> list[Candidate]:
     """The same question, asked before, matches perfectly and proves nothing."""
-    return [found for found in ranking.candidates[:_BEST_FEW] if not found.is_bare_question]
+    return [found for found in ranking.candidates[:_BEST_FEW] if not only_asks(found, query.text)]
 
 
-def _share_beside_the_best(ranking: Ranking) -> float:
+def _share_beside_the_best(query: Query, ranking: Ranking) -> float:
     """A question about a person is exempt: its answer is often spread over many of their messages."""
-    coverages = sorted((found.coverage for found in _evidence(ranking)), reverse=True)
+    coverages = sorted((found.coverage for found in _evidence(query, ranking)), reverse=True)
     if ranking.speakers or len(coverages) < 2:
         return 1
     lead = (coverages[0] - coverages[1]) * coverages[0] * ranking.specificity

@@ -20,6 +20,8 @@ _SMALL_SCOPE = 100
 _LUCK_PER_TENFOLD = 0.2
 _SURELY_EMPTY = 2.0  # in log-odds
 _LONGEST_EMPTY_TALK = 120
+_PUNCTUATION_CHARS = 20
+_WORD = re.compile(r"\w+")
 _DATE_HEADING = re.compile(r"#+ (?=[^\n]*\d\d)(?:[\W\d_]*+[^\W\d_]{1,12}\b){0,3}[\W\d_]*+")
 
 
@@ -44,6 +46,13 @@ def bears_on_prompt(found: Candidate, best_similarity: float = 0) -> bool:
     share = _NEIGHBOURS_SHARE_OF_BEST if found.signals.neighbours > _BESIDE_A_MATCH else _SHARE_OF_BEST
     least = max(_FAINTLY_SIMILAR, share * best_similarity)
     return found.similarity >= least
+
+
+def only_asks(found: Candidate, prompt: str) -> bool:
+    """Tells whether it is a bare question, or this very prompt, however it was punctuated then."""
+    is_as_short = len(found.text) < len(prompt) + _PUNCTUATION_CHARS
+    is_the_prompt = is_as_short and _WORD.findall(found.text.lower()) == _WORD.findall(prompt.lower())
+    return found.is_bare_question or is_the_prompt
 
 
 def says_nothing(found: Candidate) -> bool:

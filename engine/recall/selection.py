@@ -1,6 +1,5 @@
 """Fills a packet with the best candidates that the model cannot already see, and says why of each."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,7 +8,7 @@ from functools import cached_property
 from engine.recall.duplicates import near_duplicates
 from engine.recall.excerpt import SHORTEST_EXCERPT, excerpt
 from engine.recall.ranking import Candidate, Ranking
-from engine.recall.relevance import bears_on_prompt, says_nothing
+from engine.recall.relevance import bears_on_prompt, only_asks, says_nothing
 from engine.recall.render import SECTION_TITLES, Line, line_text, one_line
 from engine.recall.verbatim import verbatim
 from engine.text.prompts import refers_to_past
@@ -21,7 +20,6 @@ _LATER_CHARS = 1_000  # the later word is a guess, so no more of it is added pas
 _GOOD_MATCH = 0.3  # similarity and coverage together
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
 _CLOSING_MARKS = " .!?。！？"
-_WORD = re.compile(r"\w+")
 
 
 class Verdict(StrEnum):
@@ -111,7 +109,7 @@ class Selection:
     def _objection(self, found: Candidate) -> Verdict | None:
         if found.id in self.outdated:
             return Verdict.OUTDATED
-        if found.shelf == "chat" and (found.is_bare_question or self._is_the_prompt(found)):
+        if found.shelf == "chat" and only_asks(found, self.prompt):
             return Verdict.QUESTION
         if says_nothing(found):
             return Verdict.EMPTY
@@ -129,11 +127,6 @@ class Selection:
     @cached_property
     def _best_similarity(self) -> float:
         return max((c.similarity for c in self.ranking.candidates if not c.is_bare_question), default=0)
-
-    def _is_the_prompt(self, found: Candidate) -> bool:
-        """The same question, typed before without its question mark."""
-        is_as_short = len(found.text) < len(self.prompt) + _SHORTEST_QUOTATION
-        return is_as_short and _WORD.findall(found.text.lower()) == _WORD.findall(self.prompt.lower())
 
     def _consider(self, found: Candidate) -> Verdict:
         if self.room < min(len(found.text), SHORTEST_EXCERPT) or len(self.lines) == self.most_lines:

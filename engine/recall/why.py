@@ -81,10 +81,10 @@ class Explanation(Result):
         kept = [reason for reason in self.candidates if reason.is_kept]
         left_out = [reason for reason in self.candidates if not reason.is_kept]
         if kept:
-            rows = [(r.ref, r.text, f"{r.score:.2f}", _sum_of(r.signals)) for r in kept]
+            rows = [(r.ref, _preview(r), f"{r.score:.2f}", _sum_of(r.signals)) for r in kept]
             yield Table(["ref", "text", "score", "made of"], rows, "Kept")
         if left_out:
-            rows = [(r.ref, r.text, f"{r.score:.2f}", r.verdict) for r in left_out]
+            rows = [(r.ref, _preview(r), f"{r.score:.2f}", r.verdict) for r in left_out]
             yield Table(["ref", "text", "score", "because"], rows, "Left out")
 
 
@@ -199,6 +199,10 @@ def _find(viewer: Viewer, ref: str | None, session: str | None) -> ServedPacket:
     if not packet:
         raise NotFound(f"there is no packet {ref}" if ref else "no packet has been built yet")
     return packet
+
+
+def _preview(reason: Reason) -> str:
+    return reason.text if reason.text == reason.passage else f"{reason.text.rstrip()}…"
 
 
 def _sum_of(signals: dict[str, float]) -> str:

@@ -5,7 +5,7 @@ import pytest
 from engine.recall.gate import judge
 from engine.recall.query import Query
 from engine.recall.ranking import Filter, Ranking
-from tests.support import chat
+from tests.support import chat, message
 
 GENERAL, PERSONAL, PAST = "how are boilers serviced?", "is my boiler serviced?", "remember the boiler?"
 NOTES = """## Services
@@ -124,3 +124,11 @@ def test_a_candidate_competes_with_its_own_scope_only(engine, workspace):
         chat(engine, f"Boiler reading {number} was normal.", session=f"s{number}")
     ranking = engine.ranker.rank(engine.viewer(), Query.parse("boiler", engine.store), Filter(), 10)
     assert {found.shelf: found.scope_size for found in ranking.candidates} == {"notes": 1, "chat": 3}
+
+
+def test_a_general_question_is_no_evidence_for_itself(engine):
+    asked = "Out of curiosity, how far away is the moon?"
+    engine.record(messages=[message("user", asked, 1)], session_id="earlier")
+    engine.embed(all=True)
+    query = Query.parse(asked, engine.store)
+    assert not judge(query, engine.ranker.rank(engine.viewer(), query, Filter(), 20)).memory

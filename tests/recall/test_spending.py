@@ -105,6 +105,19 @@ def test_empty_talk_and_bare_date_headings_are_not_served(ask, engine, workspace
     assert "forty lengths" in ask("What did I do this morning?")
 
 
+@pytest.mark.parametrize(
+    ("said", "prompt"),
+    [
+        ("My bank is Monzo, how do I raise the limit?", "Which is my bank?"),
+        ("Meu carro é um Onix, qual a calibragem?", "Do you remember meu carro?"),
+    ],
+)
+def test_a_question_that_opens_with_a_statement_is_served_but_not_for_itself(ask, engine, said, prompt):
+    chat(engine, said)
+    assert said in ask(prompt)
+    assert said not in ask(said)
+
+
 def test_code_keeps_its_lines_and_a_replay_of_it_is_not_recorded(ask, engine):
     chat(engine, SCRIPT)
     text = ask("How did I redeploy the kiosk?")

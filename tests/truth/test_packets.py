@@ -34,6 +34,27 @@ def test_the_later_word_follows_the_old_value_in_date_order(embedded, clock):
         assert text.find(old) < text.find(new), prompt
 
 
+def test_a_persons_words_are_judged_for_change_as_they_are_embedded_and_a_rebuild_keeps_that(embedded):
+    chat(embedded, "We have finally moved to York", "Congratulations on the move!", session="s1")
+    chat(embedded, "How long do boiled eggs keep in the fridge", session="s2")
+    embedded.embed(all=True)
+    stored = "SELECT change_odds FROM vectors ORDER BY passage_id"
+    odds = [each for (each,) in embedded.sql(stored).rows]
+    assert odds[0] > 0 > odds[2] and odds[1] is None
+    embedded.rebuild()
+    assert [each for (each,) in embedded.sql(stored).rows] == odds
+
+
+def test_vectors_from_an_earlier_format_get_the_later_word_too(embedded, clock):
+    chat(embedded, "my car is a Fiesta", session="s1")
+    clock.advance(days=9)
+    chat(embedded, "traded it in, picked up a Yaris this morning", session="s2")
+    embedded.embed(all=True)
+    embedded.store.connection.execute("UPDATE vectors SET change_odds = NULL")
+    packet(embedded, "what car do I drive?")
+    assert [each.ref for each in embedded.why().candidates if "said later" in each.verdict] == ["m2"]
+
+
 def test_the_later_word_stays_within_the_audience_and_is_the_same_persons(embedded, clock):
     chat(embedded, "I live in Leeds", session="g1", key=GROUP, sender=GUEST)
     chat(embedded, "I live in Hull", session="s1")
