@@ -2,6 +2,7 @@
 
 import pytest
 
+from engine import Engine
 from engine.recall.gate import judge
 from engine.recall.query import Query
 from engine.recall.ranking import Filter, Ranking
@@ -132,3 +133,11 @@ def test_a_general_question_is_no_evidence_for_itself(engine):
     engine.embed(all=True)
     query = Query.parse(asked, engine.store)
     assert not judge(query, engine.ranker.rank(engine.viewer(), query, Filter(), 20)).memory
+
+
+def test_recall_does_not_advise_embedding_where_that_is_off(home, workspace):
+    home.mkdir()
+    (home / "moon.toml").write_text('[embed]\nmode = "off"')
+    with Engine(home, workspace=workspace) as engine:
+        chat(engine, "The boiler is in the loft.")
+        assert engine.recall("boiler").method == "keywords: [embed] mode is off"
