@@ -1,5 +1,7 @@
 import json
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -174,7 +176,8 @@ def test_an_error_gives_status_and_request_id_but_no_body_or_key(ask):
 )
 def test_a_passing_failure_is_waited_out(ask, monkeypatch, refusal, pause):
     pauses = []
-    monkeypatch.setattr(transport.time, "sleep", pauses.append)
+    # Not `time.sleep` itself, which other threads call too.
+    monkeypatch.setattr(transport, "time", SimpleNamespace(sleep=pauses.append, time=time.time))
     with Service(refusal, chat_reply("Hello")) as service:
         assert ask("openai-compatible", service) == "Hello"
     assert pauses == [pause]

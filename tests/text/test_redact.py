@@ -180,3 +180,8 @@ def test_a_known_secret_goes_wherever_it_is_repeated_but_a_common_word_stays():
     assert redact("pw: Otter55x.\nTry Otter55x?") == f"pw: {REDACTED}.\nTry {REDACTED}?"
     compose = "image: postgres\nPOSTGRES_PASSWORD={}"
     assert redact(compose.format("postgres")) == compose.format(REDACTED)
+
+
+def test_a_log_with_thousands_of_labels_is_redacted_to_its_end():
+    log = "".join(f"worker-7 retried, password=Tulip{number}x!\n" for number in range(1_500))
+    assert redact(log) == "worker-7 retried, password=[redacted]\n" * 1_500

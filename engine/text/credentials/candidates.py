@@ -10,7 +10,7 @@ from engine.text.credentials.values import CLOSING_PUNCTUATION, Shape, Span, sha
 from engine.text.languages import Cue, Words
 
 
-class Candidate(NamedTuple):
+class Suspect(NamedTuple):
     label: Label
     start: int
     value: str
@@ -30,6 +30,7 @@ class Candidate(NamedTuple):
 _REACH_BEFORE = 80
 _REACH_AFTER = 160
 _REACH_OF_A_NAME = 24  # code gives a variable its value at once
+_MOST_READ_AROUND = 1000  # labels of a kind. A text with more is a log, where values follow at once
 _LONGEST_VALUE = 1000
 _LONGEST_ROW = 300
 _MOST_ROWS = 500
@@ -51,24 +52,34 @@ _HEADINGS = re.compile(rf"([\w |,;\t*/\r-]{{1,{_LONGEST_ROW}}}+)\n")
 _ROW = re.compile(rf"([^\n]{{1,{_LONGEST_ROW}}}+)(?:\n|$)")
 
 
-def candidates_in(text: str, folded: str) -> Iterator[Candidate]:
+def candidates_in(text: str, folded: str) -> Iterator[Suspect]:
     """A label's reach ends at the next of its kind, which keeps the cost linear however dense they are."""
     labels = list(labels_in(text, folded))
     for kind in LabelKind:
         alike = [label for label in labels if label.kind is kind]
         ends, starts = [0, *(each.end for each in alike)], [*(each.start for each in alike), len(text)]
-        for label, previous, following in zip(alike, ends, starts[1:], strict=False):
-            reach = _REACH_OF_A_NAME if label.is_in_name else _REACH_AFTER
-            first = max(previous, label.start - _REACH_BEFORE)
-            first = max(first, text.rfind("\n", first, label.start) + 1)
-            before = () if label.is_in_name else _values(text, label, first, label.start)
-            yield from (each for each in before if each.end < label.start)
-            yield from _values(text, label, label.end, min(following, label.end + reach))
-            if kind in (LabelKind.PASSWORD, LabelKind.TOKEN, LabelKind.PIN):
-                yield from _column_below(text, label)
+        for number, (label, previous, following) in enumerate(zip(alike, ends, starts[1:], strict=False)):
+            if number < _MOST_READ_AROUND:
+                yield from _around(text, label, previous, following)
+            else:
+                rest_of_line = text[label.end : min(following, label.end + _REACH_OF_A_NAME)].partition("\n")[
+                    0
+                ]
+                yield from _values(text, label, label.end, label.end + len(rest_of_line))
 
 
-def _values(text: str, label: Label, first: int, last: int) -> Iterator[Candidate]:
+def _around(text: str, label: Label, previous: int, following: int) -> Iterator[Suspect]:
+    reach = _REACH_OF_A_NAME if label.is_in_name else _REACH_AFTER
+    first = max(previous, label.start - _REACH_BEFORE)
+    first = max(first, text.rfind("\n", first, label.start) + 1)
+    before = () if label.is_in_name else _values(text, label, first, label.start)
+    yield from (each for each in before if each.end < label.start)
+    yield from _values(text, label, label.end, min(following, label.end + reach))
+    if label.kind in (LabelKind.PASSWORD, LabelKind.TOKEN, LabelKind.PIN):
+        yield from _column_below(text, label)
+
+
+def _values(text: str, label: Label, first: int, last: int) -> Iterator[Suspect]:
     """Those that start from `first` to `last`. One may lie within another."""
     quoted = {match.span(match.lastgroup or 0) for match in _matches(_QUOTED, _QUOTE, text, first, last)}
     bare = {_trimmed(match) for match in _matches(_WORD, _LETTER, text, first, last) if match["value"]}
@@ -85,7 +96,7 @@ def _values(text: str, label: Label, first: int, last: int) -> Iterator[Candidat
             continue
         # Backticks hold code as often as they hold a value.
         if shape := shape_of(value, quoted=is_quoted and text[start - 1] != "`"):
-            yield Candidate(label, start, value, shape, is_quoted)
+            yield Suspect(label, start, value, shape, is_quoted)
 
 
 def _takes_a_word(label: Label, start: int, word: str) -> bool:
@@ -121,7 +132,7 @@ def _trimmed(match: re.Match[str]) -> Span:
     return match.start("value"), match.start("value") + len(match["value"].rstrip(CLOSING_PUNCTUATION))
 
 
-def _column_below(text: str, label: Label) -> Iterator[Candidate]:
+def _column_below(text: str, label: Label) -> Iterator[Suspect]:
     """The cells under a heading, in a Markdown table, a CSV file or aligned text."""
     first = max(label.start - _LONGEST_ROW, 0)
     row = _HEADINGS.match(text, max(first, text.rfind("\n", first, label.start) + 1))
@@ -135,7 +146,7 @@ def _column_below(text: str, label: Label) -> Iterator[Candidate]:
         if text[start:end] == label.word:
             return  # another table starts
         if shape := shape_of(text[start:end]):
-            yield Candidate(label, start, text[start:end], shape, is_in_column=True)
+            yield Suspect(label, start, text[start:end], shape, is_in_column=True)
 
 
 def _cells(row: re.Match[str]) -> list[Span]:

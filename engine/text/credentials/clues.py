@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from engine.text.credentials.candidates import Candidate
+from engine.text.credentials.candidates import Suspect
 from engine.text.credentials.labels import NAME_PART, NOT_THE_SECRET
 from engine.text.credentials.placing import WORDS, Placing
 from engine.text.credentials.values import LETTERS, Shape, is_ordinary
@@ -38,7 +38,7 @@ _GAP_WORD = re.compile(r"[^\W\d\u2e80-\ud7ff]+|[\u2e80-\ud7ff]")
 _CODE = re.compile(r"\w[(\[]|[{}]|\w[._][a-z]| = ")
 
 
-def clues_of(text: str, candidate: Candidate, placing: Placing) -> list[str]:
+def clues_of(text: str, candidate: Suspect, placing: Placing) -> list[str]:
     """Most are pairs, because what a detail means depends on the place, and on the kind of value."""
     kind, shape, place = candidate.label.kind.name.lower(), f"{candidate.shape.name}".lower(), placing.place
     family = _FAMILIES.get(candidate.shape, "mixed")
@@ -54,7 +54,7 @@ def clues_of(text: str, candidate: Candidate, placing: Placing) -> list[str]:
     ]
 
 
-def _looks(candidate: Candidate, placing: Placing) -> Iterator[str]:
+def _looks(candidate: Suspect, placing: Placing) -> Iterator[str]:
     value = candidate.value
     yield f"{max(size for size in _LENGTHS if size <= len(value))}+ long"
     yield from (name for name, regex in _TRAITS.items() if regex.search(value[: 2 * _LENGTHS[-1]]))
@@ -77,7 +77,7 @@ def _looks(candidate: Candidate, placing: Placing) -> Iterator[str]:
             yield "passphrase"
 
 
-def _circumstances(text: str, candidate: Candidate, placing: Placing) -> list[str]:
+def _circumstances(text: str, candidate: Suspect, placing: Placing) -> list[str]:
     label, gap = candidate.label, placing.gap
     next_word = gap.split()[0].rstrip(":") if not candidate.precedes and WORDS.search(gap) else ""
     is_qualified = Cue.BELONGING.regex.fullmatch(next_word)

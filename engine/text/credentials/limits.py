@@ -1,6 +1,6 @@
 """What no sum of weights may overrule: the candidates that are never secrets, and those that always are."""
 
-from engine.text.credentials.candidates import Candidate
+from engine.text.credentials.candidates import Suspect
 from engine.text.credentials.labels import LabelKind
 from engine.text.credentials.placing import SIGNS, Place, Placing
 from engine.text.credentials.values import LETTERS, STRONG, Shape, could_stand_alone, has_digit, is_ordinary
@@ -11,7 +11,7 @@ _TOKENS = (LabelKind.TOKEN, LabelKind.MAYBE_TOKEN)
 _FEWEST_DIGITS = {LabelKind.PIN: 3, LabelKind.PASSWORD: 4, LabelKind.TOKEN: 8, LabelKind.MAYBE_TOKEN: 8}
 
 
-def is_plausible(candidate: Candidate, placing: Placing) -> bool:
+def is_plausible(candidate: Suspect, placing: Placing) -> bool:
     """The looser the link, the more the value must speak for itself."""
     value, shape, kind, place = candidate.value, candidate.shape, candidate.label.kind, placing.place
     is_password = kind is LabelKind.PASSWORD
@@ -43,13 +43,13 @@ def is_plausible(candidate: Candidate, placing: Placing) -> bool:
     return not is_weak or (shape is Shape.RANDOM and place is not Place.LISTED)
 
 
-def continues_a_series(secret: Candidate, candidate: Candidate) -> bool:
+def continues_a_series(secret: Suspect, candidate: Suspect) -> bool:
     """Recovery codes come in a row, all of one length."""
     is_next = 0 < candidate.start - secret.end <= len(" and ")
     return is_next and candidate.label == secret.label and len(candidate.value) == len(secret.value) >= 8
 
 
-def is_spelt_out(candidate: Candidate, placing: Placing) -> bool:
+def is_spelt_out(candidate: Suspect, placing: Placing) -> bool:
     """Tells the plainest cases, such as `DB_PASSWORD=walnut`."""
     label, value, shape = candidate.label, candidate.value, candidate.shape
     if placing.place is not Place.STATED or placing.lead in ("to", "dash") or label.suffix:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
-from engine.text.credentials.candidates import Candidate
+from engine.text.credentials.candidates import Suspect
 from engine.text.languages import Cue
 
 
@@ -62,7 +62,7 @@ _TAILS = {
 }
 
 
-def placing_of(text: str, candidate: Candidate) -> Placing:
+def placing_of(text: str, candidate: Suspect) -> Placing:
     label, start, end = candidate.label, candidate.start, candidate.end
     tail = _name(_tails().match(text[end : end + _GLANCE]))
     if candidate.is_in_column:
@@ -78,7 +78,7 @@ def placing_of(text: str, candidate: Candidate) -> Placing:
     return Placing(_place(candidate, gap, lead), gap, lead, tail, is_renewed)
 
 
-def _place(candidate: Candidate, gap: str, lead: str) -> Place:
+def _place(candidate: Suspect, gap: str, lead: str) -> Place:
     if "\n" in gap and not gap.endswith(("value: ", 'value: "')):  # as under `name: DB_PASSWORD`
         if not _HEADING_END.match(gap):
             return Place.FAR

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from engine.text.credentials.candidates import Candidate, candidates_in
+from engine.text.credentials.candidates import Suspect, candidates_in
 from engine.text.credentials.clues import clues_of
 from engine.text.credentials.limits import continues_a_series, is_plausible, is_spelt_out
 from engine.text.credentials.placing import Placing, placing_of
@@ -30,7 +30,7 @@ def labelled_secrets(text: str, folded: str) -> Iterator[Span]:
             yield candidate.start, candidate.end
 
 
-def plausible_candidates(text: str, folded: str) -> Iterator[tuple[Candidate, Placing]]:
+def plausible_candidates(text: str, folded: str) -> Iterator[tuple[Suspect, Placing]]:
     for candidate in candidates_in(text, folded):
         if is_plausible(candidate, placing := placing_of(text, candidate)):
             yield candidate, placing
