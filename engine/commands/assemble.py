@@ -4,7 +4,7 @@ from typing import Annotated
 from engine.commands import DryRun, SessionId, SessionKeyText, Source
 from engine.commands.record import record
 from engine.context import Context
-from engine.recall.packet import PacketRequest, last_prompt, packet_for
+from engine.recall.packet import NO_PACKET, PacketRequest, last_prompt, packet_for
 from engine.recall.ranking import HYBRID
 from engine.recall.visible import Window
 from engine.registry import command
@@ -18,7 +18,7 @@ class Assembled(Result):
     method: str
 
     def show(self) -> list[str]:
-        text = self.packet or "No packet: nothing in memory bears on this."
+        text = self.packet or NO_PACKET
         return [text] if self.method == HYBRID else [text, f"\n({self.method})"]
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from engine.commands import Reason
 from engine.conflicts.finding import refresh_if_changed
-from engine.conflicts.listing import OpenConflict, open_rows, with_facts
+from engine.conflicts.listing import OpenConflict, open_conflicts, open_rows, with_facts
 from engine.conflicts.settling import keep_both, retire
 from engine.context import Context
 from engine.declared import Positive
@@ -76,7 +76,9 @@ def conflicts(
     if keep == "both":
         keep_both(notes, cause, chosen[0].ref)
         kept = [chosen[0].earlier.ref, chosen[0].later.ref]
-        return Conflicts(_still_open(context), kept, details=[f"Kept both {kept[0]} and {kept[1]}"])
+        return Conflicts(
+            open_conflicts(notes, agent=context.agent), kept, details=[f"Kept both {kept[0]} and {kept[1]}"]
+        )
     winner, losers = _sides(chosen, keep)
     audit = retire(notes, cause, winner, [fact.ref for fact in losers])
     details = [
@@ -84,11 +86,13 @@ def conflicts(
         *(f"Retired {fact.ref}: {fact.text}" for fact in losers),
         f"`engine undo {audit}` takes it back",
     ]
-    return Conflicts(_still_open(context), [winner], [fact.ref for fact in losers], audit, details=details)
-
-
-def _still_open(context: Context) -> list[OpenConflict]:
-    return with_facts(context.notes, open_rows(context.notes, context.agent))
+    return Conflicts(
+        open_conflicts(notes, agent=context.agent),
+        [winner],
+        [fact.ref for fact in losers],
+        audit,
+        details=details,
+    )
 
 
 def _sides(chosen: list[OpenConflict], keep: str) -> tuple[str, list[ListedFact]]:

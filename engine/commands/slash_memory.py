@@ -12,6 +12,7 @@ from engine.refs import Ref, RefKind
 from engine.registry import command, command_named, invoke
 from engine.report import Result
 from engine.text.private import without_private
+from engine.wording import counted
 
 LINE_CHARS = 160
 MOST_LINES = 10
@@ -60,7 +61,7 @@ def _status(context: Context, rest: str) -> Iterator[str]:
     with suppress(NotAllowed):  # a group is not told what else is stored
         status = _run(context, "status")
         stored = status.overview.stored
-        yield f"Stored: {_counted(stored.facts, 'fact')} and {_counted(stored.messages, 'message')}."
+        yield f"Stored: {counted(stored.facts, 'fact')} and {counted(stored.messages, 'message')}."
         yield from (f"Problem: {issue}" for issue in status.issues)
     with suppress(NotFound):
         yield from ["", *_why(context, "")]
@@ -173,10 +174,6 @@ def _at_most(lines: Sequence[str], advice: str = "") -> Iterator[str]:
     yield from lines[:MOST_LINES]
     if len(lines) > MOST_LINES:
         yield f"…and {len(lines) - MOST_LINES} more. {advice}".strip()
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 _VERBS: dict[str, Callable[[Context, str], Iterator[str]]] = {

@@ -49,6 +49,8 @@ def with_facts(workspace: Workspace, rows: Sequence[ConflictRow]) -> list[OpenCo
     ]
 
 
-def open_conflicts(workspace: Workspace, of_fact: int | None = None) -> list[OpenConflict]:
-    rows = [row for row in open_rows(workspace) if of_fact in (None, row.earlier_id, row.later_id)]
+def open_conflicts(
+    workspace: Workspace, of_fact: int | None = None, *, agent: str | None = None
+) -> list[OpenConflict]:
+    rows = [row for row in open_rows(workspace, agent) if of_fact in (None, row.earlier_id, row.later_id)]
     return with_facts(workspace, rows)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from engine.index.model import EmbeddingModel
     from engine.index.quantize import Vector
 
+_IS_OFF = "[embed] mode is off"
+
 
 class QueryEmbedding(NamedTuple):
     vector: "Vector"
@@ -41,7 +43,7 @@ class Embedder:
     def model(self, *, download: bool = False, spec: ModelSpec | None = None) -> "EmbeddingModel":
         """Loads the home's model, or the one in `spec`."""
         if self._settings.mode == "off":
-            raise ModelUnavailable("[embed] mode is off")
+            raise ModelUnavailable(_IS_OFF)
         spec = spec or chosen_model(self._settings, self._stored_model())
         model = self._model
         if model is None or model.spec != spec:
@@ -56,7 +58,7 @@ class Embedder:
         """Begins embedding a query for `stored_model`'s vectors, while the caller searches by keyword."""
         pending = PendingEmbedding()
         if self._settings.mode == "off":
-            pending.set_exception(ModelUnavailable("[embed] mode is off"))
+            pending.set_exception(ModelUnavailable(_IS_OFF))
         elif stored_model is None:
             pending.set_exception(ModelUnavailable("nothing is embedded yet; run `engine embed`"))
         elif self._overdue and not self._overdue.done():

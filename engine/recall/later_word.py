@@ -37,7 +37,7 @@ class LaterWordWeights:
     least: float = 2.0
     least_if_narrow: float = 5.5  # a prompt that names a speaker or a past day mostly asks what happened
     most: int = 10
-    seeds: int = 100
+    seeds: int = 100  # these two bound by_vector.sql
     probes: int = 16
 
 

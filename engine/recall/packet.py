@@ -31,6 +31,8 @@ from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
 from engine.workspace.folder import Workspace
 from engine.workspace.sync import sync_before_turn
 
+NO_PACKET = "No packet: nothing in memory bears on this."
+
 _CHARS_PER_CANDIDATE = 90  # fewer than most lines take, so that ranking offers enough to fill a packet
 _FEWEST_CANDIDATES = 20
 _LEAST_ROOM = 1_200  # two whole passages

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from engine.recall.packet import Packet
+from engine.recall.packet import NO_PACKET, Packet
 from engine.report import Result
 from engine.sessions.compaction import Compaction
 
@@ -65,7 +65,7 @@ class TurnPlan(Result):
         done = self.compaction
         if not self.ref and done == CompactionReport():  # no turn was prepared
             return ["Memory is up to date."]
-        lines = [*filter(None, [self.summary]), self.packet or "No packet: nothing in memory bears on this."]
+        lines = [*filter(None, [self.summary]), self.packet or NO_PACKET]
         if done.compacted:
             lines.append(f"\nCompacted from {done.tokens_before:,} tokens to {done.tokens_after:,}.")
         return lines
