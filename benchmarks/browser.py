@@ -19,11 +19,11 @@ from benchmarks.filler import as_messages
 from benchmarks.homes import environment
 from benchmarks.suite import Options, Table
 from engine import Engine
+from engine.frontends.browser.app import create_app
 from engine.index.draft import searched_text
-from engine.profile.by_cues import CueReader
+from engine.learn.profile.by_cues import CueReader
 from engine.store.state import write_state
 from engine.text.terms import terms
-from engine.ui.app import create_app
 
 _DAY_MS = 86_400_000
 _NOW_MS = 20_500 * _DAY_MS

@@ -9,7 +9,7 @@ from benchmarks.filler import Filler
 from benchmarks.homes import environment, open_engine, temporary_home
 from benchmarks.suite import Options, Table
 from benchmarks.timing import interleaved
-from engine.clients.wiring import PROGRAM
+from engine.setup.clients.connecting import PROGRAM
 
 BARE = "python -c pass"
 WARM_UP = 10

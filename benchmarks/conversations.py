@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.suite import Options
 from engine import Engine
 from engine.recall.packet import PacketBuilder, PacketRequest
-from engine.recall.ranking import Candidate
+from engine.recall.ranking import Candidate, Ranker
 
 CORPORA = {"locomo": "LoCoMo", "beam": "BEAM"}
 RUN_OF_WORDS = 30
@@ -69,9 +69,16 @@ def packet_by(engine: Engine, prompt: str, *, max_chars: int | None = None, **ra
     """The packet that another size, other `weights` or another `effort` would give."""
     settings = engine.settings.context_packet
     settings = replace(settings, max_chars=max_chars or settings.max_chars)
-    request = PacketRequest(engine.viewer(), prompt, log=False)
+    request = PacketRequest(engine.context.viewer, prompt, log=False)
     return (
-        PacketBuilder(replace(engine.ranker, **ranker_fields), engine.notes, settings, request).build().text
+        PacketBuilder(
+            replace(Ranker(engine.store, engine.context.embedder), **ranker_fields),
+            engine.context.notes,
+            settings,
+            request,
+        )
+        .build()
+        .text
     )
 
 

@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.embeddings import embed_cached
-from engine.index.catalog import ENGLISH
-from engine.index.model import load_model
-from engine.index.model_files import ModelCache
+from engine.models.embedding.catalog import ENGLISH
+from engine.models.embedding.model import load_model
+from engine.models.embedding.model_files import ModelCache
 from engine.text.terms import terms
 
 SESSION_LENGTH = 40

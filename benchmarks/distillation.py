@@ -10,11 +10,11 @@ from pathlib import Path
 
 from benchmarks.embeddings import default_model
 from benchmarks.suite import Cell, Options, Table
-from engine.distill.picking import Picker
-from engine.distill.utterances import Utterance
-from engine.profile.by_cues import CueReader
-from engine.profile.by_meaning import MeaningReader
-from engine.profile.reader import StatementReader
+from engine.learn.distill.picking import Picker
+from engine.learn.distill.utterances import Utterance
+from engine.learn.profile.by_cues import CueReader
+from engine.learn.profile.by_meaning import MeaningReader
+from engine.learn.profile.reader import StatementReader
 
 DATA = Path(__file__).parent / "data"
 ORDINARY = "none"

@@ -10,9 +10,9 @@ from unittest.mock import patch
 import apsw
 import numpy as np
 
-from engine.index.catalog import MULTILINGUAL
-from engine.index.model import EmbeddingModel, load_model
 from engine.index.quantize import Floats
+from engine.models.embedding.catalog import MULTILINGUAL
+from engine.models.embedding.model import EmbeddingModel, load_model
 
 _encode_both = EmbeddingModel.encode_both
 

@@ -19,7 +19,7 @@ from engine import Engine
 from engine.index.probe_fitting import logistic_regression
 from engine.recall.gate import GateWeights, gate_inputs
 from engine.recall.query import Query
-from engine.recall.ranking import Candidate, Filter
+from engine.recall.ranking import Candidate, Filter, Ranker
 from engine.recall.weights import Weights
 
 FITTED = [name for name in vars(Weights()) if name not in ("unembedded", "decay")]
@@ -109,7 +109,9 @@ def fit_gate(examples: Sequence[Example]) -> GateWeights:
 def _examples(memory: Memory, engine: Engine) -> Iterator[Example]:
     for question in memory.questions:
         query = Query.parse(question.text, engine.store)
-        ranking = engine.ranker.rank(engine.viewer(), query, Filter(), CANDIDATES)
+        ranking = Ranker(engine.store, engine.context.embedder).rank(
+            engine.context.viewer, query, Filter(), CANDIDATES
+        )
         signals = np.array([_unweighted(found) for found in ranking.candidates]).reshape(-1, len(FITTED))
         needs_memory = question.kind != QUIET
         marked = memory.evidence_among(question, ranking.candidates) if needs_memory else []

@@ -22,10 +22,10 @@ from benchmarks.conversations import Conversation, as_the_host_sends, load
 from benchmarks.homes import environment
 from benchmarks.suite import Options, Table
 from engine import Engine
-from engine.forget.corpus import Corpus
-from engine.forget.plan import make_plan
-from engine.forget.target import ForgetRequest
-from engine.refs import mentioned_in
+from engine.common.refs import mentioned_in
+from engine.forget.find.corpus import Corpus
+from engine.forget.find.plan import make_plan
+from engine.forget.find.target import ForgetRequest
 from engine.store.models import ServedPacket
 
 LABELS = [

@@ -16,14 +16,14 @@ from benchmarks.embeddings import default_model
 from benchmarks.filler import as_messages
 from benchmarks.homes import open_engine
 from benchmarks.suite import Options, Table
+from engine.common.resources import DOCS
 from engine.index import vectors
-from engine.index.catalog import MULTILINGUAL
-from engine.index.model import EmbeddingModel
-from engine.index.model_files import ModelCache
-from engine.index.modernbert import ModernBert, to_int8
 from engine.index.probe_fitting import EXAMPLES, read_examples
 from engine.index.quantize import Floats
-from engine.resources import DOCS
+from engine.models.embedding.catalog import MULTILINGUAL
+from engine.models.embedding.model import EmbeddingModel
+from engine.models.embedding.model_files import ModelCache
+from engine.models.embedding.modernbert import ModernBert, to_int8
 
 SHIPPED, IN_BLOCKS, IN_FLOAT = "shipped", "8 bits in blocks", "float"
 _BLOCK = 128

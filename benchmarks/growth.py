@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.suite import Cell, Options, Table
 from benchmarks.workspace import Writer
 from engine import Engine
-from engine.files import write_atomically
+from engine.common.files import write_atomically
 
 FACTS_PER_SECTION = 20
 USUAL_FACTS = 300

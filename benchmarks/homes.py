@@ -15,8 +15,14 @@ _ROOT = Path(__file__).parent.parent
 # What decides the contents of a filled memory.
 _SOURCES = (
     *("benchmarks/corpus.py", "benchmarks/filler.py", "benchmarks/data/chat-phrases.json"),
-    *("migrations/*.sql", "sql/index/*.sql", "engine/index/*.py", "engine/text/**/*.py"),
-    "engine/sessions/project.py",
+    *(
+        "migrations/*.sql",
+        "sql/index/*.sql",
+        "engine/index/*.py",
+        "engine/models/embedding/*.py",
+        "engine/text/**/*.py",
+    ),
+    "engine/chats/projection.py",
 )
 
 

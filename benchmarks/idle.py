@@ -9,7 +9,8 @@ from benchmarks.homes import environment, open_engine, temporary_home
 from benchmarks.suite import Cell, Options, Table
 from benchmarks.workspace import FACTS, SETTLING_SECS, Writer
 from engine.index.vectors import backlog
-from engine.watcher.status import lane_status
+from engine.maintenance.cycle import run_lane
+from engine.maintenance.status import lane_status
 
 
 def run(options: Options) -> list[Table]:
@@ -32,7 +33,9 @@ def measure(passages: int, files: int, cycles: int, poll_secs: int, cache: Path)
             earlier = engine.watch().steps
             assert not backlog(engine.store).passages
             stop = threading.Event()
-            lane = threading.Thread(target=engine.maintain, args=(stop, threading.Event()))
+            lane = threading.Thread(
+                target=run_lane, args=(engine.context, stop, threading.Event(), "gateway")
+            )
             lane.start()
             while lane_status(engine.store, engine.settings).steps == earlier:
                 time.sleep(0.1)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from benchmarks.embeddings import default_model
 from benchmarks.suite import Cell, Options, Table
-from engine.profile.by_cues import CueReader
-from engine.profile.by_meaning import MeaningReader
-from engine.profile.reader import StatementReader
-from engine.profile.subjects import Subject
+from engine.learn.profile.by_cues import CueReader
+from engine.learn.profile.by_meaning import MeaningReader
+from engine.learn.profile.reader import StatementReader
+from engine.learn.profile.subjects import Subject
 
 DATA = Path(__file__).parent / "data"
 SAMPLED_TURNS = 300

@@ -13,7 +13,7 @@ from benchmarks.embeddings import cached_vectors
 from benchmarks.homes import open_engine, temporary_home
 from benchmarks.suite import Options, Table
 from engine import Engine
-from engine.sessions.cut import WindowMessage, first_kept
+from engine.chats.compaction.cut import WindowMessage, first_kept
 from engine.text.tokens import estimate_tokens
 from engine.turn.plan import TurnPlan
 

@@ -1,15 +1,18 @@
-"""A memory and context engine for OpenClaw agents, in one SQLite file.
+"""One memory for a person's agents, in one SQLite file.
 
 `Engine` has a method for each command. Their results and the errors are exported beside it.
 """
 
 TYPE_CHECKING = False  # importing `typing` for it would add a third to a hook's time
 if TYPE_CHECKING:
-    from engine.exports import *  # noqa: F403
+    from engine.api import Engine as Engine
 
 
-def __getattr__(name: str) -> object:
-    """Imports on first use, so that one part of the package does not pay for all of it."""
-    if name != "__all__" and not name[0].isupper():
-        raise AttributeError(f"module 'engine' has no attribute {name!r}")
-    return getattr(__import__("engine.api" if name == "Engine" else "engine.exports", fromlist=[name]), name)
+def __getattr__(name: str) -> type:
+    """Imports on first use, so that a hook does not pay for the whole package."""
+    if name[0].isupper():
+        from engine.api import public_class
+
+        if found := public_class(name):
+            return found
+    raise AttributeError(f"module 'engine' has no attribute {name!r}")

@@ -9,10 +9,10 @@ from typing import Any, Self
 import msgspec
 
 from engine.api import Engine
-from engine.compat import mars
 from engine.context import Context
 from engine.errors import InputError
-from engine.workspace.statement import Statement
+from engine.notes.format.statement import Statement
+from engine.seeds import mars
 
 __all__ = ["MarkdownMemoryEntry", "OpenClawMemoryAdapter", "WorkspaceContext"]
 

@@ -1,21 +1,22 @@
 """`Engine`: the commands as a Python object."""
 
 import copy
+import inspect
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
+from engine import errors
+from engine.commands.registry import all_commands, command_named, invoke, method_names
+from engine.common.report import Result
 from engine.context import Caller, Context, Runtime
-from engine.forget.opening import finish_on_opening
-from engine.methods import Methods
-from engine.registry import command_named, invoke
-from engine.report import Result
+from engine.forget.erase.opening import finish_on_opening
 from engine.settings import Settings
 from engine.store.database import Clock, Store
 
 
-class Engine(Methods):
+class Engine:
     """The memory in one home, with a method for each command. Use it in a `with` block, or call `close`."""
 
     def __init__(
@@ -35,6 +36,23 @@ class Engine(Methods):
 
     def __exit__(self, *_error: object) -> None:
         self.close()
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """Gives a command as a method, loading it on first use."""
+        if name not in method_names():
+            raise AttributeError(f"Engine has no command {name!r}")
+        command = command_named(name)
+        signature = inspect.signature(command.function)
+
+        def method(*args: object, **kwargs: object) -> Result:
+            arguments = signature.bind(self.context, *args, **kwargs).arguments
+            return invoke(arguments.pop("context"), command, arguments)
+
+        method.__doc__ = command.help
+        return method
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *method_names()]
 
     def close(self) -> None:
         self.runtime.close()
@@ -68,3 +86,12 @@ class Engine(Methods):
     @property
     def workspace(self) -> Path:
         return self.context.workspace
+
+
+def public_class(name: str) -> type | None:
+    """Finds `Engine`, an error, or the class of a command's result."""
+    known = {"Engine": Engine, "Result": Result, **vars(errors)}
+    if name not in known:
+        results = (inspect.signature(command.function).return_annotation for command in all_commands())
+        known = {kind.__name__: kind for result in results for kind in get_args(result) or [result]}
+    return known.get(name)

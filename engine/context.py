@@ -9,16 +9,16 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from engine.access import MAIN_SESSION, OWNER, Sender, SessionKey, Viewer, audience_of, forum_of
+from engine.common.host_config import HostConfig
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.host_config import HostConfig
-from engine.index.embedder import Embedder
 from engine.index.vectors import model_in_use
-from engine.providers import HostCall, Model, choose_model
+from engine.models.embedding.embedder import Embedder
+from engine.models.llm import HostCall, Model, choose_model
+from engine.notes.folder import Workspace
 from engine.settings import Settings
 from engine.store.audit import Cause
 from engine.store.database import Clock, Store
 from engine.store.models import Session
-from engine.workspace.folder import Workspace
 
 # A command may declare this as a parameter. `invoke` makes it the caller's, so read `Context.key`.
 SessionKeyText = Annotated[str | None, "The host's key of the session, which decides the audience."]
@@ -116,7 +116,7 @@ class Context:
         """Takes on the recorded key of a session named by id alone, or a group could pass for the owner."""
         if self.caller.session_key or not session_id:
             return self
-        rows = self.store.query("sessions/key_of", agent=self.agent, name=session_id)
+        rows = self.store.query("chats/key_of", agent=self.agent, name=session_id)
         return self.as_caller(session_key=rows[0][0]) if rows else self
 
     @property
@@ -169,7 +169,7 @@ class Context:
         return ()
 
     def _chats(self) -> list[str]:
-        return [audience for (audience,) in self.store.query("sessions/chat_audiences", agent=self.agent)]
+        return [audience for (audience,) in self.store.query("chats/chat_audiences", agent=self.agent)]
 
     def leaves_out(self, key: SessionKey) -> bool:
         """Whether our settings or the host's say that this chat is neither recorded nor given packets."""
@@ -182,7 +182,7 @@ class Context:
 
     @property
     def is_paused(self) -> bool:
-        return bool(self.store.query("sessions/is_paused", key=str(self.key)))
+        return bool(self.store.query("chats/is_paused", key=str(self.key)))
 
     @property
     def is_off_record(self) -> bool:

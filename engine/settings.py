@@ -10,7 +10,7 @@ from string import Template
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from engine.declared import Count, Declared, Positive, Ratio, Seconds, unknown_name
+from engine.common.declared import Count, Declared, Positive, Ratio, Seconds, unknown_name
 from engine.errors import InputError
 
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import settings
 
 from engine import Engine
+from engine.maintenance.daemon import ON_DEMAND, stop_daemon
 from engine.settings import Settings
-from engine.watcher.daemon import ON_DEMAND, stop_daemon
 from tests.support import Clock
 
 # Tests move HOME, but share the user's model cache so that the model is fetched once.

@@ -2,9 +2,9 @@
 
 import json
 
-from engine.index.catalog import MULTILINGUAL
-from engine.index.model import load_model
 from engine.index.probe_fitting import EXAMPLES, SHIPPED_FITS, fit_digest, fit_examples
+from engine.models.embedding.catalog import MULTILINGUAL
+from engine.models.embedding.model import load_model
 
 
 def expected_files(model):

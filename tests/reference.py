@@ -3,9 +3,9 @@
 import json
 from itertools import groupby
 
-from engine.declared import REQUIRED
-from engine.registry import all_commands
-from engine.resources import DOCS
+from engine.commands.registry import all_commands
+from engine.common.declared import REQUIRED
+from engine.common.resources import DOCS
 from engine.settings import RETIRED, SECTIONS, declared_in
 
 MARK = "<!-- Generated from here on by `python -m tests.reference`. -->\n"

@@ -9,9 +9,9 @@ import tomllib
 import pytest
 import typer.main
 
-from engine.cli.app import build_app
-from engine.registry import all_commands
-from engine.resources import DOCS
+from engine.commands.registry import all_commands
+from engine.common.resources import DOCS
+from engine.frontends.terminal.app import build_app
 from engine.settings import Settings
 from tests import reference
 from tests.support import chat, run

@@ -6,7 +6,7 @@ import os
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from engine.tools import TOOLS
+from engine.commands.tools import TOOLS
 from tests.support import GROUP, PROGRAM, chat, found
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.access import SessionKey
+from engine.common.refs import RefKind, id_in
 from engine.errors import NotFound
-from engine.refs import RefKind, id_in
 from engine.store.database import Store
 from engine.store.models import Message, Session
 

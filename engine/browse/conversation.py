@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from peewee import Tuple
 
-from engine.sessions.chat import Chat
-from engine.sessions.project import tool_calls
-from engine.sessions.speakers import speaker_label
+from engine.chats.compaction.chat import Chat
+from engine.chats.projection import tool_calls
+from engine.chats.speakers import speaker_label
 from engine.store.database import Store
-from engine.store.models import Message, Session
-from engine.store.summary_models import Summary
+from engine.store.models import Message, Session, Summary
 from engine.text.noise import strip_noise
 
 PAGE_MESSAGES = 30

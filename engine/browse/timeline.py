@@ -8,11 +8,11 @@ from functools import cached_property, partial
 from typing import Any, Literal
 
 from engine.browse.chats import chat_name
+from engine.common.paging import page_of
 from engine.context import Context
-from engine.paging import page_of
+from engine.notes.sync.identity import workspace_id
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
-from engine.workspace.identity import workspace_id
 
 MOST_TURNS = 100  # a calendar counts no further in a day, so that a busy month costs no more than another
 _OPENING_TURNS = 3  # how far to look for one that is more than a greeting

@@ -1,4 +1,4 @@
-"""One module for each command, named as its function is. Here are the parameters that several share."""
+"""The commands, in a module for each subject. Here are the parameters that several share."""
 
 from pathlib import Path
 from typing import Annotated, Literal

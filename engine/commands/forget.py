@@ -6,34 +6,34 @@ from typing import Annotated
 
 import msgspec
 
-from engine import limits
-from engine.compat.moon_layout import remove_layout
+from engine.commands.registry import command
+from engine.common import limits
+from engine.common.refs import Ref
 from engine.context import Context
 from engine.errors import EngineError, InputError, StoreError
 from engine.folders.attached import sync_folders
-from engine.forget.corpus import Corpus
-from engine.forget.cutting import tombstone_of
-from engine.forget.erase import empty_wal, erase
-from engine.forget.finishing import finish_forgets
-from engine.forget.journal import JournalEntry
-from engine.forget.meaning import near_in_meaning
+from engine.forget.erase.cutting import tombstone_of
+from engine.forget.erase.erasing import empty_wal, erase
+from engine.forget.erase.finishing import finish_forgets
+from engine.forget.erase.journal import JournalEntry
+from engine.forget.find.corpus import Corpus
+from engine.forget.find.meaning import near_in_meaning
+from engine.forget.find.plan import ForgetPlan, make_plan
+from engine.forget.find.reach import held_out_of_reach
+from engine.forget.find.target import ForgetRequest
 from engine.forget.outcome import Forgotten
-from engine.forget.plan import ForgetPlan, make_plan
 from engine.forget.previews import clear_previews, previewed, save_preview
-from engine.forget.reach import held_out_of_reach
 from engine.forget.reporting import erased_outcome, previewed_outcome
-from engine.forget.target import ForgetRequest
-from engine.refs import Ref
-from engine.registry import command
-from engine.spool import deliver_spool
+from engine.frontends.spool import deliver_spool
+from engine.notes.sync.syncing import sync
+from engine.seeds.moon_layout import remove_layout
 from engine.store.rotation import clear_rotating
-from engine.workspace.sync import sync
 
 _UNLOCKED_ATTEMPTS = 2
 
 
 @command(
-    "Markdown memory",
+    "Remembering and forgetting",
     "forget f3",
     'forget --query "passport number" --also m12',
     "forget --plan 3f9a1c2b7d4e --yes",

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from engine.commands.registry import command, command_named, invoke
+from engine.common.counting import counted
+from engine.common.refs import Ref, RefKind
+from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.recall.render import one_line
-from engine.refs import Ref, RefKind
-from engine.registry import command, command_named, invoke
-from engine.report import Result
 from engine.text.private import without_private
-from engine.wording import counted
 
 LINE_CHARS = 160
 MOST_LINES = 10
@@ -31,7 +31,7 @@ class ChatReply(Result):
     text: str
 
 
-@command("Recall", only="rpc", guests=True)
+@command("Chats", only="rpc", guests=True)
 def slash_memory(context: Context, text: Annotated[str, "What was typed after /memory."] = "") -> ChatReply:
     """Answer the /memory chat command, without a model."""
     verb, rest, *_ = (*text.split(maxsplit=1), "", "")

@@ -10,11 +10,10 @@ from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.folders.indexing import FolderSync, sync_folder, unindex_folder
 from engine.folders.walking import walk
-from engine.store.folder_models import Folder
-from engine.store.workspace_models import Document
-from engine.workspace import layout
-from engine.workspace.folder import Workspace
-from engine.workspace.sync import linked_folders
+from engine.notes.folder import Workspace
+from engine.notes.format import layout
+from engine.notes.sync.syncing import linked_folders
+from engine.store.models import Document, Folder
 
 HOST_SETTING = "memory.search.extraPaths"
 

@@ -6,21 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.access import OWNER
+from engine.common.progress import progress
 from engine.context import Context
 from engine.errors import InputError
 from engine.folders.walking import Walk, walk
 from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import passages_in, replace_document
-from engine.progress import progress
+from engine.notes.folder import digest_of, settled_stamp, stamp_of
+from engine.notes.format import layout
+from engine.notes.format.page import is_valid_text, read_lines
+from engine.notes.format.pieces import read_pieces, split_piece
+from engine.notes.sync.importing import EVERY_LINE, Version
+from engine.notes.sync.merges import first_side_only
 from engine.store.database import Store
-from engine.store.folder_models import Folder
-from engine.store.workspace_models import Document
-from engine.workspace import layout
-from engine.workspace.folder import digest_of, settled_stamp, stamp_of
-from engine.workspace.importing import EVERY_LINE, Version
-from engine.workspace.merges import first_side_only
-from engine.workspace.page import is_valid_text, read_lines
-from engine.workspace.pieces import read_pieces, split_piece
+from engine.store.models import Document, Folder
 
 _BATCH_BYTES = 64_000  # one transaction, short enough that no other writer notices
 _BATCH_FILES = 100
@@ -41,7 +40,7 @@ def sync_folder(context: Context, folder: Folder, should_stop: Callable[[], bool
     except InputError as error:
         done.skipped = [f"{error}; what was stored from it is kept"]
     else:
-        rows = store.query("workspace/document_stamps", workspace=folder.workspace)
+        rows = store.query("notes/document_stamps", workspace=folder.workspace)
         stamps = {path: stamp for path, stamp, _ in rows}
         digests = {path: digest for path, _, digest in rows}
         paths = [path for path in stamps if found.lacks(path)]
@@ -61,11 +60,11 @@ def sync_folder(context: Context, folder: Folder, should_stop: Callable[[], bool
 
 def unindex_folder(store: Store, folder: Folder) -> int:
     """Removes what is stored from a folder, then the folder's row. Returns the number of files."""
-    paths = [path for path, *_ in store.query("workspace/document_stamps", workspace=folder.workspace)]
+    paths = [path for path, *_ in store.query("notes/document_stamps", workspace=folder.workspace)]
     for start in range(0, len(paths), _BATCH_FILES):
         _save(store, folder, [Version(path, None) for path in paths[start : start + _BATCH_FILES]], {})
     with store.writing():  # with whatever another process has stored meanwhile
-        for path, *_ in store.query("workspace/document_stamps", workspace=folder.workspace):
+        for path, *_ in store.query("notes/document_stamps", workspace=folder.workspace):
             _index(store, folder, Version(path, None))
         folder.delete_instance()
     return len(paths)
@@ -74,8 +73,8 @@ def unindex_folder(store: Store, folder: Folder) -> int:
 def reindex_folders(store: Store) -> None:
     """Derives the passages again from the stored files. Needs `store.writing()`."""
     for folder in list(Folder.select()):
-        for path, stamp, _ in store.query("workspace/document_stamps", workspace=folder.workspace):
-            [(content,)] = store.query("workspace/document_content", workspace=folder.workspace, path=path)
+        for path, stamp, _ in store.query("notes/document_stamps", workspace=folder.workspace):
+            [(content,)] = store.query("notes/document_content", workspace=folder.workspace, path=path)
             _index(store, folder, Version(path, content, stamp))
 
 
@@ -136,7 +135,7 @@ def _save(store: Store, folder: Folder, batch: list[Version], digests: dict[str,
             digest = None if version.content is None else digest_of(version.content)
             if digest and digest == digests.get(version.path):
                 where = {"workspace": folder.workspace, "path": version.path, "digest": digest}
-                store.query("workspace/restamp_document", **where, stamp=version.stamp)
+                store.query("notes/restamp_document", **where, stamp=version.stamp)
             else:
                 changed += _index(store, folder, version)
     return changed
@@ -145,12 +144,12 @@ def _save(store: Store, folder: Folder, batch: list[Version], digests: dict[str,
 def _index(store: Store, folder: Folder, version: Version) -> bool:
     """False if there was nothing to store or remove."""
     where = {"workspace": folder.workspace, "path": version.path}
-    if version.content is None and not store.query("workspace/stored_outline", **where):
+    if version.content is None and not store.query("notes/stored_outline", **where):
         return False
     content = version.content or b""
     readers = {"agent": folder.agent, "audience": OWNER}
     [(document_id,)] = store.query(
-        "workspace/save_document",
+        "notes/save_document",
         **where,
         **readers,
         stamp=version.stamp,

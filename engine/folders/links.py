@@ -5,11 +5,10 @@ from pathlib import PurePosixPath
 
 from engine.context import Context
 from engine.errors import NotFound
-from engine.store.folder_models import Folder
-from engine.store.workspace_models import Document
-from engine.workspace.blocks import front_matter_end
-from engine.workspace.front_matter import aliases_in, read_fields
-from engine.workspace.page import read_lines
+from engine.notes.format.blocks import front_matter_end
+from engine.notes.format.front_matter import aliases_in, read_fields
+from engine.notes.format.page import read_lines
+from engine.store.models import Document, Folder
 
 WIKI_LINK = re.compile(r"!?\[\[(?P<name>[^\[\]|#]+)[^\[\]]*\]\]")
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISREG
 
-from engine import limits
+from engine.common import limits
 from engine.errors import InputError, NotFound
-from engine.workspace.merges import is_conflict_copy
+from engine.notes.sync.merges import is_conflict_copy
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text")
 _NOT_NOTES = ("node_modules", "__pycache__")

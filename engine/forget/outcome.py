@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from engine.report import Result
+from engine.common.report import Result
 
 
 @dataclass(frozen=True)

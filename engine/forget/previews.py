@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
+from engine.common.files import write_atomically
 from engine.errors import NotFound
-from engine.files import write_atomically
-from engine.forget.target import ForgetRequest
+from engine.forget.find.target import ForgetRequest
 
 _FOLDER = "previews"
 _LIFETIME_SECS = 24 * 3600

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from engine.forget.corpus import Corpus
-from engine.forget.erasure import Erasure, Related
-from engine.forget.items import MessageItem, NoteItem
+from engine.forget.erase.pages import Replacements, replacements
+from engine.forget.erase.tombstone import Tombstone
+from engine.forget.erase.traces import Traces
+from engine.forget.find.corpus import Corpus
+from engine.forget.find.erasure import Erasure, Related
+from engine.forget.find.items import MessageItem, NoteItem
+from engine.forget.find.plan import ForgetPlan
 from engine.forget.outcome import Forgotten, PreviewLine
-from engine.forget.pages import Replacements, replacements
-from engine.forget.plan import ForgetPlan
-from engine.forget.tombstone import Tombstone
-from engine.forget.traces import Traces
 from engine.text.edits import text_digest
 from engine.text.redact import redact
 from engine.text.unicode import storable

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from engine.common.progress import progress
 from engine.errors import ModelUnavailable
 from engine.index import clusters, vectors
-from engine.index.catalog import ModelSpec
-from engine.index.embedder import Embedder
 from engine.index.probe_fitting import fit_probes
-from engine.progress import progress
+from engine.models.embedding.catalog import ModelSpec
+from engine.models.embedding.embedder import Embedder
 from engine.store.database import Store
 
 

@@ -15,7 +15,7 @@ import huggingface_hub
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.files import write_atomically
+from engine.common.files import write_atomically
 from engine.index.change_probes import CHANGE, CHANGE_BY_PHRASING
 from engine.index.probes import Probe, state_name
 from engine.index.quantize import quantize
@@ -23,7 +23,7 @@ from engine.store.database import Store
 from engine.store.state import read_state, write_state
 
 if TYPE_CHECKING:
-    from engine.index.model import EmbeddingModel
+    from engine.models.embedding.model import EmbeddingModel
 
 EXAMPLES = Path(__file__).parent / "examples"
 SHIPPED_FITS = EXAMPLES / "fitted"  # those of the default model, to spare a first run half a minute

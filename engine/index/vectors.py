@@ -10,7 +10,7 @@ from engine.store.database import Store
 from engine.store.state import read_state, write_state
 
 if TYPE_CHECKING:
-    from engine.index.model import EmbeddingModel
+    from engine.models.embedding.model import EmbeddingModel
 
 _BATCH = 64
 _MODEL = "embedding_model"

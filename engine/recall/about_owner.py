@@ -3,12 +3,12 @@
 import time
 from itertools import chain, groupby, zip_longest
 
-from engine.index.embedder import Embedder
-from engine.profile.entries import ProfileEntry, profile_entries
-from engine.profile.updating import update_profile
+from engine.learn.profile.entries import ProfileEntry, profile_entries
+from engine.learn.profile.updating import update_profile
+from engine.models.embedding.embedder import Embedder
+from engine.notes.folder import Workspace
 from engine.recall.render import Line, Section, quotation
 from engine.store.database import Store
-from engine.workspace.folder import Workspace
 
 TITLE = "About the User"
 CATCH_UP_SECS = 2

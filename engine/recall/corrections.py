@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.corrections.judge import restates
+from engine.notes.corrections.judge import restates
 from engine.recall.ranking import Candidate
 from engine.store.database import Store
 from engine.text.split import sentences

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import ProviderError
-from engine.providers import Model, Prompt
+from engine.models.llm import Model, Prompt
 from engine.recall.render import Line
 from engine.text.prompts import refers_to_past
 from engine.text.redact import redact

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from engine.common.refs import RefKind
 from engine.recall.ranking import Ranking
 from engine.recall.relevance import matches
 from engine.recall.render import Section, one_line, quotation
-from engine.refs import RefKind
 from engine.store.database import Store
 
 _BEST_FEW = 6

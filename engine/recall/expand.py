@@ -6,21 +6,28 @@ from datetime import UTC, datetime
 from itertools import takewhile
 
 from engine.access import Viewer
+from engine.chats.compaction.chat import Chat
+from engine.chats.projection import tool_calls
+from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound
+from engine.notes.format.page import read_lines
+from engine.notes.other_agents import as_seen_by
+from engine.notes.sync.identity import workspace_id
 from engine.recall.missing import why_missing
-from engine.refs import Ref, RefKind
-from engine.sessions.chat import Chat
-from engine.sessions.project import tool_calls
 from engine.store.database import Store
-from engine.store.folder_models import FOLDER_PREFIX, Folder
-from engine.store.models import Message, ServedPacket, Session
-from engine.store.summary_models import Summary, TrimmedResult
-from engine.store.workspace_models import Document, Fact
+from engine.store.models import (
+    FOLDER_PREFIX,
+    Document,
+    Fact,
+    Folder,
+    Message,
+    ServedPacket,
+    Session,
+    Summary,
+    TrimmedResult,
+)
 from engine.text.names import plain_name
 from engine.text.redact import redact
-from engine.workspace.identity import workspace_id
-from engine.workspace.other_agents import as_seen_by
-from engine.workspace.page import read_lines
 
 PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
 

@@ -1,10 +1,9 @@
 """Why a ref leads nowhere. Only the owner is told: to anyone else, what they may not see is not there."""
 
 from engine.access import Viewer
-from engine.refs import Ref, RefKind
+from engine.common.refs import Ref, RefKind
 from engine.store.database import Store
-from engine.store.models import Message, Session
-from engine.store.workspace_models import Fact
+from engine.store.models import Fact, Message, Session
 
 
 def why_missing(store: Store, viewer: Viewer, ref: Ref) -> str:
@@ -21,6 +20,6 @@ def why_missing(store: Store, viewer: Viewer, ref: Ref) -> str:
         fact = Fact.get_or_none(id=ref.key)
         if fact and fact.removed_at:
             return f"{ref} was deleted from its file"
-        if not fact and store.query("workspace/fact_id_was_given", id=ref.key):
+        if not fact and store.query("notes/fact_id_was_given", id=ref.key):
             return f"{ref} was forgotten"
     return f"there is no {ref} in this memory; `engine recall` prints refs"

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.access import Viewer
+from engine.chats.withholding import is_off_the_record
 from engine.context import Context
+from engine.notes.folder import Workspace
+from engine.notes.sync.syncing import sync_before_turn
 from engine.recall import about_owner
 from engine.recall.corrections import outdated
 from engine.recall.curator import Curator
@@ -22,14 +25,11 @@ from engine.recall.selection import Selection, Verdict
 from engine.recall.size_limit import SizeLimit
 from engine.recall.visible import VisibleContext, Window, quoted_as
 from engine.recall.why import Trace, log_packet
-from engine.sessions.withholding import is_off_the_record
 from engine.settings import BriefingLimits, PacketSettings
 from engine.store.database import Store
 from engine.text.languages import Cue
 from engine.text.private import without_private
 from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
-from engine.workspace.folder import Workspace
-from engine.workspace.sync import sync_before_turn
 
 NO_PACKET = "No packet: nothing in memory bears on this."
 

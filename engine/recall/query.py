@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from engine import limits
+from engine.common import limits
 from engine.store.database import Store
 from engine.text.dates import Period, periods
 from engine.text.languages import Cue

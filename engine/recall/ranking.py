@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from engine.access import Viewer
 from engine.errors import ModelUnavailable
 from engine.index.draft import Shelf, mark_of
-from engine.index.embedder import Embedder, PendingEmbedding, QueryEmbedding
 from engine.index.probes import as_parameters, load_probes
 from engine.index.vectors import model_in_use
+from engine.models.embedding.embedder import Embedder, PendingEmbedding, QueryEmbedding
+from engine.notes.sync.identity import workspace_id
 from engine.recall.intent import Intent, read_intent
 from engine.recall.query import Query
 from engine.recall.spelling import completions, respellings
 from engine.recall.weights import Constants, Effort, Weights
 from engine.store.database import Store
-from engine.workspace.identity import workspace_id
 
 HYBRID = "hybrid"
 _EVERY_CLUSTER = 10**9

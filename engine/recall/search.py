@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from engine.access import Viewer
-from engine.paging import page_of
+from engine.common.paging import page_of
 from engine.recall.corrections import outdated
 from engine.recall.duplicates import near_duplicates
 from engine.recall.query import Query
@@ -61,7 +61,7 @@ def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: in
 
 def _log_use(store: Store, now: int, scores: dict[str, float]) -> None:
     store.query("recall/log_access", at=now, route="search", scores=scores)
-    store.query("workspace/update_tiers", now=now, refs=list(scores))
+    store.query("notes/update_tiers", now=now, refs=list(scores))
 
 
 def _match(store: Store, found: Candidate, is_history: bool) -> Match:

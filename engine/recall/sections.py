@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from engine.access import Viewer
+from engine.notes.briefing import lessons_text, state_text
+from engine.notes.folder import Workspace
 from engine.recall.render import Section, one_line, quotation
 from engine.settings import BriefingLimits
 from engine.store.database import Store
-from engine.workspace.briefing import lessons_text, state_text
-from engine.workspace.folder import Workspace
 
 
 def briefing(workspace: Workspace, limits: BriefingLimits, room: int) -> Iterator[Section]:
@@ -29,7 +29,7 @@ def briefing(workspace: Workspace, limits: BriefingLimits, room: int) -> Iterato
 
 
 def resumed_work(store: Store, viewer: Viewer, session: str | None) -> Iterator[Section]:
-    from engine.sessions.resume import unfinished_work  # its patterns are slow to compile
+    from engine.chats.compaction.resume import unfinished_work  # its patterns are slow to compile
 
     for title, group in groupby(unfinished_work(store, viewer, session), lambda line: line.section):
         work = list(group)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.access import Viewer
+from engine.notes.format.layout import SESSION_STATE
+from engine.notes.sync.identity import workspace_id
 from engine.recall.ranking import Candidate
 from engine.store.database import Store
-from engine.workspace.identity import workspace_id
-from engine.workspace.layout import SESSION_STATE
 
 _HEAD_SHARE = 0.7  # what the host keeps of the start of a file that is over its limit
 

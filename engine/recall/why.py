@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 import msgspec
 
 from engine.access import Viewer
+from engine.common.report import Result, Table
 from engine.errors import NotFound
 from engine.recall.ranking import Ranking, Signals
 from engine.recall.render import one_line
 from engine.recall.selection import Verdict
-from engine.report import Result, Table
 from engine.store.database import Store
 from engine.store.models import ServedPacket
 

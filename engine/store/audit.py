@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.store.database import Store
+from engine.store.models import Audit
 from engine.store.state import read_state, write_state
-from engine.store.workspace_models import Audit
 from engine.text.redact import redact
 
 AUDIT_LOG = "audit.log"

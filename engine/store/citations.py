@@ -30,7 +30,7 @@ def cited_message(store: Store, citation: str, text: str = "") -> int | None:
         return None
     first = bytes.fromhex(parts["identity"]) if parts["identity"] else None
     rows = store.query(
-        "sessions/cited",
+        "chats/cited",
         first=first,
         last=first and first + _IDENTITY_TAIL,
         id=None if first else parts["id"],

@@ -16,8 +16,8 @@ from weakref import WeakSet
 import apsw
 from playhouse.apsw_ext import APSWDatabase
 
+from engine.common.resources import SQL
 from engine.errors import SchemaChanged, StoreBusy, StoreError
-from engine.resources import SQL
 from engine.store import migrations
 from engine.store.connection import connect, explained
 from engine.store.models import active_database

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 from engine.store.database import Store
-from engine.store.maintenance_models import DailyJob, SessionDay
+from engine.store.models import DailyJob, SessionDay
 from engine.store.state import read_state, write_state
 
 _STATE = "time_zones"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import apsw
 
+from engine.common.resources import MIGRATIONS
 from engine.errors import SchemaChanged, StoreError
-from engine.resources import MIGRATIONS
 from engine.store.snapshot import snapshot
 
 APPLICATION_ID = 0x4D4F4F4E  # "MOON"

@@ -7,6 +7,7 @@ from peewee import (
     SQL,
     AutoField,
     BlobField,
+    BooleanField,
     CompositeKey,
     DatabaseProxy,
     FloatField,
@@ -156,3 +157,291 @@ class Cluster(Row):
 
     class Meta:
         table_name = "clusters"
+
+
+class Conflict(Row):
+    id = AutoField()
+    earlier_id = IntegerField()
+    later_id = IntegerField()
+    reason = TextField()
+    found_at = IntegerField()
+    asked = IntegerField(default=0)
+    both_hold = IntegerField(default=0)
+
+    class Meta:
+        table_name = "conflicts"
+
+    @property
+    def ref(self) -> str:
+        return f"c{self.id}"
+
+
+class CorrectedMessage(Row):
+    message_id = IntegerField()
+    fact_id = IntegerField()
+
+    class Meta:
+        table_name = "corrected_messages"
+        primary_key = CompositeKey("message_id", "fact_id")
+
+
+class CopiedMessage(Row):
+    session_id = IntegerField()
+    message_id = IntegerField()
+
+    class Meta:
+        table_name = "copied_messages"
+        primary_key = CompositeKey("session_id", "message_id")
+
+
+class RewoundMessage(Row):
+    message_id = IntegerField(primary_key=True)
+
+    class Meta:
+        table_name = "rewound_messages"
+
+
+FOLDER_PREFIX = "folder:"
+
+
+class Folder(Row):
+    id = AutoField()
+    agent = TextField()
+    path = TextField()
+    pattern = TextField()
+    origin = TextField()
+    skipped = TextField(default="[]")
+
+    class Meta:
+        table_name = "folders"
+
+    @property
+    def workspace(self) -> str:
+        """What its documents have in their `workspace` column."""
+        return f"{FOLDER_PREFIX}{self.id}"
+
+
+class Forget(Row):
+    name = TextField(primary_key=True)
+    token = TextField()
+    at = IntegerField()
+    ref = TextField(null=True)
+
+    class Meta:
+        table_name = "forgets"
+
+
+class Import(Row):
+    id = AutoField()
+    agent = TextField()
+    source = TextField()
+    at = IntegerField()
+    finished = BooleanField(default=False)
+
+    class Meta:
+        table_name = "imports"
+
+    @property
+    def ref(self) -> str:
+        return f"i{self.id}"
+
+
+class ImportedRun(Row):
+    first_id = IntegerField(primary_key=True)
+    last_id = IntegerField()
+    import_id = IntegerField()
+    digest = TextField(null=True)
+
+    class Meta:
+        table_name = "imported_runs"
+
+
+class DailyJob(Row):
+    job = TextField()
+    agent = TextField()
+    day = TextField()
+
+    class Meta:
+        table_name = "daily_jobs"
+        primary_key = CompositeKey("job", "agent", "day")
+
+
+class SessionDay(Row):
+    session_id = IntegerField()
+    day = TextField()
+    through_id = IntegerField()
+    written = IntegerField()
+
+    class Meta:
+        table_name = "session_days"
+        primary_key = CompositeKey("session_id", "day")
+
+
+class Handled(Row):
+    workspace = TextField()
+    job = TextField()
+    mark = TextField()
+
+    class Meta:
+        table_name = "handled"
+        primary_key = CompositeKey("workspace", "job", "mark")
+
+
+class Distilled(Row):
+    workspace = TextField()
+    fingerprint = TextField()
+    said_at = IntegerField()
+    superseded_at = IntegerField(null=True)
+
+    class Meta:
+        table_name = "distilled"
+        primary_key = CompositeKey("workspace", "fingerprint")
+
+
+class ProfileRow(Row):
+    message_id = IntegerField(null=True)
+    fact_id = IntegerField(null=True)
+    subject = TextField(null=True)
+    fingerprint = TextField()
+    text = TextField(null=True)
+
+    class Meta:
+        table_name = "profile_entries"
+
+
+class InheritedSetting(Row):
+    name = TextField(primary_key=True)
+
+    class Meta:
+        table_name = "inherited_settings"
+
+
+class Summary(Row):
+    id = AutoField()
+    session_id = IntegerField()
+    reset_at = IntegerField()
+    audience = TextField()
+    at = IntegerField()
+    first_kept_at = IntegerField()
+    last_message_id = IntegerField()
+    method = TextField()
+    fallback = TextField()
+    text = TextField()
+
+    class Meta:
+        table_name = "summaries"
+
+
+class TrimmedResult(Row):
+    ref = TextField(primary_key=True)
+    agent = TextField()
+    audience = TextField()
+    tool_call_id = TextField()
+    at = IntegerField()
+    message_id = IntegerField(null=True)
+    text = TextField(null=True)
+
+    class Meta:
+        table_name = "trimmed_results"
+
+
+class WindowRow(Row):
+    agent = TextField()
+    session = TextField()
+    audience = TextField()
+    basis = TextField()
+    anchors = TextField()
+    thinking_stripped_through = TextField(null=True)
+    used_tokens = IntegerField()
+    budget_tokens = IntegerField()
+    at = IntegerField()
+
+    class Meta:
+        table_name = "windows"
+        primary_key = CompositeKey("agent", "session", "audience")
+
+
+class Document(Row):
+    id = AutoField()
+    workspace = TextField()
+    path = TextField()
+    stamp = TextField()
+    digest = TextField()
+    agent = TextField()
+    audience = TextField()
+    content = BlobField()
+
+    class Meta:
+        table_name = "documents"
+
+
+class Fact(Row):
+    id = AutoField()
+    workspace = TextField()
+    fingerprint = TextField()
+    document_id = IntegerField(null=True)
+    line = IntegerField()
+    archived = IntegerField()
+    generated = IntegerField()
+    priority = TextField()
+    category = TextField()
+    topic = TextField()
+    key = TextField(null=True)
+    agent = TextField(null=True)
+    guild = TextField(null=True)
+    scope = TextField(null=True)
+    source = TextField(null=True)
+    importance = FloatField()
+    first_seen_at = IntegerField()
+    stated_at = IntegerField(null=True)
+    expires_at = IntegerField(null=True)
+    superseded_at = IntegerField(null=True)
+    superseded_by = IntegerField(null=True)
+    current_id = IntegerField(null=True)
+    removed_at = IntegerField(null=True)
+    tier = TextField()
+    decay = FloatField()
+    title = TextField(null=True)
+    text = TextField()
+
+    class Meta:
+        table_name = "facts"
+
+    @property
+    def ref(self) -> str:
+        return f"f{self.id}"
+
+
+class Audit(Row):
+    id = AutoField()
+    at = IntegerField()
+    actor = TextField()
+    action = TextField()
+    reason = TextField()
+    status = TextField()
+    workspace = TextField()
+    refs = TextField()
+    files = TextField()
+    undone_by = IntegerField(null=True)
+
+    class Meta:
+        table_name = "audit"
+
+    @property
+    def ref(self) -> str:
+        return f"a{self.id}"
+
+
+class AuditHunk(Row):
+    id = AutoField()
+    audit_id = IntegerField()
+    path = TextField()
+    line = IntegerField()
+    above = IntegerField()
+    below = IntegerField()
+    scaffolding = IntegerField()
+    removed = BlobField()
+    added = BlobField()
+
+    class Meta:
+        table_name = "audit_hunks"

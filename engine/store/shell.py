@@ -6,8 +6,8 @@ from pathlib import Path
 
 import apsw
 
+from engine.common.report import Result, Table
 from engine.errors import InputError
-from engine.report import Result, Table
 from engine.store.connection import open_read_only
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from engine.refs import CITED
+from engine.common.refs import CITED
 
 PACKET_TITLE = "# Moon Active Context"
 QUOTE_INDENT = "    "  # before each further line of a packet's quotation

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from engine.chats.compaction.compactor import Compaction
+from engine.common.report import Result
 from engine.recall.packet import NO_PACKET, Packet
-from engine.report import Result
-from engine.sessions.compaction import Compaction
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from engine.access import SessionKey
+from engine.chats.compaction import window
+from engine.chats.compaction.compactor import Compaction, Compactor, Request
+from engine.chats.compaction.cut import Budget
+from engine.chats.compaction.live import Live, end_of
+from engine.chats.compaction.window import Anchored, WindowKey
+from engine.chats.record import find_session
+from engine.chats.summary.outline import TITLE
 from engine.context import Context
 from engine.errors import EngineError, ProviderError
 from engine.recall.curator import Curator
 from engine.recall.packet import Packet, PacketRequest, packet_for
 from engine.recall.visible import Window
-from engine.sessions import window
-from engine.sessions.compaction import Compaction, Compactor, Request
-from engine.sessions.cut import Budget
-from engine.sessions.live import Live, end_of
-from engine.sessions.record import find_session
-from engine.sessions.summary.outline import TITLE
-from engine.sessions.window import Anchored, WindowKey
 from engine.store.models import ServedPacket, Session
 from engine.turn.options import CuratorOptions, PacketOptions
 from engine.turn.plan import Placed, TurnPlan

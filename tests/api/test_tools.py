@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from engine.commands.tools import TOOLS, tools_json
+from engine.common.resources import PLUGIN
 from engine.errors import InputError, NotAllowed
-from engine.resources import PLUGIN
-from engine.tools import TOOLS, tools_json
 from tests.support import GROUP, chat
 
 REGENERATE = 'python -c "from engine.tools import tools_json; print(tools_json())" > plugin/tools.json'

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from engine import Engine
-from engine.ui.example import StoryClock, play_story
+from engine.frontends.browser.example import StoryClock, play_story
 from tests.support import PROGRAM
 
 

@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import chat, found
 
+pytestmark = pytest.mark.hosts
+
 QUIET = ["background-networking", "component-update", "sync", "quic"]
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> {{ 7*7 }}'
 

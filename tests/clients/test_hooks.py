@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from engine.sessions.clients import project_of
+from engine.clients.sessions import project_of
 from tests.support import GROUP, PROGRAM, chat, found
 
 PNPM = "This repo uses pnpm as its package manager, never npm."

@@ -11,6 +11,8 @@ from tests.clients.model import ClientModel
 from tests.gateway.programs import require_client
 from tests.support import chat, run
 
+pytestmark = pytest.mark.hosts
+
 CODEX_CONFIG = """\
 model = "mock"
 model_provider = "mock"

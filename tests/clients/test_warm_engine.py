@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from engine.watcher.daemon import ON_DEMAND, daemon_pid
+from engine.maintenance.daemon import ON_DEMAND, daemon_pid
 from tests.gateway.loopback import eventually
 from tests.support import PROGRAM, chat, found, report, run
 
@@ -88,8 +88,7 @@ def test_a_prompt_does_not_wait_for_the_write_lock(engine, session):
 
 
 def test_a_hook_imports_next_to_nothing():
-    code = (
-        "import sys; old = {*sys.modules}; import engine.cli, engine.warm.hook; print(*{*sys.modules} - old)"
-    )
+    hook = "import engine.cli, engine.frontends.warm.hook"
+    code = f"import sys; old = {{*sys.modules}}; {hook}; print(*{{*sys.modules}} - old)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {name for name in loaded if not name.startswith("engine")} <= {"_json", "_socket", "gc"}

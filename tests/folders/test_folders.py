@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from engine import Engine, limits
+from engine import Engine
+from engine.common import limits
 from engine.errors import InputError, NotFound, TooLarge
 from tests.support import GROUP, found
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from engine import Engine
-from engine.sessions.cut import WindowMessage
+from engine.chats.compaction.cut import WindowMessage
+from engine.notes.edit.unasked import inherit_transcripts
 from engine.store.migrations import latest_version
-from engine.workspace.unasked import inherit_transcripts
 from tests.history.exports import chatgpt, saved
 from tests.support import GROUP, GUEST, Clock, chat, message
 from tests.trust.helpers import transcript, turn

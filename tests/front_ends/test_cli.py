@@ -6,8 +6,8 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from engine.cli.app import build_app
-from engine.registry import all_commands
+from engine.commands.registry import all_commands
+from engine.frontends.terminal.app import build_app
 from engine.version import VERSION
 from tests.support import chat, report, run
 
@@ -110,6 +110,6 @@ def test_the_demo_prints_a_packet_and_leaves_the_users_home_alone(home):
 
 def test_heavy_modules_load_only_when_a_command_needs_them():
     heavy = {"numpy", "onnxruntime", "httpx", "huggingface_hub", "rich", "mcp", "asyncio", "filelock"}
-    heavy |= {"engine.recall.packet", "engine.sessions.compaction", "engine.workspace.sync"}
-    code = "import sys, engine.cli.app; print(*sys.modules)"
+    heavy |= {"engine.recall.packet", "engine.chats.compaction.compactor", "engine.notes.sync.syncing"}
+    code = "import sys, engine.frontends.terminal.app; print(*sys.modules)"
     assert heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split()) == set()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.index.model import fetch
+from engine.models.embedding.model import fetch
 from engine.settings import EmbedSettings
 from tests.gateway.harness import USER_TIMEZONE, Host
 from tests.gateway.model import ScriptedModel

@@ -4,12 +4,16 @@ import os
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from engine.host.openclaw import OpenClaw
-from engine.tools import TOOLS
+import pytest
+
+from engine.commands.tools import TOOLS
+from engine.setup.openclaw.program import OpenClaw
 from tests.gateway.harness import PLUGIN, USER_TIMEZONE
 from tests.gateway.loopback import eventually
 from tests.gateway.model import OVERFLOW, CutOff
 from tests.plugin.test_plugin import node
+
+pytestmark = pytest.mark.hosts
 
 SUMMARY = "## Current Goal\n- Plan the biopsy\n## Decisions\n- Friday\n## Open Tasks\n- We must never"
 FILLER = "The clinic's leaflet goes on at length about parking and opening hours. " * 60

@@ -3,8 +3,12 @@
 import json
 import re
 
+import pytest
+
 from tests.gateway.loopback import eventually
 from tests.gateway.telegram import GUEST, OWNER
+
+pytestmark = pytest.mark.hosts
 
 FORUM = {"id": -10042, "type": "supergroup", "title": "Allotments", "is_forum": True}
 

@@ -1,7 +1,11 @@
 """A chat three times its window, on the real gateway."""
 
+import pytest
+
 from tests.gateway.loopback import eventually
 from tests.gateway.model import OVERFLOW, Call
+
+pytestmark = pytest.mark.hosts
 
 TASK = "We still need to migrate the billing database under JOB-7301."
 TURNS = 24

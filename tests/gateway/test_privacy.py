@@ -1,8 +1,12 @@
 """Who gets what on the real gateway."""
 
+import pytest
+
 from tests.gateway.loopback import eventually
 from tests.gateway.model import Call
 from tests.gateway.telegram import GROUP, GUEST, OWNER
+
+pytestmark = pytest.mark.hosts
 
 ALARM = "My alarm code is 90417."
 QUESTION = "What is my alarm code?"

@@ -1,7 +1,11 @@
 """Forwards and replies on the real gateway, which stores their text bare."""
 
+import pytest
+
 from tests.gateway.loopback import eventually
 from tests.gateway.telegram import BOT, GUEST, OWNER
+
+pytestmark = pytest.mark.hosts
 
 
 def stored(host, words):

@@ -2,7 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.gateway.loopback import eventually
+
+pytestmark = pytest.mark.hosts
 
 KEPT = "My allotment is plot 58."
 REWOUND = "My canoe is stored at Thistledown boathouse."

@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from tests.gateway.loopback import eventually
 from tests.gateway.model import Call
 from tests.gateway.telegram import OWNER
+
+pytestmark = pytest.mark.hosts
 
 
 def test_a_fact_saved_by_tool_and_edited_by_hand_reaches_a_new_chat_as_edited(host):

@@ -5,9 +5,13 @@ import signal
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.gateway.loopback import eventually
 from tests.gateway.model import Call, Refusal
 from tests.gateway.telegram import GROUP, OWNER
+
+pytestmark = pytest.mark.hosts
 
 LOCKER = "My gym locker is number 4817."
 HOST_FALLBACKS = ("legacy", "quarantin")

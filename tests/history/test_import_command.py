@@ -5,7 +5,7 @@ import json
 import pytest
 
 from engine.errors import InputError, NotFound, TooLarge
-from engine.history import importing
+from engine.imports import importing
 from tests.history.exports import (
     chatgpt,
     claude_code_row,
@@ -105,9 +105,9 @@ def test_a_file_that_it_does_not_know_is_refused_by_name(engine, tmp_path, conte
 def test_an_archive_or_a_conversation_past_its_limit_is_refused(engine, tmp_path, monkeypatch):
     archive = zipped(tmp_path / "a.zip", {"conversations.json": [chatgpt("c1", "x" * 300_000)]})
 
-    monkeypatch.setattr("engine.limits.JSON_LINE_BYTES", 100_000)
+    monkeypatch.setattr("engine.common.limits.JSON_LINE_BYTES", 100_000)
     assert "one conversation is too large" in engine.import_(archive).issues[0]
-    monkeypatch.setattr("engine.limits.IMPORT_BYTES", 100_000)
+    monkeypatch.setattr("engine.common.limits.IMPORT_BYTES", 100_000)
     with pytest.raises(TooLarge, match="the limit is 100,000"):
         engine.import_(archive)
 

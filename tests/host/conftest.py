@@ -72,5 +72,7 @@ class Machine:
 
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.index.model_files.ModelCache.fetch", lambda *_: None)  # no download
+    monkeypatch.setattr(
+        "engine.models.embedding.model_files.ModelCache.fetch", lambda *_: None
+    )  # no download
     return Machine(tmp_path)

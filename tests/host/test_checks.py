@@ -4,10 +4,10 @@ import time
 import pytest
 from filelock import FileLock
 
-from engine.host.tool_policy import hidden_tools
-from engine.host_config import HostConfig
+from engine.common.host_config import HostConfig
+from engine.maintenance.status import RUNNER_LOCK, Runner, save_runner
+from engine.setup.openclaw.tool_policy import hidden_tools
 from engine.version import VERSION
-from engine.watcher.status import RUNNER_LOCK, Runner, save_runner
 from tests.host.transcripts import store_session, turn
 
 KEY = "sk-proj-0123456789abcdefghijklmnopqrstuv"

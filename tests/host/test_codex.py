@@ -1,6 +1,6 @@
 import re
 
-from engine.host.codex import uninstall_codex_skill
+from engine.setup.clients.codex import uninstall_codex_skill
 from tests.support import found, report
 
 

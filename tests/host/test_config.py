@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.host_config import HostConfig
+from engine.common.host_config import HostConfig
 
 
 @pytest.fixture

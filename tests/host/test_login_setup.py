@@ -7,14 +7,18 @@ import subprocess
 import pytest
 
 from engine.errors import EngineError
-from engine.host.service import Launchd, Systemd
+from engine.setup.service import Launchd, Systemd
 
 
 @pytest.fixture(params=[Launchd, Systemd])
 def service(request, machine, monkeypatch):
-    for module in ("engine.watcher.daemon", "engine.host.install"):
+    for module in ("engine.maintenance.daemon", "engine.setup.openclaw.install"):
         monkeypatch.setattr(f"{module}.IS_CHECKOUT", False)
-    for module in ("engine.host.install", "engine.host.uninstall", "engine.commands.restart"):
+    for module in (
+        "engine.setup.openclaw.install",
+        "engine.setup.openclaw.uninstall",
+        "engine.commands.maintenance",
+    ):
         monkeypatch.setattr(f"{module}.watcher_service", request.param)
     return request.param(machine.home, machine.env)
 
@@ -80,7 +84,7 @@ def test_the_shell_block_is_added_once_and_removed_without_a_trace(machine):
 
 
 def test_launchd_is_asked_again_while_the_old_job_is_still_ending(machine, monkeypatch):
-    monkeypatch.setattr("engine.host.service.BOOTSTRAP_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("engine.setup.service.BOOTSTRAP_PAUSES", (0, 0, 0))
     machine.env["STANDIN_BUSY"] = "2"
     Launchd(machine.home, machine.env).start()
     assert [call.split()[1] for call in machine.calls()] == ["bootout", *["bootstrap"] * 3]
@@ -101,6 +105,6 @@ def test_a_service_looks_for_the_host_and_the_model_where_the_command_line_does(
 def test_restart_leaves_the_daemon_with_its_service_manager(machine, service, monkeypatch):
     machine.run("install", autostart=True)
     machine.calls()
-    monkeypatch.setattr("engine.commands.restart.await_daemon", lambda settings: 4242)
+    monkeypatch.setattr("engine.commands.maintenance.await_daemon", lambda settings: 4242)
     assert machine.run("restart").started == 4242
     assert ("bootstrap" if isinstance(service, Launchd) else "restart moon-watch") in manager_calls(machine)

@@ -8,6 +8,8 @@ from tests.gateway.harness import Host
 from tests.gateway.model import ScriptedModel
 from tests.gateway.programs import require
 
+pytestmark = pytest.mark.hosts
+
 
 @pytest.fixture
 def host(tmp_path):

@@ -13,8 +13,8 @@ import onnx
 import pytest
 
 from engine import Engine
-from engine.index.catalog import ENGLISH, MULTILINGUAL
-from engine.index.model_files import TOKENIZER_FILE, ModelCache
+from engine.models.embedding.catalog import ENGLISH, MULTILINGUAL
+from engine.models.embedding.model_files import TOKENIZER_FILE, ModelCache
 from tests.support import chat, found
 
 

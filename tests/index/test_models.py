@@ -9,9 +9,9 @@ from onnx.helper import make_node, make_tensor, make_tensor_value_info
 
 from engine import Engine
 from engine.errors import InputError
-from engine.index.catalog import ENGLISH
-from engine.index.model import EmbeddingModel
-from engine.index.model_files import ModelCache
+from engine.models.embedding.catalog import ENGLISH
+from engine.models.embedding.model import EmbeddingModel
+from engine.models.embedding.model_files import ModelCache
 from tests.support import chat, found
 
 FACTS = ["I am allergic to peanuts.", "The car needs new tyres.", "我的猫叫小白。", "我在杭州上班。"]

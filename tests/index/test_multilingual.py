@@ -11,12 +11,12 @@ import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.index.byte_pairs import BytePairTokenizer
-from engine.index.catalog import MULTILINGUAL
-from engine.index.model import load_model
-from engine.index.model_files import TOKENIZER_FILE, ModelCache
 from engine.index.probe_fitting import EXAMPLES, SHIPPED_FITS
 from engine.index.quantize import cosine
+from engine.models.embedding.byte_pairs import BytePairTokenizer
+from engine.models.embedding.catalog import MULTILINGUAL
+from engine.models.embedding.model import load_model
+from engine.models.embedding.model_files import TOKENIZER_FILE, ModelCache
 from tests.fitted_probes import expected_files
 from tests.support import chat, found
 
@@ -40,7 +40,7 @@ CARD_COSINES = [[0.8869, 0.6658, 0.7213], [0.6792, 0.9577, 0.6420], [0.7534, 0.6
 SLOW_MACHINE = """
 import time
 from engine.cli import main
-from engine.index.model import EmbeddingModel
+from engine.models.embedding.model import EmbeddingModel
 
 load = EmbeddingModel.__init__
 

@@ -3,8 +3,8 @@
 import random
 from datetime import date, timedelta
 
-from engine.workspace.generated import DISTILLED
-from engine.workspace.page import Page
+from engine.notes.format.generated import DISTILLED
+from engine.notes.format.page import Page
 from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, delete_line, edit, write
 from tests.support import GROUP, GUEST, chat, found
 

@@ -4,9 +4,10 @@ import threading
 import pytest
 
 from engine.index.vectors import backlog
+from engine.maintenance.cycle import run_lane
+from engine.maintenance.status import lane_status
 from engine.store.connection import WAL_SIZE_LIMIT, open_read_only
 from engine.store.state import write_state
-from engine.watcher.status import lane_status
 from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, eventually, files_in, outcomes, write
 from tests.support import GROUP, chat, found, message
 
@@ -129,7 +130,7 @@ def test_old_packets_go_and_a_swollen_wal_shrinks(engine, clock, home):
 def test_a_turn_gets_its_vectors_without_waiting_for_a_cycle(configured):
     engine = configured("[watcher]\npoll_interval_secs = 3600\n[embed]")
     stop, wake = threading.Event(), threading.Event()
-    lane = threading.Thread(target=engine.maintain, args=(stop, wake))
+    lane = threading.Thread(target=run_lane, args=(engine.context, stop, wake, "gateway"))
     lane.start()
     try:
         eventually(lambda: lane_status(engine.store, engine.settings).steps)

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from engine import Engine
-from engine.watcher import daemon
-from engine.watcher.status import lane_status
+from engine.maintenance import daemon
+from engine.maintenance.status import lane_status
 from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, eventually, write
 from tests.support import PROGRAM, chat, report, run
 

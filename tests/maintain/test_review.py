@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from engine.common.resources import PLUGIN
 from engine.errors import NotFound
-from engine.resources import PLUGIN
 from tests.maintain.support import TRANSCRIPTS, edit, files_in, write
 from tests.support import chat, found
 

@@ -1,8 +1,8 @@
 import pytest
 
 from benchmarks.distillation import ORDINARY, judge
-from engine.distill.topics import discover_topics
-from engine.profile.by_cues import CueReader
+from engine.learn.distill.topics import discover_topics
+from engine.learn.profile.by_cues import CueReader
 
 
 def picked(message):

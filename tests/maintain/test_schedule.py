@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from engine.maintenance.schedule import Daily
 from engine.store.database import Store
-from engine.watcher.schedule import Daily
 
 
 @pytest.mark.parametrize(

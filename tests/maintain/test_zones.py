@@ -7,9 +7,9 @@ from datetime import date
 import pytest
 
 from engine import Engine
-from engine.distill.utterances import said_between
+from engine.learn.distill.utterances import said_between
+from engine.maintenance import cycle
 from engine.store.filing_days import FilingDays
-from engine.watcher import cycle
 from tests.support import chat
 
 LA, TOKYO = "America/Los_Angeles", "Asia/Tokyo"

@@ -1,8 +1,8 @@
 import pytest
 
 from engine import Engine
-from engine.index.catalog import MULTILINGUAL
-from engine.index.model import load_model
+from engine.models.embedding.catalog import MULTILINGUAL
+from engine.models.embedding.model import load_model
 
 
 @pytest.fixture(scope="session")

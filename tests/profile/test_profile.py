@@ -153,7 +153,7 @@ def test_it_is_judged_again_only_after_a_write_or_an_expiry(keywords_only, clock
     clock.advance(days=40)
     assert texts(keywords_only) == ["I live in Leeds."]
     with monkeypatch.context() as patched:
-        patched.delattr("engine.profile.kept.profile_entries")
+        patched.delattr("engine.learn.profile.kept.profile_entries")
         assert texts(keywords_only) == ["I live in Leeds."]
     assert run("forget", "m1", "--yes").returncode == 0  # in another process
     assert texts(keywords_only) == []

@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.profile import outcomes, scores
-from engine.profile import fitting
-from engine.profile.by_meaning import MeaningReader
+from engine.learn.profile import fitting
+from engine.learn.profile.by_meaning import MeaningReader
 from tests.support import chat
 
 NOT_THE_OWNERS = [
@@ -71,7 +71,7 @@ def test_the_model_finds_statements_word_for_word_in_any_language(model, message
 
 def test_the_shipped_weights_are_those_of_todays_examples_and_model(model):
     shipped = fitting.load(fitting.SHIPPED)
-    assert shipped.digest == fitting.digest_of(model), "run: python -m engine.profile.fitting"
+    assert shipped.digest == fitting.digest_of(model), "run: python -m engine.learn.profile.fitting"
 
 
 def test_another_model_gets_a_fit_of_its_own_once(model, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from engine.errors import ProviderError
-from engine.providers import Prompt, choose_model
+from engine.models.llm import Prompt, choose_model
 
 HOME = Path("unused")
 

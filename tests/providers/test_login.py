@@ -13,8 +13,8 @@ import httpx
 import pytest
 
 from engine.errors import InputError, ProviderError
-from engine.providers import Deadline, login
-from engine.providers.codex_auth import CodexAuth
+from engine.models.llm import Deadline, login
+from engine.models.llm.codex_auth import CodexAuth
 from tests.providers.service import Reply, Service
 from tests.support import PROGRAM, chat, report
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from engine.errors import ProviderError
-from engine.providers import Model, Prompt, choose_model, transport
+from engine.models.llm import Model, Prompt, choose_model, transport
 from tests.providers.service import Reply, Service, chat_reply
 
 PROMPT = Prompt("Be brief.", "Say hello.", 100)

@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from engine.errors import ProviderError
-from engine.providers import Model
+from engine.models.llm import Model
 from engine.recall.curator import Curator
 from engine.recall.render import Line
 

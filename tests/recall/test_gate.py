@@ -5,7 +5,7 @@ import pytest
 from engine import Engine
 from engine.recall.gate import judge
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranking
+from engine.recall.ranking import Filter, Ranker, Ranking
 from tests.support import chat, message
 
 GENERAL, PERSONAL, PAST = "how are boilers serviced?", "is my boiler serviced?", "remember the boiler?"
@@ -94,7 +94,11 @@ def test_a_preference_reaches_a_request_that_shares_no_word_with_it(engine):
 def share(engine):
     """The share of a packet that one keyword match of a given strength earns."""
     chat(engine, "The boiler is serviced in March.")
-    [found] = engine.ranker.rank(engine.viewer(), Query.parse(GENERAL, engine.store), Filter(), 1).candidates
+    [found] = (
+        Ranker(engine.store, engine.context.embedder)
+        .rank(engine.context.viewer, Query.parse(GENERAL, engine.store), Filter(), 1)
+        .candidates
+    )
 
     def earned(prompt, strength, scope_size=1):
         candidate = found._replace(coverage=strength, scope_size=scope_size)
@@ -123,7 +127,9 @@ def test_a_candidate_competes_with_its_own_scope_only(engine, workspace):
     engine.import_md()
     for number in range(3):
         chat(engine, f"Boiler reading {number} was normal.", session=f"s{number}")
-    ranking = engine.ranker.rank(engine.viewer(), Query.parse("boiler", engine.store), Filter(), 10)
+    ranking = Ranker(engine.store, engine.context.embedder).rank(
+        engine.context.viewer, Query.parse("boiler", engine.store), Filter(), 10
+    )
     assert {found.shelf: found.scope_size for found in ranking.candidates} == {"notes": 1, "chat": 3}
 
 
@@ -132,7 +138,9 @@ def test_a_general_question_is_no_evidence_for_itself(engine):
     engine.record(messages=[message("user", asked, 1)], session_id="earlier")
     engine.embed(all=True)
     query = Query.parse(asked, engine.store)
-    assert not judge(query, engine.ranker.rank(engine.viewer(), query, Filter(), 20)).memory
+    assert not judge(
+        query, Ranker(engine.store, engine.context.embedder).rank(engine.context.viewer, query, Filter(), 20)
+    ).memory
 
 
 def test_recall_does_not_advise_embedding_where_that_is_off(home, workspace):

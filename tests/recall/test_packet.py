@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from engine import Engine
-from engine.recall.packet import PacketRequest
+from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
 from tests.support import GROUP, GUEST, OWNER, chat, found
 
@@ -71,17 +71,20 @@ def test_the_live_window_is_left_out_until_a_reset(engine, clock):
 
 def test_what_an_earlier_packet_holds_is_left_out(engine):
     chat(engine, CAT)
-    first = engine.packet_for(PacketRequest(engine.viewer(), ASK))
+    first = packet_for(engine.context, PacketRequest(engine.context.viewer, ASK))
     assert (
-        engine.packet_for(PacketRequest(engine.viewer(), ASK, Window(refs=frozenset(first.refs)))).text == ""
+        packet_for(
+            engine.context, PacketRequest(engine.context.viewer, ASK, Window(refs=frozenset(first.refs)))
+        ).text
+        == ""
     )
 
 
 def test_the_part_of_memory_md_that_the_host_injects_is_left_out(engine, workspace):
     padding = "".join(f"- Unrelated note {n}\n" for n in range(100))
     (workspace / "MEMORY.md").write_text(f"- My kayak is red\n{padding}- My kayak paddle is in the loft\n")
-    request = PacketRequest(engine.viewer(), "my kayak?", Window(memory_md_chars=1000))
-    text = engine.packet_for(request).text
+    request = PacketRequest(engine.context.viewer, "my kayak?", Window(memory_md_chars=1000))
+    text = packet_for(engine.context, request).text
     assert "loft" in text
     assert "red" not in text
 

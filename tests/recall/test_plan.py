@@ -7,7 +7,7 @@ import apsw
 import pytest
 
 from engine import Engine
-from engine.sessions.cut import WindowMessage
+from engine.chats.compaction.cut import WindowMessage
 from engine.store.models import Message
 from engine.turn.plan import Placed
 from tests.support import GROUP, GUEST, OWNER, chat, message, report
@@ -187,7 +187,9 @@ def test_the_command_records_a_transcript_and_answers_its_last_prompt(live, tmp_
 def test_with_a_stalled_embedder_a_keyword_packet_still_comes_and_status_says_so(live, monkeypatch):
     live.engine.embed(all=True)
     released = threading.Event()
-    monkeypatch.setattr("engine.index.model.EmbeddingModel.encode_both", lambda *_: released.wait())
+    monkeypatch.setattr(
+        "engine.models.embedding.model.EmbeddingModel.encode_both", lambda *_: released.wait()
+    )
     plan = live.plan("Where is the canoe stored?")
     released.set()
     live.engine.store.flush()

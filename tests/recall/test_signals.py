@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from engine.notes.listing import update_tiers
 from engine.recall.query import Query
-from engine.recall.ranking import Filter
+from engine.recall.ranking import Filter, Ranker
 from engine.recall.weights import Weights
-from engine.workspace.listing import update_tiers
 from tests.support import OWNER, chat
 
 ASIDES = ["Lovely weather.", "Quite so.", "Tea next.", "Fine idea.", "Biscuits too."]
@@ -137,7 +137,7 @@ def _(engine, clock):
     for _ in range(5):
         engine.recall("paddle")
     engine.store.flush()
-    update_tiers(engine.notes)
+    update_tiers(engine.context.notes)
     return "kayak", "red", "narrow"
 
 
@@ -146,8 +146,8 @@ def test_a_weight_decides_its_case(engine, clock, weight):
     query, better, worse = CASES[weight](engine, clock)
 
     def is_ranked_rightly(weights):
-        ranker = replace(engine.ranker, weights=weights)
-        ranking = ranker.rank(engine.viewer(), Query.parse(query, engine.store), Filter(), 20)
+        ranker = replace(Ranker(engine.store, engine.context.embedder), weights=weights)
+        ranking = ranker.rank(engine.context.viewer, Query.parse(query, engine.store), Filter(), 20)
         ranked = "\n".join(found.text for found in ranking.candidates)
         return ranked.index(better) < ranked.index(worse)
 

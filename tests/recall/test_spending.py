@@ -3,7 +3,7 @@
 import pytest
 
 from engine import Engine
-from engine.recall.packet import PacketRequest, SizeLimit
+from engine.recall.packet import PacketRequest, SizeLimit, packet_for
 from engine.text.noise import strip_noise
 from tests.support import GROUP, GUEST, chat, found
 
@@ -177,7 +177,9 @@ def test_one_passage_that_pins_the_question_down_makes_a_small_packet(ask, engin
 def test_a_clients_size_limit_drops_the_weakest_lines(engine):
     chat(engine, "我的自行车是蓝色的。", session="a")
     chat(engine, "自行车店周一不开门，老板说下个月搬家。", session="b")
-    whole = engine.packet_for(PacketRequest(engine.viewer(), "我的自行车是蓝色的吗")).text
+    whole = packet_for(engine.context, PacketRequest(engine.context.viewer, "我的自行车是蓝色的吗")).text
     size = SizeLimit(len(whole.encode()) - 1, "utf-8")
-    cut = engine.packet_for(PacketRequest(engine.viewer(), "我的自行车是蓝色的吗", size=size)).text
+    cut = packet_for(
+        engine.context, PacketRequest(engine.context.viewer, "我的自行车是蓝色的吗", size=size)
+    ).text
     assert (len(quotations(whole)), quotations(cut)) == (2, ["- [m1] user: 我的自行车是蓝色的。"])

@@ -1,8 +1,9 @@
 """Plays the host's part in a long session: it keeps the window, records each turn and asks for compaction."""
 
-from engine.sessions.compaction import Request
-from engine.sessions.cut import WindowMessage
+from engine.chats.compaction.compactor import Request
+from engine.chats.compaction.cut import WindowMessage
 from engine.text.tokens import estimate_tokens
+from engine.turn.prepare import compactor_for
 from tests.support import OWNER, message
 
 WINDOW = 16_000
@@ -41,4 +42,6 @@ class LongChat:
             for m in self.messages
         ]
         request = Request(**{"window": window, "max_tokens": WINDOW, **options})
-        return self.engine.compactor.run(self.engine.session(self.session), audience, request)
+        return compactor_for(self.engine.context).run(
+            self.engine.context.session(self.session), audience, request
+        )

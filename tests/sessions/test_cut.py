@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.sessions.cut import Budget, WindowMessage, choose_cut, first_kept
+from engine.chats.compaction.cut import Budget, WindowMessage, choose_cut, first_kept
 from engine.settings import ContextSettings
 
 # A step is how many tools are called at once, whether the run is aborted before they answer,

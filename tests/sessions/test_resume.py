@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.sessions.resume import unfinished_work
+from engine.chats.compaction.resume import unfinished_work
 from tests.sessions.long_chat import WINDOW, LongChat
 from tests.support import GROUP
 
@@ -21,7 +21,7 @@ def cleared(engine, clock):
 
 
 def test_the_work_is_quoted_under_moons_headings(engine, cleared):
-    work = unfinished_work(engine.store, engine.viewer(), "s1")
+    work = unfinished_work(engine.store, engine.context.viewer, "s1")
     assert [(line.section, line.ref, line.text) for line in work] == [
         ("Current Goal", "m1", "Help me move billing to the new server."),
         ("Active Work", "m4", "The dry run passed on the staging copy."),
@@ -41,7 +41,7 @@ def test_it_is_not_offered_unasked(engine, cleared):
 
 def test_it_is_not_offered_once_new_work_has_begun(engine, cleared):
     cleared.say("Write me a sonnet about herons.", "The heron stands")
-    assert unfinished_work(engine.store, engine.viewer(), "s1") == []
+    assert unfinished_work(engine.store, engine.context.viewer, "s1") == []
 
 
 def test_it_outlasts_a_chat_that_only_said_hello(engine, cleared):

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from engine.sessions.cut import WindowMessage
+from engine.chats.compaction.cut import WindowMessage
 from tests.support import OWNER, found, message, stored_bytes
 
 BOAT, CODE, LEEDS, YORK = "The boat is Petrel.", "The safe is 66-20-93.", "Book Leeds.", "Book York."

@@ -1,13 +1,13 @@
 import pytest
 
+from engine.chats.compaction.cut import Budget
+from engine.chats.summary import cues, outline
+from engine.chats.summary.extract import Remark
+from engine.chats.summary.identifiers import identifiers
+from engine.chats.summary.outline import Source
+from engine.chats.summary.written import Writer
 from engine.errors import ProviderError
-from engine.providers import Deadline, Model
-from engine.sessions.cut import Budget
-from engine.sessions.summary import cues, outline
-from engine.sessions.summary.extract import Remark
-from engine.sessions.summary.identifiers import identifiers
-from engine.sessions.summary.outline import Source
-from engine.sessions.summary.written import Writer
+from engine.models.llm import Deadline, Model
 from engine.settings import ContextSettings
 from engine.text.tokens import estimate_tokens
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from engine.chats.compaction.trimming import TOOL_LIMITS
 from engine.errors import NotFound
-from engine.sessions.trimming import TOOL_LIMITS
-from engine.store.summary_models import TrimmedResult
+from engine.store.models import TrimmedResult
 from engine.text.tokens import estimate_tokens
 from tests.sessions.long_chat import LongChat
 from tests.support import GROUP, found, stored_bytes

@@ -8,8 +8,8 @@ import apsw.ext
 import pytest
 
 from engine import Engine
+from engine.common.resources import SQL
 from engine.errors import InputError, SchemaChanged, StoreError
-from engine.resources import SQL
 from engine.store import migrations
 from tests.support import chat, found
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import Engine
-from engine.compat.moon_layout import export_layout
+from engine.seeds.moon_layout import export_layout
 from tests.support import GROUP, GUEST
 from tests.trust.helpers import rows, turn
 

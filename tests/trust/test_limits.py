@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from engine import limits
+from engine.common import limits
 from tests.support import PROGRAM
 
 MEMORY_CAP = 1_000_000_000

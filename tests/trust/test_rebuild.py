@@ -50,7 +50,7 @@ def test_a_failed_rebuild_harms_nothing_and_can_be_run_again(lived_in, monkeypat
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr("engine.rebuild.rebuild_index", interrupt)
+        patched.setattr("engine.maintenance.rebuild.rebuild_index", interrupt)
         lived_in.rebuild()
 
     assert snapshot(lived_in) == before

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.corrections.claim import Claim
-from engine.corrections.judge import authority, doubt
+from engine.notes.corrections.claim import Claim
+from engine.notes.corrections.judge import authority, doubt
 
 RETIRED = [
     ("My favourite editor is Helix.", "My favorite editor is Zed."),

@@ -1,8 +1,8 @@
 import pytest
 
 from engine.errors import InputError, NotFound
+from engine.notes.edit.promote import TitledSection, promote
 from engine.store.audit import Cause
-from engine.workspace.promote import TitledSection, promote
 
 RECORD = """# Errors
 
@@ -38,7 +38,7 @@ def test_a_section_is_promoted_by_the_ref_that_recall_gives_or_by_its_title(engi
     engine.import_md()
     engine.promote(engine.recall("revert").hits[0].ref, to="AGENTS.md")
     promote(
-        engine.notes,
+        engine.context.notes,
         Cause("test", "promote"),
         TitledSection(str(files.root / "memory/ops.md"), "Deploys"),
         "B.md",

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.workspace.blocks import read_blocks
-from engine.workspace.dating import Moment, moment_of_file
-from engine.workspace.host_formats import read_snapshot
-from engine.workspace.page import Page, read_lines, split_lines
-from engine.workspace.pieces import read_pieces, split_piece
+from engine.notes.format.blocks import read_blocks
+from engine.notes.format.dating import Moment, moment_of_file
+from engine.notes.format.host_formats import read_snapshot
+from engine.notes.format.page import Page, read_lines, split_lines
+from engine.notes.format.pieces import read_pieces, split_piece
 
 
 def pieces(text, path="memory/garden.md"):

@@ -7,12 +7,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError, NotAllowed, TooLarge
+from engine.notes.edit.remember import remember
+from engine.notes.format.categories import classify
+from engine.notes.format.statement import Statement
+from engine.notes.listing import update_tiers
+from engine.notes.sync.facts import was_deleted
 from engine.store.audit import Cause
-from engine.workspace.categories import classify
-from engine.workspace.facts import was_deleted
-from engine.workspace.listing import update_tiers
-from engine.workspace.remember import remember
-from engine.workspace.statement import Statement
 from tests.support import GROUP, chat, found
 
 MARS_SECTION = """## Webhook 配置
@@ -33,7 +33,7 @@ The webhook URL is in openclaw.json.
 
 def section(engine, text, title="Editor", agent="main", path=None, **fields):
     statement = Statement(text, title=title, agent=agent, **{"guild": "g1", "scope": "shared", **fields})
-    return remember(engine.notes, Cause("test", "remember"), statement, path=path)
+    return remember(engine.context.notes, Cause("test", "remember"), statement, path=path)
 
 
 def test_facts_are_written_as_the_bridges_lines(engine, files):
@@ -282,10 +282,10 @@ def test_a_fact_keeps_its_ref_when_it_is_moved_or_its_keyed_line_reworded(engine
 
 def test_a_deleted_fact_is_known_by_its_fingerprint_alone(engine, files):
     engine.remember("Tomatoes need canes")
-    assert not was_deleted(engine.notes, Statement("Tomatoes need canes"))
+    assert not was_deleted(engine.context.notes, Statement("Tomatoes need canes"))
     files["MEMORY.md"] = ""
     engine.import_md()
-    assert was_deleted(engine.notes, Statement("tomatoes need canes."))
+    assert was_deleted(engine.context.notes, Statement("tomatoes need canes."))
     assert "Tomatoes" not in str(engine.sql("SELECT * FROM facts"))
 
 
@@ -296,7 +296,7 @@ def test_searches_raise_a_tier_and_packets_do_not(engine):
         for _ in range(times):
             look("Who is the boiler serviced by?")
         engine.store.flush()
-        update_tiers(engine.notes)
+        update_tiers(engine.context.notes)
         return engine.facts().facts[0].tier
 
     assert tier_after(engine.assemble, 12) == "peripheral"
@@ -307,7 +307,7 @@ def test_searches_raise_a_tier_and_packets_do_not(engine):
 def test_age_never_hides_the_only_answer(engine, clock):
     engine.remember("The boiler broke down", category="event")
     clock.advance(days=2000)
-    assert update_tiers(engine.notes) == 1
+    assert update_tiers(engine.context.notes) == 1
     assert "The boiler broke down" in engine.assemble("When did the boiler break down?").packet
 
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from engine.workspace import importing
-from engine.workspace.importing import Version, import_versions, reindex
+from engine.notes.sync import importing
+from engine.notes.sync.importing import Version, import_versions, reindex
 
 # `@` becomes a number.
 COMMON = [
@@ -39,7 +39,7 @@ def some_lines(dice, count):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_edits_are_read_as_the_whole_file_would_be(engine, seed):
-    dice, notes = random.Random(seed), engine.notes
+    dice, notes = random.Random(seed), engine.context.notes
     path = dice.choice(["MEMORY.md", "MEMORY.md", "memory/2026-03-01.md"])
     newline = dice.choice(["\n", "\r\n"])
     lines = ["---", "date: 2026-01-15", "---"] * (seed % 2) + some_lines(dice, 25)

@@ -8,8 +8,8 @@ import pytest
 
 from engine import Engine
 from engine.errors import NotFound
-from engine.workspace import folder
-from engine.workspace.sync import sync_before_turn
+from engine.notes import folder
+from engine.notes.sync.syncing import sync_before_turn
 from tests.support import GROUP, found
 
 NOTE = "# Garden\n\n## Beds\n- Plant the rhubarb by the wall\n"
@@ -71,7 +71,7 @@ def test_with_nothing_changed_no_file_is_read_and_no_lock_is_taken(engine, files
     engine.import_md()
     monkeypatch.delattr(folder.Workspace, "read")
     monkeypatch.setattr(engine.store, "writing", None)
-    sync_before_turn(engine.notes)
+    sync_before_turn(engine.context.notes)
     assert len(passages(engine)) == 1
 
 
@@ -89,10 +89,10 @@ def test_a_turn_goes_on_while_another_process_writes_and_sees_the_edit_later(eng
     files["MEMORY.md"] = "- The kettle is copper\n"
     other = apsw.Connection(str(engine.store.path))
     other.execute("BEGIN IMMEDIATE")
-    sync_before_turn(engine.notes)
+    sync_before_turn(engine.context.notes)
     assert passages(engine) == []
     other.close()
-    sync_before_turn(engine.notes)
+    sync_before_turn(engine.context.notes)
     assert len(passages(engine)) == 1
 
 

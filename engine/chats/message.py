@@ -1,0 +1,147 @@
+"""One of the host's messages, checked, with credentials redacted."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Any
+
+from engine.access import Sender
+from engine.chats.exported import exported_columns
+from engine.common import limits
+from engine.errors import InputError
+from engine.text.attribution import marked_as_forward, marked_as_reply
+from engine.text.private import split_private, without_private
+from engine.text.redact import redact, redact_json
+from engine.text.unicode import storable
+
+_HEARTBEAT_OPENINGS = ("[OpenClaw heartbeat poll]", "Read HEARTBEAT.md if it exists")
+_BULKY_KEYS = {"data", "thinkingSignature", "thoughtSignature", "partialArgs", "partialJson"}
+_LAST_TIME = 32_503_680_000_000  # the year 3000
+_FIRST_MILLISECOND_TIME = 100_000_000_000  # 1973; anything smaller counts seconds
+
+
+@dataclass(frozen=True)
+class HostMessage:
+    role: str
+    at: int | None
+    logged_at: int | None  # when the host wrote it to its transcript, if it comes from there
+    text: str
+    private: str  # what a user marked <private>, which `text` lacks and which is never stored
+    secrets: frozenset[str] = field(repr=False)  # what was redacted, to find its repeats; never stored
+    blocks: str | None  # JSON: tool calls, thinking, and what is known of an image
+    fingerprint: str  # with the session, its identity
+    sender: Sender
+    speaker: str | None
+    tool_call_id: str | None
+    is_error: bool
+    is_heartbeat: bool
+    is_from_host: bool  # written by OpenClaw or another agent, whatever its role says
+    exported: dict[str, Any]  # the columns it had, if it comes from our own export
+
+    @classmethod
+    def parse(cls, raw: object, event_time: object = None) -> "HostMessage":
+        if not isinstance(raw, dict) or not isinstance(raw.get("role"), str):
+            raise InputError("a message must be an object with a role")
+        role = raw["role"].strip().lower().replace("toolresult", "toolResult")
+        content = raw.get("content") or ""
+        text, blocks = _split_content(content)
+        at = parse_time(raw.get("timestamp") or event_time)
+        facts, provenance = _object(raw, "__openclaw"), _object(raw, "provenance")
+        public, private = split_private(text) if role == "user" else (text, "")
+        is_owner = facts.get("senderIsOwner")
+        secrets: set[str] = set()
+        return cls(
+            role=role,
+            at=at,
+            logged_at=_time_if_readable(event_time),
+            private=private,
+            text=redact(_with_origin(public, facts), secrets),
+            blocks=json.dumps(redact_json(blocks, secrets)) if blocks else None,
+            secrets=frozenset(secrets),
+            fingerprint=_string(raw, "idempotencyKey")
+            or json.dumps([role, at, text, blocks], sort_keys=True),
+            sender=Sender(
+                _string(facts, "senderId"),
+                _string(_object(facts, "transport"), "channel"),
+                is_owner if isinstance(is_owner, bool) else None,
+            ),
+            speaker=_string(raw, "toolName") or _string(facts, "senderName"),
+            tool_call_id=_string(raw, "toolCallId"),
+            is_error=raw.get("isError") is True,
+            is_heartbeat=provenance.get("sourceTool") == "heartbeat" or text.startswith(_HEARTBEAT_OPENINGS),
+            is_from_host=provenance.get("kind") in ("internal_system", "inter_session")
+            or raw.get("model") in ("gateway-injected", "delivery-mirror"),
+            exported=exported_columns(raw),
+        )
+
+    def identity(self, agent: str, session_name: str) -> bytes:
+        if self.exported:
+            return bytes(self.exported["identity"])
+        return blake2b(json.dumps([agent, session_name, self.fingerprint]).encode(), digest_size=16).digest()
+
+
+def parse_time(value: object) -> int | None:
+    """Milliseconds, from the host's own milliseconds or from ISO 8601, which is UTC unless it says."""
+    if value is None:
+        return None
+    try:
+        if isinstance(value, str) and not value.strip().isdigit():
+            moment = datetime.fromisoformat(value.strip())
+            at = round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+        else:
+            number = float(str(value))
+            at = round(number if number >= _FIRST_MILLISECOND_TIME else number * 1000)
+    except (ValueError, OverflowError):
+        at = -1
+    if not 0 <= at < _LAST_TIME:
+        raise InputError(f"timestamp {value!r:.40} is neither ISO 8601 nor milliseconds since 1970")
+    return at
+
+
+def _time_if_readable(value: object) -> int | None:
+    try:
+        return parse_time(value)
+    except InputError:
+        return None
+
+
+def _split_content(content: object) -> tuple[str, list[dict[str, Any]]]:
+    """The text, and the blocks that are not text."""
+    parts = [content] if isinstance(content, str) else content
+    if not isinstance(parts, list) or not all(isinstance(part, str | dict) for part in parts):
+        raise InputError("a message's content must be text or a list of blocks")
+    texts, blocks = [], []
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+        elif isinstance(part.get("text"), str):
+            texts.append(part["text"])
+        else:
+            blocks.append({key: value for key, value in part.items() if key not in _BULKY_KEYS})
+    limits.require_shallow(blocks, "the message")
+    size = sum(map(len, texts)) + sum(len(json.dumps(block, ensure_ascii=False)) for block in blocks)
+    limits.require_within(size, limits.MESSAGE_CHARS, "the message")
+    return storable("\n".join(texts)), blocks
+
+
+def _with_origin(text: str, facts: dict[str, Any]) -> str:
+    """Writes into the text what the plugin, or the host's own chat page, knew of a forward or a reply."""
+    noted = _object(facts, "moon")
+    if author := _string(noted, "forwardedFrom"):
+        return marked_as_forward(text, author)
+    target = _object(noted, "replyTo") or _object(facts, "replyToPreview")
+    if quote := _string(target, "text"):
+        # Redacted before it is shortened, since half a key would not be recognised.
+        return marked_as_reply(text, redact(without_private(quote)), _string(target, "senderLabel") or "")
+    return text
+
+
+def _object(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    value = parent.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _string(parent: dict[str, Any], key: str) -> str | None:
+    value = parent.get(key)
+    return storable(str(value)) if isinstance(value, str | int) and value != "" else None

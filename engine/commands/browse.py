@@ -1,0 +1,270 @@
+"""Looking through memory without a query: by day, by chat, by file and by packet."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from itertools import groupby
+from typing import Annotated
+
+from engine.browse.chats import NamedChat, chat_name, list_chats
+from engine.browse.conversation import LEAD_MESSAGES, ShownMessage, as_shown, behind, readable, stretch_from
+from engine.browse.timeline import MOST_TURNS, Activity, CalendarDay, Episode
+from engine.chats.copies import held_by
+from engine.commands.registry import command
+from engine.common.counting import counted
+from engine.common.declared import Positive
+from engine.common.paging import PageNumber, PageSize, page_of
+from engine.common.refs import Ref, RefKind, id_in
+from engine.common.report import Result, Table
+from engine.context import Context
+from engine.errors import InputError, NotFound
+from engine.notes.sync.syncing import sync_briefly
+from engine.recall.expand import LineRange, Originals
+from engine.store.models import Document, Fact, Message, Session, Summary
+
+
+@dataclass
+class Calendar(Result):
+    days: list[CalendarDay]
+    today: date
+    earlier: date | None  # the nearest day with any activity before this month
+    later: date | None
+    most_turns: int = MOST_TURNS  # a day with this many may have more
+
+
+@command("Finding", only="rpc")
+def calendar(
+    context: Context,
+    month: Annotated[date | None, "Any day of the month. By default, the last with any activity."] = None,
+) -> Calendar:
+    """Count the turns on each day of a month, and tell which days have notes."""
+    sync_briefly(context.notes)
+    activity, today = Activity(context), context.store.today()
+    with context.store.reading():
+        days = activity.month((month or activity.last_day(today) or today).replace(day=1))
+        return Calendar(days, today, activity.day_before(days[0].day), activity.day_after(days[-1].day))
+
+
+_LINE_CHARS = 90
+_NONE_THEN = "No chats or dated notes then. `engine timeline` alone shows the latest."
+_NONE_YET = "No chats or dated notes yet. Talk to your agent, or bring in past chats with `engine import`."
+
+
+@dataclass
+class Timeline(Result):
+    episodes: list[Episode]
+    page: int
+    more: bool
+
+    def show(self) -> Iterable[str]:
+        if not self.episodes:
+            yield from self.details
+            return
+        for day, episodes in groupby(self.episodes, lambda episode: episode.day):
+            yield f"{day:%A} {day.day} {day:%B %Y}"
+            for episode in episodes:
+                yield f"  {_heading(episode)}"
+                yield f"         {episode.text[:_LINE_CHARS]}{'…' * (len(episode.text) > _LINE_CHARS)}"
+            yield ""
+        yield "`engine expand REF` opens one." + f" Add --page {self.page + 1} for earlier days." * self.more
+
+
+@command("Finding", "timeline", "timeline 2026-03-04", "timeline --since 2026-03-01", arguments=("day",))
+def timeline(
+    context: Context,
+    day: Annotated[date | None, "Only this day."] = None,
+    *,
+    since: Annotated[date | None, "From this day."] = None,
+    until: Annotated[date | None, "Up to and including this day."] = None,
+    limit: PageSize = 20,
+    page: PageNumber = 1,
+) -> Timeline:
+    """Show what happened when: each day's chats, notes and summaries, newest first."""
+    if since and until and since > until:
+        raise InputError(f"since ({since}) is after until ({until})")
+    sync_briefly(context.notes)
+    first, last = day or since or date.min, day or until or max(context.store.today(), since or date.min)
+    with context.store.reading():
+        episodes, more = Activity(context).episodes(first, last, page, limit)
+    details = [f"{each.day} {_heading(each)}: {each.text}" for each in episodes]
+    if not episodes:
+        details.append(_NONE_THEN if day or since or until or page > 1 else _NONE_YET)
+    return Timeline(episodes, page, more, details=details)
+
+
+def _heading(episode: Episode) -> str:
+    if not episode.at:
+        return f"note   {episode.title} [{episode.ref}]"
+    turns = counted(episode.size, "turn")
+    summaries = "".join(f", summary [{ref}]" for ref in episode.summaries)
+    return f"{episode.at:%H:%M}  {episode.title}, {turns} [{episode.ref}]{summaries}"
+
+
+@dataclass
+class Chats(Result):
+    chats: list[NamedChat]
+    more: bool
+
+    def show(self) -> list[str | Table]:
+        rows = [(chat.name, chat.key) for chat in self.chats]
+        return [Table(["chat", "key"], rows) if rows else "No chats are recorded yet."]
+
+
+@command("Finding", "chats")
+def chats(context: Context, *, limit: PageSize = 50, page: PageNumber = 1) -> Chats:
+    """List the chats, latest first, with the keys that `recall --chat` takes."""
+    with context.store.reading():
+        return Chats(*page_of(list_chats(context.store, context.agent), page, limit))
+
+
+@dataclass
+class Conversation(Result):
+    chat: str  # its name
+    session_id: str
+    summary: str | None
+    messages: list[ShownMessage]
+    earlier: str | None  # the `start` of the page before
+    later: str | None
+
+
+@command("Finding", only="rpc")
+def conversation(
+    context: Context,
+    ref: Annotated[str, "A message, to read around it, or a summary, to read the messages behind it."],
+    *,
+    start: Annotated[str | None, "The message at which the page starts."] = None,
+) -> Conversation:
+    """Read a page of a conversation, in any of the agent's chats."""
+    with context.store.reading():
+        summary = Summary.get_or_none(Summary.id == id_in(ref, RefKind.SUMMARY))
+        message = readable(Message.id == id_in(ref, RefKind.MESSAGE)).first()
+        found = summary or message
+        session = found and Session.get_or_none(id=found.session_id, agent=context.agent)
+        if not session:
+            raise NotFound(f"{ref:.40} names no message or summary in memory")
+        messages = behind(summary) if summary else readable(held_by(session))
+        first = messages.where(Message.id == id_in(start, RefKind.MESSAGE)).first() if start else None
+        shown, earlier, later = stretch_from(messages, first or message, 0 if first else LEAD_MESSAGES)
+        return Conversation(
+            chat_name(session.key),
+            session.name,
+            summary.text if summary else None,
+            [as_shown(context.store, session, each) for each in shown],
+            earlier,
+            later,
+        )
+
+
+PAGE_LINES = 200
+
+
+@dataclass
+class DocumentPage(Result):
+    ref: str
+    path: str
+    line: int | None  # the one that the ref points at
+    first_line: int
+    lines: list[str]
+    page: int
+    more: bool
+
+
+@command("Finding", only="rpc")
+def document(
+    context: Context,
+    ref: Annotated[str, "A fact or a line of a file, such as f3 or d5:12."],
+    *,
+    page: Annotated[Positive | None, "By default, the page that holds it."] = None,
+) -> DocumentPage:
+    """Read a page of a Markdown file."""
+    sync_briefly(context.notes)
+    with context.store.reading():
+        place = Ref.parse(ref)
+        if place and place.kind is RefKind.FACT:
+            fact = Fact.get_or_none(Fact.id == place.key)
+            place = Ref(RefKind.DOCUMENT, fact.document_id, fact.line) if fact and fact.document_id else None
+        if not place or place.kind is not RefKind.DOCUMENT:
+            raise NotFound(f"{ref:.40} names no fact or file in memory")
+        whole = str(Ref(RefKind.DOCUMENT, place.key))
+        text = Originals(context.store, replace(context.viewer, every_chat=True)).behind(whole, LineRange())
+        path = Document.select(Document.path).where(Document.id == place.key).scalar()
+    page = page or ((place.line or 1) - 1) // PAGE_LINES + 1
+    lines, more = page_of(text.split("\n"), page, PAGE_LINES)
+    return DocumentPage(whole, path, place.line, (page - 1) * PAGE_LINES + 1, lines, page, more)
+
+
+@dataclass(frozen=True)
+class ListedPacket:
+    ref: str
+    at: datetime
+    chat: str | None  # its name
+    query: str
+    chars: int  # 0 where the prompt got no packet
+    lines: int
+
+
+@dataclass
+class Packets(Result):
+    packets: list[ListedPacket]
+    more: bool
+
+    def show(self) -> list[str | Table]:
+        if not self.packets:
+            return ["No packet has been built yet."]
+        rows = [(p.ref, f"{p.at:%Y-%m-%d %H:%M}", p.chat, p.chars, p.query) for p in self.packets]
+        return [
+            Table(["ref", "when", "chat", "characters", "prompt"], rows),
+            "`engine why REF` explains one.",
+        ]
+
+
+@command("Finding", "packets --limit 5")
+def packets(context: Context, *, limit: PageSize = 20, page: PageNumber = 1) -> Packets:
+    """List the latest prompts, and the size of the packet that each was given."""
+    store = context.store
+    store.flush(1)
+    offset = min((page - 1) * limit, 1 << 62)
+    with store.reading():
+        rows = store.query("browse/packets", agent=context.agent, limit=limit + 1, offset=offset)
+    listed = [
+        ListedPacket(ref, datetime.fromtimestamp(at // 1000, store.zone), key and chat_name(key), *rest)
+        for ref, at, key, *rest in rows
+    ]
+    return Packets(listed[:limit], len(listed) > limit)
+
+
+DAYS = 30
+_BYTES_PER_TOKEN = 4  # UTF-8 spends more bytes on the scripts that tokenizers spend more tokens on
+
+
+@dataclass(frozen=True)
+class DayCost:
+    day: date
+    prompts: int
+    packets: int
+    tokens: int  # estimated from the packets' size
+
+
+@dataclass
+class PacketCosts(Result):
+    days: list[DayCost]  # oldest first
+
+
+@command("Finding", only="rpc")
+def packet_costs(context: Context) -> PacketCosts:
+    """Add up, for each of the last 30 days, the tokens that packets added to prompts."""
+    store = context.store
+    store.flush(1)
+    days = [store.today() - timedelta(back) for back in reversed(range(DAYS))]
+    spans = [(store.start_of(day), store.end_of(day) + 1) for day in days]
+    with store.reading():
+        totals = [
+            json.loads(row) for (row,) in store.query("browse/packet_costs", agent=context.agent, days=spans)
+        ]
+    return PacketCosts(
+        [
+            DayCost(day, prompts, packets, round(size / _BYTES_PER_TOKEN))
+            for day, (prompts, packets, size) in zip(days, totals, strict=True)
+        ]
+    )

@@ -1,0 +1,240 @@
+"""The rest of the Markdown: the daily log, lessons, session state, and whole files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from engine.commands import DryRun
+from engine.commands.registry import command
+from engine.common.declared import Count, Positive
+from engine.common.report import Result
+from engine.context import Context
+from engine.folders.attached import sync_folders, unfollowed_links
+from engine.notes.briefing import state_text
+from engine.notes.daily import write_daily_log
+from engine.notes.edit.archive import archive_expired, expired_facts
+from engine.notes.edit.unasked import keeps_transcripts
+from engine.notes.format import layout
+from engine.notes.format.lesson_lines import Lesson
+from engine.notes.lessons import add_lesson, search_lessons, tidy_lessons
+from engine.notes.state import StateUpdate, update_state
+from engine.notes.sync.agents import follow_agent, set_workspace_of
+from engine.notes.sync.export import export_documents
+from engine.notes.sync.syncing import sync, unresolved_conflicts
+from engine.seeds.moon_layout import export_layout
+from engine.settings import BriefingLimits
+from engine.text.redact import redaction_notice
+
+
+@dataclass
+class DailyLog(Result):
+    path: Path
+    created: bool
+
+
+@command("Notes", "daily-log", not_flags=("unasked",))
+def daily_log(
+    context: Context,
+    *,
+    tool_calls: Annotated[Count, "Add a run summary with this many tool calls."] = 0,
+    error: Annotated[str, "Add a run summary with this error."] = "",
+    unasked: Annotated[
+        bool, "From the plugin: write only a summary, and only if [workspace] allows."
+    ] = False,
+) -> DailyLog:
+    """Create today's log in memory/ if it is absent."""
+    notes = context.notes
+    path = notes.root / layout.daily_file(context.store.today())
+    if unasked and not ((tool_calls or error) and keeps_transcripts(context.store, context.settings)):
+        return DailyLog(path, created=False, details=["skipped: not asked for"])
+    if unasked and context.is_off_record:
+        return DailyLog(path, created=False, details=["skipped: this chat is not recorded"])
+    created = write_daily_log(notes, context.cause("daily-log"), tool_calls, error).result
+    return DailyLog(path, created, details=[f"{'created' if created else 'exists'}: {path}"])
+
+
+@dataclass
+class SessionState(Result):
+    path: Path
+    state: str  # as a packet would carry it
+    audit: str | None
+
+
+@command("Notes", 'state --focus "deploy v2" --next "run the tests"', "state")
+def state(
+    context: Context,
+    *,
+    focus: Annotated[str, "Replaces Current Focus; each line becomes a bullet."] = "",
+    next: Annotated[str, "Replaces Next Step."] = "",
+    blockers: Annotated[str, "Replaces Blockers. `None` clears it."] = "",
+    note: Annotated[list[str] | None, "Added to Notes. May be repeated."] = None,
+    reset: Annotated[bool, "Empty those four sections first."] = False,
+    touch: Annotated[bool, "Only bring the time stamp up to date."] = False,
+) -> SessionState:
+    """Update SESSION-STATE.md, or with no flags show it. Sections of your own are kept."""
+    notes, audit = context.notes, None
+    update = StateUpdate(focus, next, blockers, tuple(note or ()), reset)
+    if touch or update != StateUpdate():
+        audit = update_state(notes, context.cause("state"), update).audit
+    else:
+        sync(notes)
+    path, text = notes.root / layout.SESSION_STATE, state_text(notes, BriefingLimits())
+    return SessionState(
+        path,
+        text,
+        audit,
+        details=[str(path), *text.splitlines(), *redaction_notice(focus, next, blockers, *(note or ()))],
+    )
+
+
+@dataclass
+class LessonAdded(Result):
+    line: str
+    audit: str | None
+
+
+@command(
+    "Notes",
+    'lesson add --category devops --severity high "Back up before an upgrade"',
+    name="lesson add",
+    arguments=("text",),
+)
+def lesson_add(
+    context: Context,
+    text: Annotated[str, "What was learned."],
+    *,
+    category: Annotated[str, "What it is about, such as devops."],
+    severity: Annotated[str, "critical, high, medium or low. Packets carry the first two."] = "medium",
+) -> LessonAdded:
+    """Add a lesson to LESSONS.md."""
+    changed = add_lesson(context.notes, context.cause("lesson add"), text, category, severity)
+    line = f"- {changed.result}"
+    return LessonAdded(line, changed.audit, details=[line, *redaction_notice(text)])
+
+
+@dataclass
+class Lessons(Result):
+    lessons: list[Lesson]
+
+
+@command("Notes", "lesson search backup", name="lesson search", arguments=("query",))
+def lesson_search(
+    context: Context,
+    query: Annotated[str, "Text to look for, in any letter case."] = "",
+    *,
+    category: Annotated[str | None, "Only those of this category."] = None,
+    severity: Annotated[str | None, "Only those of this severity."] = None,
+    limit: Annotated[Positive, "The most lessons to list."] = 20,
+) -> Lessons:
+    """List lessons in file order, the archived ones last."""
+    notes = context.notes
+    sync(notes)
+    lessons = search_lessons(notes, query, category, severity)[:limit]
+    nothing = "No matching lessons." if notes.stored(layout.LESSONS) else "No lessons found."
+    return Lessons(lessons, details=[f"- {lesson}" for lesson in lessons] or [nothing])
+
+
+@dataclass
+class LessonsRendered(Result):
+    kept: int
+    repeats: int
+    archived: int
+    audit: str | None
+
+
+@command("Notes", "lesson render --limit 100", name="lesson render")
+def lesson_render(
+    context: Context, *, limit: Annotated[Count, "How many to keep in LESSONS.md; 0 keeps all."] = 200
+) -> LessonsRendered:
+    """Sort LESSONS.md and drop repeats. Lessons past the limit are archived, unless critical."""
+    changed = tidy_lessons(context.notes, context.cause("lesson render"), limit)
+    done = changed.result
+    details = [f"Kept {done.kept} lessons"]
+    if done.archived:
+        details.append(f"Moved {done.archived} to {layout.ARCHIVED_LESSONS}")
+    return LessonsRendered(done.kept, done.repeats, done.archived, changed.audit, details=details)
+
+
+@dataclass
+class Swept(Result):
+    archived: int
+    refs: list[str]
+    audit: str | None
+
+
+@command("Notes", "janitor --dry-run")
+def janitor(context: Context, *, dry_run: DryRun = False) -> Swept:
+    """Move expired entries, with their children, to memory/archive/, and ensure today's log."""
+    notes = context.notes
+    if dry_run:
+        expired, audit = expired_facts(notes), None
+    else:
+        changed = archive_expired(notes, context.cause("janitor", "past their last day"))
+        expired, audit = changed.result, changed.audit
+        write_daily_log(notes, context.cause("daily-log"))
+    summary = f"{'archive' if dry_run else 'archived'} {len(expired)} expired memory entries"
+    places = [f"{fact.ref} {fact.path}:{fact.line}" for fact in expired]
+    return Swept(len(expired), [fact.ref for fact in expired], audit, details=[summary, *places])
+
+
+@dataclass
+class Imported(Result):
+    added: int
+    updated: int
+    removed: int
+    unchanged: int
+
+
+@command("Notes", "import-md")
+def import_md(
+    context: Context,
+    *,
+    allow_empty: Annotated[bool, "Accept that every memory file has been deleted."] = False,
+) -> Imported:
+    """Index MEMORY.md, LESSONS.md, SESSION-STATE.md, memory/ and attached folders, where changed."""
+    notes = context.notes
+    done = sync(notes, allow_empty=allow_empty)
+    set_workspace_of(context.agent, notes)
+    summary = (
+        f"{notes.root}: {done.added} added, {done.updated} updated, "
+        f"{done.removed} removed, {done.unchanged} unchanged"
+    )
+    details = [summary, *done.warnings, *unresolved_conflicts(notes), *unfollowed_links(notes)]
+    for folder, read in sync_folders(context).items():
+        details += [f"{folder.path}: {read.changed} changed", *(f"skipped: {why}" for why in read.skipped)]
+    return Imported(
+        done.added, done.updated, done.removed, done.unchanged, details=details, issues=done.skipped
+    )
+
+
+@dataclass
+class ExportedFiles(Result):
+    folder: Path
+    written: int
+    identical: int
+    kept: list[str]
+
+
+@command("Notes", "export-md", "export-md --to ~/memory-copy --all")
+def export_md(
+    context: Context,
+    *,
+    to: Annotated[
+        Path | None, "A folder to copy to. By default, missing files are restored in place."
+    ] = None,
+    all: Annotated[bool, "Also write sessions, summaries and packets in Moon's layout."] = False,
+) -> ExportedFiles:
+    """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
+    follow_agent(context.agent, context.notes)
+    notes = context.notes
+    folder = Path(to).expanduser().resolve() if to else notes.root
+    done = export_documents(notes, folder)
+    details = [f"{folder}: {done.written} written, {done.identical} already there"]
+    if all:
+        moon_folder = folder if to else context.settings.home
+        moon = export_layout(context.store, context.agent, moon_folder)
+        done.written += moon.written
+        done.kept += moon.kept
+        details.append(f"{moon_folder}: {moon.written} written in Moon's layout")
+    issues = [f"{path} is already there with other content, and was left alone" for path in done.kept]
+    return ExportedFiles(folder, done.written, done.identical, done.kept, details=details, issues=issues)

@@ -1,0 +1,124 @@
+"""Recording conversations, and choosing which are recorded."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+from engine.access import SessionKey
+from engine.chats.record import Recorded, Recorder, add_reset, find_session
+from engine.chats.record import delegate as record_delegation
+from engine.chats.rewound_facts import follow_rewinds
+from engine.chats.transcript import find_transcript, record_transcript, session_key_in, session_name_in
+from engine.chats.withdrawing import withdraw_chat
+from engine.commands import DryRun, SessionId, SessionKeyText, Source
+from engine.commands.registry import command
+from engine.common.report import Result
+from engine.context import Context
+from engine.errors import EngineError
+from engine.store.pauses import begin_pause, end_pause
+
+
+@command(
+    "Chats",
+    "record --source chat.jsonl",
+    not_flags=("messages", "heartbeat"),
+    guests=True,
+    ordered=True,
+)
+def record(
+    context: Context,
+    source: Source = None,
+    *,
+    session_id: SessionId = None,
+    session_key: SessionKeyText = None,
+    messages: Annotated[list[Any] | None, "The host's messages, or its transcript's events."] = None,
+    heartbeat: Annotated[bool, "These messages are a heartbeat."] = False,
+    dry_run: DryRun = False,
+) -> Recorded:
+    """Store a session's new messages and make them searchable.
+
+    With no source, the session's file in the host's sessions folder is read, or the newest there.
+    """
+    if messages is not None:
+        recorder = _recorder(context, session_id, heartbeat=heartbeat, dry_run=dry_run)
+        recorded = recorder.record((f"message {number}", event) for number, event in enumerate(messages, 1))
+    else:
+        path = source or find_transcript(context.sessions_folder, session_id)
+        context = context.as_caller(session_key=context.caller.session_key or session_key_in(path))
+        recorder = _recorder(context, session_id or session_name_in(path), dry_run=dry_run)
+        recorded = record_transcript(recorder, path)
+    if recorder.has_rewound and context.settings.workspace.unasked_writes:
+        with suppress(EngineError):  # the turn is stored; the next cycle tries again, and reports why not
+            follow_rewinds(context.notes, context.actor, context.agent)
+    return recorded
+
+
+def _recorder(context: Context, session_id: str | None, dry_run: bool, heartbeat: bool = False) -> Recorder:
+    key = context.in_session(session_id).key
+    return Recorder(
+        context.store,
+        key,
+        session_id or key.rest,
+        context.owner_named,
+        heartbeat=heartbeat,
+        dry_run=dry_run,
+        left_out=context.leaves_out(key),
+    )
+
+
+@command("Chats", only="rpc", guests=True, ordered=True)
+def reset(
+    context: Context,
+    session_id: Annotated[str, "The host's id of the session."],
+    at: Annotated[int | None, "When, in milliseconds since 1970. By default, now."] = None,
+) -> Result:
+    """Note a /new or /reset: what came before has left the model's window."""
+    with context.store.writing():
+        if session := find_session(context.agent, session_id):
+            add_reset(context.store, session, at or context.store.now())
+    return Result()
+
+
+@command("Chats", only="rpc", guests=True, ordered=True)
+def delegate(context: Context, child_key: Annotated[str, "The subagent's session key."]) -> Result:
+    """Give a subagent the caller's audience. One started from an unrecorded chat is not recorded either."""
+    child = SessionKey.parse(child_key, context.agent)
+    record_delegation(context.store, child, context.viewer.audience)
+    if context.is_off_record and not child.is_incognito:
+        with context.store.writing():
+            begin_pause(str(child), at=0)
+    return Result()
+
+
+@command("Chats", only="rpc", guests=True, ordered=True)
+def session_deleted(context: Context) -> Result:
+    """Stop serving the caller's chat, which was deleted on the host. `forget --session-id` erases it."""
+    if context.key.is_subagent or context.key.is_cron:
+        return Result(details=["session_deleted.kept=the host clears such sessions away by itself"])
+    return Result(details=[f"session_deleted.withdrawn={withdraw_chat(context.store, context.key)}"])
+
+
+@command("Chats", "pause", "pause --session-key agent:main:telegram:group:-42", guests=True, ordered=True)
+def pause(context: Context, *, session_key: SessionKeyText = None) -> Result:
+    """Stop recording a chat until `resume`; by default, the main one. Memory is still recalled in it."""
+    if context.key.is_main:  # guests may share it, and have no say over the owner's turns
+        context.require_owner()
+    if context.key.is_incognito:
+        return Result(details=["An incognito chat is never recorded."])
+    with context.store.writing():
+        is_new = begin_pause(str(context.key), context.store.now())
+    return Result(details=["Recording is paused in this chat." if is_new else "Recording is already paused."])
+
+
+@command("Chats", "resume", guests=True, ordered=True)
+def resume(context: Context, *, session_key: SessionKeyText = None) -> Result:
+    """Record a paused chat again. What was said in the pause stays out."""
+    if context.key.is_main:
+        context.require_owner()
+    with context.store.writing():
+        was_paused = end_pause(str(context.key), context.store.now())
+    if context.is_off_record:
+        return Result(
+            details=["This chat is not recorded, because it is incognito or a setting leaves it out."]
+        )
+    resumed = "Recording again. What was said in the pause was not kept."
+    return Result(details=[resumed if was_paused else "Recording was not paused."])

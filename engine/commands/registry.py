@@ -1,0 +1,146 @@
+"""The one way in. A command's signature is the declaration that the CLI, RPC, tools and Python follow."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args
+
+from engine.common.declared import REQUIRED, Declared, unknown_name
+from engine.common.report import Result
+from engine.context import Caller, Context
+from engine.errors import InputError, InvalidArguments
+from engine.text.unicode import storable
+
+Group = Literal["Finding", "Remembering and forgetting", "Notes", "Chats", "Set-up", "Upkeep"]
+FrontEnd = Literal["cli", "rpc"]
+Function = TypeVar("Function", bound=Callable[..., Result])
+
+_CALLER = {f.name: Declared.from_annotation(f.name, f.type, f.default) for f in fields(Caller)}
+_DECLARATION = re.compile(r"^@command\(.*?^def (\w+)", re.MULTILINE | re.DOTALL)
+_loaded: dict[str, "Command"] = {}
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    function: Callable[..., Result]
+    group: Group
+    examples: tuple[str, ...]
+    arguments: tuple[str, ...]
+    not_flags: tuple[str, ...]
+    only: FrontEnd | None
+    guests: bool
+    ordered: bool
+    embeds: bool
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @cached_property
+    def parameters(self) -> dict[str, Declared]:
+        _context, *declared = inspect.signature(self.function, eval_str=True).parameters.values()
+        return {
+            p.name: Declared.from_annotation(
+                p.name, p.annotation, REQUIRED if p.default is p.empty else p.default
+            )
+            for p in declared
+        }
+
+
+def command(
+    group: Group,
+    *examples: str,
+    name: str | None = None,
+    arguments: tuple[str, ...] = (),
+    not_flags: tuple[str, ...] = (),
+    only: FrontEnd | None = None,
+    guests: bool = False,
+    ordered: bool = False,
+    embeds: bool = False,
+) -> Callable[[Function], Function]:
+    """Declares a command. Its module must be in `engine.commands`.
+
+    name       if not the function's with dashes; two words make a subcommand
+    arguments  the parameters that are positional on the command line
+    not_flags  the parameters that the command line does not offer
+    only       the one front end that offers it; Python has them all
+    guests     callers other than the owner may run it, so it must apply `Context.viewer` itself
+    ordered    a short write, which `serve` runs in the order of arrival
+    embeds     it needs the embedding model, so the command line sends it to a warm engine if there is one
+    """
+
+    def register(function: Function) -> Function:
+        title = name or function.__name__.replace("_", "-")
+        _loaded[function.__name__] = Command(
+            title, function, group, examples, arguments, not_flags, only, guests, ordered, embeds
+        )
+        return function
+
+    return register
+
+
+def invoke(context: Context, command: Command, arguments: Mapping[str, object]) -> Result:
+    """Converts the arguments, resolves the caller, authorises them, and runs the command."""
+    converted = _converted(command.parameters, arguments)
+    for name, parameter in command.parameters.items():
+        if parameter.default is REQUIRED and name not in converted:
+            raise InvalidArguments(f"{command.name} needs {name}")
+    context = context.as_caller(session_key=converted.get("session_key") or context.caller.session_key)
+    if not command.guests:
+        context.require_owner()
+    return command.function(context, **converted)
+
+
+def invoke_with_caller(context: Context, command: Command, params: Mapping[str, object]) -> Result:
+    """Invokes a command whose parameters have `Caller`'s fields among them, as RPC's do."""
+    caller = {name: value for name, value in params.items() if name in _CALLER}
+    arguments = {name: value for name, value in params.items() if name not in _CALLER}
+    return invoke(context.as_caller(**_converted(_CALLER, caller)), command, arguments)
+
+
+@cache
+def method_names() -> dict[str, str]:
+    """Every command as Python spells it, with its module. Importing them all would treble start-up time."""
+    modules = sorted(Path(__file__).parent.glob("*.py"))
+    return {name: path.stem for path in modules for name in _DECLARATION.findall(path.read_text("utf-8"))}
+
+
+def find_command(name: str, front_end: FrontEnd | None = None) -> Command | None:
+    """Loads a command, spelled with spaces, dashes or underscores, if this front end offers it."""
+    spelled = name.replace(" ", "_").replace("-", "_")
+    method = next((known for known in (spelled, f"{spelled}_") if known in method_names()), None)
+    if method is None:
+        return None
+    import_module(f"engine.commands.{method_names()[method]}")
+    found = _loaded[method]
+    return found if front_end is None or found.only in (None, front_end) else None
+
+
+def command_named(name: str) -> Command:
+    if found := find_command(name):
+        return found
+    raise InputError(unknown_name("command", name, [known.name for known in all_commands()]))
+
+
+def all_commands() -> list[Command]:
+    """Loads every command, in the order of the reference."""
+    return sorted(map(command_named, method_names()), key=lambda found: get_args(Group).index(found.group))
+
+
+def _converted(declared: Mapping[str, Declared], given: Mapping[str, object]) -> dict[str, Any]:
+    """Gives each value its declared type. A null is an argument left out."""
+    if unknown := [name for name in given if name not in declared]:
+        raise InvalidArguments(unknown_name("parameter", unknown[0], list(declared)))
+    try:
+        return {
+            name: declared[name].convert(storable(value) if isinstance(value, str) else value)
+            for name, value in given.items()
+            if value is not None
+        }
+    except InputError as error:
+        raise InvalidArguments(str(error)) from None

@@ -1,0 +1,165 @@
+"""Installing, updating and removing."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from engine.commands import DryRun, Target
+from engine.commands.registry import command
+from engine.common.report import Result
+from engine.context import Context
+from engine.errors import InputError
+from engine.models.llm.codex_auth import CodexAuth
+from engine.models.llm.login import log_in
+from engine.notes.edit.unasked import describe_writes, is_moon_home, keeps_transcripts
+from engine.settings import Settings
+from engine.setup import adopt
+from engine.setup.changes import SetupChanges
+from engine.setup.clients import codex
+from engine.setup.clients.client_files import ClientFiles, connected_clients
+from engine.setup.clients.connecting import plan_disconnect
+from engine.setup.openclaw.first_import import FirstImport, import_everything, import_plan
+from engine.setup.openclaw.install import Choices, planned_install
+from engine.setup.openclaw.uninstall import plan_uninstall
+from engine.setup.openclaw.update import plan_upgrade
+from engine.setup.plan import SetupStep
+from engine.setup.source import Installation
+
+Force = Annotated[bool, "Install the plugin afresh even if it is current."]
+
+
+@dataclass
+class Installed(SetupChanges):
+    imported: FirstImport | None = None
+
+
+@command("Set-up", "install --dry-run", "install", "install --from ~/old-moon", only="cli")
+def install(
+    context: Context,
+    *,
+    dry_run: DryRun = False,
+    apply: Annotated[bool, "`false` is the same as --dry-run."] = True,
+    force: Force = False,
+    index_only: Annotated[bool, "Only import; leave OpenClaw as it is."] = False,
+    from_: Annotated[Path | None, "Also bring over this Moon home, or bridge or Mars workspace."] = None,
+    autostart: Annotated[bool, "Run the watcher at login, with launchd or systemd."] = False,
+    no_autostart: Annotated[bool, "Stop doing so."] = False,
+    shell_block: Annotated[bool | None, "Export MOON_HOME at login. Default: unless it is ~/.moon."] = None,
+    target: Target = "openclaw",
+) -> Installed:
+    """Wire the engine into OpenClaw, and import every workspace and past conversation."""
+    result = Installed(dry_run or not apply)
+    if target == "codex":
+        result.details += codex.install_codex_skill(context.settings.env, dry_run=result.dry_run)
+        return result
+    if autostart and (no_autostart or index_only):
+        raise InputError("--autostart cannot go with --no-autostart or --index-only")
+    source = Path(from_).resolve() if from_ else None
+    copies = _plan_adoption(context, source, result) if source else []
+    choices = Choices(index_only, force, autostart or (False if no_autostart else None), shell_block)
+    with planned_install(context.settings, context.host_config.reloaded(), choices) as plan:
+        result.follow(plan + copies)
+    if not result.changes:
+        result.details.append("the installation is already as it should be")
+    if result.dry_run:
+        result.details += [f"would import {what}" for what in import_plan(context, source)]
+        result.details += describe_writes(context.settings, _expected_transcripts(context.settings, source))
+        return result
+    context.runtime.reload(context.settings.env)
+    result.imported = import_everything(context.as_caller(), source)
+    result.details += result.imported.lines()
+    result.details += describe_writes(context.settings, keeps_transcripts(context.store, context.settings))
+    if result.changes and not index_only:
+        result.details.append("if a gateway is running, finish with `openclaw gateway restart`")
+    return result
+
+
+def _plan_adoption(context: Context, source: Path, result: Installed) -> list[SetupStep]:
+    plan, clashes = adopt.plan_settings(source, context.settings.home)
+    result.details += clashes
+    if not (context.settings.home / ".env").exists():
+        context.runtime.reload({**context.settings.env, **adopt.host_variables(source, context.settings.env)})
+    return plan
+
+
+def _expected_transcripts(settings: Settings, source: Path | None) -> bool | None:
+    """A dry run does not open the database, so for a home in use the answer may be unknown."""
+    if settings.workspace.daily_transcripts is not None:
+        return settings.workspace.daily_transcripts
+    if is_moon_home(settings.home) or (source and is_moon_home(source)):
+        return True
+    return None if settings.database.exists() else False
+
+
+@command("Set-up", "uninstall --dry-run", "uninstall --purge --remove-binary", only="cli")
+def uninstall(
+    context: Context,
+    *,
+    dry_run: DryRun = False,
+    purge: Annotated[bool, "Also remove memory.db, its backups, the settings and the login."] = False,
+    remove_binary: Annotated[bool, "Also uninstall this Python package."] = False,
+    target: Target = "openclaw",
+) -> SetupChanges:
+    """Give OpenClaw its previous settings back. Memory, Markdown and settings are kept."""
+    result = SetupChanges(dry_run)
+    if target == "codex":
+        result.details += codex.uninstall_codex_skill(context.settings.env, dry_run=dry_run)
+        return result
+    context.runtime.close()
+    host = context.host_config.reloaded()
+    for client in connected_clients(context.settings):
+        result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
+    result.follow(plan_uninstall(context.settings, host, purge=purge, remove_binary=remove_binary))
+    if not result.changes:
+        result.details.append("nothing is installed")
+    if context.settings.database.exists() and not purge:
+        result.details.append(f"kept {context.settings.database}, the settings and all Markdown")
+    return result
+
+
+@dataclass(kw_only=True)
+class Updated(SetupChanges):
+    installed: str
+    latest: str
+    available: bool
+
+
+@command("Set-up", "update --check", "update --channel main", only="cli")
+def update(
+    context: Context,
+    *,
+    check: Annotated[bool, "Only say whether there is an update."] = False,
+    dry_run: DryRun = False,
+    channel: Annotated[Literal["stable", "main"], "The highest release, or the main branch."] = "stable",
+) -> Updated:
+    """Back up, upgrade from where the package came from, then install and verify again."""
+    current = Installation.current()
+    release = current.latest(channel, context.settings.env)
+    result = Updated(dry_run, installed=current.version, latest=release.name, available=release.is_newer)
+    verdict = "an update is available" if release.is_newer else "up to date"
+    result.details.append(f"{verdict}: installed {current.version}, latest {release.name}")
+    if release.is_newer and not check:
+        context.runtime.close()
+        result.follow(plan_upgrade(context.settings, current, release))
+    return result
+
+
+@dataclass
+class LoggedIn(Result):
+    provider: str
+    path: Path
+
+    def show(self) -> list[str]:
+        return [f"Logged in. The login is kept in {self.path}."]
+
+
+@command("Set-up", "login --provider openai-codex --headless", only="cli")
+def login(
+    context: Context,
+    provider: Annotated[Literal["openai-codex", "codex"], "The service to log in to."] = "openai-codex",
+    headless: Annotated[bool, "Print the address and read the answer, with no browser here."] = False,
+) -> LoggedIn:
+    """Log in to OpenAI Codex, so that summaries and synthesis can use a ChatGPT plan."""
+    auth = CodexAuth(context.settings.env, context.settings.home)
+    log_in(auth, headless)
+    return LoggedIn("openai-codex", auth.path, details=[f"login.auth_store={auth.path}"])

@@ -1,0 +1,1 @@
+"""Carrying a forget out, and seeing that it stays so."""

@@ -1,0 +1,116 @@
+"""Carries out a tombstone, in the database and in the files."""
+
+import json
+from collections.abc import Iterable
+
+from engine.chats.blanking import cut_messages
+from engine.chats.compaction import summaries, window
+from engine.chats.compaction.chat import Chat
+from engine.chats.compaction.cut import Budget
+from engine.chats.record import find_session
+from engine.common.files import remove_drafts
+from engine.errors import StoreError
+from engine.forget.erase.pages import cut_page
+from engine.forget.erase.tombstone import Tombstone
+from engine.forget.find.messages import chats_holding
+from engine.forget.find.notes import editable_paths
+from engine.notes.edit.changes import Pages, change
+from engine.notes.folder import Workspace
+from engine.notes.format.page import Page
+from engine.notes.sync.importing import Version, import_versions
+from engine.settings import Settings
+from engine.store import audit
+from engine.store.audit import Cause
+from engine.store.connection import explained
+from engine.store.database import Store
+from engine.store.models import Audit, Document, Forget, Message, Session
+from engine.text.edits import text_digest
+
+
+def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombstone, *, on_disk: bool) -> str:
+    """Erase all that a tombstone names, and return the audit row's ref. Needs `store.writing()`.
+
+    With `on_disk` false, only the database's copy of the Markdown is cut.
+    """
+    store, cause = workspace.store, Cause(tombstone.actor, "forget", undoable=False)
+    Forget.insert(
+        name=name, token=tombstone.token, at=tombstone.at, ref=tombstone.ref
+    ).on_conflict_ignore().execute()
+    messages = cut_messages(store, name, tombstone.messages)
+    for chat in _chats(store, tombstone, messages):
+        summaries.rewrite(store, chat, Budget.of(settings.context, None))
+    audit_ref = None
+    if on_disk:
+        audit_ref = _cut_files(workspace, cause, tombstone)
+    else:
+        _cut_stored_files(workspace, tombstone)
+    store.query(
+        "forget/drop_traces",
+        workspace=workspace.name,
+        facts=tombstone.facts,
+        messages=[message.id for message in messages],
+        packets=tombstone.packets,
+        packets_since=tombstone.packets_since,
+        trimmed=tombstone.trimmed,
+        changes=tombstone.changes,
+    )
+    _drop_file_names(workspace, tombstone)
+    store.query("index/purge")
+    window.shed_all(store, tombstone.agents)
+    refs = [f"m{message.id}" for message in messages]
+    return audit_ref or audit.record(store, cause, workspace=workspace.name, refs=refs).ref
+
+
+def empty_wal(store: Store) -> None:
+    """Empty the WAL, where old pages outlive secure_delete. Call it outside a transaction."""
+    store.flush()
+    with explained(store.path):
+        is_busy, _, _ = store.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").get
+    if is_busy:
+        raise StoreError(f"another program is still reading an old state of {store.path}")
+
+
+def _chats(store: Store, tombstone: Tombstone, messages: list[Message]) -> list[Chat]:
+    chats = chats_holding(store, [message.id for message in messages])
+    for agent, name, began in tombstone.chats:
+        if session := find_session(agent, name):
+            chats.add((session.id, began))
+    return [Chat(Session.get_by_id(session_id), began) for session_id, began in sorted(chats)]
+
+
+def _cut_files(workspace: Workspace, cause: Cause, tombstone: Tombstone) -> str | None:
+    paths = editable_paths(workspace)
+    for folder in {workspace.root, *((workspace.root / path).parent for path in paths)}:
+        remove_drafts(folder)
+    named = _named_by(workspace, tombstone, paths)
+
+    def cut(pages: Pages) -> None:
+        for path in named:
+            cut_page(pages[path], tombstone)
+
+    return change(workspace, cause, cut).audit
+
+
+def _cut_stored_files(workspace: Workspace, tombstone: Tombstone) -> None:
+    stored = Document.select(Document.path).filter(workspace=workspace.name).scalars()
+    for path in _named_by(workspace, tombstone, stored):
+        page = Page(path, workspace.stored(path))
+        cut_page(page, tombstone)
+        import_versions(workspace, [Version(path, page.content())])
+
+
+def _named_by(workspace: Workspace, tombstone: Tombstone, paths: Iterable[str]) -> list[str]:
+    holding = workspace.store.query(
+        "forget/paths_of_facts", workspace=workspace.name, facts=tombstone.whole_facts
+    )
+    return [path for path in paths if text_digest(path) in tombstone.files or (path,) in holding]
+
+
+def _drop_file_names(workspace: Workspace, tombstone: Tombstone) -> None:
+    """Take the names of deleted files out of the audit trail."""
+    removed = {digest for digest, file in tombstone.files.items() if file.is_removed}
+    for row in Audit.select().filter(workspace=workspace.name) if removed else ():
+        digests = audit.digests_of(row)
+        kept = {path: pair for path, pair in digests.items() if text_digest(path) not in removed}
+        if kept != digests:
+            Audit.update(files=json.dumps(kept, ensure_ascii=False)).where(Audit.id == row.id).execute()

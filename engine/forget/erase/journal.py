@@ -1,0 +1,57 @@
+"""The home's tombstones/, which outlives memory.db. It holds no words.
+
+A tombstone is written before anything is erased, and renamed once all is done. The table `forgets` names
+those that a database has had, so one that it lacks means that it was restored, or made anew.
+"""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.common.files import write_atomically
+from engine.errors import StoreError
+from engine.store.database import Store
+
+FOLDER = "tombstones"
+_PENDING, _DONE = ".pending", ".json"
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    file: Path
+
+    @classmethod
+    def begin(cls, home: Path, tombstone: bytes) -> "JournalEntry":
+        file = home / FOLDER / f"{time.time_ns()}{_PENDING}"
+        try:
+            file.parent.mkdir(mode=0o700, exist_ok=True)
+            write_atomically(file, tombstone)
+        except OSError as error:
+            raise StoreError(f"cannot write {file}: {error.strerror}; nothing was erased") from error
+        return cls(file)
+
+    @property
+    def name(self) -> str:
+        return self.file.stem
+
+    @property
+    def is_pending(self) -> bool:
+        return self.file.suffix == _PENDING
+
+    def finish(self) -> None:
+        if self.is_pending and self.file.exists():  # another process may have got there first
+            self.file.replace(self.file.with_suffix(_DONE))
+
+    def abandon(self) -> None:
+        self.file.unlink(missing_ok=True)
+
+
+def entries_in(home: Path) -> list[JournalEntry]:
+    return [JournalEntry(file) for file in sorted((home / FOLDER).glob("[0-9]*"))]
+
+
+def outstanding(store: Store, home: Path) -> list[JournalEntry]:
+    """List the forgets that were cut short, and those that this database has not had, oldest first."""
+    entries = entries_in(home)
+    had = {name for (name,) in store.query("forget/names")} if entries else set()
+    return [entry for entry in entries if entry.is_pending or entry.name not in had]

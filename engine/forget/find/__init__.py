@@ -1,0 +1,1 @@
+"""Planning a forget, which changes nothing."""

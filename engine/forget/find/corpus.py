@@ -1,0 +1,116 @@
+"""All that one agent's forget may touch, read once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.forget.find.items import Item, MessageItem, NoteItem, StoredTurn
+from engine.forget.find.messages import read_turns
+from engine.forget.find.notes import NoteFile, read_files
+from engine.notes.folder import Workspace
+from engine.store.citations import cited_message
+from engine.store.database import Store
+from engine.store.models import Agent, Message, Session
+from engine.text.terms import terms
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Read it in one transaction, from a workspace that has just been imported."""
+
+    workspace: Workspace
+    agent: str
+    agents: list[str]  # all who read this workspace, and so may have repeated it
+    chats: dict[tuple[str, str], list[StoredTurn]]  # by agent and session name
+    files: dict[str, NoteFile]
+    unreadable: list[str]
+    last_message_id: int
+    revision: str  # of the stored files and the audit trail
+
+    @classmethod
+    def read(cls, workspace: Workspace, agent: str) -> "Corpus":
+        agents = sorted({agent, *(row.name for row in Agent.select().filter(workspace=workspace.name))})
+        sessions = Session.select().where(Session.agent.in_(agents)).order_by(Session.id)
+        chats = {(each.agent, each.name): read_turns(workspace.store, each, agent) for each in sessions}
+        files, unreadable = read_files(workspace, agent)
+        [state] = workspace.store.query("forget/state", workspace=workspace.name)
+        return cls(workspace, agent, agents, chats, {file.path: file for file in files}, unreadable, *state)
+
+    def has_been_edited(self) -> bool:
+        """Tell whether the Markdown has changed since it was read, or another forget has run."""
+        [(_, revision)] = self.store.query("forget/state", workspace=self.workspace.name)
+        return bool(revision != self.revision)
+
+    def later_messages(self) -> Iterator[MessageItem]:
+        """Yield what has been recorded since it was read."""
+        later = Message.select(Message.session_id).where(Message.id > self.last_message_id)
+        for session in Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later)):
+            for turn in read_turns(self.store, session, self.agent, after=self.last_message_id):
+                yield from turn.messages
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @cached_property
+    def turns(self) -> list[StoredTurn]:
+        return [turn for turns in self.chats.values() for turn in turns]
+
+    @cached_property
+    def turn_of(self) -> dict[MessageItem, StoredTurn]:
+        return {message: turn for turn in self.turns for message in turn.messages}
+
+    @cached_property
+    def messages(self) -> dict[int, MessageItem]:
+        return {message.id: message for message in self.turn_of}
+
+    @cached_property
+    def notes(self) -> list[NoteItem]:
+        return [item for file in self.files.values() for item in file.items]
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [*self.notes, *self.turn_of]
+
+    @cached_property
+    def facts(self) -> dict[int, NoteItem]:
+        """The item that opens each fact, by the fact's id."""
+        return {item.fact.id: item for item in self.notes if item.fact and item.ref == item.fact.ref}
+
+    def turns_beside(self, message: MessageItem) -> list[StoredTurn]:
+        """List the turns of a message's session."""
+        return self.chats[message.session.agent, message.session.name]
+
+    def is_preview(self, item: Item) -> bool:
+        """Tell whether it belongs to a turn that previewed a forget, and so quotes what is to go."""
+        return isinstance(item, MessageItem) and self.turn_of[item].previews_a_forget
+
+    def cited_by(self, note: NoteItem) -> MessageItem | None:
+        """Find the message that a note cites, if the citation is this database's and can be trusted."""
+        if not note.citation:
+            return None
+        text = note.entry.statement.text if note.entry else note.prose.strip()
+        return self.messages.get(cited_message(self.store, note.citation, text) or 0)
+
+    def holding(self, sought: Set[str]) -> Iterator[tuple[Item, set[str]]]:
+        """Yield each item that has any of these terms, with the ones it has."""
+        found: dict[int, set[str]] = defaultdict(set)
+        for term in sought:
+            for positions in self._postings.get(term, ()):
+                for position in positions:
+                    found[position].add(term)
+        return ((self.items[position], found[position]) for position in sorted(found))
+
+    @cached_property
+    def _postings(self) -> dict[str, list[list[int]]]:
+        """Where each spelling of a term occurs. Stemming each once is cheaper than stemming every text."""
+        by_token = defaultdict(list)
+        for position, item in enumerate(self.items):
+            for token in set(item.prose.split()):
+                by_token[token].append(position)
+        by_term = defaultdict(list)
+        for token, positions in by_token.items():
+            for term in set(terms(token)):
+                by_term[term].append(positions)
+        return by_term

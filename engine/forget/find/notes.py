@@ -1,0 +1,211 @@
+"""Reads a workspace's Markdown as items."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from engine.access import OWNER
+from engine.errors import EngineError
+from engine.forget.find.items import Author, NoteItem
+from engine.notes.folder import Workspace, list_files
+from engine.notes.format import layout
+from engine.notes.format.blocks import BULLET, FENCE, HEADING, Block, BlockKind, read_blocks
+from engine.notes.format.entries import MARS_FIELD, Entry, read_entries
+from engine.notes.format.host_formats import blank_copies, read_snapshot
+from engine.notes.format.page import Page, is_valid_text
+from engine.notes.format.statement import TAG
+from engine.store.audit import digests_of
+from engine.store.citations import CITATION
+from engine.store.models import Audit, Document, Fact
+from engine.text.split import Span
+
+_LESSON_TAGS = r"(?:\[[^\[\]]*+\]){3} "
+_SPEAKER = r"\*\*(?:User|Assistant):\*\* |user: |assistant: "
+_PREFIX = rf"{TAG.pattern}|{_LESSON_TAGS}|{_SPEAKER}|\[[ xX]\] "
+_OPENING = re.compile(f"{HEADING.pattern}|(?:> ?)*+(?:{BULLET.pattern})?(?:{_PREFIX})?")
+_COMMENT_MARKUP = re.compile(r"<!-- (?:moon |MOON_|openclaw[:-])[^>]*+>|<!--|-->")
+_CITED = re.compile(rf"\((?P<citation>{CITATION.pattern})\)\s*$")
+_SOFT_WRAP = re.compile(r"(?<=[\w,])\n(?=[ \t]*+(\w))")
+_LABEL = re.compile(
+    r" (?:key|topic)=(\S++)(?=[^<>]*+>)|^\*(?:stable_fact_key|topic):(.*)|(?<=```|~~~)([^`~].*)"
+)
+_LEFT_BY_AN_EDITOR = re.compile(r"[^.].*\.md(?:~|\.(?:bak|backup|old|orig)\b.*)", re.IGNORECASE)
+_SESSION_ID = re.compile(r"\*\*Session ID:?\*\*:?\s*+`?([^\s`]++)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class NoteFile:
+    path: str
+    lines: Sequence[str]
+    items: list[NoteItem]
+    document_id: int | None  # None for a file that is not imported, such as TOOLS.md
+    session_name: str | None  # of the session that it is the host's snapshot of
+    is_valid_text: bool
+
+    def under(self, item: NoteItem) -> list[NoteItem]:
+        """List an item's children, a heading's section, or the rest of a table or a code block."""
+        position = self.items.index(item) + 1
+        end = next((n for n in range(position, len(self.items)) if self.items[n].start >= item.reach), None)
+        return self.items[position:end]
+
+    def of_entry(self, entry: Entry) -> list[NoteItem]:
+        return [item for item in self.items if item.entry is entry]
+
+
+def read_files(workspace: Workspace, agent: str) -> tuple[list[NoteFile], list[str]]:
+    """Read every file that a forget may edit. Also gives the reason for each that could not be read."""
+    files, unreadable = [], []
+    for path in editable_paths(workspace):
+        try:
+            files.append(_FileReader(workspace, Page(path, workspace.read(path)), agent).read())
+        except EngineError as error:
+            unreadable.append(str(error))
+    return files, unreadable
+
+
+def editable_paths(workspace: Workspace) -> list[str]:
+    """List memory files, the host's files beside them, editors' backups, and what the engine has written.
+
+    A file that goes by several names is listed by the first.
+    """
+    rows = Audit.select(Audit.files).filter(workspace=workspace.name)
+    written = {path for row in rows.iterator() for path in digests_of(row)}
+    beside = {
+        path
+        for path in nearby_paths(workspace)
+        if (path.endswith(".md") and "/" not in path) or _LEFT_BY_AN_EDITOR.fullmatch(Path(path).name)
+    }
+    others = sorted(written | beside, key=lambda path: ((workspace.root / path).is_symlink(), path))
+    by_file: dict[tuple[int, int], str] = {}
+    for path in [*sorted(list_files(workspace).files), *others]:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = (workspace.root / path).stat()
+            by_file.setdefault((status.st_dev, status.st_ino), path)
+    return list(by_file.values())
+
+
+def nearby_paths(workspace: Workspace) -> list[str]:
+    """List the files of any kind at the workspace's top and under memory/."""
+    files = [*workspace.root.glob("*"), *(workspace.root / layout.FOLDER).rglob("*")]
+    paths = (file.relative_to(workspace.root).as_posix() for file in files if file.is_file())
+    return sorted(path for path in paths if path.isprintable() and "/.git/" not in path)
+
+
+def labels_in(item: NoteItem) -> Iterator[tuple[Span, str]]:
+    """Find people's words within markup: a fact's key and topic, and a code block's title."""
+    for label in _LABEL.finditer(item.text):
+        if not item.quote(label.span()).strip():
+            yield label.span(), "".join(label.groups(""))
+
+
+class _FileReader:
+    def __init__(self, workspace: Workspace, page: Page, agent: str) -> None:
+        self.path, self.lines, self.agent = page.path, page.lines, agent
+        self.is_valid_text = is_valid_text(page.original or b"")
+        readable = page.readable_lines()
+        self.blocks = read_blocks(readable)
+        entries = read_entries(page.path, readable, self.blocks)
+        self.entries = {line: entry for entry in entries for line in range(entry.start, entry.end)}
+        self.document = (
+            Document.select(Document.id, Document.agent, Document.audience)
+            .filter(workspace=workspace.name, path=page.path)
+            .first()
+        )
+        facts = Fact.select().filter(document_id=self.document.id) if self.document else []
+        self.facts = {fact.line - 1: fact for fact in facts}
+        self.is_snapshot = read_snapshot(readable) is not None
+        is_copy = self.is_snapshot or layout.is_dream(page.path) or page.path.startswith("skills/")
+        self.original = [""] * len(readable) if is_copy else blank_copies(readable)
+
+    def read(self) -> NoteFile:
+        items = [self._item(*unit) for unit in self._units()]
+        named = _SESSION_ID.search("\n".join(self.lines)) if self.is_snapshot else None
+        document_id = self.document.id if self.document else None
+        return NoteFile(
+            self.path, self.lines, items, document_id, named[1] if named else None, self.is_valid_text
+        )
+
+    def _units(self) -> Iterator[tuple[Block, BlockKind, range, int]]:
+        """Yield the block, kind, lines and reach of each item."""
+        for position, block in enumerate(self.blocks):
+            kind = BlockKind.FENCE if self.path == layout.JSON_LESSONS else block.kind
+            starts = [line for line in range(block.start, block.end) if self._opens_item(block, kind, line)]
+            for start, end in pairwise([*starts, block.end]):
+                while end - start > 1 and not self.lines[end - 1].strip():
+                    end -= 1
+                yield block, kind, range(start, end), self._reach(position, start, end)
+
+    def _opens_item(self, block: Block, kind: BlockKind, line: int) -> bool:
+        text = self.lines[line]
+        if line == block.start:
+            return True
+        if kind is BlockKind.ITEM:
+            return bool(BULLET.match(text))
+        if kind is BlockKind.PARAGRAPH:
+            return bool(
+                re.match(_SPEAKER, text) or MARS_FIELD.match(text) or MARS_FIELD.match(self.lines[line - 1])
+            )
+        return kind not in (BlockKind.HEADING, BlockKind.COMMENT) and bool(text.strip())
+
+    def _reach(self, position: int, start: int, end: int) -> int:
+        block = self.blocks[position]
+        if block.kind is BlockKind.HEADING:
+            later = (self.blocks[n] for n in range(position + 1, len(self.blocks)))
+            return next((each.start for each in later if 0 < each.level <= block.level), len(self.lines))
+        if block.kind is BlockKind.ITEM:
+            depth = _indent(self.lines[start])
+            outdents = (n for n in range(end, block.end) if 0 <= _indent(self.lines[n]) <= depth)
+            return block.end if start == block.start else next(outdents, block.end)
+        return block.end if start == block.start and block.kind in (BlockKind.TABLE, BlockKind.FENCE) else end
+
+    def _item(self, block: Block, kind: BlockKind, lines: range, reach: int) -> NoteItem:
+        text = "\n".join(self.lines[lines.start : lines.stop])
+        entry = self.entries.get(lines.start)
+        fact = self.facts.get(entry.line) if entry else None
+        place = f"{self.path}:{lines.start + 1}"
+        ref = f"d{self.document.id}:{lines.start + 1}" if self.document else place
+        is_copy = not self.original[lines.start] or self.path == layout.JSON_LESSONS
+        cited = _CITED.search(text) if is_copy else None
+        return NoteItem(
+            ref=fact.ref if fact and entry and entry.line == lines.start else ref,
+            place=place,
+            text=text,
+            prose=_prose(text[: cited.start()].ljust(len(text)) if cited else text, kind),
+            author=Author.PROGRAM if is_copy else Author.OWNER,
+            audience=self.document.audience if self.document else OWNER,
+            is_foreign=self._is_foreign(entry),
+            path=self.path,
+            kind=kind,
+            start=lines.start,
+            end=lines.stop,
+            reach=reach,
+            headings=block.headings,
+            entry=entry,
+            fact=fact,
+            citation=cited["citation"] if cited else entry.statement.source if entry else None,
+        )
+
+    def _is_foreign(self, entry: Entry | None) -> bool:
+        if entry and entry.statement.scope == "private":
+            return (entry.statement.agent or self.agent).lower() != self.agent
+        return bool(self.document) and self.document.agent not in ("*", self.agent)
+
+
+def _prose(text: str, kind: BlockKind) -> str:
+    """Blank out the markup with line breaks, each of which ends a sentence."""
+    if kind is BlockKind.DIVIDER or MARS_FIELD.match(text) or (kind is BlockKind.FENCE and FENCE.match(text)):
+        return "\n" * len(text)
+    if kind in (BlockKind.FENCE, BlockKind.FRONT_MATTER):
+        return text
+    opening = _OPENING.match(text)
+    skipped = opening.end() if opening else 0
+    prose = _SOFT_WRAP.sub(lambda wrap: " " if wrap[1].islower() else "\n", text[skipped:])
+    prose = _COMMENT_MARKUP.sub(lambda markup: "\n" * len(markup[0]), prose)
+    return "\n" * skipped + (prose.replace("|", "\n") if kind is BlockKind.TABLE else prose)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip()) if line.strip() else -1

@@ -1,0 +1,230 @@
+"""What the owner named: a ref, a session, or words."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from engine.chats.copies import held_by
+from engine.chats.record import find_session
+from engine.common.refs import Ref, RefKind
+from engine.errors import InputError, NotFound
+from engine.forget.find.corpus import Corpus
+from engine.forget.find.erasure import Erasure
+from engine.forget.find.items import Item, MessageItem, NoteItem
+from engine.forget.find.notes import NoteFile, labels_in
+from engine.forget.find.phrase import QueryPhrase
+from engine.forget.find.wording import Wording
+from engine.notes.format.blocks import BlockKind
+from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
+from engine.text.redact import redact
+
+NAMED = "named"
+
+
+@dataclass(frozen=True)
+class ForgetRequest:
+    ref: str | None = None
+    session: str | None = None  # by the host's id
+    query: str | None = None
+    also: tuple[str, ...] = ()  # refs that the owner added from a preview's list
+
+
+@dataclass
+class Target:
+    erasures: list[Erasure] = field(default_factory=list)
+    wordings: list[Wording] = field(default_factory=list)
+    prompts: list[MessageItem] = field(default_factory=list)  # those whose replies go with them
+    matches: list[Erasure] = field(default_factory=list)  # of the query
+    phrase: QueryPhrase | None = None
+    session: str | None = None
+    is_wholesale: bool = False  # a session or an import, whose messages were not named one by one
+    files: set[str] = field(default_factory=set)  # to be deleted
+    facts: set[int] = field(default_factory=set)  # whose lines a person has already deleted
+    summaries: set[int] = field(default_factory=set)
+    trimmed: set[str] = field(default_factory=set)
+
+
+def find_target(corpus: Corpus, request: ForgetRequest) -> Target:
+    target = Target()
+    if request.ref:
+        _add_ref(corpus, target, request.ref)
+    if not target.is_wholesale:
+        target.prompts = [
+            each.item
+            for each in target.erasures
+            if isinstance(each.item, MessageItem) and each.item.role == "user"
+        ]
+    if request.session:
+        _add_session(corpus, target, request.session)
+    if request.query:
+        _add_query(corpus, target, QueryPhrase.parse(request.query))
+    for ref in request.also:
+        _add_ref(corpus, target, ref)
+    return target
+
+
+def entry_erasures(corpus: Corpus, note: NoteItem, reason: str) -> list[Erasure]:
+    """Erase a fact with all its lines."""
+    items = corpus.files[note.path].of_entry(note.entry) if note.entry else [note]
+    return [Erasure(item, reason) for item in items]
+
+
+def earlier_values(corpus: Corpus, fact: Fact) -> Iterator[NoteItem]:
+    for earlier in Fact.select().where(Fact.superseded_by == fact.id, Fact.id != fact.id):
+        if (note := corpus.facts.get(earlier.id)) and not note.is_foreign:
+            yield note
+            yield from earlier_values(corpus, earlier)
+
+
+def wordings_of(text: str, source: Item) -> list[Wording]:
+    """A file may hold a credential that its copies have redacted."""
+    return [Wording.of(each, source) for each in dict.fromkeys([text, redact(text)])]
+
+
+def _add_query(corpus: Corpus, target: Target, phrase: QueryPhrase) -> None:
+    target.phrase = phrase
+    target.matches = [
+        match for item in corpus.items if not item.is_foreign for match in matches_in(item, phrase)
+    ]
+    target.erasures += target.matches
+    target.wordings += [
+        Wording.of(match.erased_text, match.item, is_named=False)
+        for match in target.matches
+        if not corpus.is_preview(match.item)
+    ]
+
+
+def matches_in(item: Item, phrase: QueryPhrase) -> Iterator[Erasure]:
+    """Erase the sentences that hold the words. A heading loses only the words, and a key only itself."""
+    if spans := phrase.spans_in(item.prose):
+        if isinstance(item, NoteItem) and item.kind is BlockKind.HEADING:
+            yield Erasure(item, "holds the words", tuple(spans), item.quote(spans[0]))
+        else:
+            yield Erasure.of_sentences(item, "holds the words", spans)
+    for (start, end), label in labels_in(item) if isinstance(item, NoteItem) else ():
+        if phrase.is_in(label):
+            yield Erasure(item, "its label holds the words", ((start, end),), item.text[start:end].strip())
+
+
+def _add_session(corpus: Corpus, target: Target, name: str) -> None:
+    session = find_session(corpus.agent, name)
+    if not session:
+        raise NotFound(f"no session {name} is recorded for agent {corpus.agent}")
+    target.session = name
+    held = Message.select(Message.id).where(held_by(session)).order_by(Message.id).scalars()
+    _add_messages(corpus, target, held, "in the session")
+    for file in corpus.files.values():
+        if file.session_name == name and not file.items[0].is_foreign:
+            _add_file(target, file, "the host's snapshot of the session")
+
+
+def _add_import(corpus: Corpus, target: Target, id: int) -> None:
+    if not Import.get_or_none(id=id, agent=corpus.agent):
+        raise NotFound(f"agent {corpus.agent} has no import i{id}")
+    runs = ImportedRun.select().filter(import_id=id)
+    ids = [id for run in runs for id in range(run.first_id, run.last_id + 1)]
+    _add_messages(corpus, target, ids, f"in import i{id}")
+
+
+def _add_messages(corpus: Corpus, target: Target, ids: Iterable[int], reason: str) -> None:
+    target.is_wholesale = True
+    for message in filter(None, map(corpus.messages.get, ids)):
+        target.erasures.append(Erasure(message, reason))
+        if message.author.is_person and not corpus.is_preview(message):
+            target.wordings.append(Wording.of(message.text, message, is_named=False))
+
+
+def _add_ref(corpus: Corpus, target: Target, given: str) -> None:
+    match ref := Ref.parse(given):
+        case Ref(RefKind.MESSAGE, int(id)):
+            _add_message(corpus, target, id)
+        case Ref(RefKind.FACT, int(id)):
+            _add_fact(corpus, target, id)
+        case Ref(RefKind.DOCUMENT, id, line):
+            file = next((file for file in corpus.files.values() if file.document_id == id), None)
+            if not file:
+                raise NotFound(
+                    f"there is no document d{id} in this workspace; an attached folder's is out of reach"
+                )
+            _add_note(corpus, target, file, line or 0)
+        case Ref(RefKind.IMPORT, int(id)):
+            _add_import(corpus, target, id)
+        case Ref(RefKind.SUMMARY, int(id)):
+            summary = Summary.get_or_none(id=id)
+            if not summary or not Session.get_or_none(id=summary.session_id, agent=corpus.agent):
+                raise NotFound(f"agent {corpus.agent} has no summary {ref}")
+            target.summaries.add(id)
+        case Ref(RefKind.TRIMMED):
+            result = TrimmedResult.get_or_none(ref=str(ref), agent=corpus.agent)
+            if not result:
+                raise NotFound(f"agent {corpus.agent} has no tool result {ref}")
+            target.trimmed.add(result.ref)
+            if result.message_id:
+                _add_message(corpus, target, result.message_id)
+        case _:
+            _add_place(corpus, target, given)
+
+
+def _add_place(corpus: Corpus, target: Target, given: str) -> None:
+    """Add a whole file, or a line of one as in TOOLS.md:12."""
+    path, _, line = given.rpartition(":")
+    if given in corpus.files:
+        file = corpus.files[given]
+        if any(item.is_foreign for item in file.items):
+            raise NotFound(f"{given} holds what is private to another agent; pass --agent")
+        _add_file(target, file, NAMED)
+    elif path in corpus.files and line.isdecimal() and len(line) < 10:
+        _add_note(corpus, target, corpus.files[path], int(line))
+    else:
+        raise InputError(f"{given!r:.40} is not a ref such as m12, f3 or d5:12; for words, use --query")
+
+
+def _add_file(target: Target, file: NoteFile, reason: str) -> None:
+    target.files.add(file.path)
+    target.erasures += [Erasure(item, reason) for item in file.items]
+    target.wordings += [Wording.of(item.prose, item, is_named=False) for item in file.items]
+
+
+def _add_message(corpus: Corpus, target: Target, id: int) -> None:
+    message = corpus.messages.get(id)
+    if message and not message.is_foreign:
+        target.erasures.append(Erasure(message, NAMED))
+        target.wordings.append(Wording.of(message.text, message))
+        return
+    row = Message.get_or_none(id=id, forgotten=1)
+    if not row or not Session.get_or_none(id=row.session_id, agent=corpus.agent):
+        raise NotFound(f"agent {corpus.agent} has no message m{id}")
+
+
+def _add_fact(corpus: Corpus, target: Target, id: int) -> None:
+    note = corpus.facts.get(id)
+    if not note or not note.fact:
+        was_deleted = Fact.get_or_none(id=id, workspace=corpus.workspace.name, document_id=None)
+        if not was_deleted and not Forget.get_or_none(ref=f"f{id}"):
+            raise NotFound(f"there is no fact f{id}; `engine facts` lists them")
+        target.facts.add(id)
+        return
+    if note.is_foreign:
+        raise NotFound(f"f{id} is private to another agent; pass --agent")
+    for value in (note, *earlier_values(corpus, note.fact)):
+        target.erasures += entry_erasures(
+            corpus, value, NAMED if value is note else f"an earlier value of f{id}"
+        )
+        target.wordings += wordings_of(value.entry.statement.text if value.entry else "", value)
+
+
+def _add_note(corpus: Corpus, target: Target, file: NoteFile, line: int) -> None:
+    """Add the paragraph, item, row or code block at a line. A heading goes without its section."""
+    note = next((item for item in file.items if item.start < line <= item.end), None)
+    if not note:
+        raise InputError(
+            f"name a line of {file.path} that has text, as recall does: d{file.document_id or 5}:12"
+        )
+    if note.is_foreign:
+        raise NotFound(f"{note.place} is private to another agent; pass --agent")
+    if note.fact and note.ref == note.fact.ref:
+        _add_fact(corpus, target, note.fact.id)
+        return
+    items = [note] if note.kind is BlockKind.HEADING else [note, *file.under(note)]
+    target.erasures += [Erasure(item, NAMED) for item in items]
+    if note.kind is not BlockKind.HEADING:
+        target.wordings += wordings_of("\n".join(item.prose for item in items), note)

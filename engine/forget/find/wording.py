@@ -1,0 +1,209 @@
+"""The words being forgotten, and three ways of finding them in other text.
+
+A text *quotes* a sentence if it has the same words in the same order. It *repeats* one if it gives the
+substance away, and *resembles* one if it might. Only quoting is proof by itself: a repeat is erased where
+a recorded link shows how it got there, and a resemblance is only listed.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.forget.find.items import Item
+from engine.text.noise import strip_noise
+from engine.text.prompts import is_small_talk
+from engine.text.split import Span, sentences
+from engine.text.terms import terms
+from engine.text.words import word_spans, words
+
+_MOST = 0.6
+_BRIEF_CHARS = 300
+_FEWEST_TERMS_OF_A_DETAIL = 3
+_CODE_CHARS = 4
+_UNIQUE_CODE_CHARS = 6  # a shorter one may be somebody else's port or price
+_UNIQUE_CODE_DIGITS = 4
+_DATE_OR_TIME = re.compile(r"(?:19|20)\d\d(?:[-.]\d\d?){0,2}(?:t\d\d)?|\d\d?[-.]\d\d?[-.]\d{4}|\d\d?[a-z]{2}")
+_MID_SENTENCE_WORD = re.compile(r"(?<=[\w.,:] )\w++")
+_NOTHING: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    text: str
+    source: Item  # who said it, and when
+    is_the_point: bool = True  # False for one of many in a long text, which only its rare words identify
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return words(self.text)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        """Its numbers and identifiers."""
+        return frozenset(filter(_is_code, self.terms))
+
+    @cached_property
+    def unique_codes(self) -> frozenset[str]:
+        """The codes too long for two texts to share by chance."""
+        return frozenset(filter(_is_unique, self.codes))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        capitalised = [word for word in _MID_SENTENCE_WORD.findall(self.text) if word[0].isupper()]
+        return frozenset(terms(" ".join(capitalised)))
+
+    @property
+    def most(self) -> int:
+        return max(2, math.ceil(len(self.terms) * _MOST))
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """A statement being forgotten, sentence by sentence."""
+
+    source: Item
+    sentences: tuple[Sentence, ...]
+    is_named: bool  # the owner pointed at it, and not merely at the session that it is in
+
+    @classmethod
+    def of(cls, text: str, source: Item, *, is_named: bool = True) -> "Wording":
+        spoken = strip_noise(text)
+        is_brief = len(spoken) <= _BRIEF_CHARS
+        parts = (Sentence(part.strip(), source, is_brief) for part in sentences(spoken))
+        return cls(source, tuple(part for part in parts if part.words), is_named)
+
+    @cached_property
+    def whole(self) -> Sentence:
+        return Sentence(" ".join(sentence.text for sentence in self.sentences), self.source)
+
+    @property
+    def has_copies(self) -> bool:
+        """Whether the same words elsewhere are the same statement. Two people's "yes, please" are not."""
+        if self.whole.unique_codes:
+            return True
+        return self.is_named and len(self.whole.terms) > 1 and not is_small_talk(self.whole.text)
+
+
+class Quotations:
+    """Finds sentences word for word, in time that does not grow with how many are sought."""
+
+    def __init__(self, sought: Iterable[Sentence]) -> None:
+        self._by_opening: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)
+        for sentence in sought:
+            self._by_opening[sentence.words[:2]].append(sentence)
+        self._first_words = {word for opening in self._by_opening for word in opening[:1]}
+
+    def find(self, text: str) -> Iterator[tuple[Sentence, Span]]:
+        """Yield each sentence that `text` quotes, and where.
+
+        It must stand apart from the words around it, or have a unique code: "Kit is not allergic to
+        peanuts" does not quote "allergic to peanuts".
+        """
+        said = words(text) if self._by_opening else ()
+        spans: list[Span] = []
+        for first in (position for position, word in enumerate(said) if word in self._first_words):
+            for opening in {said[first : first + 1], said[first : first + 2]}:
+                for sentence in self._by_opening.get(opening, ()):
+                    last = first + len(sentence.words) - 1
+                    if said[first : last + 1] != sentence.words:
+                        continue
+                    spans = spans or word_spans(text)
+                    start, end = spans[first][0], spans[last][1]
+                    before = text[spans[first - 1][1] : start] if first else "\n"
+                    after = text[end : spans[last + 1][0]] if last + 1 < len(spans) else "\n"
+                    if sentence.unique_codes or (before.strip(" ,") and after.strip(" ,")):
+                        yield sentence, (start, end)
+
+    def are_in(self, text: str) -> bool:
+        return any(self.find(text))
+
+
+class Likeness:
+    """Compares text with the sentences being forgotten. `common` terms are too widely used to tell."""
+
+    def __init__(self, sought: Iterable[Sentence], common: Set[str]) -> None:
+        self.sentences = list(dict.fromkeys(sought))
+        self.common = common
+        self._by_term: dict[str, list[Sentence]] = defaultdict(list)
+        for sentence in self.sentences:
+            for term in (
+                sentence.terms if sentence.is_the_point else (sentence.terms - common) | sentence.unique_codes
+            ):
+                self._by_term[term].append(sentence)
+
+    @property
+    def terms(self) -> Set[str]:
+        return self._by_term.keys()
+
+    def repeated_by(
+        self, text: str, prompt: Set[str] = _NOTHING, known: Set[str] = _NOTHING
+    ) -> list[Sentence]:
+        """List the sentences that one sentence repeats.
+
+        An answer is read with its prompt's terms: "Miso" says it all after "What is my cat called?". A term
+        in the prompt or in `known`, which the speaker had from elsewhere, gives nothing away.
+        """
+        said = frozenset(terms(text))
+        return [
+            sentence
+            for sentence in self._sharing(said)
+            if self._gives_away(sentence, said, (said & sentence.terms) - prompt - known, prompt)
+            or (not known >= said and _is_restated(sentence, text))
+        ]
+
+    def resembled_by(self, text: str, prompt: Set[str] = _NOTHING) -> list[Sentence]:
+        said = frozenset(terms(text))
+        return [
+            sentence
+            for sentence in self._sharing(said)
+            if self._gives_away(sentence, said, said & sentence.terms, prompt)
+            or (sentence.is_the_point and len(sentence.terms & {*said, *prompt}) >= sentence.most)
+        ]
+
+    def may_be_resembled(self, said: Set[str], prompt: Set[str]) -> bool:
+        """Rule out a text by its terms alone, which spares reading most of a large memory."""
+        if not said <= self.common:
+            return True
+        return len(said) > 1 and any(
+            said & each.unique_codes
+            or (each.is_the_point and len(each.terms & {*said, *prompt}) >= each.most)
+            for each in self._sharing(said)
+        )
+
+    def _sharing(self, said: Set[str]) -> Iterable[Sentence]:
+        return dict.fromkeys(sentence for term in sorted(said) for sentence in self._by_term.get(term, ()))
+
+    def _gives_away(self, sentence: Sentence, said: Set[str], new: Set[str], prompt: Set[str]) -> bool:
+        rare = new - self.common
+        if (said & sentence.unique_codes) - prompt or rare & sentence.codes:
+            return True
+        shared = said & sentence.terms
+        if not sentence.is_the_point:
+            return bool(rare) and len(shared) >= max(sentence.most, _FEWEST_TERMS_OF_A_DETAIL)
+        if sentence.codes and any(map(_is_code, said - sentence.terms)):
+            return False  # it states another value
+        covered = len(shared | (sentence.terms & prompt))
+        is_little_else = len(shared) >= len(said) * _MOST
+        is_named = covered > 1 and bool(rare & sentence.names)
+        return bool(rare) and (is_little_else or is_named or covered >= sentence.most)
+
+
+def _is_restated(sentence: Sentence, text: str) -> bool:
+    is_telling = sentence.is_the_point and len(sentence.terms) > 1
+    return is_telling and f" {' '.join(sentence.words)} " in f" {' '.join(words(text))} "
+
+
+def _is_code(term: str) -> bool:
+    return len(term) >= _CODE_CHARS and any(map(str.isdigit, term)) and not _DATE_OR_TIME.fullmatch(term)
+
+
+def _is_unique(code: str) -> bool:
+    is_long = len(code) >= _UNIQUE_CODE_CHARS and sum(map(str.isdigit, code)) >= _UNIQUE_CODE_DIGITS
+    return is_long and not code.endswith("000")

@@ -1,0 +1,73 @@
+"""Plays six weeks of an invented life through the commands, so that the browser has something to show."""
+
+import time
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+from engine.commands.registry import command_named, invoke
+from engine.common.progress import progress
+from engine.context import Context
+from engine.notes.format import layout
+
+_STORY = Path(__file__).with_name("story.toml")
+_SECS_BETWEEN_MESSAGES = 150
+
+
+@dataclass
+class StoryClock:
+    """Tells the story's time while it is played, and the real time before and after."""
+
+    at: float | None = None
+
+    def __call__(self) -> float:
+        return self.at or time.time()
+
+
+def play_story(context: Context, clock: StoryClock) -> None:
+    """The context's home and workspace should be empty, and its runtime must tell the time by `clock`."""
+    story = tomllib.loads(_STORY.read_text("utf-8"))
+    today = context.store.today()
+    (context.workspace / layout.FOLDER).mkdir(parents=True)
+    (context.workspace / layout.MEMORY).write_text(story["memory"], "utf-8")
+    with progress("Preparing the example", len(story["scene"])) as advance:
+        for scene in story["scene"]:
+            day = today - timedelta(scene["days_ago"])
+            clock.at = datetime.combine(day, scene["at"], context.store.zone).timestamp()
+            if "note" in scene:
+                (context.workspace / layout.daily_file(day)).write_text(scene["note"], "utf-8")
+            _run(context, "import-md")
+            _run(context, "embed", all=True)
+            _play_chat(context, clock, scene)
+            for arguments in scene.get("remember", []):
+                _run(context, "remember", **arguments)
+            advance(1)
+    clock.at = None
+    _run(context, "embed", all=True)
+    _run(context, "profile")
+
+
+def _play_chat(context: Context, clock: StoryClock, scene: Mapping[str, Any]) -> None:
+    """The lines take turns: a person's, which gets its packet first, and then the assistant's."""
+    session = {"session_id": f"day-{scene['days_ago']}-{scene['at']:%H%M}", "session_key": scene.get("chat")}
+    guest = scene.get("guest")
+    sender = (
+        {"senderIsOwner": False, "senderId": guest, "senderName": guest} if guest else {"senderIsOwner": True}
+    )
+    for role, text in zip(cycle(["user", "assistant"]), scene.get("lines", [])):
+        message = {"role": role, "content": text, "timestamp": context.store.now()}
+        if role == "user":
+            _run(context, "assemble", query=text, **session)
+            message["__openclaw"] = sender
+        _run(context, "record", messages=[message], **session)
+        clock.at = clock() + _SECS_BETWEEN_MESSAGES
+    if scene.get("summarise"):
+        _run(context, "cleanse", **session)
+
+
+def _run(context: Context, command: str, **arguments: object) -> None:
+    invoke(context, command_named(command), arguments)

@@ -1,0 +1,152 @@
+"""Recognises another assistant's history by its content, and reads its chats."""
+
+import codecs
+import io
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+import zstandard
+
+from engine.errors import InputError
+from engine.imports.chatgpt import read_chatgpt
+from engine.imports.claude_ai import read_claude_ai
+from engine.imports.claude_code import is_claude_code_row, read_claude_code
+from engine.imports.codex import is_codex_header, read_codex
+from engine.imports.json_files import Advance, array_items, line_objects
+from engine.imports.lossless_claw import is_lossless_claw, read_lossless_claw
+from engine.imports.past_chat import PastChat
+from engine.imports.sources import SourceFile
+from engine.store.database import Store
+
+_HEAD_BYTES = 4096
+_ROWS_LOOKED_AT = 200
+_SQLITE = b"SQLite format 3\0"
+
+
+class HistoryFormat(StrEnum):
+    CHATGPT = "ChatGPT"
+    CLAUDE_AI = "Claude.ai"
+    CLAUDE_CODE = "Claude Code"
+    CODEX = "Codex"
+    LOSSLESS_CLAW = "lossless-claw"
+
+
+_EXPORTS = {
+    "mapping": (HistoryFormat.CHATGPT, read_chatgpt),
+    "chat_messages": (HistoryFormat.CLAUDE_AI, read_claude_ai),
+}
+
+
+@dataclass
+class HistoryReader:
+    """`problems` gathers what was damaged within a file, the rest of which is still read."""
+
+    store: Store
+    agent: str
+    advance: Advance
+    problems: list[str] = field(default_factory=list)
+
+    def chats(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
+        """Yield nothing for a file of no known format."""
+        head = head_of(file)
+        if head.startswith(_SQLITE):
+            yield from self._in_database(file)
+        elif head.startswith(b"["):
+            yield from self._in_export(file)
+        elif _may_be_lines(file, head) and (format := transcript_format(file)):
+            yield from self._in_transcript(file, format)
+
+    def _in_export(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
+        is_export = False
+        with file.open() as stream:
+            for number, item in enumerate(array_items(stream, self.advance), 1):
+                mark = next((key for key in _EXPORTS if isinstance(item, dict) and key in item), None)
+                if mark:
+                    is_export, (format, read) = True, _EXPORTS[mark]
+                    with self._noting(f"{file.name}, conversation {number}"):
+                        yield format, read(self.agent, item)
+                elif is_export:
+                    self.problems.append(f"{file.name}, conversation {number}: it has no messages")
+                else:
+                    return
+
+    def _in_transcript(
+        self, file: SourceFile, format: HistoryFormat
+    ) -> Iterator[tuple[HistoryFormat, PastChat]]:
+        read = read_codex if format is HistoryFormat.CODEX else read_claude_code
+        damaged: list[int] = []
+        with self._noting(file.name), _decompressed(file) as stream:
+            yield format, read(self.agent, line_objects(stream, self.advance, damaged))
+        if damaged:
+            self.problems.append(f"{file.name}: line {damaged[0]} is not JSON ({len(damaged)} such lines)")
+
+    def _in_database(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
+        with TemporaryDirectory() as folder:
+            database = file.path or _unpacked(file.open, Path(folder, "lcm.db"))
+            if file.open_wal:
+                _unpacked(file.open_wal, Path(folder, "lcm.db-wal"))
+            if is_lossless_claw(database):
+                for chat in read_lossless_claw(self.store, self.agent, database):
+                    yield HistoryFormat.LOSSLESS_CLAW, chat
+        self.advance(file.size)
+
+    @contextmanager
+    def _noting(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError) as error:  # a field that is missing, or of another type
+            self.problems.append(f"{place}: {error}")
+
+
+def head_of(file: SourceFile) -> bytes:
+    with file.open() as stream:
+        return stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+
+
+def _may_be_lines(file: SourceFile, head: bytes) -> bool:
+    """The name counts too, since the first line may be the damaged one."""
+    return head.startswith(b"{") or file.name.endswith((".jsonl", ".zst"))
+
+
+def transcript_format(file: SourceFile) -> HistoryFormat | None:
+    with _decompressed(file) as stream:
+        for row in islice(line_objects(stream, lambda _: None, []), _ROWS_LOOKED_AT):
+            if is_codex_header(row):
+                return HistoryFormat.CODEX
+            if is_claude_code_row(row):
+                return HistoryFormat.CLAUDE_CODE
+    return None
+
+
+def why_unknown(path: Path, files: list[SourceFile]) -> InputError:
+    head = head_of(files[0]) if path.is_file() and files and files[0].path else b""
+    if b'"data_files"' in head:
+        return InputError(
+            f"{path} only lists the parts of a Claude.ai export; import its conversations-*.zip"
+        )
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return InputError(f"{path} is UTF-16; save it as UTF-8")
+    if b'"type":"session"' in head.replace(b" ", b""):
+        return InputError(f"{path} is OpenClaw's own transcript; use `engine record --source`")
+    return InputError(f"{path} holds no chats from any of: {', '.join(HistoryFormat)}")
+
+
+def _decompressed(file: SourceFile) -> IO[bytes]:
+    if file.name.endswith(".zst"):
+        return io.BufferedReader(
+            zstandard.ZstdDecompressor().stream_reader(file.open(), read_across_frames=True)
+        )
+    return file.open()
+
+
+def _unpacked(open: Callable[[], IO[bytes]], target: Path) -> Path:
+    with open() as source, target.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return target

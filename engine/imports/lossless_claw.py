@@ -1,0 +1,112 @@
+"""lossless-claw's database. It gains columns as it needs them, so each row is read by name."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from engine.access import MAIN_SESSION, SessionKey
+from engine.chats.copies import held_by
+from engine.chats.message import parse_time
+from engine.chats.record import find_session
+from engine.errors import InputError
+from engine.imports.openclaw import BUSY_TIMEOUT_MS, GROUP_MARKS
+from engine.imports.past_chat import SPEAKING_ROLES, PastChat, unknown_among
+from engine.store.database import Store
+from engine.store.models import Message, Session
+from engine.text.noise import strip_noise
+from engine.text.redact import redact
+
+_CONVERSATIONS = "SELECT * FROM conversations ORDER BY conversation_id"
+_MESSAGES = "SELECT * FROM messages WHERE conversation_id = ? AND role IS NOT 'tool' ORDER BY seq"
+_STUBS = ("[LCM File:", "[LCM Tool Output:")
+_ROUNDING_MS = 1_000
+
+
+def is_lossless_claw(database: Path) -> bool:
+    with closing(_open(database)) as connection:
+        return all(
+            connection.table_exists("main", name) for name in ("conversations", "messages", "summaries")
+        )
+
+
+def read_lossless_claw(store: Store, agent: str, database: Path) -> Iterator[PastChat]:
+    with closing(_open(database)) as connection:
+        for conversation in _rows(connection, _CONVERSATIONS):
+            rows = list(filter(_text, _rows(connection, _MESSAGES, conversation["conversation_id"])))
+            messages = [_message(conversation, row) for row in rows if row["role"] in SPEAKING_ROLES]
+            name = str(conversation["session_id"])
+            with store.reading():
+                key = SessionKey.parse(
+                    conversation.get("session_key") or _likely_key(agent, name, messages), agent
+                )
+                known = find_session(key.agent, name)
+                new = _not_recorded(known, messages) if known else messages
+            is_deleted = conversation.get("archive_cause") == "session-deleted"
+            unknown = unknown_among(str(row["role"]) for row in rows)
+            yield PastChat(name, key, new, "deleted in OpenClaw" if is_deleted else "", unknown)
+
+
+def _open(database: Path) -> apsw.Connection:
+    connection = apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)
+    connection.set_busy_timeout(BUSY_TIMEOUT_MS)
+    return connection
+
+
+def _rows(connection: apsw.Connection, query: str, *parameters: Any) -> list[dict[str, Any]]:
+    """Read them all at once: a read left open would stop a running gateway from trimming its WAL."""
+    cursor = connection.execute(query, parameters)
+    return [dict(zip((name for name, _ in cursor.get_description()), row, strict=True)) for row in cursor]
+
+
+def _text(row: dict[str, Any]) -> str:
+    text = str(row["content"] or "")
+    return str(row.get("large_content") or "") if text.startswith(_STUBS) else text
+
+
+def _message(conversation: dict[str, Any], row: dict[str, Any]) -> dict[str, Any]:
+    try:
+        sender = json.loads(row.get("openclaw_sender_metadata") or "{}")
+    except ValueError:
+        raise InputError(f"the sender of message {row['message_id']} is not JSON") from None
+    return {
+        "role": row["role"],
+        "content": _text(row),
+        "timestamp": parse_time(row["created_at"]),
+        "idempotencyKey": f"lossless-claw:{conversation['conversation_id']}:{row['seq']}",
+        "__openclaw": {name: sender[name] for name in ("senderId", "senderName") if name in sender},
+    }
+
+
+def _likely_key(agent: str, name: str, messages: list[dict[str, Any]]) -> str:
+    """Only a group's messages have senders."""
+    if known := find_session(agent, name):
+        return str(known.key)
+    is_group = any(each["__openclaw"] or GROUP_MARKS.search(each["content"].encode()) for each in messages)
+    return f"imported:group:{name}" if is_group else MAIN_SESSION
+
+
+def _not_recorded(session: Session, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Leave out what came from OpenClaw's own history, which shares only its text with these rows.
+
+    A forgotten message has no text to match. So in such a session only what is older than all of it is new.
+    """
+    stored = list(Message.select().where(held_by(session), Message.role.in_(["user", "assistant"])))
+    if any(each.forgotten or each.cuts for each in stored):
+        first = min(each.at for each in stored)
+        return [each for each in messages if each["timestamp"] < first - _ROUNDING_MS]
+    unmatched = Counter((each.role, _spoken(each.text)) for each in stored)
+    new = []
+    for each in messages:
+        said = each["role"], _spoken(redact(each["content"]))
+        unmatched[said] -= 1
+        new += [each] if unmatched[said] < 0 else []
+    return new
+
+
+def _spoken(text: str) -> str:
+    return " ".join(strip_noise(text).split())

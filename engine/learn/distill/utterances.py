@@ -1,0 +1,104 @@
+"""What synthesis may read: the owner's own words, and nobody else's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from urllib.parse import unquote
+
+from engine.chats.record import find_session
+from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
+from engine.errors import InputError, NotFound
+from engine.notes.folder import Workspace
+from engine.notes.format import layout
+from engine.notes.format.blocks import BlockKind, read_blocks
+from engine.notes.format.dating import moment_of_file
+from engine.notes.format.entries import item_text, read_entries
+from engine.notes.format.generated import Part
+from engine.notes.format.host_formats import blank_copies, read_snapshot
+from engine.notes.format.page import read_lines
+from engine.store.database import Store
+from engine.store.filing_days import FilingDays
+from engine.text.dates.calendar import ONE_DAY
+from engine.text.fingerprints import fingerprint
+from engine.text.noise import strip_noise
+from engine.text.redact import redact
+
+_USER, _ASSISTANT = "**User:**", "**Assistant:**"
+_END_OF_TIME = 2**62
+
+
+@dataclass(frozen=True)
+class Utterance:
+    source: str  # a message's ref, or file:line
+    at: int
+    text: str
+    message_id: int | None = None
+
+    @property
+    def mark(self) -> str:
+        """The same whenever these words are read again."""
+        return self.source if self.message_id else fingerprint(self.text)
+
+
+def said_between(
+    store: Store, agent: str, first: date | None, last: date | None, session: str | None = None
+) -> list[Utterance]:
+    days = FilingDays.of(store)
+    since = days.start_of(first) if first else 0
+    until = days.start_of(last + ONE_DAY) if last else _END_OF_TIME
+    rows = store.query("maintenance/owner_words", agent=agent, since=since, until=until, session=session)
+    return [Utterance(f"m{id}", at, strip_noise(text), id) for id, at, text in rows]
+
+
+def said_in_file(workspace: Workspace, agent: str, file: Path) -> list[Utterance]:
+    """A file's notes and user turns. For a recorded session the store is read, since it knows who spoke."""
+    store, lines = workspace.store, _read(file)
+    path = file.relative_to(workspace.root).as_posix() if file.is_relative_to(workspace.root) else file.name
+    if read_snapshot(lines) or layout.is_archived(path) or layout.is_dream(path):
+        raise InputError(f"{file} is an archive or the host's own output, which synthesis does not read")
+    moment = moment_of_file(path)
+    day, at = (moment.day, moment.milliseconds(store.zone)) if moment else (None, store.now())
+    written, recorded = list(_notes(path, lines)), []
+    for position, line in enumerate(lines):
+        if (part := Part.opened_by(line)) and part.name == "SESSION":
+            with store.reading():
+                session = find_session(agent, unquote(part.label))
+            if session:
+                recorded += said_between(store, agent, day, day, session.name)
+            else:
+                written += _user_turns(lines, position)
+    notes = [
+        Utterance(f"{path}:{position + 1}", at, redact(strip_noise(text)))
+        for position, text in sorted(written)
+    ]
+    return notes + recorded
+
+
+def _read(file: Path) -> list[str]:
+    if not file.is_file():
+        raise NotFound(f"there is no file {file}")
+    require_within(file.stat().st_size, MARKDOWN_FILE_BYTES, str(file), "bytes")
+    return read_lines(file.read_bytes())
+
+
+def _notes(path: str, lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Prose and bullets, except those that are facts already, with their own expiry and readers."""
+    own = blank_copies(lines)
+    in_facts = {line for entry in read_entries(path, own) for line in range(entry.start, entry.end)}
+    for block in read_blocks(own):
+        text = (
+            item_text(own[block.start : block.end])
+            if block.kind in (BlockKind.ITEM, BlockKind.PARAGRAPH)
+            else ""
+        )
+        if text and block.start not in in_facts:
+            yield block.start, text.partition(_ASSISTANT)[0].removeprefix(_USER)
+
+
+def _user_turns(lines: list[str], block_start: int) -> Iterator[tuple[int, str]]:
+    for position in range(block_start + 1, len(lines)):
+        if lines[position].lstrip().startswith("<!-- MOON_SESSION_"):
+            return
+        if lines[position].startswith(_USER):
+            yield position, lines[position].removeprefix(_USER)

@@ -1,0 +1,114 @@
+"""Keeps the profile up to date: each message of the owner's, and each fact, is read once."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from peewee import fn
+
+from engine.common.progress import progress
+from engine.learn.profile.by_cues import CueReader
+from engine.learn.profile.reader import TAKEN_BACK_WITHIN_MS, StatementReader, reader_for
+from engine.learn.profile.sentences import MAX_SENTENCE_CHARS
+from engine.learn.profile.subjects import Subject
+from engine.models.embedding.embedder import Embedder
+from engine.store.database import Store
+from engine.store.models import Message, ProfileRow
+from engine.store.state import read_state, write_state
+from engine.text.fingerprints import fingerprint
+from engine.text.noise import strip_noise
+
+_CURSORS = "profile_read"  # for each reader, the id of the last message that it read
+_BATCH = 25
+_SUBJECT_OF_CATEGORY = {"profile": Subject.IDENTITY, "preference": Subject.PREFERENCE}
+_SUBJECT_OF_DISTILLED = {**_SUBJECT_OF_CATEGORY, "pattern": Subject.DECISION, "case": Subject.LESSON}
+
+
+class ProfileRun(NamedTuple):
+    read: int
+    pending: int
+    by_meaning: bool
+
+
+def update_profile(store: Store, embedder: Embedder, should_stop: Callable[[], bool]) -> ProfileRun:
+    """Reads what is new. What cue words read while there was no model, the model reads again."""
+    cursors: dict[str, int] = read_state(store, _CURSORS, {})
+    by_model = {name: cursor for name, cursor in cursors.items() if name != CueReader.name}
+    if by_model and not _unread(store, max(by_model.values())):
+        return ProfileRun(0, 0, by_meaning=True)  # without loading the model
+    reader = reader_for(embedder)
+    by_meaning = reader.name != CueReader.name
+    if by_meaning and reader.name not in cursors:
+        with store.writing():
+            ProfileRow.delete().where(ProfileRow.fact_id.is_null(False)).execute()
+            write_state(store, _CURSORS, cursors := {reader.name: 0})
+    cursors.setdefault(reader.name, 0)
+    if not by_meaning:
+        cursors[reader.name] = max(cursors.values())
+    read = 0
+    with progress("Reading for the profile", _unread(store, cursors[reader.name])) as advance:
+        for count in _batches(store, reader, cursors):
+            read += count
+            advance(count)
+            if should_stop():
+                break
+    return ProfileRun(read, _unread(store, cursors[reader.name]), by_meaning)
+
+
+def _unread(store: Store, after: int) -> int:
+    return int(store.query("profile/count_unread", after=after)[0][0])
+
+
+def _batches(store: Store, reader: StatementReader, cursors: dict[str, int]) -> Iterator[int]:
+    while count := _read_facts(store, reader) + _read_messages(store, reader, cursors):
+        yield count
+
+
+def _read_messages(store: Store, reader: StatementReader, cursors: dict[str, int]) -> int:
+    with store.reading():
+        newest = Message.select(fn.max(Message.id)).scalar() or 0
+        rows = store.query(
+            "profile/unread_messages", after=cursors[reader.name], pause=TAKEN_BACK_WITHIN_MS, limit=_BATCH
+        )
+    if not rows:
+        return 0
+    said = [(message_id, strip_noise(text), before) for message_id, text, before in rows]
+    taken_back = [before for _, text, before in said if before and reader.takes_back(text)]
+    statements = [
+        {"message_id": message_id, "subject": subject.value, "fingerprint": fingerprint(words), "text": words}
+        for message_id, text, _ in said
+        if message_id not in taken_back
+        for words, subject in reader.lasting_statements(text)
+    ]
+    cursors[reader.name] = rows[-1][0] if len(rows) == _BATCH else newest
+    with store.writing():
+        ProfileRow.delete().where(ProfileRow.message_id.in_([row[0] for row in rows] + taken_back)).execute()
+        store.run_each("profile/add_statement", statements)
+        write_state(store, _CURSORS, cursors)
+    return len(rows)
+
+
+def _read_facts(store: Store, reader: StatementReader) -> int:
+    facts = [
+        {
+            "fact_id": fact_id,
+            "subject": _subject_of_fact(reader, text, category, is_distilled=bool(generated)),
+            "fingerprint": fingerprint(text),
+            "text": text,
+        }
+        for fact_id, category, generated, text in store.query("profile/unread_facts", limit=_BATCH)
+    ]
+    if facts:
+        with store.writing():
+            store.run_each("profile/add_fact", facts)
+    return len(facts)
+
+
+def _subject_of_fact(reader: StatementReader, text: str, category: str, *, is_distilled: bool) -> str | None:
+    """A decision or a lesson in the notes may be the agent's, so it counts only if it was distilled."""
+    if len(text) > MAX_SENTENCE_CHARS:
+        return None
+    subject = reader.subject_of(text)
+    if subject in (Subject.DECISION, Subject.LESSON) and not is_distilled:
+        return None
+    subject = subject or (_SUBJECT_OF_DISTILLED if is_distilled else _SUBJECT_OF_CATEGORY).get(category)
+    return subject and subject.value

@@ -1,0 +1,85 @@
+"""The names that a person would give a topic: a subject that their own headings return to."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from engine.errors import ModelUnavailable
+from engine.models.embedding.embedder import Embedder
+from engine.text.languages import Words
+from engine.text.terms import terms
+from engine.text.unicode import HAN
+
+MOST_WORDS = 3
+MIN_NAME_BYTES = 4
+SUBJECT_FROM = 1.0  # log-odds. A missed topic costs nothing: its notes are searched where they are
+
+NameTest = Callable[[str], bool]
+
+_UNSPACED = rf"{HAN}\u3040-\u30ff"
+_PHRASE_END = re.compile(r"[^\w\s'’-]|\s-+\s|_")
+_WORD = re.compile(rf"[{_UNSPACED}]++|[^\W{_UNSPACED}]++(?:['’-][^\W{_UNSPACED}]++)*+")
+_TAG = re.compile(r"(?<![\w&/#])#([^\W\d][\w-]{2,39})")
+_COINED = re.compile(r"[A-Z]?[a-z]++[A-Z]\w*+")  # such as TideWatch, which no model has met
+_COLOUR = re.compile(r"[0-9a-f]{3,8}", re.IGNORECASE)
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, inflection and what joins their words."""
+    return " ".join(terms(" ".join(re.split(r"[\s_-]+", name.casefold())), keep_stop_words=True))
+
+
+def names_in(title: str, body: str) -> dict[str, str]:
+    """Gives the key and spelling of each tag in a section, and of each run of words in its title."""
+    tags = [tag for tag in _TAG.findall(f"{title}\n{body}") if not _COLOUR.fullmatch(tag)]
+    names: dict[str, str] = {}
+    for name in [*map(_capitalised, tags), *_runs(title)]:
+        if len(name.encode()) >= MIN_NAME_BYTES:
+            names.setdefault(name_key(name), name)
+    return names
+
+
+def _runs(title: str) -> Iterator[str]:
+    for phrase in _PHRASE_END.split(title):
+        words = list(_WORD.finditer(phrase))
+        for first, opening in enumerate(words):
+            for closing in words[first : first + MOST_WORDS]:
+                if closing[0][0].isdigit():
+                    break
+                if not any(word[0].lower() in Words.STOP_WORDS for word in (opening, closing)):
+                    run = phrase[opening.start() : closing.end()]
+                    yield run if first else _capitalised(run)
+
+
+def _capitalised(name: str) -> str:
+    """Marks a name that stands out, as a tag or by opening a phrase, however it was typed."""
+    return name.capitalize() if name.islower() else name
+
+
+def subject_test(embedder: Embedder) -> NameTest:
+    """Makes a test of whether a name is of a subject, and not a logbook's word such as "fixed"."""
+
+    @cache
+    def is_subject(name: str) -> bool:
+        if _COINED.fullmatch(name):
+            return True
+        try:
+            model = embedder.model()
+        except ModelUnavailable:
+            return not name.islower() and _has_no_logbook_word(name)
+        from engine.index.probe_fitting import probes_for  # numpy is slow to import
+
+        probe = probes_for(model, "headings")["subject"]
+        spellings = {name, name.lower()}  # a capital alone makes a word look like a name
+        return all(probe.log_odds(model.embed_passage(each).values) >= SUBJECT_FROM for each in spellings)
+
+    return is_subject
+
+
+def _has_no_logbook_word(name: str) -> bool:
+    return _logbook_terms().isdisjoint(term for term in terms(name.replace("-", " ")) if len(term) > 1)
+
+
+@cache
+def _logbook_terms() -> frozenset[str]:
+    return frozenset(terms(" ".join(Words.NON_TOPICS.all | Words.LOGBOOK_WORDS.all)))

@@ -1,0 +1,1 @@
+"""The embedding model: finding it, loading it and running it."""

@@ -1,0 +1,138 @@
+"""Finds a model's files on disk, and fetches those that are missing."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read once, on import
+
+import huggingface_hub
+from filelock import FileLock
+from huggingface_hub import constants
+
+from engine.errors import ModelUnavailable
+from engine.models.embedding.catalog import MULTILINGUAL, NAMED, ModelSpec
+
+TOKENIZER_FILE = "tokenizer.json"
+_CONVERTED = "converted-2"  # counts the changes to what conversion.py writes or to the revision that it reads
+
+
+class ModelFiles(NamedTuple):
+    graph: Path
+    tokenizer: Path
+
+
+def converted_files(folder: Path) -> ModelFiles:
+    return ModelFiles(folder / "model.onnx", folder / "vocabulary.msgpack")
+
+
+class ModelCache:
+    """The Hugging Face cache that `env` names. The hub's library alone would overlook `.env`."""
+
+    def __init__(self, env: Mapping[str, str] = os.environ) -> None:
+        self._endpoint, self._token = env.get("HF_ENDPOINT"), env.get("HF_TOKEN")
+        self._hub = _hub_folder(env)
+        # Inside the model's own folder, so that deleting the model deletes it too.
+        self._converted = self._hub / f"models--{MULTILINGUAL.model.replace('/', '--')}" / _CONVERTED
+
+    def locate(self, spec: ModelSpec) -> ModelFiles:
+        """Uses no network. Raises if the model is not ready to load."""
+        if spec == MULTILINGUAL:
+            files = converted_files(self._converted)
+            if all(path.exists() for path in files):
+                return files
+        else:
+            graph, tokenizer = self._find(spec, spec.model_file), self._find(spec, TOKENIZER_FILE)
+            if graph and tokenizer:
+                return ModelFiles(graph, tokenizer)
+        raise ModelUnavailable(f"{spec.model} is not downloaded; run `engine embed`")
+
+    def fetch(self, spec: ModelSpec) -> None:
+        """Downloads what the cache lacks, with a progress bar. A cached model needs no network."""
+        if spec == MULTILINGUAL:
+            self._convert()
+            return
+        self.download(spec, TOKENIZER_FILE)
+        graph = self.download(spec, spec.model_file)
+        if spec not in NAMED.values():
+            for name in _external_data(graph):
+                self.download(spec, (Path(spec.model_file).parent / name).as_posix())
+
+    def download(self, spec: ModelSpec, name: str) -> Path:
+        if found := self._find(spec, name):
+            return found
+        try:
+            path = huggingface_hub.hf_hub_download(
+                spec.model,
+                name,
+                revision=spec.revision,
+                cache_dir=self._hub,
+                endpoint=self._endpoint,
+                token=self._token,
+            )
+        except Exception as error:  # the hub's errors share no base class
+            reason = str(error).strip().partition("\n")[0]
+            raise ModelUnavailable(f"cannot get {name} of {spec.model}: {reason}") from error
+        return Path(path)
+
+    def _find(self, spec: ModelSpec, name: str) -> Path | None:
+        folder = Path(spec.model).expanduser()
+        if folder.is_absolute() or folder.is_dir():
+            if not (folder / name).is_file():
+                raise ModelUnavailable(f"{folder / name} does not exist; check [embed] model and model_file")
+            return folder / name
+        try:
+            cached = huggingface_hub.try_to_load_from_cache(spec.model, name, self._hub, spec.revision)
+        except ValueError as error:
+            raise ModelUnavailable(f"{spec.model} is neither a folder nor a model's name") from error
+        return Path(cached) if isinstance(cached, str) else None
+
+    def _convert(self) -> None:
+        """In a process of its own, since a server would keep the memory that conversion takes."""
+        folder = self._converted.absolute()
+        if all(path.exists() for path in converted_files(folder)):
+            return
+        names = ("config.json", TOKENIZER_FILE, MULTILINGUAL.model_file)
+        published = [self.download(MULTILINGUAL, name).absolute() for name in names]
+        command = [
+            sys.executable,
+            "-m",
+            "engine.models.embedding.conversion",
+            *map(str, published),
+            str(folder),
+        ]
+        try:
+            with FileLock(folder.with_suffix(".lock")):
+                if not all(path.exists() for path in converted_files(folder)):
+                    _run(command)
+        except OSError as error:
+            raise ModelUnavailable(f"cannot prepare {MULTILINGUAL.model} in {folder}: {error}") from error
+
+
+def _run(command: list[str]) -> None:
+    package_parent = Path(__file__).parents[3]
+    ended = subprocess.run(command, cwd=package_parent, stdin=subprocess.DEVNULL, capture_output=True)
+    if ended.returncode:
+        last_line = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise OSError(last_line or f"the converter ended with status {ended.returncode}")
+
+
+def _hub_folder(env: Mapping[str, str]) -> Path:
+    for variable, below in (("HF_HUB_CACHE", ""), ("HF_HOME", "hub"), ("XDG_CACHE_HOME", "huggingface/hub")):
+        if env.get(variable):
+            return Path(env[variable]).expanduser() / below
+    return Path(constants.HF_HUB_CACHE)
+
+
+def _external_data(graph: Path) -> set[str]:
+    """The files beside a graph in which it keeps its weights."""
+    import onnx  # slow to import, and needed only for a model of the user's own
+
+    try:
+        tensors = onnx.load(graph, load_external_data=False).graph.initializer
+    except Exception as error:  # protobuf's own
+        raise ModelUnavailable(f"{graph} is unusable ({error}); delete it and run `engine embed`") from error
+    return {entry.value for tensor in tensors for entry in tensor.external_data if entry.key == "location"}

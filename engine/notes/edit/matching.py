@@ -1,0 +1,127 @@
+"""Looks up the facts that a new statement repeats, shares a key with, or merely resembles.
+
+Likeness is reported and never acted on, because "allergic to peanuts" and "allergic to shellfish" are as
+alike as any correction is to what it corrects.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.notes.corrections.claim import Claim
+from engine.notes.corrections.judge import Authority, authority
+from engine.notes.folder import Workspace
+from engine.notes.format.layout import slug
+from engine.notes.format.statement import Statement
+from engine.notes.format.vocabulary import CUMULATIVE
+from engine.store.models import Fact
+from engine.text.terms import terms
+
+_ALIKE = 0.6  # cosine of the two sets of keywords
+_MAX_ALIKE = 3
+_MOST_RELATED = 50
+_POSTINGS = 3_000
+_PREVIEW_CHARS = 100
+_LABEL = re.compile(r"(?:\*\*)?([^*:：\n]{1,60})(?:[:：]\*\*|\*\* ?[:：]|: |：)")  # in bold or not
+
+
+@dataclass(frozen=True)
+class Alike:
+    ref: str
+    preview: str  # empty if the fact is private to another agent
+    similarity: float
+    agent: str | None
+    is_foreign: bool  # another agent said it
+
+
+def related_ids(workspace: Workspace, statement: Statement) -> list[int]:
+    """Finds the unarchived facts of the statement's guild that are worth comparing it with."""
+    rows = workspace.store.query(
+        "notes/related_facts",
+        workspace=workspace.name,
+        fingerprint=statement.fingerprint(),
+        key=statement.key,
+        title=statement.title,
+        guild=statement.guild or None,
+        terms=list({*terms(f"{statement.key or ''} {statement.title or ''} {statement.text}")}),
+        postings=_POSTINGS,
+        most=_MOST_RELATED,
+    )
+    return [id for (id,) in rows]
+
+
+def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
+    """Finds the fact that already says this."""
+    fingerprint = statement.fingerprint()
+    same = [fact for fact in facts if fact.fingerprint == fingerprint]
+    if not same and statement.resolved_category() in CUMULATIVE:
+        words = terms(statement.text, keep_stop_words=True)
+        own = [fact for fact in facts if _same_author(fact, statement) and fact.scope == statement.scope]
+        same = [fact for fact in own if terms(fact.text, keep_stop_words=True) == words]
+    # The same words under another key are another fact: two people may both be "away until May".
+    return next((fact for fact in same if not statement.key or fact.key in (None, statement.key)), None)
+
+
+def withdrawn_by(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
+    claim = Claim(statement.text)
+    own = [fact for fact in facts if _same_author(fact, statement) and fact.title == statement.title]
+    return [fact for fact in own if authority(Claim(fact.text), claim) is Authority.WITHDRAWAL]
+
+
+def with_same_key(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
+    """Finds the facts under the statement's key. A label or a section's title counts as one."""
+    own = [fact for fact in facts if _same_author(fact, statement)]
+    if statement.key:
+        named = [fact for fact in own if not fact.key and _name_of(fact) == statement.key]
+        # A label such as **Status** may stand under many headings, and then names none of them.
+        return [fact for fact in own if fact.key == statement.key] or (named if len(named) == 1 else [])
+    if statement.title and statement.resolved_category() not in CUMULATIVE:
+        return [fact for fact in own if _same_section(fact, statement) and fact.category not in CUMULATIVE]
+    return []
+
+
+def alike(statement: Statement, facts: Sequence[Fact], corrected: Sequence[Fact]) -> list[Alike]:
+    """Lists the facts that it corrects, then the nearest others."""
+    words = set(terms(statement.text))
+    scored = [(_cosine(words, set(terms(fact.text))), fact) for fact in facts]
+    scored.sort(key=lambda pair: (pair[1] not in corrected, -pair[0]))
+    near = [
+        _described(fact, statement, score)
+        for score, fact in scored
+        if score >= _ALIKE or fact in corrected or _same_subject(fact, statement)
+    ]
+    return near[: max(_MAX_ALIKE, len(corrected))]
+
+
+def _same_author(fact: Fact, statement: Statement) -> bool:
+    """The same partition as sql/link_corrections.sql: outside a guild, only private facts have an author."""
+    held = fact.agent if fact.guild or fact.scope == "private" else None
+    return bool(held == (statement.agent if statement.guild or statement.scope == "private" else None))
+
+
+def _same_section(fact: Fact, statement: Statement) -> bool:
+    same_title = fact.title and statement.title and fact.title.casefold() == statement.title.casefold()
+    return bool(same_title) and slug(fact.topic) == slug(statement.topic or "general")
+
+
+def _same_subject(fact: Fact, statement: Statement) -> bool:
+    return fact.key == statement.key if statement.key else _same_section(fact, statement)
+
+
+def _name_of(fact: Fact) -> str | None:
+    label = _LABEL.match(fact.text)
+    name = fact.title or (label and label[1])
+    return slug(name) if name else None
+
+
+def _described(fact: Fact, statement: Statement, score: float) -> Alike:
+    is_foreign = bool(fact.agent and statement.agent and fact.agent != statement.agent)
+    is_hidden = fact.scope == "private" and fact.agent != statement.agent
+    return Alike(
+        fact.ref, "" if is_hidden else fact.text[:_PREVIEW_CHARS], round(score, 2), fact.agent, is_foreign
+    )
+
+
+def _cosine(first: set[str], second: set[str]) -> float:
+    return len(first & second) / math.sqrt(len(first) * len(second)) if first and second else 0.0

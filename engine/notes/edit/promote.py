@@ -1,0 +1,134 @@
+"""Copy a memory to a file that the agent always reads, such as SOUL.md or AGENTS.md."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.common.refs import Ref, RefKind
+from engine.errors import InputError, NotFound
+from engine.notes.edit.changes import Changed, Pages, change
+from engine.notes.edit.editing import REMEMBERED, add_section, find_entry
+from engine.notes.edit.placing import section_of
+from engine.notes.folder import Workspace
+from engine.notes.format.blocks import Block, BlockKind, read_blocks, without_comments
+from engine.notes.format.entries import Entry, read_entries
+from engine.notes.format.page import Page
+from engine.notes.format.statement import as_body, escape_comments
+from engine.notes.sync.facts import get_fact
+from engine.store.audit import Cause
+from engine.store.models import Document
+from engine.text.redact import redact
+
+_RECORD_FILES = {"ERR": "memory/ERRORS.md", "LRN": "memory/LEARNINGS.md", "FRQ": "memory/FEATURE_REQUESTS.md"}
+_RECORD_ID = re.compile(r"\[?((ERR|LRN|FRQ)-\d{8}-\w{1,8})\]?", re.IGNORECASE)
+_RECORD_FIELD = re.compile(r"(?:- )?\*\*(Logged|Priority|Status|Promote-To):?\*\*:?\s*+(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class TitledSection:
+    """A section named as Mars names it: the first of that title in that file."""
+
+    path: str
+    title: str
+
+
+@dataclass(frozen=True)
+class _Excerpt:
+    page: Page
+    title: str
+    text: str
+    target: str | None = None  # a record's Promote-To
+    status_line: int | None = None
+
+
+def promote(
+    workspace: Workspace, cause: Cause, source: str | TitledSection, target: str | None
+) -> Changed[str]:
+    """`source` is a ref, a Codex record's id or a section. The result is the path of the target."""
+
+    def edit(pages: Pages) -> str:
+        excerpt = (
+            _titled(pages, source)
+            if isinstance(source, TitledSection)
+            else _referred_to(pages, source.strip())
+        )
+        if not (given := target or excerpt.target):
+            raise InputError("say where to promote it, such as --to AGENTS.md")
+        page = pages[workspace.relative(given)]
+        if page is excerpt.page:
+            raise InputError(f"it is already in {page.path}")
+        lines = _copy_of(excerpt)
+        if "\n".join(lines) not in "\n".join(page.lines):
+            add_section(page, lines)
+        if (line := excerpt.status_line) is not None:
+            excerpt.page.replace(line, line + 1, ["**Status**: promoted"])
+        return page.path
+
+    return change(workspace, cause, edit)
+
+
+def _copy_of(excerpt: _Excerpt) -> list[str]:
+    title = escape_comments(redact(excerpt.title))
+    return [f"## {title}", "", *as_body(redact(excerpt.text)), "", f"*Promoted from: {excerpt.page.path}*"]
+
+
+def _referred_to(pages: Pages, ref: str) -> _Excerpt:
+    if record := _RECORD_ID.fullmatch(ref):
+        page = pages[_RECORD_FILES[record[2].upper()]]
+        headings = (block for block in _headings(page) if record[1].upper() in block.headings[-1].upper())
+        return _section(page, next(headings, None), ref)
+    if (place := Ref.parse(ref)) and place.kind is RefKind.DOCUMENT:
+        document = Document.get_or_none(id=place.key, workspace=pages.workspace.name)
+        if document is None:
+            raise NotFound(f"there is no document {ref} in this workspace")
+        page = pages[document.path]
+        above = [block for block in _headings(page) if block.start < (place.line or 1)]
+        sections = [block for block in above if block.level <= 2] or above
+        return _section(page, sections[-1] if sections else None, ref)
+    return _of_entry(*find_entry(pages, get_fact(pages.workspace, ref)))
+
+
+def _titled(pages: Pages, section: TitledSection) -> _Excerpt:
+    page = pages[pages.workspace.relative(section.path)]
+    headings = (block for block in _headings(page) if block.headings[-1] == section.title.strip())
+    return _section(page, next(headings, None), section.title)
+
+
+def _headings(page: Page) -> list[Block]:
+    return [block for block in read_blocks(page.readable_lines()) if block.kind is BlockKind.HEADING]
+
+
+def _of_entry(page: Page, entry: Entry) -> _Excerpt:
+    statement = entry.statement
+    if entry.is_history:
+        raise InputError("that fact is history, and a copy would read as current")
+    is_subject = len(entry.headings) > 1 and entry.headings[-1] != REMEMBERED and not entry.is_promotion
+    title = statement.title or (entry.headings[-1] if is_subject else statement.resolved_category().title())
+    return _Excerpt(page, title, statement.text)
+
+
+def _section(page: Page, heading: Block | None, name: str) -> _Excerpt:
+    if heading is None:
+        raise NotFound(f"{page.path} has no section for {name[:80]}")
+    lines = page.readable_lines()
+    if entries := [entry for entry in read_entries(page.path, lines) if entry.line == heading.start]:
+        return _of_entry(page, entries[0])
+    body = range(heading.end, section_of(read_blocks(lines), heading)[-1].end)
+    if _RECORD_ID.match(heading.headings[-1]):
+        return _of_record(page, heading.headings[-1], lines, body)
+    return _Excerpt(page, heading.headings[-1], _words(lines, body))
+
+
+def _of_record(page: Page, title: str, lines: Sequence[str], body: range) -> _Excerpt:
+    fields: dict[str, tuple[int, str]] = {}
+    for number in body:
+        if field := _RECORD_FIELD.match(lines[number].strip()):
+            fields.setdefault(field[1].lower(), (number, field[2].strip(" `")))
+    bookkeeping = {number for number, _ in fields.values()}
+    text = _words(lines, [number for number in body if number not in bookkeeping])
+    target = fields["promote-to"][1] if "promote-to" in fields else None
+    return _Excerpt(page, title, text, target, fields["status"][0] if "status" in fields else None)
+
+
+def _words(lines: Sequence[str], numbers: Sequence[int]) -> str:
+    return without_comments("\n".join(lines[number] for number in numbers)).strip().removesuffix("\n---")

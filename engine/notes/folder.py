@@ -1,0 +1,88 @@
+"""A workspace on disk: reading its memory files, and keeping every path inside it."""
+
+import hashlib
+import os
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
+from engine.errors import EngineError, InputError, NotFound
+from engine.notes.sync.identity import workspace_id
+from engine.notes.sync.scan import Listing, scan
+from engine.store.database import Store
+
+UNSETTLED = ""
+# Some file systems keep times to two seconds, so until then a second edit may leave the stamp as it was.
+_SETTLING_NS = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class Workspace:
+    store: Store
+    root: Path
+    logs: Path
+
+    @cached_property
+    def name(self) -> str:
+        """Its id in the database, which stays the same when the folder moves."""
+        return workspace_id(self.store, self.root)
+
+    def require_folder(self) -> None:
+        if not self.root.is_dir():
+            raise NotFound(f"the workspace {self.root} is not a folder; create it, or pass --workspace")
+
+    def locate(self, path: str) -> Path:
+        """Where a file really is. Neither `..` nor a link may lead out of the workspace."""
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(os.path.realpath(self.root)):
+            raise InputError(f"{path} leads outside the workspace")
+        return real
+
+    def relative(self, given: str) -> str:
+        """The usual spelling of a Markdown file's path, as a caller gave it."""
+        if not given.isprintable() or not given.lower().endswith(".md"):
+            raise InputError(f"{given!r} is not the name of a Markdown file")
+        real = self.locate(given)
+        path = Path(os.path.normpath(self.root / given))
+        if not path.is_relative_to(self.root):
+            return real.relative_to(os.path.realpath(self.root)).as_posix()
+        return path.relative_to(self.root).as_posix()
+
+    def read(self, path: str) -> bytes | None:
+        """A file as it is on disk, or None if there is none."""
+        file = self.locate(path)
+        try:
+            require_within(file.stat().st_size, MARKDOWN_FILE_BYTES, path, "bytes")
+            if not file.is_file():
+                raise InputError(f"{path} is not a regular file")
+            return file.read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise EngineError(f"cannot read {path}: {error.strerror}") from error
+
+    def stored(self, path: str) -> bytes:
+        """A file as it was last imported; empty if there was none."""
+        rows = self.store.query("notes/document_content", workspace=self.name, path=path)
+        return bytes(rows[0][0]) if rows else b""
+
+
+def list_files(workspace: Workspace) -> Listing:
+    workspace.require_folder()
+    return scan(workspace.root)
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def settled_stamp(status: os.stat_result) -> str:
+    """The stamp to store for a file about to be read."""
+    is_settled = abs(time.time_ns() - status.st_ctime_ns) > _SETTLING_NS
+    return stamp_of(status) if is_settled else UNSETTLED
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Reading Markdown memory. Nothing here touches the disk."""

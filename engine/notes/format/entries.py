@@ -1,0 +1,221 @@
+"""Find the facts in a file.
+
+A fact is a bullet of MEMORY.md, a bullet anywhere that carries our comment, a section with Mars's
+metadata, or one of those after it was moved to the archive.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from engine.notes.format import layout
+from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks, without_comments
+from engine.notes.format.dating import parse_day, parse_stamp
+from engine.notes.format.generated import DISTILLED
+from engine.notes.format.statement import TAG, Statement, normal_key, read_marks, unescape
+from engine.notes.format.vocabulary import CATEGORIES, PRIORITIES, Priority, Sharing
+
+_LIFETIME_DAYS = {"P1": 90, "P2": 30}
+_EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
+MARS_FIELD = re.compile(
+    r"\*(category|topic|confidence|importance|agent_id|guild_id|scope|block_id|stable_fact_key): ?(.*)\*$",
+    re.IGNORECASE,
+)
+_MARS_NAMES = {"agent_id": "agent", "guild_id": "guild", "stable_fact_key": "key"}
+_ARCHIVE_HEADING = re.compile(r"(?:Archived from .{1,300} at|TTL moved on) (\d{4}-\S++)")
+_PROMOTION_SCORES = re.compile(r"\[score=[\d.]++ [^\[\]]*+\]")
+_PLACEHOLDER = re.compile(r"\W*+(?:none|n/a)?\W*+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    statement: Statement
+    start: int  # its lines, with its children and the host's comments that belong to it
+    end: int
+    line: int  # of the bullet or heading itself
+    headings: tuple[str, ...]
+    written: date | None
+    last_day: date | None  # the last on which a P1 or P2 entry holds
+    superseded_at: int | None
+    archived_at: int | None  # when the janitor moved it
+    is_generated: bool  # it stands between the engine's markers
+
+    def has_lapsed(self, today: date) -> bool:
+        return self.last_day is not None and self.last_day < today
+
+    @property
+    def is_section(self) -> bool:
+        return self.statement.title is not None
+
+    @property
+    def is_history(self) -> bool:
+        return self.superseded_at is not None or self.archived_at is not None
+
+    @property
+    def is_promotion(self) -> bool:
+        return any(title.startswith("Promoted From Short-Term Memory") for title in self.headings)
+
+
+def read_entries(path: str, lines: Sequence[str], blocks: Sequence[Block] | None = None) -> list[Entry]:
+    return list(_Finder(path, lines, read_blocks(lines) if blocks is None else blocks).entries())
+
+
+def item_text(lines: Sequence[str]) -> str:
+    """An item's words and its children's, without its bullet or any comment."""
+    first = BULLET.sub("", lines[0], count=1)
+    children = textwrap.dedent("\n".join(lines[1:]))
+    opening, _, rest = without_comments(f"{first}\n{children}").partition("\n")
+    return f"{opening.rstrip()}\n{rest}".strip()
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def generated_span(lines: Sequence[str], blocks: Sequence[Block]) -> range:
+    return DISTILLED.span(lines, blocks)
+
+
+class _Finder:
+    def __init__(self, path: str, lines: Sequence[str], blocks: Sequence[Block]) -> None:
+        self.path = path
+        self.lines = lines
+        self.blocks = blocks
+        self.in_archive = path.startswith(f"{layout.ARCHIVE}/")
+        self.generated = generated_span(lines, blocks)
+
+    def entries(self) -> Iterator[Entry]:
+        read_to = 0
+        for index, block in enumerate(self.blocks):
+            if block.start < read_to:
+                continue
+            entry = self._item(block) if block.kind is BlockKind.ITEM else self._section(index)
+            if entry:
+                read_to = entry.end
+                yield entry
+
+    def _item(self, block: Block) -> Entry | None:
+        opening = self.lines[block.start]
+        marks = read_marks(opening) if "<!--" in opening else {}
+        archived_at = self._archived_at(block)
+        if self.path != layout.MEMORY and not marks and archived_at is None:
+            return None
+        text = _PROMOTION_SCORES.sub("", item_text(self.lines[block.start : block.end])).rstrip()
+        tag = TAG.match(text)
+        text = text[tag.end() :] if tag else text
+        if is_placeholder(text):
+            return None
+        priority = next((name for name in PRIORITIES if tag and name == tag[1]), None)
+        start = block.start
+        while start and self.lines[start - 1].startswith("<!-- openclaw-memory-"):
+            start -= 1
+        return Entry(
+            statement=_statement(text, marks, priority=priority),
+            start=start,
+            end=block.end,
+            line=block.start,
+            headings=block.headings,
+            written=parse_day((tag and tag[2]) or marks.get("on", "")),
+            last_day=_last_day(opening),
+            superseded_at=self._superseded_at(marks),
+            archived_at=archived_at,
+            is_generated=block.start in self.generated,
+        )
+
+    def _section(self, index: int) -> Entry | None:
+        heading = self.blocks[index]
+        if heading.level != 2 or index + 1 == len(self.blocks):
+            return None
+        body_start, marks = self._mars_fields(self.blocks[index + 1].start)
+        if not marks:
+            return None
+        body_end = end = self._body_end(index + 1)
+        text = without_comments("\n".join(self.lines[body_start:body_end])).strip()
+        while end < len(self.lines) and self.lines[end].startswith("<!-- moon "):
+            marks |= read_marks(self.lines[end])
+            end += 1
+        if not text:
+            return None
+        return Entry(
+            statement=_statement(text, marks, title=unescape(heading.headings[-1])),
+            start=heading.start,
+            end=end,
+            line=heading.start,
+            headings=heading.headings,
+            written=parse_day(marks.get("on", "")),
+            last_day=None,
+            superseded_at=self._superseded_at(marks),
+            archived_at=None,
+            is_generated=False,
+        )
+
+    def _mars_fields(self, position: int) -> tuple[int, dict[str, str]]:
+        fields = {}
+        while position < len(self.lines) and (field := MARS_FIELD.match(self.lines[position].strip())):
+            name = field[1].lower()
+            fields[_MARS_NAMES.get(name, name)] = field[2].strip()
+            position += 1
+        return position, fields
+
+    def _body_end(self, first: int) -> int:
+        """A section runs to the next one, to our comment, or to a tagged entry typed after it."""
+        end = self.blocks[first].end
+        for index in range(first + 1, len(self.blocks)):
+            block = self.blocks[index]
+            opening = self.lines[block.start]
+            is_entry = block.kind is BlockKind.ITEM and TAG.match(opening, 2)
+            if is_entry or 0 < block.level <= 2 or opening.startswith(("<!-- moon ", "<!-- MOON_")):
+                break
+            end = block.end
+        return end
+
+    def _archived_at(self, block: Block) -> int | None:
+        heading = _ARCHIVE_HEADING.match(block.headings[-1]) if self.in_archive and block.headings else None
+        return parse_stamp(heading[1]) if heading else None
+
+    def _superseded_at(self, marks: dict[str, str]) -> int | None:
+        # Only in the archive, so that pasting a line back into MEMORY.md revives it.
+        return parse_stamp(marks.get("until", "")) if self.in_archive else None
+
+
+def _statement(
+    text: str, marks: dict[str, str], *, priority: Priority | None = None, title: str | None = None
+) -> Statement:
+    return Statement(
+        text=unescape(text),
+        priority=priority,
+        category=next((name for name in CATEGORIES if name == marks.get("category", "").lower()), None),
+        topic=marks.get("topic") or None,
+        key=normal_key(marks["key"]) if marks.get("key") else None,
+        title=title,
+        agent=marks.get("agent") or None,
+        guild=marks.get("guild") or None,
+        scope=_sharing(marks),
+        source=marks.get("from"),
+        importance=_share_of_one(marks.get("importance", "")),
+        confidence=_share_of_one(marks.get("confidence", "")),
+    )
+
+
+def _sharing(marks: dict[str, str]) -> Sharing | None:
+    if marks.get("guild") == "__dm__":  # Mars wrote the caller's scope even for a direct message
+        return "private"
+    if not marks.get("scope"):
+        return None
+    return "shared" if marks["scope"].lower() == "shared" else "private"
+
+
+def _share_of_one(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if 0 <= number <= 1 else None
+
+
+def _last_day(line: str) -> date | None:
+    tag = _EXACT_TAG.match(line)
+    written = parse_day(tag[2]) if tag else None
+    return written + timedelta(days=_LIFETIME_DAYS[tag[1]]) if tag and written else None

@@ -1,0 +1,90 @@
+"""What OpenClaw and the engine themselves write into memory files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from engine.notes.format.dating import parse_stamp
+from engine.notes.format.generated import Part
+from engine.text.noise import strip_noise
+
+# These parts copy text that is indexed elsewhere, as do dreams and the packets of other memory plugins.
+_COPIES = ("SESSION", "ENTITY_ANCHORS", "REVIEW")
+_DREAM_OPENING = re.compile(r"<!-- openclaw:dreaming:\w++:start -->")
+_SESSION_KEY = re.compile(r"[-*] \*\*Session Key:?\*\*:?\s*+`?([^\s`]++)", re.IGNORECASE)
+_SESSION_TIME = re.compile(
+    r"(\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?) ?(?:UTC|GMT|Z)(?:([+-])(\d\d?)(?::?(\d\d))?)?"
+)
+_TURN = re.compile(r"(user|assistant):(?:\s|$)")
+_HEADER_LINE = re.compile(
+    r"# Session:|[-*] \*\*(?:Session Key|Session ID|Source|Reason)|## Conversation Summary"
+)
+_HEADER_LINES = 12
+
+
+@dataclass(frozen=True)
+class SnapshotTurn:
+    line: int
+    role: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Raw dialogue that the host saved at a /new."""
+
+    session_key: str
+    at: int | None
+    turns: list[SnapshotTurn]
+
+
+def blank_copies(lines: Sequence[str]) -> list[str]:
+    """The same lines, with every marked copy emptied. A span that never closes is left as text."""
+    kept = list(lines)
+    opened_at, closing = 0, None
+    for position, line in enumerate(lines):
+        if "<" not in line:
+            continue
+        marker = line.strip()
+        if marker == closing:
+            kept[opened_at : position + 1] = [""] * (position + 1 - opened_at)
+            closing = None
+        elif (expected := _closing_of(marker)) and not (closing and marker.startswith("<relevant")):
+            opened_at, closing = position, expected
+    return kept
+
+
+def read_snapshot(lines: Sequence[str]) -> Snapshot | None:
+    header = [line.strip() for line in lines[:_HEADER_LINES] if line.strip()]
+    if not header or not header[0].lower().startswith("# session:"):
+        return None
+    key = next((match[1] for line in header if (match := _SESSION_KEY.match(line))), None)
+    return Snapshot(key, _session_time(header[0]), list(_turns(lines))) if key else None
+
+
+def _closing_of(line: str) -> str | None:
+    """Give the line that ends the copy which `line` opens, if it opens one."""
+    if part := Part.opened_by(line):
+        return part.end if part.name in _COPIES else None
+    if _DREAM_OPENING.fullmatch(line):
+        return line.replace(":start", ":end")
+    return "</relevant-memories>" if line == "<relevant-memories>" else None
+
+
+def _session_time(title: str) -> int | None:
+    match = _SESSION_TIME.search(title)
+    if not match:
+        return None
+    local, sign, hours, minutes = match.groups()
+    return parse_stamp(f"{local}{sign or '+'}{int(hours or 0):02}:{minutes or '00'}")
+
+
+def _turns(lines: Sequence[str]) -> Iterator[SnapshotTurn]:
+    starts = [position for position, line in enumerate(lines) if _TURN.match(line)]
+    preamble = [line for line in lines[: starts[0] if starts else None] if not _HEADER_LINE.match(line)]
+    if summary := strip_noise("\n".join(preamble)):
+        yield SnapshotTurn(0, "assistant", summary)
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        role, _, opening = lines[start].partition(":")
+        if text := strip_noise("\n".join([opening.lstrip(), *lines[start + 1 : end]])):
+            yield SnapshotTurn(start, role, text)

@@ -1,0 +1,159 @@
+"""A file as lines, edited so that every byte outside the edit stays as it was."""
+
+import codecs
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.errors import InputError
+from engine.notes.format.outline import Outline
+
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """At `line`, counted from 0, `removed` gave way to `added`. Both keep their line ends."""
+
+    line: int
+    removed: str
+    added: str
+    neighbours: tuple[str, str]
+    # Headings, blank lines and stamps put around the content. Later edits may come to rely on them.
+    is_scaffolding: bool
+
+
+class Page:
+    def __init__(self, path: str, content: bytes | None, outline: Outline | None = None) -> None:
+        """`content` is None for a file that does not exist yet. `outline` is that of `content`."""
+        self.path = path
+        self.original = content
+        self.outline = outline
+        self.hunks: list[Hunk] = []
+        self.is_removed = False
+        self._mark, self._encoding = _encoding_of(content or b"")
+        try:
+            text = (content or b"").removeprefix(self._mark).decode(self._encoding, "surrogateescape")
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path} is damaged {self._encoding}; save it again as UTF-8") from error
+        self.lines, self._ends = _lines_and_ends(text)
+        self._newline = "".join(self._ends[:1]) or "\n"
+        self._content = content
+
+    def content(self) -> bytes | None:
+        if self.is_removed:
+            return None
+        if self._content is None:
+            self._content = self._encoded(0, None)
+        return self._content
+
+    def replace(self, start: int, end: int, lines: Sequence[str], *, scaffolding: bool = False) -> None:
+        if self.lines[start:end] == list(lines):
+            return
+        if lines and start == len(self.lines):
+            self._end_last_line()
+        self.splice(start, end, "".join(line + self._newline for line in lines), scaffolding=scaffolding)
+
+    def insert(self, at: int, lines: Sequence[str], *, scaffolding: bool = False) -> None:
+        self.replace(at, at, lines, scaffolding=scaffolding)
+
+    def append(self, lines: Sequence[str], *, scaffolding: bool = False) -> None:
+        self.insert(len(self.lines), lines, scaffolding=scaffolding)
+
+    def delete(self, start: int, end: int) -> None:
+        self.replace(start, end, [])
+
+    def remove_file(self) -> None:
+        self.delete(0, len(self.lines))
+        self.is_removed = True
+
+    def would_mix_encodings(self) -> bool:
+        """Whether the file's encoding, which we cannot tell, may spell the new characters otherwise."""
+        if self.lines and "\0" in self.lines[0]:  # UTF-32, or UTF-16 with no mark: even ASCII differs
+            return True
+        added = "".join(hunk.added for hunk in self.hunks)
+        if added.isascii() or is_valid_text(self.original or b""):
+            return False
+        had = (self.original or b"").decode(self._encoding, "surrogateescape")
+        return not "".join(set(added) - set(had)).isascii()
+
+    def readable_lines(self, start: int = 0, end: int | None = None) -> list[str]:
+        """The lines as an import sees them."""
+        return read_lines(self._encoded(start, end))
+
+    def last_lines(self) -> list[str]:
+        """Enough of the end to tell what the last block is."""
+        unedited = min((hunk.line for hunk in self.hunks), default=len(self.lines))
+        return self.lines[self.outline.start_before(unedited) if self.outline else 0 :]
+
+    def splice(self, start: int, end: int, text: str, *, scaffolding: bool = False) -> None:
+        """Put `text`, with the line ends it has, in place of some lines."""
+        self.hunks.append(Hunk(start, self._text(start, end), text, self.neighbours(start, end), scaffolding))
+        self.lines[start:end], self._ends[start:end] = _lines_and_ends(text)
+        self._content = None
+
+    def neighbours(self, start: int, end: int) -> tuple[str, str]:
+        above = self.lines[start - 1] if start else ""
+        below = self.lines[end] if end < len(self.lines) else ""
+        return above, below
+
+    def _text(self, start: int, end: int | None) -> str:
+        lines = self.lines[start:end]
+        parts = lines * 2
+        parts[::2], parts[1::2] = lines, self._ends[start:end]
+        return "".join(parts)
+
+    def _encoded(self, start: int, end: int | None) -> bytes:
+        return self._mark + self._text(start, end).encode(self._encoding, "surrogateescape")
+
+    def _end_last_line(self) -> None:
+        if self.lines and not self._ends[-1]:
+            last = len(self.lines) - 1
+            self.splice(last, last + 1, self.lines[last] + self._newline, scaffolding=True)
+
+
+def read_lines(content: bytes) -> list[str]:
+    """The lines of a file, for reading only: trailing space goes, and invalid bytes become U+FFFD."""
+    mark, encoding = _encoding_of(content)
+    text = content.removeprefix(mark).decode(encoding, "replace")
+    return [line.rstrip() for line in split_lines(text)]
+
+
+def is_valid_text(content: bytes) -> bool:
+    try:
+        content.decode(_encoding_of(content)[1])
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def split_lines(text: str) -> list[str]:
+    return _lines_and_ends(text)[0]
+
+
+def split_keeping_ends(text: str) -> list[str]:
+    return list(map(operator.add, *_lines_and_ends(text)))
+
+
+def _lines_and_ends(text: str) -> tuple[list[str], list[str]]:
+    """Splits where an editor does; str.splitlines() also splits at form feeds and U+2028."""
+    if "\r" in text:
+        parts = _LINE_END.split(text)
+        lines, ends = parts[::2], parts[1::2]
+    else:  # the same, several times faster
+        lines = text.split("\n")
+        ends = ["\n"] * (len(lines) - 1)
+    return (lines, [*ends, ""]) if lines[-1] else (lines[:-1], ends)
+
+
+def _encoding_of(content: bytes) -> tuple[bytes, str]:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if content.startswith(mark):
+            return mark, encoding
+    return b"", "utf-8"

@@ -1,0 +1,147 @@
+"""What a fact says, and the two forms it is written in: the bridge's line and Mars's section."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import quote, unquote
+
+from engine.notes.format.blocks import COMMENT, BlockKind, missing_fence, read_blocks
+from engine.notes.format.categories import classify
+from engine.notes.format.layout import GENERAL_TOPIC, slug
+from engine.notes.format.page import split_lines
+from engine.notes.format.vocabulary import CATEGORIES, Category, Priority, Sharing
+from engine.text.fingerprints import canonical, exact_fingerprint
+
+DEFAULT_IMPORTANCE = 0.5
+DEFAULT_CONFIDENCE = 0.7
+TAG = re.compile(r"\[(P[012])\](?:\[(\d{4}-\d\d-\d\d)\])?(?:\s++|$)")
+
+_MARK = re.compile(r"(?<!\S)(\w++)=(\S++)")
+_UNSAFE_IN_MARK = re.compile(r"[\s%<>]")
+_OPENS_STRUCTURE = r"(?=##?(?:\s|$)|===|[-*+•]\s\[P[012]\])"
+_STRUCTURE = re.compile(rf"^( {{0,3}}){_OPENS_STRUCTURE}")
+_ESCAPED_LINE = re.compile(rf"^( {{0,3}})\\{_OPENS_STRUCTURE}", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A field left as None was not given."""
+
+    text: str
+    priority: Priority | None = None
+    category: Category | None = None
+    topic: str | None = None
+    key: str | None = None  # a newer statement with the same key replaces this one
+    title: str | None = None  # written as a Mars section under this title, not as a line
+    agent: str | None = None
+    guild: str | None = None
+    scope: Sharing | None = None
+    source: str | None = None  # the ref it was drawn from, such as m12
+    importance: float | None = None
+    confidence: float | None = None
+
+    def resolved_category(self) -> Category:
+        return self.category or classify(self.text)
+
+    def fingerprint(self) -> str:
+        """Equal for the same words meant for the same readers, wherever they are filed."""
+        readers = [self.guild, self.scope, self.agent if self.scope == "private" else None]
+        parts = [canonical(self.text), canonical(self.title or ""), *(part or "" for part in readers)]
+        return exact_fingerprint(*parts)
+
+
+def normal_key(key: str) -> str:
+    """Mars's `category:` prefix is dropped, since a correction may be classified differently."""
+    prefix, _, rest = key.partition(":")
+    return slug(rest if rest and prefix.lower() in CATEGORIES else key)
+
+
+def as_line(statement: Statement, day: date) -> list[str]:
+    priority = statement.priority or "P0"
+    marks = {
+        "on": str(day) if priority == "P0" else None,
+        "key": statement.key,
+        "category": statement.category,
+        "topic": statement.topic,
+        "agent": statement.agent,
+        "guild": statement.guild,
+        "scope": statement.scope,
+        "from": statement.source,
+        "importance": statement.importance,
+        "confidence": statement.confidence,
+    }
+    first, *rest = as_item(f"{as_tag(priority, day)} {statement.text}")
+    return [f"{first} {write_marks(marks)}".rstrip(), *rest]
+
+
+def as_tag(priority: Priority, day: date) -> str:
+    return "[P0]" if priority == "P0" else f"[{priority}][{day}]"
+
+
+def as_item(text: str) -> list[str]:
+    """Any text as one list item, whatever Markdown it holds."""
+    first, *rest = split_lines(escape_comments(text.strip()))
+    return [f"- {first}", *(f"  {line}".rstrip() for line in rest)]
+
+
+def as_section(statement: Statement, day: date) -> list[str]:
+    category = statement.resolved_category()
+    seed = f"{statement.title}|{statement.text[:80]}".encode()
+    confidence = DEFAULT_CONFIDENCE if statement.confidence is None else statement.confidence
+    importance = DEFAULT_IMPORTANCE if statement.importance is None else statement.importance
+    fields = {
+        "category": category,
+        "topic": statement.topic or GENERAL_TOPIC,
+        "confidence": f"{confidence:.2f}",
+        "importance": f"{importance:.2f}",
+        "agent_id": statement.agent,
+        "guild_id": statement.guild,
+        "scope": statement.scope,
+        "block_id": hashlib.md5(seed, usedforsecurity=False).hexdigest()[:12],
+        "stable_fact_key": statement.key and f"{category}:{statement.key}",
+    }
+    return [
+        f"## {escape_comments(statement.title or '')}",
+        "",
+        *(f"*{name}: {value}*" for name, value in fields.items() if value),
+        "",
+        *as_body(statement.text),
+        write_marks({"on": str(day), "from": statement.source}),
+    ]
+
+
+def as_body(text: str) -> list[str]:
+    """Any text as the body of a section: it cannot open another section or pose as an entry."""
+    lines = split_lines(escape_comments(text.strip()))
+    for block in read_blocks(lines):
+        if block.kind is not BlockKind.FENCE:
+            end = block.start + 1 if block.kind is BlockKind.ITEM else block.end
+            lines[block.start : end] = [_STRUCTURE.sub(r"\1\\", line) for line in lines[block.start : end]]
+    return lines + missing_fence(lines)
+
+
+def escape_comments(text: str) -> str:
+    return text.replace("<!--", "<\\!--")
+
+
+def unescape(text: str) -> str:
+    if "\\" not in text:
+        return text
+    return _ESCAPED_LINE.sub(r"\1", text).replace("<\\!--", "<!--")
+
+
+def write_marks(marks: Mapping[str, object]) -> str:
+    """What a line cannot say rides in a comment: `<!-- moon key=editor -->`."""
+    pairs = [
+        f"{name}={_UNSAFE_IN_MARK.sub(lambda unsafe: quote(unsafe[0]), str(value))}"
+        for name, value in marks.items()
+        if value is not None
+    ]
+    return f"<!-- moon {' '.join(pairs)} -->" if pairs else ""
+
+
+def read_marks(text: str) -> dict[str, str]:
+    comments = [comment[:-3] for comment in COMMENT.findall(text) if comment.startswith("<!-- moon ")]
+    return {name: unquote(value) for comment in comments for name, value in _MARK.findall(comment)}

@@ -1,0 +1,94 @@
+"""SESSION-STATE.md: what the agent is doing now. An update keeps every section it does not name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.notes.daily import restamp, updated_line
+from engine.notes.edit.changes import Changed, Pages, change
+from engine.notes.edit.placing import add_under_heading, find_heading, insert_items_after, section_of
+from engine.notes.edit.validation import given_text
+from engine.notes.folder import Workspace
+from engine.notes.format import layout
+from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks
+from engine.notes.format.entries import is_placeholder, item_text
+from engine.notes.format.page import Page, split_lines
+from engine.notes.format.statement import as_item
+from engine.store.audit import Cause
+
+FOCUS, NEXT_STEP, BLOCKERS, NOTES = SECTIONS = ("Current Focus", "Next Step", "Blockers", "Notes")
+_EMPTY = ["- None"]
+
+
+@dataclass(frozen=True)
+class StateUpdate:
+    """An empty text changes nothing."""
+
+    focus: str = ""
+    next_step: str = ""
+    blockers: str = ""
+    notes: Sequence[str] = ()
+    reset: bool = False
+
+
+def update_state(workspace: Workspace, cause: Cause, update: StateUpdate) -> Changed[None]:
+    texts = {FOCUS: update.focus, NEXT_STEP: update.next_step, BLOCKERS: update.blockers}
+    replacements = dict.fromkeys(SECTIONS, _EMPTY) if update.reset else {}
+    replacements |= {title: _bullets(text) for title, text in texts.items() if text.strip()}
+    notes = [line for note in update.notes if note.strip() for line in _bullets(note)]
+    now = workspace.store.now()
+
+    def edit(pages: Pages) -> None:
+        page = pages[layout.SESSION_STATE]
+        if not page.lines:
+            sections = [line for title in SECTIONS for line in ("", f"## {title}", *_EMPTY)]
+            page.append(["# SESSION-STATE.md", "", updated_line(now), *sections], scaffolding=True)
+        for title, lines in replacements.items():
+            _replace_section(page, title, lines)
+        if notes:
+            _add_notes(page, notes)
+        restamp(page, now)
+
+    return change(workspace, cause, edit)
+
+
+def _bullets(text: str) -> list[str]:
+    lines = [line.strip() for line in split_lines(given_text(text, "the state"))]
+    words = [BULLET.sub("", line, count=1) if line.startswith(("- ", "* ")) else line for line in lines]
+    return [as_item(line)[0] for line in words if line]
+
+
+def _body(blocks: Sequence[Block], heading: Block) -> list[Block]:
+    """What stands under a heading before any subsection or divider."""
+    body = []
+    for block in section_of(blocks, heading)[1:]:
+        if block.kind in (BlockKind.HEADING, BlockKind.DIVIDER):
+            break
+        body.append(block)
+    return body
+
+
+def _replace_section(page: Page, title: str, lines: list[str]) -> None:
+    blocks = read_blocks(page.lines)
+    heading = find_heading(blocks, title)
+    if heading is None:
+        add_under_heading(page, title, lines, blocks)
+    elif body := [block for block in _body(blocks, heading) if block.kind is not BlockKind.COMMENT]:
+        for block in reversed(body[1:]):
+            page.delete(block.start, block.end)
+        page.replace(body[0].start, body[0].end, lines)
+    else:
+        insert_items_after(page, heading, lines)
+
+
+def _add_notes(page: Page, lines: list[str]) -> None:
+    blocks = read_blocks(page.lines)
+    heading = find_heading(blocks, NOTES)
+    body = _body(blocks, heading) if heading else []
+    if (
+        len(body) == 1
+        and body[0].kind is BlockKind.ITEM
+        and is_placeholder(item_text(page.lines[body[0].start : body[0].end]))
+    ):
+        page.replace(body[0].start, body[0].end, lines)
+    else:
+        add_under_heading(page, NOTES, lines, blocks)

@@ -1,0 +1,1 @@
+"""Whether the home, the hosts and the workspaces are in order."""

@@ -1,0 +1,1 @@
+"""Wiring the engine into Claude Code and Codex."""

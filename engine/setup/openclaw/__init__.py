@@ -1,0 +1,1 @@
+"""Wiring the engine into OpenClaw, and taking it out again."""

@@ -1,0 +1,123 @@
+"""Filling a new memory from what is already there: workspaces, the host's history, an earlier system."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.common.files import write_atomically
+from engine.context import Context
+from engine.errors import ModelUnavailable
+from engine.imports.intake import Intake
+from engine.index import vectors
+from engine.learn.profile.updating import update_profile
+from engine.notes.edit.unasked import inherit_transcripts, is_moon_home
+from engine.notes.sync.agents import set_workspace_of
+from engine.notes.sync.syncing import sync
+from engine.setup.adopt import TRANSCRIPTS, holds_memory, markdown_copies
+from engine.store.state import read_state, write_state
+
+_ADOPTED = "adopted_files"
+_MOST_SKIPS_LISTED = 20
+_PROFILE_SECS = 5  # the maintenance lane reads the rest
+
+
+@dataclass
+class FirstImport:
+    workspaces: list[Path] = field(default_factory=list)
+    copied: list[Path] = field(default_factory=list)
+    messages: int = 0
+    pending: int = 0  # passages that wait for a vector
+    keywords_only: str | None = None  # why there is no model, if there is none
+    skipped: list[str] = field(default_factory=list)
+
+    def lines(self) -> Iterator[str]:
+        if self.copied:
+            yield f"copied Markdown files into the workspace: {len(self.copied)}"
+        yield from (f"imported the workspace {workspace}" for workspace in self.workspaces)
+        yield f"imported past messages: {self.messages:,}"
+        yield from (f"skipped {reason}" for reason in self.skipped[:_MOST_SKIPS_LISTED])
+        if self.keywords_only:
+            yield f"search uses keywords only: {self.keywords_only}"
+        elif self.pending:
+            yield f"{self.pending:,} vectors follow once the gateway or watcher runs, or `engine embed --all`"
+
+
+def import_plan(context: Context, source: Path | None) -> Iterator[str]:
+    """What `import_everything` would read. It does not open the database."""
+    host = context.host_config
+    yield from (f"the Markdown and transcripts in {folder}" for folder in _earlier_homes(context, source))
+    for agent in _agents(context):
+        workspace = (
+            context.caller.workspace
+            or context.settings.env.get("OPENCLAW_WORKSPACE")
+            or host.workspace(agent)
+        )
+        yield f"the workspace of {agent}" + (f", {workspace}" if workspace else "")
+        if host.agent_dir(agent).is_dir():
+            yield f"the conversations in {host.agent_dir(agent)}"
+
+
+def import_everything(context: Context, source: Path | None) -> FirstImport:
+    imported = FirstImport()
+    homes = _earlier_homes(context, source)
+    for folder in homes:
+        imported.copied += _copy_markdown(context, folder)
+    if source and is_moon_home(source):
+        inherit_transcripts(context.store)
+    for agent in _agents(context):
+        _import_workspace(context, agent, imported)
+        _import_history(context, agent, homes if agent == context.agent else [], imported)
+    try:
+        context.embedder.model(download=True)
+    except ModelUnavailable as error:
+        imported.keywords_only = str(error)
+    imported.pending = vectors.backlog(context.store).passages
+    deadline = time.monotonic() + _PROFILE_SECS
+    update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
+    return imported
+
+
+def _agents(context: Context) -> list[str]:
+    host = context.host_config
+    return list(dict.fromkeys([*(host.agents if host.exists else []), context.agent]))
+
+
+def _earlier_homes(context: Context, source: Path | None) -> list[Path]:
+    """Our own home counts: Moon used the same folder."""
+    folders = dict.fromkeys([context.settings.home.resolve(), *([source] if source else [])])
+    return list(filter(holds_memory, folders))
+
+
+def _copy_markdown(context: Context, folder: Path) -> list[Path]:
+    seen, copied = set(read_state(context.store, _ADOPTED, [])), []
+    for fingerprint, target, content in markdown_copies(folder, context.workspace, seen):
+        if not target.exists():
+            write_atomically(target, content)
+            copied.append(target)
+        seen.add(fingerprint)
+    write_state(context.store, _ADOPTED, sorted(seen))
+    return copied
+
+
+def _import_workspace(context: Context, agent: str, imported: FirstImport) -> None:
+    notes = context.as_caller(agent=agent, session_key=None).notes
+    workspace = notes.root
+    if not workspace.is_dir():
+        imported.skipped.append(f"{workspace}, the workspace of {agent}, which does not exist yet")
+    elif workspace not in imported.workspaces:
+        imported.skipped += sync(notes).skipped
+        set_workspace_of(agent, notes)
+        imported.workspaces.append(workspace)
+
+
+def _import_history(context: Context, agent: str, homes: list[Path], imported: FirstImport) -> None:
+    agent_dir = context.host_config.agent_dir(agent)
+    named = context.settings.env.get("OPENCLAW_SESSIONS_DIR") if agent == context.agent else None
+    old_files = Path(named).expanduser() if named else agent_dir / "sessions"
+    intake = Intake(context.store, agent, context.owner_named, context.leaves_out)
+    intake.take_database(agent_dir)  # first, because it knows best whose each session is
+    for folder in [old_files, *(home / TRANSCRIPTS for home in homes)]:
+        intake.take_files(folder, old_files / "sessions.json")
+    imported.messages += intake.messages
+    imported.skipped += intake.skipped

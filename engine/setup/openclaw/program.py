@@ -1,0 +1,76 @@
+"""The `openclaw` command. Each call takes seconds, so callers batch their changes."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from engine.errors import EngineError, InputError
+from engine.setup.programs import attempt, last_words, run
+
+PLUGIN_ID = "moon"
+
+
+def find_openclaw(env: Mapping[str, str]) -> str | None:
+    return shutil.which(env.get("OPENCLAW_BIN") or "openclaw", path=env.get("PATH"))
+
+
+@dataclass(frozen=True)
+class OpenClaw:
+    program: str
+    env: Mapping[str, str]
+
+    @classmethod
+    def find(cls, env: Mapping[str, str]) -> Self:
+        program = find_openclaw(env)
+        if program is None:
+            named = env.get("OPENCLAW_BIN")
+            cause = f"OPENCLAW_BIN names {named}, which is no program" if named else "openclaw is not on PATH"
+            raise InputError(
+                f"{cause}. Install OpenClaw or set OPENCLAW_BIN; `engine install --index-only` needs neither"
+            )
+        return cls(program, env)
+
+    def version(self) -> str:
+        return run([self.program, "--version"], self.env).strip()
+
+    def package_folder(self) -> Path | None:
+        """The npm package that the command links into. None if it is a wrapper script."""
+        folder = Path(self.program).resolve().parent
+        return folder if (folder / "package.json").is_file() else None
+
+    def patch(self, patch: Mapping[str, Any]) -> None:
+        """Merge into the configuration; None deletes a key. The host writes nothing unless all is valid."""
+        run([self.program, "config", "patch", "--stdin"], self.env, stdin=json.dumps(patch))
+
+    def install_plugin(self, folder: Path) -> None:
+        run([self.program, "plugins", "install", folder, "--force", "--accept-capabilities"], self.env)
+
+    def uninstall_plugin(self) -> None:
+        run([self.program, "plugins", "uninstall", PLUGIN_ID, "--force"], self.env)
+
+    def validate(self) -> None:
+        answer = self._ask("config", "validate")
+        if not answer.get("valid"):
+            faults = "; ".join(f"{fault['path']}: {fault['message']}" for fault in answer.get("issues", []))
+            reason = faults or answer.get("error")
+            raise EngineError(f"OpenClaw rejects its configuration ({reason}); see `openclaw doctor`")
+
+    def check_plugin_loads(self) -> None:
+        """Have the host load the plugin's code, as the gateway would."""
+        answer = self._ask("plugins", "inspect", PLUGIN_ID, "--runtime")
+        plugin = answer.get("plugin", {})
+        if PLUGIN_ID not in plugin.get("contextEngineIds", []):
+            reason = plugin.get("error") or answer.get("error") or f"its status is {plugin.get('status')}"
+            raise EngineError(f"OpenClaw does not load the plugin: {reason}")
+
+    def _ask(self, *arguments: str) -> dict[str, Any]:
+        done = attempt([self.program, *arguments, "--json"], self.env)
+        try:
+            # Notices about the host's own migrations may come first.
+            answer, _ = json.JSONDecoder().raw_decode(done.stdout, done.stdout.index("{"))
+        except ValueError as error:
+            raise EngineError(f"`openclaw {' '.join(arguments)}` failed: {last_words(done)}") from error
+        return dict(answer)
