@@ -132,7 +132,7 @@ class HotCollectionSettings:
 class ClientSettings:
     personal_memory: Annotated[
         bool, "Whether Claude Code and Codex get your notes and OpenClaw chats, beside their project's."
-    ] = True
+    ] = False
     idle_secs: Annotated[Seconds, "How long an engine that a client started stays up unused."] = 1800
 
 
