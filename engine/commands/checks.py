@@ -8,12 +8,12 @@ from typing import Annotated
 from engine.commands import DryRun
 from engine.commands.registry import command
 from engine.commands.setup import Installed, install
+from engine.common.findings import Finding
 from engine.common.report import Result, Table
 from engine.context import Context
 from engine.setup.changes import SetupChanges
 from engine.setup.checks import settings_view
 from engine.setup.checks.checkup import Checkup
-from engine.setup.checks.findings import Finding
 from engine.setup.checks.overview import Overview
 from engine.setup.checks.settings_view import keys
 from engine.setup.openclaw.install import is_index_only, plan_fresh_database

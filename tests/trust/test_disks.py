@@ -71,7 +71,9 @@ def test_an_engine_opened_on_a_full_disk_writes_again_once_there_is_room(engine,
         assert held(cramped) == [BOILER, "The gutter leaks"]
 
 
-@pytest.mark.parametrize("write", [lambda engine: engine.remember("The gutter leaks"), Engine.undo])
+@pytest.mark.parametrize(
+    "write", [lambda engine: engine.remember("The gutter leaks"), lambda engine: engine.undo()]
+)
 def test_a_commit_that_fails_puts_the_files_back(engine, workspace, write):
     engine.remember(BOILER)
     engine.store.flush()

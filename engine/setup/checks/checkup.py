@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from peewee import fn
 
+from engine.common.findings import Finding
 from engine.common.host_config import HostConfig
 from engine.errors import StoreError
 from engine.settings import Settings
 from engine.setup.checks import home_checks, host_checks
-from engine.setup.checks.findings import Finding
 from engine.setup.checks.live_checks import live_checks, node_check
 from engine.setup.checks.overview import Overview
 from engine.setup.checks.workspace_checks import workspace_checks

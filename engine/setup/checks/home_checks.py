@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from engine.access import SessionKey
+from engine.common.findings import REPAIR, Finding
 from engine.errors import InputError, ModelUnavailable
 from engine.index import vectors
 from engine.maintenance.status import LaneStatus, lane_status
@@ -11,7 +12,6 @@ from engine.models.embedding.catalog import ENGLISH, ModelSpec, chosen_model, co
 from engine.models.embedding.model_files import ModelCache
 from engine.settings import Settings
 from engine.setup.backup.database import damage
-from engine.setup.checks.findings import REPAIR, Finding
 from engine.setup.home import loose_paths
 from engine.store.database import Store
 from engine.store.pauses import paused_chats

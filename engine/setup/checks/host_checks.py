@@ -3,11 +3,11 @@
 import shutil
 from collections.abc import Iterator
 
+from engine.common.findings import REPAIR, Finding
 from engine.common.host_config import HostConfig
 from engine.errors import EngineError
 from engine.imports.openclaw import answered_since
 from engine.settings import Settings
-from engine.setup.checks.findings import REPAIR, Finding
 from engine.setup.clients.client_files import connected_clients
 from engine.setup.openclaw.program import PLUGIN_ID
 from engine.setup.openclaw.tool_policy import hidden_tools

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
+from engine.common.findings import REPAIR, Finding, Level
 from engine.common.host_config import HostConfig
 from engine.errors import EngineError
-from engine.setup.checks.findings import REPAIR, Finding, Level
 from engine.setup.openclaw.node import require_node
 from engine.setup.openclaw.program import OpenClaw
 from engine.setup.openclaw.wiring import InstalledPlugin, engine_command, oldest_host

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from engine.common.findings import Finding
 from engine.errors import NotFound
 from engine.folders.attached import unfollowed_links
 from engine.notes.folder import Workspace
 from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.syncing import require_present, unresolved_conflicts
-from engine.setup.checks.findings import Finding
 from engine.store.database import Store
 
 
