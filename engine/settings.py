@@ -21,13 +21,17 @@ class ContextSettings:
     ] = "fixed"
     window_tokens: Annotated[Positive, "The window to keep within, if the model's is larger."] = 200_000
     compaction_authority: Annotated[Literal["moon", "openclaw"], "Who compacts a long session."] = "moon"
-    cleanse_trigger_ratio: Annotated[Ratio, "Share of the window at which a summary is prepared."] = 0.5
-    cleanse_emergency_ratio: Annotated[Ratio, "Share of the window at which the turn waits for it."] = 0.9
-    cleanse_deadline_secs: Annotated[Seconds, "How long a waiting turn gives a model to summarise."] = 20
+    compaction_trigger_ratio: Annotated[Ratio, "Share of the window at which a summary is prepared."] = 0.5
+    compaction_emergency_ratio: Annotated[Ratio, "Share of the window at which the turn waits for it."] = 0.9
+    compaction_deadline_secs: Annotated[Seconds, "How long a waiting turn gives a model to summarise."] = 20
 
     def __post_init__(self) -> None:
-        if self.cleanse_trigger_ratio > self.cleanse_emergency_ratio:
-            raise InputError("cleanse_trigger_ratio must not be above cleanse_emergency_ratio")
+        if self.compaction_trigger_ratio > self.compaction_emergency_ratio:
+            raise InputError("compaction_trigger_ratio must not be above compaction_emergency_ratio")
+
+    cleanse_trigger_ratio = property(lambda self: self.compaction_trigger_ratio)
+    cleanse_emergency_ratio = property(lambda self: self.compaction_emergency_ratio)
+    cleanse_deadline_secs = property(lambda self: self.compaction_deadline_secs)
 
 
 @dataclass(frozen=True)
@@ -53,18 +57,16 @@ class WorkspaceSettings:
 @dataclass(frozen=True)
 class WatcherSettings:
     poll_interval_secs: Annotated[Seconds, "Time between maintenance cycles."] = 60
-    cooldown_secs: Annotated[Seconds, "Time before a step that failed is tried again."] = 60
     packet_retention_days: Annotated[Positive, "How long packets are kept for `why`."] = 30
     backups_kept: Annotated[Count, "How many daily backups of memory.db are kept; 0 makes none."] = 3
 
 
 @dataclass(frozen=True)
 class DistillSettings:
-    max_per_cycle: Annotated[Positive, "Sessions written to the daily file in one cycle."] = 3
     residential_timezone: Annotated[
         str, "The IANA time zone that decides what day it is. By default OpenClaw's, else the machine's."
     ] = ""
-    syns_trigger_time_local: Annotated[str, "When the daily synthesis is due, as HH:MM."] = "00:00"
+    distill_time_local: Annotated[str, "When the day's chats are read for lasting facts, as HH:MM."] = "00:00"
     review_time_local: Annotated[str, "When the daily review is due, as HH:MM; empty for never."] = "23:00"
     topic_discovery: Annotated[bool, "Whether daily files list each session's topics."] = True
     memory_budget_chars: Annotated[Positive, "The size of the part of MEMORY.md that synthesis keeps."] = 4000
@@ -74,11 +76,13 @@ class DistillSettings:
             ZoneInfo(self.residential_timezone or "UTC")
         except (KeyError, ValueError, OSError):
             raise InputError("residential_timezone must be an IANA name such as Asia/Shanghai") from None
-        _ = self.syns_time, self.review_time
+        _ = self.distill_time, self.review_time
 
     @property
-    def syns_time(self) -> time:
-        return _time_of_day("syns_trigger_time_local", self.syns_trigger_time_local)
+    def distill_time(self) -> time:
+        return _time_of_day("distill_time_local", self.distill_time_local)
+
+    syns_time = distill_time
 
     @property
     def review_time(self) -> time | None:
@@ -113,19 +117,7 @@ class EmbedSettings:
     query_prefix: Annotated[str, "Text that the model expects before a query."] = ""
     passage_prefix: Annotated[str, "Text that the model expects before a passage."] = ""
     query_timeout_secs: Annotated[Seconds, "How long a search waits for the model, loading included."] = 3
-    cooldown_secs: Annotated[Seconds, "Time that a backlog under min_pending_docs may wait."] = 60
-    max_docs_per_cycle: Annotated[Positive | None, "Sessions and files embedded in one cycle."] = None
-    min_pending_docs: Annotated[Count, "The backlog, in sessions and files, that starts embedding."] = 1
-    max_cycle_secs: Annotated[Seconds, "Time that one cycle may spend embedding."] = 300
     max_tokens: Annotated[Positive, "The longest text that a model of your own was trained on."] = 256
-
-
-@dataclass(frozen=True)
-class HotCollectionSettings:
-    lifecycle_mode: Annotated[
-        Literal["degrade", "strict", "disabled"],
-        "When a cycle cannot project a session: note it, or fail. `disabled` skips that step.",
-    ] = "degrade"
 
 
 @dataclass(frozen=True)
@@ -153,30 +145,17 @@ SECTIONS: dict[str, type] = {
     "watcher": WatcherSettings,
     "distill": DistillSettings,
     "embed": EmbedSettings,
-    "hot_collection": HotCollectionSettings,
     "privacy": PrivacySettings,
     "clients": ClientSettings,
 }
 
-_ONE_INDEX = "one index ranks all memory"
-_IN_DATABASE = "this is kept in memory.db"
-_IN_WORKSPACE = "Markdown memory lives in the agent's workspace"
-# Moon's settings that are accepted and have no effect, with the reason.
-RETIRED = {
-    "context_packet.qmd_limit": _ONE_INDEX,
-    "context_packet.recent_memory_files": _ONE_INDEX,
-    "context_packet.recent_distill_docs": _ONE_INDEX,
-    "hot_collection.lifecycle_command_mode": _ONE_INDEX,
-    **dict.fromkeys(["QMD_BIN", "QMD_DB", "QMD_CONFIG_DIR"], _ONE_INDEX),
-    **dict.fromkeys(["MOON_RAW_DIR", "MOON_MDS_DIR", "MOON_MLIB_DIR"], _IN_DATABASE),
-    **dict.fromkeys(["MOON_CLEANSE_DIR", "MOON_STATE_FILE"], _IN_DATABASE),
-    **dict.fromkeys(["MOON_MEMORY_DIR", "MOON_MEMORY_FILE"], _IN_WORKSPACE),
-}
+_EARLIER = tomllib.loads((Path(__file__).parent / "seeds/settings.toml").read_text("utf-8"))
+RETIRED: dict[str, str] = {name: why for why, names in _EARLIER["unneeded"].items() for name in names}
 
 
 @dataclass(frozen=True)
 class BriefingLimits:
-    """The bridge's settings, which come from the plugin. A limit of 0 leaves its block out."""
+    """These come from the plugin's settings. A limit of 0 leaves its block out."""
 
     state_chars: int = 4000
     lessons: int = 5
@@ -187,7 +166,9 @@ class BriefingLimits:
 class Settings:
     home: Path
     config_path: Path
-    env: Mapping[str, str] = field(repr=False)
+    environ: Mapping[str, str] = field(repr=False)  # the process's own
+    env: Mapping[str, str] = field(repr=False)  # with what .env adds
+    stamp: tuple[object, ...] = field(repr=False)  # of the files, as they were read
     retired: Mapping[str, str]  # those of RETIRED that the user has set
     context: ContextSettings
     context_packet: PacketSettings
@@ -195,23 +176,28 @@ class Settings:
     watcher: WatcherSettings
     distill: DistillSettings
     embed: EmbedSettings
-    hot_collection: HotCollectionSettings
     privacy: PrivacySettings
     clients: ClientSettings
 
     @classmethod
     def load(cls, home: Path | str | None = None, environ: Mapping[str, str] | None = None) -> "Settings":
-        environ = os.environ if environ is None else environ
+        environ = dict(os.environ if environ is None else environ)
         home = Path(home or environ.get("MOON_HOME") or "~/.moon").expanduser().absolute()
         env = _with_dotenv(home / ".env", {**environ, "MOON_HOME": str(home)})
-        path = Path(env.get("MOON_CONFIG_PATH") or home / "moon.toml").expanduser()
+        path = Path(env.get("MOON_CONFIG_PATH") or home / "moon.toml").expanduser().absolute()
+        stamp = (_stamp(home / ".env"), _stamp(path))
         try:
             tables = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
             sections = _sections(tables)
         except (ValueError, OSError) as error:
             raise InputError(f"{path}: {error}") from None
         given = {*env, *(f"{section}.{key}" for section, table in tables.items() for key in table)}
-        return cls(home, path, env, {name: why for name, why in RETIRED.items() if name in given}, **sections)
+        retired = {name: why for name, why in RETIRED.items() if name in given}
+        return cls(home, path, environ, env, stamp, retired, **sections)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.stamp != (_stamp(self.home / ".env"), _stamp(self.config_path))
 
     @property
     def database(self) -> Path:
@@ -231,16 +217,25 @@ def declared_in(section: str) -> dict[str, Declared]:
     return {f.name: Declared.from_annotation(f.name, f.type, f.default) for f in fields(SECTIONS[section])}
 
 
+def _stamp(path: Path) -> object:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino
+
+
 def _sections(tables: dict[str, Any]) -> dict[str, Any]:
+    known = {*SECTIONS, *(name.partition(".")[0] for name in RETIRED)}
     for name, table in tables.items():
-        if name not in SECTIONS or not isinstance(table, dict):
+        if name not in known or not isinstance(table, dict):
             raise InputError(unknown_name("section", name, list(SECTIONS)))
     return {name: _section(name, tables.get(name, {})) for name in SECTIONS}
 
 
 def _section(name: str, table: dict[str, Any]) -> Any:
-    known = declared_in(name)
-    given = {key: value for key, value in table.items() if f"{name}.{key}" not in RETIRED}
+    known, renamed = declared_in(name), _EARLIER["renamed"].get(name, {})
+    given = {renamed.get(key, key): value for key, value in table.items() if f"{name}.{key}" not in RETIRED}
     try:
         if unknown := sorted(given.keys() - known.keys()):
             raise InputError(unknown_name("key", unknown[0], list(known)))

@@ -17,10 +17,10 @@ def load(home, toml="", env="", **environ):
         ("[contxt]", ["contxt", "Did you mean context?"]),
         ("[context]\nwindow_token = 5", ["[context]", "Did you mean window_tokens?"]),
         ("[context]\nwindow_mode = 'wide'", ["window_mode", "fixed, inherit"]),
-        ("[context]\ncleanse_trigger_ratio = 50", ["cleanse_trigger_ratio", "at most 1"]),
-        ("[context]\ncleanse_trigger_ratio = 0.95", ["must not be above cleanse_emergency_ratio"]),
+        ("[context]\ncleanse_trigger_ratio = 50", ["compaction_trigger_ratio", "at most 1"]),
+        ("[context]\ncleanse_trigger_ratio = 0.95", ["must not be above compaction_emergency_ratio"]),
         ("[distill]\nresidential_timezone = 'Mars'", ["residential_timezone", "Asia/Shanghai"]),
-        ("[distill]\nsyns_trigger_time_local = '25:00'", ["syns_trigger_time_local", "03:30"]),
+        ("[distill]\nsyns_trigger_time_local = '25:00'", ["distill_time_local", "03:30"]),
         ("[embed\n", ["line 1"]),
     ],
 )

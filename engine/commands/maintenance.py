@@ -73,7 +73,7 @@ def embed(
         raise InputError(f"[embed] in {context.settings.config_path} names another model; remove that")
     if dry_run:
         return described(EmbeddingRun(0, vectors.backlog(store).passages))
-    deadline = time.monotonic() + context.settings.embed.max_cycle_secs
+    deadline = time.monotonic() + 300
     run = embed_pending(
         store,
         context.embedder,

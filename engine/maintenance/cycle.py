@@ -134,19 +134,16 @@ class Cycle:
 
     def _transcripts(self, context: Context) -> str:
         """Recording a transcript projects it too."""
-        mode = self._settings.hot_collection.lifecycle_mode
         folder = context.sessions_folder
         if context.agent != self._context.agent:  # OPENCLAW_SESSIONS_DIR names one agent's folder
             folder = context.host_config.agent_dir(context.agent) / "sessions"
         stamps = [(path.name, stamp_of(path.stat())) for path in folder.glob("*.jsonl*")]
-        if mode == "disabled" or stamps == self._folders_read.get(folder, []):
+        if stamps == self._folders_read.get(folder, []):
             return ""
         if self._dry_run:
             return f"would read what is new in {folder}"
         intake = Intake(self._store, context.agent, context.owner_named, context.leaves_out)
         intake.take_files(folder, folder / "sessions.json")
-        if intake.skipped and mode == "strict":
-            raise EngineError("; ".join(intake.skipped))
         self._folders_read[folder] = stamps
         notes = [
             _counted(intake.messages, "messages recorded"),
@@ -175,7 +172,7 @@ class Cycle:
             return _counted(len(pending), "sessions pending")
         written, issues = 0, []
         for session in pending:
-            if written == self._settings.distill.max_per_cycle:
+            if written == 3:
                 break
             failures = write_daily_files(context, [session]).failures
             issues += failures
@@ -213,18 +210,17 @@ class Cycle:
 
     def _embed(self, seconds: float | None = None) -> str:
         settings, backlog = self._settings.embed, vectors.backlog(self._store)
-        if settings.mode != "auto" or not self._is_worth_embedding(backlog):
+        if settings.mode != "auto":
             return ""
         if self._dry_run:
             return _counted(backlog.passages, "passages pending")
         if self._model_missing and time.monotonic() < self._model_missing[0]:
             return self._model_missing[1]
-        deadline = time.monotonic() + (seconds or settings.max_cycle_secs)
+        deadline = time.monotonic() + (seconds or 300)
         done = embed_pending(
             self._store,
             self._context.embedder,
             lambda: self._stop.is_set() or time.monotonic() > deadline,
-            max_docs=settings.max_docs_per_cycle,
         )
         if done.keywords_only:
             self._model_missing = (
@@ -234,15 +230,6 @@ class Cycle:
             return self._model_missing[1]
         self._backlog_since = None
         return f"{done.embedded} passages embedded, {done.pending} pending" if done.embedded else ""
-
-    def _is_worth_embedding(self, backlog: vectors.Backlog) -> bool:
-        """A backlog under min_pending_docs waits out the cooldown."""
-        settings, now = self._settings.embed, self._store.now()
-        if not backlog.threads:
-            return True  # a new model, or clusters to retrain, are found out by trying
-        self._backlog_since = self._backlog_since or now
-        has_waited = now - self._backlog_since >= settings.cooldown_secs * 1000
-        return backlog.threads >= settings.min_pending_docs or has_waited
 
     def _profile(self, seconds: float = PROFILE_SECS) -> str:
         if self._dry_run or self._settings.embed.mode == "manual":  # then only a command runs the model

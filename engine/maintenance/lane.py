@@ -92,7 +92,7 @@ class Lane:
     def _cycle_if_runner(self) -> None:
         try:
             if self._take_over():
-                self._cycle(is_runner=True, cooldown_secs=self._settings.watcher.cooldown_secs)
+                self._cycle(is_runner=True, cooldown_secs=60)
         except SchemaChanged:
             raise
         except (EngineError, OSError) as error:  # a full disk or a long write must not end the lane

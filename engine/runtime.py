@@ -1,0 +1,84 @@
+"""What all callers of one home share: its settings, its database and the embedding model."""
+
+import threading
+from collections.abc import Callable
+from zoneinfo import ZoneInfo
+
+from engine.common.host_config import HostConfig
+from engine.errors import EngineError, InputError
+from engine.index.vectors import model_in_use
+from engine.models.embedding.embedder import Embedder
+from engine.models.llm import HostCall
+from engine.settings import Settings
+from engine.store.database import Clock, Store
+
+
+class Runtime:
+    """The database is opened on first use, and again after `close`."""
+
+    def __init__(
+        self, settings: Settings, clock: Clock, on_opening: Callable[[Store, Settings], None] | None = None
+    ) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
+        self.serving = False  # the process outlives the call, so work may go on in the background
+        self._host_config = HostConfig.load(settings.env)
+        self._on_opening = on_opening
+        self._opening = threading.Lock()
+        self._store: Store | None = None
+        self._embedder: Embedder | None = None
+
+    @property
+    def host_config(self) -> HostConfig:
+        """Read again when its file changes, as the host does."""
+        if self._host_config.is_stale:
+            self._host_config = self._host_config.reloaded()
+            if (store := self._store) and not self._host_config.problem:
+                store.zone = self.zone
+        return self._host_config
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """The time zone that decides what day it is."""
+        return self.settings.zone if self.settings.distill.residential_timezone else self.host_config.zone
+
+    @property
+    def store(self) -> Store:
+        with self._opening:
+            if not self._store:
+                self._store = Store(self.settings.database, clock=self.clock, zone=self.zone)
+                if self._on_opening:
+                    self._on_opening(self._store, self.settings)
+            return self._store
+
+    @property
+    def embedder(self) -> Embedder:
+        with self._opening:
+            self._embedder = self._embedder or Embedder(self.settings, lambda: model_in_use(self.store))
+            return self._embedder
+
+    def refresh(self) -> None:
+        """Takes up settings whose files have changed.
+
+        While they cannot be read, every call fails: the edit may have been meant to keep something out.
+        """
+        earlier = self.settings
+        if not earlier.is_stale:
+            return
+        try:
+            self.settings = Settings.load(earlier.home, earlier.environ)
+        except InputError as error:
+            raise EngineError(str(error)) from None  # no fault of the call, which is worth sending again
+        self._host_config = HostConfig.load(self.settings.env)
+        if store := self._store:
+            store.zone = self.zone
+        if (self.settings.embed, self.settings.env) != (earlier.embed, earlier.env):
+            self._embedder = None  # calls under way keep theirs
+
+    def close(self) -> None:
+        with self._opening:
+            parts, self._store, self._embedder = (self._store, self._embedder), None, None
+        for part in parts:
+            if part:
+                part.close()
