@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.common.progress import progress
 from engine.errors import ModelUnavailable
 from engine.index import clusters, vectors
-from engine.index.probe_fitting import fit_probes
+from engine.models.classifier import fit_probes
 from engine.models.embedding.catalog import ModelSpec
 from engine.models.embedding.embedder import Embedder
 from engine.store.database import Store
@@ -34,7 +34,7 @@ def embed_pending(
         return EmbeddingRun(0, vectors.backlog(store).passages, str(error))
     if model.identity != stored:  # not otherwise, or a switch made while the model loaded would be undone
         vectors.adopt(store, model)
-    fit_probes(store, model)
+    fit_probes(model)
     embedded = 0
     with progress("Embedding", vectors.backlog(store).passages) as advance:
         for count in vectors.embed_backlog(store, model, threads, max_docs):

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from engine.index.probes import Probe, load_probes
+from engine.models.classifier import Probe, classifier_for
 from engine.store.database import Store
-
-CHANGE, CHANGE_BY_PHRASING = "change", "change, by phrasing"
+from engine.store.state import read_state
 
 
 class ChangeProbes(NamedTuple):
@@ -21,8 +20,8 @@ class ChangeProbes(NamedTuple):
 
 def load_change_probes(store: Store) -> ChangeProbes | None:
     """Gives None until the store has been embedded."""
-    probes = dict(load_probes(store, "changes"))
-    if CHANGE_BY_PHRASING not in probes:
+    if not (changes := classifier_for(read_state(store, "embedding_model"), "changes")):
         return None
-    change, by_phrasing, state = map(probes.pop, (CHANGE, CHANGE_BY_PHRASING, "state"))
-    return ChangeProbes(change, by_phrasing, state, list(probes.values()))
+    probes = dict(changes.by_meaning)
+    change, state = probes.pop("change"), probes.pop("state")
+    return ChangeProbes(change, changes.by_phrasing["change"], state, list(probes.values()))

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from engine.learn.profile.fitting import weights_for
 from engine.learn.profile.sentences import TypedSentence, typed_sentences, unquoted
 from engine.learn.profile.subjects import LastingStatement, Subject
+from engine.models.classifier import fitted
 from engine.models.embedding.model import EmbeddingModel
+from engine.text.languages import Cue
 
 # Probabilities, chosen on benchmarks/data/profile-dev.tsv and on long chats.
 LASTING_FROM = 0.62
 IN_LONG_MESSAGE_FROM = 0.85  # little of such a message is lasting, and each sentence is a chance to err
 CLAUSE_LASTING_FROM = 0.9  # a clause is read without the rest, which may change its sense
-PRIVATE_FROM = 0.4
 LONG_MESSAGE_BYTES = 160
 MOST_SENTENCES = 24  # of one message
 
@@ -30,15 +30,14 @@ class _Judgement(NamedTuple):
     is_sure: bool  # that label is likelier than all the others together
     subject: Subject  # the likeliest subject, were it lasting
     lasting: float
-    private: float
 
 
 class MeaningReader:
     def __init__(self, model: EmbeddingModel) -> None:
         self._model = model
-        self._weights = weights_for(model)
+        self._classifier = fitted(model, "sentences")
         self._judge = lru_cache(maxsize=256)(self._judgement_of)
-        self.name = self._weights.digest
+        self.name = self._classifier.digest
 
     def meant_sentences(self, message: str) -> list[str]:
         sentences = typed_sentences(message)[:MOST_SENTENCES]
@@ -63,7 +62,7 @@ class MeaningReader:
         return judgement.subject if judgement.lasting >= LASTING_FROM else None
 
     def is_private(self, sentence: str) -> bool:
-        return self._judge(sentence).private >= PRIVATE_FROM
+        return Cue.PRIVATE.found_in(sentence)
 
     def takes_back(self, message: str) -> bool:
         return any(self._judge(first.text).label == "retraction" for first in typed_sentences(message)[:1])
@@ -106,11 +105,10 @@ class MeaningReader:
         return rest.endswith(_QUESTION_MARKS) or self._judge(rest).label in ("question", "request")
 
     def _judgement_of(self, sentence: str) -> _Judgement:
-        labels, private = self._weights.probabilities(self._model.encode_phrasing(unquoted(sentence)))
+        labels = self._classifier.classify(self._model, unquoted(sentence))
         return _Judgement(
             label=max(labels, key=labels.__getitem__),
             is_sure=max(labels.values()) > 1 / 2,
             subject=max(Subject, key=labels.__getitem__),
             lasting=sum(labels[subject] for subject in Subject),
-            private=private,
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from engine.errors import ModelUnavailable
+from engine.models.classifier import fitted
 from engine.models.embedding.embedder import Embedder
 from engine.text.languages import Words
 from engine.text.terms import terms
@@ -67,9 +68,7 @@ def subject_test(embedder: Embedder) -> NameTest:
             model = embedder.model()
         except ModelUnavailable:
             return not name.islower() and _has_no_logbook_word(name)
-        from engine.index.probe_fitting import probes_for  # numpy is slow to import
-
-        probe = probes_for(model, "headings")["subject"]
+        probe = fitted(model, "headings").by_meaning["subject"]
         spellings = {name, name.lower()}  # a capital alone makes a word look like a name
         return all(probe.log_odds(model.embed_passage(each).values) >= SUBJECT_FROM for each in spellings)
 

@@ -1,0 +1,107 @@
+"""Fits a file of examples to an embedding model.
+
+A line is its labels (`-` for none), a tab, and a text. `#` starts a comment. The first line starts with `#:`
+and says how the texts are read: as `prompts` or `passages`, by their `meaning` vector, their `phrasing`
+vector or both, and whether the labels are `exclusive`. `casual` also fits every other text as people often
+type it, with no capitals and no full stop.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.index.quantize import quantize
+from engine.models.classifier import Classifier, Probe, digest_of
+from engine.models.embedding.model import EmbeddingModel
+
+_RIDGE = 0.1
+_STEPS = 120
+_MOMENTUM = 0.85
+
+Matrix = NDArray[np.float64]
+
+
+class LabelledText(NamedTuple):
+    labels: frozenset[str]
+    text: str
+
+
+def read_examples(path: Path) -> list[LabelledText]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
+    return [LabelledText(frozenset(labels.split()) - {"-"}, text) for labels, text in rows]
+
+
+def fit(model: EmbeddingModel, path: Path) -> Classifier:
+    how = path.read_text(encoding="utf-8").partition("\n")[0].split()
+    reads_prompts, is_exclusive, examples = "prompts" in how, "exclusive" in how, read_examples(path)
+    if "casual" in how:
+        examples += [example._replace(text=example.text.lower().rstrip(".。")) for example in examples[::2]]
+    embed = model.embed_prompt if reads_prompts else model.embed_statement
+    embedded = [embed(example.text) for example in examples]
+    labels = sorted({label for example in examples for label in example.labels})
+    applies = np.array([[label in example.labels for label in labels] for example in examples], np.float64)
+
+    def probes(view: str, vectors: Sequence[bytes]) -> dict[str, Probe]:
+        return dict(zip(labels, _probes(vectors, applies, is_exclusive), strict=True)) if view in how else {}
+
+    return Classifier(
+        model.identity,
+        digest_of(model.identity, path),
+        reads_prompts,
+        is_exclusive,
+        probes("meaning", [meaning.values for meaning, _ in embedded]),
+        probes("phrasing", [phrasing for _, phrasing in embedded]),
+    )
+
+
+def _probes(vectors: Sequence[bytes], applies: Matrix, is_exclusive: bool) -> list[Probe]:
+    """The vectors are centred and scaled to unit spread first, so that one penalty suits every model."""
+    unit = np.array([np.frombuffer(vector, np.int8) for vector in vectors], np.float64)
+    unit /= np.linalg.norm(unit, axis=1, keepdims=True)
+    centre = unit.mean(axis=0)
+    spread = np.linalg.norm(unit - centre, axis=1).mean() or 1.0
+    features = (unit - centre) / spread
+    if is_exclusive:
+        solutions = list(_softmax_regression(features, applies, np.ones(len(applies)), _RIDGE).T)
+    else:
+        solutions = [logistic_regression(features, column) for column in applies.T]
+    return [_rounded(solution[:-1] / spread, solution[-1], centre) for solution in solutions]
+
+
+def _rounded(weights: Matrix, intercept: float, centre: Matrix) -> Probe:
+    if not weights.any():  # the model tells none of the examples apart
+        return Probe(b"\1" * len(weights), 0.0, 0.0)
+    direction = quantize(weights.astype(np.float32)).values
+    rounded = np.frombuffer(direction, np.int8).astype(np.float64)
+    scale = float(np.linalg.norm(weights))
+    bias = float(intercept - scale * (centre @ rounded) / np.linalg.norm(rounded))
+    return Probe(direction, round(scale, 4), round(bias, 4))
+
+
+def logistic_regression(features: Matrix, targets: Matrix) -> Matrix:
+    """Gives the weights and then the intercept of a yes or no, with both answers weighted alike."""
+    share = targets.mean()
+    importance = np.where(targets, 0.5 / share, 0.5 / max(1 - share, 1e-9))
+    no, yes = _softmax_regression(features, np.column_stack([1 - targets, targets]), importance, 2 * _RIDGE).T
+    return np.asarray(yes - no)
+
+
+def _softmax_regression(features: Matrix, targets: Matrix, importance: Matrix, ridge: float) -> Matrix:
+    """Nesterov's method, preconditioned by a bound on the curvature so that few steps are needed."""
+    rows = np.column_stack([features, np.ones(len(features))])
+    weighted = rows.T * importance
+    penalty = np.array([ridge] * features.shape[1] + [1e-6])
+    step = np.linalg.inv(weighted @ rows / 2 + np.diag(penalty))
+    solution, velocity = np.zeros((2, rows.shape[1], targets.shape[1]))
+    for _ in range(_STEPS):
+        ahead = solution + _MOMENTUM * velocity
+        scores = rows @ ahead
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        gradient = weighted @ (odds / odds.sum(axis=1, keepdims=True) - targets) + penalty[:, None] * ahead
+        velocity = _MOMENTUM * velocity - step @ gradient
+        solution += velocity
+    return np.asarray(solution)
