@@ -1,0 +1,28 @@
+"""Which events are worth sending to the engine. It runs before every hook, so it imports little."""
+
+from collections.abc import Mapping
+
+# Nearly every failure has one of these in its output. Codex gives a hook no exit status to go by.
+_TROUBLE = ("err", "fail", "fatal", "exception", "panic", "not found", "no such", "denied", "cannot", "can't")
+_OUTPUT_CHARS = 20_000
+
+
+def is_run_by_openclaw(environ: Mapping[str, str]) -> bool:
+    """Whoever speaks then may be a guest, and the plugin already records and recalls for that chat."""
+    return bool(environ.get("OPENCLAW_CLI") or environ.get("OPENCLAW_MCP_TOKEN"))
+
+
+def screened(event: dict[str, object], environ: Mapping[str, str]) -> dict[str, object] | None:
+    """Gives the event as the engine needs it, or None if there is nothing to do."""
+    if is_run_by_openclaw(environ):
+        return None
+    event = dict(event)
+    if began_in := environ.get("CLAUDE_PROJECT_DIR"):  # `cwd` follows the model's `cd`
+        event["cwd"] = began_in
+    if event.get("hook_event_name") in ("PostToolUse", "PostToolUseFailure"):
+        output = str(event.pop("tool_response", "") or event.get("error", ""))
+        if "error" not in event and not any(map(output.lower().__contains__, _TROUBLE)):
+            return None
+        is_long = len(output) > 2 * _OUTPUT_CHARS
+        event["error"] = f"{output[:_OUTPUT_CHARS]}\n{output[-_OUTPUT_CHARS:]}" if is_long else output
+    return event
