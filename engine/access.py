@@ -1,14 +1,26 @@
-"""Who may see what. One rule gives the audience of a message being recorded and of a caller asking."""
+"""Who may see what.
+
+Whatever holds words has an agent and an audience, and so has every caller. `audience_of` gives both theirs,
+`Access.viewer` adds what else a caller may read, and `Viewer.may_see` is the only test.
+"""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from engine.common.host_config import HostConfig
+from engine.errors import NotAllowed
+from engine.settings import Settings
+from engine.store.database import Store
 from engine.store.models import Delegation, Session
 
 OWNER = "owner"
-SHARED = "shared"
+EVERYWHERE = "everywhere"  # the owner's chats and every project
+SHARED = "shared"  # every chat, groups too
+PROJECT = "project:"
+PROJECT_ID = re.compile(r"[\w.-]+-[0-9a-f]{6}")
 EVERY_AGENT = "*"
 MAIN_SESSION = "main"
 
@@ -16,9 +28,10 @@ MAIN_SESSION = "main"
 CLIENTS = {"claude-code": "Claude Code", "codex": "Codex", "chatgpt": "ChatGPT", "claude-ai": "Claude.ai"}
 
 _CLIENT = re.compile(rf"client:({'|'.join(CLIENTS)})(?::(([\w.-]+)-[0-9a-f]{{6}}))?")
+_ONLY_THE_OWNER = "only the owner may do this, and not from a group chat"
 _CHAT = re.compile(r"(?:^|:)(?:group|channel|room):")
-# As OpenClaw's isIncognitoSessionKey has it, and plugin/lib/caller.js.
 _TOPIC = re.compile(r":topic:[^:]+$")
+# As OpenClaw's isIncognitoSessionKey has it, and plugin/lib/caller.js.
 _INCOGNITO = re.compile(r"(?:dashboard|subagent|internal-session-effects):incognito-[^:]+")
 
 
@@ -91,7 +104,7 @@ def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) ->
     A host that names no owner calls everyone "not the owner", its one user included.
     """
     if key.project:
-        return f"project:{key.project}"
+        return PROJECT + key.project
     if key.is_group:
         return f"chat:{key.rest}"
     if key.is_subagent:
@@ -108,7 +121,27 @@ def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) ->
     return f"session:{key.rest}"
 
 
-def forum_of(audience: str) -> str:
+def guild_audience(guild: str) -> str:
+    """The audience of a fact's `guild`, which is a project's id or a group in the Mars API."""
+    return PROJECT + guild if PROJECT_ID.fullmatch(guild) else f"guild:{guild}"
+
+
+def fact_readers(agent: str | None, guild: str | None, scope: str | None) -> tuple[str, str]:
+    """The agent and audience of a fact with these marks. An unmarked one is the owner's, with any agent."""
+    reader = agent.lower() if agent and scope == "private" else EVERY_AGENT
+    if guild:
+        return reader, guild_audience(guild)
+    return reader, scope if scope in (SHARED, EVERYWHERE) else OWNER
+
+
+def audience_name(audience: str) -> str:
+    """Words for the readers of a fact or a folder."""
+    if audience.startswith(PROJECT):
+        return f"the project {audience.removeprefix(PROJECT).rpartition('-')[0]}"
+    return {OWNER: "your own chats", EVERYWHERE: "your own chats and every project"}.get(audience, audience)
+
+
+def _forum_of(audience: str) -> str:
     """The audience of a topic's whole forum. Threads stay apart, since one may have fewer members."""
     return _TOPIC.sub("", audience)
 
@@ -134,11 +167,113 @@ class Viewer:
         return self.audience == OWNER
 
     @property
-    def audiences(self) -> tuple[str, ...]:
-        return (self.audience, SHARED, *self.also_sees)
+    def project(self) -> str | None:
+        return self.audience.removeprefix(PROJECT) if self.audience.startswith(PROJECT) else None
+
+    @property
+    def projects(self) -> list[str]:
+        """Every id that the caller's project has had, the present one first."""
+        ids = (
+            each.removeprefix(PROJECT)
+            for each in (self.audience, *self.also_sees)
+            if each.startswith(PROJECT)
+        )
+        return list(dict.fromkeys(ids))
+
+    @property
+    def is_guest(self) -> bool:
+        return not (self.is_owner or self.project)
+
+    @property
+    def sees_personal(self) -> bool:
+        return self.may_see(self.agent, OWNER)
 
     def may_see(self, agent: str, audience: str) -> bool:
-        """Decide whether this caller may read an agent's row or scope of that audience."""
-        is_owners_own = self.is_owner and audience.startswith(("guild:", "project:"))
-        is_visible = self.every_chat or is_owners_own or audience in self.audiences
+        is_visible = (
+            self.every_chat
+            or audience in (self.audience, SHARED, *self.also_sees)
+            or (audience == EVERYWHERE and not self.is_guest)
+            or (self.is_owner and audience.startswith((PROJECT, "guild:")))
+        )
         return is_visible and agent in (self.agent, EVERY_AGENT)
+
+    def may_change(self, agent: str, audience: str) -> bool:
+        """Whether the caller may correct or erase it. What merely reaches a project is not the project's."""
+        if self.is_guest:
+            return False
+        return self.widened().may_see(agent, audience) and (
+            self.sees_personal or audience.startswith(PROJECT)
+        )
+
+    def refuse_guest(self) -> None:
+        if self.is_guest:
+            raise NotAllowed(_ONLY_THE_OWNER)
+
+    def widened(self) -> "Viewer":
+        """The caller when asking for all chats, which takes a coding client no further than its project."""
+        self.refuse_guest()
+        return replace(self, every_chat=self.is_owner)
+
+
+@dataclass(frozen=True)
+class Access:
+    """The settings and the host's configuration, as they bear on one caller."""
+
+    key: SessionKey
+    sender: Sender
+    settings: Settings
+    host: HostConfig
+    open_store: Callable[[], Store]
+    says_owner_named: bool | None = None
+
+    @property
+    def owner_named(self) -> bool:
+        if self.says_owner_named is not None:
+            return self.says_owner_named
+        return self.host.names_owner or not self.host.exists  # with no host to ask, keep guests apart
+
+    def viewer(self, workspace: Path) -> Viewer:
+        audience = self._audience()
+        also_sees = self._also_sees(audience)
+        return Viewer(self.key.agent, workspace, audience, also_sees, incognito=self.is_off_record)
+
+    def require_owner(self) -> None:
+        # The operator is let in without opening the database, which may be what is to be repaired.
+        is_operator = self.key.is_main and self.sender == Sender()
+        if not is_operator and self._audience() != OWNER:
+            raise NotAllowed("a coding client may not do this" if self.key.project else _ONLY_THE_OWNER)
+
+    def leaves_out(self, key: SessionKey) -> bool:
+        """Whether our settings or the host's say that this chat is neither recorded nor given packets."""
+        privacy = self.settings.privacy
+        return (
+            not self.host.remembers(key.agent)
+            or key.agent in map(str.lower, privacy.excluded_agents)
+            or any(map(key.matches, privacy.excluded_chats))
+        )
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.open_store().query("chats/is_paused", key=str(self.key)))
+
+    @property
+    def is_off_record(self) -> bool:
+        """Whether nothing of the caller's chat may be stored now, not even a query."""
+        return self.key.is_incognito or self.leaves_out(self.key) or self.is_paused
+
+    def _audience(self) -> str:
+        with self.open_store().reading():
+            return audience_of(self.key, self.sender, owner_named=self.owner_named)
+
+    def _also_sees(self, audience: str) -> tuple[str, ...]:
+        if self.key.project:
+            return (OWNER,) if self.settings.clients.personal_memory else ()
+        if self.key.is_group:
+            return tuple(chat for chat in self._chats() if _forum_of(chat) == _forum_of(audience))
+        # Not in a cron job, whose result may be posted to a group.
+        if audience == OWNER and self.settings.privacy.recall_groups and not self.key.is_cron:
+            return tuple(self._chats())
+        return ()
+
+    def _chats(self) -> list[str]:
+        return [chat for (chat,) in self.open_store().query("chats/chat_audiences", agent=self.key.agent)]

@@ -1,23 +1,21 @@
 """What every command is given: the home's shared parts, and who is calling."""
 
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo
 
-from engine.access import MAIN_SESSION, OWNER, Sender, SessionKey, Viewer, audience_of, forum_of
+from engine import runtime
+from engine.access import MAIN_SESSION, Access, Sender, SessionKey, Viewer
 from engine.common.host_config import HostConfig
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.index.vectors import model_in_use
 from engine.models.embedding.embedder import Embedder
-from engine.models.llm import HostCall, Model, choose_model
+from engine.models.llm import Model, choose_model
 from engine.notes.folder import Workspace
 from engine.settings import Settings
 from engine.store.audit import Cause
-from engine.store.database import Clock, Store
+from engine.store.database import Store
 from engine.store.models import Session
 
 # A command may declare this as a parameter. `invoke` makes it the caller's, so read `Context.key`.
@@ -35,6 +33,7 @@ class Caller:
     sender_channel: Annotated[str | None, "That channel, such as telegram."] = None
     sender_is_owner: Annotated[bool | None, "Whether the host takes them for the owner."] = None
     owner_named: Annotated[bool | None, "Whether the host's configuration names an owner."] = None
+    place: Annotated[dict[str, Any] | None, "The caller's folder, as another process saw it."] = None
     allow_out_of_bounds: Annotated[bool, "Accepted for Moon's scripts. It has no effect."] = False
 
     @property
@@ -42,63 +41,11 @@ class Caller:
         return Sender(self.sender_id, self.sender_channel, self.sender_is_owner)
 
 
-class Runtime:
-    """What all callers of one home share. The file is opened on first use, and again after `close`."""
-
-    def __init__(
-        self, settings: Settings, clock: Clock, on_opening: Callable[[Store, Settings], None] | None = None
-    ) -> None:
-        self.settings = settings
-        self.clock = clock
-        self._host_config = HostConfig.load(settings.env)
-        self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
-        self.serving = False  # the process outlives the call, so work may go on in the background
-        self._on_opening = on_opening
-        self._opening = threading.Lock()
-        self._store: Store | None = None
-        self._embedder: Embedder | None = None
-
-    @property
-    def host_config(self) -> HostConfig:
-        """Read again when its file changes, as the host does."""
-        if self._host_config.is_stale:
-            self._host_config = self._host_config.reloaded()
-            if (store := self._store) and not self._host_config.problem:
-                store.zone = self.zone
-        return self._host_config
-
-    @property
-    def zone(self) -> ZoneInfo:
-        """The time zone that decides what day it is."""
-        return self.settings.zone if self.settings.distill.residential_timezone else self.host_config.zone
-
-    @property
-    def store(self) -> Store:
-        with self._opening:
-            if not self._store:
-                self._store = Store(self.settings.database, clock=self.clock, zone=self.zone)
-                if self._on_opening:
-                    self._on_opening(self._store, self.settings)
-            return self._store
-
-    @property
-    def embedder(self) -> Embedder:
-        with self._opening:
-            self._embedder = self._embedder or Embedder(self.settings, lambda: model_in_use(self.store))
-            return self._embedder
-
+class Runtime(runtime.Runtime):
     def reload(self, env: Mapping[str, str]) -> None:
-        """Reads the settings again, for a command that has just changed their files."""
         self.close()
         self.settings = Settings.load(self.settings.home, env)
         self._host_config = HostConfig.load(self.settings.env)
-
-    def close(self) -> None:
-        with self._opening:
-            parts, self._store, self._embedder = (self._store, self._embedder), None, None
-        for part in parts:
-            if part:
-                part.close()
 
 
 @dataclass(frozen=True)
@@ -143,60 +90,34 @@ class Context:
     def agent(self) -> str:
         return self.key.agent
 
-    @property
-    def owner_named(self) -> bool:
-        if self.caller.owner_named is not None:
-            return self.caller.owner_named
-        host = self.host_config
-        return host.names_owner or not host.exists  # with no host to ask, keep guests apart
+    @cached_property
+    def access(self) -> Access:
+        caller = self.caller
+        return Access(
+            self.key, caller.sender, self.settings, self.host_config, lambda: self.store, caller.owner_named
+        )
 
     @cached_property
     def viewer(self) -> Viewer:
-        with self.store.reading():
-            audience = audience_of(self.key, self.caller.sender, owner_named=self.owner_named)
-        return Viewer(
-            self.agent, self.workspace, audience, self._also_sees(audience), incognito=self.is_off_record
-        )
+        return self.access.viewer(self.workspace)
 
-    def _also_sees(self, audience: str) -> tuple[str, ...]:
-        if project := self.key.project:  # a project's facts are filed in the guild of its name
-            return (f"guild:{project}", *([OWNER] if self.settings.clients.personal_memory else []))
-        if self.key.is_group:
-            return tuple(chat for chat in self._chats() if forum_of(chat) == forum_of(audience))
-        # Not in a cron job, whose result may be posted to a group.
-        if audience == OWNER and self.settings.privacy.recall_groups and not self.key.is_cron:
-            return tuple(self._chats())
-        return ()
-
-    def _chats(self) -> list[str]:
-        return [audience for (audience,) in self.store.query("chats/chat_audiences", agent=self.agent)]
+    @property
+    def owner_named(self) -> bool:
+        return self.access.owner_named
 
     def leaves_out(self, key: SessionKey) -> bool:
-        """Whether our settings or the host's say that this chat is neither recorded nor given packets."""
-        privacy = self.settings.privacy
-        return (
-            not self.host_config.remembers(key.agent)
-            or key.agent in map(str.lower, privacy.excluded_agents)
-            or any(map(key.matches, privacy.excluded_chats))
-        )
+        return self.access.leaves_out(key)
 
     @property
     def is_paused(self) -> bool:
-        return bool(self.store.query("chats/is_paused", key=str(self.key)))
+        return self.access.is_paused
 
     @property
     def is_off_record(self) -> bool:
-        """Whether nothing of the caller's chat may be stored now, not even a query."""
-        return self.key.is_incognito or self.leaves_out(self.key) or self.is_paused
+        return self.access.is_off_record
 
     def require_owner(self) -> None:
-        # The operator is let in without opening the database, which may be what is to be repaired.
-        is_operator = self.key.is_main and self.caller.sender == Sender()
-        if is_operator or OWNER in self.viewer.audiences:
-            return
-        if self.key.project:
-            raise NotAllowed("a coding client may only read while [clients] personal_memory is false")
-        raise NotAllowed("only the owner may do this, and not from a group chat")
+        self.access.require_owner()
 
     @cached_property
     def named_workspace(self) -> Path | None:
@@ -221,7 +142,7 @@ class Context:
     @property
     def notes(self) -> Workspace:
         """The caller's Markdown memory."""
-        return Workspace(self.store, self.workspace, self.settings.logs)
+        return Workspace(self.store, self.workspace)
 
     @property
     def sessions_folder(self) -> Path:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import Annotated
 
+from engine.access import EVERYWHERE, OWNER, PROJECT
+from engine.clients.sessions import project_of
 from engine.commands import Reason
 from engine.commands.registry import command
 from engine.common.declared import Positive
@@ -12,7 +15,7 @@ from engine.common.paging import PageNumber, page_of
 from engine.common.refs import RefKind, id_in
 from engine.common.report import Result, Table
 from engine.context import Context
-from engine.errors import InputError, NotFound, StoreError
+from engine.errors import InputError, NotAllowed, NotFound, StoreError
 from engine.learn.conflicts.chat import correct_message
 from engine.learn.conflicts.finding import check_new_fact
 from engine.learn.conflicts.listing import OpenConflict, open_conflicts
@@ -34,6 +37,20 @@ from engine.store.audit import digests_of
 from engine.store.models import Audit, AuditHunk, Fact
 from engine.text.redact import redaction_notice
 
+ForProject = Annotated[bool, "For the project of the current folder, and your own chats."]
+ForEverywhere = Annotated[bool, "For every project and your own chats, but no group."]
+
+
+def chosen_audience(context: Context, project: bool, everywhere: bool) -> str:
+    """A coding client writes to its own project, whatever it asks."""
+    if project and everywhere:
+        raise InputError("choose --project or --everywhere, not both")
+    if context.viewer.project:
+        return context.viewer.audience
+    if project:
+        return PROJECT + project_of(Path.cwd())
+    return EVERYWHERE if everywhere else OWNER
+
 
 @dataclass
 class Remembered(Result):
@@ -54,11 +71,14 @@ class Remembered(Result):
     'remember "My editor is Helix" --key editor',
     'remember "The dentist is on Friday" --replaces m12',
     arguments=("text",),
+    guests=True,
 )
 def remember(
     context: Context,
     text: Annotated[str, "The fact, in words that will make sense on their own."],
     *,
+    project: ForProject = False,
+    everywhere: ForEverywhere = False,
     priority: Annotated[Priority | None, "P0 is permanent, and the default. P1 lasts 90 days, P2 30."] = None,
     key: Annotated[str | None, "A name for the fact. An earlier fact with this key is superseded."] = None,
     replaces: Annotated[str | None, "The fact or message that this corrects, such as f3 or m12."] = None,
@@ -71,8 +91,10 @@ def remember(
     reason: Reason = "",
 ) -> Remembered:
     """Write a fact to the Markdown. A correction moves the old value to the archive."""
-    if (project := context.key.project) and not (guild or scope or replaces):
-        guild, scope, topic = project, "shared", topic or project
+    context.viewer.refuse_guest()
+    audience = chosen_audience(context, project, everywhere)
+    if context.viewer.project and replaces and not context.viewer.sees_personal:
+        raise NotAllowed("a coding client may not do this")
     statement = Statement(
         text,
         priority=priority,
@@ -82,9 +104,11 @@ def remember(
         title=title,
         agent=context.agent if guild or scope == "private" else None,
         guild=guild,
-        scope=scope,
+        scope="everywhere" if audience == EVERYWHERE else scope,
         importance=importance,
     )
+    if audience.startswith(PROJECT) and (project or not replaces):
+        statement = statement.for_project(audience.removeprefix(PROJECT))
     notes, cause = context.notes, context.cause("remember", reason)
     if message_id := id_in(replaces or "", RefKind.MESSAGE):
         outcome = correct_message(notes, cause, context.agent, message_id, statement)

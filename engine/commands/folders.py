@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from engine.access import audience_name
+from engine.commands.facts import ForEverywhere, ForProject, chosen_audience
 from engine.commands.registry import command
 from engine.common.counting import counted
 from engine.common.report import Result, Table
@@ -30,14 +32,18 @@ class FolderAdded(Result):
 
 @command("Notes", "folder add ~/Obsidian", name="folder add", arguments=("directory",), only="cli")
 def folder_add(
-    context: Context, directory: Annotated[Path, "A vault, or any folder of Markdown and text files."]
+    context: Context,
+    directory: Annotated[Path, "A vault, or any folder of Markdown and text files."],
+    *,
+    project: ForProject = False,
+    everywhere: ForEverywhere = False,
 ) -> FolderAdded:
     """Make a folder searchable in the owner's chats. Nothing is ever written to it."""
     path = directory.expanduser().resolve()
-    folder = attach(context, path)
+    folder = attach(context, path, chosen_audience(context, project, everywhere))
     sync_folder(context, folder)
     found = described(context, folder)
-    details = [f"Searching {counted(found.files, 'file')} in {path}."]
+    details = [f"Searching {counted(found.files, 'file')} in {path}, for {audience_name(folder.audience)}."]
     details += ["Skipped:", *(f"  {why}" for why in found.skipped)] if found.skipped else []
     return FolderAdded(path, found.files, found.skipped, details=details)
 
@@ -51,12 +57,18 @@ class Folders(Result):
             return ["No folders are attached. Add one with `engine folder add`."]
         origins = {"added": "folder add", "host": HOST_SETTING}
         rows = [
-            [f"{each.path} {each.pattern}".strip(), each.files, origins[each.origin]] for each in self.folders
+            [
+                f"{each.path} {each.pattern}".strip(),
+                each.files,
+                audience_name(each.audience),
+                origins[each.origin],
+            ]
+            for each in self.folders
         ]
         skipped = [
             "\n  ".join([f"Skipped in {each.path}:", *each.skipped]) for each in self.folders if each.skipped
         ]
-        return [Table(["folder", "files", "from"], rows), *skipped]
+        return [Table(["folder", "files", "for", "from"], rows), *skipped]
 
 
 @command("Notes", "folder list", name="folder list")

@@ -10,14 +10,13 @@ from engine.common.declared import Count, Positive
 from engine.common.report import Result
 from engine.context import Context
 from engine.folders.attached import sync_folders, unfollowed_links
-from engine.notes.briefing import state_text
 from engine.notes.daily import write_daily_log
 from engine.notes.edit.archive import archive_expired, expired_facts
 from engine.notes.edit.unasked import keeps_transcripts
 from engine.notes.format import layout
 from engine.notes.format.lesson_lines import Lesson
 from engine.notes.lessons import add_lesson, search_lessons, tidy_lessons
-from engine.notes.state import StateUpdate, update_state
+from engine.notes.state import StateUpdate, state_for, update_state
 from engine.notes.sync.agents import follow_agent, set_workspace_of
 from engine.notes.sync.export import export_documents
 from engine.notes.sync.syncing import sync, unresolved_conflicts
@@ -47,7 +46,7 @@ def daily_log(
     path = notes.root / layout.daily_file(context.store.today())
     if unasked and not ((tool_calls or error) and keeps_transcripts(context.store, context.settings)):
         return DailyLog(path, created=False, details=["skipped: not asked for"])
-    if unasked and context.is_off_record:
+    if unasked and context.access.is_off_record:
         return DailyLog(path, created=False, details=["skipped: this chat is not recorded"])
     created = write_daily_log(notes, context.cause("daily-log"), tool_calls, error).result
     return DailyLog(path, created, details=[f"{'created' if created else 'exists'}: {path}"])
@@ -60,7 +59,7 @@ class SessionState(Result):
     audit: str | None
 
 
-@command("Notes", 'state --focus "deploy v2" --next "run the tests"', "state")
+@command("Notes", 'state --focus "deploy v2" --next "run the tests"', "state", guests=True)
 def state(
     context: Context,
     *,
@@ -72,13 +71,15 @@ def state(
     touch: Annotated[bool, "Only bring the time stamp up to date."] = False,
 ) -> SessionState:
     """Update SESSION-STATE.md, or with no flags show it. Sections of your own are kept."""
-    notes, audit = context.notes, None
+    notes, viewer, audit = context.notes, context.viewer, None
+    viewer.refuse_guest()
     update = StateUpdate(focus, next, blockers, tuple(note or ()), reset)
     if touch or update != StateUpdate():
-        audit = update_state(notes, context.cause("state"), update).audit
+        audit = update_state(notes, context.cause("state"), update, viewer.project).audit
     else:
         sync(notes)
-    path, text = notes.root / layout.SESSION_STATE, state_text(notes, BriefingLimits())
+    path = notes.root / layout.in_project(viewer.project, layout.SESSION_STATE)
+    text = state_for(notes, viewer, BriefingLimits())
     return SessionState(
         path,
         text,
@@ -98,6 +99,7 @@ class LessonAdded(Result):
     'lesson add --category devops --severity high "Back up before an upgrade"',
     name="lesson add",
     arguments=("text",),
+    guests=True,
 )
 def lesson_add(
     context: Context,
@@ -107,7 +109,9 @@ def lesson_add(
     severity: Annotated[str, "critical, high, medium or low. Packets carry the first two."] = "medium",
 ) -> LessonAdded:
     """Add a lesson to LESSONS.md."""
-    changed = add_lesson(context.notes, context.cause("lesson add"), text, category, severity)
+    context.viewer.refuse_guest()
+    cause, project = context.cause("lesson add"), context.viewer.project
+    changed = add_lesson(context.notes, cause, text, category, severity, project)
     line = f"- {changed.result}"
     return LessonAdded(line, changed.audit, details=[line, *redaction_notice(text)])
 
@@ -129,7 +133,7 @@ def lesson_search(
     """List lessons in file order, the archived ones last."""
     notes = context.notes
     sync(notes)
-    lessons = search_lessons(notes, query, category, severity)[:limit]
+    lessons = search_lessons(notes, context.viewer, query, category, severity)[:limit]
     nothing = "No matching lessons." if notes.stored(layout.LESSONS) else "No lessons found."
     return Lessons(lessons, details=[f"- {lesson}" for lesson in lessons] or [nothing])
 

@@ -25,6 +25,7 @@ class AttachedFolder:
     origin: str  # added, or host
     files: int
     skipped: list[str]
+    audience: str
 
 
 def folders_of(context: Context) -> list[Folder]:
@@ -36,11 +37,11 @@ def described(context: Context, folder: Folder) -> AttachedFolder:
     with context.store.reading():
         files = Document.select(Document.path).filter(workspace=folder.workspace).count()
         skipped = json.loads(Folder.get_by_id(folder.id).skipped)
-    return AttachedFolder(folder.path, folder.pattern, folder.origin, files, skipped)
+    return AttachedFolder(folder.path, folder.pattern, folder.origin, files, skipped, folder.audience)
 
 
-def attach(context: Context, path: Path) -> Folder:
-    """Attaching a folder again finds the same row."""
+def attach(context: Context, path: Path, audience: str) -> Folder:
+    """Attaching a folder again finds the same row, unless it is now for other readers."""
     if not path.exists():
         raise NotFound(f"there is no folder {path}")
     if path.is_relative_to(context.settings.home.resolve()):
@@ -49,9 +50,12 @@ def attach(context: Context, path: Path) -> Folder:
         raise InputError(f"{path} is in the workspace's memory/, which is searched already")
     if path.is_dir() and any(path.glob("*")):
         walk(path, "", lambda _: None)  # refuses one that is too large, before anything is stored
+    for held in folders_of(context):
+        if (held.path, held.pattern) == (str(path), "") and held.audience != audience:
+            unindex_folder(context.store, held)
     with context.store.writing():
         place = {"agent": context.agent, "path": str(path), "pattern": ""}
-        Folder.insert(**place, origin="added").on_conflict(
+        Folder.insert(**place, origin="added", audience=audience).on_conflict(
             conflict_target=[Folder.agent, Folder.path, Folder.pattern], update={Folder.origin: "added"}
         ).execute()
         folder: Folder = Folder.get(**place)

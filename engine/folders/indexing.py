@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.access import OWNER
 from engine.common.progress import progress
 from engine.context import Context
 from engine.errors import InputError
@@ -79,10 +78,7 @@ def reindex_folders(store: Store) -> None:
 
 
 def _exclusions(context: Context, folder: Folder) -> Callable[[str], str | None]:
-    taken = {
-        path
-        for (path,) in context.store.query("folders/paths_taken", agent=folder.agent, folder_id=folder.id)
-    }
+    taken = {path for (path,) in context.store.query("folders/paths_taken", folder_id=folder.id)}
     home, in_workspace = str(context.settings.home.resolve()), f"{context.workspace}/"
 
     def why_excluded(path: str) -> str | None:
@@ -147,7 +143,7 @@ def _index(store: Store, folder: Folder, version: Version) -> bool:
     if version.content is None and not store.query("notes/stored_outline", **where):
         return False
     content = version.content or b""
-    readers = {"agent": folder.agent, "audience": OWNER}
+    readers = {"agent": folder.agent, "audience": folder.audience}
     [(document_id,)] = store.query(
         "notes/save_document",
         **where,
@@ -165,7 +161,7 @@ def _index(store: Store, folder: Folder, version: Version) -> bool:
 
 def _drafts(store: Store, folder: Folder, path: str, content: bytes) -> Iterator[Draft]:
     """In a scope of their own, so that a large vault cannot crowd out the workspace's notes."""
-    scope = ScopeKey(folder.agent, "", OWNER, "notes")
+    scope = ScopeKey(folder.agent, "", folder.audience, "notes")
     # With ./ in front, no name is one that has a meaning in a workspace, such as MEMORY.md.
     name = f"./{Path(path).name if path == folder.path else Path(path).relative_to(folder.path)}"
     lines = [line.replace("\0", "") for line in first_side_only(read_lines(content))]

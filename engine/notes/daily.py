@@ -8,6 +8,7 @@ from engine.notes.format.dating import stamp
 from engine.notes.format.page import Page
 from engine.notes.format.statement import as_item
 from engine.store.audit import Cause
+from engine.text.private import without_private
 from engine.text.redact import redact
 
 UPDATED = "Last updated (UTC):"
@@ -34,7 +35,9 @@ def write_daily_log(
     store = workspace.store
     summary = [f"- Ran {tool_calls} tool call(s)"] if tool_calls else []
     if error.strip():
-        summary += as_item("**Error**: " + " ".join(redact(error).split())[:_MAX_ERROR_CHARS])
+        summary += as_item(
+            "**Error**: " + " ".join(redact(without_private(error)).split())[:_MAX_ERROR_CHARS]
+        )
 
     def edit(pages: Pages) -> bool:
         page, now = pages[layout.daily_file(store.today())], store.now()

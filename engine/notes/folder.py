@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from engine.access import Viewer
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.errors import EngineError, InputError, NotFound
+from engine.notes.format import layout
 from engine.notes.sync.identity import workspace_id
 from engine.notes.sync.scan import Listing, scan
 from engine.store.database import Store
@@ -22,7 +24,7 @@ _SETTLING_NS = 2_000_000_000
 class Workspace:
     store: Store
     root: Path
-    logs: Path
+    logs: Path | None = None
 
     @cached_property
     def name(self) -> str:
@@ -67,6 +69,11 @@ class Workspace:
         """A file as it was last imported; empty if there was none."""
         rows = self.store.query("notes/document_content", workspace=self.name, path=path)
         return bytes(rows[0][0]) if rows else b""
+
+    def own_files(self, viewer: Viewer, path: str) -> list[bytes]:
+        """Lessons or state: the owner's, or a project's under each of its ids. A guest has none."""
+        paths = [path] if viewer.is_owner else [layout.in_project(each, path) for each in viewer.projects]
+        return list(map(self.stored, paths))
 
 
 def list_files(workspace: Workspace) -> Listing:

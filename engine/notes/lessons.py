@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from engine.access import Viewer
 from engine.errors import InputError
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.placing import append_items
@@ -14,6 +15,8 @@ from engine.notes.format.blocks import BlockKind, read_blocks
 from engine.notes.format.lesson_lines import SEVERITIES, Lesson, read_json_lessons, read_lessons
 from engine.notes.format.page import Page, read_lines
 from engine.notes.format.statement import as_item
+from engine.notes.state import as_bullets
+from engine.settings import BriefingLimits
 from engine.store.audit import Cause
 
 _HEADER = ["# LESSONS.md", "", "> Operational lessons - manually maintained.", ""]
@@ -28,7 +31,7 @@ class Tidied:
 
 
 def add_lesson(
-    workspace: Workspace, cause: Cause, text: str, category: str, severity: str
+    workspace: Workspace, cause: Cause, text: str, category: str, severity: str, project: str | None
 ) -> Changed[Lesson]:
     category = given_name(category, "category")
     if "]" in category:
@@ -37,22 +40,26 @@ def add_lesson(
     lesson = Lesson(day, SEVERITIES[_severity_rank(severity)], category, given_text(text, "the lesson"))
 
     def edit(pages: Pages) -> Lesson:
-        _append(pages[layout.LESSONS], _HEADER, as_item(str(lesson)))
+        _append(pages[layout.in_project(project, layout.LESSONS)], _HEADER, as_item(str(lesson)))
         return lesson
 
     return change(workspace, cause, edit)
 
 
-def stored_lessons(workspace: Workspace) -> Sequence[Lesson]:
-    """Those in force, in file order, as last imported."""
-    return _parsed(workspace.stored(layout.JSON_LESSONS), workspace.stored(layout.LESSONS))
+def lessons_for(workspace: Workspace, viewer: Viewer, limits: BriefingLimits) -> str:
+    """For a packet: critical before high, and the newest first, so that one just added is seen."""
+    grave = [each for each in _in_force(workspace, viewer) if each.severity in ("critical", "high")]
+    ranked = sorted(dict.fromkeys(reversed(grave)), key=lambda each: (each.gravity, each.date), reverse=True)
+    return as_bullets([str(each) for each in ranked[: limits.lessons]], limits.lesson_chars)
 
 
 def search_lessons(
-    workspace: Workspace, query: str, category: str | None, severity: str | None
+    workspace: Workspace, viewer: Viewer, query: str, category: str | None, severity: str | None
 ) -> list[Lesson]:
-    archived = read_lessons(read_lines(workspace.stored(layout.ARCHIVED_LESSONS)))
-    lessons = [*stored_lessons(workspace), *archived]
+    lessons = _in_force(workspace, viewer)
+    lessons += [
+        each for file in workspace.own_files(viewer, layout.ARCHIVED_LESSONS) for each in _parsed(file)
+    ]
     if category:
         lessons = [lesson for lesson in lessons if lesson.category.casefold() == category.strip().casefold()]
     if severity:
@@ -83,9 +90,16 @@ def tidy_lessons(workspace: Workspace, cause: Cause, limit: int) -> Changed[Tidi
     return change(workspace, cause, edit)
 
 
+def _in_force(workspace: Workspace, viewer: Viewer) -> list[Lesson]:
+    """In file order, as last imported."""
+    early = workspace.stored(layout.JSON_LESSONS) if viewer.is_owner else b""
+    files = workspace.own_files(viewer, layout.LESSONS)
+    return [*read_json_lessons(read_lines(early)), *(each for file in files for each in _parsed(file))]
+
+
 @lru_cache(maxsize=8)
-def _parsed(json_lines: bytes, markdown: bytes) -> Sequence[Lesson]:
-    return (*read_json_lessons(read_lines(json_lines)), *read_lessons(read_lines(markdown)))
+def _parsed(content: bytes) -> Sequence[Lesson]:
+    return tuple(read_lessons(read_lines(content)))
 
 
 def _severity_rank(severity: str) -> int:

@@ -2,21 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from engine.notes.daily import restamp, updated_line
+from engine.access import Viewer
+from engine.notes.daily import UPDATED, restamp, updated_line
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.placing import add_under_heading, find_heading, insert_items_after, section_of
 from engine.notes.edit.validation import given_text
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
-from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks
+from engine.notes.format.blocks import BULLET, Block, BlockKind, plain_title, read_blocks, without_comments
 from engine.notes.format.entries import is_placeholder, item_text
-from engine.notes.format.page import Page, split_lines
+from engine.notes.format.page import Page, read_lines, split_lines
+from engine.notes.format.pieces import redacted_lines
 from engine.notes.format.statement import as_item
+from engine.settings import BriefingLimits
 from engine.store.audit import Cause
+from engine.text.redact import redact
 
 FOCUS, NEXT_STEP, BLOCKERS, NOTES = SECTIONS = ("Current Focus", "Next Step", "Blockers", "Notes")
 _EMPTY = ["- None"]
+_TRUNCATED = "[truncated]"
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,9 @@ class StateUpdate:
     reset: bool = False
 
 
-def update_state(workspace: Workspace, cause: Cause, update: StateUpdate) -> Changed[None]:
+def update_state(
+    workspace: Workspace, cause: Cause, update: StateUpdate, project: str | None
+) -> Changed[None]:
     texts = {FOCUS: update.focus, NEXT_STEP: update.next_step, BLOCKERS: update.blockers}
     replacements = dict.fromkeys(SECTIONS, _EMPTY) if update.reset else {}
     replacements |= {title: _bullets(text) for title, text in texts.items() if text.strip()}
@@ -38,7 +46,7 @@ def update_state(workspace: Workspace, cause: Cause, update: StateUpdate) -> Cha
     now = workspace.store.now()
 
     def edit(pages: Pages) -> None:
-        page = pages[layout.SESSION_STATE]
+        page = pages[layout.in_project(project, layout.SESSION_STATE)]
         if not page.lines:
             sections = [line for title in SECTIONS for line in ("", f"## {title}", *_EMPTY)]
             page.append(["# SESSION-STATE.md", "", updated_line(now), *sections], scaffolding=True)
@@ -92,3 +100,46 @@ def _add_notes(page: Page, lines: list[str]) -> None:
         page.replace(body[0].start, body[0].end, lines)
     else:
         add_under_heading(page, NOTES, lines, blocks)
+
+
+def state_for(workspace: Workspace, viewer: Viewer, limits: BriefingLimits) -> str:
+    """The caller's state as a packet carries it."""
+    content = next(filter(None, workspace.own_files(viewer, layout.SESSION_STATE)), b"")
+    return as_bullets(_state_lines(content), limits.state_chars)
+
+
+def as_bullets(texts: Sequence[str], limit: int) -> str:
+    """Lines that each open with `- `, so that none can pose as a heading of the packet."""
+    text = "\n".join("- " + " ".join(redact(each).split()) for each in texts)
+    if len(text) <= limit:
+        return text
+    if limit < len(_TRUNCATED):
+        return ""
+    return f"{text[: max(limit - len(_TRUNCATED) - 1, 0)].rstrip()}\n{_TRUNCATED}".lstrip()
+
+
+@lru_cache(maxsize=8)
+def _state_lines(content: bytes) -> Sequence[str]:
+    """Our three sections if any is filled in, or else the file's own. Notes are never sent."""
+    sections = _sections(redacted_lines(read_lines(content)))
+    known = {plain_title(title) for title in (FOCUS, NEXT_STEP, BLOCKERS)}
+    chosen = [title for title in sections if plain_title(title) in known]
+    chosen = chosen or [title for title in sections if plain_title(title) != plain_title(NOTES)]
+    return [f"**{title}:** " * bool(title) + "; ".join(sections[title]) for title in chosen]
+
+
+def _sections(lines: Sequence[str]) -> dict[str, list[str]]:
+    """What each section says. A subsection counts as part of it, and "" stands for the file's opening."""
+    sections: dict[str, list[str]] = {}
+    title, level = "", 6
+    for block in read_blocks(lines):
+        if block.kind is BlockKind.HEADING and block.level <= level:
+            is_file_title = block.level == 1 and not sections and not title
+            title, level = ("", 6) if is_file_title else (block.headings[-1], block.level)
+        elif block.kind not in (BlockKind.COMMENT, BlockKind.DIVIDER, BlockKind.FRONT_MATTER):
+            for line in without_comments("\n".join(lines[block.start : block.end])).split("\n"):
+                bullet = BULLET.match(line)
+                words = line[bullet.end() :] if bullet else line.lstrip("# ")
+                if not is_placeholder(words) and not line.startswith(UPDATED):
+                    sections.setdefault(title, []).append(words)
+    return sections

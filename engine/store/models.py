@@ -211,6 +211,7 @@ class Folder(Row):
     pattern = TextField()
     origin = TextField()
     skipped = TextField(default="[]")
+    audience = TextField(default="owner")
 
     class Meta:
         table_name = "folders"

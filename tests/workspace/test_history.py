@@ -1,6 +1,4 @@
-"""The audit trail, its logs, and undo."""
-
-import json
+"""The audit trail, and undo."""
 
 import pytest
 
@@ -80,24 +78,9 @@ def test_history_tells_who_when_what_and_why(engine):
         engine.undo(row.ref)
 
 
-def test_the_logs_are_private_and_hold_no_memory(engine, home):
-    audit.record(engine.store, audit.Cause("watcher", "distill.syns"), files={"MEMORY.md": ["aa", "bb"]})
-    engine.remember("Tomatoes need canes", topic="tomatoes", key="tomatoes", reason="tomatoes fell over")
-    engine.store.flush()
-    log = home / "logs/audit.log"
-    entries = [json.loads(line) for line in log.read_text().splitlines()]
-    assert [list(entry) for entry in entries] == [["at_epoch_secs", "phase", "status", "message"]] * 2
-    assert "tomatoes" not in log.read_text().lower()
-    assert json.loads((home / "logs/distill.audit.log").read_text())["output_hashes"] == ["bb"]
-    assert {file.stat().st_mode & 0o777 for file in log.parent.glob("*audit.log")} == {0o600}
-
-
-def test_the_trail_and_the_logs_are_bounded(engine, home, monkeypatch):
+def test_the_trail_is_bounded(engine, monkeypatch):
     monkeypatch.setattr(audit, "MAX_ROWS", 3)
-    monkeypatch.setattr(audit, "MAX_LOG_BYTES", 150)
     for number in range(8):
         engine.remember(f"Bed {number} is dug")
-        engine.store.flush()
     assert len(engine.history().changes) == 3
     assert engine.store.connection.execute("SELECT count(DISTINCT audit_id) FROM audit_hunks").get == 3
-    assert [len(file.read_text().splitlines()) for file in (home / "logs").glob("audit.log*")] == [2, 2]

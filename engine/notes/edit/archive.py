@@ -44,7 +44,7 @@ def archive_superseded(pages: Pages, page: Page, entry: Entry, key: str) -> None
     store = pages.workspace.store
     lines = page.lines[entry.start : entry.end]
     marks = write_marks({"key": None if entry.statement.key == key else key, "until": stamp(store.now())})
-    archive = _month(pages, store.today())
+    archive = _month(pages, page, store.today())
     if entry.is_section:
         start_block(archive)
         archive.append([*lines, marks])
@@ -66,13 +66,13 @@ def _archive_lapsed(pages: Pages, page: Page) -> None:
     for entry in lapsed:
         by_month[(entry.written or store.today()).replace(day=1)] += page.lines[entry.start : entry.end]
     for month, lines in by_month.items():
-        _add_run(_month(pages, month), f"Archived from {page.path} at {stamp(store.now())}", lines)
+        _add_run(_month(pages, page, month), f"Archived from {page.path} at {stamp(store.now())}", lines)
     for entry in reversed(lapsed):
         page.delete(entry.start, entry.end)
 
 
-def _month(pages: Pages, day: date) -> Page:
-    archive = pages[layout.archive_file(day)]
+def _month(pages: Pages, source: Page, day: date) -> Page:
+    archive = pages[layout.in_project(layout.project_of(source.path), layout.archive_file(day))]
     if not archive.lines:
         archive.append([f"# Archive — {day:%Y-%m}"], scaffolding=True)
     return archive

@@ -75,8 +75,6 @@ def change(workspace: Workspace, cause: Cause, edit: Callable[[Pages], T]) -> Ch
                 audit_ref = _commit(workspace, cause, pages.edited(), pages.found)
         except _Clash:
             continue
-        if audit_ref:
-            store.defer(lambda: audit.write_logs(store, workspace.logs))
         return Changed(result, audit_ref)
     raise EngineError("another program keeps changing the file; nothing was written, so try again")
 

@@ -83,7 +83,7 @@ def _checked(statement: Statement) -> Statement:
 
 def _checked_path(workspace: Workspace, given: str) -> str:
     path = workspace.relative(given)
-    is_live = not path.startswith(f"{layout.ARCHIVE}/") and not layout.is_dream(path)
+    is_live = not layout.in_archive(path) and not layout.is_dream(path)
     if path != layout.MEMORY and not (
         path.startswith(f"{layout.FOLDER}/") and layout.is_memory_file(path) and is_live
     ):
@@ -93,8 +93,9 @@ def _checked_path(workspace: Workspace, given: str) -> str:
 
 def _render(statement: Statement, day: date) -> tuple[list[str], Statement]:
     """Its lines, and the statement that an import will read in them."""
-    lines = as_section(statement, day) if statement.title else as_line(statement, day)
-    entries = read_entries(layout.MEMORY, lines)
+    marked = replace(statement, guild=None, scope=None) if statement.project else statement  # its folder says
+    lines = as_section(marked, day) if statement.title else as_line(marked, day)
+    entries = read_entries(layout.in_project(statement.project, layout.MEMORY), lines)
     if not entries:
         raise InputError("the text holds nothing to remember")
     return lines, entries[0].statement
@@ -104,9 +105,11 @@ class _Remembering:
     def __init__(self, pages: Pages, statement: Statement, replaces: str | None, path: str | None) -> None:
         self.pages = pages
         self.today = pages.workspace.store.today()
-        self.wanted_path = path or (statement.topic and layout.topic_file(statement.topic))
         named = self._named(replaces) if replaces else None
         self.statement = self._inheriting(statement, named) if named else statement
+        self.wanted_path = path or (statement.topic and layout.topic_file(statement.topic))
+        if self.statement.project:
+            self.wanted_path = layout.in_project(self.statement.project, layout.MEMORY)
         _, as_read = _render(self.statement, self.today)
         related = matching.related_ids(pages.workspace, as_read)
         held = list(Fact.select().where(Fact.id.in_(related)).order_by(Fact.id))
@@ -203,16 +206,15 @@ class _Remembering:
     def _fits_in_place(self, page: Page, old: Entry) -> bool:
         is_managed = old.is_generated or old.is_promotion  # synthesis or the host may drop those lines
         is_same_form = old.is_section == bool(self.statement.title) and not page.lines[old.line][0].isspace()
-        return is_same_form and not is_managed and (self.wanted_path or page.path) == page.path
+        is_same_file = (self.wanted_path or page.path) == page.path
+        is_same_project = layout.project_of(page.path) == self.statement.project
+        return is_same_form and not is_managed and is_same_file and is_same_project
 
     def _add(self) -> tuple[Page, Statement]:
         page = self.pages[self.wanted_path or layout.MEMORY]
         if page.original is None:
-            title = (
-                "MEMORY.md"
-                if page.path == layout.MEMORY
-                else self.statement.topic or layout.topic_of(page.path)
-            )
+            is_topic = layout.role_of(page.path) != layout.MEMORY
+            title = self.statement.topic or layout.topic_of(page.path) if is_topic else layout.MEMORY
             page.append([f"# {title}"], scaffolding=True)
         lines, written = _render(self.statement, self.today)
         if self.statement.title:

@@ -1,5 +1,6 @@
 """Reverse one audited change, leaving later edits alone."""
 
+import json
 from collections.abc import Sequence
 
 from engine.common.refs import RefKind, id_in
@@ -8,7 +9,7 @@ from engine.notes.edit.changes import Changed, Pages, change, checksum
 from engine.notes.folder import Workspace, digest_of
 from engine.notes.format.blocks import read_blocks
 from engine.notes.format.page import Page, split_keeping_ends, split_lines
-from engine.store.audit import Cause, digests_of
+from engine.store.audit import Cause, digests_of, rule
 from engine.store.models import Audit, AuditHunk
 
 # Made on every run or every day, so never what a bare `undo` is meant for.
@@ -20,7 +21,13 @@ def undo(workspace: Workspace, actor: str, ref: str | None) -> Changed[Audit]:
     """With no ref, the latest change that somebody asked for. The result is the row that was undone."""
     with workspace.store.writing():
         row = _named(workspace, ref) if ref else _latest(workspace)
-        changed = change(workspace, Cause(actor, "undo", f"of {row.ref}"), lambda pages: _reverse(pages, row))
+        cause = Cause(actor, "undo", f"of {row.ref}")
+        if rulings := workspace.store.query("notes/ruling", audit_id=row.id):
+            query, before, after = json.loads(rulings[0][0])
+            where = {"workspace": workspace.name, "refs": row.refs.split(), "query": query}
+            changed = Changed(row, rule(workspace.store, cause, **where, before=after, after=before).ref)
+        else:
+            changed = change(workspace, cause, lambda pages: _reverse(pages, row))
         if not changed.audit:
             raise InputError(f"{row.ref} added only headings or stamps, which later edits now rely on")
         Audit.update(undone_by=id_in(changed.audit, RefKind.CHANGE)).where(Audit.id == row.id).execute()

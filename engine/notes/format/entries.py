@@ -15,7 +15,7 @@ from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks, wi
 from engine.notes.format.dating import parse_day, parse_stamp
 from engine.notes.format.generated import DISTILLED
 from engine.notes.format.statement import TAG, Statement, normal_key, read_marks, unescape
-from engine.notes.format.vocabulary import CATEGORIES, PRIORITIES, Priority, Sharing
+from engine.notes.format.vocabulary import CATEGORIES, PRIORITIES, SHARINGS, Priority, Sharing
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
 _EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
@@ -80,10 +80,11 @@ def generated_span(lines: Sequence[str], blocks: Sequence[Block]) -> range:
 
 class _Finder:
     def __init__(self, path: str, lines: Sequence[str], blocks: Sequence[Block]) -> None:
-        self.path = path
         self.lines = lines
         self.blocks = blocks
-        self.in_archive = path.startswith(f"{layout.ARCHIVE}/")
+        self.in_archive = layout.in_archive(path)
+        self.is_all_facts = layout.role_of(path) == layout.MEMORY
+        self.project = layout.project_of(path)
         self.generated = generated_span(lines, blocks)
 
     def entries(self) -> Iterator[Entry]:
@@ -100,7 +101,7 @@ class _Finder:
         opening = self.lines[block.start]
         marks = read_marks(opening) if "<!--" in opening else {}
         archived_at = self._archived_at(block)
-        if self.path != layout.MEMORY and not marks and archived_at is None:
+        if not self.is_all_facts and not marks and archived_at is None:
             return None
         text = _PROMOTION_SCORES.sub("", item_text(self.lines[block.start : block.end])).rstrip()
         tag = TAG.match(text)
@@ -112,7 +113,7 @@ class _Finder:
         while start and self.lines[start - 1].startswith("<!-- openclaw-memory-"):
             start -= 1
         return Entry(
-            statement=_statement(text, marks, priority=priority),
+            statement=_statement(text, marks, self.project, priority=priority),
             start=start,
             end=block.end,
             line=block.start,
@@ -139,7 +140,7 @@ class _Finder:
         if not text:
             return None
         return Entry(
-            statement=_statement(text, marks, title=unescape(heading.headings[-1])),
+            statement=_statement(text, marks, self.project, title=unescape(heading.headings[-1])),
             start=heading.start,
             end=end,
             line=heading.start,
@@ -181,9 +182,14 @@ class _Finder:
 
 
 def _statement(
-    text: str, marks: dict[str, str], *, priority: Priority | None = None, title: str | None = None
+    text: str,
+    marks: dict[str, str],
+    project: str | None,
+    *,
+    priority: Priority | None = None,
+    title: str | None = None,
 ) -> Statement:
-    return Statement(
+    statement = Statement(
         text=unescape(text),
         priority=priority,
         category=next((name for name in CATEGORIES if name == marks.get("category", "").lower()), None),
@@ -197,6 +203,7 @@ def _statement(
         importance=_share_of_one(marks.get("importance", "")),
         confidence=_share_of_one(marks.get("confidence", "")),
     )
+    return statement.for_project(project or statement.project)
 
 
 def _sharing(marks: dict[str, str]) -> Sharing | None:
@@ -204,7 +211,7 @@ def _sharing(marks: dict[str, str]) -> Sharing | None:
         return "private"
     if not marks.get("scope"):
         return None
-    return "shared" if marks["scope"].lower() == "shared" else "private"
+    return next((name for name in SHARINGS if name == marks["scope"].lower()), "private")
 
 
 def _share_of_one(text: str) -> float | None:

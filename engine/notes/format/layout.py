@@ -4,6 +4,8 @@ import re
 from datetime import date
 from pathlib import PurePosixPath
 
+from engine.access import PROJECT_ID
+
 MEMORY = "MEMORY.md"
 LESSONS = "LESSONS.md"
 SESSION_STATE = "SESSION-STATE.md"
@@ -11,10 +13,12 @@ ROOT_FILES = (MEMORY, LESSONS, SESSION_STATE)
 FOLDER = "memory"
 ARCHIVE = "memory/archive"
 TOPICS = "memory/topics"
+PROJECTS = "memory/projects"
 ARCHIVED_LESSONS = "memory/archive/lessons.md"
 JSON_LESSONS = "memory/lessons/operational-lessons.jsonl"  # left by early versions of the memory bridge
 GENERAL_TOPIC = "general"
 
+_IN_PROJECT = re.compile(rf"{PROJECTS}/({PROJECT_ID.pattern})/(.+)")
 _NOT_SLUG = re.compile(r"[^\w-]+")
 _MAX_SLUG_CHARS = 60
 
@@ -25,8 +29,30 @@ def is_memory_file(path: str) -> bool:
     return path.startswith(f"{FOLDER}/") and path.lower().endswith(".md") and "/." not in path
 
 
+def in_project(project: str | None, path: str) -> str:
+    """A project has its own MEMORY.md, LESSONS.md, SESSION-STATE.md and archive, in a folder of its own."""
+    return f"{PROJECTS}/{project}/{path.removeprefix(f'{FOLDER}/')}" if project else path
+
+
+def project_of(path: str) -> str | None:
+    found = _IN_PROJECT.fullmatch(path)
+    return found[1] if found else None
+
+
+def role_of(path: str) -> str:
+    """The owner's file that a project's file corresponds to. Any other is itself."""
+    if not (found := _IN_PROJECT.fullmatch(path)):
+        return path
+    return found[2] if found[2] in ROOT_FILES else f"{FOLDER}/{found[2]}"
+
+
+def in_archive(path: str) -> bool:
+    return role_of(path).startswith(f"{ARCHIVE}/")
+
+
 def is_archived(path: str) -> bool:
-    return "archive" in path.lower().rpartition("/")[0]
+    """In our archive, or in any folder that a person has named like one."""
+    return "archive" in role_of(path).lower().rpartition("/")[0]
 
 
 def is_dream(path: str) -> bool:
@@ -48,11 +74,13 @@ def topic_file(topic: str | None) -> str:
 
 
 def topic_of(path: str) -> str:
+    if project := project_of(path):
+        return project
     if path.startswith(f"{TOPICS}/"):
         return PurePosixPath(path).stem
     return GENERAL_TOPIC if path in ROOT_FILES or is_archived(path) else "daily"
 
 
 def slug(text: str) -> str:
-    """Mars's slug, except that letters of every script are kept, so Russian names do not all collide."""
+    """Letters of every script are kept, or Russian names would all collide."""
     return _NOT_SLUG.sub("-", text.lower()).strip("-")[:_MAX_SLUG_CHARS].rstrip("-") or "memory"

@@ -3,10 +3,11 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from urllib.parse import quote, unquote
 
+from engine.access import PROJECT_ID, fact_readers
 from engine.notes.format.blocks import COMMENT, BlockKind, missing_fence, read_blocks
 from engine.notes.format.categories import classify
 from engine.notes.format.layout import GENERAL_TOPIC, slug
@@ -36,11 +37,22 @@ class Statement:
     key: str | None = None  # a newer statement with the same key replaces this one
     title: str | None = None  # written as a Mars section under this title, not as a line
     agent: str | None = None
-    guild: str | None = None
+    guild: str | None = None  # a project's id, or a group in the Mars API
     scope: Sharing | None = None
     source: str | None = None  # the ref it was drawn from, such as m12
     importance: float | None = None
     confidence: float | None = None
+
+    @property
+    def readers(self) -> tuple[str, str]:
+        return fact_readers(self.agent, self.guild, self.scope)
+
+    @property
+    def project(self) -> str | None:
+        return self.guild if self.scope == "shared" and PROJECT_ID.fullmatch(self.guild or "") else None
+
+    def for_project(self, project: str | None) -> "Statement":
+        return replace(self, agent=None, guild=project, scope="shared") if project else self
 
     def resolved_category(self) -> Category:
         return self.category or classify(self.text)

@@ -140,7 +140,7 @@ def _save(workspace: Workspace, sighting: Sighting) -> None:
         fingerprint=sighting.fingerprint,
         document_id=sighting.document_id,
         line=entry.line + 1,
-        archived=entry.is_history or sighting.path.startswith(f"{layout.ARCHIVE}/"),
+        archived=entry.is_history or layout.in_archive(sighting.path),
         generated=entry.is_generated,
         priority=statement.priority or "P0",
         category=statement.resolved_category(),

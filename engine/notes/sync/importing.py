@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.access import EVERY_AGENT, OWNER, SHARED, Sender, SessionKey, audience_of
+from engine.access import EVERY_AGENT, OWNER, PROJECT, Sender, SessionKey, audience_of
 from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import passages_in, replace_document
 from engine.notes.folder import UNSETTLED, Workspace, digest_of
@@ -16,7 +16,6 @@ from engine.notes.format.lesson_lines import read_json_lessons
 from engine.notes.format.outline import Outline
 from engine.notes.format.page import read_lines
 from engine.notes.format.pieces import Piece, context_of, read_pieces, split_piece
-from engine.notes.format.statement import Statement
 from engine.notes.sync.facts import Sighting, facts_in, reconcile
 from engine.notes.sync.foreign_turns import foreign_turns
 from engine.notes.sync.merges import first_side_only
@@ -80,14 +79,6 @@ def stored_outline(workspace: Workspace, version: Version) -> Outline | None:
     return None
 
 
-def readers_of(workspace: Workspace, statement: Statement) -> ScopeKey:
-    """Mars's guild, agent and scope as an audience. An unmarked fact is the owner's, with any agent."""
-    agent = statement.agent.lower() if statement.agent and statement.scope == "private" else EVERY_AGENT
-    if statement.guild:
-        return ScopeKey(agent, workspace.name, f"guild:{statement.guild}", "notes")
-    return ScopeKey(agent, workspace.name, SHARED if statement.scope == "shared" else OWNER, "notes")
-
-
 class _Reading:
     """One file, stored and parsed: only around the edit, where that is enough."""
 
@@ -144,7 +135,10 @@ class _Reading:
 
     def _scope(self) -> ScopeKey:
         if not self.snapshot:
-            return ScopeKey(EVERY_AGENT, self.workspace.name, OWNER, "notes")
+            project = layout.project_of(self.version.path)
+            return ScopeKey(
+                EVERY_AGENT, self.workspace.name, PROJECT + project if project else OWNER, "notes"
+            )
         key = SessionKey.parse(self.snapshot.session_key)
         return ScopeKey(key.agent, self.workspace.name, audience_of(key, Sender()), "chat")
 
@@ -171,7 +165,8 @@ class _Reading:
 
     def _fact_drafts(self, sighting: Sighting) -> Iterator[Draft]:
         statement = sighting.entry.statement
-        readers = readers_of(self.workspace, statement)
+        agent, audience = statement.readers
+        readers = ScopeKey(agent, self.workspace.name, audience, "notes")
         # Others may read the fact, but its file's name and the headings above it are still the owner's.
         own_title = context_of(layout.MEMORY, [statement.title or ""])
         for number, part in enumerate(split_piece(sighting.piece)):
@@ -180,7 +175,7 @@ class _Reading:
                 readers,
                 "file",
                 at=sighting.stated_at,
-                context=own_title if readers.audience == SHARED else part.context,
+                context=part.context if audience == self.scope.audience or statement.guild else own_title,
                 valid_until=sighting.valid_until,
                 part=number,
                 fact_id=sighting.fact_id,

@@ -46,7 +46,7 @@ def _merge(workspace: Workspace, copy: KnownWorkspace) -> None:
     with store.writing():
         stored = store.query("notes/document_stamps", workspace=copy.id)
         if stored:  # unless another process was first
-            former = Workspace(store, copy.root, workspace.logs)
+            former = Workspace(store, copy.root)
             import_versions(former, [Version(path, None) for path, *_ in stored])
             store.query("notes/prepare_merge", workspace=workspace.name, stale=copy.id)
             absorb(store, workspace.name, copy.id)
