@@ -8,7 +8,7 @@ from engine.common.host_config import HostConfig
 from engine.errors import EngineError, InputError
 from engine.index.vectors import model_in_use
 from engine.models.embedding.embedder import Embedder
-from engine.models.llm import HostCall
+from engine.models.llm import HostCall, Model, choose_model
 from engine.settings import Settings
 from engine.store.database import Clock, Store
 
@@ -57,6 +57,23 @@ class Runtime:
         with self._opening:
             self._embedder = self._embedder or Embedder(self.settings, lambda: model_in_use(self.store))
             return self._embedder
+
+    def language_model(
+        self, role: str, agent: str, provider: str | None = None, model: str | None = None
+    ) -> Model | None:
+        """Chooses the model for a role. A provider or model given here replaces the role's variables."""
+        env = dict(self.settings.env)
+        if provider or model:
+            env |= {f"MOON_{role}_PROVIDER": provider or "", f"MOON_{role}_MODEL": model or ""}
+        return choose_model(role, env, self.settings.home, self.call_host, agent)
+
+    def with_config(self, path: str | None) -> "Runtime":
+        """Gives the same home as a process with another MOON_CONFIG_PATH has it."""
+        environ = {name: value for name, value in self.settings.environ.items() if name != "MOON_CONFIG_PATH"}
+        settings = Settings.load(self.settings.home, environ | ({"MOON_CONFIG_PATH": path} if path else {}))
+        other = Runtime(settings, self.clock, self._on_opening)
+        other.serving = self.serving
+        return other
 
     def refresh(self) -> None:
         """Takes up settings whose files have changed.

@@ -45,13 +45,24 @@ class PacketSettings:
 @dataclass(frozen=True)
 class WorkspaceSettings:
     unasked_writes: Annotated[
-        bool, "Whether the engine may write to a workspace by itself. Commands and tools always may."
+        bool,
+        "Whether the engine may change a workspace by itself at all, as when it archives an expired fact.",
     ] = True
-    daily_transcripts: Annotated[
-        bool | None,
-        "Whether conversations and logs are copied to the daily files. Unset: only in a home that did so "
-        "before this setting existed, or that comes from Moon.",
-    ] = None
+    daily_transcripts: Annotated[bool, "Whether conversations and logs are copied to the daily files."] = (
+        False
+    )
+    distilled_facts: Annotated[
+        bool,
+        "Whether your orders, preferences, decisions and lessons are added to MEMORY.md each night, "
+        "private ones too.",
+    ] = False
+    topic_files: Annotated[
+        bool, "Whether daily notes on a recurring subject are copied to memory/topics/ each night."
+    ] = False
+
+    @property
+    def keeps_transcripts(self) -> bool:
+        return self.unasked_writes and self.daily_transcripts
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from engine.context import Caller, Context
 from engine.errors import InputError, InvalidArguments
 from engine.text.unicode import storable
 
-Group = Literal["Finding", "Remembering and forgetting", "Notes", "Chats", "Set-up", "Upkeep"]
+Group = Literal[
+    "Finding", "Remembering and forgetting", "Plans and projects", "Notes", "Chats", "Set-up", "Upkeep"
+]
 FrontEnd = Literal["cli", "rpc"]
 Function = TypeVar("Function", bound=Callable[..., Result])
 
@@ -36,6 +38,7 @@ class Command:
     guests: bool
     ordered: bool
     embeds: bool
+    local: bool
 
     @property
     def help(self) -> str:
@@ -62,6 +65,7 @@ def command(
     guests: bool = False,
     ordered: bool = False,
     embeds: bool = False,
+    local: bool = False,
 ) -> Callable[[Function], Function]:
     """Declares a command. Its module must be in `engine.commands`.
 
@@ -72,12 +76,13 @@ def command(
     guests     callers other than the owner may run it, so it must apply `Context.viewer` itself
     ordered    a short write, which `serve` runs in the order of arrival
     embeds     it needs the embedding model, so the command line sends it to a warm engine if there is one
+    local      it reads this machine's files, so it runs here even when the memory is on another
     """
 
     def register(function: Function) -> Function:
         title = name or function.__name__.replace("_", "-")
         _loaded[function.__name__] = Command(
-            title, function, group, examples, arguments, not_flags, only, guests, ordered, embeds
+            title, function, group, examples, arguments, not_flags, only, guests, ordered, embeds, local
         )
         return function
 

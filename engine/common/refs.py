@@ -18,16 +18,16 @@ class RefKind(StrEnum):
 
 
 # A ref as a packet's line opens with it.
-CITED = r"\[(?:[mfs]\d++|d\d++(?::\d++)?)\]"
+CITED = r"\[(?:[fs]\d++|[dm]\d++(?::\d++)?)\]"
 
 _MENTION = re.compile(r"\b[mfsd]\d++\b")
-_REF = re.compile(r"([mfsaci])([0-9]{1,18})|(d)([0-9]{1,18})(?::([0-9]{1,9}))?|([pt])([0-9a-f]+)")
+_REF = re.compile(r"([fsaci])([0-9]{1,18})|([dm])([0-9]{1,18})(?::([0-9]{1,9}))?|([pt])([0-9a-f]+)")
 
 
 class Ref(NamedTuple):
     kind: RefKind
     key: int | str  # a row's id; for a packet or a trimmed result, a hash
-    line: int | None = None  # of a document, from 1
+    line: int | None = None  # of a document, or the sentence of a message; from 1
 
     @classmethod
     def parse(cls, text: str) -> "Ref | None":
