@@ -5,7 +5,6 @@ from tempfile import TemporaryDirectory
 
 from engine import Engine
 from engine.chats.compaction.cut import WindowMessage
-from engine.notes.edit.unasked import inherit_transcripts
 from engine.store.migrations import latest_version
 from tests.history.exports import chatgpt, saved
 from tests.support import GROUP, GUEST, Clock, chat, message
@@ -17,8 +16,7 @@ MOMENT = "2026-03-04T12:00:00Z"
 
 
 def fill(engine, clock, home):
-    """At least one row in every table."""
-    inherit_transcripts(engine.store)
+    """Something of every kind that a home holds."""
     engine.import_md()
     engine.remember("My editor is Vim", key="editor")
     engine.remember("My editor is Helix", key="editor")

@@ -11,9 +11,16 @@ from engine.store.migrations import latest_version
 from tests.formats.make import FOLDER, MOMENT, WORKSPACE
 from tests.support import GROUP, Clock, chat, found
 
-TABLES = (
-    "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite_%'"
-)
+# What people stored. The rest is derived from it, or is the engine's own bookkeeping.
+STORED = {
+    "sessions": "id, agent, name, last_at",
+    "messages": "id, session_id, identity, at, role, origin, audience, speaker, forgotten, blocks, text",
+    "documents": "id, path, content",
+    "facts": "id, document_id, line, text, valid_from, valid_until",
+    "summaries": "id, session_id, text",
+    "packets": "ref, at, query, text",
+    "audit": "id, at, actor, action",
+}
 
 
 @pytest.fixture(params=sorted(FOLDER.glob("*.db")), ids=lambda path: path.stem)
@@ -33,13 +40,13 @@ def test_todays_format_has_a_fixture():
     assert (FOLDER / f"format-{latest_version()}.db").exists(), "run: python -m tests.formats.make"
 
 
-def test_every_row_of_every_table_is_still_there(released, opened):
+def test_all_that_was_stored_is_still_there(released, opened):
     with closing(apsw.Connection(str(released), flags=apsw.SQLITE_OPEN_READONLY)) as original:
-        for (table,) in original.execute(TABLES).fetchall():
-            columns = original.execute("SELECT group_concat(name) FROM pragma_table_info(?)", [table]).get
+        for table, columns in STORED.items():
             query = f"SELECT {columns} FROM {table}"
             rows = original.execute(query).fetchall()
             assert rows and opened.store.connection.execute(query).fetchall() == rows, table
+    assert opened.store.connection.execute("PRAGMA foreign_key_check").fetchall() == []
 
 
 def test_it_answers_as_it_did_and_takes_more(opened, tmp_path):
