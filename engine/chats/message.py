@@ -1,15 +1,17 @@
-"""One of the host's messages, checked, with credentials redacted."""
+"""One of the host's messages, checked and redacted; and a stored one, in a form that records again."""
 
 import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
-from typing import Any
+from typing import Annotated, Any, Literal
+
+import msgspec
 
 from engine.access import Sender
-from engine.chats.exported import exported_columns
 from engine.common import limits
 from engine.errors import InputError
+from engine.store.models import Message
 from engine.text.attribution import marked_as_forward, marked_as_reply
 from engine.text.private import split_private, without_private
 from engine.text.redact import redact, redact_json
@@ -19,6 +21,7 @@ _HEARTBEAT_OPENINGS = ("[OpenClaw heartbeat poll]", "Read HEARTBEAT.md if it exi
 _BULKY_KEYS = {"data", "thinkingSignature", "thoughtSignature", "partialArgs", "partialJson"}
 _LAST_TIME = 32_503_680_000_000  # the year 3000
 _FIRST_MILLISECOND_TIME = 100_000_000_000  # 1973; anything smaller counts seconds
+_KEY = "__moon"
 
 
 @dataclass(frozen=True)
@@ -145,3 +148,40 @@ def _object(parent: dict[str, Any], key: str) -> dict[str, Any]:
 def _string(parent: dict[str, Any], key: str) -> str | None:
     value = parent.get(key)
     return storable(str(value)) if isinstance(value, str | int) and value != "" else None
+
+
+class _Decided(msgspec.Struct):
+    """What was decided when the message was first recorded, from facts that are not stored."""
+
+    identity: Annotated[bytes, msgspec.Meta(min_length=16, max_length=16)]
+    audience: str
+    origin: Literal["owner", "person", "assistant", "tool"]
+    noise: bool
+    forgotten: bool
+
+
+def as_host_message(message: Message) -> dict[str, Any]:
+    text = [{"type": "text", "text": message.text}] if message.text else []
+    decided = msgspec.convert(message, _Decided, from_attributes=True, strict=False)
+    is_result = message.role == "toolResult"
+    fields = {
+        "role": message.role,
+        "content": text + json.loads(message.blocks or "[]"),
+        "timestamp": message.at,
+        "toolCallId": message.tool_call_id,
+        "toolName": message.speaker if is_result else None,
+        "isError": True if message.is_error else None,
+        "__openclaw": {"senderName": message.speaker} if message.speaker and not is_result else None,
+        _KEY: msgspec.to_builtins(decided),
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def exported_columns(raw: dict[str, Any]) -> dict[str, Any]:
+    """Read the columns that an exported message brings with it. One from the host has none."""
+    if _KEY not in raw:
+        return {}
+    try:
+        return msgspec.structs.asdict(msgspec.convert(raw[_KEY], _Decided))
+    except msgspec.ValidationError as error:
+        raise InputError(f"the exported message's {_KEY} is damaged: {error}") from None

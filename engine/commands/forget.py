@@ -12,18 +12,15 @@ from engine.common.refs import Ref
 from engine.context import Context
 from engine.errors import EngineError, InputError, StoreError
 from engine.folders.attached import sync_folders
-from engine.forget.erase.cutting import tombstone_of
-from engine.forget.erase.erasing import empty_wal, erase
-from engine.forget.erase.finishing import finish_forgets
+from engine.forget.erase.erasing import empty_wal, erase, finish_forgets
 from engine.forget.erase.journal import JournalEntry
+from engine.forget.erase.tombstone import tombstone_of
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.meaning import near_in_meaning
 from engine.forget.find.plan import ForgetPlan, make_plan
-from engine.forget.find.reach import held_out_of_reach
+from engine.forget.find.related import near_in_meaning
 from engine.forget.find.target import ForgetRequest
-from engine.forget.outcome import Forgotten
+from engine.forget.outcome import Forgotten, erased_outcome, held_out_of_reach, previewed_outcome
 from engine.forget.previews import clear_previews, previewed, save_preview
-from engine.forget.reporting import erased_outcome, previewed_outcome
 from engine.frontends.spool import deliver_spool
 from engine.notes.sync.syncing import sync
 from engine.seeds.moon_layout import remove_layout

@@ -1,9 +1,30 @@
-"""What `forget` tells its caller."""
+"""What `forget` tells its caller: what goes, what may belong with it, and what is out of its reach."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from engine.access import SessionKey
+from engine.common.files import is_draft
+from engine.common.limits import MARKDOWN_FILE_BYTES
 from engine.common.report import Result
+from engine.forget.erase.tombstone import Replacements, Tombstone, replacements
+from engine.forget.find.corpus import Corpus
+from engine.forget.find.items import Erasure, MessageItem, NoteItem, Related
+from engine.forget.find.notes import nearby_paths
+from engine.forget.find.plan import ForgetPlan, Traces
+from engine.notes.format.page import read_lines
+from engine.notes.sync.identity import known_workspaces
+from engine.store.models import Folder, Session
+from engine.text.edits import text_digest
+from engine.text.redact import redact
+from engine.text.unicode import storable
+
+_EXCERPT_CHARS = 300
+_LEAD_CHARS = 80  # shown before a match that would otherwise be out of sight
+_REDACTED_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -71,3 +92,153 @@ class Forgotten(Result):
 
 def _why(excerpt: PreviewLine) -> str:
     return excerpt.reason if excerpt.is_whole else f"{excerpt.reason}; the rest stays"
+
+
+def previewed_outcome(corpus: Corpus, plan: ForgetPlan) -> Forgotten:
+    related = [_listed(each, each.item.ref, each.item.place, _clipped(each.text)) for each in plan.related]
+    outcome = _counted(corpus, plan, plan.traces(corpus), related, erased=False)
+    outcome.excerpts = [
+        _excerpt(erasure) for erasure in plan.erasures if erasure.erased_text.strip() or erasure.match
+    ]
+    return outcome
+
+
+def erased_outcome(corpus: Corpus, plan: ForgetPlan, traces: Traces, tombstone: Tombstone) -> Forgotten:
+    """It quotes nothing, since it may be stored, and gives each line the number that it has afterwards."""
+    cuts = {
+        path: replacements(file.lines, tombstone.files[text_digest(path)].cuts)
+        for path, file in corpus.files.items()
+        if text_digest(path) in tombstone.files
+    }
+    changed = {fact.ref for fact in traces.facts}
+    related = []
+    for each in plan.related:
+        item = each.item
+        ref, place = item.ref, item.place
+        if isinstance(item, NoteItem) and item.path in cuts:
+            line = _line_after(item.start, cuts[item.path]) + 1
+            place = f"{item.path}:{line}"
+            document_id = corpus.files[item.path].document_id
+            if ref in changed or not (item.fact and ref == item.fact.ref):
+                ref = f"d{document_id}:{line}" if document_id else place
+        related.append(_listed(each, ref, place, ""))
+    return _counted(corpus, plan, traces, related, erased=True)
+
+
+def _line_after(line: int, cuts: Replacements) -> int:
+    return line - sum(len(lines) - len(left) for lines, left in cuts.items() if lines.stop <= line)
+
+
+def _counted(
+    corpus: Corpus, plan: ForgetPlan, traces: Traces, related: list[PreviewLine], *, erased: bool
+) -> Forgotten:
+    items = [erasure.item for erasure in plan.erasures]
+    related = [*related, *_named_files(corpus, plan)]
+    return Forgotten(
+        erased,
+        facts=len(traces.facts),
+        lines=sum(item.end - item.start for item in items if isinstance(item, NoteItem)),
+        messages=sum(isinstance(item, MessageItem) for item in items),
+        summaries=len(traces.summaries),
+        tool_results=len(traces.trimmed),
+        packets=len(traces.packets),
+        changes=len(traces.changes),
+        kept=[each.place for each in related],
+        related=related,
+        token=plan.token,
+        issues=[f"not searched: {why}" for why in corpus.unreadable],
+    )
+
+
+def _excerpt(erasure: Erasure) -> PreviewLine:
+    item, is_whole = erasure.item, erasure.spans is None
+    if item.is_foreign:
+        return PreviewLine(item.place, "(another agent's words)", item.ref, erasure.reason, is_whole=is_whole)
+    text = erasure.erased_text.strip() or erasure.match
+    return PreviewLine(
+        item.place, _clipped(text, erasure.match), item.ref, erasure.reason, _clipped(erasure.match), is_whole
+    )
+
+
+def _listed(related: Related, ref: str, place: str, text: str) -> PreviewLine:
+    return PreviewLine(place, text, ref, related.reason)
+
+
+def _clipped(text: str, match: str = "") -> str:
+    line, match = (" ".join(redact(storable(each[:_REDACTED_CHARS])).split()) for each in (text, match))
+    is_out_of_sight = line.find(match) + min(len(match), _LEAD_CHARS) > _EXCERPT_CHARS
+    start = line.find(match) - _LEAD_CHARS if is_out_of_sight else 0
+    return (
+        "…" * bool(start) + line[start : start + _EXCERPT_CHARS] + "…" * (len(line) > start + _EXCERPT_CHARS)
+    )
+
+
+def _named_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[PreviewLine]:
+    phrase = plan.target.phrase
+    for path in corpus.files if phrase else ():
+        if phrase and phrase.is_in(path.removesuffix(".md")) and path not in plan.target.files:
+            yield PreviewLine(
+                path, "", path, "its name holds the words: rename it, or add it to delete the file"
+            )
+
+
+def held_out_of_reach(corpus: Corpus, plan: ForgetPlan) -> list[str]:
+    """Needs an open transaction."""
+    finders = (_other_files, _attached_folders, _other_workspaces, _beyond_the_query)
+    return [place for find in finders for place in find(corpus, plan)]
+
+
+def _other_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
+    root = corpus.workspace.root
+    seen = {(root / path).stat().st_ino for path in corpus.files}
+    for file in [*(root / path for path in nearby_paths(corpus.workspace)), *_markdown_under(root)]:
+        with suppress(OSError):
+            status = file.stat()
+            if status.st_ino in seen or status.st_size > MARKDOWN_FILE_BYTES or is_draft(file):
+                continue
+            seen.add(status.st_ino)
+            if plan.holds("\n".join([str(file.relative_to(root)), *read_lines(file.read_bytes())])):
+                yield f"{file}, which holds it but is not a file that the engine edits"
+
+
+def _markdown_under(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name != "node_modules")
+        files = (Path(folder, name) for name in sorted(names) if name.lower().endswith(".md"))
+        yield from (file for file in files if str(file).isprintable() and file.is_file())
+
+
+def _attached_folders(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
+    for folder in list(Folder.select().where(Folder.agent.in_(corpus.agents))):
+        for place in _stored_matches(corpus, plan, folder.workspace, folder.path):
+            yield f"{place}, in an attached folder; it is served until you edit it there"
+
+
+def _other_workspaces(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
+    """Such as the folder that this one was copied from."""
+    for other in known_workspaces(corpus.store):
+        for place in _stored_matches(corpus, plan, other.id) if other.id != corpus.workspace.name else ():
+            yield f"{other.root / place}, in another workspace; forget it with that --workspace too"
+
+
+def _stored_matches(corpus: Corpus, plan: ForgetPlan, workspace: str, folder: str = "") -> Iterator[str]:
+    """Name each file with its matching lines. `folder` is a start of the paths that does not count."""
+    for path, content in corpus.store.query("notes/stored_files", workspace=workspace):
+        lines = read_lines(content)
+        if plan.holds("\n".join([path.removeprefix(folder), *lines])):
+            numbers = ",".join(str(number) for number, line in enumerate(lines, 1) if plan.holds(line))
+            yield f"{path}:{numbers}" if numbers else path
+
+
+def _beyond_the_query(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
+    if not (phrase := plan.target.phrase):
+        return
+    if any(item.is_foreign and phrase.is_in(item.prose) for item in corpus.items):
+        others = ", ".join(agent for agent in corpus.agents if agent != corpus.agent) or "another agent"
+        yield f"what is private to {others}, which holds the words; forget them with --agent too"
+    sessions = Session.select().filter(agent=corpus.agent)
+    if any(phrase.is_in(f"{SessionKey.parse(each.key).rest} {each.name}") for each in sessions):
+        yield "the host's name for a chat, which holds the words; `engine chats` lists them"
+    for path, file in corpus.files.items() if not phrase.text.isascii() else ():
+        if not file.is_valid_text:
+            yield f"{path}, which is not UTF-8, so these letters cannot be found in it; save it as UTF-8"

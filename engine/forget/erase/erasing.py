@@ -1,7 +1,11 @@
-"""Carries out a tombstone, in the database and in the files."""
+"""Carries out tombstones: a new one, one that was cut short, and those that a database has not had."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
 
 from engine.chats.blanking import cut_messages
 from engine.chats.compaction import summaries, window
@@ -10,20 +14,22 @@ from engine.chats.compaction.cut import Budget
 from engine.chats.record import find_session
 from engine.common.files import remove_drafts
 from engine.errors import StoreError
-from engine.forget.erase.pages import cut_page
-from engine.forget.erase.tombstone import Tombstone
-from engine.forget.find.messages import chats_holding
+from engine.forget.erase.journal import JournalEntry, entries_in, outstanding
+from engine.forget.erase.tombstone import Tombstone, cut_page
+from engine.forget.find.corpus import chats_holding
 from engine.forget.find.notes import editable_paths
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace
 from engine.notes.format.page import Page
+from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.importing import Version, import_versions
 from engine.settings import Settings
 from engine.store import audit
 from engine.store.audit import Cause
-from engine.store.connection import explained
-from engine.store.database import Store
+from engine.store.connection import explained, open_read_only
+from engine.store.database import Store, statement
 from engine.store.models import Audit, Document, Forget, Message, Session
+from engine.store.rotation import clear_rotating
 from engine.text.edits import text_digest
 
 
@@ -114,3 +120,57 @@ def _drop_file_names(workspace: Workspace, tombstone: Tombstone) -> None:
         kept = {path: pair for path, pair in digests.items() if text_digest(path) not in removed}
         if kept != digests:
             Audit.update(files=json.dumps(kept, ensure_ascii=False)).where(Audit.id == row.id).execute()
+
+
+def finish_forgets(store: Store, settings: Settings) -> None:
+    """Carry out every outstanding tombstone.
+
+    One that was finished before leaves the files on disk alone: the owner may have written the words again.
+    """
+    if not outstanding(store, settings.home):
+        return
+    finished = []
+    with store.writing():  # a forget that is still running holds this lock, so look again once it is ours
+        entries = outstanding(store, settings.home)
+        for entry in entries:
+            tombstone = _read(entry)
+            workspace = Workspace(store, _root_of(store, tombstone), settings.logs)
+            is_there = workspace.root.is_dir()
+            on_disk = is_there and entry.is_pending
+            erase(workspace, settings, entry.name, tombstone, on_disk=on_disk)
+            finished += [entry] if is_there or not tombstone.files else []
+    if any(entry.is_pending for entry in entries):
+        clear_rotating(settings.home)
+    empty_wal(store)
+    for entry in finished:
+        entry.finish()
+
+
+def missed_by(database: Path, home: Path) -> list[Tombstone]:
+    """List the forgets made in this home since a backup was."""
+    with explained(database), closing(open_read_only(database)) as backup:
+        has_forgets = backup.table_exists("main", "forgets")
+        had = {name for (name,) in backup.execute(statement("forget/names"))} if has_forgets else set()
+    return [_read(entry) for entry in entries_in(home) if entry.name not in had]
+
+
+def without_forgotten_lines(tombstones: Sequence[Tombstone], path: str, content: bytes) -> bytes | None:
+    """Cut a file from a backup before it is put back. None means that the whole file was forgotten."""
+    if not tombstones or not path.lower().endswith((".md", ".jsonl")):
+        return content
+    page = Page(path, content)
+    for tombstone in tombstones:
+        cut_page(page, tombstone)
+    return page.content()
+
+
+def _read(entry: JournalEntry) -> Tombstone:
+    try:
+        return msgspec.json.decode(entry.file.read_bytes(), type=Tombstone)
+    except (OSError, msgspec.DecodeError) as error:
+        raise StoreError(f"cannot read the tombstone {entry.file} ({error}); restore or delete it") from error
+
+
+def _root_of(store: Store, tombstone: Tombstone) -> Path:
+    roots = {known.id: known.root for known in known_workspaces(store)}
+    return roots.get(tombstone.workspace, Path(tombstone.root))

@@ -4,16 +4,20 @@ A tombstone is written before anything is erased, and renamed once all is done. 
 those that a database has had, so one that it lacks means that it was restored, or made anew.
 """
 
+import logging
 import time
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from engine.common.files import write_atomically
-from engine.errors import StoreError
+from engine.errors import EngineError, StoreError
+from engine.settings import Settings
 from engine.store.database import Store
 
 FOLDER = "tombstones"
 _PENDING, _DONE = ".pending", ".json"
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,3 +59,12 @@ def outstanding(store: Store, home: Path) -> list[JournalEntry]:
     entries = entries_in(home)
     had = {name for (name,) in store.query("forget/names")} if entries else set()
     return [entry for entry in entries if entry.is_pending or entry.name not in had]
+
+
+def finish_on_opening(store: Store, settings: Settings) -> None:
+    """A failure must not make memory unreadable, so it is logged, and the next start tries again."""
+    try:
+        if outstanding(store, settings.home):
+            import_module("engine.forget.erase.erasing").finish_forgets(store, settings)
+    except EngineError as error:
+        log.warning("a forget is still unfinished: %s", error)

@@ -1,16 +1,20 @@
 """What may belong with a target, and is listed for the owner to add. Nothing here is erased."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from engine.context import Context
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.erasure import Erasure, Related
-from engine.forget.find.items import Author, Item, MessageItem, NoteItem
+from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem, Related
 from engine.forget.find.provenance import MOST_USES_OF_A_RARE_TERM, Erased, FactLink
-from engine.forget.find.spellings import Spellings
 from engine.forget.find.target import NAMED, Target, earlier_values
 from engine.forget.find.wording import Likeness, Sentence, Wording
 from engine.notes.format.blocks import BlockKind
+from engine.recall.query import Query
+from engine.recall.ranking import HYBRID, Filter, Ranker
 from engine.text.split import sentences
 from engine.text.terms import terms
 from engine.text.words import words
@@ -22,6 +26,12 @@ _MOST_CODES_RESPELT = 5
 _VALUE_CHARS = 300  # how much of what stands beside a label is taken for its value
 _VALUE_TERMS = 4
 _MOST_TERMS_FOLLOWED = 40  # a longer text shares some rare word with everything
+_MARKS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200b-\u200f\u2060\ufeff]")
+_TELLING_CHARS = 6  # so many in a row are seldom there by chance
+_LOCAL_DIGITS = 9  # the end of a phone number, which is the same with and without its country code
+_CANDIDATES = 30
+_MOST_LISTED = 10
+_LEAST_SIMILARITY = 0.3  # half way from unrelated texts to related ones
 
 
 def related_to(
@@ -210,3 +220,37 @@ def _near_in_meaning(
     for text in texts[:_MOST_SEARCHES_BY_MEANING]:
         for item in filter(None, map(by_ref.get, near(text))):
             yield Related(item, "close in meaning", _kept(item, erased))
+
+
+class Spellings:
+    """Finds the same letters and digits, whatever accents, punctuation or markup come with them."""
+
+    def __init__(self, sought: Iterable[str]) -> None:
+        self._pattern = re.compile("|".join(map(_pattern, sought)))
+
+    def are_in(self, text: str) -> bool:
+        return bool(self._pattern.pattern and self._pattern.search(_bare(text)))
+
+
+def _pattern(text: str) -> str:
+    letters = "".join(filter(str.isalnum, _bare(text)))
+    if letters.isdecimal():
+        letters = letters[-_LOCAL_DIGITS:]
+    run = r"[\W_]{0,3}".join(letters)
+    # Hebrew and Arabic join particles to a name, but "Ada" is no part of "Canada".
+    return rf"\b{run}\b" if len(letters) < _TELLING_CHARS and letters.isascii() else run
+
+
+def _bare(text: str) -> str:
+    return text.lower() if text.isascii() else _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def near_in_meaning(context: Context, text: str) -> list[str]:
+    """List the refs of the passages that say most nearly the same as a text, in any of the agent's chats."""
+    store, viewer = context.store, replace(context.viewer, every_chat=True)
+    ranker = Ranker(store, context.embedder)
+    ranking = ranker.rank(viewer, Query.parse(text, store), Filter(include_history=True), _CANDIDATES)
+    if ranking.method != HYBRID:
+        return []
+    nearest = sorted(ranking.candidates, key=lambda found: -found.similarity)[:_MOST_LISTED]
+    return [found.ref for found in nearest if found.similarity >= _LEAST_SIMILARITY]

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.erasure import Erasure
-from engine.forget.find.items import NoteItem
+from engine.forget.find.items import Erasure, NoteItem
 from engine.forget.find.notes import NoteFile
 from engine.forget.find.provenance import Erased
 from engine.notes.format.blocks import BlockKind
