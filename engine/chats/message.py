@@ -40,6 +40,7 @@ class HostMessage:
     is_error: bool
     is_heartbeat: bool
     is_from_host: bool  # written by OpenClaw or another agent, whatever its role says
+    is_mid_turn: bool  # typed while the agent worked, so it opens no turn
     exported: dict[str, Any]  # the columns it had, if it comes from our own export
 
     @classmethod
@@ -75,7 +76,8 @@ class HostMessage:
             is_heartbeat=provenance.get("sourceTool") == "heartbeat" or text.startswith(_HEARTBEAT_OPENINGS),
             is_from_host=provenance.get("kind") in ("internal_system", "inter_session")
             or raw.get("model") in ("gateway-injected", "delivery-mirror"),
-            exported=exported_columns(raw),
+            is_mid_turn=raw.get("__moon_mid_turn") is True,
+            exported=_exported_columns(raw),
         )
 
     def identity(self, agent: str, session_name: str) -> bytes:
@@ -177,7 +179,7 @@ def as_host_message(message: Message) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def exported_columns(raw: dict[str, Any]) -> dict[str, Any]:
+def _exported_columns(raw: dict[str, Any]) -> dict[str, Any]:
     """Read the columns that an exported message brings with it. One from the host has none."""
     if _KEY not in raw:
         return {}

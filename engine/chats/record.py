@@ -10,7 +10,6 @@ from engine.chats.compaction.trimming import restore_trimmed
 from engine.chats.copies import add_copy, find_original, held_by
 from engine.chats.message import HostMessage, parse_time
 from engine.chats.projection import project, reset_before
-from engine.chats.repeats import without_repeats
 from engine.chats.rewinds import EventLink, add_event, follow_rewind, withdraw_left_behind
 from engine.chats.withholding import Withholder
 from engine.common.report import Result
@@ -93,7 +92,7 @@ class Recorder:
             if self.dry_run:
                 self._count(batch)
             else:
-                self._store(self._without_repeated_secrets(batch))
+                self._store(batch)
         self.result.details += [
             f"record.session_id={self.session_name}",
             f"record.{'would_record' if self.dry_run else 'recorded'}={self.result.recorded}",
@@ -117,6 +116,8 @@ class Recorder:
             except InputError as error:
                 self.report_malformed(label, error)
                 continue
+            if isinstance(parsed, HostMessage) and parsed.at is None:
+                parsed = replace(parsed, at=self.store.now())
             if (link := EventLink.parse(event)) or parsed:
                 batch.append(_Event(parsed, link))
                 size += len(parsed.text) if isinstance(parsed, HostMessage) else 0
@@ -134,14 +135,6 @@ class Recorder:
             known = Message.select().where(Message.identity.in_(identities)).count()
         self.result.recorded += len(identities) - known
         self.result.duplicates += known
-
-    def _without_repeated_secrets(self, batch: list[_Event]) -> list[_Event]:
-        messages = [parsed for parsed, _ in batch if isinstance(parsed, HostMessage)]
-        redacted = iter(without_repeats((self.store.path, self.key.agent, self.session_name), messages))
-        return [
-            _Event(next(redacted) if isinstance(parsed, HostMessage) else parsed, link)
-            for parsed, link in batch
-        ]
 
     def _store(self, batch: list[_Event]) -> None:
         with self.store.writing():
@@ -184,7 +177,7 @@ class Recorder:
         return content.identity(session.agent, session.name)
 
     def _add(self, session: Session, message: HostMessage) -> Message | None:
-        at = self.store.now() if message.at is None else message.at
+        at = message.at or 0
         turn = self._turn = self._turn_of(session, message, at)
         columns = {
             "session_id": session.id,

@@ -4,16 +4,14 @@ Nothing is erased: the host keeps every branch, and may switch back. Every funct
 """
 
 from collections.abc import Collection
-from itertools import groupby
 from typing import NamedTuple
 
 from peewee import chunked
 
-from engine.chats.projection import project
-from engine.chats.withdrawing import withdraw
-from engine.index import passages
+from engine.chats.kept_out import keep_out
 from engine.store.database import Store
-from engine.store.models import Message, RewoundMessage, Session, Summary
+from engine.store.ledger import Rewound
+from engine.store.models import Message, RewoundMessage, Session
 from engine.text.unicode import storable
 
 _BATCH = 500
@@ -57,40 +55,27 @@ def follow_rewind(store: Store, session: Session, link: EventLink) -> None:
         for end in (link.parent, link.rewound_from)
     )
     if link.parent is None or taken:  # otherwise it is not known where the chat went
-        _withdraw(store, {left[event] for event in left.keys() - taken.keys()} - {None})
-        _reinstate(store, set(taken.values()) - {None})
+        withdraw_rewound(store, {left[event] for event in left.keys() - taken.keys()} - {None})
+        reinstate(store, set(taken.values()) - {None})
 
 
 def withdraw_left_behind(store: Store, session: Session) -> int:
     """Returns the number of messages."""
     rows = store.query("chats/left_behind", session_id=session.id, key=session.key)
-    _withdraw(store, [message_id for (message_id,) in rows])
+    withdraw_rewound(store, [message_id for (message_id,) in rows])
     return len(rows)
 
 
-def _withdraw(store: Store, message_ids: Collection[int]) -> None:
+def withdraw_rewound(store: Store, message_ids: Collection[int]) -> None:
+    """Takes out messages that the person has taken back, until `reinstate`."""
+    _enter(store, message_ids, Message.noise == 0, stands=False)
+
+
+def reinstate(store: Store, message_ids: Collection[int]) -> None:
+    _enter(store, message_ids, Message.id.in_(RewoundMessage.select(RewoundMessage.message_id)), stands=True)
+
+
+def _enter(store: Store, message_ids: Collection[int], is_changed: object, *, stands: bool) -> None:
     for batch in chunked(sorted(message_ids), _BATCH):
-        served = Message.select(Message.id, Message.session_id).where(
-            Message.id.in_(batch), Message.noise == 0
-        )
-        for session_id, messages in groupby(list(served), lambda message: message.session_id):
-            ids = [message.id for message in messages]
-            withdraw(store, Session.get_by_id(session_id).agent, ids)
-            RewoundMessage.insert_many([{"message_id": id} for id in ids]).on_conflict_ignore().execute()
-            _drop_summaries(store, session_id, min(ids))
-
-
-def _drop_summaries(store: Store, session_id: int, first_id: int) -> None:
-    for summary in list(Summary.select().filter(session_id=session_id, last_message_id__gte=first_id)):
-        passages.replace_source(store, f"summary:{summary.id}", [])
-        summary.delete_instance()
-
-
-def _reinstate(store: Store, message_ids: set[int]) -> None:
-    returning = sorted(message_ids.intersection(RewoundMessage.select(RewoundMessage.message_id).scalars()))
-    for batch in chunked(returning, _BATCH):
-        RewoundMessage.delete().where(RewoundMessage.message_id.in_(batch)).execute()
-        Message.update(noise=0).where(Message.id.in_(batch)).execute()
-        held = Message.select().where(Message.id.in_(batch), Message.forgotten == 0).order_by(Message.id)
-        for session_id, messages in groupby(list(held), lambda message: message.session_id):
-            project(store, Session.get_by_id(session_id), messages)
+        identities = Message.select(Message.identity).where(Message.id.in_(batch), is_changed).scalars()
+        keep_out(store, [Rewound(bytes(identity), store.now(), stands) for identity in identities])

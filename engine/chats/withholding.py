@@ -1,134 +1,280 @@
-"""What a recording leaves out: a paused chat, a turn that is off the record, and echoes of private text.
+"""What a recording leaves out: a paused chat, a turn that is off the record, and echoes of either's words.
 
 The host keeps all of it and offers it again with every backfill. So each withheld message leaves a hash.
 """
 
 import json
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any, TypeVar
 
 from engine.access import SessionKey
+from engine.chats.echoes import Echoes
+from engine.chats.kept_out import begin_pause, catch_up, end_pause, keep_out, paused_chats
 from engine.chats.message import HostMessage
+from engine.common.findings import Finding
+from engine.context import Context
+from engine.errors import InputError
 from engine.store.database import Store
-from engine.store.pauses import WithheldMessage
-from engine.text.languages import Cue
-from engine.text.private import PLACEHOLDER, without_echoes, without_private
-from engine.text.terms import terms
+from engine.store.ledger import Entry, Paused, Withheld
+from engine.store.models import Agent, TrimmedResult
+from engine.text.private import PLACEHOLDER, is_off_the_record
+from engine.text.redact import redact_repeats, secrets_in_answer
 
 Event = TypeVar("Event")
 
 CHANNEL_CLOCK_MS = 1000  # a chat service may give a message's time in whole seconds
+
 _MEMORY_COMMAND = re.compile(r"/memory(?:@\w+)?(?:\s|$)", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class _Verdict:
-    """What a prompt decides for its whole turn."""
-
-    withheld: bool = False
-    private_terms: frozenset[str] = frozenset()
-    postponed: bool = False  # its private words are not at hand, so its replies must come again with it
+# Claude Code keeps /memory for itself, so there the slash is left off.
+_PAUSE_COMMAND = re.compile(r"\s*/?memory\s+(pause|resume)[.!]?\s*", re.IGNORECASE)
+_SUBAGENT = re.compile(r"agent:[\w-]+:subagent:[\w-]+")
+_NOT_KEPT = "Tell the user so in a few words, and save nothing from it unless they ask you to."
 
 
 @dataclass
-class Withholder:
+class _Turn:
+    at: int
+    prompt: str
+    is_withheld: bool = False
+    is_postponed: bool = False  # its private words are not known, so its replies must come again with it
+    secrets: set[str] = field(default_factory=set)
+    answers: set[str] = field(default_factory=set)  # those of them that were asked for, however short
+
+
+@dataclass
+class Sifter:
+    """Judges a session's messages, in order, by their own words."""
+
+    echoes: Echoes = field(default_factory=Echoes, kw_only=True)
+    _turn: _Turn | None = field(default=None, init=False)
+    _previous: str | None = field(default=None, init=False)  # the text of the message before
+
+    def sift(self, batch: Sequence[HostMessage | Event]) -> list[HostMessage | Event | None]:
+        """Gives each event as it may be stored, or None if it may not."""
+        turns = [
+            self._turn_of(event, following) if isinstance(event, HostMessage) else None
+            for event, following in zip_longest(batch, batch[1:])
+        ]
+        return [
+            self._sifted(event, turn) if turn and isinstance(event, HostMessage) else event
+            for event, turn in zip(batch, turns, strict=True)
+        ]
+
+    def _turn_of(self, message: HostMessage, following: object) -> _Turn:
+        at = _time(message)
+        if self._opens_a_turn(message):
+            turn = _Turn(at, message.text)
+        else:
+            turn = self._turn or self._turn_under_way(at)
+        if message.role == "user" and not turn.is_withheld and self._is_kept_out(message, following):
+            turn = _Turn(at, message.text, is_withheld=True)
+        if message.role == "user" and message.private:
+            self.echoes.note_private(turn.at, message.private)
+        if message.role in ("user", "assistant") and message.text:
+            turn.answers |= secrets_in_answer(self._said_before(message), message.text)
+            self._previous = message.text
+        turn.secrets |= message.secrets | turn.answers
+        self.echoes.note_secrets(turn.secrets)
+        self._turn = turn
+        return turn
+
+    def _sifted(self, message: HostMessage, turn: _Turn) -> HostMessage | None:
+        if turn.is_withheld or (turn.is_postponed and message.role != "user"):
+            return None
+        if message.role != "user" or message.is_from_host:
+            message = self.echoes.without_words(
+                message, turn.at, "" if message.role == "user" else turn.prompt
+            )
+        if turn.answers:
+            message = replace(message, text=redact_repeats(message.text, turn.answers, shortest=1))
+        return self.echoes.without_secrets(message, turn.secrets)
+
+    def _is_kept_out(self, prompt: HostMessage, following: object) -> bool:
+        if not prompt.is_from_host and is_off_the_record(prompt.text):
+            self.echoes.note_said(_time(prompt), prompt.text)
+            return True
+        return bool(_MEMORY_COMMAND.match(prompt.text))  # it may name what it has just forgotten
+
+    def _opens_a_turn(self, message: HostMessage) -> bool:
+        return message.role == "user" and not message.is_mid_turn
+
+    def _turn_under_way(self, at: int) -> _Turn:
+        return _Turn(at, "")
+
+    def _said_before(self, message: HostMessage) -> str:
+        return self._previous or ""
+
+
+@dataclass
+class Withholder(Sifter):
+    """Also judges them by what the database knows, and enters those that it withholds in the ledger."""
+
     store: Store
     key: SessionKey
     session_name: str
     left_out: bool  # a setting leaves this chat or its agent out
     dry_run: bool
     withheld: int = 0
-    _verdict: _Verdict | None = field(default=None, init=False)
+    _entries: list[Entry] = field(default_factory=list, init=False)
+    _tool_calls: list[str] = field(default_factory=list, init=False)  # whose whole results must not be kept
+
+    def __post_init__(self) -> None:
+        catch_up(self.store)
+        self.echoes = Echoes.of(self.store.path.parent, self.key.agent, self.session_name)
+        [(self._deleted_at,)] = self._query("chats/deleted_at")
 
     def sift(self, batch: Sequence[HostMessage | Event]) -> list[HostMessage | Event | None]:
-        """Gives each event as it may be stored, or None if it may not. Batches must come in order."""
-        withheld: list[HostMessage] = []
-        with self.store.reading():
-            sifted = [
-                self._sifted(event, following, withheld) if isinstance(event, HostMessage) else event
-                for event, following in zip_longest(batch, batch[1:])
-            ]
-        self.withheld += len(withheld)
-        if withheld and not self.dry_run:
-            rows = [(self._identity(message), str(self.key), self._time(message)) for message in withheld]
-            with self.store.writing():
-                WithheldMessage.insert_many(rows).on_conflict_ignore().execute()
+        self._entries, self._tool_calls = [], []
+        sifted = super().sift(batch)
+        if not self.dry_run:
+            self.echoes.save()
+            keep_out(self.store, self._entries)
+            if self._tool_calls:
+                with self.store.writing():
+                    waiting = TrimmedResult.delete().where(TrimmedResult.message_id.is_null())
+                    waiting.where(TrimmedResult.tool_call_id.in_(self._tool_calls)).execute()
         return sifted
 
-    def _sifted(
-        self, message: HostMessage, following: object, withheld: list[HostMessage]
-    ) -> HostMessage | None:
-        if message.role == "user":
-            self._verdict = self._judge_prompt(message, following)
-        verdict = self._verdict = self._verdict or self._judge_stray_reply(message)
-        if verdict.withheld or self.left_out:
-            withheld.append(message)
-            return None
-        if verdict.postponed:
-            return None
-        return message if message.role == "user" else _masked(message, verdict.private_terms)
+    def _sifted(self, message: HostMessage, turn: _Turn) -> HostMessage | None:
+        if message.tool_call_id and (turn.is_withheld or self.echoes.is_watching(turn.at)):
+            self._tool_calls.append(message.tool_call_id)
+        if not (turn.is_withheld or self.left_out or _time(message) <= self._deleted_at):
+            return super()._sifted(message, turn)
+        self.withheld += 1
+        identity, stored_as = self._identities(message)
+        if not any(self.store.query("chats/is_withheld", identity=identity, stored_as=stored_as)[0]):
+            at = _time(message)
+            self._entries.append(Withheld(identity, str(self.key), at, self.session_name, stored_as))
+            if message.speaker == "sessions_spawn":
+                self._entries += [Paused(child, 0) for child in _SUBAGENT.findall(message.text)[:1]]
+        return None
 
-    def _judge_prompt(self, prompt: HostMessage, following: object) -> _Verdict:
-        if (
-            is_off_the_record(prompt.text)
-            or _MEMORY_COMMAND.match(prompt.text)  # it may name what it has just forgotten
+    def _is_kept_out(self, prompt: HostMessage, following: object) -> bool:
+        identity, stored_as = self._identities(prompt)
+        [(was_withheld, _)] = self.store.query("chats/is_withheld", identity=identity, stored_as=stored_as)
+        if self.key.project and (command := _PAUSE_COMMAND.fullmatch(prompt.text)):
+            if not (was_withheld or self.dry_run):
+                switch = begin_pause if command[1].lower() == "pause" else end_pause
+                switch(self.store, _key_of_session(self.key, self.session_name), _time(prompt))
+            return True
+        return (
+            super()._is_kept_out(prompt, following)
+            or was_withheld
             or self._came_in_a_pause(prompt, following)
-            or self.store.query("chats/is_withheld", identity=self._identity(prompt))
-        ):
-            return _Verdict(withheld=True)
-        if not prompt.private:
-            return _Verdict()
-        public = terms(prompt.text.replace(PLACEHOLDER, " "))
-        return _Verdict(private_terms=frozenset(terms(prompt.private)).difference(public))
-
-    def _judge_stray_reply(self, reply: HostMessage) -> _Verdict:
-        [(withheld, has_private_part)] = self.store.query(
-            "chats/turn_start",
-            agent=self.key.agent,
-            name=self.session_name,
-            key=str(self.key),
-            at=self._time(reply),
-            placeholder=PLACEHOLDER,
         )
-        return _Verdict(withheld=bool(withheld), postponed=bool(has_private_part))
 
     def _came_in_a_pause(self, prompt: HostMessage, following: object) -> bool:
         """Whether it was sent in a pause, or reached the host in one. Only the second time is exact."""
         is_answered = isinstance(following, HostMessage) and following.role != "user"
         first_reply_at = following.at if isinstance(following, HostMessage) and is_answered else None
-        sent = self._time(prompt)
-        arrived = prompt.logged_at or first_reply_at or sent
+        sent = _time(prompt)
+        arrived = prompt.logged_at or (sent if self.key.project else first_reply_at or sent)
         spans = {(sent, sent + CHANNEL_CLOCK_MS), (arrived, arrived)}
-        return any(self.store.query("chats/paused", key=str(self.key), since=a, until=b) for a, b in spans)
+        session_key = _key_of_session(self.key, self.session_name)
+        return any(self._query("chats/paused", session_key=session_key, since=a, until=b) for a, b in spans)
 
-    def _time(self, message: HostMessage) -> int:
-        return self.store.now() if message.at is None else message.at
+    def _opens_a_turn(self, message: HostMessage) -> bool:
+        """In a coding client, a prompt that no person typed reports on the work of the turn before."""
+        return super()._opens_a_turn(message) and not (self.key.project and message.is_from_host)
 
-    def _identity(self, message: HostMessage) -> bytes:
-        """By the chat's key, since a rewind copies the transcript to a new session id."""
-        return message.identity(self.key.agent, str(self.key))
+    def _turn_under_way(self, at: int) -> _Turn:
+        [(is_withheld, began, prompt)] = self._query("chats/turn_start", at=at)
+        is_unknown = PLACEHOLDER in prompt and not self.echoes.is_watching(began)
+        return (
+            _Turn(at, "", is_withheld=True) if is_withheld else _Turn(began, prompt, is_postponed=is_unknown)
+        )
+
+    def _said_before(self, message: HostMessage) -> str:
+        if self._previous is not None:
+            return self._previous
+        return "".join(text for (text,) in self._query("chats/said_before", at=_time(message)))
+
+    def _identities(self, message: HostMessage) -> tuple[bytes, bytes]:
+        """The first is by the chat's key, since a rewind copies the transcript to a new session id."""
+        agent = self.key.agent
+        return message.identity(agent, str(self.key)), message.identity(agent, self.session_name)
+
+    def _query(self, name: str, **more: object) -> list[Any]:
+        return self.store.query(name, agent=self.key.agent, name=self.session_name, key=str(self.key), **more)
 
 
-def is_off_the_record(prompt: str) -> bool:
-    """Whether a prompt is private from end to end, or says in so many words that it must not be kept."""
-    public = without_private(prompt).strip()
-    return public == PLACEHOLDER or Cue.OFF_THE_RECORD.found_in(f"{public[:200]}\n{public[-200:]}")
+def fit_to_keep(messages: Sequence[Any]) -> list[Any]:
+    """Gives a host's messages as they may wait on disk: recording them gives what the originals would.
+
+    One that is withheld keeps no word. One that cannot be read is left out.
+    """
+    readable = []
+    for event in messages:
+        raw = event.get("message", event) if isinstance(event, dict) else event
+        with suppress(InputError):
+            is_bookkeeping = isinstance(event, dict) and raw is event and "role" not in event
+            readable.append((event, raw, None if is_bookkeeping else HostMessage.parse(raw)))
+    kept = []
+    for (event, raw, parsed), fit in zip(
+        readable, Sifter().sift([each[2] for each in readable]), strict=True
+    ):
+        cleaned = _with_content(raw, parsed, fit) if parsed else raw
+        kept.append(cleaned if raw is event else event | {"message": cleaned})
+    return kept
 
 
-def _masked(reply: HostMessage, private_terms: frozenset[str]) -> HostMessage:
-    if not private_terms:
-        return reply
-    blocks = [_masked_block(block, private_terms) for block in json.loads(reply.blocks or "[]")]
-    text = without_echoes(reply.text, private_terms)
-    return replace(reply, text=text, blocks=json.dumps(blocks) if blocks else None)
+def _with_content(raw: dict[str, Any], parsed: HostMessage, fit: HostMessage | None) -> dict[str, Any]:
+    """A forward's author and a reply's quotation are in the text by now, or must go with it."""
+    facts = raw.get("__openclaw")
+    if isinstance(facts, dict):
+        raw = raw | {"__openclaw": {name: facts[name] for name in facts.keys() - {"moon", "replyToPreview"}}}
+    if fit is None:
+        return raw | {"content": parsed.text if _PAUSE_COMMAND.fullmatch(parsed.text) else PLACEHOLDER}
+    return raw | {"content": [*filter(None, [fit.text]), *json.loads(fit.blocks or "[]")]}
 
 
-def _masked_block(block: dict[str, Any], private_terms: frozenset[str]) -> dict[str, Any]:
-    """A tool call or a thought that has a private word keeps only what names it."""
-    content = json.dumps(block, ensure_ascii=False).replace("\\n", " ").replace("\\t", " ")
-    if private_terms.isdisjoint(terms(content)):
-        return block
-    return {name: block[name] for name in ("type", "id", "name") if name in block}
+def not_kept(context: Context, session: str | None, prompt: str) -> str:
+    """Words a notice for the model if this turn will not be recorded. Otherwise gives ""."""
+    key, store = context.key, context.store
+    command = _PAUSE_COMMAND.fullmatch(prompt) if key.project else None
+    verb = command[1].lower() if command else ""
+    if context.access.is_paused:
+        how = "runs `engine resume` in this folder" if key.project else "sends /memory resume"
+        return f"Memory is paused, so this turn is not being kept, until the user {how}. {_NOT_KEPT}"
+    if verb == "resume":
+        return "Memory keeps this session again from the next turn on. Tell the user so in a few words."
+    if verb == "pause" or (session and store.query("chats/is_paused", key=_key_of_session(key, session))):
+        how = 'types "memory resume" or starts a new one'
+        return f"Memory is paused, so this session is not being kept, until the user {how}. {_NOT_KEPT}"
+    if is_off_the_record(prompt):
+        return f"This turn is off the record, and is not being kept in memory; others are. {_NOT_KEPT}"
+    return ""
+
+
+def keep_out_checks(context: Context) -> Iterator[Finding]:
+    """Names each pause, and each exclusion that matches nothing: a slip there leaves a chat recorded."""
+    store, privacy = context.store, context.settings.privacy
+    for key in paused_chats(store):
+        yield Finding(
+            "recording", "note", f"paused in {key}", f"engine resume --session-key {shlex.quote(key)}"
+        )
+    keys = [SessionKey.parse(key) for (key,) in store.query("chats/known_keys")]
+    with store.reading():
+        agents = {*(key.agent for key in keys), *Agent.select(Agent.name).scalars()}
+    unmatched = {
+        "excluded_agents": [name for name in privacy.excluded_agents if name.lower() not in agents],
+        "excluded_chats": [each for each in privacy.excluded_chats if not any(k.matches(each) for k in keys)],
+    }
+    for setting, patterns in unmatched.items():
+        for pattern in patterns:
+            message = f"{pattern!r} in [privacy] {setting} matches nothing so far, and so keeps nothing out"
+            yield Finding("recording", "warning", message, "engine chats")
+
+
+def _key_of_session(key: SessionKey, name: str) -> str:
+    """What a pause of one session is filed under: the sessions of a coding project share their key."""
+    return f"agent:{key.agent}:session:{name}"
+
+
+def _time(message: HostMessage) -> int:
+    return message.at or 0  # the recorder has given a time to each that had none

@@ -4,17 +4,16 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 from engine.access import SessionKey
+from engine.chats.kept_out import begin_pause, delete_chat, end_pause
 from engine.chats.record import Recorded, Recorder, add_reset, find_session
 from engine.chats.record import delegate as record_delegation
 from engine.chats.rewound_facts import follow_rewinds
 from engine.chats.transcript import find_transcript, record_transcript, session_key_in, session_name_in
-from engine.chats.withdrawing import withdraw_chat
 from engine.commands import DryRun, SessionId, SessionKeyText, Source
 from engine.commands.registry import command
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import EngineError
-from engine.store.pauses import begin_pause, end_pause
 
 
 @command(
@@ -58,10 +57,10 @@ def _recorder(context: Context, session_id: str | None, dry_run: bool, heartbeat
         context.store,
         key,
         session_id or key.rest,
-        context.owner_named,
+        context.access.owner_named,
         heartbeat=heartbeat,
         dry_run=dry_run,
-        left_out=context.leaves_out(key),
+        left_out=context.access.leaves_out(key),
     )
 
 
@@ -83,29 +82,27 @@ def delegate(context: Context, child_key: Annotated[str, "The subagent's session
     """Give a subagent the caller's audience. One started from an unrecorded chat is not recorded either."""
     child = SessionKey.parse(child_key, context.agent)
     record_delegation(context.store, child, context.viewer.audience)
-    if context.is_off_record and not child.is_incognito:
-        with context.store.writing():
-            begin_pause(str(child), at=0)
+    if context.access.is_off_record and not child.is_incognito:
+        begin_pause(context.store, str(child), at=0)
     return Result()
 
 
 @command("Chats", only="rpc", guests=True, ordered=True)
 def session_deleted(context: Context) -> Result:
     """Stop serving the caller's chat, which was deleted on the host. `forget --session-id` erases it."""
-    if context.key.is_subagent or context.key.is_cron:
-        return Result(details=["session_deleted.kept=the host clears such sessions away by itself"])
-    return Result(details=[f"session_deleted.withdrawn={withdraw_chat(context.store, context.key)}"])
+    if not (context.key.is_subagent or context.key.is_cron):  # the host clears those away by itself
+        delete_chat(context.store, context.key)
+    return Result()
 
 
 @command("Chats", "pause", "pause --session-key agent:main:telegram:group:-42", guests=True, ordered=True)
 def pause(context: Context, *, session_key: SessionKeyText = None) -> Result:
     """Stop recording a chat until `resume`; by default, the main one. Memory is still recalled in it."""
     if context.key.is_main:  # guests may share it, and have no say over the owner's turns
-        context.require_owner()
+        context.access.require_owner()
     if context.key.is_incognito:
         return Result(details=["An incognito chat is never recorded."])
-    with context.store.writing():
-        is_new = begin_pause(str(context.key), context.store.now())
+    is_new = begin_pause(context.store, str(context.key), context.store.now())
     return Result(details=["Recording is paused in this chat." if is_new else "Recording is already paused."])
 
 
@@ -113,10 +110,9 @@ def pause(context: Context, *, session_key: SessionKeyText = None) -> Result:
 def resume(context: Context, *, session_key: SessionKeyText = None) -> Result:
     """Record a paused chat again. What was said in the pause stays out."""
     if context.key.is_main:
-        context.require_owner()
-    with context.store.writing():
-        was_paused = end_pause(str(context.key), context.store.now())
-    if context.is_off_record:
+        context.access.require_owner()
+    was_paused = end_pause(context.store, str(context.key), context.store.now())
+    if context.access.is_off_record:
         return Result(
             details=["This chat is not recorded, because it is incognito or a setting leaves it out."]
         )

@@ -69,9 +69,9 @@ def _status(context: Context, rest: str) -> Iterator[str]:
 
 
 def _recording_state(context: Context) -> str:
-    if context.is_paused:
+    if context.access.is_paused:
         return "paused, and not recorded"
-    return "not recorded" if context.is_off_record else "being recorded"
+    return "not recorded" if context.access.is_off_record else "being recorded"
 
 
 def _why(context: Context, ref: str) -> Iterator[str]:

@@ -24,20 +24,5 @@ class WithheldMessage(Row):
         table_name = "withheld_messages"
 
 
-def begin_pause(session_key: str, at: int) -> bool:
-    """Tells whether the chat was being recorded."""
-    if Pause.get_or_none(session_key=session_key, until=None):
-        return False
-    Pause.create(session_key=session_key, since=at)
-    return True
-
-
-def end_pause(session_key: str, at: int) -> bool:
-    """Tells whether the chat was paused."""
-    return bool(
-        Pause.update(until=at).where(Pause.session_key == session_key, Pause.until.is_null()).execute()
-    )
-
-
 def paused_chats() -> list[str]:
     return list(Pause.select(Pause.session_key).where(Pause.until.is_null()).scalars())

@@ -9,11 +9,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from engine.text.credentials.formats import formatted_secrets
+from engine.text.credentials.labels import LabelKind, labels_in
 from engine.text.credentials.scoring import labelled_secrets
-from engine.text.credentials.values import Span
+from engine.text.credentials.values import CLOSING_PUNCTUATION, STRONG, Shape, Span, shape_of
+from engine.text.split import sentences
 
 REDACTED = "[redacted]"
 
+_ASKED_FOR = {LabelKind.PASSWORD, LabelKind.TOKEN, LabelKind.PIN}
+_QUESTION_CHARS, _ANSWER_CHARS, _ANSWER_WORDS = 300, 300, 6
+_COMMIT = re.compile("[0-9a-f]{7,12}")
 _SHORTEST_REPEAT = 6  # anything shorter turns up by chance
 _MOST_REPEATED = 50  # secrets looked for again in one text, which keeps the cost linear
 
@@ -41,10 +46,26 @@ def fold(text: str) -> str:
     return text.replace("İ", "I").lower()
 
 
-def redact_repeats(text: str, secrets: Iterable[str]) -> str:
+def redact_repeats(text: str, secrets: Iterable[str], shortest: int = _SHORTEST_REPEAT) -> str:
     """Replaces secrets that are already known, wherever they stand as words of their own."""
-    known = sorted(secret for secret in secrets if len(secret) >= _SHORTEST_REPEAT)[:_MOST_REPEATED]
+    known = sorted(secret for secret in secrets if len(secret) >= shortest)[:_MOST_REPEATED]
     return _replaced(text, sorted(span for secret in known for span in _occurrences(text, secret)))
+
+
+def secrets_in_answer(question: str, answer: str) -> set[str]:
+    """Finds a secret whose label is in the message before: "What is your password?", and then the value."""
+    if len(answer) > _ANSWER_CHARS or len(words := answer.split()) > _ANSWER_WORDS:
+        return set()
+    asked = "".join(sentences(question[-_QUESTION_CHARS:].strip())[-2:])
+    kinds = {label.kind for label in labels_in(asked, fold(asked))}
+    is_question = bool(re.search("[?？:：]", asked))
+    shapes = STRONG if kinds & _ASKED_FOR else Shape.HARMLESS
+    if LabelKind.PASSWORD in kinds and is_question and len(words) == 1:
+        shapes |= Shape.NUMBER | Shape.NAME | Shape.SLUG
+    if LabelKind.PIN in kinds and is_question:
+        shapes |= Shape.NUMBER
+    values = (word.strip("`'\"").rstrip(CLOSING_PUNCTUATION) for word in words)
+    return {value for value in values if shape_of(value) & shapes and not _COMMIT.fullmatch(value)}
 
 
 def redact_json(value: Any, found: set[str] | None = None) -> Any:

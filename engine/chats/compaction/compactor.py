@@ -151,7 +151,7 @@ class Compactor:
         update = self._update(state, cut)
         if cut == state.cut and not update.unread:
             return ActiveSummary.of(update.previous[state.audience], cut)
-        wait = self.context.cleanse_deadline_secs
+        wait = self.context.compaction_deadline_secs
         if request.deadline_secs is not None:
             wait = min(wait, request.deadline_secs)
         writer = Writer(budget, Deadline(wait), self.find_model, request.instructions)

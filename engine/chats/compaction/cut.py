@@ -38,8 +38,8 @@ class Budget:
         window = model_window or context.window_tokens
         if context.window_mode == "fixed":
             window = min(window, context.window_tokens)
-        trigger = math.ceil(window * context.cleanse_trigger_ratio)
-        emergency = math.ceil(window * context.cleanse_emergency_ratio)
+        trigger = math.ceil(window * context.compaction_trigger_ratio)
+        emergency = math.ceil(window * context.compaction_emergency_ratio)
         target = min(_clamp(window * TARGET_SHARE, TARGET_LIMITS), int(trigger * TARGET_SHARE_OF_TRIGGER))
         summary = _clamp(target * SUMMARY_SHARE, SUMMARY_LIMITS)
         return cls(window, trigger, emergency, summary, kept=max(0, target - summary - WRAPPER_TOKENS))

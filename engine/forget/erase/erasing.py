@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from engine.chats.blanking import cut_messages
 from engine.chats.compaction import summaries, window
 from engine.chats.compaction.chat import Chat
 from engine.chats.compaction.cut import Budget
+from engine.chats.kept_out import carry_out, catch_up, entries_of
 from engine.chats.record import find_session
 from engine.common.files import remove_drafts
 from engine.errors import StoreError
@@ -24,11 +26,11 @@ from engine.notes.format.page import Page
 from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.importing import Version, import_versions
 from engine.settings import Settings
-from engine.store import audit
+from engine.store import audit, ledger
 from engine.store.audit import Cause
 from engine.store.connection import explained, open_read_only
 from engine.store.database import Store, statement
-from engine.store.models import Audit, Document, Forget, Message, Session
+from engine.store.models import Audit, Document, Forget, Session
 from engine.store.rotation import clear_rotating
 from engine.text.edits import text_digest
 
@@ -43,8 +45,9 @@ def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombst
         name=name, token=tombstone.token, at=tombstone.at, ref=tombstone.ref
     ).on_conflict_ignore().execute()
     messages = cut_messages(store, name, tombstone.messages)
-    for chat in _chats(store, tombstone, messages):
-        summaries.rewrite(store, chat, Budget.of(settings.context, None))
+    named = ((find_session(agent, name), began) for agent, name, began in tombstone.chats)
+    chats = {(session.id, began) for session, began in named if session}
+    _summarise_again(store, settings, chats | chats_holding(store, [message.id for message in messages]))
     audit_ref = None
     if on_disk:
         audit_ref = _cut_files(workspace, cause, tombstone)
@@ -76,12 +79,11 @@ def empty_wal(store: Store) -> None:
         raise StoreError(f"another program is still reading an old state of {store.path}")
 
 
-def _chats(store: Store, tombstone: Tombstone, messages: list[Message]) -> list[Chat]:
-    chats = chats_holding(store, [message.id for message in messages])
-    for agent, name, began in tombstone.chats:
-        if session := find_session(agent, name):
-            chats.add((session.id, began))
-    return [Chat(Session.get_by_id(session_id), began) for session_id, began in sorted(chats)]
+def _summarise_again(store: Store, settings: Settings, chats: set[tuple[int, int]]) -> None:
+    for session_id, began in sorted(chats):
+        summaries.rewrite(
+            store, Chat(Session.get_by_id(session_id), began), Budget.of(settings.context, None)
+        )
 
 
 def _cut_files(workspace: Workspace, cause: Cause, tombstone: Tombstone) -> str | None:
@@ -127,6 +129,7 @@ def finish_forgets(store: Store, settings: Settings) -> None:
 
     One that was finished before leaves the files on disk alone: the owner may have written the words again.
     """
+    catch_up(store)
     if not outstanding(store, settings.home):
         return
     finished = []
@@ -134,7 +137,7 @@ def finish_forgets(store: Store, settings: Settings) -> None:
         entries = outstanding(store, settings.home)
         for entry in entries:
             tombstone = _read(entry)
-            workspace = Workspace(store, _root_of(store, tombstone), settings.logs)
+            workspace = Workspace(store, _root_of(store, tombstone))
             is_there = workspace.root.is_dir()
             on_disk = is_there and entry.is_pending
             erase(workspace, settings, entry.name, tombstone, on_disk=on_disk)
@@ -144,6 +147,18 @@ def finish_forgets(store: Store, settings: Settings) -> None:
     empty_wal(store)
     for entry in finished:
         entry.finish()
+
+
+def obey_all(store: Store, settings: Settings, other: Store | None = None) -> None:
+    """After a merge: takes what either home forgot or kept out from the messages that the other brought."""
+    finish_forgets(store, settings)
+    with store.writing():
+        carry_out(store, ledger.enter_missing(settings.home, entries_of(other) if other else ()))
+        for entry in entries_in(settings.home):
+            cut = cut_messages(store, entry.name, _read(entry).messages)
+            _summarise_again(store, settings, chats_holding(store, [message.id for message in cut]))
+        store.query("index/purge")
+    empty_wal(store)
 
 
 def missed_by(database: Path, home: Path) -> list[Tombstone]:
@@ -172,5 +187,7 @@ def _read(entry: JournalEntry) -> Tombstone:
 
 
 def _root_of(store: Store, tombstone: Tombstone) -> Path:
-    roots = {known.id: known.root for known in known_workspaces(store)}
-    return roots.get(tombstone.workspace, Path(tombstone.root))
+    """Another home's tombstone may name a workspace that is unknown here, and then means its agent's."""
+    roots = [known.root for known in known_workspaces(store) if known.id == tombstone.workspace]
+    used = (root for agent in tombstone.agents for (root,) in store.query("agent_workspace", agent=agent))
+    return Path(next(chain(roots, used), tombstone.root))

@@ -6,6 +6,7 @@ those that a database has had, so one that it lacks means that it was restored, 
 
 import logging
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 from engine.common.files import write_atomically
 from engine.errors import EngineError, StoreError
 from engine.settings import Settings
+from engine.store import ledger
 from engine.store.database import Store
 
 FOLDER = "tombstones"
@@ -54,6 +56,20 @@ def entries_in(home: Path) -> list[JournalEntry]:
     return [JournalEntry(file) for file in sorted((home / FOLDER).glob("[0-9]*"))]
 
 
+def take_in(home: Path, files: Mapping[str, bytes], *, as_new: bool = False) -> None:
+    """Adds another home's tombstones and ledger to this one's. `files` are those of its folder, by name.
+
+    `as_new` is for a merge: the files here have not had those forgets yet.
+    """
+    had = {entry.name for entry in entries_in(home)}
+    for name, content in files.items():
+        file = home / FOLDER / Path(name).name
+        if file.name == ledger.FILE.name:
+            ledger.enter_missing(home, ledger.entries_in(content))
+        elif file.stem.isdecimal() and file.stem not in had:
+            write_atomically(file.with_suffix(_PENDING) if as_new else file, content)
+
+
 def outstanding(store: Store, home: Path) -> list[JournalEntry]:
     """List the forgets that were cut short, and those that this database has not had, oldest first."""
     entries = entries_in(home)
@@ -64,7 +80,7 @@ def outstanding(store: Store, home: Path) -> list[JournalEntry]:
 def finish_on_opening(store: Store, settings: Settings) -> None:
     """A failure must not make memory unreadable, so it is logged, and the next start tries again."""
     try:
-        if outstanding(store, settings.home):
+        if outstanding(store, settings.home) or ledger.is_ahead_of(store):
             import_module("engine.forget.erase.erasing").finish_forgets(store, settings)
     except EngineError as error:
         log.warning("a forget is still unfinished: %s", error)

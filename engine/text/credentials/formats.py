@@ -62,6 +62,16 @@ _COMPOSED = re.compile(
     \w*+ (?:[!@\#$%&*]++\w{1,20}+|(?<=\d\d)[!#$*]++){1,3}+ (?<=\S{8}) (?![#-&(*+/<=>@-_a-~-]|[.:]\w)
     """
 )
+# Whatever an environment variable is called, a long random value in it is a secret unless its name says not.
+_VARIABLE = re.compile(
+    r"(?a)(?<!\w)(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)(?:=|: )"
+    r"""["']?(?P<secret>[\w+/=-]{16,}+)(?![.:@]\w)"""
+)
+_NAMES_SOMETHING_PUBLIC = re.compile(
+    r"(?:^|_)(?:\w*IDS?|SHA\d*|MD5|HASH|DIGEST|CHECKSUM|COMMIT|REV|REVISION|REF|TAG|VERSION|RELEASE|BUILD"
+    r"|FINGERPRINT|THUMBPRINT|PUB\w*|PK|SITE\w*|ADDR|ADDRESS|NAME|PATH|DIR|FILE|URL|HOST|BUCKET|IMAGE|MODEL"
+    r"|BRANCH|PROJECT|ORG|TENANT|ACCOUNT|PRICE|ETAG|HEAD)(?:_|$)"
+)
 _CARD_REACH = 80  # how far from a word such as "card" its number may stand
 
 
@@ -88,6 +98,9 @@ def formatted_secrets(text: str, folded: str) -> Iterator[Span]:
                     yield match.span("secret")
                 start = folded.find(opening, match.end() if match else start + 1)
     yield from (match.span() for match in _COMPOSED.finditer(text))
+    for variable in _VARIABLE.finditer(text):
+        if _is_encoded(variable["secret"]) and not _NAMES_SOMETHING_PUBLIC.search(variable["name"]):
+            yield variable.span("secret")
     for card in _CARD.finditer(text):
         near = text[max(card.start() - _CARD_REACH, 0) : card.end() + _CARD_REACH]
         if (_passes_luhn(card[0]) or _EXPIRY.search(near)) and Cue.PAYMENT_CARD.found_in(near):
@@ -116,6 +129,10 @@ def _is_token(value: str) -> bool:
     return bool(shape_of(value) & STRONG)
 
 
+def _is_encoded(value: str) -> bool:
+    return shape_of(value) is Shape.RANDOM or bool(re.fullmatch(r"[\da-f]{32,}", value))
+
+
 def _any_of(openings: tuple[str, ...]) -> str:
     return f"(?:{'|'.join(map(re.escape, openings))})"
 
@@ -141,6 +158,9 @@ _FORMATS = (
     _Format(
         ("2fa", "totp", "authenticator"), r"[^\n]{0,60}?\b(?P<secret>(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4})\b"
     ),
+    _Format(
+        ("://",), r"://(?P<secret>[\w-]{20,200}+)@(?=\w)", _is_encoded
+    ),  # a Sentry DSN, or a token as user
     _Format(("appid=",), r"appid=(?P<secret>[\da-f]{32})"),  # OpenWeather
     _Format(("wifi:",), r"WIFI:(?:[^;\n]{1,100}+;){0,3}?P:(?P<secret>[^;\n]{1,100}+)"),  # a QR code
     _Format(("/user:",), rf"(?<= )/user:\S{{1,100}}+ {_ARGUMENT}", _is_token),  # net use

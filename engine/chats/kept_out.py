@@ -1,0 +1,130 @@
+"""Makes the database follow the ledger: pauses, withheld messages, deleted sessions and rewinds."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
+
+from msgspec.structs import asdict
+from peewee import chunked
+
+from engine.access import SessionKey
+from engine.chats.compaction.window import shed_all
+from engine.chats.projection import project
+from engine.index import passages
+from engine.store import ledger
+from engine.store.database import Store
+from engine.store.ledger import Deleted, Entry, Paused, Rewound, Withheld
+from engine.store.models import Message, RewoundMessage, Session, Summary
+
+_BATCH = 500
+
+
+def keep_out(store: Store, entries: Sequence[Entry]) -> None:
+    """Enters something in the ledger, and carries it out."""
+    if entries:
+        with store.writing():
+            catch_up(store)
+            ledger.append(store.path.parent, entries)
+            carry_out(store, entries)
+
+
+def catch_up(store: Store) -> None:
+    """Gives the database and the ledger each what only the other has."""
+    if ledger.is_ahead_of(store):
+        with store.writing():
+            carry_out(store, ledger.enter_missing(store.path.parent, entries_of(store)))
+
+
+def entries_of(store: Store) -> Iterator[Entry]:
+    """Restates a database's tables. An older one has no ledger, and a copied one may have left it behind."""
+    kinds: dict[str, Callable[..., Entry]] = {k.__name__: k for k in (Paused, Withheld, Deleted, Rewound)}
+    return (kinds[kind](*fields) for kind, *fields in store.query("chats/kept_out"))
+
+
+def begin_pause(store: Store, key: str, at: int) -> bool:
+    """Tells whether the chat was being recorded."""
+    pauses = store.query("chats/pauses", key=key)
+    if is_new := all(until is not None for _, _, until in pauses):
+        keep_out(store, [Paused(key, max([at, *(since + 1 for _, since, _ in pauses)]))])
+    return is_new
+
+
+def end_pause(store: Store, key: str, at: int) -> bool:
+    """Tells whether the chat was paused."""
+    pauses = store.query("chats/pauses", key=key)
+    keep_out(store, ended := [Paused(key, since, at) for _, since, until in pauses if until is None])
+    return bool(ended)
+
+
+def paused_chats(store: Store) -> list[str]:
+    """Leaves out subagents, which are paused for good along with the chat that started them."""
+    keys = {key for key, _, until in store.query("chats/pauses", key=None) if until is None}
+    return sorted(key for key in keys if not SessionKey.parse(key).is_subagent)
+
+
+def delete_chat(store: Store, key: SessionKey) -> None:
+    """Withdraws every session that has had this key."""
+    store.flush()
+    with store.writing():
+        sessions = Session.select().filter(key=str(key))
+        keep_out(store, [Deleted(each.agent, each.name, max(store.now(), each.last_at)) for each in sessions])
+
+
+def withdraw(store: Store, message_ids: Collection[int]) -> list[int]:
+    """Keeps messages, but takes them out of the index, summaries and live packets. Needs `store.writing()`.
+
+    Returns those that were being served.
+    """
+    withdrawn: list[int] = []
+    for batch in chunked(sorted(message_ids), _BATCH):
+        served = Message.select(Message.id, Message.session_id).filter(id__in=batch, noise=0)
+        for session_id, messages in groupby(list(served), lambda message: message.session_id):
+            ids = [message.id for message in messages]
+            passages.remove_messages(store, ids)
+            Message.update(noise=1).where(Message.id.in_(ids)).execute()
+            shed_all(store, [Session.get_by_id(session_id).agent])
+            for summary in list(
+                Summary.select().filter(session_id=session_id, last_message_id__gte=min(ids))
+            ):
+                passages.replace_source(store, f"summary:{summary.id}", [])
+                summary.delete_instance()
+            withdrawn += ids
+    return withdrawn
+
+
+def carry_out(store: Store, entries: Sequence[Entry]) -> None:
+    """Needs `store.writing()`."""
+    store.run_each("chats/add_pause", (asdict(each) for each in entries if isinstance(each, Paused)))
+    store.run_each("chats/add_withheld", (asdict(each) for each in entries if isinstance(each, Withheld)))
+    _follow_branches(store, [each for each in entries if isinstance(each, Rewound)])
+    withheld = [each.stored_as for each in entries if isinstance(each, Withheld) and each.stored_as]
+    for batch in chunked(withheld, _BATCH):  # another home may have stored them
+        _blank(store, Message.identity.in_(batch))
+    for each in entries:
+        match each:
+            case Deleted():
+                withdraw(store, [id for (id,) in store.query("chats/delete_session", **asdict(each))])
+            case Paused(key, since=0):  # a subagent, whose work was stored before its parent's turn
+                _blank(store, Message.session_id.in_(Session.select(Session.id).filter(key=key)))
+    ledger.mark_taken_in(store)
+
+
+def _blank(store: Store, condition: object) -> None:
+    if ids := list(Message.select(Message.id).where(condition, Message.forgotten == 0).scalars()):
+        withdraw(store, ids)
+        store.query("forget/blank_messages", ids=ids)
+
+
+def _follow_branches(store: Store, entries: Sequence[Rewound]) -> None:
+    stands = {each.identity: each.stands for each in sorted(entries, key=lambda each: each.at)}
+    for batch in chunked(stands, _BATCH):
+        messages = list(Message.select().where(Message.identity.in_(batch)).order_by(Message.id))
+        left = withdraw(store, [each.id for each in messages if not stands[bytes(each.identity)]])
+        RewoundMessage.insert_many([{"message_id": id} for id in left]).on_conflict_ignore().execute()
+        returning = [
+            each for each in messages if stands[bytes(each.identity)] and RewoundMessage.delete_by_id(each.id)
+        ]
+        for message in returning:
+            message.noise = 0
+            message.save(only=[Message.noise])
+        for session_id, held in groupby(returning, lambda message: message.session_id):
+            project(store, Session.get_by_id(session_id), [each for each in held if not each.forgotten])

@@ -1,0 +1,106 @@
+"""The ledger of what is kept out. It holds no words, and outlives memory.db, whose tables follow it.
+
+Entries are only added, and taking one in twice does no more than once. So a database that was restored,
+made anew or merged catches up by reading them all.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from engine.errors import StoreError
+from engine.store.database import Store
+from engine.store.state import read_state, write_state
+
+FILE = Path("tombstones", "kept-out.jsonl")
+
+_STAMP = "kept_out"
+
+
+class Paused(msgspec.Struct, frozen=True, tag="paused"):
+    key: str
+    since: int
+    until: int | None = None
+
+
+class Withheld(msgspec.Struct, frozen=True, tag="withheld"):
+    """See the table withheld_messages."""
+
+    identity: bytes
+    key: str
+    at: int
+    session: str | None
+    stored_as: bytes | None
+
+
+class Deleted(msgspec.Struct, frozen=True, tag="deleted"):
+    agent: str
+    session: str
+    at: int
+
+
+class Rewound(msgspec.Struct, frozen=True, tag="rewound"):
+    identity: bytes
+    at: int
+    stands: bool = False  # the chat has gone back to it
+
+
+Entry = Paused | Withheld | Deleted | Rewound
+
+_decoder = msgspec.json.Decoder(Entry)
+
+
+def entries_in(content: bytes) -> list[Entry]:
+    entries = []
+    for line in content.splitlines():
+        with suppress(msgspec.DecodeError):  # a write that a full disk cut short
+            entries.append(_decoder.decode(line))
+    return entries
+
+
+def _read(home: Path) -> list[Entry]:
+    try:
+        return entries_in((home / FILE).read_bytes())
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise StoreError(f"cannot read {home / FILE}: {error.strerror}") from error
+
+
+def append(home: Path, entries: Iterable[Entry]) -> None:
+    if not (lines := b"".join(b"\n" + msgspec.json.encode(entry) for entry in entries)):
+        return
+    try:
+        (home / FILE).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(home / FILE, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(lines)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise StoreError(f"cannot write {home / FILE}: {error.strerror}") from error
+
+
+def enter_missing(home: Path, entries: Iterable[Entry]) -> list[Entry]:
+    """Adds those that the ledger lacks, and returns all that it holds."""
+    known = set(held := _read(home))
+    append(home, missing := [entry for entry in entries if entry not in known])
+    return [*held, *missing]
+
+
+def is_ahead_of(store: Store) -> bool:
+    """Tells whether the ledger has changed since this database last took it in."""
+    return bool(read_state(store, _STAMP) != _stamp(store.path.parent))
+
+
+def mark_taken_in(store: Store) -> None:
+    write_state(store, _STAMP, _stamp(store.path.parent))
+
+
+def _stamp(home: Path) -> list[int] | None:
+    with suppress(OSError):
+        status = (home / FILE).stat()
+        return [status.st_size, status.st_mtime_ns]
+    return None

@@ -1,0 +1,26 @@
+-- What is kept out is now listed in the home's tombstones/kept-out.jsonl, which a restore does not replace.
+-- pauses, withheld_messages, deleted_sessions and rewound_messages follow it.
+
+CREATE TABLE deleted_sessions (
+    -- A session that was deleted on the host. What it held by then is neither served nor recorded again.
+    agent TEXT NOT NULL,
+    name  TEXT NOT NULL,  -- the host's session id
+    at    INTEGER NOT NULL,
+    PRIMARY KEY (agent, name)
+) STRICT, WITHOUT ROWID;
+
+-- session: the host's id of it, since sessions of one coding project share a key.
+-- stored_as: the identity that the message would have in `messages`. Both are NULL in older rows.
+ALTER TABLE withheld_messages ADD COLUMN session TEXT;
+ALTER TABLE withheld_messages ADD COLUMN stored_as BLOB;
+CREATE INDEX withheld_by_session ON withheld_messages (session, at);
+CREATE INDEX withheld_as_stored ON withheld_messages (stored_as);
+
+DELETE FROM pauses WHERE id NOT IN (SELECT max(id) FROM pauses GROUP BY session_key, since);
+DROP INDEX pauses_by_chat;
+CREATE UNIQUE INDEX pauses_by_chat ON pauses (session_key, since);
+
+-- This matches no ledger, so the first opening writes one.
+INSERT INTO state (name, value)
+SELECT 'kept_out', '[]'
+WHERE EXISTS (SELECT 1 FROM pauses UNION ALL SELECT 1 FROM withheld_messages UNION ALL SELECT 1 FROM rewound_messages);
