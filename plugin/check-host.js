@@ -13,7 +13,8 @@ const NEEDS = [
   },
   {
     module: "openclaw/plugin-sdk/agent-sessions",
-    pick: (sdk) => sdk.SessionManager?.openAsync,
+    pick: ({ SessionManager: { openAsync, prototype } }) =>
+      openAsync && (prototype.appendCompactionAsync ?? prototype.appendCompaction),
     loss: "summaries can no longer be written to OpenClaw's transcript",
   },
 ];
@@ -28,9 +29,9 @@ async function isOffered({ module, pick }) {
   }
 }
 
-const problems = [];
+const issues = [];
 for (const need of NEEDS) {
-  if (!(await isOffered(need))) problems.push(`${need.module} has changed: ${need.loss}`);
+  if (!(await isOffered(need))) issues.push(`${need.module} has changed: ${need.loss}`);
 }
-console.log(JSON.stringify({ ok: problems.length === 0, problems }));
-process.exit(problems.length === 0 ? 0 : 1);
+console.log(JSON.stringify({ ok: issues.length === 0, issues }));
+process.exit(issues.length === 0 ? 0 : 1);

@@ -21,8 +21,8 @@ await host.service.stop();
 rmSync(folder, { recursive: true, force: true });
 
 const ok = seen.some(({ content }) => content.includes("Barnacle"));
-const problems = ok
+const issues = ok
   ? []
   : [...new Set(host.warnings), "a fact told in one chat was not recalled in the next"];
-console.log(JSON.stringify({ ok, problems }));
+console.log(JSON.stringify({ ok, issues }));
 process.exitCode = ok ? 0 : 1;

@@ -1,7 +1,8 @@
 """Is all well, and what is in force?"""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated
 
@@ -11,23 +12,31 @@ from engine.commands.setup import Installed, install
 from engine.common.findings import Finding
 from engine.common.report import Result, Table
 from engine.context import Context
-from engine.setup.changes import SetupChanges
-from engine.setup.checks import settings_view
-from engine.setup.checks.checkup import Checkup
-from engine.setup.checks.overview import Overview
-from engine.setup.checks.settings_view import keys
-from engine.setup.openclaw.install import is_index_only, plan_fresh_database
+from engine.settings import SECTIONS, Settings
+from engine.setup.backup.bundle import SECRET_NAME
+from engine.setup.checks import run_checks
+from engine.setup.openclaw.install import is_index_only
+from engine.setup.overview import Overview
+from engine.setup.plan import SetupStep
+from engine.store.backups import damage, start_afresh
+from engine.store.migrations import is_lost
+from engine.text.redact import redact
 from engine.version import VERSION
 
+_OUR_VARIABLE = re.compile(
+    r"(?:MOON|OPENCLAW|OPENAI|ANTHROPIC|GEMINI|GOOGLE_API|DEEPSEEK|AI|LLM|CODEX|HF|QMD)_"
+)
+_SHORTEST_HINTED = 20  # the end of a shorter secret would give too much of it away
 
-@dataclass
+
+@dataclass(kw_only=True)
 class Checked(Result):
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Finding]
 
-    def add(self, findings: list[Finding], *, strict: bool = False, verbose: bool = True) -> None:
-        self.findings += findings
-        for finding in findings:
-            if finding.level == "failure" or (strict and finding.level == "warning"):
+    def listed(self, *, fails: tuple[str, ...] = ("failure",), verbose: bool = True) -> None:
+        """Makes issues of the findings whose level `fails`, and details of the rest."""
+        for finding in self.findings:
+            if finding.level in fails:
                 self.issues.append(str(finding))
             elif verbose or finding.level != "ok":
                 self.details.append(str(finding))
@@ -46,26 +55,24 @@ class Status(Checked):
 
 @command("Upkeep", "status")
 def status(context: Context) -> Status:
-    """Show what is stored, how full the windows are, and packet sizes and latency."""
-    home = context.settings.home
-    findings, overview = checkup(context).status()
-    status = Status(version=VERSION, home=home, overview=overview, keys=keys(context.settings))
-    status.details += [f"moon-engine {VERSION} in {home}", *overview.lines()]
-    status.details += [f"key: {name}={masked}" for name, masked in status.keys.items()]
-    status.add(findings)
-    return status
+    """Show what is stored, what is connected, and whether all is well."""
+    home, findings = context.settings.home, run_checks(context)
+    is_readable = all(finding.check != "database" for finding in findings)
+    overview = Overview.of(context) if is_readable else Overview()
+    keys = {name: value for name, value in _variables(context.settings).items() if SECRET_NAME.search(name)}
+    result = Status(findings=findings, version=VERSION, home=home, overview=overview, keys=keys)
+    result.details += [f"moon-engine {VERSION} in {home}", *(overview.lines() if is_readable else [])]
+    result.details += [f"key: {name}={masked}" for name, masked in keys.items()]
+    result.listed()
+    return result
 
 
 @command("Upkeep", "health --json")
 def health(context: Context) -> Checked:
-    """Run the quick checks, for a monitor. A backlog or a stopped gateway is no failure."""
-    checked = Checked()
-    checked.add(checkup(context).health())
-    return checked
-
-
-def checkup(context: Context) -> Checkup:
-    return Checkup(context.settings, context.host_config.reloaded(), lambda: context.store)
+    """Run the quick checks, for a monitor. A backlog or a stopped engine is no failure."""
+    result = Checked(findings=run_checks(context, scan="quick_check"))
+    result.listed()
+    return result
 
 
 @command("Upkeep", "verify --strict")
@@ -75,16 +82,16 @@ def verify(
     strict: Annotated[bool, "Fail on warnings too, such as loose permissions."] = False,
     verbose: Annotated[bool, "List the checks that pass as well."] = False,
 ) -> Checked:
-    """Check everything, including a turn recorded and recalled through the plugin."""
-    checked = Checked()
-    checked.add(checkup(context).verify(), strict=strict, verbose=verbose)
-    passed = sum(finding.level == "ok" for finding in checked.findings)
-    checked.details.append(f"checks passed: {passed}, failed: {len(checked.issues)}")
-    return checked
+    """Check everything: the whole file, and each agent that is connected."""
+    result = Checked(findings=run_checks(context, scan="integrity_check", live=True))
+    result.listed(fails=("failure", "warning") if strict else ("failure",), verbose=verbose)
+    passed = sum(finding.level == "ok" for finding in result.findings)
+    result.details.append(f"checks passed: {passed}, failed: {len(result.issues)}")
+    return result
 
 
-@dataclass
-class Configuration(Result):
+@dataclass(kw_only=True)
+class Configuration(Checked):
     paths: dict[str, Path]
     retired: dict[str, str]
     values: dict[str, object] = field(default_factory=dict)
@@ -102,38 +109,57 @@ def config(
     context: Context, *, show: Annotated[bool, "List every value in force, with keys masked."] = False
 ) -> Configuration:
     """Check the settings, and say where they come from and which are no longer needed."""
-    settings = context.settings
+    settings, host = context.settings, context.host_config
     paths = {
         "home": settings.home,
         "settings": settings.config_path,
         "environment": settings.home / ".env",
         "database": settings.database,
-        "openclaw": context.host_config.path,
+        **({"openclaw": host.path} if host.exists else {}),
     }
-    result = Configuration(paths, dict(settings.retired))
-    result.details += [
-        f"{name}: {path}{'' if path.exists() else ' (absent)'}" for name, path in paths.items()
-    ]
-    result.details += [f"no longer needed: {name} ({why})" for name, why in settings.retired.items()]
+    result = Configuration(findings=run_checks(context), paths=paths, retired=dict(settings.retired))
+    result.details += [f"{name}: {at}{'' if at.exists() else ' (absent)'}" for name, at in paths.items()]
+    result.listed(fails=(), verbose=False)
     if show:
-        result.values, result.variables = (
-            settings_view.values(settings),
-            settings_view.variables(settings),
-        )
+        result.variables = _variables(settings)
+        for section in SECTIONS:
+            result.values |= {
+                f"{section}.{key}": to for key, to in asdict(getattr(settings, section)).items()
+            }
     return result
+
+
+def _variables(settings: Settings) -> dict[str, str]:
+    shown = {}
+    for name in sorted(filter(_OUR_VARIABLE.match, settings.env)):
+        value = settings.env[name]
+        hint = value[-4:] if len(value) >= _SHORTEST_HINTED else ""
+        shown[name] = f"****{hint}" if SECRET_NAME.search(name) else redact(value)
+    return shown
+
+
+@dataclass(kw_only=True)
+class Repaired(Installed, Checked):
+    """Its findings are those that remain."""
 
 
 @command("Upkeep", "repair", only="cli")
 def repair(
     context: Context,
     *,
-    force: Annotated[bool, "Also reinstall the plugin, and replace a damaged memory.db."] = False,
+    force: Annotated[bool, "Also reinstall the plugin, and start a damaged or lost memory.db anew."] = False,
     dry_run: DryRun = False,
-) -> Installed:
+) -> Repaired:
     """Put right what `verify` finds: wiring, permissions, and turns that were missed."""
     context.runtime.close()
-    first = SetupChanges(dry_run)
-    first.follow(plan_fresh_database(context.settings.database) if force else [])
-    index_only = is_index_only(context.settings, context.host_config.reloaded())
-    result = install(context, force=force, index_only=index_only, dry_run=dry_run)
-    return replace(result, changes=first.changes + result.changes, details=first.details + result.details)
+    result, database = Repaired(dry_run, findings=[]), context.settings.database
+    if force and (is_lost(database) or (database.exists() and damage(database))):
+        description = f"start a new {database}, and set aside what is left of the old one"
+        result.follow([SetupStep(description, lambda: start_afresh(database))])
+    index_only = is_index_only(context.settings, context.host_config)
+    installed = install(context, force=force, index_only=index_only, dry_run=dry_run)
+    result.changes += installed.changes
+    result.details += installed.details
+    result.imported, result.findings = installed.imported, run_checks(context)
+    result.listed(fails=(), verbose=False)
+    return result

@@ -13,17 +13,19 @@ from engine.models.llm.codex_auth import CodexAuth
 from engine.models.llm.login import log_in
 from engine.notes.edit.unasked import describe_writes, is_moon_home, keeps_transcripts
 from engine.settings import Settings
-from engine.setup import adopt
-from engine.setup.changes import SetupChanges
 from engine.setup.clients import codex
 from engine.setup.clients.client_files import ClientFiles, connected_clients
 from engine.setup.clients.connecting import plan_disconnect
-from engine.setup.openclaw.first_import import FirstImport, import_everything, import_plan
-from engine.setup.openclaw.install import Choices, planned_install
-from engine.setup.openclaw.uninstall import plan_uninstall
-from engine.setup.openclaw.update import plan_upgrade
-from engine.setup.plan import SetupStep
-from engine.setup.source import Installation
+from engine.setup.first_import import (
+    FirstImport,
+    host_variables,
+    import_everything,
+    import_plan,
+    plan_settings,
+)
+from engine.setup.openclaw.install import Choices, plan_uninstall, planned_install
+from engine.setup.plan import SetupChanges, SetupStep
+from engine.setup.update import Installation, plan_upgrade
 
 Force = Annotated[bool, "Install the plugin afresh even if it is current."]
 
@@ -41,7 +43,7 @@ def install(
     apply: Annotated[bool, "`false` is the same as --dry-run."] = True,
     force: Force = False,
     index_only: Annotated[bool, "Only import; leave OpenClaw as it is."] = False,
-    from_: Annotated[Path | None, "Also bring over this Moon home, or bridge or Mars workspace."] = None,
+    from_: Annotated[Path | None, "Also bring over the home or workspace of an earlier system."] = None,
     autostart: Annotated[bool, "Run the watcher at login, with launchd or systemd."] = False,
     no_autostart: Annotated[bool, "Stop doing so."] = False,
     shell_block: Annotated[bool | None, "Export MOON_HOME at login. Default: unless it is ~/.moon."] = None,
@@ -75,10 +77,10 @@ def install(
 
 
 def _plan_adoption(context: Context, source: Path, result: Installed) -> list[SetupStep]:
-    plan, clashes = adopt.plan_settings(source, context.settings.home)
+    plan, clashes = plan_settings(source, context.settings.home)
     result.details += clashes
     if not (context.settings.home / ".env").exists():
-        context.runtime.reload({**context.settings.env, **adopt.host_variables(source, context.settings.env)})
+        context.runtime.reload({**context.settings.env, **host_variables(source, context.settings.env)})
     return plan
 
 
@@ -162,4 +164,4 @@ def login(
     """Log in to OpenAI Codex, so that summaries and synthesis can use a ChatGPT plan."""
     auth = CodexAuth(context.settings.env, context.settings.home)
     log_in(auth, headless)
-    return LoggedIn("openai-codex", auth.path, details=[f"login.auth_store={auth.path}"])
+    return LoggedIn("openai-codex", auth.path)

@@ -125,11 +125,6 @@ class HostConfig:
         owners = self.get("commands", "ownerAllowFrom") or []
         return any(str(owner).strip() not in ("", "*") for owner in owners)
 
-    @property
-    def main_key(self) -> str:
-        """The host accepts `session.mainKey` but ignores it."""
-        return "main"
-
     def _roster(self) -> dict[str, Mapping[str, Any]]:
         entries = self.get("agents", "entries")
         if not isinstance(entries, Mapping):

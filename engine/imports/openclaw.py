@@ -33,15 +33,28 @@ SESSIONS = """
     FROM session_windows AS window LEFT JOIN session_nodes AS node USING (session_key)
     ORDER BY window.created_at
 """
-EVENTS = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+# An archived session has no rows, or from schema 39, rows with nothing in them.
+EVENTS = """
+    SELECT seq, event_json, event_zstd FROM transcript_events
+    WHERE session_id = ? AND coalesce(event_json, event_zstd) IS NOT NULL ORDER BY seq
+"""
 LATER_EVENTS = """
     SELECT window.session_key, event_json, event_zstd
     FROM session_windows AS window JOIN transcript_events AS event USING (session_id)
     WHERE window.updated_at > :since AND event.created_at > :since AND event.created_at < :until
       AND window.session_key NOT LIKE '%:internal-session-effects:%'
+      AND coalesce(event_json, event_zstd) IS NOT NULL
     ORDER BY session_id, seq LIMIT 500
 """
-COLD_ARCHIVE = "SELECT archive_name, archive_blob FROM session_transcript_cold_archives WHERE session_id = ?"
+# From schema 37, a large archive is in chunks, and its own row only lists them.
+ARCHIVES = {
+    table: f"SELECT archive_name, archive_blob FROM {table} WHERE session_id = ? ORDER BY {order}"
+    for table, order in [
+        ("session_transcript_cold_archive_chunks", "chunk_index"),
+        ("session_transcript_cold_archives", "session_id"),
+    ]
+}
+NEWEST_SCHEMA = 45  # that this reader was written for
 
 
 @dataclass(frozen=True)
@@ -51,17 +64,23 @@ class StoredSession:
     key: str
     parent_key: str | None
     started_at: int
-    last_event: int  # its number; -1 once the events have moved to a cold archive
+    last_event: int  # its number; -1 if its rows have moved to an archive
 
     def events(self) -> list[Any]:
         """All at once: a read left open would stop the gateway from trimming its WAL."""
         with _opened(self.database) as connection:
-            events = [_event(*row) for row in connection.execute(EVENTS, (self.id,))]
-            if not events and connection.table_exists("main", "session_transcript_cold_archives"):
-                for name, blob in connection.execute(COLD_ARCHIVE, (self.id,)):
-                    file = self.database.parents[1] / "sessions/cold" / name
-                    events = _cold_events(blob or file.read_bytes())
-        return events
+            held = {seq: _event(*row) for seq, *row in connection.execute(EVENTS, (self.id,))}
+            archived = list(self._archived(connection))
+        return [event for seq, event in archived if seq not in held] + list(held.values())
+
+    def _archived(self, connection: apsw.Connection) -> Iterator[tuple[int | None, Any]]:
+        queries = (query for table, query in ARCHIVES.items() if connection.table_exists("main", table))
+        parts = (connection.execute(query, (self.id,)).fetchall() for query in queries)
+        for name, blob in next(filter(None, parts), list[Any]()):
+            file = self.database.parents[1] / "sessions/cold" / name
+            for record in map(json.loads, _unpacked(blob or file.read_bytes()).splitlines()):
+                if record["kind"] == "event":
+                    yield record["row"].get("seq"), json.loads(record["row"]["event_json"])
 
 
 @dataclass(frozen=True)
@@ -79,6 +98,14 @@ def stored_sessions(agent_dir: Path) -> list[StoredSession]:
         return []
     with _opened(database) as connection:
         return [StoredSession(database, *row) for row in connection.execute(SESSIONS)]
+
+
+def schema_of(agent_dir: Path) -> int:
+    """The version of the host's database for an agent; 0 if there is none."""
+    if not (agent_dir / DATABASE).is_file():
+        return 0
+    with _opened(agent_dir / DATABASE) as connection:
+        return int(connection.pragma("user_version"))
 
 
 def file_sessions(folder: Path, listing: Path) -> list[FileSession]:
@@ -131,17 +158,12 @@ def _opened(database: Path) -> Iterator[apsw.Connection]:
         with closing(apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
             connection.set_busy_timeout(BUSY_TIMEOUT_MS)
             yield connection
-    except (apsw.Error, zstandard.ZstdError, OSError, ValueError) as error:
+    except (apsw.Error, zstandard.ZstdError, OSError, ValueError, KeyError) as error:
         raise EngineError(f"cannot read OpenClaw's history in {database}: {error}") from error
 
 
 def _event(text: str | None, packed: bytes) -> Any:
     return json.loads(_unpacked(packed) if text is None else text)
-
-
-def _cold_events(archive: bytes) -> list[Any]:
-    records = map(json.loads, _unpacked(archive).splitlines())
-    return [json.loads(record["row"]["event_json"]) for record in records if record["kind"] == "event"]
 
 
 def _unpacked(frame: bytes) -> bytes:

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from engine.common.resources import DOCS
+from engine.notes.sync.scan import scan
 from engine.settings import Settings
-from engine.setup.adopt import memory_files
 from engine.setup.plan import SetupStep, as_one, set_file
 
 MANUAL = "manual"
 WORKSPACES = "workspaces"  # for agents that have none of their own
-PRIVATE_FOLDERS = ("auth", "backups", "backups/rotating", "spool", "logs", "previews", "tombstones")
+PRIVATE_FOLDERS = ("auth", "backups", "backups/rotating", "spool", "logs", "previews", "tombstones", "echoes")
 # Made again whenever they are needed, so uninstalling removes them.
 RUNTIME_FILES = (
     "migrate.lock",
@@ -38,6 +38,7 @@ KEPT_FILES = (
     "backups/memory-*.zip",
     "backups/rotating/memory-*",
     "tombstones/*",
+    "echoes/*",
     "spool/*.json",
     "spool/*.tmp",
     "moon.toml",
@@ -58,7 +59,7 @@ def kept_files(settings: Settings) -> list[Path]:
 
 def own_markdown(settings: Settings) -> list[Path]:
     workspaces = [folder for folder in settings.home.glob(f"{WORKSPACES}/*") if not folder.is_symlink()]
-    return [workspace / name for workspace in workspaces for name in memory_files(workspace)]
+    return [workspace / name for workspace in workspaces for name in sorted(scan(workspace).files)]
 
 
 def own_folders(settings: Settings) -> list[Path]:

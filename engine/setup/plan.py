@@ -4,12 +4,13 @@ Planning only reads, and leaves out whatever is already so. That makes every com
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from engine.common.files import write_atomically
 from engine.common.progress import progress
+from engine.common.report import Result
 from engine.errors import EngineError
 
 
@@ -85,3 +86,15 @@ def _put(path: Path, content: bytes | None) -> None:
         path.unlink(missing_ok=True)
     else:
         write_atomically(path, content)
+
+
+@dataclass
+class SetupChanges(Result):
+    dry_run: bool = False
+    changes: list[str] = field(default_factory=list)
+
+    def follow(self, plan: list[SetupStep]) -> None:
+        if not self.dry_run:
+            carry_out(plan)
+        self.changes += [step.description for step in plan]
+        self.details += [f"{'would' if self.dry_run else 'done:'} {step.description}" for step in plan]

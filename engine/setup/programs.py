@@ -1,9 +1,11 @@
 """Running other programs: openclaw, git, pip, the service manager."""
 
+import json
 import re
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from engine.errors import EngineError
@@ -46,6 +48,9 @@ def run(
 
 
 def last_words(done: subprocess.CompletedProcess[str]) -> str:
+    """Why a program failed. Ours say so in a report, as `issues`."""
+    with suppress(ValueError, KeyError, TypeError):
+        return "; ".join(json.loads(done.stdout)["issues"])
     said = done.stderr.strip() or done.stdout.strip() or f"exit status {done.returncode}"
     return said[-QUOTED_CHARS:]
 

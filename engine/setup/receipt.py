@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
+
 from engine.errors import EngineError
 from engine.setup.plan import SetupStep, set_file
 
@@ -40,12 +42,9 @@ class Receipt:
     @classmethod
     def load(cls, home: Path) -> Self:
         path = home / FILE_NAME
-        if not path.is_file():
-            return cls()
         try:
-            saved = json.loads(path.read_bytes())
-            return cls(**saved | {"changes": [Change(**change) for change in saved["changes"]]})
-        except (ValueError, TypeError, KeyError) as error:
+            return msgspec.json.decode(path.read_bytes(), type=cls) if path.is_file() else cls()
+        except ValueError as error:
             raise EngineError(f"{path} is damaged ({error}). Delete it and run `engine install`") from error
 
     def plan_save(self, home: Path) -> list[SetupStep]:

@@ -1,16 +1,20 @@
-"""How a connection is set up, and what its failures mean to a user."""
+"""How a connection is set up, how it is copied, and what its failures mean to a user."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 import apsw
 import peewee
 
 from engine.errors import StoreBusy, StoreError
 
+Check = Literal["quick_check", "integrity_check"]
+
 WAL_SIZE_LIMIT = 16 * 1024 * 1024
+SIDE_FILES = ("-wal", "-shm")
 
 _PRAGMAS = {
     "foreign_keys": "on",
@@ -65,6 +69,51 @@ def _opened(name: str, flags: int, wait_secs: float) -> apsw.Connection:
     return connection
 
 
+def keeps_wal(connection: apsw.Connection) -> bool:
+    """Read from the file's own header, past any WAL. An empty file keeps none, and nor does a backup."""
+    return connection.read("main", 0, 18, 2)[1] not in (b"\0\0", b"\1\1")
+
+
+def backups_in(home: Path) -> list[Path]:
+    return [path for path in home.glob("backups/**/memory-*") if path.suffix in (".db", ".zip")]
+
+
+def snapshot(source: apsw.Connection, target: Path, *, check: Check | None = None) -> None:
+    """An owner-only copy of a database in use. It appears only once it is whole, and has passed `check`."""
+    partial = target.with_name(target.name + ".partial")
+    try:
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        partial.unlink(missing_ok=True)
+        partial.touch(0o600)
+        try:
+            _copy(source, partial, check)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(f"cannot write {target}: {error.strerror}") from error
+
+
+def _copy(source: apsw.Connection, target: Path, check: Check | None) -> None:
+    with explained(target), closing(apsw.Connection(str(target))) as copy:
+        with copy.backup("main", source, "main") as backup:
+            backup.step()
+        copy.pragma("journal_mode", "delete")  # one file, with no WAL beside it
+        if fault := check and damage_in(copy, check):
+            raise StoreError(
+                f"{source.filename} is damaged ({fault}), so no backup was made; run `engine restore`"
+            )
+
+
+def damage_in(connection: apsw.Connection, check: Check) -> str | None:
+    """What is wrong with a database, if anything."""
+    try:
+        verdict = str(connection.execute(f"PRAGMA {check}(1)").get)
+    except (apsw.CorruptError, apsw.NotADBError) as error:
+        return str(error)
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turns SQLite's reports about the file into errors that say what to do. Others are bugs, and pass."""
@@ -74,6 +123,8 @@ def explained(path: Path) -> Iterator[None]:
         match getattr(error, "orig", error):
             case apsw.BusyError() if "locked" in str(error):  # an unfinished statement is "busy" too
                 raise StoreBusy(f"{path} is locked by another process; try again") from error
+            case apsw.ConnectionClosedError():
+                raise StoreError(f"{path} was closed or replaced meanwhile; try again") from error
             case apsw.CorruptError() | apsw.NotADBError():
                 raise StoreError(
                     f"{path} is damaged ({error}). It was kept as it is; run `engine restore` with a backup"

@@ -2,11 +2,12 @@
 
 import json
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, date, datetime, tzinfo
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,7 @@ from playhouse.apsw_ext import APSWDatabase
 from engine.common.resources import SQL
 from engine.errors import SchemaChanged, StoreBusy, StoreError
 from engine.store import migrations
-from engine.store.connection import connect, explained
+from engine.store.connection import connect, explained, keeps_wal
 from engine.store.models import active_database
 
 Clock = Callable[[], float]  # seconds since 1970, as time.time gives them
@@ -41,34 +42,70 @@ class _Database(APSWDatabase):  # type: ignore[misc]  # playhouse has no types
     def __init__(self, path: Path) -> None:
         super().__init__(str(path), timeout=LOCK_WAIT_SECS, returning_clause=True)
         self.connections: WeakSet[apsw.Connection] = WeakSet()
+        migrations.provide_file(path)
+        self._path = path
+        self._file: os.stat_result | None = path.stat()
+        migrations.migrate(self.connection())
+        self._keeps_wal = keeps_wal(self.connection())
 
     def _connect(self) -> apsw.Connection:
-        flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
-        connection = connect(Path(self.database), flags, LOCK_WAIT_SECS)
+        connection = connect(self._path, apsw.SQLITE_OPEN_READWRITE, LOCK_WAIT_SECS)
         self.connections.add(connection)
         return connection
+
+    @property
+    def is_mid_transaction(self) -> bool:
+        return bool(self._file and not self.is_closed() and self.connection().in_transaction)
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether the path no longer leads to the file that was opened, or a backup was copied over it."""
+        return self._has_moved or keeps_wal(self.connection()) != self._keeps_wal
+
+    @property
+    def _has_moved(self) -> bool:
+        try:
+            return not (self._file and os.path.samestat(self._file, self._path.stat()))
+        except OSError:
+            return True
+
+    def let_go(self) -> None:
+        """A file that was moved is given what its WAL holds. One that was written over must not be."""
+        has_moved, self._file = self._has_moved, None
+        for connection in list(self.connections):
+            with suppress(apsw.Error), closing(connection):
+                connection.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+                connection.set_busy_timeout(0)
+                if has_moved:
+                    connection.pragma("wal_checkpoint", "truncate")
 
 
 class Store:
     """Models work inside `reading()` and `writing()`. A nested block joins the outer one."""
 
-    def __init__(self, path: Path, *, clock: Clock = time.time, zone: tzinfo = UTC) -> None:
+    def __init__(
+        self,
+        path: Path,
+        *,
+        clock: Clock = time.time,
+        zone: tzinfo = UTC,
+        on_opening: Callable[["Store"], None] = lambda _store: None,
+    ) -> None:
+        """`on_opening` runs now, and again whenever another file has taken this one's place."""
         self.path = path
         self.zone = zone
         self._clock = clock
-        self._database = _Database(path)
+        self._on_opening = on_opening
         self._write_turn = threading.RLock()
         self._deferred = ThreadPoolExecutor(1, "deferred-writes")
         self._closing = False
         self._undoing: list[Callable[[], None]] = []  # guarded by _write_turn
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not path.exists():  # opening a live file outside apsw would drop this process's locks
-                path.touch(0o600)
-        except OSError as error:
-            raise StoreError(f"cannot create {path}: {error.strerror}") from error
-        with explained(path):
-            migrations.migrate(self.connection)
+        self._open()
+
+    def _open(self) -> None:
+        with explained(self.path):
+            self._database = _Database(self.path)
+        self._on_opening(self)
 
     def now(self) -> int:
         return int(self._clock() * 1000)
@@ -89,7 +126,12 @@ class Store:
 
     @property
     def connection(self) -> apsw.Connection:
-        """This thread's connection."""
+        """This thread's connection, to the file that is at `path` now."""
+        if not self._database.is_mid_transaction and self._database.is_replaced:
+            with self._write_turn:
+                if self._database.is_replaced:  # another thread may have been first
+                    self._database.let_go()
+                    self._open()
         connection: apsw.Connection = self._database.connection()
         return connection
 
@@ -135,32 +177,35 @@ class Store:
 
     @contextmanager
     def _transaction(self, lock: str, wait_secs: float = LOCK_WAIT_SECS) -> Iterator[None]:
-        token = active_database.set(self._database)
-        try:
-            with explained(self.path):
-                if self.connection.in_transaction:
+        with explained(self.path):
+            connection = self.connection
+            token = active_database.set(self._database)
+            try:
+                if connection.in_transaction:
                     yield
                     return
-                connection = self._begin(lock, wait_secs)
+                connection = self._begin(connection, lock, wait_secs)
                 undoing = self._undoing if lock == "IMMEDIATE" else []
                 try:
                     if connection.execute("PRAGMA user_version").get != migrations.latest_version():
                         raise SchemaChanged(f"another version changed the format of {self.path}")
                     yield
                     connection.execute("COMMIT")
+                    if lock == "IMMEDIATE" and self._database.is_replaced:
+                        raise StoreError(f"{self.path} was replaced during this write; try again")
                     undoing.clear()
                 finally:
                     while undoing:
                         undoing.pop()()
                     if connection.in_transaction:  # SQLite rolls back by itself when the disk is full
                         connection.execute("ROLLBACK")
-        finally:
-            active_database.reset(token)
+            finally:
+                active_database.reset(token)
 
-    def _begin(self, lock: str, wait_secs: float) -> apsw.Connection:
-        if self.connection.readonly("main"):  # it was opened on a full disk, which may have room by now
+    def _begin(self, connection: apsw.Connection, lock: str, wait_secs: float) -> apsw.Connection:
+        if connection.readonly("main"):  # it was opened on a full disk, which may have room by now
             self._database.close()
-        connection = self.connection
+            connection = self._database.connection()
         connection.set_busy_timeout(int(wait_secs * 1000))
         try:
             connection.execute(f"BEGIN {lock}")
@@ -207,5 +252,8 @@ class Store:
     def close(self) -> None:
         self._closing = True
         self._deferred.shutdown()
+        with suppress(apsw.Error):
+            if self._database.is_replaced:
+                self._database.let_go()
         for connection in list(self._database.connections):
             connection.close()

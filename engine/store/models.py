@@ -1,5 +1,6 @@
 """peewee models for ordinary rows. The schema itself, and what each column means, is in migrations/."""
 
+import re
 from contextvars import ContextVar
 from typing import Any
 
@@ -31,9 +32,16 @@ class _ActiveDatabase(DatabaseProxy):
         pass
 
 
+def _plural(model: type) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", model.__name__).lower() + "s"
+
+
 class Row(Model):
+    """Unless it names another, `CopiedMessage` is a row of `copied_messages`."""
+
     class Meta:
         database = _ActiveDatabase()
+        table_function = _plural
 
 
 class State(Row):
@@ -48,9 +56,6 @@ class Agent(Row):
     name = TextField(primary_key=True)
     workspace = TextField()
 
-    class Meta:
-        table_name = "agents"
-
 
 class Session(Row):
     id = AutoField()
@@ -60,25 +65,18 @@ class Session(Row):
     audience = TextField()
     last_at = IntegerField()
 
-    class Meta:
-        table_name = "sessions"
-
 
 class Reset(Row):
     session_id = IntegerField()
     at = IntegerField()
 
     class Meta:
-        table_name = "resets"
         primary_key = CompositeKey("session_id", "at")
 
 
 class Delegation(Row):
     key = TextField(primary_key=True)
     audience = TextField()
-
-    class Meta:
-        table_name = "delegations"
 
 
 class Message(Row):
@@ -98,9 +96,6 @@ class Message(Row):
     blocks = TextField(null=True)
     text = TextField()
 
-    class Meta:
-        table_name = "messages"
-
 
 # In whole or in part. A bound value would not be matched with the partial index.
 IS_FORGOTTEN = Message.forgotten + Message.cuts > SQL("0")
@@ -114,7 +109,6 @@ class Transcript(Row):
     checksum = IntegerField()
 
     class Meta:
-        table_name = "transcripts"
         primary_key = CompositeKey("path", "session_id")
 
 
@@ -145,18 +139,12 @@ class Scope(Row):
     passages = IntegerField(default=0)
     clustered = IntegerField(default=0)
 
-    class Meta:
-        table_name = "scopes"
-
 
 class Cluster(Row):
     id = AutoField()
     scope_id = IntegerField()
     code = BlobField()
     centroid = BlobField()
-
-    class Meta:
-        table_name = "clusters"
 
 
 class Conflict(Row):
@@ -168,9 +156,6 @@ class Conflict(Row):
     asked = IntegerField(default=0)
     both_hold = IntegerField(default=0)
 
-    class Meta:
-        table_name = "conflicts"
-
     @property
     def ref(self) -> str:
         return f"c{self.id}"
@@ -181,7 +166,6 @@ class CorrectedMessage(Row):
     fact_id = IntegerField()
 
     class Meta:
-        table_name = "corrected_messages"
         primary_key = CompositeKey("message_id", "fact_id")
 
 
@@ -190,15 +174,11 @@ class CopiedMessage(Row):
     message_id = IntegerField()
 
     class Meta:
-        table_name = "copied_messages"
         primary_key = CompositeKey("session_id", "message_id")
 
 
 class RewoundMessage(Row):
     message_id = IntegerField(primary_key=True)
-
-    class Meta:
-        table_name = "rewound_messages"
 
 
 FOLDER_PREFIX = "folder:"
@@ -213,9 +193,6 @@ class Folder(Row):
     skipped = TextField(default="[]")
     audience = TextField(default="owner")
 
-    class Meta:
-        table_name = "folders"
-
     @property
     def workspace(self) -> str:
         """What its documents have in their `workspace` column."""
@@ -228,9 +205,6 @@ class Forget(Row):
     at = IntegerField()
     ref = TextField(null=True)
 
-    class Meta:
-        table_name = "forgets"
-
 
 class Import(Row):
     id = AutoField()
@@ -238,9 +212,6 @@ class Import(Row):
     source = TextField()
     at = IntegerField()
     finished = BooleanField(default=False)
-
-    class Meta:
-        table_name = "imports"
 
     @property
     def ref(self) -> str:
@@ -253,9 +224,6 @@ class ImportedRun(Row):
     import_id = IntegerField()
     digest = TextField(null=True)
 
-    class Meta:
-        table_name = "imported_runs"
-
 
 class DailyJob(Row):
     job = TextField()
@@ -263,7 +231,6 @@ class DailyJob(Row):
     day = TextField()
 
     class Meta:
-        table_name = "daily_jobs"
         primary_key = CompositeKey("job", "agent", "day")
 
 
@@ -274,7 +241,6 @@ class SessionDay(Row):
     written = IntegerField()
 
     class Meta:
-        table_name = "session_days"
         primary_key = CompositeKey("session_id", "day")
 
 
@@ -313,9 +279,6 @@ class ProfileRow(Row):
 class InheritedSetting(Row):
     name = TextField(primary_key=True)
 
-    class Meta:
-        table_name = "inherited_settings"
-
 
 class Summary(Row):
     id = AutoField()
@@ -341,9 +304,6 @@ class TrimmedResult(Row):
     at = IntegerField()
     message_id = IntegerField(null=True)
     text = TextField(null=True)
-
-    class Meta:
-        table_name = "trimmed_results"
 
 
 class WindowRow(Row):
@@ -371,9 +331,6 @@ class Document(Row):
     agent = TextField()
     audience = TextField()
     content = BlobField()
-
-    class Meta:
-        table_name = "documents"
 
 
 class Fact(Row):
@@ -404,9 +361,6 @@ class Fact(Row):
     decay = FloatField()
     title = TextField(null=True)
     text = TextField()
-
-    class Meta:
-        table_name = "facts"
 
     @property
     def ref(self) -> str:
@@ -443,6 +397,3 @@ class AuditHunk(Row):
     scaffolding = IntegerField()
     removed = BlobField()
     added = BlobField()
-
-    class Meta:
-        table_name = "audit_hunks"

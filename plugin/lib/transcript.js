@@ -57,7 +57,9 @@ export async function writeSummary(logger, sessionTarget, { summary, compaction 
       .getBranch()
       .find(({ message }) => message?.role === "user" && message.timestamp === compaction.first_kept_at);
     if (!firstKept) return;
-    await transcript.appendCompaction(summary, firstKept.id, compaction.tokens_before, { by: "moon" }, true);
+    // Hosts that have the first have deprecated the second.
+    const append = transcript.appendCompactionAsync ?? transcript.appendCompaction;
+    await append.call(transcript, summary, firstKept.id, compaction.tokens_before, { by: "moon" }, true);
   } catch (error) {
     logger.info(`moon: the summary was not written to the host's transcript: ${error.message}`);
   }

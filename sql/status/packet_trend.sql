@@ -1,7 +1,7 @@
 -- Packet sizes and latency over the latest prompts, in runs of equal length, newest run first.
--- Parameters: :run (prompts in a run) :runs
+-- Parameters: :agent :run (prompts in a run) :runs
 WITH latest AS (
-    SELECT id, elapsed_ms, length(text) AS chars FROM packets ORDER BY id DESC LIMIT :run * :runs
+    SELECT id, elapsed_ms, length(text) AS chars FROM packets WHERE +agent = :agent ORDER BY id DESC LIMIT :run * :runs
 ),
 numbered AS (
     SELECT *, (row_number() OVER (ORDER BY id DESC) - 1) / :run AS run FROM latest

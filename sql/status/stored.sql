@@ -1,9 +1,13 @@
--- How much of each thing the file holds, and when the latest message came. No parameters.
-SELECT (SELECT count(*) FROM sessions) AS sessions,
-       (SELECT coalesce(max(id), 0) FROM messages) AS messages,  -- a message is blanked, never deleted
-       (SELECT count(*) FROM summaries) AS summaries,
-       (SELECT count(*) FROM documents) AS documents,
-       (SELECT count(*) FROM facts) AS facts,
-       (SELECT coalesce(sum(passages), 0) FROM scopes) AS passages,
-       (SELECT count(*) FROM passages WHERE embedded = 0) AS pending,
-       (SELECT nullif(max(last_at), 0) FROM sessions) AS last_turn_at
+-- How much of each thing an agent's memory holds, and when its latest message came.
+-- Parameters: :agent :workspace
+WITH own AS (SELECT id FROM sessions WHERE agent = :agent)
+SELECT count(DISTINCT session_id) AS sessions,
+       count(*) AS messages,
+       (SELECT count(*) FROM summaries WHERE session_id IN own) AS summaries,
+       (SELECT count(*) FROM documents
+        WHERE workspace = :workspace OR workspace IN (SELECT 'folder:' || id FROM folders WHERE agent = :agent)
+       ) AS documents,
+       (SELECT count(*) FROM facts WHERE workspace = :workspace AND document_id IS NOT NULL AND NOT archived) AS facts,
+       (SELECT nullif(max(last_at), 0) FROM sessions WHERE agent = :agent) AS last_turn_at
+FROM messages
+WHERE NOT noise AND NOT forgotten AND +session_id IN own  -- the plus leaves it to the partial index

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from engine.errors import EngineError
-from engine.setup.openclaw.node import require_node
+from engine.setup.openclaw.program import require_node
 
 
 def require(*programs):

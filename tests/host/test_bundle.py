@@ -9,7 +9,7 @@ import pytest
 
 from engine import Engine
 from engine.errors import InputError
-from engine.store.rotation import clear_rotating, rotating_backups
+from engine.store.backups import clear_spare_backups, rotating_backups
 from tests.formats.make import FOLDER
 from tests.support import chat, found
 
@@ -134,4 +134,4 @@ def test_the_lane_keeps_the_last_few_days_and_restore_finds_them(engine, home, c
         clock.advance(days=1)
     assert [path.stem for path in rotating_backups(home)] == [f"memory-2026-03-0{day}" for day in (6, 7, 8)]
     assert engine.restore().messages == 5
-    assert len(clear_rotating(home)) == 3 and not rotating_backups(home)
+    assert len(clear_spare_backups(home)) == 3 and not rotating_backups(home)

@@ -6,9 +6,10 @@ from filelock import FileLock
 
 from engine.common.host_config import HostConfig
 from engine.maintenance.status import RUNNER_LOCK, Runner, save_runner
-from engine.setup.openclaw.tool_policy import hidden_tools
+from engine.setup.openclaw.checks import hidden_tools
 from engine.version import VERSION
 from tests.host.transcripts import store_session, turn
+from tests.support import chat
 
 KEY = "sk-proj-0123456789abcdefghijklmnopqrstuv"
 
@@ -149,3 +150,32 @@ def test_verify_warns_of_a_profile_that_hides_the_tools(machine):
     machine.run("install")
     machine.set({"tools": {"profile": "minimal"}})
     assert any("minimal hides memory_search" in issue for issue in machine.run("verify", strict=True).issues)
+
+
+@pytest.mark.parametrize("command", ["status", "health", "verify", "config", "repair"])
+def test_every_command_shows_the_same_findings_and_no_word_of_an_absent_host(machine, command):
+    machine.config_file.unlink()
+    del machine.env["OPENCLAW_STATE_DIR"]
+    with machine.engine() as engine:
+        chat(engine, "The boat is called Petrel")
+        engine.pause()
+    result = machine.run(command)
+    assert any("paused" in line for line in result.details)
+    assert "openclaw" not in json.dumps(result.report(command)).lower()
+
+
+def test_status_counts_what_this_agent_holds_now(engine):
+    chat(engine, "The boat is called Petrel", "Noted.")
+    chat(engine, "The bike is called Zephyr", session="second")
+    chat(engine, "The kite is called Osprey", session="other", key="agent:kid:main")
+    engine.forget(session_id="second", yes=True)
+    stored = engine.status().overview.stored
+    assert (stored.sessions, stored.messages, stored.passages) == (1, 2, stored.pending)
+
+
+def test_embedding_clears_what_health_said_of_it(engine):
+    chat(engine, "The boat is called Petrel")
+    engine.assemble("What is the boat called?", session_id="other")
+    assert "engine embed --all" in {finding.fix for finding in engine.health().findings}
+    engine.embed(all=True)
+    assert "engine embed --all" not in {finding.fix for finding in engine.health().findings}

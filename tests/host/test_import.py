@@ -9,13 +9,13 @@ MAIN = "agent:main:main"
 GROUP = "agent:main:telegram:group:7"
 
 
-@pytest.mark.parametrize("form", ["plain", "compressed", "cold"])
+@pytest.mark.parametrize("form", ["plain", "compressed", "cold", "retained", "chunked"])
 def test_the_hosts_history_is_imported_once_and_only_read(machine, form):
     store_session(machine.agent_dir, "a", MAIN, turn("The boat is called Petrel"), form=form)
     before = machine.files(machine.agent_dir)
     assert machine.run("install").imported.messages == 2
     assert machine.run("install").imported.messages == 0
-    assert machine.recalls("Petrel")
+    assert machine.recalls("Petrel") and machine.run("health").ok
     assert machine.files(machine.agent_dir) == before
 
 

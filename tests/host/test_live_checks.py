@@ -1,10 +1,14 @@
 """The checks of `verify` that start Node or OpenClaw."""
 
 import json
+from contextlib import closing
 
+import apsw
 import pytest
 
+from engine.imports.openclaw import DATABASE
 from tests.gateway.programs import require
+from tests.host.transcripts import store_session, turn
 
 
 def test_the_smoke_test_goes_through_the_plugin_and_leaves_our_memory_empty(machine):
@@ -47,11 +51,25 @@ def test_a_host_that_is_too_old_is_named(machine):
     assert "OpenClaw 2026.3.22" in issue and issue.endswith("Fix: `openclaw update`")
 
 
-def test_a_host_without_the_transcript_reader_is_noticed(machine):
+def test_a_host_that_is_newer_than_any_tested_is_named(machine):
+    require("node")
+    machine.run("install")
+    machine.env["STANDIN_VERSION"] = "2031.1.1"
+    store_session(machine.agent_dir, "a", "agent:main:main", turn("The boat is called Petrel"))
+    with closing(apsw.Connection(str(machine.agent_dir / DATABASE))) as history:
+        history.pragma("user_version", 999)
+    schema, version = (line for line in machine.run("verify").details if "newer than any" in line)
+    assert "schema 999" in schema and "2031.1.1" in version
+
+
+@pytest.mark.parametrize("method", ["appendCompaction", "appendCompactionAsync", "somethingElse"])
+def test_calls_that_a_host_has_dropped_are_noticed(machine, method):
     require("node")
     machine.run("install")
     exports = {"./plugin-sdk/agent-sessions": "./sessions.mjs"}
     machine.write(machine.root / "bin/package.json", json.dumps({"name": "openclaw", "exports": exports}))
-    machine.write(machine.root / "bin/sessions.mjs", "export const SessionManager = { openAsync() {} };")
+    manager = f"export class SessionManager {{ static openAsync() {{}} {method}() {{}} }}"
+    machine.write(machine.root / "bin/sessions.mjs", manager)
     [issue] = machine.run("verify", strict=True).issues
-    assert "backfill no longer works" in issue and "summaries" not in issue
+    assert "backfill no longer works" in issue
+    assert ("summaries" in issue) == (method == "somethingElse")

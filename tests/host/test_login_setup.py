@@ -16,7 +16,6 @@ def service(request, machine, monkeypatch):
         monkeypatch.setattr(f"{module}.IS_CHECKOUT", False)
     for module in (
         "engine.setup.openclaw.install",
-        "engine.setup.openclaw.uninstall",
         "engine.commands.maintenance",
     ):
         monkeypatch.setattr(f"{module}.watcher_service", request.param)

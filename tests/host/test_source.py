@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from engine.errors import InputError
-from engine.setup.source import Installation, Release
+from engine.setup.update import Installation, Release
 
 RELEASE = Release("v2.0.0", "git+https://example.org/moon.git@v2.0.0", is_newer=True)
 

@@ -15,6 +15,7 @@ CREATE TABLE IF NOT EXISTS session_windows (
 CREATE TABLE IF NOT EXISTS transcript_events (session_id, seq, created_at, event_json, event_zstd);
 CREATE TABLE IF NOT EXISTS session_transcript_cold_archives (session_id, archive_name, archive_blob);
 """
+CHUNKS = "session_transcript_cold_archive_chunks"
 _times = count(1_750_000_000_000, 1000)
 
 
@@ -38,15 +39,27 @@ def store_session(agent_dir, id, key, events, *, parent=None, form="plain"):
         db.execute(
             "INSERT INTO session_windows VALUES (?, ?, NULL, NULL, ?, ?)", (id, key, times[0], times[-1])
         )
-        if form == "cold":
-            records = [
-                {"kind": "header"},
-                *({"kind": "event", "row": {"event_json": json.dumps(e)}} for e in events),
-            ]
-            (agent_dir / "sessions/cold").mkdir(parents=True)
-            (agent_dir / "sessions/cold/a.zst").write_bytes(zstandard.compress(jsonl(records).encode()))
-            db.execute("INSERT INTO session_transcript_cold_archives VALUES (?, 'a.zst', NULL)", (id,))
-            return
-        for seq, (at, text) in enumerate(zip(times, map(json.dumps, events), strict=True)):
-            body = (None, zstandard.compress(text.encode())) if form == "compressed" else (text, None)
-            db.execute("INSERT INTO transcript_events VALUES (?, ?, ?, ?, ?)", (id, seq, at, *body))
+        rows = [{"seq": seq, "event_json": json.dumps(event)} for seq, event in enumerate(events)]
+        if form in ("cold", "retained", "chunked"):
+            archive(db, agent_dir / "sessions/cold", id, rows, in_chunks=form == "chunked")
+        for row, at in zip(rows, times, strict=True) if form != "cold" else ():
+            text = row["event_json"]
+            bodies = {"plain": (text, None), "compressed": (None, zstandard.compress(text.encode()))}
+            values = (id, row["seq"], at, *bodies.get(form, (None, None)))
+            db.execute("INSERT INTO transcript_events VALUES (?, ?, ?, ?, ?)", values)
+
+
+def archive(db, folder, id, rows, *, in_chunks):
+    def packed(rows):
+        records = [{"kind": "header"}, *({"kind": "event", "row": row} for row in rows)]
+        return zstandard.compress(jsonl(records).encode())
+
+    folder.mkdir(parents=True)
+    db.execute("INSERT INTO session_transcript_cold_archives VALUES (?, 'a.zst', NULL)", (id,))
+    if not in_chunks:
+        (folder / "a.zst").write_bytes(packed(rows))
+        return
+    (folder / "first.zst").write_bytes(packed(rows[:1]))
+    db.execute(f"CREATE TABLE {CHUNKS} (session_id, chunk_index, archive_name, archive_blob)")
+    chunks = [(id, 1, "second.zst", packed(rows[1:])), (id, 0, "first.zst", None)]
+    db.executemany(f"INSERT INTO {CHUNKS} VALUES (?, ?, ?, ?)", chunks)

@@ -57,10 +57,10 @@ def test_the_plugin_and_the_engine_agree_on_what_is_incognito():
 
 def test_the_self_test_passes_with_a_working_engine():
     done = node(PLUGIN / "selftest.js", json.dumps({"command": ENGINE}))
-    assert json.loads(done.stdout) == {"ok": True, "problems": []}
+    assert json.loads(done.stdout) == {"ok": True, "issues": []}
 
 
 def test_the_self_test_names_an_engine_that_cannot_be_run(tmp_path):
     done = node(PLUGIN / "selftest.js", json.dumps({"command": [str(tmp_path / "missing")]}))
     assert done.returncode == 1
-    assert "cannot run" in json.loads(done.stdout)["problems"][0]
+    assert "cannot run" in json.loads(done.stdout)["issues"][0]

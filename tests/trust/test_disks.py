@@ -12,8 +12,7 @@ import pytest
 
 from engine import Engine
 from engine.errors import EngineError, InputError, StoreError
-from engine.store.connection import open_read_only
-from engine.store.snapshot import snapshot
+from engine.store.connection import open_read_only, snapshot
 from tests.support import PROGRAM, chat, found
 
 BOILER = "The boiler is a Vaillant ecoTEC."

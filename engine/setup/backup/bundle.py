@@ -13,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -26,8 +27,7 @@ from engine.notes.format import layout
 from engine.notes.sync.identity import holds_workspace, known_workspaces
 from engine.notes.sync.scan import scan
 from engine.settings import Settings
-from engine.setup.backup.database import Contents, back_up, require_new
-from engine.setup.checks.settings_view import is_secret
+from engine.store.backups import Contents, back_up, require_new
 from engine.store.database import Store
 from engine.store.models import Agent
 from engine.text.redact import redact
@@ -38,6 +38,7 @@ SETTINGS = "moon.toml"
 VARIABLES = ".env"
 TOMBSTONES = "tombstones"
 
+SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL")
 _PORTABLE_VARIABLE = re.compile(r"(?:MOON|AI)_\w+(?<!_DIR)(?<!_PATH)(?<!_FILE)(?<!_HOME)")
 
 
@@ -124,7 +125,7 @@ def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path)
             draft.replace(target)
     except OSError as error:
         raise EngineError(f"cannot write {target}: {error.strerror}") from error
-    return Contents(contents.messages, target.stat().st_size), sum(len(each.files) for each in workspaces)
+    return replace(contents, bytes=target.stat().st_size), sum(len(each.files) for each in workspaces)
 
 
 def _workspace_by_agent(store: Store) -> dict[str, str]:
@@ -177,7 +178,8 @@ def _add_home_files(archive: zipfile.ZipFile, settings: Settings) -> None:
     portable = [
         f"{name}={msgspec.json.encode(value).decode()}\n"
         for name, value in variables.items()
-        if value and _PORTABLE_VARIABLE.fullmatch(name) and not is_secret(name) and redact(value) == value
+        if _PORTABLE_VARIABLE.fullmatch(name) and not SECRET_NAME.search(name)
+        if value and redact(value) == value
     ]
     if portable:
         archive.writestr(VARIABLES, "".join(portable))

@@ -1,9 +1,9 @@
-"""The plan that wires the engine into OpenClaw and the operating system."""
+"""The plans that wire the engine into OpenClaw and the operating system, and take it out again."""
 
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,16 +15,25 @@ from engine.common.files import write_atomically
 from engine.common.host_config import HostConfig, user_home
 from engine.common.resources import IS_CHECKOUT, PLUGIN
 from engine.errors import InputError
-from engine.maintenance.daemon import require_installed
+from engine.maintenance.daemon import ON_DEMAND, daemon_pid, require_installed, stop_daemon
 from engine.settings import Settings
 from engine.setup import shell
-from engine.setup.backup.database import damage, move_aside
-from engine.setup.home import plan_home
+from engine.setup.home import kept_files, own_folders, own_markdown, plan_home, runtime_files
 from engine.setup.openclaw.program import PLUGIN_ID, OpenClaw
-from engine.setup.openclaw.wiring import InstalledPlugin, as_patch, changes_needed, our_plugin
-from engine.setup.plan import SetupStep, set_aside, set_file
-from engine.setup.receipt import Change, Receipt
+from engine.setup.openclaw.wiring import (
+    ENTRY,
+    InstalledPlugin,
+    as_patch,
+    changes_back,
+    changes_needed,
+    our_plugin,
+    wired_home,
+)
+from engine.setup.plan import SetupStep, as_one, set_aside, set_file
+from engine.setup.programs import run
+from engine.setup.receipt import FILE_NAME, Change, Receipt
 from engine.setup.service import watcher_service
+from engine.setup.update import Installation
 
 
 @dataclass(frozen=True)
@@ -59,12 +68,6 @@ def is_index_only(settings: Settings, host: HostConfig) -> bool:
     return not Receipt.load(settings.home).wired and our_plugin(host, settings.home) is None
 
 
-def plan_fresh_database(database: Path) -> list[SetupStep]:
-    if not database.exists() or not damage(database, "integrity_check"):
-        return []
-    return [SetupStep(f"set the damaged {database} aside and start a new one", partial(move_aside, database))]
-
-
 def _plan_wiring(
     settings: Settings, host: HostConfig, wanted: Receipt, scratch: Path, *, force: bool
 ) -> list[SetupStep]:
@@ -73,7 +76,7 @@ def _plan_wiring(
     changes = changes_needed(host, settings.home)
     receipt = replace(wanted, wired=True, changes=wanted.remembering(changes))
     plugin = _plan_plugin(openclaw, host, scratch, force=force)
-    wiring = plugin + plan_changes(openclaw, changes)
+    wiring = plugin + _plan_changes(openclaw, changes)
     if wiring:
         wiring = [
             *_plan_valid_start(openclaw, host),
@@ -90,7 +93,7 @@ def _plan_wiring(
     ]
 
 
-def plan_changes(openclaw: OpenClaw, changes: list[Change]) -> list[SetupStep]:
+def _plan_changes(openclaw: OpenClaw, changes: list[Change]) -> list[SetupStep]:
     if not changes:
         return []
     description = "\n  ".join(["change OpenClaw's configuration", *map(str, changes)])
@@ -113,13 +116,23 @@ def _plan_valid_start(openclaw: OpenClaw, host: HostConfig) -> list[SetupStep]:
         return []
     restore = partial(write_atomically, host.path, host.path.read_bytes())
     return [
+        *_plan_commented_copy(host),
         *_plan_rejected_key(host),
         SetupStep("check OpenClaw's configuration", openclaw.validate, restore),
     ]
 
 
+def _plan_commented_copy(host: HostConfig) -> list[SetupStep]:
+    content = host.path.read_bytes()
+    with suppress(ValueError):
+        json.loads(content)
+        return []
+    copy = host.path.with_name(f"{host.path.name}.with-comments")
+    return set_file(copy, content, f"keep a copy as {copy}, since OpenClaw drops comments when it writes")
+
+
 def _plan_rejected_key(host: HostConfig) -> list[SetupStep]:
-    """An earlier Moon wrote a key that today's host rejects, and then cannot be asked to remove."""
+    """An earlier plugin wrote a key that today's host rejects, and then cannot be asked to remove."""
     written = pyjson5.decode(host.path.read_text("utf-8-sig").strip() or "{}")
     defaults = written.get("agents", {}).get("defaults", {})
     if defaults.pop("memorySearch", None) != {"enabled": False}:
@@ -143,7 +156,7 @@ def _plan_plugin(openclaw: OpenClaw, host: HostConfig, scratch: Path, *, force: 
         shutil.copytree(present.folder, kept)
         openclaw.install_plugin(PLUGIN)
 
-    whose = "the" if present.is_ours else "the earlier Moon's"
+    whose = "the" if present.is_ours else "the earlier"
     description = f"replace {whose} plugin {present.version} and its skills"
     return [SetupStep(description, swap, partial(openclaw.install_plugin, kept))]
 
@@ -152,7 +165,7 @@ def _plan_old_skills(host: HostConfig) -> list[SetupStep]:
     """A skill in the state folder would hide the plugin's skill of the same name."""
     names = [skill.name for skill in sorted((PLUGIN / "skills").iterdir())]
     skills = [host.state_dir / "skills" / name / "SKILL.md" for name in names]
-    return [step for skill in skills for step in set_aside(skill, "an earlier Moon's skill")]
+    return [step for skill in skills for step in set_aside(skill, "an earlier plugin's skill")]
 
 
 def _plan_shell(settings: Settings, receipt: Receipt) -> list[SetupStep]:
@@ -169,3 +182,65 @@ def _plan_service(settings: Settings, receipt: Receipt, *, restart: bool) -> lis
     service = watcher_service(settings.home, settings.env)
     wanted = service.plan_start(restart=restart) if receipt.autostart else service.plan_removal()
     return service.plan_takeover() + wanted
+
+
+def plan_uninstall(
+    settings: Settings, host: HostConfig, *, purge: bool, remove_binary: bool
+) -> list[SetupStep]:
+    """Files in the user's workspaces stay. A failure undoes nothing: running it again finishes the job."""
+    installed = Receipt.load(settings.home)
+    plan = watcher_service(settings.home, settings.env).plan_removal() if installed.autostart else []
+    if pid := daemon_pid(settings):
+        plan.append(SetupStep(f"stop the watcher (pid {pid})", partial(stop_daemon, settings)))
+    if pid := daemon_pid(settings, ON_DEMAND):
+        stop = partial(stop_daemon, settings, ON_DEMAND)
+        plan.append(SetupStep(f"stop the coding clients' engine (pid {pid})", stop))
+    plan += _plan_unwiring(settings, host, installed)
+    plan += shell.plan_block_removal(settings.home, settings.env)
+    plan += _plan_files(settings, purge=purge)
+    if remove_binary:
+        command = Installation.current().removal_command()
+        plan.append(SetupStep(f"run `{' '.join(command)}`", partial(run, command, settings.env)))
+    return [replace(step, undo=None) for step in plan]
+
+
+def _plan_unwiring(settings: Settings, host: HostConfig, installed: Receipt) -> list[SetupStep]:
+    if host.problem and installed.wired:
+        raise InputError(f"{host.problem}. Correct it, so that the previous settings can be restored")
+    if wired_home(host) not in (None, settings.home):  # the host belongs to another home
+        return []
+    plugin = InstalledPlugin.find(host)
+    has_plugin = plugin is not None and plugin.is_ours
+    changes = changes_back(host, installed.changes)
+    if has_plugin or (installed.wired and host.get(*ENTRY) is not None):
+        # The host leaves `enabled: false` behind, which would keep a later `plugins install` off.
+        changes.append(Change(list(ENTRY), host.get(*ENTRY), None))
+    if not changes:
+        return []
+    openclaw = OpenClaw.find(settings.env)
+    removal = [SetupStep("remove the plugin and its skills", openclaw.uninstall_plugin)] if has_plugin else []
+    return [*removal, *_plan_changes(openclaw, changes), SetupStep("validate the result", openclaw.validate)]
+
+
+def _plan_files(settings: Settings, *, purge: bool) -> list[SetupStep]:
+    generated = [*runtime_files(settings), *settings.home.glob(FILE_NAME)]
+    plan = as_one(
+        list(map(_removal, generated)), f"remove the manual, locks and watcher log from {settings.home}"
+    )
+    if purge:
+        plan += map(_removal, kept_files(settings) + own_markdown(settings))
+    if plan:
+        plan.append(
+            SetupStep("remove our folders that are left empty", partial(_remove_empty_folders, settings))
+        )
+    return plan
+
+
+def _removal(path: Path) -> SetupStep:
+    return SetupStep(f"remove {path}", partial(path.unlink, missing_ok=True))
+
+
+def _remove_empty_folders(settings: Settings) -> None:
+    for folder in own_folders(settings):
+        if not folder.is_symlink() and not any(folder.iterdir()):
+            folder.rmdir()

@@ -1,4 +1,4 @@
-"""The `openclaw` command. Each call takes seconds, so callers batch their changes."""
+"""The `openclaw` command and its Node. Each call takes seconds, so callers batch their changes."""
 
 import json
 import shutil
@@ -8,13 +8,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.errors import EngineError, InputError
-from engine.setup.programs import attempt, last_words, run
+from engine.setup.programs import attempt, last_words, run, version_in
 
 PLUGIN_ID = "moon"
-
-
-def find_openclaw(env: Mapping[str, str]) -> str | None:
-    return shutil.which(env.get("OPENCLAW_BIN") or "openclaw", path=env.get("PATH"))
+_NODES = "Node 24.16 or a later 24, or Node 26.1 or later"
 
 
 @dataclass(frozen=True)
@@ -24,9 +21,9 @@ class OpenClaw:
 
     @classmethod
     def find(cls, env: Mapping[str, str]) -> Self:
-        program = find_openclaw(env)
+        named = env.get("OPENCLAW_BIN")
+        program = shutil.which(named or "openclaw", path=env.get("PATH"))
         if program is None:
-            named = env.get("OPENCLAW_BIN")
             cause = f"OPENCLAW_BIN names {named}, which is no program" if named else "openclaw is not on PATH"
             raise InputError(
                 f"{cause}. Install OpenClaw or set OPENCLAW_BIN; `engine install --index-only` needs neither"
@@ -74,3 +71,16 @@ class OpenClaw:
         except ValueError as error:
             raise EngineError(f"`openclaw {' '.join(arguments)}` failed: {last_words(done)}") from error
         return dict(answer)
+
+
+def require_node(env: Mapping[str, str]) -> str:
+    """Returns the Node's version, or raises an EngineError that says why OpenClaw cannot run on it."""
+    program = shutil.which("node", path=env.get("PATH"))
+    if program is None:
+        raise EngineError(f"node is not on PATH; OpenClaw and the plugin need {_NODES}")
+    printed = run([program, "--version"], env).strip()
+    version = version_in(printed)
+    if not ((24, 16) <= version < (25,) or version >= (26, 1)):
+        fault = "too old" if version < (24, 16) else "not supported"
+        raise EngineError(f"Node {printed} at {program} is {fault}; OpenClaw and the plugin need {_NODES}")
+    return printed

@@ -13,9 +13,9 @@ from engine.setup.programs import ENGINE_COMMAND
 from engine.setup.receipt import Change
 
 MANIFEST = "openclaw.plugin.json"
-BRIDGE_ID = "memory-bridge"
+PREDECESSOR = "memory-bridge"  # an earlier plugin that did part of this work
 ENTRY = ("plugins", "entries", PLUGIN_ID)
-BRIDGE_ENTRY = ("plugins", "entries", BRIDGE_ID)
+PREDECESSOR_ENTRY = ("plugins", "entries", PREDECESSOR)
 SLOTS = [("plugins", "slots", "contextEngine"), ("plugins", "slots", "memory")]
 STOCK_MEMORY = ("plugins", "entries", "memory-core", "enabled")
 CONVERSATION_ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
@@ -24,7 +24,7 @@ AGENT_MODELS = (*ENTRY, "llm", "allowAgentIdOverride")
 
 @dataclass(frozen=True)
 class InstalledPlugin:
-    """Whatever plugin the host has under our id: ours, or an earlier Moon's."""
+    """Whatever plugin the host has under our id: ours, or an earlier one of that name."""
 
     folder: Path
     version: str
@@ -42,7 +42,12 @@ class InstalledPlugin:
 
     @property
     def is_current(self) -> bool:
-        return all(_same(source, self.folder / source.relative_to(PLUGIN)) for source in _plugin_files())
+        files = [path.relative_to(PLUGIN) for path in PLUGIN.rglob("*") if path.is_file()]
+        return all(
+            (self.folder / file).is_file()
+            and (self.folder / file).read_bytes() == (PLUGIN / file).read_bytes()
+            for file in files
+        )
 
 
 def manifest() -> dict[str, Any]:
@@ -70,9 +75,11 @@ def our_plugin(host: HostConfig, home: Path) -> InstalledPlugin | None:
     return plugin if plugin and plugin.is_ours and wired_home(host) in (None, home) else None
 
 
-def has_bridge(host: HostConfig) -> bool:
-    installed = host.get(*BRIDGE_ENTRY) is not None or (host.state_dir / "extensions" / BRIDGE_ID).is_dir()
-    return installed and host.get(*BRIDGE_ENTRY, "enabled") is not False
+def has_predecessor(host: HostConfig) -> bool:
+    installed = (
+        host.get(*PREDECESSOR_ENTRY) is not None or (host.state_dir / "extensions" / PREDECESSOR).is_dir()
+    )
+    return installed and host.get(*PREDECESSOR_ENTRY, "enabled") is not False
 
 
 def changes_needed(host: HostConfig, home: Path) -> list[Change]:
@@ -84,7 +91,7 @@ def changes_back(host: HostConfig, made: list[Change]) -> list[Change]:
     """Undo our changes, except where the user has since chosen something else.
 
     The host's own uninstall drops our entry, slots and list items. What those held for an earlier
-    Moon cannot come back, because our plugin replaced that one.
+    plugin of our name cannot come back, because ours replaced it.
     """
     return [
         change.reversed()
@@ -116,33 +123,21 @@ def _wanted(host: HostConfig, home: Path) -> Iterator[tuple[tuple[str, ...], Any
     yield AGENT_MODELS, True
     for key, value in _plugin_settings(host, home).items():
         yield (*ENTRY, "config", key), value
-    if has_bridge(host):
-        yield (*BRIDGE_ENTRY, "enabled"), False
+    if has_predecessor(host):
+        yield (*PREDECESSOR_ENTRY, "enabled"), False
     if (allowed := host.get("plugins", "allow")) and PLUGIN_ID not in allowed:
         yield ("plugins", "allow"), [*allowed, PLUGIN_ID]
 
 
 def _plugin_settings(host: HostConfig, home: Path) -> dict[str, Any]:
-    """The user's own choices stay, the bridge's carry over, and keys that mean nothing here go."""
+    """The user's own choices stay, its predecessor's carry over, and keys that mean nothing here go."""
     known = manifest()["configSchema"]["properties"]
     current = host.get(*ENTRY, "config") or {}
-    bridge = (host.get(*BRIDGE_ENTRY, "config") or {}) if has_bridge(host) else {}
+    earlier = (host.get(*PREDECESSOR_ENTRY, "config") or {}) if has_predecessor(host) else {}
     timeout = {"contextEngineTimeoutMs": known["contextEngineTimeoutMs"]["default"]}
-    chosen = timeout | {key: value for key, value in (bridge | current).items() if key in known}
+    chosen = timeout | {key: value for key, value in (earlier | current).items() if key in known}
     paths = {"command": ENGINE_COMMAND, "home": str(home)}
     return dict.fromkeys(current) | chosen | paths
-
-
-def _plugin_files() -> list[Path]:
-    return [
-        path
-        for path in PLUGIN.rglob("*")
-        if path.is_file() and "node_modules" not in path.relative_to(PLUGIN).parts
-    ]
-
-
-def _same(source: Path, copy: Path) -> bool:
-    return copy.is_file() and copy.read_bytes() == source.read_bytes()
 
 
 def _json_file(path: Path) -> dict[str, Any]:

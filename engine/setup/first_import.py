@@ -1,22 +1,32 @@
 """Filling a new memory from what is already there: workspaces, the host's history, an earlier system."""
 
+import hashlib
+import os
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.common.files import write_atomically
 from engine.context import Context
-from engine.errors import ModelUnavailable
+from engine.errors import InputError, ModelUnavailable, NotFound
 from engine.imports.intake import Intake
 from engine.index import vectors
 from engine.learn.profile.updating import update_profile
 from engine.notes.edit.unasked import inherit_transcripts, is_moon_home
+from engine.notes.format import layout
 from engine.notes.sync.agents import set_workspace_of
+from engine.notes.sync.scan import scan
 from engine.notes.sync.syncing import sync
-from engine.setup.adopt import TRANSCRIPTS, holds_memory, markdown_copies
+from engine.settings import Settings
+from engine.setup.plan import SetupStep, set_file
 from engine.store.state import read_state, write_state
 
+_TRANSCRIPTS = "raw"  # an earlier system's folder of them
+_SETTINGS_FILES = ("moon.toml", ".env", "auth/openai-codex.json")
+# These name places in the old home, and would keep us writing there.
+_OLD_PATHS = re.compile(rb"^(?=(?:export )?MOON_(?:HOME|CONFIG_PATH|LOGS_DIR) ?=)", re.MULTILINE)
 _ADOPTED = "adopted_files"
 _MOST_SKIPS_LISTED = 20
 _PROFILE_SECS = 5  # the maintenance lane reads the rest
@@ -48,11 +58,7 @@ def import_plan(context: Context, source: Path | None) -> Iterator[str]:
     host = context.host_config
     yield from (f"the Markdown and transcripts in {folder}" for folder in _earlier_homes(context, source))
     for agent in _agents(context):
-        workspace = (
-            context.caller.workspace
-            or context.settings.env.get("OPENCLAW_WORKSPACE")
-            or host.workspace(agent)
-        )
+        workspace = context.as_caller(agent=agent, session_key=None).named_workspace
         yield f"the workspace of {agent}" + (f", {workspace}" if workspace else "")
         if host.agent_dir(agent).is_dir():
             yield f"the conversations in {host.agent_dir(agent)}"
@@ -84,15 +90,20 @@ def _agents(context: Context) -> list[str]:
 
 
 def _earlier_homes(context: Context, source: Path | None) -> list[Path]:
-    """Our own home counts: Moon used the same folder."""
+    """Our own home counts: an earlier system used the same folder."""
     folders = dict.fromkeys([context.settings.home.resolve(), *([source] if source else [])])
-    return list(filter(holds_memory, folders))
+    return list(filter(_holds_memory, folders))
 
 
-def _copy_markdown(context: Context, folder: Path) -> list[Path]:
-    seen, copied = set(read_state(context.store, _ADOPTED, [])), []
-    for fingerprint, target, content in markdown_copies(folder, context.workspace, seen):
-        if not target.exists():
+def _copy_markdown(context: Context, source: Path) -> list[Path]:
+    """A file that came over before is not copied again, or lines since expired or forgotten would be back."""
+    workspace, seen, copied = context.workspace, set(read_state(context.store, _ADOPTED, [])), []
+    for name in sorted(scan(source).files):
+        content = (source / name).read_bytes()
+        fingerprint = hashlib.sha256(os.fsencode(workspace / name) + content).hexdigest()[:16]
+        places = [workspace / path for path in (name, _beside(name, source.name), _beside(name, fingerprint))]
+        target = next((path for path in places if not path.exists() or path.read_bytes() == content), None)
+        if fingerprint not in seen and target and not target.exists():
             write_atomically(target, content)
             copied.append(target)
         seen.add(fingerprint)
@@ -117,7 +128,49 @@ def _import_history(context: Context, agent: str, homes: list[Path], imported: F
     old_files = Path(named).expanduser() if named else agent_dir / "sessions"
     intake = Intake(context.store, agent, context.owner_named, context.leaves_out)
     intake.take_database(agent_dir)  # first, because it knows best whose each session is
-    for folder in [old_files, *(home / TRANSCRIPTS for home in homes)]:
+    for folder in [old_files, *(home / _TRANSCRIPTS for home in homes)]:
         intake.take_files(folder, old_files / "sessions.json")
     imported.messages += intake.messages
     imported.skipped += intake.skipped
+
+
+def _holds_memory(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (*layout.ROOT_FILES, layout.FOLDER, _TRANSCRIPTS))
+
+
+def plan_settings(source: Path, home: Path) -> tuple[list[SetupStep], list[str]]:
+    """Copy the settings that our home lacks. Also returns a line for each file that both have."""
+    _check_source(source)
+    plan, clashes = [], []
+    for name in _SETTINGS_FILES:
+        old, new = source / name, home / name
+        if not old.is_file():
+            continue
+        content = _OLD_PATHS.sub(b"# ", old.read_bytes()) if name == ".env" else old.read_bytes()
+        if not new.exists():
+            plan += set_file(new, content, f"copy {old} to {new}")
+        elif new.read_bytes() != content:
+            clashes.append(f"kept {new}; copy what you need from {old} by hand")
+    return plan, clashes
+
+
+def host_variables(source: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """Where the old .env says OpenClaw is. The install needs that before the file has been copied."""
+    old = Settings.load(source, env).env
+    return {name: value for name, value in old.items() if name.startswith("OPENCLAW_")}
+
+
+def _check_source(folder: Path) -> None:
+    if not folder.is_dir():
+        raise NotFound(f"--from {folder} is not a folder")
+    if not _holds_memory(folder) and not (folder / "moon.toml").exists():
+        raise InputError(f"{folder} has no MEMORY.md, memory/, raw/ or moon.toml: is it the right folder?")
+    Settings.load(folder, {})  # a bad setting is refused here, before it can break our own home
+
+
+def _beside(name: str, label: str) -> str:
+    """Where a file goes when the workspace has another of its name. A clash keeps both."""
+    origin = f"from-{layout.slug(label)}"
+    if name == layout.MEMORY:
+        return layout.topic_file(origin)
+    return f"{layout.FOLDER}/{origin}/{name.removeprefix(f'{layout.FOLDER}/')}"

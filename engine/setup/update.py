@@ -2,19 +2,25 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import metadata, util
+from functools import partial
+from importlib import metadata
 from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from engine.errors import EngineError, InputError
-from engine.setup.programs import attempt, run
+from engine.settings import Settings
+from engine.setup.plan import SetupStep
+from engine.setup.programs import ENGINE_COMMAND, attempt, run
+from engine.store.backups import back_up, backup_path
 
 DISTRIBUTION = "moon-engine"
+TIMEOUT_SECS = 3600
 RELEASE = re.compile(r"v?(\d{1,9}(?:\.\d{1,9}){1,3})")  # a stable tag: v1.2.0, not v1.2.0-rc1
 LISTED_VERSION = re.compile(rf"{DISTRIBUTION} \(([^)\n]+)\)")
 
@@ -80,8 +86,8 @@ class Installation:
         commands: dict[Installer, list[list[str]]] = {
             # The first brings new dependencies, but skips a new commit whose version number is the same.
             "pip": [[*pip, wanted], [*pip, "--force-reinstall", "--no-deps", wanted]],
-            "pipx": [["pipx", "install", "--force", _with_extras(wanted)]],
-            "uv tool": [["uv", "tool", "install", "--force", *afresh, _with_extras(wanted)]],
+            "pipx": [["pipx", "install", "--force", wanted]],
+            "uv tool": [["uv", "tool", "install", "--force", *afresh, wanted]],
             "uv pip": [["uv", "pip", "install", "--python", sys.executable, *afresh, wanted]],
         }
         return commands[self.installer]
@@ -117,15 +123,6 @@ def _installer(package: metadata.Distribution) -> Installer:
     return "uv pip" if (package.read_text("INSTALLER") or "").strip() == "uv" else "pip"
 
 
-def _with_extras(requirement: str) -> str:
-    """pipx and uv rebuild a tool's environment, and would drop an extra that is not asked for again."""
-    if not util.find_spec("mcp"):
-        return requirement
-    if requirement.startswith("git+"):
-        return f"{DISTRIBUTION}[mcp] @ {requirement}"
-    return requirement.replace(DISTRIBUTION, f"{DISTRIBUTION}[mcp]")
-
-
 def _upstream(folder_url: str, env: Mapping[str, str]) -> str:
     """A checkout's releases appear where it was cloned from."""
     folder = url2pathname(urlsplit(folder_url).path)
@@ -144,3 +141,22 @@ def _remote_refs(url: str, env: Mapping[str, str]) -> dict[str, str]:
 def _numbers(version: str) -> tuple[int, ...]:
     match = RELEASE.match(version)
     return tuple(map(int, match[1].split("."))) if match else ()
+
+
+def plan_upgrade(settings: Settings, current: Installation, release: Release) -> list[SetupStep]:
+    plan = []
+    if settings.database.exists():
+        target = backup_path(settings.home, "before-update")
+        plan.append(SetupStep(f"back up to {target}", partial(back_up, settings.database, target)))
+    for command in current.upgrade_commands(release):
+        upgrade = partial(run, command, settings.env, timeout=TIMEOUT_SECS)
+        plan.append(SetupStep(f"run `{shlex.join(command)}`", upgrade))
+    # `repair` is `install` with the choices made last time.
+    plan.append(SetupStep("install the new version", partial(_run_new_version, settings, "repair")))
+    plan.append(SetupStep("verify it", partial(_run_new_version, settings, "verify", "--strict")))
+    return plan
+
+
+def _run_new_version(settings: Settings, *arguments: str) -> None:
+    """In a process of its own: this one still holds the old code."""
+    run([*ENGINE_COMMAND, "--json", *arguments], settings.env, timeout=TIMEOUT_SECS)

@@ -1,10 +1,10 @@
 """What `status` shows: what is stored, how full the windows are, and how packets have been doing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from engine.common.report import Table
-from engine.store.database import Store
+from engine.context import Context
 
 TREND_RUN = 50  # prompts
 TREND_RUNS = 4
@@ -19,9 +19,9 @@ class Stored:
     summaries: int = 0
     documents: int = 0
     facts: int = 0
+    last_turn_at: int | None = None
     passages: int = 0
     pending: int = 0
-    last_turn_at: int | None = None
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,20 @@ class Overview:
     packets: list[PacketRun] = field(default_factory=list)  # newest run first
 
     @classmethod
-    def of(cls, store: Store) -> "Overview":
-        now = store.now()
+    def of(cls, context: Context) -> "Overview":
+        """For the caller's agent."""
+        store, agent, workspace = context.store, context.agent, context.notes.name
         with store.reading():
-            [stored] = store.query("status/stored")
-            windows = store.query("status/windows", since=now - ACTIVE_MS, most=MOST_WINDOWS)
-            runs = store.query("status/packet_trend", run=TREND_RUN, runs=TREND_RUNS)
-        size = store.connection.pragma("page_count") * store.connection.pragma("page_size")
+            [stored] = store.query("status/stored", agent=agent, workspace=workspace)
+            [passages] = store.query("status/passages", agent=agent, workspace=workspace)
+            windows = store.query(
+                "status/windows", agent=agent, since=store.now() - ACTIVE_MS, most=MOST_WINDOWS
+            )
+            runs = store.query("status/packet_trend", agent=agent, run=TREND_RUN, runs=TREND_RUNS)
         return cls(
-            now,
-            size,
-            Stored(*stored),
+            store.now(),
+            store.connection.pragma("page_count") * store.connection.pragma("page_size"),
+            Stored(*stored, *passages),
             [WindowUsage(*row) for row in windows],
             [PacketRun(*row) for row in runs],
         )
@@ -76,18 +79,17 @@ class Overview:
     def tables(self) -> Iterator[Table]:
         if self.windows:
             rows = [
-                (
-                    w.session_key,
-                    f"{w.used_tokens / w.max_tokens:.0%}",
-                    f"{w.used_tokens:,} of {w.max_tokens:,}",
-                    self._ago(w.at),
-                )
-                for w in self.windows
+                (key, f"{used / most:.0%}", f"{used:,} of {most:,}", self._ago(at))
+                for key, used, most, at in map(astuple, self.windows)
             ]
             yield Table(("session", "full", "tokens", "last turn"), rows, "Active windows")
         if self.packets:
             columns = ("prompts", "with a packet", "median chars", "largest", "median ms", "p95 ms")
-            yield Table(columns, list(map(_trend_row, enumerate(self.packets))), "Packets")
+            runs = [
+                (f"{prompts} before" if number else f"last {prompts}", *figures)
+                for number, (prompts, *figures) in enumerate(map(astuple, self.packets))
+            ]
+            yield Table(columns, runs, "Packets")
 
     def _ago(self, at: int) -> str:
         seconds = max(0, self.at - at) // 1000
@@ -95,9 +97,3 @@ class Overview:
             if seconds >= 2 * length:
                 return f"{seconds // length} {unit} ago"
         return f"{seconds} seconds ago"
-
-
-def _trend_row(numbered: tuple[int, PacketRun]) -> tuple[object, ...]:
-    number, run = numbered
-    label = f"{run.prompts} before" if number else f"last {run.prompts}"
-    return label, run.packets, run.median_chars, run.max_chars, run.median_ms, run.p95_ms

@@ -1,1 +1,0 @@
-"""Whether the home, the hosts and the workspaces are in order."""
