@@ -117,7 +117,7 @@ def _say_what_leaves(context: Context, previous: Path, backup: Path, result: Res
 
 def _unpack(context: Context, bundle: Bundle, arrival: Arrival, result: Restored) -> None:
     arrival.write_home_files(bundle, context.settings)
-    context.runtime.reload(context.settings.env)
+    context.runtime.refresh()
     arrival.write_workspaces(bundle, context)
     result.workspaces = list(arrival.folders)
     result.details += [f"{folder}: {written} files written" for folder, written in arrival.folders.items()]

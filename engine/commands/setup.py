@@ -11,20 +11,19 @@ from engine.context import Context
 from engine.errors import InputError
 from engine.models.llm.codex_auth import CodexAuth
 from engine.models.llm.login import log_in
-from engine.notes.edit.unasked import describe_writes, is_moon_home, keeps_transcripts
-from engine.settings import Settings
+from engine.notes.edit.unasked import describe_writes
 from engine.setup.clients import codex
 from engine.setup.clients.client_files import ClientFiles, connected_clients
 from engine.setup.clients.connecting import plan_disconnect
 from engine.setup.first_import import (
     FirstImport,
-    host_variables,
     import_everything,
     import_plan,
     plan_settings,
+    with_host_variables,
 )
 from engine.setup.openclaw.install import Choices, plan_uninstall, planned_install
-from engine.setup.plan import SetupChanges, SetupStep
+from engine.setup.plan import SetupChanges
 from engine.setup.update import Installation, plan_upgrade
 
 Force = Annotated[bool, "Install the plugin afresh even if it is current."]
@@ -57,40 +56,24 @@ def install(
     if autostart and (no_autostart or index_only):
         raise InputError("--autostart cannot go with --no-autostart or --index-only")
     source = Path(from_).resolve() if from_ else None
-    copies = _plan_adoption(context, source, result) if source else []
+    copies, clashes = plan_settings(source, context.settings.home) if source else ([], [])
+    result.details += clashes
+    ahead = with_host_variables(context, source) if source else context
     choices = Choices(index_only, force, autostart or (False if no_autostart else None), shell_block)
-    with planned_install(context.settings, context.host_config.reloaded(), choices) as plan:
+    with planned_install(ahead.settings, ahead.host_config.reloaded(), choices) as plan:
         result.follow(plan + copies)
     if not result.changes:
         result.details.append("the installation is already as it should be")
     if result.dry_run:
-        result.details += [f"would import {what}" for what in import_plan(context, source)]
-        result.details += describe_writes(context.settings, _expected_transcripts(context.settings, source))
-        return result
-    context.runtime.reload(context.settings.env)
-    result.imported = import_everything(context.as_caller(), source)
-    result.details += result.imported.lines()
-    result.details += describe_writes(context.settings, keeps_transcripts(context.store, context.settings))
-    if result.changes and not index_only:
+        result.details += [f"would import {what}" for what in import_plan(ahead, source)]
+    else:
+        context.runtime.refresh()
+        result.imported = import_everything(context.as_caller(), source)
+        result.details += result.imported.lines()
+    result.details += describe_writes(context.settings, context.settings.workspace.keeps_transcripts)
+    if result.changes and not (index_only or result.dry_run):
         result.details.append("if a gateway is running, finish with `openclaw gateway restart`")
     return result
-
-
-def _plan_adoption(context: Context, source: Path, result: Installed) -> list[SetupStep]:
-    plan, clashes = plan_settings(source, context.settings.home)
-    result.details += clashes
-    if not (context.settings.home / ".env").exists():
-        context.runtime.reload({**context.settings.env, **host_variables(source, context.settings.env)})
-    return plan
-
-
-def _expected_transcripts(settings: Settings, source: Path | None) -> bool | None:
-    """A dry run does not open the database, so for a home in use the answer may be unknown."""
-    if settings.workspace.daily_transcripts is not None:
-        return settings.workspace.daily_transcripts
-    if is_moon_home(settings.home) or (source and is_moon_home(source)):
-        return True
-    return None if settings.database.exists() else False
 
 
 @command("Set-up", "uninstall --dry-run", "uninstall --purge --remove-binary", only="cli")

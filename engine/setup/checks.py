@@ -124,7 +124,7 @@ def _workspace_checks(context: Context) -> Iterator[Finding]:
             message = "is not there; its stored files are kept, and will follow it if it has moved"
             yield Finding("workspace", "warning", f"{known.root} {message}")
             continue
-        workspace = Workspace(context.store, known.root, context.settings.logs)
+        workspace = Workspace(context.store, known.root)
         try:
             require_present(workspace)
         except NotFound as error:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,11 +14,11 @@ from engine.errors import InputError, ModelUnavailable, NotFound
 from engine.imports.intake import Intake
 from engine.index import vectors
 from engine.learn.profile.updating import update_profile
-from engine.notes.edit.unasked import inherit_transcripts, is_moon_home
 from engine.notes.format import layout
 from engine.notes.sync.agents import set_workspace_of
 from engine.notes.sync.scan import scan
 from engine.notes.sync.syncing import sync
+from engine.runtime import Runtime
 from engine.settings import Settings
 from engine.setup.plan import SetupStep, set_file
 from engine.store.state import read_state, write_state
@@ -69,8 +69,6 @@ def import_everything(context: Context, source: Path | None) -> FirstImport:
     homes = _earlier_homes(context, source)
     for folder in homes:
         imported.copied += _copy_markdown(context, folder)
-    if source and is_moon_home(source):
-        inherit_transcripts(context.store)
     for agent in _agents(context):
         _import_workspace(context, agent, imported)
         _import_history(context, agent, homes if agent == context.agent else [], imported)
@@ -126,7 +124,7 @@ def _import_history(context: Context, agent: str, homes: list[Path], imported: F
     agent_dir = context.host_config.agent_dir(agent)
     named = context.settings.env.get("OPENCLAW_SESSIONS_DIR") if agent == context.agent else None
     old_files = Path(named).expanduser() if named else agent_dir / "sessions"
-    intake = Intake(context.store, agent, context.owner_named, context.leaves_out)
+    intake = Intake(context.store, agent, context.access.owner_named, context.access.leaves_out)
     intake.take_database(agent_dir)  # first, because it knows best whose each session is
     for folder in [old_files, *(home / _TRANSCRIPTS for home in homes)]:
         intake.take_files(folder, old_files / "sessions.json")
@@ -154,10 +152,14 @@ def plan_settings(source: Path, home: Path) -> tuple[list[SetupStep], list[str]]
     return plan, clashes
 
 
-def host_variables(source: Path, env: Mapping[str, str]) -> dict[str, str]:
-    """Where the old .env says OpenClaw is. The install needs that before the file has been copied."""
-    old = Settings.load(source, env).env
-    return {name: value for name, value in old.items() if name.startswith("OPENCLAW_")}
+def with_host_variables(context: Context, source: Path) -> Context:
+    """The old .env may say where OpenClaw is, which the install needs before that file has been copied."""
+    settings = context.settings
+    if (settings.home / ".env").exists():
+        return context
+    old = Settings.load(source, settings.environ).env
+    environ = {**settings.environ, **{name: old[name] for name in old if name.startswith("OPENCLAW_")}}
+    return Context(Runtime(Settings.load(settings.home, environ), context.runtime.clock), context.caller)
 
 
 def _check_source(folder: Path) -> None:

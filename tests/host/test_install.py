@@ -15,7 +15,7 @@ def test_install_takes_both_slots_and_says_what_it_replaced(machine):
     assert plugins["entries"]["moon"]["config"]["home"] == str(machine.home)
     assert 'set plugins.slots.memory = "moon" (was "memory-lancedb")' in "\n".join(result.changes)
     assert (machine.state / "extensions/moon/skills/moon-admin/SKILL.md").exists()
-    assert (machine.home / "manual/troubleshooting.md").exists()
+    assert (machine.home / "manual/install.md").exists()
 
 
 def test_a_second_install_changes_nothing_and_starts_no_program(machine):
@@ -161,10 +161,11 @@ def test_install_says_what_will_be_written_to_the_workspace(machine, dry_run):
     def said(**options):
         return "\n".join(machine.run("install", index_only=True, dry_run=dry_run, **options).details)
 
-    assert "MEMORY.md: your standing orders" in (new_home := said())
-    assert "conversations and your profile stay in the database" in new_home
+    new_home = said()
     machine.write(machine.root / "old-moon/raw/s1.jsonl", "")
-    assert "your conversations, word for word" in said(from_=machine.root / "old-moon")
+    assert "word for word" not in new_home + said(from_=machine.root / "old-moon")
+    machine.write(machine.home / "moon.toml", "[workspace]\ndaily_transcripts = true")
+    assert "word for word" in said()
     machine.write(machine.home / "moon.toml", "[workspace]\nunasked_writes = false")
     assert "nothing will be written" in said()
 
@@ -176,3 +177,9 @@ def test_history_imported_at_install_feeds_the_profile(machine):
     with machine.engine() as engine:
         rows = engine.store.connection.execute("SELECT subject, text FROM profile_entries").fetchall()
     assert rows == [("home", "I live in Leeds.")]
+
+
+def test_a_configuration_with_comments_is_kept_as_it_was_written(machine):
+    machine.config_file.write_text(written := "{ // my comment\n plugins: {} }")
+    machine.run("install")
+    assert (machine.state / "openclaw.json.with-comments").read_text() == written

@@ -41,9 +41,7 @@ class Arrival:
         for number, bundled in callers_first:
             if not bundled.files and not bundled.agents:
                 continue
-            notes = Workspace(
-                context.store, self._folder_for(bundled, number, context), context.settings.logs
-            )
+            notes = Workspace(context.store, self._folder_for(bundled, number, context))
             notes.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             place(context.store, bundled.id, notes.root)
             self.folders[notes.root] = 0

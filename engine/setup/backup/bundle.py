@@ -139,7 +139,7 @@ def _add_workspaces(
     folders = {known.id: known.root for known in known_workspaces(own.store)} | {own.name: own.root}
     bundled: list[BundledWorkspace] = []
     for identity, root in folders.items():
-        files = _files_of(Workspace(own.store, root, own.logs), identity)
+        files = _files_of(Workspace(own.store, root), identity)
         for path, content in files.items():
             archive.writestr(f"workspaces/{len(bundled)}/{path}", content)
         agents = [agent for agent, used in users.items() if used == identity]
