@@ -10,8 +10,9 @@ from typing import Any, Self, get_args
 from engine import errors
 from engine.commands.registry import all_commands, command_named, invoke, method_names
 from engine.common.report import Result
-from engine.context import Caller, Context, Runtime
-from engine.forget.erase.opening import finish_on_opening
+from engine.context import Caller, Context
+from engine.forget.erase.journal import finish_on_opening
+from engine.runtime import Runtime
 from engine.settings import Settings
 from engine.store.database import Clock, Store
 

@@ -73,7 +73,7 @@ class _ImportRun:
     def take(self, format: str, chat: PastChat) -> None:
         self.found[format] += 1
         self.unknown_roles.update(storable(role[:_ROLE_CHARS]) for role in chat.unknown_roles)
-        if chat.left_out or self.context.leaves_out(chat.key):
+        if chat.left_out or self.context.access.leaves_out(chat.key):
             self.left_out[chat.left_out or "not to be recorded, by your settings"] += 1
             return
         digest = text_digest(repr([chat.key.agent, chat.id, chat.messages]))
@@ -81,7 +81,9 @@ class _ImportRun:
             if ImportedRun.select().filter(digest=digest).exists():
                 self.duplicates += len(chat.messages)
                 return
-        recorder = Recorder(self.store, chat.key, chat.id, self.context.owner_named, dry_run=self.dry_run)
+        recorder = Recorder(
+            self.store, chat.key, chat.id, self.context.access.owner_named, dry_run=self.dry_run
+        )
         # As events, so that a chat forked from another shares its opening, and is not taken for a rewind.
         events = [
             (f"message {number}", {"id": message["idempotencyKey"], "parentId": None, "message": message})

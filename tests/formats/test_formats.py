@@ -16,7 +16,7 @@ STORED = {
     "sessions": "id, agent, name, last_at",
     "messages": "id, session_id, identity, at, role, origin, audience, speaker, forgotten, blocks, text",
     "documents": "id, path, content",
-    "facts": "id, document_id, line, text, valid_until",
+    "facts": "id, document_id, line, text",
     "summaries": "id, session_id, text",
     "packets": "ref, at, query, text",
     "audit": "id, at, actor, action",
