@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.text.dates import periods
+from engine.text.dates import periods, time_of_day
+from engine.text.dates.forms import languages
 
 TODAY = date(2026, 3, 11)  # a Wednesday
 
@@ -134,3 +135,52 @@ def test_any_text_on_any_day_gives_ordered_periods(pieces, separator, today, loo
     for period in periods(text, today, looking_back=looking_back):
         assert period.first <= period.last
         assert 0 <= period.span[0] < period.span[1] <= len(text)
+
+
+@pytest.mark.parametrize("name", languages())
+def test_every_example_in_a_languages_words_is_read_as_it_should_be(name):
+    language = languages()[name]
+    assert [text for text in language["forms"].values() if len(ahead(text).split()) != 1] == []
+    assert [text for text in language.get("not_dates", {}).values() if ahead(text)] == []
+    for kind, count in {"month": 12, "weekday": 7, "near": 5, "direction": 3, "span": 3}.items():
+        assert kind not in language["words"] or len(language["words"][kind].split(",")) == count
+
+
+def ahead(text):
+    found = periods(text, TODAY, looking_back=False, looking_ahead=True)
+    return " ".join(str(p.first) if p.first == p.last else f"{p.first}..{p.last}" for p in found)
+
+
+AHEAD = {
+    "2026-03-13": "on Friday|op vrijdag|w piątek|på fredag|v pátek|у п'ятницю|hari Jumat|thứ sáu|يوم الجمعة"
+    "|ביום שישי|शुक्रवार को|วันศุกร์|na sexta|до пятницы|cumaya kadar",
+    "2026-03-26": "Thursday 26th|on the 26th|el jueves 26|le 26|am 26.|dia 26|26-го|26号|26日に|26일에|3/26",
+    "2026-04-02": "the 2nd|the 2nd of April|Thursday 2 April|el jueves 2 de abril|am 2.4.|4月2号|下个月2号"
+    "|ngày 2 tháng 4|tanggal 2 April|am 2. April|4월 2일|วันที่ 2 เมษายน",
+    "2026-03-14": "in 3 days|dans trois jours|через 3 дня|3日後|za trzy dni",
+    "2026-03-31": "by the end of the month|a fin de mes|月底前|月末まで",
+    "2026-03-14..2026-03-15": "at the weekend|am Wochenende|ce week-end|на выходных|이번 주말에",
+}
+
+
+@pytest.mark.parametrize("days", AHEAD)
+def test_a_plan_names_days_ahead(days):
+    texts = AHEAD[days].split("|")
+    assert {text: ahead(text) for text in texts} == dict.fromkeys(texts, days)
+
+
+def test_a_bare_day_is_a_date_only_in_a_plan():
+    assert read("the 26th, el 26, 26号") == ahead("on the 3rd floor, el 40, el 20% más, 2号线") == ""
+
+
+@pytest.mark.parametrize(
+    ("time", "texts"),
+    [
+        ("14:00", "at 14:00|2pm|2 p.m.|à 14h|um 14 Uhr|下午2点|14時に|오후 2시|from 10:00 to 14:00"),
+        ("09:30", "9:30|9.30am|9h30|9点半"),
+        ("12:00", "12pm|12:00"),
+        (None, "at 3|version 1.30|3時間|10 amigos|25:61"),
+    ],
+)
+def test_a_time_of_day(time, texts):
+    assert {time_of_day(text) for text in texts.split("|")} == {time}

@@ -7,12 +7,15 @@ from datetime import date
 
 from engine.text.dates import chinese, english, forms, numeric
 from engine.text.dates.calendar import Anchor, DatePhrase, Days, cues_in
+from engine.text.dates.numeric import time_of_day
 
-__all__ = ["MONTHS", "WRITTEN_DAYS", "Period", "periods"]
+__all__ = ["MONTHS", "WRITTEN_DAYS", "Period", "periods", "time_of_day"]
 
 MONTHS = english.MONTHS
 # The ways, other than digits alone, in which a heading or a file name may give its day.
 WRITTEN_DAYS = (*chinese.WRITTEN_DAYS, *english.WRITTEN_DAYS)
+
+_GAP = re.compile(r",? ?(?:(?:de[nmr]|dia) )?")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Period:
     last: date
     span: tuple[int, int]
     yearless: bool  # the text gave no year, so the same days of another year may be meant
+    weekless: bool = False  # it gave only a day of the week
 
 
 def periods(text: str, today: date, *, looking_back: bool, looking_ahead: bool = False) -> list[Period]:
@@ -34,15 +38,23 @@ def periods(text: str, today: date, *, looking_back: bool, looking_ahead: bool =
     anchor = Anchor(today, looking_back, looking_ahead)
     claimed = bytearray(len(text))
     found = []
-    for phrase, match in _by_precedence(text):
+    for phrase, match in _by_precedence(text, looking_ahead):
         start, end = match.span()
         if not any(claimed[start:end]) and (readings := _read(phrase, match, anchor)):
             claimed[start:end] = b"\1" * (end - start)
-            found += [Period(days.first, days.last, (start, end), days.yearless) for days in readings]
-    return sorted(found, key=lambda period: period.span)
+            found += [Period(d.first, d.last, (start, end), d.yearless, d.weekless) for d in readings]
+    dated = {each.span[0] for each in found if each.first == each.last and not each.weekless}
+    # In "jueves 2 de abril" the weekday names no day of its own.
+    kept = (each for each in found if not (each.weekless and _leads_to(text, each.span[1], dated)))
+    return sorted(kept, key=lambda period: period.span)
 
 
-def _by_precedence(text: str) -> Iterator[tuple[DatePhrase, re.Match[str]]]:
+def _leads_to(text: str, position: int, starts: set[int]) -> bool:
+    gap = _GAP.match(text, position)
+    return gap is not None and gap.end() in starts
+
+
+def _by_precedence(text: str, looking_ahead: bool) -> Iterator[tuple[DatePhrase, re.Match[str]]]:
     """Yield every match. Where two overlap, the one yielded first should win."""
     cues = cues_in(text)
 
@@ -52,8 +64,15 @@ def _by_precedence(text: str) -> Iterator[tuple[DatePhrase, re.Match[str]]]:
 
     yield from matches(numeric.PHRASES)
     # Related languages share words, so the longest reading wins.
-    yield from sorted(matches(forms.phrases()), key=lambda found: -len(found[1][0]))
-    yield from matches((*chinese.PHRASES, *english.PHRASES))
+    worded = sorted(matches(forms.phrases(looking_ahead=looking_ahead)), key=lambda found: -len(found[1][0]))
+    coded = matches((*chinese.PHRASES, *english.PHRASES))
+    yield from sorted(worded + coded, key=lambda found: _vagueness(found[1]))
+
+
+def _vagueness(match: re.Match[str]) -> int:
+    """Puts "14 June" before "Saturday 14", and that before "Saturday" or "June"."""
+    parts = {name for name, text in match.groupdict().items() if text}
+    return 2 if "day" not in parts else 0 if parts & {"month", "month_number", "shift"} else 1
 
 
 def _read(phrase: DatePhrase, match: re.Match[str], anchor: Anchor) -> list[Days]:

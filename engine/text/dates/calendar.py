@@ -8,7 +8,10 @@ from datetime import date, timedelta
 
 SPRING, SUMMER, AUTUMN, WINTER = 3, 6, 9, 12  # each season's first month
 CENTURIES = frozenset({"19", "20"})
+DIGITS = frozenset("0123456789")
 ONE_DAY = timedelta(days=1)
+
+_CUE = re.compile(r"[a-zà-ԯḀ-ỿ]{2,}|(?:19|20)(?=\d\d)|\d|/(?=\d)|[^\0-\u052f\u1e00-\u2fff]")
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Days:
     first: date
     last: date
     yearless: bool = False
+    weekless: bool = False
 
 
 def day(when: date) -> Days:
@@ -76,7 +80,13 @@ class Anchor:
         """Last (-1), this (0), next (1) or an unqualified (None) Tuesday."""
         if direction == 0:
             return day(self.weekday(index, 0))
-        return self._choose([day(self.weekday(index, weeks)) for weeks in (-1, 0, 1)], direction)
+        chosen = self._choose([day(self.weekday(index, weeks)) for weeks in (-1, 0, 1)], direction)
+        return replace(chosen, weekless=direction is None)
+
+    def next_day_numbered(self, number: int) -> Days:
+        """Today or the next day that is the 15th, say, of its month."""
+        ahead = (self.today + timedelta(count) for count in range(62))
+        return day(min(each for each in ahead if each.day == number))
 
     def some_year(self, days_in: Callable[[int], Days], direction: int | None = None) -> Days:
         """Last (-1), this (0), next (1) or an unqualified (None) March."""
@@ -111,5 +121,5 @@ class DatePhrase:
 
 
 def cues_in(text: str) -> frozenset[str]:
-    """Collect a text's lower-case words, centuries, slashes between digits, and East Asian characters."""
-    return frozenset(re.findall(r"[a-zà-ԯ]{2,}|(?:19|20)(?=\d\d)|/(?=\d)|[^\0-\u2fff]", text.lower()))
+    """Collect a text's words, centuries, digits, slashes before them, and other scripts' letters."""
+    return frozenset(_CUE.findall(text.lower()))

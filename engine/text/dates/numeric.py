@@ -1,4 +1,4 @@
-"""Dates written in digits alone."""
+"""Dates and times of day written in digits."""
 
 import re
 from contextlib import suppress
@@ -12,6 +12,25 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _START = r"(?<![a-z\d.@])"
 _END = r"(?!\d|[./]\d)"
 DAY_AND_MONTH = r"(?<![\w./-])(?P<left>\d\d?)/(?P<right>\d\d?)(?![\w/%]|[.,-]\d)"
+_TIME = re.compile(
+    r"(?P<late>下午|晚上|午後|오후 ?)?(?<![\d:.])(?P<hour>[01]?\d|2[0-3])(?:"
+    r"(?:[:.](?P<minutes>[0-5]\d))? ?(?:(?P<half>[ap])\.?m\b|uhr\b|uur\b)"
+    r"|[:h](?P<exact>[0-5]\d)(?!\d)|h\b"
+    r"|[点點時시](?![間간])(?P<thirty> ?[半반])?(?: ?(?P<count>[0-5]?\d)[分분])?)",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def time_of_day(text: str) -> str | None:
+    """Gives the last time that a text names, as 14:00. A bare "at 3" is not read."""
+    if not (matches := list(_TIME.finditer(text))):
+        return None
+    match = matches[-1]
+    hour, half = int(match["hour"]), (match["half"] or "").lower()
+    is_afternoon = half == "p" or match["late"] or (not half and len(match["hour"]) == 1 and 0 < hour < 7)
+    hour = hour % 12 + 12 if is_afternoon else hour % 12 if half else hour
+    minutes = 30 if match["thirty"] else int(match["minutes"] or match["exact"] or match["count"] or 0)
+    return f"{hour:02}:{minutes:02}"
 
 
 def _year_first(match: re.Match[str], anchor: Anchor) -> list[Days]:
@@ -43,6 +62,7 @@ def _unlike_a_fraction(match: re.Match[str], anchor: Anchor) -> list[Days]:
     """Read 18/12 and 03/04, but not 3/4, 10/10 or 24/7, which are seldom dates."""
     low, high = sorted((match["left"], match["right"]))
     is_date = len(low) == len(high) == 2 and (low.startswith("0") or int(high) > 12)
+    is_date |= anchor.looking_ahead and max(int(low), int(high)) > 12 and match[0] != "24/7"
     return without_year(match, anchor) if is_date else []
 
 
