@@ -1,4 +1,4 @@
-"""What the maintenance lane costs when there is nothing to do, at the default poll interval."""
+"""What maintenance costs when there is nothing to do, at the default poll interval."""
 
 import json
 import threading
@@ -9,8 +9,8 @@ from benchmarks.homes import environment, open_engine, temporary_home
 from benchmarks.suite import Cell, Options, Table
 from benchmarks.workspace import FACTS, SETTLING_SECS, Writer
 from engine.index.vectors import backlog
-from engine.maintenance.cycle import run_lane
-from engine.maintenance.status import lane_status
+from engine.maintenance.cycle import Cycle
+from engine.maintenance.runner import last_outcomes, maintain
 
 
 def run(options: Options) -> list[Table]:
@@ -33,18 +33,16 @@ def measure(passages: int, files: int, cycles: int, poll_secs: int, cache: Path)
             earlier = engine.watch().steps
             assert not backlog(engine.store).passages
             stop = threading.Event()
-            lane = threading.Thread(
-                target=run_lane, args=(engine.context, stop, threading.Event(), "gateway")
-            )
-            lane.start()
-            while lane_status(engine.store, engine.settings).steps == earlier:
+            runner = threading.Thread(target=maintain, args=(Cycle(engine.context, stop), threading.Event()))
+            runner.start()
+            while last_outcomes(engine.store) == earlier:
                 time.sleep(0.1)
             time.sleep(poll_secs / 2)  # so that the window holds whole cycles
             started = time.process_time()
             time.sleep(cycles * poll_secs)
             used = time.process_time() - started
             stop.set()
-            lane.join()
+            runner.join()
     return [passages, files, poll_secs, 1000 * used / cycles, f"{used / (cycles * poll_secs):.2%}"]
 
 

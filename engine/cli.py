@@ -3,18 +3,16 @@
 import gc
 import sys
 
-_SINGLE_DASH_FLAGS = {"-mode", "-file", "-query"}  # spellings that Moon accepts
-
 
 def main() -> None:
     # Imports make many objects and no garbage. Walking them would take a third of a short command's time.
     gc.disable()
-    words = [f"-{word}" if word in _SINGLE_DASH_FLAGS else word for word in sys.argv[1:]]
+    words = sys.argv[1:]
     # Two commands do without typer. Clients will not wait for it, and its exit status 2 blocks a prompt.
     flags, rest = _leading_flags(words)
     match rest:
         case ["hook", *client] if "--help" not in client:
-            from engine.frontends.warm.hook import run_hook
+            from engine.frontends.hook import run_hook
 
             run_hook(" ".join(client), **flags)
         case ["mcp"] | ["mcp", "--client", "claude-code" | "codex"]:

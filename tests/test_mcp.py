@@ -1,13 +1,14 @@
 """`engine mcp` through the SDK's own client."""
 
 import asyncio
+import json
 import os
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
 from engine.commands.tools import TOOLS
-from tests.support import GROUP, PROGRAM, chat, found
+from tests.support import GROUP, PROGRAM, chat, found, run
 
 
 def talk(workspace, conversation):
@@ -64,3 +65,29 @@ def test_an_unknown_tool_is_an_error_of_the_protocol(workspace):
 
     destructive = {tool.name for tool in talk(workspace, conversation) if tool.annotations.destructive_hint}
     assert destructive >= {"memory_forget", "memory_correct", "memory_state"}
+
+
+def test_the_stateless_revision_and_a_batch_are_answered():
+    meta = {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}
+    lines = [
+        {"id": 1, "method": "server/discover", "params": meta},
+        [
+            {"id": 2, "method": "ping"},
+            {"method": "notifications/initialized"},
+            {"id": 3, "method": "initialize"},
+        ],
+    ]
+    discovered, batch = map(
+        json.loads, run("mcp", stdin="\n".join(map(json.dumps, lines))).stdout.splitlines()
+    )
+    assert "2026-07-28" in discovered["result"]["supportedVersions"]
+    assert [(reply["id"], "result" in reply) for reply in batch] == [(2, True), (3, True)]
+
+
+def test_a_client_that_openclaw_runs_gets_no_tools(monkeypatch):
+    monkeypatch.setenv("OPENCLAW_CLI", "1")
+    call = {"name": "memory_search", "arguments": {"query": "dentist"}}
+    lines = [{"id": 1, "method": "tools/list"}, {"id": 2, "method": "tools/call", "params": call}]
+    served = run("mcp", "--client", "claude-code", stdin="\n".join(map(json.dumps, lines)))
+    listed, called = map(json.loads, served.stdout.splitlines())
+    assert listed["result"]["tools"] == [] and "error" in called

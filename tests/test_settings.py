@@ -1,7 +1,8 @@
 import pytest
 
-from engine.errors import InputError
+from engine.errors import EngineError, InputError
 from engine.settings import Settings
+from tests.support import chat
 
 
 def load(home, toml="", env="", **environ):
@@ -56,3 +57,19 @@ def test_moons_unneeded_settings_are_accepted_and_listed(home):
         "context_packet.qmd_limit",
         "QMD_BIN",
     }
+
+
+def test_an_old_file_loads_under_todays_names(home):
+    old = "[context]\ncleanse_trigger_ratio = 0.4\n[hot_collection]\nlifecycle_mode = 'strict'"
+    settings = load(home, old)
+    assert settings.context.compaction_trigger_ratio == 0.4
+    assert list(settings.retired) == ["hot_collection.lifecycle_mode"]
+
+
+def test_an_open_engine_follows_an_edit_and_runs_nothing_on_a_broken_one(engine, home):
+    engine.facts()
+    (home / "moon.toml").write_text("[privacy]\nexcluded_agents = ['main'")
+    with pytest.raises(EngineError, match=r"moon\.toml"):
+        chat(engine, "My cat is called Miso.")
+    (home / "moon.toml").write_text("[privacy]\nexcluded_agents = ['main']")
+    assert chat(engine, "My cat is called Miso.").recorded == 0

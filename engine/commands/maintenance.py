@@ -1,41 +1,32 @@
 """Keeping the index current, and the engine that does so."""
 
 import threading
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from engine.chats.record import find_session
-from engine.commands import DryRun, SessionId, SessionKeyText, Source
-from engine.commands.recording import record
+from engine.commands import DryRun
 from engine.commands.registry import command
 from engine.common.declared import Positive
 from engine.common.report import Result, Table
 from engine.context import Context
-from engine.errors import InputError
+from engine.errors import EngineError, InputError
+from engine.frontends.client import IS_SUPPORTED, start_engine
+from engine.frontends.server import Server
+from engine.frontends.spool import deliver_spool
+from engine.imports.intake import Intake
 from engine.index import vectors
-from engine.index.backlog import EmbeddingRun, embed_pending
-from engine.index.collections import LIBRARY, hot_collection, threads_in
-from engine.maintenance.cycle import Cycle, run_lane
-from engine.maintenance.daemon import (
-    ON_DEMAND,
-    as_the_daemon,
-    await_daemon,
-    require_installed,
-    start_daemon,
-    stop_daemon,
-)
-from engine.maintenance.lane import Lane, attempt
+from engine.index.backlog import embed_pending
+from engine.maintenance.cycle import Cycle
 from engine.maintenance.rebuild import rebuild as rebuild_all
-from engine.maintenance.status import StepOutcome, last_outcomes
+from engine.maintenance.resident import comes_true, dismiss, require_installed, resident
+from engine.maintenance.runner import StepOutcome, last_outcomes, run_cycle
 from engine.models.embedding.catalog import NAMED, configured_model
 from engine.notes.sync.syncing import sync
+from engine.seeds.names import threads_in
 from engine.setup.receipt import Receipt
 from engine.setup.service import watcher_service
 from engine.store import audit
-
-DEFAULT_MAX_DOCS = 25
 
 
 @dataclass
@@ -53,14 +44,14 @@ class Embedded(Result):
         return [f"{done}{waiting}.", *fallback]
 
 
-@command("Upkeep", "embed --all", "embed --model multilingual", "embed --name history_lib --max-docs 25")
+@command("Upkeep", "embed", "embed --model multilingual")
 def embed(
     context: Context,
     *,
-    all: Annotated[bool, "Work off the whole backlog."] = False,
+    all: Annotated[bool, "Work off the whole backlog. This is the default."] = False,
     name: Annotated[str | None, "Only this collection: history_lib or history_hot_ID."] = None,
-    max_docs: Annotated[Positive, "How many sessions and files to embed."] = DEFAULT_MAX_DOCS,
-    watcher_trigger: Annotated[bool, "Stop after [embed] max_cycle_secs, as the watcher does."] = False,
+    max_docs: Annotated[Positive | None, "The most sessions and files to embed."] = None,
+    watcher_trigger: Annotated[bool, "No effect."] = False,
     dry_run: DryRun = False,
     model: Annotated[
         Literal["multilingual", "english"] | None,
@@ -72,28 +63,17 @@ def embed(
     if switch_to and configured_model(context.settings.embed) not in (None, switch_to):
         raise InputError(f"[embed] in {context.settings.config_path} names another model; remove that")
     if dry_run:
-        return described(EmbeddingRun(0, vectors.backlog(store).passages))
-    deadline = time.monotonic() + 300
+        return Embedded(0, vectors.backlog(store).passages)
     run = embed_pending(
         store,
         context.embedder,
-        lambda: watcher_trigger and time.monotonic() > deadline,
+        lambda: False,
         threads=threads_in(store, context.agent, name),
         max_docs=None if all or switch_to else max_docs,
         switch_to=switch_to,
     )
-    result = described(run)
-    if switch_to and run.keywords_only:
-        result.details.pop()  # search goes on as before
-        result.issues.append(f"the model was not switched: {run.keywords_only}")
-    return result
-
-
-def described(run: EmbeddingRun) -> Embedded:
-    details = [f"embed.embedded={run.embedded}", f"embed.pending={run.pending}"]
-    if run.keywords_only:
-        details.append(f"embed.skipped=search uses keywords only: {run.keywords_only}")
-    return Embedded(*run, details=details)
+    has_failed = switch_to and run.keywords_only
+    return Embedded(*run, issues=[f"the model was not switched: {run.keywords_only}"] if has_failed else [])
 
 
 @dataclass
@@ -103,7 +83,7 @@ class Rebuilt(Result):
     pending: int  # passages without a vector
 
     def show(self) -> list[str]:
-        waiting = f" {self.pending:,} wait for `engine embed --all`." if self.pending else ""
+        waiting = f" {self.pending:,} wait for `engine embed`." if self.pending else ""
         return [
             f"Rebuilt the index: {self.passages:,} passages, from chats and {self.files:,} files.{waiting}"
         ]
@@ -117,45 +97,23 @@ def rebuild(
 ) -> Rebuilt:
     """Derive the search index again. No age, count or history is lost, and a failure changes nothing."""
     skipped = sync(context.notes).skipped
-    rebuild_all(context.store, context.settings.logs, keep_vectors=not reset)
+    rebuild_all(context.store, keep_vectors=not reset)
     audit.record(context.store, context.cause("rebuild"))
     [(files, passages)] = context.store.query("rebuild/totals", workspace=context.notes.name)
-    pending = vectors.backlog(context.store).passages
-    details = [f"rebuild.files={files}", f"rebuild.passages={passages}", f"embed.pending={pending}"]
-    return Rebuilt(files, passages, pending, details=details, issues=skipped)
+    return Rebuilt(files, passages, vectors.backlog(context.store).passages, issues=skipped)
 
 
-@dataclass
-class Projected(Result):
-    session_id: str
-    collection: str
-    passages: int
-
-    def show(self) -> list[str]:
-        return [f"Passages of session {self.session_id} in {self.collection}: {self.passages:,}."]
-
-
-@command("Upkeep", "project --source chat.jsonl --lane library", ordered=True)
-def project(
-    context: Context,
-    source: Source = None,
-    *,
-    session_id: SessionId = None,
-    session_key: SessionKeyText = None,
-    lane: Annotated[Literal["hot", "library", "lib"], "The collection to name in the report."] = "hot",
-    dry_run: DryRun = False,
-) -> Projected:
-    """Bring a session's passages up to date. Recording does this too, so no lane ever lags."""
-    recorded = record(context, source, session_id=session_id, dry_run=dry_run) if source else None
-    name = recorded.session_id if recorded else context.session(session_id).name
-    with context.store.reading():
-        session = find_session(context.agent, name)
-        [(count,)] = context.store.query("chats/passage_count", session_id=session and session.id)
-    collection = hot_collection(name) if lane == "hot" else LIBRARY
-    details = [f"project.collection={collection}", f"project.passages={count}"]
-    if recorded:
-        return Projected(name, collection, count, details=recorded.details + details, issues=recorded.issues)
-    return Projected(name, collection, count, details=details)
+@command("Chats", only="rpc", guests=True, ordered=True)
+def catch_up(context: Context) -> Result:
+    """Record what OpenClaw's own history holds of the caller's chat, after turns that found no engine."""
+    intake = Intake(
+        context.store,
+        context.agent,
+        context.access.owner_named,
+        lambda key: key != context.key or context.access.leaves_out(key),
+    )
+    intake.take_database(context.host_config.agent_dir(context.agent))
+    return Result(issues=intake.skipped)
 
 
 @dataclass
@@ -175,22 +133,17 @@ def watch(
     daemon: Annotated[bool, "Run cycles, in the foreground, until stopped."] = False,
     dry_run: DryRun = False,
 ) -> Watched:
-    """Sync, record, expire, distil and embed. A gateway does this by itself and needs no daemon."""
+    """Sync, record, expire, distil and embed. It happens by itself while an agent uses this memory."""
     if daemon and (once or dry_run):
         raise InputError("--daemon goes with neither --once nor --dry-run")
-    stop = threading.Event()
     if daemon:
         require_installed()
-        with as_the_daemon(context.settings, stop.set):
-            run_lane(context, stop, threading.Event(), "daemon")
-        return Watched(last_outcomes(context.store), details=["watch.stopped=true"])
-    cycle = Cycle(context, stop, dry_run=dry_run)
-    if dry_run:
-        steps = [attempt(context.store, step) for step in cycle.steps()]
-    else:
-        steps = Lane(context.store, context.settings, "once", cycle.steps, stop).run_once()
-    details = [f"{step.name}={step.detail or 'nothing to do'}" for step in steps if step.ok]
-    return Watched(steps, details=details, issues=[f"{s.name}: {s.detail}" for s in steps if not s.ok])
+        Server(context).serve_socket("daemon")
+        return Watched(last_outcomes(context.store))
+    if not dry_run:
+        deliver_spool(context)
+    steps = run_cycle(Cycle(context, threading.Event(), dry_run))
+    return Watched(steps, issues=[f"{step.name}: {step.detail}" for step in steps if not step.ok])
 
 
 @dataclass
@@ -199,26 +152,35 @@ class Daemon(Result):
     started: int | None = None
 
 
-@command("Upkeep", "stop", only="cli")
+@command("Upkeep", "stop", only="cli", local=True)
 def stop(context: Context) -> Daemon:
-    """End the watcher daemon, and an engine that a coding client started. The gateway's is never touched."""
-    watcher, on_demand = stop_daemon(context.settings), stop_daemon(context.settings, ON_DEMAND)
-    details = [f"Stopped the daemon (pid {watcher})"] if watcher else []
-    details += [f"Stopped the coding clients' engine (pid {on_demand})"] if on_demand else []
-    return Daemon(watcher or on_demand, details=details or ["No daemon is running"])
+    """End the daemon, or an engine that a coding client started. The gateway's is never touched."""
+    if not (ended := dismiss(context.settings.home)):
+        return Daemon(None, details=["No daemon is running"])
+    what = "the daemon" if ended.kind == "daemon" else "the coding clients' engine"
+    return Daemon(ended.pid, details=[f"Stopped {what} (pid {ended.pid})"])
 
 
-@command("Upkeep", "restart", only="cli")
+@command("Upkeep", "restart", only="cli", local=True)
 def restart(context: Context) -> Daemon:
-    """End the watcher daemon, if there is one, and start it again, through its service if it has one."""
+    """End the daemon, if there is one, and start it again, through its service if it has one."""
     require_installed()
-    result = stop(context)
-    service = watcher_service(context.settings.home, context.settings.env)
-    if Receipt.load(context.settings.home).autostart and service.is_ours:
+    if not IS_SUPPORTED:
+        raise InputError("on this system, run `engine watch --daemon` in a window of its own")
+    settings, result = context.settings, stop(context)
+    service, log = watcher_service(settings.home, settings.env), settings.logs / "watch.log"
+    if Receipt.load(settings.home).autostart and service.is_ours:
         service.start()  # a daemon started from here would be outside the manager's care
-        result.started = await_daemon(context.settings)
     else:
         workspace = ["--workspace", str(context.workspace)] if context.caller.workspace else []
-        result.started = start_daemon(context.settings, ["--agent", context.agent, *workspace])
+        start_engine(str(settings.home), "daemon", str(log), "--agent", context.agent, *workspace)
+
+    def is_up() -> bool:
+        running = resident(settings.home)
+        result.started = running.pid if running and running.kind == "daemon" else None
+        return bool(result.started)
+
+    if not comes_true(is_up):
+        raise EngineError(f"the daemon did not start; see {log}, or the service manager's log")
     result.details.append(f"Started the daemon (pid {result.started})")
     return result

@@ -67,7 +67,7 @@ def command(
     embeds: bool = False,
     local: bool = False,
 ) -> Callable[[Function], Function]:
-    """Declares a command. Its module must be in `engine.commands`.
+    """Declares a command. Its module must be in `engine.commands`, or be `engine.seeds.commands`.
 
     name       if not the function's with dashes; two words make a subcommand
     arguments  the parameters that are positional on the command line
@@ -91,13 +91,14 @@ def command(
 
 def invoke(context: Context, command: Command, arguments: Mapping[str, object]) -> Result:
     """Converts the arguments, resolves the caller, authorises them, and runs the command."""
+    context.runtime.refresh()
     converted = _converted(command.parameters, arguments)
     for name, parameter in command.parameters.items():
         if parameter.default is REQUIRED and name not in converted:
             raise InvalidArguments(f"{command.name} needs {name}")
     context = context.as_caller(session_key=converted.get("session_key") or context.caller.session_key)
     if not command.guests:
-        context.require_owner()
+        context.access.require_owner()
     return command.function(context, **converted)
 
 
@@ -111,8 +112,12 @@ def invoke_with_caller(context: Context, command: Command, params: Mapping[str, 
 @cache
 def method_names() -> dict[str, str]:
     """Every command as Python spells it, with its module. Importing them all would treble start-up time."""
-    modules = sorted(Path(__file__).parent.glob("*.py"))
-    return {name: path.stem for path in modules for name in _DECLARATION.findall(path.read_text("utf-8"))}
+    package = Path(__file__).parents[1]
+    return {
+        name: f"engine.{path.parent.name}.{path.stem}"
+        for path in [*sorted(package.glob("commands/*.py")), package / "seeds/commands.py"]
+        for name in _DECLARATION.findall(path.read_text("utf-8"))
+    }
 
 
 def find_command(name: str, front_end: FrontEnd | None = None) -> Command | None:
@@ -121,7 +126,7 @@ def find_command(name: str, front_end: FrontEnd | None = None) -> Command | None
     method = next((known for known in (spelled, f"{spelled}_") if known in method_names()), None)
     if method is None:
         return None
-    import_module(f"engine.commands.{method_names()[method]}")
+    import_module(method_names()[method])
     found = _loaded[method]
     return found if front_end is None or found.only in (None, front_end) else None
 

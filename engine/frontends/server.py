@@ -1,138 +1,221 @@
-"""`engine serve`: JSON-RPC 2.0 on stdio, one object a line.
+"""An engine that stays up. It answers JSON-RPC on stdio or on the home's socket, and maintains the memory."""
 
-A method is a command, and its result is the report.
-"""
-
-import itertools
-import json
 import logging
+import os
 import re
+import signal
+import socket
+import tempfile
 import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
-from engine.commands.registry import Command, find_command, invoke_with_caller
-from engine.common.json_lines import bounded_lines, decode
-from engine.common.report import Result
+from engine.commands.registry import find_command
 from engine.context import Context
-from engine.errors import EngineError, InputError, InvalidArguments, ProviderError, SchemaChanged
+from engine.errors import EngineError, InputError, ProviderError, SchemaChanged
+from engine.frontends import rpc
+from engine.frontends.calls import run_call
+from engine.frontends.client import IS_SUPPORTED, SOCKET
+from engine.frontends.spool import deliver_spool, keep
 from engine.index.vectors import model_in_use
-from engine.maintenance.cycle import run_lane
-
-PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
-INTERNAL_ERROR, ENGINE_ERROR = -32603, -32000
+from engine.maintenance.cycle import Cycle
+from engine.maintenance.resident import Kind, residing
+from engine.maintenance.runner import maintain
+from engine.store.migrations import latest_version
+from engine.version import VERSION
 
 _WORKERS = 32  # enough that calls waiting for a lock or a model never hold up a packet
 _HOST_CODE = re.compile(r"[A-Z0-9_]{1,60}")  # such as LLM_COMPLETION_TIMEOUT; free text might quote a key
+_LONGEST_SOCKET_PATH = 100  # in bytes; macOS allows 104
+_POLL_SECS = 0.2
+_STANDBY_SECS = 2
+
+Send = Callable[[object], None]
 
 log = logging.getLogger(__name__)
 
 
 class Server:
-    def __init__(self, context: Context, requests: IO[bytes], replies: IO[bytes]) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._requests = requests
-        self._replies = replies
-        self._sending = threading.Lock()
+        self._contexts = {context.settings.environ.get("MOON_CONFIG_PATH") or None: context}
         self._in_order = ThreadPoolExecutor(1, "rpc-writes")
         self._at_once = ThreadPoolExecutor(_WORKERS, "rpc")
-        self._own_ids = (f"engine-{number}" for number in itertools.count(1))
-        self._awaited: dict[str, Future[dict[str, Any]]] = {}
+        self._awaited: dict[str, Future[rpc.Message]] = {}
         self._stop = threading.Event()
-        self.wake = threading.Event()  # set to have new passages embedded
+        self._wake = threading.Event()  # set to have new passages embedded
+        self._installed_at = _installed_at()
+        self._is_outdated = False
+        self._last_call = time.monotonic()
         self._failure: EngineError | None = None
 
-    def run(self, *, maintain: bool = False) -> None:
+    def serve_stdio(
+        self, requests: IO[bytes], replies: IO[bytes], *, maintains: bool, is_gateway: bool
+    ) -> None:
         """Returns once the input has ended and every request has its reply."""
-        runtime = self._context.runtime
-        runtime.serving = True
-        runtime.call_host = self._call_host if maintain else None
+        send = _sender(replies)
+        if is_gateway:
+            self._context.runtime.call_host = partial(self._call_host, send)
+
+        def read() -> None:
+            self._read(requests, send)
+            self._stop.set()
+
+        with self._running(maintains=maintains):
+            _in_background(read)
+            while is_gateway and not self._stop.is_set() and not self._is_outdated:
+                self._share()
+            self._stop.wait()
+
+    def serve_socket(self, kind: Kind) -> None:
+        """Returns once it is stopped or out of date, or if a client started it, idle."""
+        if threading.current_thread() is threading.main_thread():
+            for ending in (signal.SIGTERM, signal.SIGINT):
+                signal.signal(ending, lambda *_: self._stop.set())
+        with residing(self._context.settings.home, kind) as card, self._running(maintains=True):
+            self._listen(card, until_idle=kind == "client")
+        if self._is_outdated and kind == "daemon":  # a failure, so that its service starts it again
+            raise EngineError("the daemon has made way for a newer version; see `engine restart`")
+
+    def _share(self) -> None:
+        """Has the gateway's engine answer the clients too, so that the model is loaded only once."""
+        try:
+            with residing(self._context.settings.home, "gateway") as card:
+                self._listen(card, until_idle=False)
+        except InputError:
+            pass  # a daemon or another gateway does, for now
+        except (EngineError, OSError) as error:
+            log.warning("coding clients cannot share this engine: %s", error)
+            self._is_outdated = True
+        self._stop.wait(_STANDBY_SECS)
+
+    @contextmanager
+    def _running(self, *, maintains: bool) -> Iterator[None]:
+        context = self._context
+        context.runtime.serving = True
         # Opens the file, which may fail with a reason, and loads the model before a prompt needs it.
-        runtime.embedder.start("", model_in_use(runtime.store))
-        threading.Thread(target=self._read, name="rpc-reader", daemon=True).start()
-        lane = threading.Thread(target=self._maintain, name="maintenance", daemon=True)
-        if maintain:
-            lane.start()
-        self._stop.wait()
-        self.wake.set()
-        for answer in list(self._awaited.values()):
-            answer.cancel()
-        self._in_order.shutdown()
-        self._at_once.shutdown()
-        if maintain:
-            lane.join(timeout=5)  # it may be in a download; each of its steps is safe to cut short
+        context.embedder.start("", model_in_use(context.store))
+        self._in_order.submit(deliver_spool, context)
+        upkeep = _in_background(self._maintain) if maintains else None
+        try:
+            yield
+        finally:
+            self._stop.set()
+            self._wake.set()
+            for answer in list(self._awaited.values()):
+                answer.cancel()
+            self._at_once.shutdown()
+            self._in_order.shutdown()
+            if upkeep:
+                upkeep.join(timeout=5)  # it may be in a download; each of its steps is safe to cut short
         if self._failure:
             raise self._failure
 
     def _maintain(self) -> None:
-        run_lane(self._context, self._stop, self.wake, "gateway")
-
-    def _read(self) -> None:
         try:
-            for line in bounded_lines(self._requests):
-                if self._stop.is_set():
-                    break
-                if line.strip():
-                    self._accept(line)
-        finally:
+            maintain(Cycle(self._context, self._stop), self._wake)
+        except SchemaChanged as error:
+            self._failure = error
             self._stop.set()
 
-    def _accept(self, line: bytes) -> None:
-        try:
-            message = decode(line)
-        except InputError as error:
-            self._send({"id": None, **_error(PARSE_ERROR, error)})
-            return
-        match message:
-            case {"method": str(method)} if command := find_command(method, "rpc"):
-                workers = self._in_order if command.ordered else self._at_once
-                workers.submit(self._answer, command, message)
-            case {"method": str(method)}:
-                self._reply(message, _error(UNKNOWN_METHOD, f"unknown method {method!r:.60}"))
-            case {"id": str(own_id)} if own_id.startswith("engine-"):
-                if answer := self._awaited.get(own_id):
-                    with suppress(Exception):  # answered twice, or after we stopped waiting
-                        answer.set_result(message)
-            case _:
-                request_id = message.get("id") if isinstance(message, dict) else None
-                self._send(
-                    {"id": request_id, **_error(INVALID_REQUEST, "a request is an object with a method")}
-                )
+    def _listen(self, card: Path, *, until_idle: bool) -> None:
+        """Answers the socket for as long as its card, which names it as the home's engine, is there."""
+        address = card.with_name(SOCKET)
+        with _listening(address) as listener:
+            while card.exists() and not (self._stop.is_set() or self._is_outdated):
+                idle_secs = time.monotonic() - self._last_call
+                if until_idle and idle_secs > self._context.settings.clients.idle_secs:
+                    return
+                if not listener:
+                    self._stop.wait(_POLL_SECS)
+                elif not address.exists():
+                    return
+                else:
+                    with suppress(TimeoutError):
+                        _in_background(partial(self._converse, listener.accept()[0]))
 
-    def _answer(self, command: Command, request: dict[str, Any]) -> None:
-        try:
-            outcome = self._outcome(command, request.get("params") or {})
-        except EngineError as error:
-            outcome = _error(ENGINE_ERROR, error)
-            if isinstance(error, SchemaChanged):
-                self._failure = error
-        except Exception as error:
-            log.exception("%s failed", command.name)
-            outcome = _error(INTERNAL_ERROR, f"{type(error).__name__}: {error}")
-        self._reply(request, outcome)
+    def _converse(self, connection: socket.socket) -> None:
+        with (
+            suppress(OSError),
+            connection,
+            connection.makefile("rb") as requests,
+            connection.makefile("wb") as replies,
+        ):
+            self._read(requests, _sender(replies))
+
+    def _read(self, requests: IO[bytes], send: Send) -> None:
+        context = self._context
+        with suppress(RuntimeError):  # the workers take no more, since the engine is ending
+            for message in rpc.messages_in(requests, send):
+                self._last_call = time.monotonic()
+                match message:
+                    case {"method": "hello", "params": dict(caller)}:
+                        if not (context := self._greet(caller)):
+                            return
+                        send(
+                            rpc.dispatch(message, lambda *_: {"version": VERSION, "format": latest_version()})
+                        )
+                    case {"id": str(own_id)} if own_id.startswith("engine-") and "method" not in message:
+                        with suppress(Exception):  # answered twice, or after we stopped waiting
+                            self._awaited[own_id].set_result(message)
+                    case _ if _is_ordered(message):
+                        self._in_order.submit(self._reply, send, message, partial(self._write, context))
+                    case _:
+                        self._at_once.submit(self._reply, send, message, partial(self._run, context))
+
+    def _greet(self, caller: rpc.Message) -> Context | None:
+        """Gives the context for a caller's settings, or None if this engine makes way for a newer one.
+
+        It serves any other installation that is not newer, so two that share a home never take turns.
+        """
+        self._is_outdated |= _installed_at() != self._installed_at or _is_newer(caller.get("version"))
+        if self._is_outdated or self._stop.is_set():
+            return None
+        config = caller.get("config")
+        if config not in self._contexts:
+            self._contexts[config] = Context(self._context.runtime.with_config(config), self._context.caller)
+        return self._contexts[config]
+
+    def _reply(self, send: Send, message: object, run: Callable[[object], rpc.Message | None]) -> None:
+        send(rpc.answer(message, run))
         if self._failure:
             self._stop.set()
-        elif command.ordered:
-            self.wake.set()
 
-    def _outcome(self, command: Command, params: object) -> dict[str, Any]:
-        if not isinstance(params, dict):
-            return _error(INVALID_PARAMS, "params must be an object")
+    def _run(self, context: Context, request: object) -> rpc.Message | None:
+        if not _is_ordered(request):
+            return rpc.dispatch(request, partial(self._call, context))
+        written = self._in_order.submit(self._write, context, request)
+        return None if rpc.is_notification(request) else written.result()
+
+    def _write(self, context: Context, request: Any) -> rpc.Message:
+        """Runs a write after those in the spool. A hook does not send again, so its failures wait there."""
+        deliver_spool(context)
+        reply = rpc.dispatch(request, partial(self._call, context))
+        if request["method"] == "hook-record" and rpc.may_succeed_later(reply):
+            log.warning("a turn waits in the spool: %s", reply["error"]["message"])
+            with suppress(OSError):  # the client's transcript still has it
+                keep(context.settings.home, request)
+        self._wake.set()
+        return reply
+
+    def _call(self, context: Context, method: str, params: rpc.Message) -> object:
         try:
-            result = invoke_with_caller(self._context, command, params)
-        except InvalidArguments as error:
-            return _error(INVALID_PARAMS, error)
-        except InputError as error:
-            result = Result(issues=[str(error)])
-        return {"result": result.report(command.name)}
+            return run_call(context, method, params)
+        except SchemaChanged as error:
+            self._failure = error
+            raise
 
-    def _call_host(self, method: str, params: dict[str, Any], wait_secs: float) -> dict[str, Any]:
-        with self._sending:
-            own_id = next(self._own_ids)
+    def _call_host(self, send: Send, method: str, params: rpc.Message, wait_secs: float) -> rpc.Message:
+        own_id = f"engine-{uuid.uuid4().hex}"
         answer = self._awaited[own_id] = Future()
         try:
-            self._send({"id": own_id, "method": method, "params": params})
+            send({"jsonrpc": "2.0", "id": own_id, "method": method, "params": params})
             reply = answer.result(0 if self._stop.is_set() else wait_secs)
         except Exception:
             raise ProviderError(f"the host did not answer {method} in time") from None
@@ -145,16 +228,56 @@ class Server:
                 raise ProviderError(f"the host refused {method} ({code})")
         raise ProviderError(f"the host refused {method}")
 
-    def _reply(self, request: dict[str, Any], outcome: dict[str, Any]) -> None:
-        if "id" in request:  # a notification gets none
-            self._send({"id": request["id"], **outcome})
 
-    def _send(self, message: dict[str, Any]) -> None:
-        line = json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
-        with self._sending, suppress(BrokenPipeError):  # the client has gone, and its input ends next
-            self._replies.write(line)
-            self._replies.flush()
+@contextmanager
+def _listening(path: Path) -> Iterator[socket.socket | None]:
+    """Gives None on a system without Unix sockets."""
+    if not IS_SUPPORTED:
+        yield None
+        return
+    with ExitStack() as stack:
+        path.unlink(missing_ok=True)
+        address = path
+        if len(os.fsencode(path.resolve())) > _LONGEST_SOCKET_PATH:
+            address = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="moon-")), SOCKET)
+            path.symlink_to(address)
+        listener = stack.enter_context(socket.socket(socket.AF_UNIX))
+        stack.callback(path.unlink, missing_ok=True)
+        listener.bind(str(address.resolve()))
+        address.chmod(0o600)  # before it listens, so nobody can have connected
+        listener.listen(128)
+        listener.settimeout(_POLL_SECS)
+        yield listener
 
 
-def _error(code: int, reason: object) -> dict[str, Any]:
-    return {"error": {"code": code, "message": str(reason)}}
+def _sender(replies: IO[bytes]) -> Send:
+    turn = threading.Lock()
+
+    def send(message: object) -> None:
+        with turn, suppress(OSError, ValueError):  # the caller has gone
+            rpc.write(replies, message)
+
+    return send
+
+
+def _in_background(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+def _is_ordered(message: object) -> bool:
+    method = message.get("method") if isinstance(message, dict) else None
+    command = isinstance(method, str) and find_command(method, "rpc")
+    return bool(command and command.ordered)
+
+
+def _installed_at() -> int | None:
+    """Changes when this installation is upgraded or removed."""
+    file = Path(__file__)
+    return file.stat().st_mtime_ns if file.exists() else None
+
+
+def _is_newer(version: object) -> bool:
+    theirs, ours = ([int(part) for part in re.findall(r"\d+", str(each))] for each in (version, VERSION))
+    return theirs > ours

@@ -1,31 +1,87 @@
-"""Calls that waited in the home's spool/ because no engine was there to take them."""
+"""Calls that wait in the home's spool/ until an engine can run them. None holds what may not be stored."""
 
 import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from engine.commands.registry import find_command, invoke_with_caller
+from engine.chats.withholding import fit_to_keep
+from engine.common.files import remove_drafts, write_atomically
+from engine.common.findings import Finding
 from engine.context import Caller, Context
-from engine.errors import InputError
+from engine.frontends import rpc
+from engine.frontends.calls import run_call
+from engine.text.redact import redact
+
+_SPOOL = "spool"
+_NO_WORDS = ("hook_event_name", "session_id", "cwd", "transcript_path", "source", "reason")
+_IDS = ("prompt_id", "turn_id", "agent_id")
+
+
+def waiting_calls(home: Path) -> list[Path]:
+    return sorted((home / _SPOOL).glob("*.json"))
+
+
+def keep(home: Path | str, call: rpc.Message) -> None:
+    """Spools a call. Its words must be fit to store, unless it is a hook's event, which is made so here."""
+    home, params = Path(home), call["params"]
+    if call["method"] == "hook-record":
+        params = params | {"event": json.dumps(_fit_to_keep(home, json.loads(params["event"])))}
+    (home / _SPOOL).mkdir(mode=0o700, parents=True, exist_ok=True)
+    content = json.dumps({"method": call["method"], "params": params})
+    write_atomically(home / _SPOOL / f"{time.time_ns()}-{os.getpid()}.json", content.encode())
+
+
+def _fit_to_keep(home: Path, event: dict[str, Any]) -> dict[str, Any]:
+    """The client's transcript has the words. Only without one are they kept here, redacted."""
+    kept = {name: event[name] for name in (*_NO_WORDS, *_IDS) if name in event}
+    if Path(event.get("transcript_path") or "").is_file():
+        return kept
+    if prompt := event.get("prompt"):
+        kept["prompt"] = "".join(fit_to_keep([{"role": "user", "content": prompt}])[0]["content"])
+        kept["is_whole"] = kept["prompt"] == prompt
+    elif (reply := event.get("last_assistant_message")) and _prompt_is_whole(home, event.get("session_id")):
+        kept["last_assistant_message"] = redact(reply)
+    return kept
+
+
+def _prompt_is_whole(home: Path, session_id: object) -> bool:
+    """Whether a session's last prompt waits here with nothing taken out, which its reply might repeat."""
+    for file in reversed(waiting_calls(home)):
+        with suppress(OSError, ValueError, KeyError):
+            event = json.loads(json.loads(file.read_bytes())["params"]["event"])
+            if event["session_id"] == session_id:
+                return bool(event.get("is_whole"))
+    return False
 
 
 def deliver_spool(context: Context) -> list[Path]:
-    """Runs the waiting calls, oldest first. Returns the files that could not be delivered."""
-    stuck = []
-    for file in sorted((context.settings.home / "spool").glob("*.json")):
+    """Runs the waiting calls, oldest first, and drops those that can never run. Gives those still waiting."""
+    home = context.settings.home
+    if not (home / _SPOOL).is_dir():
+        return []
+    remove_drafts(home / _SPOOL)
+    for cut_short in (home / _SPOOL).glob("*.tmp"):
+        cut_short.unlink(missing_ok=True)
+    for file in waiting_calls(home):
         try:
-            _deliver(Context(context.runtime, Caller()), json.loads(file.read_bytes()))
-            file.unlink()
-        except FileNotFoundError:
-            continue  # the plugin has just delivered it
-        except (OSError, ValueError):
-            stuck.append(file)
-    return stuck
+            call = json.loads(file.read_bytes())
+        except OSError:  # another process has just delivered it
+            continue
+        except (ValueError, RecursionError):
+            call = None
+        reply = rpc.dispatch(call, partial(run_call, Context(context.runtime, Caller())))
+        if not rpc.may_succeed_later(reply):
+            file.unlink(missing_ok=True)
+        elif reply["error"]["code"] == rpc.ENGINE_ERROR:  # the next would fail likewise, and must come after
+            break
+    return waiting_calls(home)
 
 
-def _deliver(context: Context, call: object) -> None:
-    match call:
-        case {"method": str(method), "params": dict(params)}:
-            if (command := find_command(method, "rpc")) and command.ordered:
-                invoke_with_caller(context, command, params)
-                return
-    raise InputError("not a spooled call")
+def spool_checks(context: Context) -> Iterator[Finding]:
+    if waiting := len(waiting_calls(context.settings.home)):
+        yield Finding("spool", "note", f"calls waiting for an engine: {waiting}", "engine watch --once")

@@ -1,7 +1,6 @@
 """Derives the index again from the lasting tables, in one transaction, so that a failure changes nothing."""
 
 from itertools import groupby
-from pathlib import Path
 
 from engine.chats.compaction.summaries import rebuild_index
 from engine.chats.projection import project
@@ -16,13 +15,13 @@ from engine.store.models import Message, Session
 _BATCH = 200
 
 
-def rebuild(store: Store, logs: Path, *, keep_vectors: bool) -> None:
+def rebuild(store: Store, *, keep_vectors: bool) -> None:
     """A vector is slow to make and depends only on its text, so it can outlive its passage."""
     with store.writing():
         store.query("rebuild/set_vectors_aside", keep=keep_vectors)
         store.query("index/clear")
         for known in known_workspaces(store):
-            reindex(Workspace(store, known.root, logs))
+            reindex(Workspace(store, known.root))
         reindex_folders(store)
         _project_messages(store)
         rebuild_index(store)

@@ -1,9 +1,8 @@
-"""Keeping the packets, the logs and the WAL from growing for ever."""
+"""Keeping the packets and the WAL from growing for ever."""
 
 from datetime import timedelta
 
 from engine.settings import Settings
-from engine.store import audit
 from engine.store.connection import WAL_SIZE_LIMIT, explained
 from engine.store.database import Store
 
@@ -16,7 +15,6 @@ def tidy(store: Store, settings: Settings) -> int:
     before = store.start_of(store.today() - timedelta(days=settings.watcher.packet_retention_days))
     dropped = _prune(store, "maintenance/prune_packets", before)
     _prune(store, "maintenance/prune_access_log", before)
-    audit.write_logs(store, settings.logs)
     _checkpoint(store)
     return dropped
 

@@ -1,13 +1,16 @@
-// Writes that must not be lost. What the engine does not take waits in an owner-only spool,
-// one file a call, and is sent in order and deleted as soon as the engine is back.
+// Writes that must not be lost. What the engine does not take is held in memory, and sent in order once it
+// is back. In case the gateway ends first, each also leaves a call in the home's spool, for the next engine.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const RETRY_MS = 5_000;
+const MOST_HELD = 500;
 const INVALID_PARAMS = -32602;
 
 export class Outbox {
+  /** @type {{method: string, params: any}[]} */
+  #held = [];
   #draining;
   #retry;
   #spooled = 0;
@@ -20,25 +23,21 @@ export class Outbox {
     this.logger = logger;
   }
 
-  /** Resolves once the call is on disk: to its data if the engine took it. Never rejects. */
+  /** Resolves once the call is safe: to its data if the engine took it. Never rejects. */
   async send(method, params) {
-    try {
-      const delivery = this.#files().length === 0 && (await this.#deliver({ method, params }));
-      if (delivery) return delivery.data;
-      this.#spool({ method, params });
-      this.drain();
-    } catch (error) {
-      this.logger.warn(`moon: cannot spool ${method}, which is left for a backfill: ${error.message}`);
-    }
+    const delivery = this.#held.length === 0 && (await this.#deliver({ method, params }));
+    if (delivery) return delivery.data;
+    this.#spool(withoutWords(method, params));
+    this.#held.push({ method, params });
+    if (this.#held.length > MOST_HELD) this.#held.splice(1, 1); // the first may be on its way
+    this.drain();
     return undefined;
   }
 
-  /** Send what is spooled. Never rejects: whatever is left is tried again later. */
+  /** Send what is held. Never rejects: whatever is left is tried again later. */
   drain() {
     clearTimeout(this.#retry);
-    this.#draining ??= this.#sendSpooled()
-      .catch((error) => this.logger.warn(`moon: cannot read the spool: ${error.message}`))
-      .finally(() => (this.#draining = undefined));
+    this.#draining ??= this.#sendHeld().finally(() => (this.#draining = undefined));
     return this.#draining;
   }
 
@@ -52,24 +51,13 @@ export class Outbox {
     clearTimeout(this.#retry);
   }
 
-  async #sendSpooled() {
-    for (let file; (file = this.#files()[0]);) {
-      const call = this.#read(file);
-      if (call && !(await this.#deliver(call))) {
+  async #sendHeld() {
+    while (this.#held.length > 0) {
+      if (!(await this.#deliver(this.#held[0]))) {
         if (!this.#stopped) this.#retry = setTimeout(() => this.drain(), RETRY_MS).unref();
         return;
       }
-      rmSync(file, { force: true });
-    }
-  }
-
-  /** A file that is damaged, or that another process has just delivered, must not hold up the rest. */
-  #read(file) {
-    try {
-      return JSON.parse(readFileSync(file, "utf8"));
-    } catch (error) {
-      if (error.code !== "ENOENT") this.logger.warn(`moon: ${file} is unreadable and is left for a backfill`);
-      return undefined;
+      this.#held.shift();
     }
   }
 
@@ -86,18 +74,20 @@ export class Outbox {
   }
 
   #spool(call) {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const count = String(this.#spooled++).padStart(8, "0");
-    const file = join(this.folder, `${Date.now()}-${process.pid}-${count}`);
-    writeFileSync(`${file}.tmp`, JSON.stringify(call), { mode: 0o600, flush: true });
-    renameSync(`${file}.tmp`, `${file}.json`);
+    const name = `${Date.now()}${String(this.#spooled++ % 1e6).padStart(6, "0")}-${process.pid}.json`;
+    const draft = join(this.folder, `.${name}.moon-draft`);
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      writeFileSync(draft, JSON.stringify(call), { mode: 0o600, flush: true });
+      renameSync(draft, join(this.folder, name));
+    } catch (error) {
+      this.logger.warn(`moon: cannot spool ${call.method}: ${error.message}`);
+    }
   }
+}
 
-  #files() {
-    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
-    return names
-      .filter((name) => name.endsWith(".json"))
-      .sort()
-      .map((name) => join(this.folder, name));
-  }
+/** Only the engine can redact a turn, so its words never go to disk from here. The host's history has them. */
+function withoutWords(method, params) {
+  if (method !== "record") return { method, params };
+  return { method: "catch-up", params: { agent: params.agent, session_key: params.session_key } };
 }

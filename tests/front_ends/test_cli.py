@@ -59,7 +59,7 @@ def test_help_fits_a_screen_and_the_rest_is_one_step_away():
     first, rest = run("--help").stdout, run("help").stdout
     assert len(first.splitlines()) <= 24 and max(map(len, first.splitlines())) <= 80
     assert [name for name in re.findall(r"^  (\w+)", first, re.MULTILINE) if f"  {name} " not in rest] == []
-    assert [c.name for c in all_commands() if c.only != "rpc" and f"  {c.name} " not in rest] == []
+    assert [c.name for c in all_commands() if c.only != "rpc" and f" {c.name}" not in rest] == []
     explained = run("help", "janitor").stdout
     assert "--dry-run" in explained and "bool" not in explained.lower()
 
@@ -78,6 +78,16 @@ def test_a_query_may_be_given_as_plain_words(engine):
     assert "Miso" in run("recall", "my", "cat").stdout
     assert "recall needs query" in run("recall").stderr
     assert run("recall", "cat", "--query", "dog").returncode == 2
+
+
+def test_search_is_recall_and_words_need_no_quotes(engine):
+    assert run("remember", "The", "-", "file", "is", "in", "the", "loft").returncode == 0
+    assert report("search", "loft")["data"]["hits"][0]["raw_excerpt"] == "The - file is in the loft"
+
+
+def test_moons_single_dash_is_a_flag_only_where_a_flag_may_stand(engine):
+    chat(engine, "Pass -file to the tool.")
+    assert report("forget", "--query", "-file")["data"]["excerpts"]
 
 
 def test_a_terminal_gets_words_and_json_the_details(engine):
@@ -113,3 +123,14 @@ def test_heavy_modules_load_only_when_a_command_needs_them():
     heavy |= {"engine.recall.packet", "engine.chats.compaction.compactor", "engine.notes.sync.syncing"}
     code = "import sys, engine.frontends.terminal.app; print(*sys.modules)"
     assert heavy & set(subprocess.check_output([sys.executable, "-c", code], text=True).split()) == set()
+
+
+def test_nothing_imports_a_module_that_windows_lacks():
+    code = """if True:
+        import filelock, subprocess, sys  # these two look before they use one
+        sys.modules.update(dict.fromkeys(["fcntl", "pwd", "grp", "termios", "resource"]))
+        from engine.commands.registry import all_commands
+        import engine.frontends.mcp, engine.frontends.terminal.app
+        all_commands()
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -32,7 +32,7 @@ def test_any_date_can_be_asked_about(engine, day):
 def test_only_the_owner_queries_forgets_or_recalls_the_owners_words(engine, guest):
     chat(engine, "My cat is called Miso.")
     stranger = engine.as_caller(**guest)
-    for refused in (lambda: stranger.sql("SELECT 1"), stranger.sql_shell, lambda: stranger.forget("m1")):
+    for refused in (lambda: stranger.sql("SELECT 1"), stranger.sql, lambda: stranger.forget("m1")):
         with pytest.raises(NotAllowed):
             refused()
     assert stranger.recall("Miso").hits == []

@@ -4,12 +4,14 @@ import threading
 import pytest
 
 from engine.index.vectors import backlog
-from engine.maintenance.cycle import run_lane
-from engine.maintenance.status import lane_status
+from engine.maintenance.cycle import Cycle
+from engine.maintenance.runner import last_outcomes, maintain
 from engine.store.connection import WAL_SIZE_LIMIT, open_read_only
 from engine.store.state import write_state
 from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, eventually, files_in, outcomes, write
 from tests.support import GROUP, chat, found, message
+
+DISTILLING = "[workspace]\ndistilled_facts = true\n"
 
 
 @pytest.fixture
@@ -37,7 +39,7 @@ def test_a_cycle_takes_a_transcript_all_the_way_and_the_next_does_nothing(sessio
 
 
 def test_a_dry_run_changes_nothing_and_leaves_the_jobs_due(configured, workspace, clock):
-    engine = configured(TRANSCRIPTS)
+    engine = configured(TRANSCRIPTS + "distilled_facts = true")
     chat(engine, "I prefer tea.")
     clock.advance(days=1)
     planned = outcomes(engine.watch(dry_run=True))
@@ -47,7 +49,8 @@ def test_a_dry_run_changes_nothing_and_leaves_the_jobs_due(configured, workspace
     assert current_facts(engine) == ["I prefer tea."]
 
 
-def test_a_failing_step_stops_no_other_and_shows_in_status(engine, workspace, clock):
+def test_a_failing_step_stops_no_other_and_shows_in_status(configured, workspace, clock):
+    engine = configured(DISTILLING)
     write(workspace / "MEMORY.md", "<!-- MOON_MEMORY_BEGIN -->\n")
     chat(engine, "I prefer tea.")
     clock.advance(days=1)
@@ -61,7 +64,9 @@ def test_a_failing_step_stops_no_other_and_shows_in_status(engine, workspace, cl
 
 
 def test_synthesis_waits_for_its_time_reads_yesterday_and_catches_up(configured, clock):
-    engine = configured('[distill]\nsyns_trigger_time_local = "03:30"\nresidential_timezone = "Asia/Tokyo"')
+    engine = configured(
+        DISTILLING + '[distill]\nsyns_trigger_time_local = "03:30"\nresidential_timezone = "Asia/Tokyo"'
+    )
     chat(engine, "I prefer tea.")
     clock.set("2026-03-05T03:29+09:00")
     chat(engine, "I prefer trains.")
@@ -75,18 +80,6 @@ def test_synthesis_waits_for_its_time_reads_yesterday_and_catches_up(configured,
     assert current_facts(engine) == ["I prefer tea.", "I prefer trains."]
 
 
-def test_norm_takes_the_oldest_sessions_first_up_to_its_limit(configured, clock, workspace):
-    engine = configured(TRANSCRIPTS + "[distill]\nmax_per_cycle = 2")
-    for name in ("first", "second", "third"):
-        clock.advance(minutes=1)
-        chat(engine, f"the {name} chat", session=name)
-    engine.watch()
-    assert "second chat" in all_text(workspace)
-    assert "third chat" not in all_text(workspace)
-    engine.watch()
-    assert "third chat" in all_text(workspace)
-
-
 def test_another_agents_chats_go_to_its_own_workspace(configured, workspace, home):
     engine = configured(TRANSCRIPTS)
     chat(engine, "words for the work agent", session="w", key="agent:work:main")
@@ -95,14 +88,11 @@ def test_another_agents_chats_go_to_its_own_workspace(configured, workspace, hom
     assert "work agent" not in all_text(workspace)
 
 
-@pytest.mark.parametrize(
-    ("mode", "ok", "recorded"), [("degrade", True, True), ("strict", False, True), ("disabled", True, False)]
-)
-def test_lifecycle_mode_decides_what_a_bad_transcript_does(sessions, configured, mode, ok, recorded):
-    engine = configured(f'[hot_collection]\nlifecycle_mode = "{mode}"')
+def test_a_bad_line_of_a_transcript_is_named_and_the_rest_recorded(sessions, engine):
     write(sessions / "a.jsonl", "{broken\n" + transcript("The boiler leaks."))
-    assert engine.watch().ok == ok
-    assert bool(found(engine, "boiler")) == recorded
+    result = engine.watch()
+    assert result.ok and "skipped" in outcomes(result)["transcripts"]
+    assert found(engine, "boiler")
 
 
 def test_a_missing_model_is_a_detail(configured, tmp_path):
@@ -130,15 +120,13 @@ def test_old_packets_go_and_a_swollen_wal_shrinks(engine, clock, home):
 def test_a_turn_gets_its_vectors_without_waiting_for_a_cycle(configured):
     engine = configured("[watcher]\npoll_interval_secs = 3600\n[embed]")
     stop, wake = threading.Event(), threading.Event()
-    lane = threading.Thread(target=run_lane, args=(engine.context, stop, wake, "gateway"))
-    lane.start()
+    runner = threading.Thread(target=maintain, args=(Cycle(engine.context, stop), wake))
+    runner.start()
     try:
-        eventually(lambda: lane_status(engine.store, engine.settings).steps)
+        eventually(lambda: last_outcomes(engine.store))
         chat(engine, "The boiler leaks.")
         wake.set()
         eventually(lambda: backlog(engine.store).passages == 0)
     finally:
         stop.set()
-        lane.join()
-    status = lane_status(engine.store, engine.settings)
-    assert (status.runner.kind, status.running, status.crashed) == ("gateway", False, False)
+        runner.join()

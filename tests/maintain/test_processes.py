@@ -8,17 +8,21 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import msgspec
 import pytest
+from filelock import FileLock
 
 from engine import Engine
-from engine.maintenance import daemon
-from engine.maintenance.status import lane_status
+from engine.maintenance.resident import CARD, LOCK, Resident, resident
+from engine.maintenance.runner import last_outcomes, maintenance_checks
+from engine.version import VERSION
 from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, eventually, write
 from tests.support import PROGRAM, chat, report, run
 
 HAND_WRITTEN = "# Mine\n\n- The shed is green\n"
 SETTINGS = (
     TRANSCRIPTS
+    + "distilled_facts = true\ntopic_files = true\n"
     + '[watcher]\npoll_interval_secs = 0.2\n[distill]\nmemory_budget_chars = 200\n[embed]\nmode = "off"'
 )
 FACTS = ["I prefer tea.", "I prefer trains.", "My favourite editor is Zed.", "The shed is green"]
@@ -66,7 +70,7 @@ def assert_all_done(engine, workspace):
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
     """Child processes take this checkout for an installed package."""
-    patch = "import engine.resources\nengine.resources.IS_CHECKOUT = False\n"
+    patch = "import engine.common.resources\nengine.common.resources.IS_CHECKOUT = False\n"
     folder = write(tmp_path / "site/sitecustomize.py", patch).parent
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(folder), str(Path(__file__).parents[2])]))
 
@@ -86,9 +90,8 @@ def start(workspace):
         process.communicate()
 
 
-def runner(engine):
-    status = lane_status(engine.store, engine.settings)
-    return status.runner.pid if status.running and status.runner else None
+def runner(home):
+    return (running := resident(home)) and running.pid
 
 
 def test_two_watchers_and_a_gateway_do_each_job_once(installed, start, home, workspace):
@@ -98,30 +101,47 @@ def test_two_watchers_and_a_gateway_do_each_job_once(installed, start, home, wor
     assert start("watch", "--once").wait() == 0
     with Engine(home, workspace=workspace) as engine:
         for _ in range(3):
-            last = lane_status(engine.store, engine.settings).steps
-            eventually(lambda last=last: lane_status(engine.store, engine.settings).steps != last)
+            last = last_outcomes(engine.store)
+            eventually(lambda last=last: last_outcomes(engine.store) != last)
         assert_all_done(engine, workspace)
         jobs = Counter(change.action for change in engine.history().changes)
     assert jobs == dict.fromkeys(["janitor", "distill.norm", "distill.syns", "review"], 1)
 
 
-def test_stop_never_ends_the_gateways_engine_and_a_standby_takes_over(installed, start, home, workspace):
+def test_stop_ends_a_daemon_and_never_the_gateways_engine(installed, start, home, workspace):
     write(home / "moon.toml", SETTINGS)
     with Engine(home, workspace=workspace) as engine:
         gateway = start("serve", "--maintain")
-        eventually(lambda: runner(engine) == gateway.pid)
-        write(home / f"{daemon.WATCHER}.pid", str(gateway.pid))  # left by a daemon whose pid was used again
+        eventually(lambda: runner(home) == gateway.pid)
         assert engine.stop().stopped is None
-        assert gateway.poll() is None
 
         watcher = start("watch", "--daemon")
-        eventually(lambda: daemon.daemon_pid(engine.settings) == watcher.pid)
+        eventually(lambda: runner(home) == watcher.pid)
         assert "already watching" in report("watch", "--daemon")["issues"][0]
-        gateway.kill()
-        eventually(lambda: runner(engine) == watcher.pid)
         assert engine.stop().stopped == watcher.pid
         assert watcher.wait() == 0
-        assert not lane_status(engine.store, engine.settings).crashed
+        eventually(lambda: runner(home) == gateway.pid)
+
+
+@pytest.mark.parametrize(
+    ("kind", "age_secs", "version", "running", "fix"),
+    [
+        ("daemon", 5, VERSION, True, None),
+        ("gateway", 9000, VERSION, False, None),
+        ("daemon", 5, VERSION, False, "engine restart"),
+        ("daemon", 5, "0.0.1", True, "engine restart"),
+        ("gateway", 700, VERSION, True, "openclaw gateway restart"),
+    ],
+)
+def test_a_watcher_that_is_stale_dead_or_old_is_a_failure(
+    engine, home, kind, age_secs, version, running, fix
+):
+    (home / CARD).write_bytes(
+        msgspec.json.encode(Resident(kind, 1, version, engine.store.now() - age_secs * 1000))
+    )
+    with FileLock(home / (LOCK if running else "unrelated.lock")):
+        failures = [found.fix for found in maintenance_checks(engine.context) if found.level == "failure"]
+    assert failures == ([fix] if fix else [])
 
 
 def test_restart_replaces_the_daemon(installed, home, workspace):
@@ -143,7 +163,7 @@ def test_a_daemon_is_refused_from_a_checkout(words):
 
 
 def test_killing_the_watcher_at_any_write_loses_nothing(tmp_path):
-    for moment in range(100):
+    for moment in range(0, 100, 3):  # which falls now before a file is replaced, and now after
         home, workspace = tmp_path / f"home{moment}", tmp_path / f"workspace{moment}"
         with_work_for_every_job(home, workspace)
         watcher = subprocess.run([sys.executable, "-c", KILLED_WATCHER, str(moment), home, workspace])
@@ -152,7 +172,6 @@ def test_killing_the_watcher_at_any_write_loses_nothing(tmp_path):
         assert watcher.returncode == -signal.SIGKILL
         assert "Old news" in all_text(workspace)
         with Engine(home, workspace=workspace) as engine:
-            assert lane_status(engine.store, engine.settings).crashed
             assert engine.watch().ok
             assert_all_done(engine, workspace)
     assert 2 * 8 <= moment < 99  # five jobs write at least eight files

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 
 import { eventually, GUEST, packetsIn, TestHost } from "./support.mjs";
 
-test("turns wait in an owner-only spool, and leave it as soon as the engine is back", async (t) => {
+test("turns leave no words in the spool, and arrive as soon as the engine is back", async (t) => {
   const host = new TestHost(t);
   host.takeEngineDown();
   const chat = host.newChat("main");
@@ -15,10 +15,11 @@ test("turns wait in an owner-only spool, and leave it as soon as the engine is b
     [dirname(host.spooled[0]), ...host.spooled].map((path) => statSync(path).mode & 0o777),
     [0o700, 0o600, 0o600],
   );
+  assert.doesNotMatch(host.spooled.map((path) => readFileSync(path, "utf8")).join(), /piano|sofa/);
   writeFileSync(`${dirname(host.spooled[0])}/0-damaged.json`, '{"method": "rec');
 
   host.letEngineStart();
-  await eventually(() => host.spooled.length === 0);
+  await eventually(() => host.spooled.length === 0 && host.engine("recall", "modem").hits.length > 0);
   const seen = await host.turn(host.newChat("other"), "Where do the wifi router and the modem hide?");
   assert.match(packetsIn(seen)[0], /piano[^]*sofa/);
 });

@@ -3,12 +3,14 @@
 import gc
 import inspect
 import logging
+import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, Any, cast, get_origin
+from typing import Annotated, Any, Literal, cast, get_origin
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -16,16 +18,19 @@ from typer.core import TyperCommand, TyperGroup
 from engine.commands.registry import Command, all_commands, find_command, invoke, method_names
 from engine.common.declared import REQUIRED, Declared
 from engine.errors import InputError
-from engine.frontends.terminal import streams
+from engine.frontends.calls import invoke_warm
+from engine.frontends.hook import run_hook
+from engine.frontends.mcp import serve as serve_mcp
 from engine.frontends.terminal.help import OVERVIEW, every_command
-from engine.frontends.terminal.invocation import Invocation
-from engine.frontends.warm.forward import invoke_warm
+from engine.frontends.terminal.output import Invocation
+from engine.seeds import names as seeds
 from engine.version import VERSION
 
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 QueryWords = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="The same as --query.")]
 CommandWords = Annotated[list[str] | None, typer.Argument(metavar="COMMAND", help="The one to explain.")]
 _NEED_NO_COMMAND = {"serve", "help", "--help", "--version", "-V"}
+_ALIASES = {"search": "recall"}
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
@@ -45,7 +50,9 @@ class _Command(TyperCommand):
         for parameter in self.get_params(context):
             if record := parameter.get_help_record(context):
                 kind, (name, text) = parameter.param_type_name, record
-                sections[kind].append((name.split()[0] if kind == "argument" else name, text))
+                sections[kind].append(
+                    (name.split()[0] if kind == "argument" else name[name.find("--") :], text)
+                )
         for kind, records in sections.items():
             if records:
                 with formatter.section(f"{kind.title()}s"):
@@ -55,12 +62,55 @@ class _Command(TyperCommand):
 def help(context: typer.Context, command: CommandWords = None) -> None:
     """List every command, or explain one."""
     if command:
+        command[0] = _ALIASES.get(command[0], command[0])
         build_app(command)([*command, "--help"], prog_name=context.find_root().info_name)
     typer.echo("\n".join(every_command()))
 
 
+def serve(
+    context: typer.Context,
+    maintain: Annotated[bool, typer.Option("--maintain", help="Do the maintenance too.")] = False,
+    role: Annotated[Literal["client", "daemon", "linked"] | None, typer.Option("--as", hidden=True)] = None,
+) -> None:
+    """Answer JSON-RPC 2.0 on stdio, one object a line, until the input ends. The plugin runs this."""
+    from engine.frontends.server import Server  # slow to import, and no other command needs it
+
+    with context.obj.engine("serve") as engine:
+        server = Server(engine.context)
+        if role in ("client", "daemon"):
+            os.chdir("/")  # or it would hold the project's folder for as long as it runs
+            with suppress(InputError):  # another engine was first
+                server.serve_socket(role)
+            return
+        # Streams of our own: a stray print must not enter the protocol, nor a blocked read hold up the exit.
+        requests, replies = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), sys.stdout.buffer
+        sys.stdout = sys.stderr
+        server.serve_stdio(requests, replies, maintains=maintain or role == "linked", is_gateway=maintain)
+
+
+def mcp(
+    context: typer.Context,
+    client: Annotated[
+        Literal["claude-code", "codex"] | None,
+        typer.Option(
+            metavar="claude-code|codex",
+            help="Act within the current folder's project, as that client's hooks do.",
+        ),
+    ] = None,
+) -> None:
+    """Serve the agent's memory tools to Codex, Claude Code or any other MCP client, on stdio."""
+    serve_mcp(client, context.obj.agent, context.obj.workspace)
+
+
+def hook(client: Annotated[str, typer.Argument(metavar="CLIENT", help="claude-code or codex.")]) -> None:
+    """Take a coding client's event on stdin, and print its packet. `connect` has the client run this."""
+    run_hook(client)
+
+
 def run_app(words: list[str]) -> None:
-    app = build_app(words)
+    position = _command_at(words)
+    words[position : position + 1] = [_ALIASES.get(word, word) for word in words[position : position + 1]]
+    app = build_app(words[position:] or words)
     gc.freeze()
     gc.enable()
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # memory is in any script, in any locale
@@ -68,39 +118,50 @@ def run_app(words: list[str]) -> None:
     app(words)
 
 
+def _command_at(words: Sequence[str]) -> int:
+    position = 0
+    while position < len(words) and words[position].startswith("-"):
+        position += 2 if words[position] in ("--agent", "--workspace") else 1
+    return position
+
+
 def build_app(words: Sequence[str] = ()) -> typer.Typer:
-    """Given the command line's words, it builds only the commands they name, which starts faster."""
+    """Given the words from a command's name on, it builds only that command, which starts faster."""
     app = typer.Typer(
         cls=_Program, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     app.callback()(_global_flags)
-    offered = _named_in(words)
+    offered = _family_of(words[0]) if words else []
     if not offered and not _NEED_NO_COMMAND.intersection(words[:1]):
         offered = [command for command in all_commands() if command.only != "rpc"]
-    families: dict[str, typer.Typer] = {}
+    families = {
+        family: typer.Typer(rich_markup_mode=None, no_args_is_help=True)
+        for family, _, action in (command.name.partition(" ") for command in offered)
+        if action
+    }
     for command in offered:
-        family, _, name = command.name.rpartition(" ")
-        if family and family not in families:
-            actions = ", ".join(c.name.split()[1] for c in offered if c.name.startswith(f"{family} "))
-            families[family] = typer.Typer(no_args_is_help=True, help=f"{family.title()}s: {actions}.")
-            app.add_typer(families[family], name=family)
+        family, _, action = command.name.partition(" ")
         examples = "\n".join(f"  engine {example}" for example in command.examples)
-        families.get(family, app).command(
-            name,
-            cls=_Command,
-            help=command.help,
-            epilog=examples and f"\b\nExamples:\n{examples}",  # \b keeps the lines as they are
-        )(_callback(command))
-    for stream in (streams.serve, streams.mcp, streams.hook, help):
-        app.command(cls=_Command)(stream)
+        epilog = examples and f"\b\nExamples:\n{examples}"  # \b keeps the lines as they are
+        if family in families and not action:  # as `agenda` is, beside `agenda done`
+            families[family].info.no_args_is_help = False
+            declare = families[family].callback(invoke_without_command=True, help=command.help, epilog=epilog)
+        else:
+            group = families.get(family, app)
+            declare = group.command(action or family, cls=_Command, help=command.help, epilog=epilog)
+        declare(_callback(command))
+    for family, group in families.items():
+        app.add_typer(group, name=family)
+    for own in (serve, mcp, hook, help):
+        app.command(cls=_Command)(own)
     return app
 
 
-def _named_in(words: Sequence[str]) -> list[Command]:
-    """Loads the commands that the words may name, with the rest of a family such as `lesson`."""
-    prefixes = tuple(f"{word.replace('-', '_')}_" for word in words)
-    found = (find_command(name, "cli") for name in method_names() if f"{name}_".startswith(prefixes))
-    return [command for command in found if command and command.name.split()[0] in words]
+def _family_of(word: str) -> list[Command]:
+    """Loads the command of this name, or those of a family such as `lesson`."""
+    prefix = f"{word.replace('-', '_')}_"
+    found = (find_command(name, "cli") for name in method_names() if f"{name}_".startswith(prefix))
+    return [command for command in found if command and command.name.split()[0] == word]
 
 
 def _print_version(asked: bool) -> None:
@@ -114,20 +175,28 @@ def _global_flags(
     json: Json = False,
     workspace: Annotated[Path | None, typer.Option(help="The folder that holds MEMORY.md.")] = None,
     agent: Annotated[str, typer.Option(help="The agent whose memory to use.")] = "main",
-    allow_out_of_bounds: Annotated[bool, typer.Option("--allow-out-of-bounds", hidden=True)] = False,
+    _out_of_bounds: Annotated[bool, typer.Option("--allow-out-of-bounds", hidden=True)] = False,
     _version: Annotated[
         bool,
         typer.Option("--version", "-V", callback=_print_version, is_eager=True, help="Print the version."),
     ] = False,
 ) -> None:
-    """Memory and context for OpenClaw agents, in one SQLite file. Start with `engine demo`."""
-    context.obj = Invocation(json, workspace, agent, allow_out_of_bounds)
+    """Memory for OpenClaw, Claude Code and Codex, in one SQLite file. Start with `engine demo`."""
+    context.obj = Invocation(json, workspace, agent)
 
 
 def _callback(command: Command) -> Callable[..., None]:
+    # A command's only argument needs no quotes, as in `engine forget my old address`.
+    is_text = len(command.arguments) == 1 and command.parameters[command.arguments[0]].plain_type is str
+    joined = command.arguments[0] if is_text else ""
+
     def run(context: typer.Context, json: bool, query_words: Sequence[str] = (), **arguments: object) -> None:
         invocation: Invocation = context.obj
         invocation.json |= json
+        if context.invoked_subcommand:
+            return
+        if words := arguments.get(joined):
+            arguments[joined] = " ".join(cast(list[str], words))
         with invocation.engine(command.name) as engine:
             if query_words and arguments["query"] not in (None, command.parameters["query"].default):
                 raise InputError("give the query either as words or with --query")
@@ -149,7 +218,10 @@ def _callback(command: Command) -> Callable[..., None]:
     parameters = [
         inspect.Parameter("context", _KEYWORD, annotation=typer.Context),
         *([inspect.Parameter("query_words", _KEYWORD, annotation=QueryWords, default=None)] * takes_words),
-        *(_parameter(p, is_argument=p.name in command.arguments) for p in declared),
+        *(
+            _parameter(p, is_argument=p.name in command.arguments, is_words=p.name == joined)
+            for p in declared
+        ),
         inspect.Parameter("json", _KEYWORD, annotation=Json, default=False),
     ]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -157,18 +229,24 @@ def _callback(command: Command) -> Callable[..., None]:
     return run
 
 
-def _parameter(declared: Declared, *, is_argument: bool) -> inspect.Parameter:
+def _parameter(declared: Declared, *, is_argument: bool, is_words: bool) -> inspect.Parameter:
     """Typer only collects the words. `invoke` converts and checks them, as it does for RPC."""
     kind: Any = str | None
     if declared.is_switch:
         kind = bool
-    elif get_origin(declared.plain_type) is list:
+    elif is_words or get_origin(declared.plain_type) is list:
         kind = list[str] | None
     if is_argument:
         source = typer.Argument(help=declared.help, metavar=declared.name.upper())
     else:
         source = typer.Option(
-            declared.flag, help=declared.help, metavar="" if kind is bool else declared.placeholder
+            declared.flag,
+            *([f"-{declared.name}"] if declared.name in seeds.SINGLE_DASH else []),
+            help=declared.help,
+            metavar="" if kind is bool else declared.placeholder,
+            hidden=declared.name in seeds.PARAMETERS,
         )
     default = inspect.Parameter.empty if declared.default is REQUIRED else declared.default
+    if is_words and default == "":
+        default = None
     return inspect.Parameter(declared.name, _KEYWORD, annotation=Annotated[kind, source], default=default)

@@ -5,6 +5,7 @@ from itertools import groupby
 from textwrap import fill
 
 from engine.commands.registry import all_commands
+from engine.seeds import names as seeds
 
 # Written out, so that `engine --help` loads no command.
 OVERVIEW = """\
@@ -12,16 +13,21 @@ Usage: engine [--json] [--agent ID] [--workspace DIR] COMMAND
 
 Memory for OpenClaw, Claude Code and Codex, in one SQLite file.
 
+Start
   demo       See what the model is given, on an example
-  install    Give OpenClaw this memory, with its past chats
-  connect    Give it to Claude Code or Codex
+  connect    Give Claude Code or Codex this memory
+  install    Give it to OpenClaw, with its past chats
   import     Bring in a ChatGPT, Claude or Codex history
+Find
+  recall     Search: engine recall boiler
   ui         Browse and correct your memory
-  recall     Search it: engine recall boiler
-  remember   Save a fact: engine remember "The boiler is in the loft"
-  forget     Erase something for good, after a preview
   profile    Show what it knows about you
+Change
+  remember   Save a fact: engine remember The boiler is in the loft
+  forget     Erase something for good, after a preview: engine forget boiler
+Look after it
   status     Show what is stored, and whether all is well
+  backup     Make a checked copy
 
 `engine help` lists every command, and `engine COMMAND --help` explains one."""
 
@@ -40,7 +46,9 @@ _FLAGS = {
 
 
 def every_command() -> Iterator[str]:
-    offered = (command for command in all_commands() if command.only != "rpc")
+    offered = (
+        command for command in all_commands() if command.only != "rpc" and command.name not in seeds.COMMANDS
+    )
     sections = {
         str(group): {command.name: command.help.partition("\n")[0].partition(". ")[0] for command in members}
         for group, members in groupby(offered, lambda command: command.group)
@@ -50,4 +58,5 @@ def every_command() -> Iterator[str]:
         for name, summary in entries.items():
             yield fill(summary.rstrip("."), 100, initial_indent=f"  {name:<21}", subsequent_indent=" " * 23)
         yield ""
+    yield f"For scripts written for earlier tools: {', '.join(seeds.COMMANDS)}.\n"
     yield "`engine COMMAND --help` explains one."

@@ -1,0 +1,81 @@
+"""Reaches the warm engine through its socket, and starts one if asked to.
+
+A hook runs this before every prompt, so it imports little: `pathlib` alone would cost more than the search.
+"""
+
+# ruff: noqa: PTH100, PTH103, PTH111, PTH116, PTH120
+
+import json
+import os
+import socket
+import sys
+import time
+
+from engine.version import VERSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SOCKET = "engine.sock"
+START_SECS = 10.0  # it takes about one, but a busy machine should not cost the first packet
+IS_SUPPORTED = hasattr(socket, "AF_UNIX")
+
+
+def exchange(
+    home: str, message: object, timeout: float | None = None, *, start: bool, patience: float = START_SECS
+) -> "Any":
+    """Gives the reply to a request or a batch. None if no engine took it, OSError if one fell silent."""
+    if not IS_SUPPORTED:
+        return None
+    reply = _send(home, message, timeout)
+    if reply is not None or not start:
+        return reply
+    pid, deadline = start_engine(home, "client", f"{home}/logs/engine.log"), time.monotonic() + patience
+    while reply is None and time.monotonic() < deadline:
+        time.sleep(0.02)
+        if pid and (ended := os.waitpid(pid, os.WNOHANG))[0]:
+            if ended[1]:
+                break  # it has failed, and its log says why
+            pid = 0  # another was first
+        reply = _send(home, message, timeout)
+    return reply
+
+
+def _send(home: str, message: object, timeout: float | None) -> "Any":
+    config = os.environ.get("MOON_CONFIG_PATH")
+    caller = {"version": VERSION, "config": config and os.path.abspath(os.path.expanduser(config))}
+    hello = {"jsonrpc": "2.0", "id": 0, "method": "hello", "params": caller}
+    path = f"{home}/{SOCKET}"
+    with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as replies:
+        connection.settimeout(timeout)
+        try:
+            if os.stat(path).st_uid != os.getuid():
+                return None
+            connection.connect(os.path.realpath(path))
+            connection.sendall(f"{json.dumps(hello)}\n{json.dumps(message)}\n".encode())
+            if not replies.readline().strip():  # it is out of date, and makes way
+                return None
+        except (FileNotFoundError, ConnectionError):
+            return None
+        if not (reply := replies.readline()):
+            raise ConnectionResetError("the engine ended before it answered")
+        return json.loads(reply)
+
+
+def start_engine(home: str, kind: str, log: str, *global_flags: str) -> int:
+    """Starts an engine that outlives this process, and gives its pid."""
+    for folder in (home, os.path.dirname(log)):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+    return os.posix_spawn(
+        sys.executable,
+        # -E and -P: a project's own `engine` package must never be taken for this one.
+        [sys.executable, "-E", "-P", "-m", "engine", *global_flags, "serve", "--as", kind],
+        {**os.environ, "MOON_HOME": home},
+        file_actions=[
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 1, log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600),
+            (os.POSIX_SPAWN_DUP2, 1, 2),
+        ],
+        setsid=True,
+    )

@@ -1,0 +1,59 @@
+"""`engine hook CLIENT`: the client's event on stdin, its answer on stdout, and always exit status 0."""
+
+# ruff: noqa: PTH100, PTH111
+
+import json
+import os
+import sys
+import time
+
+from engine.clients.screening import screened
+from engine.frontends.client import exchange
+
+ANSWER_SECS = 5.0
+_ONLY_ANSWERED = ("PostToolUse", "PostToolUseFailure", "SubagentStart")
+
+
+def run_hook(client: str, agent: str = "", workspace: str = "") -> None:
+    try:
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        if client not in ("claude-code", "codex"):
+            raise ValueError("name the client: claude-code or codex")
+        if event := screened(json.loads(text), os.environ):
+            given = {"client": client, "agent": agent, "workspace": workspace and os.path.abspath(workspace)}
+            sys.stdout.write(_answer(event, {name: it for name, it in given.items() if it}))
+            sys.stdout.flush()
+    except Exception as error:
+        print(f"moon-engine: no memory for this prompt: {error}", file=sys.stderr)
+
+
+def _answer(event: dict[str, object], caller: dict[str, str]) -> str:
+    name = event["hook_event_name"]
+    home = os.path.abspath(os.path.expanduser(os.environ.get("MOON_HOME") or "~/.moon"))
+    params = {**caller, "at": time.time_ns() // 1_000_000, "event": json.dumps(event)}
+    record = {"jsonrpc": "2.0", "method": "hook-record", "params": params}
+    ask = {**record, "method": "hook-answer", "id": "answer"}
+    if name in _ONLY_ANSWERED:
+        calls = [ask]
+    elif name in ("UserPromptSubmit", "SessionEnd"):  # neither may wait for the write lock
+        calls = [ask, record]
+    else:
+        calls = [{**record, "id": "record"}, ask]
+
+    is_taken = name in _ONLY_ANSWERED
+    try:
+        replies = exchange(home, calls, ANSWER_SECS, start=name != "SessionEnd")
+        is_taken |= replies is not None
+    finally:
+        if not is_taken:
+            from engine.frontends.spool import keep  # slow to import, and seldom needed
+
+            keep(home, record)
+    if replies is None and name == "SessionEnd":
+        return ""
+    if replies is None:
+        raise OSError(f"the engine did not start; see {home}/logs/engine.log")
+    reply = replies[-1]
+    if "error" in reply or not reply["result"]["ok"]:
+        raise OSError(reply["error"]["message"] if "error" in reply else reply["result"]["issues"][0])
+    return str(reply["result"]["data"]["answer"])

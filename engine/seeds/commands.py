@@ -1,0 +1,42 @@
+"""The commands that exist only for Moon's scripts."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from engine.chats.record import find_session
+from engine.commands import DryRun, SessionId, SessionKeyText, Source
+from engine.commands.recording import record
+from engine.commands.registry import command
+from engine.common.report import Result
+from engine.context import Context
+from engine.seeds.names import LIBRARY, hot_collection
+
+
+@dataclass
+class Projected(Result):
+    session_id: str
+    collection: str
+    passages: int
+
+    def show(self) -> list[str]:
+        return [f"Passages of session {self.session_id} in {self.collection}: {self.passages:,}."]
+
+
+@command("Upkeep", "project --source chat.jsonl --lane library", ordered=True)
+def project(
+    context: Context,
+    source: Source = None,
+    *,
+    session_id: SessionId = None,
+    session_key: SessionKeyText = None,
+    lane: Annotated[Literal["hot", "library", "lib"], "The collection to name in the report."] = "hot",
+    dry_run: DryRun = False,
+) -> Projected:
+    """Bring a session's passages up to date. Recording does this too."""
+    recorded = record(context, source, session_id=session_id, dry_run=dry_run) if source else None
+    name = recorded.session_id if recorded else context.session(session_id).name
+    with context.store.reading():
+        session = find_session(context.agent, name)
+        [(count,)] = context.store.query("chats/passage_count", session_id=session and session.id)
+    collection = hot_collection(name) if lane == "hot" else LIBRARY
+    return Projected(name, collection, count, issues=recorded.issues if recorded else [])

@@ -1,0 +1,90 @@
+"""The earlier systems' names, which go on working and are kept out of the way."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from engine.errors import NotFound
+from engine.store.database import Store
+from engine.store.models import Session
+
+# Help only names these commands, and leaves out these parameters.
+COMMANDS = ("cleanse", "context-engine", "daily-log", "janitor", "project")
+PARAMETERS = ("force_cleanse", "guild", "name", "replay_has_compaction_summary", "tier", "watcher_trigger")
+SINGLE_DASH = ("mode", "file", "query")  # Moon takes -mode for --mode
+
+# Moon's scripts read what these commands did from key=value lines.
+_WITH_KEYS = (
+    "assemble",
+    "cleanse",
+    "context-engine",
+    "distill",
+    "embed",
+    "login",
+    "project",
+    "rebuild",
+    "record",
+)
+_VALUE_CHARS = 240
+
+# Moon's collections, which here are filters over passages.
+LIBRARY = "history_lib"
+_HOT = "history_hot_"
+
+
+def with_moons_details(report: dict[str, Any]) -> dict[str, Any]:
+    """Adds the key=value lines to a report's details."""
+    pairs = _pairs(report["command"], report["data"]) if report["data"] else ()
+    lines = (f"{key}={' '.join(str(value).split())[:_VALUE_CHARS]}" for key, value in pairs)
+    return report | {
+        "details": [*report["details"], *(line for line in lines if line not in report["details"])]
+    }
+
+
+def _pairs(command: str, data: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    if command == "recall":
+        yield from {"recall.method": data["method"], "recall.result_count": len(data["hits"])}.items()
+        for number, hit in enumerate(data["hits"], 1):
+            shown = {"score": hit["score"], "source": hit["ref"], "text": hit["raw_excerpt"]}
+            yield from ((f"hit[{number}].{name}", value) for name, value in shown.items())
+    elif command == "watch":
+        yield from ((step["name"], step["detail"] or "nothing to do") for step in data["steps"] if step["ok"])
+    elif command in _WITH_KEYS:
+        for name, value in _as_moon_has_it(command, data).items():
+            if value not in (None, "") and not isinstance(value, dict | bool):
+                shown = len(value) if isinstance(value, list) else value
+                yield f"{command.replace('-', '_')}.{name}", shown
+
+
+def _as_moon_has_it(command: str, data: dict[str, Any]) -> dict[str, Any]:
+    if command == "context-engine":
+        return {
+            "cleanse_reason": data["compaction"]["reason"],
+            "packet_ref": data["ref"] if data["packet"] else "none",
+            "packet_candidate_count": data["packet"].count("\n- ["),
+        }
+    if command == "assemble":
+        return {"method": data["method"], "packet_chars": len(data["packet"])}
+    return {
+        "auth_store" if name == "path" else name: value for name, value in data.items() if name != "summary"
+    }
+
+
+def hot_collection(session_name: str) -> str:
+    return _HOT + re.sub(r"[^\w-]", "-", session_name.lower())
+
+
+def threads_in(store: Store, agent: str, collection: str | None) -> list[int] | None:
+    """None stands for everything, notes included."""
+    if collection is None:
+        return None
+    session_ids = None
+    if collection != LIBRARY:
+        with store.reading():
+            sessions = Session.select().where(Session.agent == agent)
+            session_ids = [
+                session.id for session in sessions if hot_collection(session.name) == collection.lower()
+            ]
+        if not session_ids:
+            raise NotFound(f"no collection is named {collection!r}; use {LIBRARY} or {_HOT}<session id>")
+    return [row[0] for row in store.query("index/collection", agent=agent, session_ids=session_ids)]
