@@ -6,9 +6,11 @@ A hook and an import both come through here, so a turn that arrives by both is o
 import re
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from engine.access import SessionKey
+
+CodingClient = Literal["claude-code", "codex"]
 
 _REMOTE = re.compile(
     r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(?:\S+://)?(?:\S+@)?(\S+?)(?:\.git)?/?\s*$', re.M
@@ -38,7 +40,7 @@ def project_of(cwd: Path) -> str:
     remote = _REMOTE.search(config.read_text("utf-8", "replace")) if config.is_file() else None
     place = remote[1].replace(":", "/").lower() if remote else root.as_posix()
     name = re.sub(r"[^\w.]+", "-", place.rpartition("/")[2]).strip("-.")[:40] or "root"
-    return f"{name}-{_digest(place, 3)}"
+    return f"{name}-{digest(place, 3)}"
 
 
 def is_machine_made(prompt: str) -> bool:
@@ -51,7 +53,7 @@ def client_message(
     """Makes a prompt or a reply into a host's message. One turn may hold several of each."""
     message: dict[str, Any] = {"role": role, "content": text, "timestamp": at}
     if turn_id:
-        message["idempotencyKey"] = f"{turn_id}:{role}:{_digest(text.strip(), 8)}"
+        message["idempotencyKey"] = f"{turn_id}:{role}:{digest(text.strip(), 8)}"
     if role == "user" and (by_machine or is_machine_made(text)):
         message["provenance"] = {"kind": "internal_system"}
     elif role == "user":
@@ -59,5 +61,5 @@ def client_message(
     return message
 
 
-def _digest(text: str, size: int) -> str:
+def digest(text: str, size: int) -> str:
     return blake2b(text.encode("utf-8", "replace"), digest_size=size).hexdigest()

@@ -16,9 +16,9 @@ from engine.frontends.spool import deliver_spool
 from engine.frontends.warm.client import IS_SUPPORTED
 from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
-from engine.setup.changes import SetupChanges
 from engine.setup.clients.client_files import ClientFiles
 from engine.setup.clients.connecting import plan_connect, plan_disconnect
+from engine.setup.plan import SetupChanges
 from engine.text.unicode import storable
 
 _NEXT_STEP = {
