@@ -34,7 +34,8 @@ def project(engine):
 def test_it_outlasts_a_move_and_a_new_or_renamed_origin(project, tmp_path):
     shop = project(folder := repository(tmp_path / "shop"))
     assert shop.startswith("shop-") and project(folder / "src") == shop
-    assert project(folder := folder.rename(tmp_path / "store")) == shop
+    folder = folder.rename(tmp_path / "store")
+    assert project(folder) == shop
     assert project(repository(tmp_path / "shop")) != shop
     git(folder, "remote", "add", "origin", "https://example.com/ada/shop.git")
     assert project(folder) == shop
