@@ -44,8 +44,11 @@ def callers_project(context: Context) -> str:
     return note_place(context.store, callers_place(context))
 
 
-def in_project(context: Context, client: str) -> Context:
-    """Makes the caller a coding client that works in the caller's folder, without waiting to note it."""
+def in_project(context: Context) -> Context:
+    """Gives a coding client that names no project that of its folder. It never waits for the write lock."""
+    client = context.key.rest.removeprefix("client:")
+    if context.key.rest not in (f"client:{each}" for each in get_args(CodingClient)):
+        return context
     place = callers_place(context)
     with suppress(StoreBusy):
         note_place(context.store, place, wait_secs=0)

@@ -12,8 +12,7 @@ from engine.commands.registry import command
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError
-from engine.frontends.spool import deliver_spool
-from engine.frontends.warm.client import IS_SUPPORTED
+from engine.frontends.client import IS_SUPPORTED
 from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
 from engine.setup.clients.client_files import ClientFiles
@@ -74,8 +73,6 @@ def hook_answer(
     """Give a coding client's prompt its packet, and a new or compacted session its unfinished work."""
     hook = HookEvent.parse(event)
     is_prompt = hook.hook_event_name == PROMPT
-    if not is_prompt:
-        deliver_spool(context)  # only a prompt must not wait for the write lock
     prompt = storable(hook.prompt or "")
     starts_afresh = hook.hook_event_name == SESSION_START and hook.source in ("startup", "clear", "compact")
     if not starts_afresh and (not is_prompt or hook.by_machine or is_machine_made(prompt)):

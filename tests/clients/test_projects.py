@@ -41,7 +41,9 @@ def test_it_outlasts_a_move_and_a_new_or_renamed_origin(project, tmp_path):
     assert project(folder) == shop
     git(folder, "remote", "set-url", "origin", "https://example.com/ada/store.git")
     assert project(folder) == shop
-    for number, url in enumerate(["git@example.com:ada/store.git", "https://ada:token@example.com/ada/store/"]):
+    for number, url in enumerate(
+        ["git@example.com:ada/store.git", "https://ada:token@example.com/ada/store/"]
+    ):
         assert project(repository(tmp_path / f"clone{number}", url)) == shop
     assert project(repository(tmp_path / "bobs", "https://example.com/bob/store.git")) != shop
 
