@@ -126,7 +126,9 @@ class Damage(NamedTuple):
 def damages(chat: Conversation) -> Iterator[Damage]:
     prompts = [number for number, row in enumerate(chat.messages, 1) if row["role"] == "user"]
     with replayed(chat) as replay, replay.engine.store.reading():
-        corpus = Corpus.read(replay.engine.context.notes, "main")  # once, since a plan changes nothing
+        corpus = Corpus.read(
+            replay.engine.context.notes, replay.engine.context.viewer
+        )  # once, since a plan changes nothing
         carried = {ref for packet in ServedPacket.select() for ref in mentioned_in(packet.refs)}
         for prompt, next_prompt in pairwise([*prompts, len(chat.messages) + 1]):
             plan = make_plan(corpus, ForgetRequest(f"m{prompt}"), near=lambda _text: [])

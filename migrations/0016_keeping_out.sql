@@ -24,3 +24,6 @@ CREATE UNIQUE INDEX pauses_by_chat ON pauses (session_key, since);
 INSERT INTO state (name, value)
 SELECT 'kept_out', '[]'
 WHERE EXISTS (SELECT 1 FROM pauses UNION ALL SELECT 1 FROM withheld_messages UNION ALL SELECT 1 FROM rewound_messages);
+
+-- erased_chars: how long the text was, once a forget has taken it. NULL until then.
+ALTER TABLE packets ADD COLUMN erased_chars INTEGER;

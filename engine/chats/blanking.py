@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from engine.access import OWNER
+from engine.access import OWNER, PROJECT
 from engine.chats.forget_calls import ToolCall, calls_in
 from engine.chats.message import HostMessage
 from engine.chats.projection import project
@@ -120,7 +120,7 @@ def _turn_around(store: Store, session: Session, message: Message) -> list[Messa
 def _ran_a_forget(turn: Sequence[Message]) -> bool:
     """Asking is not enough: the call must not have failed, and our own records must bear it out."""
     results = {message.tool_call_id: message for message in turn if message.tool_call_id}
-    for message in (each for each in turn if each.audience == OWNER):
+    for message in (each for each in turn if each.audience.startswith((OWNER, PROJECT))):
         for call in (each for each in calls_in(message.blocks) if each.forget_mode == "erase"):
             result = results.get(call.id or "", message)
             period = Forget.at.between(turn[0].at - _CLOCK_SLACK_MS, result.at + _CLOCK_SLACK_MS)

@@ -31,6 +31,7 @@ FOLDER = "echoes"
 
 _LIFETIME_SECS = 30 * 24 * 3600
 _MOST_MARKS, _MOST_SECRETS = 300, 30  # the latest of each session
+_MOST_SENTENCES = 40  # of one text
 _MOST = 0.6  # of a sentence's keywords: enough to give it away
 _TELLING_LETTERS, _TELLING_DIGITS = 8, 5  # so long a keyword is seldom used again by chance
 _THOUSANDS = re.compile(r"(?<=\d)[,.'’\u00a0\u202f ](?=\d{3}\b)")
@@ -77,20 +78,20 @@ class Echoes:
     def of(cls, home: Path, agent: str, session: str) -> "Echoes":
         return cls(home / FOLDER / text_digest(f"{agent} {session}"))
 
-    def note_said(self, at: int, text: str) -> None:
+    def note_said(self, at: int, text: str, public: Set[str] = frozenset()) -> None:
         """From now on, a sentence that gives away one of this text's sentences or numbers is an echo."""
-        for keywords in map(_keywords, sentences(text)[:_MOST_MARKS]):
+        for sentence in sentences(text)[:_MOST_SENTENCES]:
+            keywords = _keywords(sentence) - public
             self._mark(at, filter(_is_telling_number, keywords), 1, lasts=True)
             self._mark(at, keywords, max(2, math.ceil(len(keywords) * _MOST)), lasts=True)
 
-    def note_private(self, at: int, text: str) -> None:
+    def note_private(self, at: int, text: str, said_openly: str) -> None:
         """Besides, so is one with a long word of it, and in its own turn one with any word."""
-        self.note_said(at, text)
-        self._mark(at, (word for word in _keywords(text) if len(word) >= _TELLING_LETTERS), 1, lasts=True)
-        self.note_in_turn(at, text)
-
-    def note_in_turn(self, at: int, text: str) -> None:
-        self._mark(at, {PLACEHOLDER, *_keywords(text)}, 1, lasts=False)
+        public = _keywords(said_openly.replace(PLACEHOLDER, " "))
+        keywords = _keywords(text) - public
+        self.note_said(at, text, public)
+        self._mark(at, (word for word in keywords if len(word) >= _TELLING_LETTERS), 1, lasts=True)
+        self._mark(at, {PLACEHOLDER, *keywords}, 1, lasts=False)  # never empty, for `is_watching`
 
     def note_secrets(self, found: Iterable[str]) -> None:
         """A plain word, as in PASSWORD=postgres, is too common to follow beyond its turn."""
@@ -106,15 +107,17 @@ class Echoes:
         return any(mark.at == turn_at and not mark.lasts for mark in self._noted.marks)
 
     def without_words(self, reply: HostMessage, turn_at: int, prompt: str) -> HostMessage:
-        """Masks each sentence that is an echo. What the turn's prompt says openly is none."""
-        marks = [m for m in self._noted.marks if m.at == turn_at or (m.lasts and m.at < turn_at)]
-        if not marks:
+        """Masks each sentence that is an echo. Words of an earlier turn that the prompt says openly are none."""
+        own = [mark for mark in self._noted.marks if turn_at <= mark.at <= (reply.at or turn_at)]
+        earlier = [mark for mark in self._noted.marks if mark.lasts and mark.at < turn_at]
+        if not (own or earlier):
             return reply
-        said_openly = _keywords(prompt.replace(PLACEHOLDER, " "))
+        public = set(map(self._digest, _keywords(prompt)))
+        sought = [(m.keywords, m.enough) for m in own] + [(m.keywords - public, m.enough) for m in earlier]
 
         def is_echo(text: str) -> bool:
-            said = set(map(self._digest, _keywords(text) - said_openly))
-            return any(len(said & mark.keywords) >= mark.enough for mark in marks)
+            said = set(map(self._digest, _keywords(text)))
+            return any(len(said & keywords) >= enough for keywords, enough in sought)
 
         def masked_block(block: dict[str, Any]) -> dict[str, Any]:
             """A tool call or a thought keeps only what names it."""

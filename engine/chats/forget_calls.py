@@ -1,4 +1,4 @@
-"""Tool calls as `forget` needs them: those that forget, and those that save a memory."""
+"""Tool calls that forget, and those that save a memory."""
 
 import json
 import shlex
@@ -29,6 +29,14 @@ class ToolCall:
     def saved_text(self) -> str | None:
         text = self.arguments.get("text")
         return storable(text) if isinstance(text, str) and self.name in tool_names.SAVING else None
+
+    @property
+    def noted_texts(self) -> list[str]:
+        """What it writes as a lesson, or into the session's state."""
+        names = {tool_names.LESSON: ("text",), tool_names.STATE: ("focus", "next", "blockers", "note")}
+        values = (self.arguments.get(name) for name in names.get(self.name, ()))
+        texts = (text for value in values for text in (value if isinstance(value, list) else [value]))
+        return [storable(text).strip() for text in texts if isinstance(text, str) and text.strip()]
 
     @property
     def forget_mode(self) -> Literal["preview", "erase"] | None:

@@ -1,25 +1,28 @@
-"""Takes the facts that were drawn from a rewound turn out of the Markdown, until the chat switches back.
+"""Takes a rewound turn's facts, lessons and state out of the Markdown, until the chat switches back.
 
 The host gives MEMORY.md to the model whole, so hiding them from recall would not be enough. Each turn's
-facts go in one change that can be undone, and a value that one of them had corrected holds again.
+go in one change that can be undone, and a value that one of them had replaced holds again.
 """
 
 import logging
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
-from engine.chats.forget_calls import calls_in
+from engine.chats.forget_calls import ToolCall, calls_in
 from engine.errors import InputError
 from engine.notes.edit import editing
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.undo import undo
 from engine.notes.folder import Workspace
+from engine.notes.format.page import read_lines
 from engine.store.audit import Cause
 from engine.store.citations import cited_message
-from engine.store.models import Audit, Distilled, Fact, Message
+from engine.store.models import Audit, AuditHunk, Distilled, Fact, Message
 from engine.store.state import read_state, write_state
 from engine.text.fingerprints import fingerprint
+from engine.text.redact import redact
 
 _UNTIL = re.compile(r" ?<!-- moon (?:key=\S+ )?until=\S+ -->")
 
@@ -50,7 +53,7 @@ def follow_rewinds(workspace: Workspace, actor: str, agent: str) -> int:
 
 def _take_out(workspace: Workspace, actor: str, ref: str) -> str | None:
     prompt = Message.get_by_id(int(ref[1:]))
-    changed = change(workspace, Cause(actor, "rewind", f"{ref} was rewound"), partial(_remove_facts, prompt))
+    changed = change(workspace, Cause(actor, "rewind", f"{ref} was rewound"), partial(_remove, prompt))
     for fact in changed.result:  # or synthesis would take the line for one that the owner deleted
         Distilled.update(superseded_at=prompt.at + 1).where(
             Distilled.workspace == workspace.name, Distilled.fingerprint == fingerprint(fact.text)
@@ -58,11 +61,15 @@ def _take_out(workspace: Workspace, actor: str, ref: str) -> str | None:
     return changed.audit
 
 
-def _remove_facts(prompt: Message, pages: Pages) -> list[Fact]:
+def _remove(prompt: Message, pages: Pages) -> list[Fact]:
     store = pages.workspace.store
+    replies = store.query("chats/calls_in_turn", session_id=prompt.session_id, prompt=prompt.id)
+    calls = [call for (blocks,) in replies for call in calls_in(blocks)]
+    for call in reversed(calls):
+        _take_back_notes(pages, prompt, call)
     facts = [
         fact
-        for fact in dict.fromkeys(_drawn_from(pages.workspace, prompt))
+        for fact in dict.fromkeys(_drawn_from(pages.workspace, prompt, calls))
         if not store.query("chats/said_again", after=prompt.id, text=fact.text)
     ]
     for fact in facts:
@@ -80,7 +87,25 @@ def _remove_facts(prompt: Message, pages: Pages) -> list[Fact]:
     return facts
 
 
-def _drawn_from(workspace: Workspace, prompt: Message) -> Iterator[Fact]:
+def _take_back_notes(pages: Pages, prompt: Message, call: ToolCall) -> None:
+    """Reverses the first edit since the prompt that wrote each text of a call, where its lines still stand."""
+    edits = Audit.select(Audit.id).filter(workspace=pages.workspace.name, at__gte=prompt.at)
+    hunks = AuditHunk.select().where(AuditHunk.audit_id.in_(edits.filter(action__in=("lesson add", "state"))))
+    for text in call.noted_texts:
+        if pages.workspace.store.query("chats/said_again", after=prompt.id, text=text):
+            continue
+        opening = redact(text).splitlines()[0].lstrip("-* ").encode()
+        written = (
+            hunk for hunk in hunks.filter(scaffolding=0).order_by(AuditHunk.id) if opening in hunk.added
+        )
+        for hunk in islice(written, 1):
+            page, added = pages[hunk.path], read_lines(hunk.added)
+            starts = [n for n in range(len(page.lines)) if page.lines[n : n + len(added)] == added]
+            for start in sorted(starts, key=lambda start: abs(start - hunk.line))[:1]:
+                page.replace(start, start + len(added), read_lines(hunk.removed))
+
+
+def _drawn_from(workspace: Workspace, prompt: Message, calls: list[ToolCall]) -> Iterator[Fact]:
     """Finds the current facts that cite a prompt, or that its turn added, and are not reworded."""
     current = (
         Fact.select().filter(workspace=workspace.name, archived=0).where(Fact.document_id.is_null(False))
@@ -89,8 +114,7 @@ def _drawn_from(workspace: Workspace, prompt: Message) -> Iterator[Fact]:
         is_as_written = Distilled.get_or_none(workspace=workspace.name, fingerprint=fingerprint(fact.text))
         if is_as_written and cited_message(workspace.store, fact.source or "", fact.text) == prompt.id:
             yield fact
-    replies = workspace.store.query("chats/calls_in_turn", session_id=prompt.session_id, prompt=prompt.id)
-    saved = [call.saved_text.strip() for (blocks,) in replies for call in calls_in(blocks) if call.saved_text]
+    saved = [call.saved_text.strip() for call in calls if call.saved_text]
     added = Audit.select().filter(workspace=workspace.name, action="remember", at__gte=prompt.at)
     for fact in current.where(Fact.text.in_(saved)) if saved else ():
         if any(fact.ref in row.refs.split() for row in added):

@@ -74,7 +74,7 @@ class Sifter:
         if message.role == "user" and not turn.is_withheld and self._is_kept_out(message, following):
             turn = _Turn(at, message.text, is_withheld=True)
         if message.role == "user" and message.private:
-            self.echoes.note_private(turn.at, message.private)
+            self.echoes.note_private(turn.at, message.private, message.text)
         if message.role in ("user", "assistant") and message.text:
             turn.answers |= secrets_in_answer(self._said_before(message), message.text)
             self._previous = message.text

@@ -1,16 +1,19 @@
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
+from engine.chats.echoes import Echoes
 from engine.commands.registry import command
 from engine.common import limits
 from engine.common.refs import Ref
 from engine.context import Context
-from engine.errors import EngineError, InputError, StoreError
+from engine.errors import EngineError, InputError, NotFound, StoreError
 from engine.folders.attached import sync_folders
 from engine.forget.erase.erasing import empty_wal, erase, finish_forgets
 from engine.forget.erase.journal import JournalEntry
@@ -24,22 +27,26 @@ from engine.forget.previews import clear_previews, previewed, save_preview
 from engine.frontends.spool import deliver_spool
 from engine.notes.sync.syncing import sync
 from engine.seeds.moon_layout import remove_layout
-from engine.store.rotation import clear_rotating
+from engine.store.backups import clear_spare_backups
 
 _UNLOCKED_ATTEMPTS = 2
+_POINTS_AT_SOMETHING = re.compile(r".*\.(?:md\S*|jsonl\S*)|[a-z]\d+:\S*", re.IGNORECASE)  # if only by a slip
+_RECENT_MS = 3_600_000
 
 
 @command(
     "Remembering and forgetting",
+    "forget boiler",
     "forget f3",
     'forget --query "passport number" --also m12',
     "forget --plan 3f9a1c2b7d4e --yes",
     "forget --session-id 5d1f8dbd --yes",
     arguments=("ref",),
+    guests=True,
 )
 def forget(
     context: Context,
-    ref: Annotated[str | None, "A ref such as f3, m12 or d5:12, or an import's such as i1."] = None,
+    ref: Annotated[str | None, "A ref such as f3, m12, m12:2 or d5:12; a file; or else words."] = None,
     *,
     session_id: Annotated[str | None, "A whole session, by the host's id."] = None,
     query: Annotated[
@@ -50,14 +57,19 @@ def forget(
     yes: Annotated[bool, "Erase it. Without this, only show what would go."] = False,
 ) -> Forgotten:
     """Erase something for good, with its exact copies and what was derived from it. List what may belong."""
+    context.viewer.refuse_guest()
     named = sum(map(bool, (ref, session_id, query)))
     if named > 1 or not (named or plan):
-        raise InputError("name one thing to forget: a ref, --session-id or --query")
+        raise InputError("name one thing to forget: a ref, some words or --session-id")
+    if ref and not _POINTS_AT_SOMETHING.fullmatch(ref) and not Ref.parse(ref):
+        ref, query = None, ref
     limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
     actor = context.cause("forget").actor
     request = ForgetRequest(ref, session_id, query)
-    if plan and not named:
-        request = previewed(context.settings.home, plan)
+    if shown := previewed(context.settings.home, plan or ""):
+        request = replace(request if named else shown, previewed_to=shown.previewed_to if yes else None)
+    elif not named:
+        raise NotFound(f"no recent preview has the token {plan!r:.40}; preview it again")
     request = replace(request, also=(*request.also, *(also or ())))
 
     stuck = deliver_spool(context)
@@ -74,7 +86,7 @@ def forget(
 def _plan(context: Context, request: ForgetRequest) -> tuple[Corpus, ForgetPlan, list[str]]:
     """Also names the places that hold the words and are not edited."""
     with context.store.reading():
-        corpus = Corpus.read(context.notes, context.agent)
+        corpus = Corpus.read(context.notes, context.viewer, request.previewed_to)
         plan = make_plan(corpus, request, partial(near_in_meaning, context))
         return corpus, plan, held_out_of_reach(corpus, plan)
 
@@ -85,7 +97,9 @@ def _preview(context: Context, request: ForgetRequest) -> Forgotten:
         outcome = previewed_outcome(corpus, plan)
     outcome.out_of_reach += elsewhere
     if outcome.excerpts or not request.query:  # a query that found nothing is in no file yet, and stays so
-        save_preview(context.settings.home, outcome.token, request)
+        save_preview(
+            context.settings.home, outcome.token, replace(request, previewed_to=corpus.last_message_id)
+        )
     return outcome
 
 
@@ -124,13 +138,28 @@ def _erase(context: Context, request: ForgetRequest, token: str | None, actor: s
         if entry:
             entry.abandon()  # all was rolled back, and the caller is told so
         raise
-    clear_rotating(home)
+    clear_spare_backups(home)
     try:
         empty_wal(store)
     except StoreError as error:
         outcome.issues.append(f"it is out of memory, but its bytes may remain until the next forget: {error}")
+    _watch_for_echoes(home, corpus, plan)
     entry.finish()
     return outcome
+
+
+def _watch_for_echoes(home: Path, corpus: Corpus, plan: ForgetPlan) -> None:
+    """A coding client is about to say what it has erased, and its turn may not show that it ran a forget."""
+    erased = [] if plan.target.is_wholesale else [sentence.text for sentence in plan.likeness.sentences]
+    for turns in corpus.coding_chats if erased else ():
+        first, last = turns[-1].messages[0], turns[-1].messages[-1]
+        is_unanswered = not (last.role == "assistant" and last.spoken_chars)
+        if is_unanswered or corpus.store.now() - last.at < _RECENT_MS:
+            echoes = Echoes.of(home, first.session.agent, first.session.name)
+            echoes.note_said(first.at, "\n".join(erased))
+            if is_unanswered and plan.target.phrase:
+                echoes.note_private(first.at, plan.target.phrase.text, said_openly="")
+            echoes.save()
 
 
 def _out_of_reach(context: Context) -> list[str]:

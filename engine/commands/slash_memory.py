@@ -132,8 +132,7 @@ def _also(context: Context, rest: str) -> Iterator[str]:
 
 def _preview(preview: Any) -> Iterator[str]:
     yield "This would be erased for good:" if preview.excerpts else "Nothing in memory holds exactly that."
-    going = [_line(each.ref or each.place, each.text) for each in preview.excerpts]
-    yield from _at_most(going, f"To see all: engine forget --plan {preview.token}")
+    yield from (f"• {each.ref or each.place}: {each.text}" for each in preview.excerpts)  # every word
     if preview.related:
         yield from ["", "This may belong with it, and would stay:"]
         yield from _at_most([_line(each.ref, each.text) for each in preview.related])

@@ -12,7 +12,7 @@ from engine.common.limits import MARKDOWN_FILE_BYTES
 from engine.common.report import Result
 from engine.forget.erase.tombstone import Replacements, Tombstone, replacements
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.items import Erasure, MessageItem, NoteItem, Related
+from engine.forget.find.items import Erasure, MessageItem, NoteItem
 from engine.forget.find.notes import nearby_paths
 from engine.forget.find.plan import ForgetPlan, Traces
 from engine.notes.format.page import read_lines
@@ -22,8 +22,7 @@ from engine.text.edits import text_digest
 from engine.text.redact import redact
 from engine.text.unicode import storable
 
-_EXCERPT_CHARS = 300
-_LEAD_CHARS = 80  # shown before a match that would otherwise be out of sight
+_LISTED_CHARS = 300  # of what stays
 _REDACTED_CHARS = 20_000
 
 
@@ -95,7 +94,9 @@ def _why(excerpt: PreviewLine) -> str:
 
 
 def previewed_outcome(corpus: Corpus, plan: ForgetPlan) -> Forgotten:
-    related = [_listed(each, each.item.ref, each.item.place, _clipped(each.text)) for each in plan.related]
+    related = [
+        PreviewLine(each.item.place, _opening(each.text), each.item.ref, each.reason) for each in plan.related
+    ]
     outcome = _counted(corpus, plan, plan.traces(corpus), related, erased=False)
     outcome.excerpts = [
         _excerpt(erasure) for erasure in plan.erasures if erasure.erased_text.strip() or erasure.match
@@ -121,7 +122,7 @@ def erased_outcome(corpus: Corpus, plan: ForgetPlan, traces: Traces, tombstone: 
             document_id = corpus.files[item.path].document_id
             if ref in changed or not (item.fact and ref == item.fact.ref):
                 ref = f"d{document_id}:{line}" if document_id else place
-        related.append(_listed(each, ref, place, ""))
+        related.append(PreviewLine(place, "", ref, each.reason))
     return _counted(corpus, plan, traces, related, erased=True)
 
 
@@ -151,31 +152,28 @@ def _counted(
 
 
 def _excerpt(erasure: Erasure) -> PreviewLine:
+    """It has every word that would go, however many."""
     item, is_whole = erasure.item, erasure.spans is None
     if item.is_foreign:
-        return PreviewLine(item.place, "(another agent's words)", item.ref, erasure.reason, is_whole=is_whole)
+        return PreviewLine(
+            item.place, "(a copy that is not yours to see)", item.ref, erasure.reason, "", is_whole
+        )
     text = erasure.erased_text.strip() or erasure.match
-    return PreviewLine(
-        item.place, _clipped(text, erasure.match), item.ref, erasure.reason, _clipped(erasure.match), is_whole
-    )
+    return PreviewLine(item.place, _shown(text), item.ref, erasure.reason, _shown(erasure.match), is_whole)
 
 
-def _listed(related: Related, ref: str, place: str, text: str) -> PreviewLine:
-    return PreviewLine(place, text, ref, related.reason)
+def _shown(text: str) -> str:
+    return " ".join(redact(storable(text)).split())
 
 
-def _clipped(text: str, match: str = "") -> str:
-    line, match = (" ".join(redact(storable(each[:_REDACTED_CHARS])).split()) for each in (text, match))
-    is_out_of_sight = line.find(match) + min(len(match), _LEAD_CHARS) > _EXCERPT_CHARS
-    start = line.find(match) - _LEAD_CHARS if is_out_of_sight else 0
-    return (
-        "…" * bool(start) + line[start : start + _EXCERPT_CHARS] + "…" * (len(line) > start + _EXCERPT_CHARS)
-    )
+def _opening(text: str) -> str:
+    line = _shown(text[:_REDACTED_CHARS])
+    return line[:_LISTED_CHARS] + "…" * (len(line) > _LISTED_CHARS)
 
 
 def _named_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[PreviewLine]:
     phrase = plan.target.phrase
-    for path in corpus.files if phrase else ():
+    for path in corpus.files if corpus.viewer.sees_personal else ():
         if phrase and phrase.is_in(path.removesuffix(".md")) and path not in plan.target.files:
             yield PreviewLine(
                 path, "", path, "its name holds the words: rename it, or add it to delete the file"
@@ -184,6 +182,8 @@ def _named_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[PreviewLine]:
 
 def held_out_of_reach(corpus: Corpus, plan: ForgetPlan) -> list[str]:
     """Needs an open transaction."""
+    if not corpus.viewer.sees_personal:
+        return ["all memory outside this project, which was not searched; `engine forget` in a terminal does"]
     finders = (_other_files, _attached_folders, _other_workspaces, _beyond_the_query)
     return [place for find in finders for place in find(corpus, plan)]
 

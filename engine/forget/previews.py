@@ -9,7 +9,6 @@ from pathlib import Path
 import msgspec
 
 from engine.common.files import write_atomically
-from engine.errors import NotFound
 from engine.forget.find.target import ForgetRequest
 
 _FOLDER = "previews"
@@ -26,10 +25,10 @@ def save_preview(home: Path, token: str, request: ForgetRequest) -> None:
         write_atomically(home / _FOLDER / token, msgspec.json.encode(request))
 
 
-def previewed(home: Path, token: str) -> ForgetRequest:
+def previewed(home: Path, token: str) -> ForgetRequest | None:
     file = home / _FOLDER / token
     if not re.fullmatch("[0-9a-f]{12}", token) or not file.is_file():
-        raise NotFound(f"no recent preview has the token {token!r:.40}; preview it again")
+        return None
     return msgspec.json.decode(file.read_bytes(), type=ForgetRequest)
 
 

@@ -3,5 +3,5 @@ SELECT m.id
 FROM rewound_messages r
 CROSS JOIN messages m ON m.id = r.message_id
 CROSS JOIN sessions s ON s.id = m.session_id
-WHERE s.agent = :agent AND m.origin = 'owner' AND m.audience = 'owner'
+WHERE s.agent = :agent AND m.origin = 'owner' AND (m.audience = 'owner' OR m.audience GLOB 'project:*')
 ORDER BY r.message_id DESC

@@ -2,7 +2,7 @@
 -- Parameters: :after (a message's id), :text
 SELECT 1
 FROM messages m
-WHERE m.id > :after AND m.audience = 'owner' AND NOT m.noise
+WHERE m.id > :after AND m.audience = (SELECT audience FROM messages WHERE id = :after) AND NOT m.noise
   AND (m.origin = 'owner' AND instr(m.text, :text)
-       OR EXISTS (SELECT 1 FROM json_tree(m.blocks) WHERE key = 'text' AND trim(atom) = :text))
+       OR EXISTS (SELECT 1 FROM json_tree(m.blocks) WHERE trim(atom) = :text))
 LIMIT 1

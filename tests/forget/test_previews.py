@@ -6,9 +6,9 @@ import re
 import pytest
 
 from engine.errors import InputError, NotFound
-from tests.forget.support import CODE, FACT, listed, write
+from tests.forget.support import CODE, FACT, carry, listed, write
 from tests.support import report
-from tests.trust.helpers import holds, texts, turn
+from tests.trust.helpers import holds, rows, texts, turn
 
 
 def test_it_shows_every_match_with_its_reason(engine, workspace):
@@ -84,3 +84,21 @@ def test_the_command_line_gives_all_of_it_as_data(workspace):
 
     assert [each["ref"] for each in preview["excerpts"]] == ["TOOLS.md:1", "TOOLS.md:3"]
     assert done["ok"] and CODE not in json.dumps(done) and (workspace / "TOOLS.md").read_text() == ""
+
+
+def test_it_shows_every_word_of_a_long_message(engine):
+    said = " ".join(f"Sentence {n} is here." for n in range(60))
+    turn(engine, said)
+
+    assert [each.text for each in engine.forget("m1").excerpts] == [said]
+    assert said in engine.slash_memory("forget m1").text
+
+
+def test_an_erased_packet_keeps_its_cost(engine):
+    turn(engine, FACT)
+    carry(engine, "m1", FACT, session="other")
+    [(chars,)] = rows(engine, "SELECT length(text) FROM packets")
+
+    engine.forget("m1", yes=True)
+
+    assert rows(engine, "SELECT text, erased_chars FROM packets") == [("", chars)]

@@ -29,7 +29,7 @@ Engine(home, workspace=workspace).forget("f1", yes=True)
     [
         ("engine.notes.edit.changes", "write_atomically", "1"),
         ("engine.commands.forget", "erase", "0"),
-        ("engine.commands.forget", "clear_rotating", "0"),
+        ("engine.commands.forget", "clear_spare_backups", "0"),
     ],
     ids=["after one file", "before anything", "after the commit"],
 )

@@ -215,3 +215,40 @@ def test_forgetting_a_rewound_turn_also_takes_what_was_kept_to_put_its_fact_back
     chat.record("third")
 
     assert facts(engine) == [] and b"884213" not in stored_bytes(home)
+
+
+def test_a_rewound_turns_lesson_and_state_go_until_the_chat_returns(engine, chat, workspace, clock):
+    engine.state(focus="Paint the boat")
+    clock.advance(seconds=5)
+    chat.ticks = itertools.count(engine.store.now())
+    chat.say(YORK)
+    lesson = {"text": "Never book York in August", "category": "travel"}
+    for name, arguments in [
+        ("memory_lesson", lesson),
+        ("memory_state", {"focus": "York", "note": ["York!"]}),
+    ]:
+        call = {"type": "toolCall", "id": name, "name": name, "arguments": arguments}
+        chat.add(type="message", message=message("assistant", [call], next(chat.ticks)))
+        engine.tool(name, arguments)
+    end_of_first_branch = chat.events[-1]["id"]
+
+    def written():
+        return (workspace / "LESSONS.md").read_text() + (workspace / "SESSION-STATE.md").read_text()
+
+    chat.rewind(YORK)
+    chat.record("second")
+    assert "York" not in written() and "Paint the boat" in written()
+
+    chat.add(type="leaf", targetId=end_of_first_branch)
+    chat.record("third")
+    assert written().count("York") == 3
+
+
+def test_a_rewind_outlasts_a_restore(engine, chat, tmp_path):
+    backup = engine.backup(to=tmp_path / "old.db").path
+    chat.rewind(CODE)
+    chat.record("second")
+
+    engine.restore(backup)
+
+    assert served(engine) == [BOAT]

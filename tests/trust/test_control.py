@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from engine import Engine
+from engine.chats.withholding import keep_out_checks
 from engine.errors import NotAllowed, NotFound
 from engine.text.private import split_private
 from tests.host.transcripts import store_session
@@ -208,3 +209,10 @@ def test_the_owner_can_let_a_direct_chat_recall_groups_but_never_the_reverse(con
     assert found(engine, "cake", session_key=GROUP) == ["I promised to bring the cake on Friday."]
     assert found(engine, "cake", session_key="agent:main:cron:1") == ["The cake is a surprise for Bob."]
     assert found(engine.as_caller(sender_id="8", sender_is_owner=False), "cake") == []
+
+
+def test_a_setting_that_matches_nothing_is_reported(configured):
+    engine = configured('excluded_agents = ["kdis"]\nexcluded_chats = ["telegram:group:-42", "telegarm:*"]')
+    chat(engine, "Our next book is The Leopard.", session="club", key=GROUP)
+    reported = [each.message for each in keep_out_checks(engine.context)]
+    assert len(reported) == 2 and "kdis" in reported[0] and "telegarm" in reported[1]

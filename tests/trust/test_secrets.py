@@ -2,6 +2,7 @@
 
 import pytest
 
+from engine.text.redact import redact
 from tests.support import chat, message, stored_bytes
 from tests.trust.helpers import holds, turn
 
@@ -84,3 +85,18 @@ def test_a_secret_that_the_turn_repeats_is_gone_there_too(engine, home):
 def test_a_fact_that_loses_something_says_so(engine):
     assert "[redacted]" in engine.remember("The NAS password is Otter-55x").details[-1]
     assert "[redacted]" not in str(engine.remember("The low-pass: 200Hz setting suits the sub").details)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("STRIPE_SK=%s", False),
+        ('export JWT_SIGNING="%s"', False),
+        ("dsn = https://%s@o450.ingest.sentry.example/550", False),
+        ("GIT_COMMIT=%s", True),
+        ("OAUTH_CLIENT_ID=%s", True),
+    ],
+)
+@pytest.mark.parametrize("value", ["Zq81mAd3upXv7Lm20Tt9Rr4K", "4f1c9be07a2d48e3b65a90cd17e2f8a4"])
+def test_a_random_value_of_any_variable_is_a_secret_unless_its_name_says_not(text, value, is_kept):
+    assert (value in redact(text % value)) is is_kept

@@ -28,10 +28,10 @@ from engine.notes.sync.importing import Version, import_versions
 from engine.settings import Settings
 from engine.store import audit, ledger
 from engine.store.audit import Cause
+from engine.store.backups import clear_spare_backups
 from engine.store.connection import explained, open_read_only
 from engine.store.database import Store, statement
 from engine.store.models import Audit, Document, Forget, Session
-from engine.store.rotation import clear_rotating
 from engine.text.edits import text_digest
 
 
@@ -143,7 +143,7 @@ def finish_forgets(store: Store, settings: Settings) -> None:
             erase(workspace, settings, entry.name, tombstone, on_disk=on_disk)
             finished += [entry] if is_there or not tombstone.files else []
     if any(entry.is_pending for entry in entries):
-        clear_rotating(settings.home)
+        clear_spare_backups(settings.home)
     empty_wal(store)
     for entry in finished:
         entry.finish()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
+from engine.access import SessionKey, Viewer
 from engine.chats.forget_calls import calls_in
 from engine.chats.projection import reset_before
 from engine.forget.find.items import Author, Item, MessageItem, NoteItem, StoredTurn
@@ -25,7 +26,8 @@ class Corpus:
     """Read it in one transaction, from a workspace that has just been imported."""
 
     workspace: Workspace
-    agent: str
+    viewer: Viewer
+    previewed_to: int | None  # the last message's id when the preview that is being confirmed was made
     agents: list[str]  # all who read this workspace, and so may have repeated it
     chats: dict[tuple[str, str], list[StoredTurn]]  # by agent and session name
     files: dict[str, NoteFile]
@@ -34,13 +36,20 @@ class Corpus:
     revision: str  # of the stored files and the audit trail
 
     @classmethod
-    def read(cls, workspace: Workspace, agent: str) -> "Corpus":
-        agents = sorted({agent, *(row.name for row in Agent.select().filter(workspace=workspace.name))})
+    def read(cls, workspace: Workspace, viewer: Viewer, previewed_to: int | None = None) -> "Corpus":
+        store = workspace.store
+        agents = sorted(
+            {viewer.agent, *(row.name for row in Agent.select().filter(workspace=workspace.name))}
+        )
         sessions = Session.select().where(Session.agent.in_(agents)).order_by(Session.id)
-        chats = {(each.agent, each.name): read_turns(workspace.store, each, agent) for each in sessions}
-        files, unreadable = read_files(workspace, agent)
-        [state] = workspace.store.query("forget/state", workspace=workspace.name)
-        return cls(workspace, agent, agents, chats, {file.path: file for file in files}, unreadable, *state)
+        chats = {(each.agent, each.name): _read_turns(store, each, viewer) for each in sessions}
+        files, unreadable = read_files(workspace, viewer)
+        [state] = store.query("forget/state", workspace=workspace.name)
+        return cls(workspace, viewer, previewed_to, agents, chats, files, unreadable, *state)
+
+    def reaches(self, audience: str) -> bool:
+        """Tell whether the caller may erase from an audience. A coding client keeps to its project."""
+        return self.viewer.may_change(self.agent, audience)
 
     def has_been_edited(self) -> bool:
         """Tell whether the Markdown has changed since it was read, or another forget has run."""
@@ -51,8 +60,12 @@ class Corpus:
         """Yield what has been recorded since it was read."""
         later = Message.select(Message.session_id).where(Message.id > self.last_message_id)
         for session in Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later)):
-            for turn in read_turns(self.store, session, self.agent, after=self.last_message_id):
+            for turn in _read_turns(self.store, session, self.viewer, after=self.last_message_id):
                 yield from turn.messages
+
+    @property
+    def agent(self) -> str:
+        return self.viewer.agent
 
     @property
     def store(self) -> Store:
@@ -88,8 +101,31 @@ class Corpus:
         return self.chats[message.session.agent, message.session.name]
 
     def is_preview(self, item: Item) -> bool:
-        """Tell whether it belongs to a turn that previewed a forget, and so quotes what is to go."""
-        return isinstance(item, MessageItem) and self.turn_of[item].previews_a_forget
+        """Tell whether it was said around a preview of a forget, and so quotes what is to go."""
+        return item in self._around_previews
+
+    @cached_property
+    def _around_previews(self) -> set[Item]:
+        """What the preview saw is judged as the preview judged it, or its token would not hold."""
+        seen = self.previewed_to or self.last_message_id
+        found: set[Item] = set()
+        for turn in filter(lambda turn: turn.previews_a_forget, self.turns):
+            was_known = any(
+                call.forget_mode for each in turn.messages if each.id <= seen for call in each.calls
+            )
+            found.update(each for each in turn.messages if was_known or each.id > seen)
+        # A coding client's turn is recorded as it goes, and perhaps without its tool calls.
+        for turns in self.coding_chats:
+            asking = (each.messages for each in turns if each.messages[-1].id > seen)
+            if any(first.id <= seen or self.turn_of[first].previews_a_forget for first, *_ in asking):
+                later = (each for turn in turns for each in turn.messages if each.id > seen)
+                found.update(each for each in later if each.role != "user" or each is turns[-1].prompt)
+        return found
+
+    @property
+    def coding_chats(self) -> Iterator[list[StoredTurn]]:
+        chats = filter(None, self.chats.values())
+        return (turns for turns in chats if SessionKey.parse(turns[0].messages[0].session.key).project)
 
     def cited_by(self, note: NoteItem) -> MessageItem | None:
         """Find the message that a note cites, if the citation is this database's and can be trusted."""
@@ -121,14 +157,14 @@ class Corpus:
         return by_term
 
 
-def read_turns(store: Store, session: Session, agent: str, after: int = 0) -> list[StoredTurn]:
-    """Read one session, leaving out what is already forgotten. `agent` is the one who forgets."""
+def _read_turns(store: Store, session: Session, viewer: Viewer, after: int = 0) -> list[StoredTurn]:
+    """Read one session, leaving out what is already forgotten, and what is beyond the caller's reach."""
     turns = [StoredTurn()]
     for row in store.query("forget/session_messages", session_id=session.id, after=after):
         id, at, role, origin, audience, speaker, is_forgotten, tool_call_id, is_error, blocks, spoken = row
         if role == "user":
             turns.append(StoredTurn())
-        if is_forgotten:
+        if is_forgotten or not viewer.may_change(viewer.agent, audience):
             continue
         text = "\n".join([spoken, *_unspoken(blocks)]) if blocks else spoken
         message = MessageItem(
@@ -138,7 +174,7 @@ def read_turns(store: Store, session: Session, agent: str, after: int = 0) -> li
             prose=text,
             author=_AUTHORS.get(origin, Author.PROGRAM),
             audience=audience,
-            is_foreign=session.agent != agent,
+            is_foreign=session.agent != viewer.agent,
             id=id,
             at=at,
             role=role,

@@ -36,7 +36,7 @@ class Item:
     prose: str  # the text with its markup blanked out, so that offsets hold for both
     author: Author
     audience: str
-    is_foreign: bool  # it is another agent's: never shown, and erased only as a repeat
+    is_foreign: bool  # it is not the caller's to change: never shown, and erased only as a repeat
 
     @cached_property
     def sentences(self) -> list[Span]:

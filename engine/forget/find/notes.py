@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from engine.access import OWNER
+from engine.access import EVERY_AGENT, OWNER, Viewer
 from engine.errors import EngineError
 from engine.forget.find.items import Author, NoteItem
 from engine.notes.folder import Workspace, list_files
@@ -55,15 +55,15 @@ class NoteFile:
         return [item for item in self.items if item.entry is entry]
 
 
-def read_files(workspace: Workspace, agent: str) -> tuple[list[NoteFile], list[str]]:
+def read_files(workspace: Workspace, viewer: Viewer) -> tuple[dict[str, NoteFile], list[str]]:
     """Read every file that a forget may edit. Also gives the reason for each that could not be read."""
-    files, unreadable = [], []
+    files, unreadable = {}, []
     for path in editable_paths(workspace):
         try:
-            files.append(_FileReader(workspace, Page(path, workspace.read(path)), agent).read())
+            files[path] = _FileReader(workspace, Page(path, workspace.read(path)), viewer).read()
         except EngineError as error:
             unreadable.append(str(error))
-    return files, unreadable
+    return files, unreadable if viewer.sees_personal else []
 
 
 def editable_paths(workspace: Workspace) -> list[str]:
@@ -102,8 +102,8 @@ def labels_in(item: NoteItem) -> Iterator[tuple[Span, str]]:
 
 
 class _FileReader:
-    def __init__(self, workspace: Workspace, page: Page, agent: str) -> None:
-        self.path, self.lines, self.agent = page.path, page.lines, agent
+    def __init__(self, workspace: Workspace, page: Page, viewer: Viewer) -> None:
+        self.path, self.lines, self.viewer = page.path, page.lines, viewer
         self.is_valid_text = is_valid_text(page.original or b"")
         readable = page.readable_lines()
         self.blocks = read_blocks(readable)
@@ -169,14 +169,19 @@ class _FileReader:
         ref = f"d{self.document.id}:{lines.start + 1}" if self.document else place
         is_copy = not self.original[lines.start] or self.path == layout.JSON_LESSONS
         cited = _CITED.search(text) if is_copy else None
+        agent, audience = (
+            (self.document.agent, self.document.audience) if self.document else (EVERY_AGENT, OWNER)
+        )
+        if entry and entry.statement.scope:
+            agent, audience = entry.statement.readers
         return NoteItem(
             ref=fact.ref if fact and entry and entry.line == lines.start else ref,
             place=place,
             text=text,
             prose=_prose(text[: cited.start()].ljust(len(text)) if cited else text, kind),
             author=Author.PROGRAM if is_copy else Author.OWNER,
-            audience=self.document.audience if self.document else OWNER,
-            is_foreign=self._is_foreign(entry),
+            audience=audience,
+            is_foreign=not self.viewer.may_change(agent, audience),
             path=self.path,
             kind=kind,
             start=lines.start,
@@ -187,11 +192,6 @@ class _FileReader:
             fact=fact,
             citation=cited["citation"] if cited else entry.statement.source if entry else None,
         )
-
-    def _is_foreign(self, entry: Entry | None) -> bool:
-        if entry and entry.statement.scope == "private":
-            return (entry.statement.agent or self.agent).lower() != self.agent
-        return bool(self.document) and self.document.agent not in ("*", self.agent)
 
 
 def _prose(text: str, kind: BlockKind) -> str:

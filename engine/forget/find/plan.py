@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
+from engine.access import fact_readers
 from engine.common.refs import mentioned_in
 from engine.forget.find import provenance
 from engine.forget.find.corpus import Corpus, chats_holding
@@ -14,6 +15,7 @@ from engine.forget.find.related import NearInMeaning, related_to
 from engine.forget.find.scaffolding import scaffolding_of
 from engine.forget.find.target import ForgetRequest, Target, find_target
 from engine.forget.find.wording import Likeness, Quotations, Wording
+from engine.notes.format import layout
 from engine.notes.format.page import split_lines
 from engine.store.audit import digests_of
 from engine.store.models import Audit, AuditHunk, Fact, ServedPacket, Session, Summary, TrimmedResult
@@ -60,6 +62,7 @@ class Holds:
 def _facts(corpus: Corpus, target: Target, erased: Erased, holds: Holds) -> list[Fact]:
     cut = {item.fact.id: item.fact for item in erased if isinstance(item, NoteItem) and item.fact}
     deleted = Fact.select().filter(workspace=corpus.workspace.name, document_id=None)
+    deleted = [row for row in deleted if corpus.reaches(fact_readers(row.agent, row.guild, row.scope)[1])]
     gone = {*_taken_out_with(corpus, erased), *(f"f{id}" for id in target.facts)}
     return [
         *cut.values(),
@@ -78,17 +81,15 @@ def _summaries(corpus: Corpus, target: Target, erased: Erased, holds: Holds) -> 
     chats = chats_holding(corpus.store, [item.id for item in erased if isinstance(item, MessageItem)])
     sessions = Session.select(Session.id).where(Session.agent.in_(corpus.agents))
     for row in Summary.select().where(Summary.session_id.in_(sessions)):
-        if row.id in target.summaries or (row.session_id, row.reset_at) in chats or holds(row.text):
+        is_named = row.id in target.summaries or holds(row.text)
+        if (row.session_id, row.reset_at) in chats or (is_named and corpus.reaches(row.audience)):
             yield row
 
 
 def _trimmed(corpus: Corpus, target: Target, erased: Erased, holds: Holds) -> Iterator[str]:
     for row in TrimmedResult.select().where(TrimmedResult.agent.in_(corpus.agents)).iterator():
-        if (
-            row.ref in target.trimmed
-            or corpus.messages.get(row.message_id) in erased
-            or holds(row.text or "")
-        ):
+        is_named = row.ref in target.trimmed or row.audience in target.audiences or holds(row.text or "")
+        if corpus.messages.get(row.message_id) in erased or (is_named and corpus.reaches(row.audience)):
             yield row.ref
 
 
@@ -100,11 +101,13 @@ def _packets(corpus: Corpus, target: Target, erased: Erased, refs: set[str], hol
             asked[item.session.name].update(filter(None, map(words, sentences(erasure.erased_text))))
     served = ServedPacket.select().where(ServedPacket.agent.in_(corpus.agents))
     for packet in served.where((ServedPacket.text != "") | (ServedPacket.query != "")).iterator():
+        is_named = packet.audience in target.audiences or (
+            target.session and packet.session == target.session
+        )
         if (
-            (target.session and packet.session == target.session)
-            or refs.intersection(mentioned_in(packet.refs))
+            refs.intersection(mentioned_in(packet.refs))
             or asked[packet.session].intersection(map(words, sentences(packet.query)))
-            or holds(f"{packet.query}\n{packet.text}")
+            or (corpus.reaches(packet.audience) and (is_named or holds(f"{packet.query}\n{packet.text}")))
         ):
             yield packet.ref
 
@@ -119,12 +122,13 @@ def _changes(
     holding = set()
     for hunk in AuditHunk.select().where(AuditHunk.audit_id.in_(rows.select(Audit.id))).iterator():
         text = b"\n".join([hunk.removed, hunk.added]).decode(errors="surrogateescape")
-        if lines.intersection(map(str.strip, split_lines(text))) or holds(text):
+        is_in_reach = corpus.viewer.sees_personal or layout.project_of(hunk.path) in corpus.viewer.projects
+        if is_in_reach and (lines.intersection(map(str.strip, split_lines(text))) or holds(text)):
             holding.add(hunk.audit_id)
     refs = {fact.ref for fact in facts}
     for row in rows:
         is_about_it = refs.intersection(row.refs.split()) or target.files.intersection(digests_of(row))
-        if is_about_it or row.id in holding or holds(row.reason):
+        if is_about_it or row.id in holding or (corpus.viewer.sees_personal and holds(row.reason)):
             yield row
 
 
@@ -173,9 +177,10 @@ def make_plan(corpus: Corpus, request: ForgetRequest, near: NearInMeaning) -> Fo
     erased = merged([*erased.values(), *provenance.erase_drawn(corpus, drawn), *copies_of(corpus, wordings)])
     erased = merged([*erased.values(), *provenance.repeats_in_turns(corpus, erased, likeness)])
     erased = merged([*erased.values(), *provenance.repeats_of_packets(corpus, erased, likeness)])
-    erased = merged([*erased.values(), *provenance.in_previews(corpus, erased, likeness)])
     erased = merged([*erased.values(), *provenance.quoting_lines(corpus, erased)])
     token = _token(corpus, target, erased)
+    erased = merged([*erased.values(), *provenance.in_previews(corpus, erased, likeness)])
+    erased = merged([*erased.values(), *provenance.quoting_lines(corpus, erased)])
     erased = merged([*erased.values(), *scaffolding_of(corpus, erased)])
 
     related = related_to(corpus, target, erased, links, likeness, near)

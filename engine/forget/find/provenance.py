@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from engine.access import OWNER
+from engine.access import OWNER, PROJECT
 from engine.common.refs import mentioned_in, quoted_by
 from engine.forget.find.corpus import Corpus
 from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem, StoredTurn
@@ -46,7 +46,7 @@ def links_of(corpus: Corpus) -> list[FactLink]:
     links = [FactLink(message, texts[note], note) for note in facts if (message := corpus.cited_by(note))]
     by_words = {words(text): note for note, text in texts.items()}
     for turn in corpus.turns:
-        if turn.prompt and turn.prompt.audience == OWNER:
+        if turn.prompt and turn.prompt.audience.startswith((OWNER, PROJECT)):
             links += [FactLink(turn.prompt, text, by_words.get(words(text))) for text in _saved_in(turn)]
     return [link for link in links if link.message.author is Author.OWNER and not link.message.is_foreign]
 
@@ -206,18 +206,20 @@ def may_follow(sentence: Sentence, item: Item) -> bool:
 def in_previews(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iterator[Erasure]:
     """Erase what an earlier preview showed, and what was said around it that repeats the words."""
     refs = {item.ref for item in erased}
-    for turn in (turn for turn in corpus.turns if turn.previews_a_forget):
-        calls = [call for message in turn.messages for call in message.calls if call.forget_mode]
-        results = [
-            message for message in turn.messages if message.tool_call_id in {call.id for call in calls}
-        ]
-        named = {str(call.arguments.get("ref")) for call in calls}
+    for turn in (turn for turn in corpus.turns if any(map(corpus.is_preview, turn.messages))):
+        calls = {call.id: call for message in turn.messages for call in message.calls if call.forget_mode}
+        results = [message for message in turn.messages if message.tool_call_id in calls]
+        repeats = {
+            message: spans
+            for message in turn.messages
+            if (spans := [span for span in message.sentences if likeness.repeated_by(message.quote(span))])
+        }
+        named = {str(call.arguments.get("ref")) for call in calls.values()}
         shown = {ref for result in results for ref in mentioned_in(result.text)}
-        if refs.isdisjoint({*named, *shown, *(message.ref for message in turn.messages)}):
-            continue
-        yield from (Erasure(result, "an earlier preview") for result in results)
-        for message in turn.messages:
-            if spans := [span for span in message.sentences if likeness.repeated_by(message.quote(span))]:
+        is_of_this = not refs.isdisjoint({*named, *shown, *(message.ref for message in turn.messages)})
+        if is_of_this or any(corpus.previewed_to and each.id > corpus.previewed_to for each in repeats):
+            yield from (Erasure(result, "an earlier preview") for result in results)
+            for message, spans in repeats.items():
                 yield Erasure.of_sentences(message, "said around an earlier preview", spans)
 
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from engine.context import Context
 from engine.forget.find.corpus import Corpus
@@ -247,7 +246,7 @@ def _bare(text: str) -> str:
 
 def near_in_meaning(context: Context, text: str) -> list[str]:
     """List the refs of the passages that say most nearly the same as a text, in any of the agent's chats."""
-    store, viewer = context.store, replace(context.viewer, every_chat=True)
+    store, viewer = context.store, context.viewer.widened()
     ranker = Ranker(store, context.embedder)
     ranking = ranker.rank(viewer, Query.parse(text, store), Filter(include_history=True), _CANDIDATES)
     if ranking.method != HYBRID:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from engine.access import PROJECT
 from engine.chats.copies import held_by
 from engine.chats.record import find_session
 from engine.common.refs import Ref, RefKind
@@ -14,6 +15,7 @@ from engine.forget.find.items import Erasure, Item, MessageItem, NoteItem
 from engine.forget.find.notes import NoteFile, labels_in
 from engine.forget.find.wording import Wording
 from engine.notes.format.blocks import BlockKind
+from engine.notes.format.layout import project_of
 from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.text.redact import redact
 from engine.text.split import Span
@@ -24,6 +26,7 @@ _GAP = r"[\s*_`-]+"  # a line break, emphasis, or the hyphen of a key or a file 
 _GROUPED_NUMBER = re.compile(r"\+?[\d ().-]+")
 _APOSTROPHE = re.compile("['’]")
 NAMED = "named"
+_FOREIGN = "is private to another agent (pass --agent), or is not this project's"
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,9 @@ class ForgetRequest:
     session: str | None = None  # by the host's id
     query: str | None = None
     also: tuple[str, ...] = ()  # refs that the owner added from a preview's list
+    statement: str | None = None  # words that pick out a sentence of `ref`
+    projects: tuple[str, ...] = ()  # every id of one project
+    previewed_to: int | None = None  # the last message's id when it was previewed
 
 
 @dataclass
@@ -78,7 +84,8 @@ class Target:
     matches: list[Erasure] = field(default_factory=list)  # of the query
     phrase: QueryPhrase | None = None
     session: str | None = None
-    is_wholesale: bool = False  # a session or an import, whose messages were not named one by one
+    audiences: set[str] = field(default_factory=set)  # a project's
+    is_wholesale: bool = False  # a session, a project or an import, whose messages were not named one by one
     files: set[str] = field(default_factory=set)  # to be deleted
     facts: set[int] = field(default_factory=set)  # whose lines a person has already deleted
     summaries: set[int] = field(default_factory=set)
@@ -97,6 +104,8 @@ def find_target(corpus: Corpus, request: ForgetRequest) -> Target:
         ]
     if request.session:
         _add_session(corpus, target, request.session)
+    if request.projects:
+        _add_project(corpus, target, request.projects)
     if request.query:
         _add_query(corpus, target, QueryPhrase.parse(request.query))
     for ref in request.also:
@@ -149,7 +158,7 @@ def matches_in(item: Item, phrase: QueryPhrase) -> Iterator[Erasure]:
 
 def _add_session(corpus: Corpus, target: Target, name: str) -> None:
     session = find_session(corpus.agent, name)
-    if not session:
+    if not session or not corpus.reaches(session.audience):
         raise NotFound(f"no session {name} is recorded for agent {corpus.agent}")
     target.session = name
     held = Message.select(Message.id).where(held_by(session)).order_by(Message.id).scalars()
@@ -157,6 +166,18 @@ def _add_session(corpus: Corpus, target: Target, name: str) -> None:
     for file in corpus.files.values():
         if file.session_name == name and not file.items[0].is_foreign:
             _add_file(target, file, "the host's snapshot of the session")
+
+
+def _add_project(corpus: Corpus, target: Target, ids: Sequence[str]) -> None:
+    target.audiences = {PROJECT + id for id in ids}
+    held = [item for item in corpus.items if item.audience in target.audiences and not item.is_foreign]
+    _add_messages(
+        corpus, target, [item.id for item in held if isinstance(item, MessageItem)], "in the project"
+    )
+    target.erasures += [Erasure(item, "in the project") for item in held if isinstance(item, NoteItem)]
+    target.files |= {
+        item.path for item in held if isinstance(item, NoteItem) and project_of(item.path) in ids
+    }
 
 
 def _add_import(corpus: Corpus, target: Target, id: int) -> None:
@@ -212,7 +233,7 @@ def _add_place(corpus: Corpus, target: Target, given: str) -> None:
     if given in corpus.files:
         file = corpus.files[given]
         if any(item.is_foreign for item in file.items):
-            raise NotFound(f"{given} holds what is private to another agent; pass --agent")
+            raise NotFound(f"{given} holds what {_FOREIGN}")
         _add_file(target, file, NAMED)
     elif path in corpus.files and line.isdecimal() and len(line) < 10:
         _add_note(corpus, target, corpus.files[path], int(line))
@@ -233,7 +254,9 @@ def _add_message(corpus: Corpus, target: Target, id: int) -> None:
         target.wordings.append(Wording.of(message.text, message))
         return
     row = Message.get_or_none(id=id, forgotten=1)
-    if not row or not Session.get_or_none(id=row.session_id, agent=corpus.agent):
+    if not (
+        row and corpus.reaches(row.audience) and Session.get_or_none(id=row.session_id, agent=corpus.agent)
+    ):
         raise NotFound(f"agent {corpus.agent} has no message m{id}")
 
 
@@ -246,7 +269,7 @@ def _add_fact(corpus: Corpus, target: Target, id: int) -> None:
         target.facts.add(id)
         return
     if note.is_foreign:
-        raise NotFound(f"f{id} is private to another agent; pass --agent")
+        raise NotFound(f"f{id} {_FOREIGN}")
     for value in (note, *earlier_values(corpus, note.fact)):
         target.erasures += entry_erasures(
             corpus, value, NAMED if value is note else f"an earlier value of f{id}"
@@ -262,7 +285,7 @@ def _add_note(corpus: Corpus, target: Target, file: NoteFile, line: int) -> None
             f"name a line of {file.path} that has text, as recall does: d{file.document_id or 5}:12"
         )
     if note.is_foreign:
-        raise NotFound(f"{note.place} is private to another agent; pass --agent")
+        raise NotFound(f"{note.place} {_FOREIGN}")
     if note.fact and note.ref == note.fact.ref:
         _add_fact(corpus, target, note.fact.id)
         return
