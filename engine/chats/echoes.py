@@ -107,7 +107,7 @@ class Echoes:
         return any(mark.at == turn_at and not mark.lasts for mark in self._noted.marks)
 
     def without_words(self, reply: HostMessage, turn_at: int, prompt: str) -> HostMessage:
-        """Masks each sentence that is an echo. Words of an earlier turn that the prompt says openly are none."""
+        """Masks each sentence that is an echo. What a later prompt says openly may be repeated."""
         own = [mark for mark in self._noted.marks if turn_at <= mark.at <= (reply.at or turn_at)]
         earlier = [mark for mark in self._noted.marks if mark.lasts and mark.at < turn_at]
         if not (own or earlier):

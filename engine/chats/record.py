@@ -35,15 +35,10 @@ class Recorded(Result):
     def show(self) -> list[str]:
         verb = "Would record" if self.dry_run else "Recorded"
         known = f"; {self.duplicates:,} were there already" if self.duplicates else ""
-        notes = (detail.partition("=") for detail in self.details)
-        asides = {
-            "record.skipped": "Skipped",
-            "record.withheld": "Withheld",
-            "record.unfinished": "Unfinished",
-        }
+        withheld = f"; {self.withheld:,} were kept out" if self.withheld else ""
         return [
-            f"{verb} {self.recorded:,} messages of session {self.session_id}{known}.",
-            *(f"{asides[name]}: {value}" for name, _, value in notes if name in asides),
+            f"{verb} {self.recorded:,} messages of session {self.session_id}{known}{withheld}.",
+            *self.details,
         ]
 
 
@@ -80,7 +75,7 @@ class Recorder:
         """Takes messages or transcript events, each with a label such as "line 3" for reporting it."""
         self.result.session_id, self.result.dry_run = self.session_name, self.dry_run
         if self.key.is_incognito:
-            self.result.details.append("record.skipped=incognito")
+            self.result.details.append("An incognito chat is never recorded.")
             return self.result
         withholder = Withholder(self.store, self.key, self.session_name, self.left_out, self.dry_run)
         for arrived in self._batches(events):
@@ -93,14 +88,7 @@ class Recorder:
                 self._count(batch)
             else:
                 self._store(batch)
-        self.result.details += [
-            f"record.session_id={self.session_name}",
-            f"record.{'would_record' if self.dry_run else 'recorded'}={self.result.recorded}",
-            f"record.duplicates={self.result.duplicates}",
-        ]
-        if withholder.withheld:
-            self.result.withheld += withholder.withheld
-            self.result.details.append(f"record.withheld={self.result.withheld}")
+        self.result.withheld += withholder.withheld
         return self.result
 
     def report_malformed(self, label: str, error: InputError) -> None:

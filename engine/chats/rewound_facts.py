@@ -8,9 +8,9 @@ import logging
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
 from engine.chats.forget_calls import ToolCall, calls_in
+from engine.common import tool_names
 from engine.errors import InputError
 from engine.notes.edit import editing
 from engine.notes.edit.changes import Pages, change
@@ -88,20 +88,18 @@ def _remove(prompt: Message, pages: Pages) -> list[Fact]:
 
 
 def _take_back_notes(pages: Pages, prompt: Message, call: ToolCall) -> None:
-    """Reverses the first edit since the prompt that wrote each text of a call, where its lines still stand."""
-    edits = Audit.select(Audit.id).filter(workspace=pages.workspace.name, at__gte=prompt.at)
-    hunks = AuditHunk.select().where(AuditHunk.audit_id.in_(edits.filter(action__in=("lesson add", "state"))))
+    """Reverses the first edit since the prompt that wrote each text of a call, if its lines still stand."""
+    workspace, action = pages.workspace, "state" if call.name == tool_names.STATE else "lesson add"
+    edits = Audit.select(Audit.id).filter(workspace=workspace.name, action=action, at__gte=prompt.at)
+    hunks = AuditHunk.select().filter(audit_id__in=edits, scaffolding=0).order_by(AuditHunk.id)
     for text in call.noted_texts:
-        if pages.workspace.store.query("chats/said_again", after=prompt.id, text=text):
-            continue
-        opening = redact(text).splitlines()[0].lstrip("-* ").encode()
-        written = (
-            hunk for hunk in hunks.filter(scaffolding=0).order_by(AuditHunk.id) if opening in hunk.added
-        )
-        for hunk in islice(written, 1):
+        ending = redact(text).splitlines()[-1].lstrip("-* ").encode()
+        hunk = next((each for each in hunks if ending in each.added), None)
+        if hunk and not workspace.store.query("chats/said_again", after=prompt.id, text=text):
             page, added = pages[hunk.path], read_lines(hunk.added)
             starts = [n for n in range(len(page.lines)) if page.lines[n : n + len(added)] == added]
-            for start in sorted(starts, key=lambda start: abs(start - hunk.line))[:1]:
+            if starts:
+                start = min(starts, key=lambda start: abs(start - hunk.line))
                 page.replace(start, start + len(added), read_lines(hunk.removed))
 
 

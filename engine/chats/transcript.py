@@ -96,7 +96,7 @@ class _Reader:
                 if is_whole or not line.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
                     self._recorder.report_malformed(label, error)
                 else:
-                    self._recorder.result.details.append(f"record.unfinished={label}, left for next time")
+                    self._recorder.result.details.append(f"Unfinished, and left for next time: {label}")
                 continue
             match event:
                 case {"role": _} | {"message": _} | {"type": "session" | "reset"}:

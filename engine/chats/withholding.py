@@ -9,7 +9,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import filterfalse, zip_longest
+from pathlib import Path
 from typing import Any, TypeVar
 
 from engine.access import SessionKey
@@ -19,6 +20,7 @@ from engine.chats.message import HostMessage
 from engine.common.findings import Finding
 from engine.context import Context
 from engine.errors import InputError
+from engine.store import projects
 from engine.store.database import Store
 from engine.store.ledger import Entry, Paused, Withheld
 from engine.store.models import Agent, TrimmedResult
@@ -32,6 +34,8 @@ CHANNEL_CLOCK_MS = 1000  # a chat service may give a message's time in whole sec
 _MEMORY_COMMAND = re.compile(r"/memory(?:@\w+)?(?:\s|$)", re.IGNORECASE)
 # Claude Code keeps /memory for itself, so there the slash is left off.
 _PAUSE_COMMAND = re.compile(r"\s*/?memory\s+(pause|resume)[.!]?\s*", re.IGNORECASE)
+_CLAUSE = re.compile(r".+?(?:[,:.!?]\s|[，：。\n]|$)", re.DOTALL)
+_NOTED_CHARS = 4_000  # of a prompt that is off the record, to know its echoes by
 _SUBAGENT = re.compile(r"agent:[\w-]+:subagent:[\w-]+")
 _NOT_KEPT = "Tell the user so in a few words, and save nothing from it unless they ask you to."
 
@@ -96,7 +100,8 @@ class Sifter:
 
     def _is_kept_out(self, prompt: HostMessage, following: object) -> bool:
         if not prompt.is_from_host and is_off_the_record(prompt.text):
-            self.echoes.note_said(_time(prompt), prompt.text)
+            clauses = _CLAUSE.findall(prompt.text[:_NOTED_CHARS])
+            self.echoes.note_said(_time(prompt), "".join(filterfalse(is_off_the_record, clauses)))
             return True
         return bool(_MEMORY_COMMAND.match(prompt.text))  # it may name what it has just forgotten
 
@@ -255,20 +260,25 @@ def keep_out_checks(context: Context) -> Iterator[Finding]:
     """Names each pause, and each exclusion that matches nothing: a slip there leaves a chat recorded."""
     store, privacy = context.store, context.settings.privacy
     for key in paused_chats(store):
-        yield Finding(
-            "recording", "note", f"paused in {key}", f"engine resume --session-key {shlex.quote(key)}"
-        )
+        fix = f"engine resume --session-key {shlex.quote(key)}"
+        yield Finding("recording", "note", f"paused in {key}", fix)
     keys = [SessionKey.parse(key) for (key,) in store.query("chats/known_keys")]
     with store.reading():
         agents = {*(key.agent for key in keys), *Agent.select(Agent.name).scalars()}
-    unmatched = {
-        "excluded_agents": [name for name in privacy.excluded_agents if name.lower() not in agents],
-        "excluded_chats": [each for each in privacy.excluded_chats if not any(k.matches(each) for k in keys)],
-    }
-    for setting, patterns in unmatched.items():
-        for pattern in patterns:
-            message = f"{pattern!r} in [privacy] {setting} matches nothing so far, and so keeps nothing out"
-            yield Finding("recording", "warning", message, "engine chats")
+
+    def matches(pattern: str) -> bool:
+        return (
+            any(key.matches(pattern) for key in keys)
+            or any(projects.excludes(store, each, [pattern]) for each in projects.all_projects(store))
+            or (pattern.startswith(("/", "~/")) and Path(pattern).expanduser().is_dir())
+        )
+
+    unmatched = [
+        *(f"{name!r} in excluded_agents" for name in privacy.excluded_agents if name.lower() not in agents),
+        *(f"{pattern!r} in excluded_chats" for pattern in filterfalse(matches, privacy.excluded_chats)),
+    ]
+    for each in unmatched:
+        yield Finding("recording", "warning", f"{each} matches nothing that was met so far", "engine chats")
 
 
 def _key_of_session(key: SessionKey, name: str) -> str:

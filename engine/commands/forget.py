@@ -27,6 +27,7 @@ from engine.forget.previews import clear_previews, previewed, save_preview
 from engine.frontends.spool import deliver_spool
 from engine.notes.sync.syncing import sync
 from engine.seeds.moon_layout import remove_layout
+from engine.store import projects
 from engine.store.backups import clear_spare_backups
 
 _UNLOCKED_ATTEMPTS = 2
@@ -52,20 +53,21 @@ def forget(
     query: Annotated[
         str | None, "Every sentence that holds these words as typed, in any letter case."
     ] = None,
+    project: Annotated[str | None, "All of a coding project, by its name or folder."] = None,
     also: Annotated[list[str] | None, "Refs to erase with it, from those that a preview listed."] = None,
     plan: Annotated[str | None, "A preview's token: erase exactly what it showed, or refuse."] = None,
     yes: Annotated[bool, "Erase it. Without this, only show what would go."] = False,
 ) -> Forgotten:
     """Erase something for good, with its exact copies and what was derived from it. List what may belong."""
     context.viewer.refuse_guest()
-    named = sum(map(bool, (ref, session_id, query)))
+    named = sum(map(bool, (ref, session_id, query, project)))
     if named > 1 or not (named or plan):
-        raise InputError("name one thing to forget: a ref, some words or --session-id")
+        raise InputError("name one thing to forget: a ref, some words, --session-id or --project")
     if ref and not _POINTS_AT_SOMETHING.fullmatch(ref) and not Ref.parse(ref):
         ref, query = None, ref
     limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
     actor = context.cause("forget").actor
-    request = ForgetRequest(ref, session_id, query)
+    request = ForgetRequest(ref, session_id, query, projects=_ids_of(context, project) if project else ())
     if shown := previewed(context.settings.home, plan or ""):
         request = replace(request if named else shown, previewed_to=shown.previewed_to if yes else None)
     elif not named:
@@ -81,6 +83,13 @@ def forget(
     outcome.out_of_reach[:0] = [*_out_of_reach(context), *map(str, stuck)]
     outcome.describe()
     return outcome
+
+
+def _ids_of(context: Context, project: str) -> tuple[str, ...]:
+    context.access.require_owner()
+    if not (found := projects.find(context.store, project)):
+        raise NotFound(f"no project goes by {project!r:.60}; `engine projects` lists them")
+    return tuple(projects.family(context.store, found))
 
 
 def _plan(context: Context, request: ForgetRequest) -> tuple[Corpus, ForgetPlan, list[str]]:
@@ -134,6 +143,8 @@ def _erase(context: Context, request: ForgetRequest, token: str | None, actor: s
                 outcome.out_of_reach.append(f"Moon's own files in {home}, such as raw/")
             entry = JournalEntry.begin(home, msgspec.json.encode(tombstone))
             outcome.audit = erase(context.notes, context.settings, entry.name, tombstone, on_disk=True)
+            for each in request.projects:
+                projects.drop(store, each)
     except EngineError:
         if entry:
             entry.abandon()  # all was rolled back, and the caller is told so

@@ -4,16 +4,18 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 from engine.access import SessionKey
-from engine.chats.kept_out import begin_pause, delete_chat, end_pause
+from engine.chats.kept_out import begin_pause, delete_chat, end_pause, paused_chats
 from engine.chats.record import Recorded, Recorder, add_reset, find_session
 from engine.chats.record import delegate as record_delegation
 from engine.chats.rewound_facts import follow_rewinds
 from engine.chats.transcript import find_transcript, record_transcript, session_key_in, session_name_in
+from engine.clients.projects import callers_keys
 from engine.commands import DryRun, SessionId, SessionKeyText, Source
 from engine.commands.registry import command
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import EngineError
+from engine.store import projects
 
 
 @command(
@@ -97,24 +99,41 @@ def session_deleted(context: Context) -> Result:
 
 @command("Chats", "pause", "pause --session-key agent:main:telegram:group:-42", guests=True, ordered=True)
 def pause(context: Context, *, session_key: SessionKeyText = None) -> Result:
-    """Stop recording a chat until `resume`; by default, the main one. Memory is still recalled in it."""
-    if context.key.is_main:  # guests may share it, and have no say over the owner's turns
-        context.access.require_owner()
+    """Stop recording a chat until `resume`. Memory is still recalled in it.
+
+    By default that is the main chat and, in a project's folder, the coding clients that work there.
+    """
     if context.key.is_incognito:
         return Result(details=["An incognito chat is never recorded."])
-    is_new = begin_pause(context.store, str(context.key), context.store.now())
-    return Result(details=["Recording is paused in this chat." if is_new else "Recording is already paused."])
+    keys, place = _chats_meant(context)
+    begun = [begin_pause(context.store, key, context.store.now()) for key in keys]
+    return Result(details=[f"Recording is {'' if any(begun) else 'already '}paused in {place}."])
 
 
 @command("Chats", "resume", guests=True, ordered=True)
 def resume(context: Context, *, session_key: SessionKeyText = None) -> Result:
-    """Record a paused chat again. What was said in the pause stays out."""
-    if context.key.is_main:
-        context.access.require_owner()
-    was_paused = end_pause(context.store, str(context.key), context.store.now())
+    """Record what `pause` stopped again. What was said in the pause stays out."""
+    keys, place = _chats_meant(context)
+    ended = [end_pause(context.store, key, context.store.now()) for key in keys]
     if context.access.is_off_record:
-        return Result(
-            details=["This chat is not recorded, because it is incognito or a setting leaves it out."]
-        )
-    resumed = "Recording again. What was said in the pause was not kept."
-    return Result(details=[resumed if was_paused else "Recording was not paused."])
+        said = "This chat is not recorded, because it is incognito or a setting leaves it out."
+    elif any(ended):
+        said = f"Recording again in {place}. What was said in the pause was not kept."
+    else:
+        said = f"Recording was not paused in {place}."
+    others = [] if context.caller.session_key else paused_chats(context.store)
+    return Result(details=[said, *(f"Still paused: --session-key {key}" for key in others)])
+
+
+def _chats_meant(context: Context) -> tuple[list[str], str]:
+    """Gives their keys, and words for them."""
+    if context.key.is_main:  # guests may share it, and have no say over the owner's turns
+        context.access.require_owner()
+    if context.caller.session_key:
+        return [str(context.key)], "this chat"
+    keys, place = [str(context.key)], "the main chat"
+    for key in callers_keys(context):  # a project may come to go by any of its ids
+        ids = projects.family(context.store, key.project or "")
+        keys += [f"{str(key).rpartition(':')[0]}:{each}" for each in ids]
+        place = f"the main chat, and in Claude Code and Codex for the project {projects.name_of(ids[0])}"
+    return keys, place

@@ -90,6 +90,14 @@ def enter_missing(home: Path, entries: Iterable[Entry]) -> list[Entry]:
     return [*held, *missing]
 
 
+def may_be_paused(home: Path, session: str) -> bool:
+    """Tells, with no database, whether a coding client's session is paused, or some project is."""
+    pauses = [each for each in _read(home) if isinstance(each, Paused)]
+    ended = {(each.key, each.since) for each in pauses if each.until is not None}
+    keys = (each.key for each in pauses if (each.key, each.since) not in ended)
+    return any(":client:" in key or key.endswith(f":session:{session}") for key in keys)
+
+
 def is_ahead_of(store: Store) -> bool:
     """Tells whether the ledger has changed since this database last took it in."""
     return bool(read_state(store, _STAMP) != _stamp(store.path.parent))

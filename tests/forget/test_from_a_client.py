@@ -78,4 +78,4 @@ def test_it_neither_sees_nor_erases_beyond_its_project(engine):
     for named in ({"ref": "m1"}, {"ref": "m2"}, {"ref": fact}, {"session_id": "blog"}):
         with pytest.raises(NotFound):
             client.forget(**named, yes=True)
-    assert len(texts(engine)) == 2 and engine.undo().ok
+    assert len(texts(engine)) == 2 and engine.undo("a1").ok

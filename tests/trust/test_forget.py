@@ -268,7 +268,7 @@ def test_a_turn_waiting_in_the_spool_is_erased_too(engine, home, tmp_path):
     result = engine.forget(ref, yes=True)
 
     assert texts(engine) == ["Buy milk"] and not holds(tmp_path, CODE)
-    assert str(home / "spool" / "2.json") in result.out_of_reach
+    assert result.ok and not list((home / "spool").iterdir())
 
 
 def test_no_copy_is_left_by_rows_that_moved_between_pages(engine, home):
@@ -340,7 +340,7 @@ def test_only_the_owner_forgets_and_only_in_their_own_agent(engine):
     [
         ({}, "name one thing"),
         ({"ref": "f1", "query": "x"}, "name one thing"),
-        ({"ref": "passport"}, "use --query"),
+        ({"ref": "NOTES.md:x"}, "use --query"),
         ({"ref": "m99"}, "no message m99"),
         ({"query": "?!"}, "no word to go by"),
         ({"session_id": "nope"}, "no session nope"),
