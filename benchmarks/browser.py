@@ -21,7 +21,7 @@ from benchmarks.suite import Options, Table
 from engine import Engine
 from engine.frontends.browser.app import create_app
 from engine.index.draft import searched_text
-from engine.learn.profile.by_cues import CueReader
+from engine.learn.profile.reader import BY_WORDING
 from engine.store.state import write_state
 from engine.text.terms import terms
 
@@ -187,4 +187,4 @@ def _multiply(engine: Engine, copies: int) -> None:
         WHERE scope_id IN (SELECT id FROM scopes WHERE shelf = 'chat')""",
         {"copies": copies},
     )
-    write_state(engine.store, "profile_read", {CueReader.name: counts["messages"] * copies})
+    write_state(engine.store, "profile_read", {BY_WORDING: counts["messages"] * copies})

@@ -8,8 +8,7 @@ import pytest
 from hypothesis import settings
 
 from engine import Engine
-from engine.maintenance.daemon import ON_DEMAND, stop_daemon
-from engine.settings import Settings
+from engine.maintenance.resident import CARD, dismiss
 from tests.support import Clock
 
 # Tests move HOME, but share the user's model cache so that the model is fetched once.
@@ -23,7 +22,17 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-_USERS_OWN = ("MOON_", "OPENCLAW_", "OPENAI_", "ANTHROPIC_", "GEMINI_", "AI_", "CODEX_", "XDG_CONFIG")
+_USERS_OWN = (
+    "CLAUDE",
+    "MOON_",
+    "OPENCLAW_",
+    "OPENAI_",
+    "ANTHROPIC_",
+    "GEMINI_",
+    "AI_",
+    "CODEX_",
+    "XDG_CONFIG",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -35,8 +44,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("MOON_HOME", str(tmp_path / "moon"))
     yield tmp_path / "moon"
-    for pid_file in tmp_path.glob(f"*/{ON_DEMAND}.pid"):  # a hook or an MCP call has left an engine running
-        stop_daemon(Settings.load(pid_file.parent, {}), ON_DEMAND)
+    for card in tmp_path.glob(f"*/{CARD}"):  # a hook or an MCP call has left an engine running
+        dismiss(card.parent)
 
 
 @pytest.fixture

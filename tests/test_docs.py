@@ -36,8 +36,7 @@ def engine_commands(page):
 
 def assert_parses(words):
     command = typer.main.get_command(build_app())
-    while hasattr(command, "commands"):
-        name = next(word for word in words if word in command.commands)
+    while name := next((word for word in words if word in getattr(command, "commands", ())), None):
         command, words = command.commands[name], words[words.index(name) + 1 :]
     command.make_context(name, words)
 
