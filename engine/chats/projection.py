@@ -23,6 +23,7 @@ from engine.text.unicode import storable
 _POLLING_TOOL = "process"  # the host's: it repeats the output of a command that is still running
 # SQL finds a span by counting from the start, so a long message's passages keep their own copy.
 _LONGEST_SHARED_TEXT = 20_000
+_ROUTINE_WORK = ("read", "edit", "todo")  # found by a search, like tool output, but not worth a packet's room
 _MOSTLY_QUESTION = 0.9
 
 
@@ -49,8 +50,9 @@ def reset_before(store: Store, session_id: int, at: int) -> int:
 
 def spoken_text(session: Session, message: Message) -> str:
     """What a person or the assistant said in a message, without the host's wrapping."""
-    is_cron_prompt = message.role == "user" and SessionKey.parse(session.key).is_cron
-    is_command = message.role == "user" and is_host_command(message.text)
+    key = SessionKey.parse(session.key)
+    is_cron_prompt = message.role == "user" and key.is_cron
+    is_command = message.role == "user" and not key.project and is_host_command(message.text)
     if message.noise or is_cron_prompt or is_command or message.role not in ("user", "assistant"):
         return ""
     return strip_noise(message.text)
@@ -69,7 +71,10 @@ def _drafts(session: Session, message: Message) -> Iterator[Draft]:
     if message.noise:
         return
     chat, tools = (ScopeKey(session.agent, "", message.audience, shelf) for shelf in ("chat", "tools"))
-    said = spoken_text(session, message)
+    if message.role == "work" and message.speaker in _ROUTINE_WORK:
+        yield from _as_drafts(message, message.text, tools, _spans(message.text, "tool", message.speaker))
+        return
+    said = message.text if message.role == "work" else spoken_text(session, message)
     client = SessionKey.parse(session.key).client_label
     for draft in _as_drafts(message, said, chat, _spoken_spans(message, said)):
         yield replace(draft, context=client) if client else draft
@@ -128,7 +133,8 @@ def _without_echoes(store: Store, drafts: Iterable[Draft]) -> Iterator[Draft]:
     for draft in drafts:
         key = {"agent": draft.scope.agent, "audience": draft.scope.audience, "digest": draft.digest}
         echo = (draft.scope, key["digest"])
-        adds_nothing_new = draft.origin == "assistant" or draft.asks > _MOSTLY_QUESTION
+        is_assistants = draft.origin in ("assistant", "tool") and draft.scope.shelf == "chat"
+        adds_nothing_new = is_assistants or draft.asks > _MOSTLY_QUESTION
         if not (adds_nothing_new and (echo in seen or store.query("index/is_repeat", **key))):
             seen.add(echo)
             yield draft

@@ -1,16 +1,25 @@
 """The events that a coding client sends to its hooks, and the answer that it takes."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import msgspec
 
+from engine.clients.sessions import CodingClient, is_machine_made
 from engine.errors import InputError
 from engine.recall.size_limit import SizeLimit
 
-Client = Annotated[Literal["claude-code", "codex"], "The coding client."]
+Client = Annotated[CodingClient, "The coding client."]
 
-SESSION_START, PROMPT, STOP = EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+SESSION_START, PROMPT, STOP, SESSION_END = "SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"
+INTERRUPT, SUBAGENT_START = "Interrupt", "SubagentStart"
+TOOL_EVENTS = {"claude-code": "PostToolUseFailure", "codex": "PostToolUse"}  # which a failed command fires
+_COMMON = (SESSION_START, PROMPT, STOP, SESSION_END, SUBAGENT_START)
+EVENTS = {
+    "claude-code": (*_COMMON, TOOL_EVENTS["claude-code"], INTERRUPT),
+    "codex": (*_COMMON, TOOL_EVENTS["codex"]),
+}
+MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 # Past these, a client cuts the text and writes the whole to a file that `forget` cannot reach.
 CONTEXT_LIMITS = {"claude-code": SizeLimit(20_000, "utf-16-le"), "codex": SizeLimit(10_000, "utf-8")}
 
@@ -19,25 +28,41 @@ class HookEvent(msgspec.Struct):
     """The fields that matter of both clients' events."""
 
     hook_event_name: str
-    session_id: str
-    cwd: str
+    session_id: str = ""
+    cwd: str = ""  # another editor that runs Claude Code's hooks may give none
+    transcript_path: str | None = None
     source: str | None = None  # why a session started, or who made a prompt
+    reason: str | None = None  # for an interruption
     prompt: str | None = None
     last_assistant_message: str | None = None
     prompt_id: str | None = None  # Claude Code's name for the turn
     turn_id: str | None = None  # and Codex's
     agent_id: str | None = None  # set within a subagent
+    tool_input: Any = None
+    error: str | None = None  # a command's output, if it may have failed
 
     @classmethod
     def parse(cls, text: str) -> "HookEvent":
         try:
             return msgspec.convert(json.loads(text), cls)
-        except (ValueError, msgspec.ValidationError) as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"not a hook's event: {error}") from None
 
     @property
     def by_machine(self) -> bool:
-        return bool(self.agent_id) or self.source not in (None, "user")
+        return bool(self.agent_id) or self.source in MACHINE_SOURCES or is_machine_made(self.prompt or "")
+
+    @property
+    def starts(self) -> str | None:
+        """Says why a session starts, if the event is that."""
+        return self.source if self.hook_event_name == SESSION_START else None
+
+    @property
+    def may_have_withdrawn(self) -> bool:
+        """Whether the client may have dropped turns, and their packets, before its transcript shows it."""
+        return self.starts == "resume" or (
+            self.hook_event_name == INTERRUPT and self.reason in ("stop", "rewind")
+        )
 
     def answer(self, context: str) -> str:
         """Wraps text for the model. An empty answer adds nothing."""

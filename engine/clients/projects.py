@@ -28,6 +28,7 @@ class Project:
     folders: list[str]
     sessions: int
     last_at: int | None
+    last_day: str | None
     excluded: bool
 
 
@@ -111,7 +112,8 @@ def describe(context: Context, project: str) -> Project:
     [(sessions, last_at)] = store.query("projects/activity", agent=context.agent, audiences=audiences)
     excluded = projects.excludes(store, project, context.settings.privacy.excluded_chats)
     folders = projects.folders(store, project)
-    return Project(project, projects.name_of(project), folders, sessions, last_at, excluded)
+    last_day = str(store.day_of(last_at)) if last_at else None
+    return Project(project, projects.name_of(project), folders, sessions, last_at, last_day, excluded)
 
 
 def _checkouts(store: Store) -> list[Checkout]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+OPENCLAW_VARIABLES = ("OPENCLAW_CLI", "OPENCLAW_MCP_TOKEN")
 # Nearly every failure has one of these in its output. Codex gives a hook no exit status to go by.
 _TROUBLE = ("err", "fail", "fatal", "exception", "panic", "not found", "no such", "denied", "cannot", "can't")
 _OUTPUT_CHARS = 20_000
@@ -9,7 +10,7 @@ _OUTPUT_CHARS = 20_000
 
 def is_run_by_openclaw(environ: Mapping[str, str]) -> bool:
     """Whoever speaks then may be a guest, and the plugin already records and recalls for that chat."""
-    return bool(environ.get("OPENCLAW_CLI") or environ.get("OPENCLAW_MCP_TOKEN"))
+    return any(map(environ.get, OPENCLAW_VARIABLES))
 
 
 def screened(event: dict[str, object], environ: Mapping[str, str]) -> dict[str, object] | None:

@@ -4,6 +4,7 @@ A hook and an import both come through here, so a turn that arrives by both is o
 """
 
 import re
+from collections.abc import Iterator
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Literal
@@ -63,3 +64,11 @@ def client_message(
 
 def digest(text: str, size: int) -> str:
     return blake2b(text.encode("utf-8", "replace"), digest_size=size).hexdigest()
+
+
+def texts_in(content: object) -> Iterator[str]:
+    """Yields the text of a message's content, which is a string or a list of typed blocks."""
+    for block in content if isinstance(content, list) else [content]:
+        match block:
+            case str(text) | {"type": "text" | "Text" | "input_text" | "output_text", "text": str(text)}:
+                yield text

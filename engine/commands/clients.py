@@ -1,61 +1,142 @@
-"""Claude Code and Codex: connecting them, and answering their hooks."""
+"""Claude Code and Codex: connecting them, answering their hooks, and their projects.
 
-from dataclasses import dataclass
-from typing import Annotated
+A hook's command reads this machine's files, and hands what it found to one that needs only the memory.
+"""
 
-from engine.clients.events import CONTEXT_LIMITS, PROMPT, SESSION_START, STOP, Client, HookEvent
-from engine.clients.sessions import client_key, client_message, is_machine_made
+import shlex
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from engine.access import CLIENTS
+from engine.clients import events
+from engine.clients.events import Client, HookEvent
+from engine.clients.places import Place, place_of
+from engine.clients.projects import Project, callers_place, callers_project, describe, in_project
+from engine.clients.recording import ClientSession, add_event, follow_branch, is_excluded, read_transcript
+from engine.clients.transcript import typed_words
 from engine.commands import DryRun
 from engine.commands.notes import import_md
 from engine.commands.recording import record, reset
-from engine.commands.registry import command
-from engine.common.report import Result
+from engine.commands.registry import command, command_named, invoke
+from engine.common.counting import counted
+from engine.common.report import Result, Table
 from engine.context import Context
-from engine.errors import InputError
+from engine.errors import InputError, NotFound
 from engine.frontends.client import IS_SUPPORTED
 from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
 from engine.setup.clients.client_files import ClientFiles
-from engine.setup.clients.connecting import plan_connect, plan_disconnect
+from engine.setup.clients.connecting import plan_connect, plan_disconnect, plan_personal
 from engine.setup.plan import SetupChanges
-from engine.text.unicode import storable
+from engine.store import projects as known_projects
+
+Event = Annotated[str, "The hook's input, as JSON text."]
+At = Annotated[int, "When the hook ran, in milliseconds since 1970."]
+Session = Annotated[str, "The client's id of the session."]
+ProjectName = Annotated[str, "A project's name, id or folder."]
 
 _NEXT_STEP = {
-    "claude-code": "Start a new Claude Code session, and it has your memory.",
-    "codex": "Codex runs no hook until you approve it: start Codex, type /hooks, and trust these three.",
+    "claude-code": "It starts with the next Claude Code session.",
+    "codex": "Codex runs no hook until you approve it: start Codex, type /hooks, and trust the new ones.",
 }
 
 
-@command("Set-up", "connect claude-code", "connect codex --dry-run", arguments=("client",), only="cli")
-def connect(context: Context, client: Client, *, dry_run: DryRun = False) -> SetupChanges:
-    """Give Claude Code or Codex this memory: a packet for each prompt, recorded turns, and the tools."""
+@command(
+    "Set-up",
+    "connect claude-code",
+    "connect codex --dry-run",
+    arguments=("client",),
+    only="cli",
+    local=True,
+)
+def connect(
+    context: Context,
+    client: Client,
+    *,
+    personal: Annotated[bool | None, "Also give coding clients your own chats, notes and folders."] = None,
+    dry_run: DryRun = False,
+) -> SetupChanges:
+    """Give Claude Code or Codex a memory of each project: packets, recorded work, and the tools."""
     if not IS_SUPPORTED:
         raise InputError("hooks need a Unix socket, which this system lacks; `engine mcp` works without")
+    settings, files = context.settings, ClientFiles.of(client, context.settings.env)
     flags = ["--agent", context.agent] if context.agent != "main" else []
     flags += ["--workspace", str(context.workspace)] if context.caller.workspace else []
     if context.caller.workspace and not dry_run:
         import_md(context)  # which makes it the agent's workspace, for maintenance too
     result = SetupChanges(dry_run)
-    result.follow(plan_connect(ClientFiles.of(client, context.settings.env), context.settings.home, flags))
-    if not result.changes:
-        result.details.append(f"{client} is already connected.")
+    result.follow(
+        plan_connect(files, settings.home, flags)
+        + ([] if personal is None else plan_personal(settings.config_path, personal))
+    )
     if not dry_run:
-        result.details.append(_NEXT_STEP[client])
+        result.details = [f"{CLIENTS[client]} is {'' if result.changes else 'already '}connected."]
+    result.details += _what_it_gets(files, settings.clients.personal_memory if personal is None else personal)
     return result
 
 
-@command("Set-up", "disconnect codex", arguments=("client",), only="cli")
+def _what_it_gets(files: ClientFiles, is_personal: bool) -> Iterator[str]:
+    yield "In each project it records prompts, replies, commands and the names of edited files."
+    yield "It is given that project's memory, and what you remember with --everywhere."
+    if is_personal:
+        yield "It is also given your own chats, notes, imports and folders. --no-personal ends that."
+    else:
+        yield "Your own chats, notes, imports and folders stay out, unless you connect with --personal."
+    if any(files.sessions.rglob("*.jsonl")):
+        yield f"To bring in its past sessions: engine import {shlex.quote(str(files.sessions))}"
+    yield _NEXT_STEP[files.client]
+
+
+@command("Set-up", "disconnect codex", arguments=("client",), only="cli", local=True)
 def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> SetupChanges:
     """Take the hooks and tools out of Claude Code or Codex again. What was recorded is kept."""
     result = SetupChanges(dry_run)
     result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
     if not result.changes:
-        result.details.append(f"{client} is not connected.")
+        result.details = [f"{CLIENTS[client]} is not connected."]
     elif not dry_run:
-        result.details.append(
-            f"{client} is disconnected from its next session on. What was recorded is kept."
-        )
+        result.details = [f"{CLIENTS[client]} is disconnected from its next session on. Its memory is kept."]
     return result
+
+
+@dataclass
+class Projects(Result):
+    projects: list[Project] = field(default_factory=list)
+
+    def show(self) -> Iterator[str | Table]:
+        yield from self.details
+        rows = [
+            [
+                each.id,
+                each.sessions,
+                each.last_day or "",
+                ", ".join(each.folders) + " (excluded)" * each.excluded,
+            ]
+            for each in self.projects
+        ]
+        yield Table(["project", "sessions", "last active", "folders"], rows) if rows else "No project yet."
+
+
+@command("Plans and projects", "projects")
+def projects(context: Context) -> Projects:
+    """List the projects that coding clients have worked in, with their folders and last activity."""
+    found = [describe(context, each) for each in known_projects.all_projects(context.store)]
+    return Projects(sorted(found, key=lambda each: each.last_at or 0, reverse=True))
+
+
+@command("Plans and projects", name="projects join", arguments=("project", "other"))
+def projects_join(context: Context, project: ProjectName, other: ProjectName) -> Projects:
+    """Make two projects one, so that each one's folders are given the memory of both."""
+    found = [known_projects.find(context.store, text) for text in (project, other)]
+    if not found[0] or not found[1]:
+        raise NotFound(
+            f"there is no project {other if found[0] else project!r}; `engine projects` lists them"
+        )
+    known_projects.join(context.store, found[0], found[1])
+    joined = describe(context, found[0])
+    return Projects([joined], details=[f"They are one project, with {counted(joined.sessions, 'session')}."])
 
 
 @dataclass
@@ -63,49 +144,113 @@ class HookAnswer(Result):
     answer: str  # what the hook is to print
 
 
-@command("Set-up", only="rpc")
-def hook_answer(
-    context: Context,
-    client: Client,
-    event: Annotated[str, "The hook's input, as JSON text."],
-    at: Annotated[int, "When the hook ran, in milliseconds since 1970."],
-) -> HookAnswer:
-    """Give a coding client's prompt its packet, and a new or compacted session its unfinished work."""
+@command("Set-up", only="rpc", local=True)
+def hook_answer(context: Context, client: Client, event: Event, at: At) -> HookAnswer:
+    """Give a prompt its packet, a new session its briefing, and a failed command its earlier fix."""
     hook = HookEvent.parse(event)
-    is_prompt = hook.hook_event_name == PROMPT
-    prompt = storable(hook.prompt or "")
-    starts_afresh = hook.hook_event_name == SESSION_START and hook.source in ("startup", "clear", "compact")
-    if not starts_afresh and (not is_prompt or hook.by_machine or is_machine_made(prompt)):
+    if not (hook.session_id and hook.cwd) or not (asked := _asked_by(hook)):
         return HookAnswer("")
+    session = ClientSession.of(context, client, hook)
+    window = f"{session.name}:{hook.agent_id}" if hook.agent_id else session.name  # a subagent has its own
+    arguments = {"client": client, "session_id": window, "since": session.served_from, **asked}
+    caller = _as_client(context, client, place_of(Path(session.folder)))
+    packet = invoke(caller, command_named("client-packet"), arguments)
+    return HookAnswer(hook.answer(getattr(packet, "answer", "")))
 
-    context = context.as_caller(session_key=str(client_key(context.agent, client, hook.cwd)))
-    # The client keeps each packet in its history until it compacts.
-    served = context.store.query("recall/refs_served", agent=context.agent, session=hook.session_id, at=at)
-    window = Window(hook.session_id, refs=frozenset(ref for (ref,) in served))
-    request = PacketRequest(context.viewer, prompt, window, resume=starts_afresh, size=CONTEXT_LIMITS[client])
-    return HookAnswer(hook.answer(packet_for(context, request).text))
+
+def _asked_by(hook: HookEvent) -> dict[str, str] | None:
+    if hook.hook_event_name == events.PROMPT and not hook.by_machine:
+        prompt = typed_words(hook.prompt or "")
+        is_request = " " in prompt and not prompt.startswith(
+            "/memory"
+        )  # OpenClaw's commands mean nothing here
+        return {"occasion": "prompt", "text": prompt.removeprefix("/") if is_request else prompt}
+    if hook.starts in ("startup", "clear", "compact") and not hook.agent_id:
+        return {"occasion": "start"}
+    return None
 
 
-@command("Set-up", only="rpc", ordered=True)
-def hook_record(
+@command("Set-up", only="rpc", guests=True)
+def client_packet(
     context: Context,
     client: Client,
-    event: Annotated[str, "The hook's input, as JSON text."],
-    at: Annotated[int, "When the hook ran, in milliseconds since 1970."],
-) -> Result:
-    """Record the prompt, the reply or the compaction that a coding client's hook reports."""
+    session_id: Session,
+    occasion: Annotated[str, "What has happened."],
+    text: Annotated[str, "The prompt, or the lines that name an error."] = "",
+    since: Annotated[int, "The client may lack the packets from before this time."] = 0,
+) -> HookAnswer:
+    """Build the packet for one of a coding client's events."""
+    context = in_project(context)
+    context.viewer.refuse_guest()
+    if is_excluded(context, callers_place(context)):
+        return HookAnswer("")
+    served = context.store.query("clients/refs_served", agent=context.agent, session=session_id, since=since)
+    window = Window(session_id, refs=frozenset(ref for (ref,) in served))
+    size = events.CONTEXT_LIMITS[client]
+    request = PacketRequest(context.viewer, text, window, resume=occasion == "start", size=size)
+    return HookAnswer(packet_for(context, request).text)
+
+
+@command("Set-up", only="rpc", ordered=True, local=True)
+def hook_record(context: Context, client: Client, event: Event, at: At) -> Result:
+    """Record what is new in a coding client's transcript, or else what its hook's event holds."""
     try:
         hook = HookEvent.parse(event)
     except InputError as error:
         return Result(issues=[str(error)])  # not raised, or the spool would keep it for another try
-    context = context.as_caller(session_key=str(client_key(context.agent, client, hook.cwd)))
-    turn = hook.prompt_id or hook.turn_id
-    if hook.hook_event_name == SESSION_START and hook.source in ("compact", "clear"):
-        return reset(context, hook.session_id, at)
-    if hook.hook_event_name == PROMPT and hook.prompt:
-        message = client_message("user", hook.prompt, at, turn, by_machine=hook.by_machine)
-    elif hook.hook_event_name == STOP and hook.last_assistant_message:
-        message = client_message("assistant", hook.last_assistant_message, at, turn)
-    else:
+    if hook.agent_id or not (hook.session_id and hook.cwd):  # a subagent's work comes with its report
         return Result()
-    return record(context, session_id=hook.session_id, messages=[message])
+    session = ClientSession.of(context, client, hook)
+    transcript, problem = read_transcript(client, hook)
+    turns = len(transcript.turns)
+    if session.at is None and transcript.folder:
+        session.folder = transcript.folder
+    place = place_of(Path(session.folder), origin=transcript.origin, branch=transcript.branch)
+    if not transcript.left_out:
+        add_event(transcript, hook, at, place.branch)
+    if not transcript.left_out:
+        is_running = hook.hook_event_name == events.PROMPT or hook.starts == "compact"
+        since = session.turns_read if session.turns_read < turns else 0
+        arguments = {
+            "session_id": session.name,
+            "messages": transcript.messages(since, is_running=is_running),
+            "withdrawn": transcript.withdrawn(),
+            "reset_at": at if hook.starts in ("compact", "clear") else None,
+        }
+        invoke(_as_client(context, client, place), command_named("client-record"), arguments)
+        if hook.may_have_withdrawn or any(turn.is_withdrawn for turn in transcript.turns[since:]):
+            session.served_from = at
+    session.turns_read, session.event, session.at = max(turns - 1, 0), hook.hook_event_name, at
+    if hook.hook_event_name == events.STOP:  # before that, a new session has no transcript yet
+        session.problem = problem
+    with context.store.writing():
+        ClientSession.replace(**session.__data__).execute()
+    return Result()
+
+
+@command("Set-up", only="rpc", ordered=True, guests=True)
+def client_record(
+    context: Context,
+    session_id: Session,
+    messages: Annotated[list[Any], "The turns that stand."],
+    withdrawn: Annotated[list[Any], "The keys of the messages that the client has withdrawn."],
+    reset_at: Annotated[int | None, "When the client cleared or compacted its window."] = None,
+) -> Result:
+    """Store a coding session's turns in the project of the caller's folder."""
+    context = in_project(context)
+    context.viewer.refuse_guest()
+    if is_excluded(context, callers_place(context)):
+        return Result()
+    callers_project(context)
+    follow_branch(context, session_id, messages, withdrawn)
+    # With prompts as events, a fork that repeats its parent's turns is not taken for a rewind of them.
+    linked = [
+        {"id": each["idempotencyKey"], "parentId": None, "message": each} if each["role"] == "user" else each
+        for each in messages
+    ]
+    record(context, session_id=session_id, messages=linked)
+    return reset(context, session_id, reset_at) if reset_at else Result()
+
+
+def _as_client(context: Context, client: str, place: Place) -> Context:
+    return context.as_caller(session_key=f"client:{client}", place=asdict(place))

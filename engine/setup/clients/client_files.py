@@ -15,16 +15,19 @@ class ClientFiles:
     hooks: Path
     servers: Path
     servers_key: str
+    sessions: Path
 
     @classmethod
     def of(cls, client: str, env: Mapping[str, str]) -> "ClientFiles":
         user = Path(env.get("HOME") or Path.home())
         if client == "codex":
             folder = Path(env.get("CODEX_HOME") or user / ".codex").expanduser()
-            return cls(client, folder / "hooks.json", folder / "config.toml", "mcp_servers")
+            return cls(
+                client, folder / "hooks.json", folder / "config.toml", "mcp_servers", folder / "sessions"
+            )
         named = Path(env["CLAUDE_CONFIG_DIR"]).expanduser() if env.get("CLAUDE_CONFIG_DIR") else None
         hooks = (named or user / ".claude") / "settings.json"
-        return cls(client, hooks, (named or user) / ".claude.json", "mcpServers")
+        return cls(client, hooks, (named or user) / ".claude.json", "mcpServers", hooks.with_name("projects"))
 
 
 def home_assignment(home: Path) -> str:

@@ -5,13 +5,15 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from engine.clients.events import EVENTS
+from engine.clients.events import EVENTS, SESSION_END, TOOL_EVENTS
+from engine.clients.screening import OPENCLAW_VARIABLES
+from engine.common import tool_names
 from engine.errors import InputError
 from engine.setup.clients.client_files import ClientFiles, home_assignment
 from engine.setup.plan import SetupStep, set_file
@@ -19,69 +21,125 @@ from engine.text.redact import redact
 
 SERVER = "moon"
 # Both the `engine` script and `python -m` import modules that would add a sixth to a hook's time.
-PROGRAM = (sys.executable, "-P", "-c", "from engine.cli import main; main()")
+# -E and -P keep a project's own `engine` package from being taken for ours.
+PROGRAM = (sys.executable, "-E", "-P", "-c", "from engine.cli import main; main()")
 _HOOK_SECS = 20  # more than a hook allows itself
+_SESSION_END_SECS = 3  # the most that Codex allows
+_READING_TOOLS = [f"mcp__{SERVER}__{name}" for name in (tool_names.SEARCH, tool_names.GET, tool_names.EXPAND)]
 _Settings = MutableMapping[str, Any]
 
 
 def plan_connect(files: ClientFiles, home: Path, global_flags: Sequence[str]) -> list[SetupStep]:
     program, *words = [*PROGRAM, *global_flags]
     command = f"{home_assignment(home)} {shlex.join([program, *words, 'hook', files.client])}"
-    handler = {"type": "command", "command": command, "timeout": _HOOK_SECS}
     server = {
         "command": program,
         "args": [*words, "mcp", "--client", files.client],
         "env": {"MOON_HOME": str(home)},
     }
-    return _plan(files, handler, server)
+    if files.client == "codex":  # it hands a server no other variable unasked
+        server["env_vars"] = list(OPENCLAW_VARIABLES)
+    return _plan(files, command, server)
 
 
 def plan_disconnect(files: ClientFiles) -> list[SetupStep]:
     return _plan(files, None, None)
 
 
-def _plan(files: ClientFiles, handler: _Settings | None, server: _Settings | None) -> list[SetupStep]:
-    return [
-        *_edited(files.hooks, lambda settings: _set_hooks(settings, files.client, handler)),
-        *_edited(files.servers, lambda settings: _set_server(settings, files.servers_key, server)),
-    ]
+def plan_personal(config: Path, is_given: bool) -> list[SetupStep]:
+    return _edited(
+        config, lambda settings: settings.setdefault("clients", {}).update(personal_memory=is_given)
+    )
 
 
-def _set_hooks(settings: _Settings, client: str, handler: _Settings | None) -> None:
+def our_hooks(settings: _Settings, client: str) -> Iterator[tuple[str, str, _Settings]]:
+    """Yields each of our handlers with its event, and its position as Codex names it."""
+    for event, groups in settings.get("hooks", {}).items():
+        for group_number, group in enumerate(groups if event in EVENTS[client] else []):
+            for number, handler in enumerate(group.get("hooks", [])):
+                if _is_our_hook(handler, client):
+                    yield (
+                        event,
+                        f"{re.sub('(?<=.)(?=[A-Z])', '_', event).lower()}:{group_number}:{number}",
+                        handler,
+                    )
+
+
+def _plan(files: ClientFiles, command: str | None, server: _Settings | None) -> list[SetupStep]:
+    changed: list[str] = []
+
+    def edit_hooks(settings: _Settings) -> None:
+        changed.extend(at for _, at, hook in our_hooks(settings, files.client) if hook["command"] != command)
+        _set_hooks(settings, files.client, command)
+        if files.client == "claude-code":  # Codex goes by the tools' own hints
+            _allow_reading(settings, is_allowed=bool(command))
+
+    def edit_servers(settings: _Settings) -> None:
+        _set_server(settings, files.servers_key, server)
+        for position in changed:  # Codex's approval was of the old command, and would hide that it has lapsed
+            settings.get("hooks", {}).get("state", {}).get(f"{files.hooks}:{position}", {}).pop(
+                "trusted_hash", None
+            )
+
+    return [*_edited(files.hooks, edit_hooks), *_edited(files.servers, edit_servers)]
+
+
+def _set_hooks(settings: _Settings, client: str, command: str | None) -> None:
     """Changes ours where they stand: Codex keeps its approval of a hook by position."""
     hooks = settings.setdefault("hooks", {})
-    for event in EVENTS:
+    for event in EVENTS[client]:
         groups = hooks.setdefault(event, [])
         ours = [(g, h) for g in groups for h in g.get("hooks", []) if _is_our_hook(h, client)]
-        if handler and ours:
-            ours.pop(0)[1].update(handler)
-        elif handler:
-            groups.append({"hooks": [handler]})
+        if command and ours:
+            ours.pop(0)[1]["command"] = command
+        elif command:
+            timeout = _SESSION_END_SECS if event == SESSION_END else _HOOK_SECS
+            matcher = {"matcher": "Bash"} if event == TOOL_EVENTS[client] else {}
+            groups.append({**matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]})
         for group, stale in ours:
             group["hooks"].remove(stale)
             if not group["hooks"]:
                 groups.remove(group)
-        if not groups:
-            del hooks[event]
-    if not hooks:
-        del settings["hooks"]
+        _drop_if_empty(hooks, event)
+    _drop_if_empty(settings, "hooks")
 
 
 def _is_our_hook(handler: _Settings, client: str) -> bool:
     return bool(re.search(rf"\b(?:engine|moon)\b.* hook {client}$", handler.get("command", "")))
 
 
+def _allow_reading(settings: _Settings, *, is_allowed: bool) -> None:
+    permissions = settings.setdefault("permissions", {})
+    allowed = permissions.setdefault("allow", [])
+    if is_allowed:
+        allowed += [tool for tool in _READING_TOOLS if tool not in allowed]
+    else:
+        allowed[:] = [rule for rule in allowed if rule not in _READING_TOOLS]
+    _drop_if_empty(permissions, "allow")
+    _drop_if_empty(settings, "permissions")
+
+
 def _set_server(settings: _Settings, key: str, server: _Settings | None) -> None:
-    """Leaves alone a server of our name that the person added themselves."""
+    """Leaves alone a server of our name that the person added, and whatever they added to ours."""
     known = settings.get(key, {}).get(SERVER)
     if known == server or (known and "--client" not in known.get("args", [])):
         return
-    if server:
+    if server and known:
+        merged = {**server, "env": {**known.get("env", {}), **server["env"]}}
+        if "env_vars" in server:
+            merged["env_vars"] = list(dict.fromkeys([*known.get("env_vars", []), *server["env_vars"]]))
+        known.update({name: value for name, value in merged.items() if known.get(name) != value})
+    elif server:
         settings[key] = settings.get(key) or {}
         settings[key][SERVER] = server
     elif len(settings[key]) > 1:
         del settings[key][SERVER]
     else:
+        del settings[key]
+
+
+def _drop_if_empty(settings: _Settings, key: str) -> None:
+    if not settings[key]:
         del settings[key]
 
 

@@ -1,0 +1,178 @@
+"""The work between a prompt and its reply, as short records that hold no file's contents or long output.
+
+A command's record has three parts, each on a line of its own: its purpose, "$ " and the command, its outcome.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import PurePath
+from typing import NamedTuple
+
+from engine.text.redact import redact
+from engine.text.split import sentences
+
+PURPOSE_CHARS = 160
+_COMMAND_CHARS = 500
+_ERROR_LINES, _ERROR_LINE_CHARS = 3, 200
+_REPORT_CHARS = 4_000
+_MOST_FILES = 40
+_OUTPUT_LINES = 400  # from each end
+
+
+class Work(StrEnum):
+    """The kinds of record. Each is the speaker of its message."""
+
+    COMMAND = "command"
+    READ = "read"  # a command that only looks, as the client's own tools for reading do
+    ERROR = "error"
+    EDIT = "edit"
+    FILES = "files"  # all that a turn edited
+    COMMIT = "commit"
+    REPORT = "report"  # a subagent's
+    TODO = "todo"
+
+
+_HEREDOC = re.compile(r"(<<-?\s*(['\"]?)(\w+)\2[^\n]*)\n.*?(?:\n\s*\3\b|\Z)", re.DOTALL)
+_WRITTEN_TEXT = re.compile(r"\b(echo|printf) (?:'[^']{80,}'|\"[^\"]{80,}\")(?=\s*>)")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_LOOKS = re.compile(
+    r"(?:cat|sed(?! -i)|nl|ls|rg|grep|find|head|tail|wc|pwd|cd|jq|sort|tree|which|sleep|true|test|printf"
+    r"|git (?:-C \S+ )?(?:status|diff|show|log|rev-parse|ls-files))(?: |$)"
+)
+_DRESSING = re.compile(r"^(?:cd \S+ *(?:&&|;) *)+| 2>&1| 2>/dev/null| *\| *(?:tail|head|grep|tee|cat)\b.*$")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_NAMES_ERROR = re.compile(
+    r"\b\w*(?:Error|Exception)\b[:\]]|(?i:\b(?:error|fatal|panic)(?:\[\w+\]| TS\d+)?:)|\bERR!"
+    r"|^(?:--- )?FAIL(?:ED)?\b|^\(fail\)|^E {3}|^[✗×✘✕] |: command not found|: No such file or directory"
+)
+_HINTS_AT_ERROR = re.compile(
+    r"(?i)\b(?:errors?|fail(?:ed|ure|s)?|cannot|can't|not found|denied|refused|invalid|unknown|no such)\b"
+)
+_DIAGNOSTIC = re.compile(r"\S\.\w+:\d+(?::\d+)?: \S")
+_ALL_PASSED = re.compile(
+    r"^\W*0 fail\b|\bpassed[,;] 0 failed", re.MULTILINE
+)  # tests log errors that they expect
+_LISTING = re.compile(r"[>\s]*\d+[ \d]*[|│→\t]|[$+-] |at \S.*:\d+|.*\b0 (?:errors?|fail)|\(pass\)|[✓✔]")
+_EXIT_NOTE = re.compile(r"Exit code \d+$|error: script \S+ exited|FAIL$")
+_COMMITTED = re.compile(r"^\[(\S+)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+
+
+class Run(NamedTuple):
+    """A command's record, read back."""
+
+    command: str
+    outcome: str
+
+    @classmethod
+    def parse(cls, record: str) -> "Run":
+        command, _, outcome = f"\n{record}".partition("\n$ ")[2].partition("\n")
+        return cls(command, outcome)
+
+    @property
+    def core(self) -> str:
+        """The command without the folder that it ran in, or what was done to shorten its output."""
+        return _DRESSING.sub("", self.command)
+
+    @property
+    def action(self) -> list[str]:
+        """The program, and the words that say what it is to do."""
+        return [word for word in self.core.split() if "=" not in word and not word.startswith("-")][:2]
+
+
+def command_record(
+    command: str, purpose: str, status: int, output: str, *, is_described: bool
+) -> tuple[Work, str]:
+    """`is_described` says that the purpose was written for this very command."""
+    command = one_line_command(command)
+    only_looks = looks_only(command)
+    errors = error_lines(command, status, output)
+    is_routine = only_looks and not (errors or is_described)
+    opening = "" if is_routine or not purpose else clipped(purpose, PURPOSE_CHARS).lstrip("$ ") + "\n"
+    if errors or (status and not only_looks):
+        outcome = f"failed with exit {status}" if status else "failed"
+        return Work.ERROR, f"{opening}$ {command}\n{outcome}{': ' * bool(errors)}{' | '.join(errors)}"
+    return (
+        Work.READ if is_routine else Work.COMMAND,
+        f"{opening}$ {command}\n{f'exit {status}' if status else 'worked'}",
+    )
+
+
+def one_line_command(script: str) -> str:
+    """Leaves out the text that it writes to a file."""
+    script = _WRITTEN_TEXT.sub(r"\1 …", _HEREDOC.sub(r"\1 …", script.strip())).replace("\\\n", " ")
+    if "\n" in script:
+        script = re.sub(r"(?<![;&|{(\n])\n+", "; ", redact(script[: _COMMAND_CHARS * 8]))
+    return clipped(script, _COMMAND_CHARS)
+
+
+def looks_only(command: str) -> bool:
+    bare = _DRESSING.sub("", _QUOTED.sub("''", command))
+    return ">" not in bare and all(
+        _LOOKS.match(part.strip()) for part in re.split(r"[|&;]+", bare) if part.strip()
+    )
+
+
+def error_lines(command: str, status: int | None, output: str) -> list[str]:
+    """Picks the lines that name what went wrong, if anything did. A status of None is an unknown one."""
+    is_status_hidden = status is None or bool(re.search(r"\| *(?:tail|head|tee)\b|\|\| *true", command))
+    if not status and (not is_status_hidden or _ALL_PASSED.search(output)):
+        return []
+    raw = _COLOUR.sub("", output).splitlines()
+    ends = raw if len(raw) <= 2 * _OUTPUT_LINES else raw[:_OUTPUT_LINES] + raw[-_OUTPUT_LINES:]
+    lines = [line for line in dict.fromkeys(each.strip(" \t━─=") for each in ends) if line]
+    lines = [line for line in lines if not _LISTING.match(line) and not _EXIT_NOTE.match(line)]
+    if looks_only(command):  # what it printed is a file's, unless the program itself complains
+        chosen = [line for line in lines if status != 0 and re.match(r"[a-z]+: \S", line)]
+        chosen = [line for line in chosen if line.partition(":")[0] in (*command.split(), "fatal")]
+    else:
+        chosen = [line for line in lines if _NAMES_ERROR.search(line[:_ERROR_LINE_CHARS])]
+        if status or chosen:
+            chosen = [
+                line for line in lines if line in chosen or _DIAGNOSTIC.search(line[:_ERROR_LINE_CHARS])
+            ]
+            chosen = chosen or [line for line in lines if _HINTS_AT_ERROR.search(line)] or lines[-2:]
+    if len(chosen) > _ERROR_LINES:  # compilers put the cause first, and tracebacks last
+        chosen = [*chosen[: _ERROR_LINES - 1], chosen[-1]]
+    return [clipped(line, _ERROR_LINE_CHARS) for line in chosen]
+
+
+def commit_records(command: str, output: str) -> list[str]:
+    found = _COMMITTED.findall(output) if "commit" in command else []
+    return [f"Committed {id} on {branch}: {clipped(subject, PURPOSE_CHARS)}" for branch, id, subject in found]
+
+
+def files_record(paths: Iterable[str], summary: str = "") -> str:
+    """Opens with what was done, by which the files are later asked for."""
+    listed = list(dict.fromkeys(paths))
+    more = f" and {len(listed) - _MOST_FILES} more" if len(listed) > _MOST_FILES else ""
+    return f"{opening_of(summary, 200)}\nEdited {', '.join(listed[:_MOST_FILES])}{more}".lstrip()
+
+
+def short_path(path: str, folder: str | None) -> str:
+    file = PurePath(path)
+    if folder and file.is_relative_to(folder):
+        return file.relative_to(folder).as_posix()
+    return "/".join(["…", *file.parts[-4:]]) if file.is_absolute() and len(file.parts) > 6 else path
+
+
+def report_record(report: str) -> str:
+    prose = _FENCED.sub("", report).strip()
+    return prose if len(prose) <= _REPORT_CHARS else redact(prose)[:_REPORT_CHARS].rpartition(" ")[0] + " …"
+
+
+def opening_of(prose: str, most: int) -> str:
+    return clipped(re.sub(r"\*\*|(?m:^#+ )", "", _FENCED.sub("", prose[: most * 10])), most)
+
+
+def last_sentence(prose: str) -> str:
+    return next((each for each in reversed(sentences(prose[-1_000:])) if each.strip()), "")
+
+
+def clipped(text: str, most: int) -> str:
+    """Puts text on one line. It is redacted before it is cut, since half a key would not be recognised."""
+    if len(text) > most:
+        text = redact(text[: most * 8])
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[:most].rpartition(' ')[0] or line[:most]} …"
