@@ -13,6 +13,7 @@ import onnx
 import pytest
 
 from engine import Engine
+from engine.errors import ModelUnavailable
 from engine.models.embedding.catalog import ENGLISH, MULTILINGUAL
 from engine.models.embedding.model_files import TOKENIZER_FILE, ModelCache
 from tests.support import chat, found
@@ -34,6 +35,17 @@ class Hub(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class ResumingHub(Hub):
+    def do_GET(self):
+        start = int(self.headers.get("Range", "0").removeprefix("bytes=").partition("-")[0])
+        content = self.server.files[TOKENIZER_FILE]
+        self.server.asked.append(start)
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
+        self.end_headers()
+        self.wfile.write(content[start:])
 
 
 class HubBehindSocks(Hub):
@@ -114,7 +126,7 @@ def test_status_does_not_claim_vectors_from_a_model_that_is_not_there(engine, ho
 
 def test_a_model_comes_through_a_socks_proxy(tmp_path):
     program = (
-        "from engine.index import catalog, model_files;"
+        "from engine.models.embedding import catalog, model_files;"
         "print(model_files.ModelCache().download(catalog.ENGLISH, 'tokenizer.json').read_text())"
     )
     with serving({}) as hub, serving({TOKENIZER_FILE: b"proxied"}, HubBehindSocks) as proxy:
@@ -128,3 +140,30 @@ def test_a_model_comes_through_a_socks_proxy(tmp_path):
             command, env=env, cwd=Path(__file__).parents[2], capture_output=True, text=True
         )
     assert ended.stdout == "proxied\n", ended.stderr
+
+
+def test_a_download_that_was_cut_short_resumes_is_checked_and_leaves_nothing_behind(tmp_path):
+    content = b"0123456789"
+    blobs = tmp_path / "hub" / f"models--{ENGLISH.model.replace('/', '--')}" / "blobs"
+    blobs.mkdir(parents=True)
+    partial = blobs / f"{hashlib.sha256(content).hexdigest()}.incomplete"
+    partial.with_suffix(".1a2b3c4d.incomplete").write_bytes(b"01")
+    with serving({TOKENIZER_FILE: content}, ResumingHub) as hub:
+        cache = ModelCache({"HF_HOME": str(tmp_path), "HF_ENDPOINT": f"http://{hub.address}"})
+        partial.write_bytes(b"wrong")
+        with pytest.raises(ModelUnavailable, match="damaged"):
+            cache.download(ENGLISH, TOKENIZER_FILE)
+        partial.write_bytes(content[:4])
+        assert cache.download(ENGLISH, TOKENIZER_FILE).read_bytes() == content
+    assert [start for start in hub.asked if isinstance(start, int)] == [5, 4]
+    assert list(tmp_path.rglob("*.incomplete")) == []
+
+
+def test_offline_in_dotenv_asks_nothing_of_the_hub(home):
+    with serving({}) as hub:
+        with_empty_cache(home, hub).close()
+        (home / ".env").write_text((home / ".env").read_text() + "HF_HUB_OFFLINE=1\n")
+        with Engine(home, environ={"HOME": os.environ["HOME"]}) as engine:
+            chat(engine, "I am allergic to peanuts.")
+            assert "HF_HUB_OFFLINE" in engine.embed(all=True).keywords_only
+    assert hub.asked == []

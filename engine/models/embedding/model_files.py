@@ -1,17 +1,20 @@
 """Finds a model's files on disk, and fetches those that are missing."""
 
+import hashlib
 import os
 import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read once, on import
 
 import huggingface_hub
 from filelock import FileLock
 from huggingface_hub import constants
+from huggingface_hub.file_download import http_get, repo_folder_name
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from engine.errors import ModelUnavailable
 from engine.models.embedding.catalog import MULTILINGUAL, NAMED, ModelSpec
@@ -35,8 +38,9 @@ class ModelCache:
     def __init__(self, env: Mapping[str, str] = os.environ) -> None:
         self._endpoint, self._token = env.get("HF_ENDPOINT"), env.get("HF_TOKEN")
         self._hub = _hub_folder(env)
+        self._is_offline = env.get("HF_HUB_OFFLINE", "").upper() in constants.ENV_VARS_TRUE_VALUES
         # Inside the model's own folder, so that deleting the model deletes it too.
-        self._converted = self._hub / f"models--{MULTILINGUAL.model.replace('/', '--')}" / _CONVERTED
+        self._converted = self._folder_of(MULTILINGUAL) / _CONVERTED
 
     def locate(self, spec: ModelSpec) -> ModelFiles:
         """Uses no network. Raises if the model is not ready to load."""
@@ -65,18 +69,42 @@ class ModelCache:
         if found := self._find(spec, name):
             return found
         try:
+            if self._is_offline:
+                raise ModelUnavailable("HF_HUB_OFFLINE is set")
+            source: dict[str, Any] = {"revision": spec.revision, "endpoint": self._endpoint}
+            self._fetch_blob(self._folder_of(spec), huggingface_hub.hf_hub_url(spec.model, name, **source))
+            # It finds the content there, and only names it.
             path = huggingface_hub.hf_hub_download(
-                spec.model,
-                name,
-                revision=spec.revision,
-                cache_dir=self._hub,
-                endpoint=self._endpoint,
-                token=self._token,
+                spec.model, name, cache_dir=self._hub, token=self._token, **source
             )
         except Exception as error:  # the hub's errors share no base class
             reason = str(error).strip().partition("\n")[0]
             raise ModelUnavailable(f"cannot get {name} of {spec.model}: {reason}") from error
         return Path(path)
+
+    def _fetch_blob(self, folder: Path, url: str) -> None:
+        """Goes on from where the last try stopped. The hub's library would begin again in each process."""
+        remote = huggingface_hub.get_hf_file_metadata(url, token=self._token)
+        blob = folder / "blobs" / Path(remote.etag or "").name
+        blob.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "download.lock"):
+            if blob.exists():
+                return
+            partial = blob.with_name(f"{blob.name}.incomplete")
+            for abandoned in blob.parent.glob(f"{blob.name}.*.incomplete"):
+                abandoned.unlink()
+            with partial.open("a+b", buffering=0) as file:
+                headers = build_hf_headers(token=self._token)
+                http_get(url, file, resume_size=file.tell(), headers=headers, expected_size=remote.size)
+                file.seek(0)
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            if len(blob.name) == len(digest) and blob.name != digest:  # a small file's name is Git's
+                partial.unlink()
+                raise ModelUnavailable("it arrived damaged; try again")
+            partial.replace(blob)
+
+    def _folder_of(self, spec: ModelSpec) -> Path:
+        return self._hub / repo_folder_name(repo_id=spec.model, repo_type="model")
 
     def _find(self, spec: ModelSpec, name: str) -> Path | None:
         folder = Path(spec.model).expanduser()
