@@ -1,13 +1,24 @@
 """A conversation in Claude.ai's export. Older exports are linear, and newer ones list every branch."""
 
+import re
+from pathlib import PurePosixPath
 from typing import Any
 
 import msgspec
 
 from engine.chats.message import parse_time
-from engine.imports.past_chat import PastChat, Said, branch_to, client_chat, texts_in
+from engine.imports.past_chat import PastChat, Said, Script, branch_to, texts_in
 
 _ROLES = {"human": "user"}
+# Before artifacts were a tool, they stood in the reply's text, as its thinking did.
+_INLINE = re.compile(
+    r"<ant(?P<kind>Artifact|Thinking)(?P<tag>[^>]*+)>(?P<body>.*?)(?:</ant\1>|\Z)", re.S | re.I
+)
+_ATTRIBUTE = re.compile(r'(\w++)="([^"]*+)"')
+_MARKUP = re.compile(
+    r"</?(?:antml:)?cite\b[^>]*+>"
+    r"|(?:```\n)?This block is not supported on your current device yet\.(?:\n```)?"
+)
 
 
 class _ChatMessage(msgspec.Struct):
@@ -22,34 +33,54 @@ class _ChatMessage(msgspec.Struct):
 class _Conversation(msgspec.Struct):
     uuid: str
     chat_messages: list[_ChatMessage]
+    name: str | None = None
     created_at: str | None = None
     current_leaf_message_uuid: str | None = None
 
 
 def read_claude_ai(agent: str, item: dict[str, Any]) -> PastChat:
-    conversation = msgspec.convert(item, _Conversation)
-    said = [
+    conversation, script = msgspec.convert(item, _Conversation), Script()
+    for each in _shown(conversation):
         # The flat text repeats every block, Claude's own notes to itself included.
-        Said(
-            _ROLES.get(each.sender, each.sender),
-            "\n".join(texts_in(each.content or each.text)),
-            each.created_at,
-            each.uuid,
-        )
-        for each in _shown(conversation)
-    ]
-    return client_chat(agent, "claude-ai", conversation.uuid, said, began=conversation.created_at)
+        text = "\n".join(texts_in(each.content or each.text))
+        said = Said(_ROLES.get(each.sender, each.sender), text, each.created_at, each.uuid, known_as=text)
+        if said.role != "assistant":
+            script.say(said)
+            continue
+        script.say(said._replace(text=_MARKUP.sub("", _INLINE.sub("", text)).strip()))
+        for inline in _INLINE.finditer(text):
+            if inline["kind"].lower() == "artifact":
+                named = dict(_ATTRIBUTE.findall(inline["tag"]))
+                script.write(named.get("identifier", each.uuid), named.get("title", ""), inline["body"], said)
+        for block in each.content or ():
+            _use_tool(script, block, said)
+    return script.as_chat(agent, "claude-ai", conversation.uuid, conversation.name, conversation.created_at)
+
+
+def _use_tool(script: Script, block: object, said: Said) -> None:
+    """Follows the calls that write an artifact or a file. A research report is an artifact too."""
+    match block:
+        case {"type": "tool_use", "name": "artifacts" | "create_file" | "str_replace", "input": dict(call)}:
+            key = str(call.get("id") or call.get("path") or said.turn_id)
+            title = str(call.get("title") or PurePosixPath(str(call.get("path") or "")).name)
+            if whole := call.get("content") or call.get("file_text"):
+                script.write(key, title, _MARKUP.sub("", str(whole)), said)
+            elif "new_str" in call:
+                text, old, new = script.text_of(key), str(call.get("old_str")), str(call["new_str"] or "")
+                script.write(
+                    key, title, text.replace(old, new, 1) if old in text else f"{text}\n\n{new}", said
+                )
 
 
 def _shown(conversation: _Conversation) -> list[_ChatMessage]:
-    """Take the branch that the export names, or else the one with the newest message."""
-    messages = {each.uuid: each for each in conversation.chat_messages}
+    """Takes the branch that the export names, or else the one with the newest message."""
+    listed = conversation.chat_messages
+    messages = {each.uuid: each for each in listed}
     parents = {id: each.parent_message_uuid for id, each in messages.items()}
+    times = {id: parse_time(each.created_at) or 0 for id, each in messages.items()}
     if messages.keys().isdisjoint(parents.values()):
-        return conversation.chat_messages
+        return sorted(listed, key=lambda each: times[each.uuid]) if all(times.values()) else listed
     inner = set(parents.values())
-    newest = max(
-        reversed(messages), key=lambda id: (id not in inner, parse_time(messages[id].created_at) or 0)
-    )
+    newest = max(reversed(messages), key=lambda id: (id not in inner, times[id]))
     leaf = conversation.current_leaf_message_uuid
     return [messages[id] for id in branch_to(leaf if leaf and leaf in messages else newest, parents)]

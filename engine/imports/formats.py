@@ -4,22 +4,24 @@ import codecs
 import io
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 import zstandard
 
+from engine.common import limits
+from engine.common.json_lines import decode
 from engine.errors import InputError
 from engine.imports.chatgpt import read_chatgpt
 from engine.imports.claude_ai import read_claude_ai
 from engine.imports.claude_code import is_claude_code_row, read_claude_code
 from engine.imports.codex import is_codex_header, read_codex
-from engine.imports.json_files import Advance, array_items, line_objects
+from engine.imports.json_files import Advance, Element, line_objects, listed_objects
 from engine.imports.lossless_claw import is_lossless_claw, read_lossless_claw
 from engine.imports.past_chat import PastChat
 from engine.imports.sources import SourceFile
@@ -62,20 +64,35 @@ class HistoryReader:
             yield from self._in_export(file)
         elif _may_be_lines(file, head) and (format := transcript_format(file)):
             yield from self._in_transcript(file, format)
+        elif head.startswith(b"{") and not file.name.endswith(".jsonl"):
+            yield from self._in_export(file)
 
     def _in_export(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
+        """Reads a list of conversations, bare or wrapped in an object, or a file of just one."""
         is_export = False
         with file.open() as stream:
-            for number, item in enumerate(array_items(stream, self.advance), 1):
-                mark = next((key for key in _EXPORTS if isinstance(item, dict) and key in item), None)
-                if mark:
-                    is_export, (format, read) = True, _EXPORTS[mark]
-                    with self._noting(f"{file.name}, conversation {number}"):
-                        yield format, read(self.agent, item)
-                elif is_export:
-                    self.problems.append(f"{file.name}, conversation {number}: it has no messages")
-                else:
-                    return
+            for number, element in enumerate(listed_objects(stream, self.advance), 1):
+                for found in self._in_element(element, f"{file.name}, conversation {number}", is_export):
+                    is_export = True
+                    yield found
+        if not is_export and file.size <= limits.JSON_LINE_BYTES:
+            with file.open() as stream, suppress(ValueError, TypeError):
+                yield from self._in_conversation(decode(stream.read()))
+
+    def _in_element(
+        self, element: Element, place: str, is_expected: bool
+    ) -> Iterator[tuple[HistoryFormat, PastChat]]:
+        with self._noting(place):
+            item = element.parse()
+            with self._noting(f"{place} ({str(item.get('title') or item.get('name') or 'untitled')!r:.60})"):
+                if is_expected and _EXPORTS.keys().isdisjoint(item):
+                    raise InputError("it has no messages")
+                yield from self._in_conversation(item)
+
+    def _in_conversation(self, item: dict[str, Any]) -> Iterator[tuple[HistoryFormat, PastChat]]:
+        for mark, (format, read) in _EXPORTS.items():
+            if mark in item:
+                yield format, read(self.agent, item)
 
     def _in_transcript(
         self, file: SourceFile, format: HistoryFormat
@@ -101,7 +118,7 @@ class HistoryReader:
     def _noting(self, place: str) -> Iterator[None]:
         try:
             yield
-        except (ValueError, TypeError) as error:  # a field that is missing, or of another type
+        except (ValueError, TypeError, OverflowError) as error:  # a field that is missing, or of another type
             self.problems.append(f"{place}: {error}")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import apsw
 import zstandard
@@ -76,20 +77,16 @@ class _ImportRun:
         if chat.left_out or self.context.access.leaves_out(chat.key):
             self.left_out[chat.left_out or "not to be recorded, by your settings"] += 1
             return
-        digest = text_digest(repr([chat.key.agent, chat.id, chat.messages]))
+        digest = text_digest(repr([chat.key.agent, chat.id, chat.title, chat.messages]))
         with self.store.reading():
             if ImportedRun.select().filter(digest=digest).exists():
                 self.duplicates += len(chat.messages)
                 return
-        recorder = Recorder(
-            self.store, chat.key, chat.id, self.context.access.owner_named, dry_run=self.dry_run
-        )
-        # As events, so that a chat forked from another shares its opening, and is not taken for a rewind.
-        events = [
-            (f"message {number}", {"id": message["idempotencyKey"], "parentId": None, "message": message})
-            for number, message in enumerate(chat.messages, 1)
-        ]
+        recorder = self._recorder(chat)
+        events = [_event(f"message {number}", message) for number, message in enumerate(chat.messages, 1)]
         batches = list(chunked(events, _MESSAGES_PER_TRANSACTION))
+        if chat.title and not self.dry_run:
+            self._record(self._recorder(chat), [_event("its title", chat.title)], None)
         for batch in batches:
             if self.dry_run:
                 recorder.record(batch)
@@ -98,6 +95,9 @@ class _ImportRun:
         self.recorded += recorder.result.recorded
         self.duplicates += recorder.result.duplicates
         self.problems += [f"conversation {chat.id}, {issue}" for issue in recorder.result.issues]
+
+    def _recorder(self, chat: PastChat) -> Recorder:
+        return Recorder(self.store, chat.key, chat.id, self.context.access.owner_named, dry_run=self.dry_run)
 
     def _record(self, recorder: Recorder, events: Sequence[tuple[str, object]], digest: str | None) -> None:
         """Store the messages and the note of them together, so that a kill leaves none unaccounted for."""
@@ -130,6 +130,11 @@ class _ImportRun:
             dict(self.unknown_roles.most_common(_MOST_ISSUES)),
             issues=issues,
         )
+
+
+def _event(place: str, message: dict[str, Any]) -> tuple[str, object]:
+    """As an event, so that a chat forked from another shares its opening, and is not taken for a rewind."""
+    return place, {"id": message["idempotencyKey"], "parentId": None, "message": message}
 
 
 def _newest_message_id() -> int:

@@ -1,7 +1,7 @@
 """One conversation from another program, in the shape that recording takes."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from engine.access import SessionKey
@@ -13,6 +13,7 @@ Node = TypeVar("Node")
 
 SPEAKING_ROLES = ("user", "assistant")
 MACHINE_ROLES = ("system", "developer", "tool")  # known, and left out without a word
+TITLE = "title"  # the speaker of a chat's title
 
 
 class Said(NamedTuple):
@@ -21,6 +22,7 @@ class Said(NamedTuple):
     at: object  # as the export gives it, or None
     turn_id: str  # with the role and the text, its identity
     by_machine: bool = False
+    known_as: str = ""  # the text with its markup, so that no change in how that is read makes it new
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,36 @@ class PastChat:
     messages: list[dict[str, Any]] = field(default_factory=list)
     left_out: str = ""  # why none of it is to be imported
     unknown_roles: list[str] = field(default_factory=list)  # one for each message left out for its role
+    # Kept as a message, so that it is searched, redacted, forgotten and merged like the rest of the chat.
+    title: dict[str, Any] | None = None
+
+
+class Script:
+    """What was said in a chat, in order. A document stands once, as it ended, where it was last changed."""
+
+    def __init__(self) -> None:
+        self._entries: dict[int | str, Said] = {}
+        self._titles: dict[str, str] = {}
+
+    def say(self, said: Said) -> None:
+        self._entries[len(self._entries)] = said
+
+    def text_of(self, document: str) -> str:
+        return self._entries[document].text if document in self._entries else ""
+
+    def write(self, document: str, title: str, text: str, by: Said) -> None:
+        self._titles[document] = title or self._titles.get(document, "")
+        self._entries.pop(document, None)
+        self._entries[document] = Said("assistant", text.strip(), by.at, by.turn_id)
+
+    def as_chat(self, agent: str, client: str, id: str, title: str | None, began: object) -> PastChat:
+        headings: dict[int | str, str] = {key: f"# {name}\n\n" for key, name in self._titles.items() if name}
+        said = [each._replace(text=headings.get(key, "") + each.text) for key, each in self._entries.items()]
+        chat = client_chat(agent, client, id, said, began=began)
+        if not (chat.messages and title and title.strip()):
+            return chat
+        named = client_message("assistant", title.strip(), chat.messages[0]["timestamp"], f"{id}:{TITLE}")
+        return replace(chat, title=named | {"__openclaw": {"senderName": TITLE}})
 
 
 def client_chat(
@@ -43,9 +75,9 @@ def client_chat(
     messages = []
     for each, at in zip(spoken, times, strict=True):
         latest = max(at, latest) if at and latest else latest
-        messages.append(
-            client_message(each.role, each.text, latest, each.turn_id, by_machine=each.by_machine)
-        )
+        known_as = each.known_as or each.text
+        message = client_message(each.role, known_as, latest, each.turn_id, by_machine=each.by_machine)
+        messages.append(message | {"content": each.text})
     key, unknown = client_key(agent, client, cwd), unknown_among(each.role for each in worded)
     return PastChat(storable(str(id)), key, messages, "" if messages else "no text to read", unknown)
 

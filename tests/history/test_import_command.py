@@ -1,11 +1,16 @@
 """What holds for any import: a second run, a dry run, an interruption, bad input, and forgetting."""
 
+import io
 import json
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from engine.errors import InputError, NotFound, TooLarge
 from engine.imports import importing
+from engine.imports.json_files import listed_objects
 from tests.history.exports import (
     chatgpt,
     claude_code_row,
@@ -48,8 +53,8 @@ def test_an_interrupted_import_goes_on_as_the_same_one(engine, export, monkeypat
             raise KeyboardInterrupt
         take(run, format, chat)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(importing._ImportRun, "take", take_one)
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(importing._ImportRun, "take", take_one)
         engine.import_(export)
 
     result = engine.import_(export)
@@ -82,6 +87,31 @@ def test_what_is_damaged_is_named_and_the_rest_comes_in(engine, export):
 
 
 @pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (b'{"mapping": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "the limit is 100"),
+        (b'{"mapping": {}, "title": "caf\xe9"}', "not UTF-8"),
+        (b'{"mapping": {,}}', "not JSON"),
+        (b'{"title": "Holiday", "mapping": 7}', "Holiday"),
+        (b'{"mapping": {"a": {"message": {"author": {"role": "user"}, "create_time": []}}}, "id": 1}', "str"),
+    ],
+    ids=["deep", "bytes", "syntax", "named", "type"],
+)
+def test_one_unreadable_conversation_never_stops_the_rest(engine, export, bad, cause):
+    export.write_bytes(b"[" + bad + b"," + json.dumps(CHATS).encode()[1:])
+    result = engine.import_(export)
+    [issue] = result.issues
+    assert result.recorded == 6 and "conversation 1" in issue and cause in issue
+
+
+@given(st.lists(st.dictionaries(st.text('a"\\[{}]'), st.lists(st.text('é"\\[{}]')))), st.integers(1, 9))
+def test_a_list_reads_the_same_wherever_its_chunks_end(items, size):
+    with patch("engine.imports.json_files._CHUNK_BYTES", size):
+        found = listed_objects(io.BytesIO(json.dumps({"a[": items}).encode()), lambda _: None)
+        assert [element.parse() for element in found] == items
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
         (b"Dear diary\n", "holds no chats"),
@@ -103,10 +133,11 @@ def test_a_file_that_it_does_not_know_is_refused_by_name(engine, tmp_path, conte
 
 
 def test_an_archive_or_a_conversation_past_its_limit_is_refused(engine, tmp_path, monkeypatch):
-    archive = zipped(tmp_path / "a.zip", {"conversations.json": [chatgpt("c1", "x" * 300_000)]})
+    archive = zipped(tmp_path / "a.zip", {"conversations.json": [chatgpt("c9", "x" * 300_000), *CHATS]})
 
     monkeypatch.setattr("engine.common.limits.JSON_LINE_BYTES", 100_000)
-    assert "one conversation is too large" in engine.import_(archive).issues[0]
+    result = engine.import_(archive)
+    assert "conversation 1: it is too large" in result.issues[0] and result.recorded == 6
     monkeypatch.setattr("engine.common.limits.IMPORT_BYTES", 100_000)
     with pytest.raises(TooLarge, match="the limit is 100,000"):
         engine.import_(archive)

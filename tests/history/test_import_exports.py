@@ -6,13 +6,16 @@ from datetime import date
 import pytest
 
 from tests.history.exports import MAY, NO_PARENT, chatgpt, claude_message, node, said, saved, zipped
+from tests.support import found
 
 BOILER = chatgpt("c1", "My boiler is a Vaillant.", "Noted.")
 CAT = chatgpt("c2", "My cat is called Miso.", "Hello, Miso.")
 BOTH = {"My boiler is a Vaillant.", "Noted.", "My cat is called Miso.", "Hello, Miso."}
 
 
-@pytest.mark.parametrize("layout", ["file", "folder", "zip", "zip in parts", "zip of zips", "windows"])
+@pytest.mark.parametrize(
+    "layout", ["file", "folder", "zip", "zip in parts", "zip of zips", "windows", "wrapped"]
+)
 def test_each_layout_gives_the_same_chats_with_their_dates(engine, tmp_path, layout):
     whole = {
         "conversations.json": [BOILER, CAT],
@@ -28,6 +31,8 @@ def test_each_layout_gives_the_same_chats_with_their_dates(engine, tmp_path, lay
     match layout:
         case "file":
             saved(path, [BOILER, CAT])
+        case "wrapped":
+            saved(path, {"users": [{"id": "me"}], "data": {"conversations": [BOILER, CAT]}})
         case "folder":
             for name, value in whole.items():
                 saved(path / name, value)
@@ -129,3 +134,86 @@ def test_claudes_newer_export_has_parts_branches_and_notes_of_its_own(engine, tm
 
     assert engine.import_(folder).ok
     assert said(engine) == [("owner", "I live in York."), ("assistant", "A fine city.")]
+
+
+def tree(*nodes, **fields):
+    """A ChatGPT chat with one branch, from each node's role, text and other fields."""
+    mapping = {
+        f"n{n}": node(f"n{n - 1}", role, text, at=MAY + n, **more)
+        for n, (role, text, more) in enumerate(nodes)
+    }
+    return {"id": "c1", "mapping": mapping, **fields}
+
+
+def canvas(tool, **call):
+    return "assistant", json.dumps(call), {"recipient": f"canmore.{tool}_textdoc"}
+
+
+def test_a_canvas_stands_once_as_it_ended_where_it_was_last_changed(engine, tmp_path):
+    chat = tree(
+        ("user", "Draft a speech.", {}),
+        canvas("create", name="Wedding speech", content="Dear Ana,\nwe met in Oslo."),
+        ("tool", "Created", {"metadata": {"canvas": {"textdoc_id": "speech"}}}),
+        canvas("create", name="Menu", content="Soup"),
+        ("user", "It was Bergen.", {}),
+        canvas(
+            "update",
+            updates=[
+                {"pattern": "Os.o", "replacement": "Bergen \\1"},
+                {"pattern": "(", "replacement": "Cheers!"},
+            ],
+        ),
+        ("tool", "Updated", {"metadata": {"canvas": {"textdoc_id": "speech"}}}),
+        ("assistant", "Changed.", {}),
+    )
+    assert engine.import_(saved(tmp_path / "c.json", [chat])).ok
+    assert [text for _, text in said(engine)] == [
+        "Draft a speech.",
+        "# Menu\n\nSoup",
+        "It was Bergen.",
+        "# Wedding speech\n\nDear Ana,\nwe met in Bergen \\1.\n\nCheers!",
+        "Changed.",
+    ]
+
+
+def test_a_research_report_is_kept_once_and_markers_leave_only_their_words(engine, tmp_path):
+    state = json.dumps(
+        {"report_message": {"content": {"parts": ["Heat pumps pay \ue200cite\ue202turn1\ue201."]}}}
+    )
+    reply = (
+        'Ask \ue200entity\ue202["company","Vaillant","maker"]\ue201, or see '
+        '\ue200url\ue202their guide\ue202https://example.org\ue201.\ue200image_group\ue202{"query":["pump"]}\ue201'
+    )
+    chat = tree(
+        ("user", "Research heat pumps.", {}),
+        ("tool", "", {"metadata": {"chatgpt_sdk": {"widget_state": state}}}),
+        ("tool", f"The latest state of the widget is: {state}", {}),
+        ("assistant", reply, {}),
+    )
+    engine.import_(saved(tmp_path / "c.json", [chat]))
+    assert [text for _, text in said(engine)][1:] == ["Heat pumps pay.", "Ask Vaillant, or see their guide."]
+
+
+def test_claudes_artifacts_are_kept_in_the_order_in_which_things_were_said(engine, tmp_path):
+    def artifact(**call):
+        return {"type": "tool_use", "name": "artifacts", "input": {"id": "plan", **call}}
+
+    inline = '<antThinking>Hm</antThinking>Here.<antArtifact identifier="p" title="Poem">Roses</antArtifact>'
+    messages = [
+        claude_message("d", "assistant", "", 3, content=[artifact(old_str="leeks", new_str="kale")]),
+        claude_message("a", "human", "Plan my garden.", 0),
+        claude_message("b", "assistant", "", 1, content=[artifact(title="Garden", content="Sow leeks.")]),
+        claude_message("c", "human", "No leeks.", 2),
+        claude_message("e", "assistant", inline, 4),
+    ]
+    assert engine.import_(saved(tmp_path / "one.json", {"uuid": "c1", "chat_messages": messages})).ok
+    texts = [text for _, text in said(engine)]
+    assert texts == ["Plan my garden.", "No leeks.", "# Garden\n\nSow kale.", "Here.", "# Poem\n\nRoses"]
+
+
+def test_a_title_names_its_chat_is_searched_and_goes_with_a_forget(engine, tmp_path):
+    result = engine.import_(saved(tmp_path / "c.json", [BOILER | {"title": "Zanzibar plumbing"}]))
+    assert result.recorded == 2 and found(engine, "Zanzibar") == ["Zanzibar plumbing"]
+    assert engine.timeline().episodes[0].title == "ChatGPT: Zanzibar plumbing"
+    engine.forget(plan=engine.forget(query="Zanzibar").token, yes=True)
+    assert engine.timeline().episodes[0].title == "ChatGPT"
