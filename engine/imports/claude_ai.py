@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from engine.chats.message import parse_time
-from engine.imports.past_chat import PastChat, Said, Script, branch_to, texts_in
+from engine.clients.sessions import texts_in
+from engine.imports.past_chat import PastChat, Said, Script, branch_to
 
 _ROLES = {"human": "user"}
 # Before artifacts were a tool, they stood in the reply's text, as its thinking did.

@@ -14,18 +14,19 @@ from typing import IO, Any
 
 import zstandard
 
+from engine.clients.claude_code import is_claude_code_row
+from engine.clients.codex import is_codex_header
+from engine.clients.recording import past_session
 from engine.common import limits
 from engine.common.json_lines import decode
+from engine.context import Context
 from engine.errors import InputError
 from engine.imports.chatgpt import read_chatgpt
 from engine.imports.claude_ai import read_claude_ai
-from engine.imports.claude_code import is_claude_code_row, read_claude_code
-from engine.imports.codex import is_codex_header, read_codex
 from engine.imports.json_files import Advance, Element, line_objects, listed_objects
 from engine.imports.lossless_claw import is_lossless_claw, read_lossless_claw
 from engine.imports.past_chat import PastChat
 from engine.imports.sources import SourceFile
-from engine.store.database import Store
 
 _HEAD_BYTES = 4096
 _ROWS_LOOKED_AT = 200
@@ -50,8 +51,8 @@ _EXPORTS = {
 class HistoryReader:
     """`problems` gathers what was damaged within a file, the rest of which is still read."""
 
-    store: Store
-    agent: str
+    context: Context
+    dry_run: bool
     advance: Advance
     problems: list[str] = field(default_factory=list)
 
@@ -92,15 +93,16 @@ class HistoryReader:
     def _in_conversation(self, item: dict[str, Any]) -> Iterator[tuple[HistoryFormat, PastChat]]:
         for mark, (format, read) in _EXPORTS.items():
             if mark in item:
-                yield format, read(self.agent, item)
+                yield format, read(self.context.agent, item)
 
     def _in_transcript(
         self, file: SourceFile, format: HistoryFormat
     ) -> Iterator[tuple[HistoryFormat, PastChat]]:
-        read = read_codex if format is HistoryFormat.CODEX else read_claude_code
+        client = "codex" if format is HistoryFormat.CODEX else "claude-code"
         damaged: list[int] = []
         with self._noting(file.name), _decompressed(file) as stream:
-            yield format, read(self.agent, line_objects(stream, self.advance, damaged))
+            rows = line_objects(stream, self.advance, damaged)
+            yield format, past_session(self.context, client, rows, file.path, dry_run=self.dry_run)
         if damaged:
             self.problems.append(f"{file.name}: line {damaged[0]} is not JSON ({len(damaged)} such lines)")
 
@@ -110,7 +112,7 @@ class HistoryReader:
             if file.open_wal:
                 _unpacked(file.open_wal, Path(folder, "lcm.db-wal"))
             if is_lossless_claw(database):
-                for chat in read_lossless_claw(self.store, self.agent, database):
+                for chat in read_lossless_claw(self.context.store, self.context.agent, database):
                     yield HistoryFormat.LOSSLESS_CLAW, chat
         self.advance(file.size)
 

@@ -19,7 +19,7 @@ from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError
 from engine.imports.formats import HistoryReader, why_unknown
-from engine.imports.past_chat import PastChat
+from engine.imports.past_chat import SPEAKING_ROLES, PastChat
 from engine.imports.sources import source_files
 from engine.store import audit
 from engine.store.models import Import, ImportedRun, Message
@@ -47,7 +47,7 @@ def import_history(context: Context, path: Path, *, dry_run: bool) -> HistoryImp
     with ExitStack() as stack:
         files = source_files(path, stack)
         advance = stack.enter_context(progress(f"Importing {path.name}", sum(file.size for file in files)))
-        reader = HistoryReader(context.store, context.agent, advance, run.problems)
+        reader = HistoryReader(context, dry_run, advance, run.problems)
         for file in files:
             try:
                 for format, chat in reader.chats(file):
@@ -63,7 +63,7 @@ class _ImportRun:
     def __init__(self, context: Context, source: str, dry_run: bool) -> None:
         self.context, self.store, self.source, self.dry_run = context, context.store, source, dry_run
         self.cause = context.cause("import")
-        self.found: Counter[str] = Counter()
+        self.found: set[tuple[str, str]] = set()  # by format and id, since one chat may be in two files
         self.left_out: Counter[str] = Counter()
         self.unknown_roles: Counter[str] = Counter()
         self.problems: list[str] = []
@@ -72,7 +72,7 @@ class _ImportRun:
             self.row: Import | None = Import.get_or_none(agent=context.agent, source=source, finished=False)
 
     def take(self, format: str, chat: PastChat) -> None:
-        self.found[format] += 1
+        self.found.add((format, chat.id))
         self.unknown_roles.update(storable(role[:_ROLE_CHARS]) for role in chat.unknown_roles)
         if chat.left_out or self.context.access.leaves_out(chat.key):
             self.left_out[chat.left_out or "not to be recorded, by your settings"] += 1
@@ -123,7 +123,7 @@ class _ImportRun:
         issues = self.problems[:_MOST_ISSUES] + [f"and {more:,} more"] * (more > 0)
         return HistoryImported(
             ref,
-            dict(self.found),
+            dict(Counter(format for format, _ in sorted(self.found))),
             dict(self.left_out),
             self.recorded,
             self.duplicates,
@@ -134,6 +134,8 @@ class _ImportRun:
 
 def _event(place: str, message: dict[str, Any]) -> tuple[str, object]:
     """As an event, so that a chat forked from another shares its opening, and is not taken for a rewind."""
+    if message["role"] not in SPEAKING_ROLES:
+        return place, message
     return place, {"id": message["idempotencyKey"], "parentId": None, "message": message}
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from engine.access import SessionKey
 from engine.chats.message import parse_time
-from engine.clients.sessions import client_key, client_message
+from engine.clients.sessions import client_message
 from engine.text.unicode import storable
 
 Node = TypeVar("Node")
@@ -21,7 +21,6 @@ class Said(NamedTuple):
     text: str
     at: object  # as the export gives it, or None
     turn_id: str  # with the role and the text, its identity
-    by_machine: bool = False
     known_as: str = ""  # the text with its markup, so that no change in how that is read makes it new
 
 
@@ -57,29 +56,24 @@ class Script:
     def as_chat(self, agent: str, client: str, id: str, title: str | None, began: object) -> PastChat:
         headings: dict[int | str, str] = {key: f"# {name}\n\n" for key, name in self._titles.items() if name}
         said = [each._replace(text=headings.get(key, "") + each.text) for key, each in self._entries.items()]
-        chat = client_chat(agent, client, id, said, began=began)
-        if not (chat.messages and title and title.strip()):
+        worded = [each for each in said if each.text.strip()]
+        messages = list(_in_order([each for each in worded if each.role in SPEAKING_ROLES], began))
+        key, unknown = SessionKey(agent, f"client:{client}"), unknown_among(each.role for each in worded)
+        chat = PastChat(storable(id), key, messages, "" if messages else "no text to read", unknown)
+        if not (messages and title and title.strip()):
             return chat
         named = client_message("assistant", title.strip(), chat.messages[0]["timestamp"], f"{id}:{TITLE}")
         return replace(chat, title=named | {"__openclaw": {"senderName": TITLE}})
 
 
-def client_chat(
-    agent: str, client: str, id: object, said: Iterable[Said], *, began: object = None, cwd: str | None = None
-) -> PastChat:
-    """Keep the order given. A message without a time, or dated before the last, takes the last one's."""
-    worded = [each for each in said if each.text.strip()]
-    spoken = [each for each in worded if each.role in SPEAKING_ROLES]
+def _in_order(spoken: list[Said], began: object) -> Iterator[dict[str, Any]]:
+    """A message without a time, or dated before the last, takes the last one's."""
     times = [parse_time(each.at) for each in spoken]
     latest = next(filter(None, [*times[:1], parse_time(began), *times]), None)
-    messages = []
     for each, at in zip(spoken, times, strict=True):
         latest = max(at, latest) if at and latest else latest
-        known_as = each.known_as or each.text
-        message = client_message(each.role, known_as, latest, each.turn_id, by_machine=each.by_machine)
-        messages.append(message | {"content": each.text})
-    key, unknown = client_key(agent, client, cwd), unknown_among(each.role for each in worded)
-    return PastChat(storable(str(id)), key, messages, "" if messages else "no text to read", unknown)
+        message = client_message(each.role, each.known_as or each.text, latest, each.turn_id)
+        yield message | {"content": each.text}
 
 
 def unknown_among(roles: Iterable[str]) -> list[str]:
@@ -94,11 +88,3 @@ def branch_to(leaf: Node, parents: Mapping[Node, Node | None]) -> list[Node]:
         path[node] = None
         node = parents[node]
     return list(reversed(path))
-
-
-def texts_in(content: object) -> Iterator[str]:
-    """Yield the text of a message's content, which is a string or a list of typed blocks."""
-    for block in content if isinstance(content, list) else [content]:
-        match block:
-            case str(text) | {"type": "text" | "Text" | "input_text" | "output_text", "text": str(text)}:
-                yield text
