@@ -1,7 +1,8 @@
 """What all callers of one home share: its settings, its database and the embedding model."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 from engine.common.host_config import HostConfig
@@ -13,15 +14,27 @@ from engine.settings import Settings
 from engine.store.database import Clock, Store
 
 
+class Relay(Protocol):
+    """The connection to the machine that has the memory."""
+
+    def call(self, call: dict[str, Any], wait_secs: float, *, after_queue: bool) -> dict[str, Any]: ...
+
+    def queue(self, call: dict[str, Any], wait_secs: float) -> None: ...
+
+
 class Runtime:
     """The database is opened on first use, and again after `close`."""
 
     def __init__(
-        self, settings: Settings, clock: Clock, on_opening: Callable[[Store, Settings], None] | None = None
+        self,
+        settings: Settings,
+        clock: Clock,
+        on_opening: Callable[[Store, Settings], None] = lambda *_: None,
     ) -> None:
         self.settings = settings
         self.clock = clock
         self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
+        self.relay: Relay | None = None  # set in an engine that stays up
         self.serving = False  # the process outlives the call, so work may go on in the background
         self._host_config = HostConfig.load(settings.env)
         self._on_opening = on_opening
@@ -47,9 +60,12 @@ class Runtime:
     def store(self) -> Store:
         with self._opening:
             if not self._store:
-                self._store = Store(self.settings.database, clock=self.clock, zone=self.zone)
-                if self._on_opening:
-                    self._on_opening(self._store, self.settings)
+                self._store = Store(
+                    self.settings.database,
+                    clock=self.clock,
+                    zone=self.zone,
+                    on_opening=lambda store: self._on_opening(store, self.settings),
+                )
             return self._store
 
     @property
@@ -67,12 +83,13 @@ class Runtime:
             env |= {f"MOON_{role}_PROVIDER": provider or "", f"MOON_{role}_MODEL": model or ""}
         return choose_model(role, env, self.settings.home, self.call_host, agent)
 
-    def with_config(self, path: str | None) -> "Runtime":
-        """Gives the same home as a process with another MOON_CONFIG_PATH has it."""
-        environ = {name: value for name, value in self.settings.environ.items() if name != "MOON_CONFIG_PATH"}
-        settings = Settings.load(self.settings.home, environ | ({"MOON_CONFIG_PATH": path} if path else {}))
-        other = Runtime(settings, self.clock, self._on_opening)
-        other.serving = self.serving
+    def with_variables(self, variables: Mapping[str, str]) -> "Runtime":
+        """Gives the same home as a process with other variables has it. An empty one is not set."""
+        environ = {name: value for name, value in {**self.settings.environ, **variables}.items() if value}
+        other = Runtime(Settings.load(self.settings.home, environ), self.clock, self._on_opening)
+        other.serving, other.relay = self.serving, self.relay
+        if other.settings.embed == self.settings.embed:
+            other._embedder = self.embedder
         return other
 
     def refresh(self) -> None:

@@ -1,17 +1,23 @@
 """Settings: $MOON_HOME/moon.toml for behaviour, the environment and $MOON_HOME/.env for paths and keys."""
 
+import json
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import time
 from pathlib import Path
 from string import Template
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
+import msgspec
+
 from engine.common.declared import Count, Declared, Positive, Ratio, Seconds, unknown_name
 from engine.errors import InputError
+
+LINK_FILE = "link.json"
+WISHES = "MOON_LINKED_WISHES"  # set in an engine that serves a linked machine: see `Settings.wishes`
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,6 @@ class ContextSettings:
     def __post_init__(self) -> None:
         if self.compaction_trigger_ratio > self.compaction_emergency_ratio:
             raise InputError("compaction_trigger_ratio must not be above compaction_emergency_ratio")
-
-    cleanse_trigger_ratio = property(lambda self: self.compaction_trigger_ratio)
-    cleanse_emergency_ratio = property(lambda self: self.compaction_emergency_ratio)
-    cleanse_deadline_secs = property(lambda self: self.compaction_deadline_secs)
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,15 @@ class BriefingLimits:
 
 
 @dataclass(frozen=True)
+class Link:
+    """The machine whose memory this one uses."""
+
+    host: str
+    engine: str = "engine"  # the program there
+    home: str = ""  # its MOON_HOME, if not the usual one
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     config_path: Path
@@ -181,6 +192,7 @@ class Settings:
     env: Mapping[str, str] = field(repr=False)  # with what .env adds
     stamp: tuple[object, ...] = field(repr=False)  # of the files, as they were read
     retired: Mapping[str, str]  # those of RETIRED that the user has set
+    link: Link | None
     context: ContextSettings
     context_packet: PacketSettings
     workspace: WorkspaceSettings
@@ -196,19 +208,26 @@ class Settings:
         home = Path(home or environ.get("MOON_HOME") or "~/.moon").expanduser().absolute()
         env = _with_dotenv(home / ".env", {**environ, "MOON_HOME": str(home)})
         path = Path(env.get("MOON_CONFIG_PATH") or home / "moon.toml").expanduser().absolute()
-        stamp = (_stamp(home / ".env"), _stamp(path))
+        stamp = _stamp(home, path)
         try:
             tables = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-            sections = _sections(tables)
+            sections = _with_wishes(_sections(tables), environ.get(WISHES))
         except (ValueError, OSError) as error:
             raise InputError(f"{path}: {error}") from None
         given = {*env, *(f"{section}.{key}" for section, table in tables.items() for key in table)}
         retired = {name: why for name, why in RETIRED.items() if name in given}
-        return cls(home, path, environ, env, stamp, retired, **sections)
+        return cls(home, path, environ, env, stamp, retired, _link_in(home), **sections)
 
     @property
     def is_stale(self) -> bool:
-        return self.stamp != (_stamp(self.home / ".env"), _stamp(self.config_path))
+        return self.stamp != _stamp(self.home, self.config_path)
+
+    @property
+    def wishes(self) -> str:
+        """What this machine's own settings decide for its calls, even when the memory is on another."""
+        return json.dumps(
+            [self.clients.personal_memory, self.privacy.excluded_agents, self.privacy.excluded_chats]
+        )
 
     @property
     def database(self) -> Path:
@@ -228,12 +247,30 @@ def declared_in(section: str) -> dict[str, Declared]:
     return {f.name: Declared.from_annotation(f.name, f.type, f.default) for f in fields(SECTIONS[section])}
 
 
-def _stamp(path: Path) -> object:
+def _stamp(home: Path, config: Path) -> tuple[object, ...]:
+    found = {file: file.stat() for file in (config, home / ".env", home / LINK_FILE) if file.exists()}
+    return tuple((file, stat.st_mtime_ns, stat.st_size, stat.st_ino) for file, stat in found.items())
+
+
+def _link_in(home: Path) -> Link | None:
+    path = home / LINK_FILE
     try:
-        found = path.stat()
-    except OSError:
-        return None
-    return found.st_mtime_ns, found.st_size, found.st_ino
+        return msgspec.json.decode(path.read_bytes(), type=Link) if path.exists() else None
+    except (ValueError, OSError) as error:
+        raise InputError(f"{path} cannot be read ({error}); delete it, and run `engine link` again") from None
+
+
+def _with_wishes(sections: dict[str, Any], wishes: str | None) -> dict[str, Any]:
+    """What either machine excludes is excluded."""
+    if not wishes:
+        return sections
+    personal, agents, chats = json.loads(wishes)
+    privacy = sections["privacy"]
+    agents, chats = (*privacy.excluded_agents, *agents), (*privacy.excluded_chats, *chats)
+    return sections | {
+        "clients": replace(sections["clients"], personal_memory=personal),
+        "privacy": replace(privacy, excluded_agents=agents, excluded_chats=chats),
+    }
 
 
 def _sections(tables: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
+from engine.clients.projects import in_project
 from engine.common.declared import REQUIRED, Declared, unknown_name
 from engine.common.report import Result
 from engine.context import Caller, Context
@@ -97,6 +98,12 @@ def invoke(context: Context, command: Command, arguments: Mapping[str, object]) 
         if parameter.default is REQUIRED and name not in converted:
             raise InvalidArguments(f"{command.name} needs {name}")
     context = context.as_caller(session_key=converted.get("session_key") or context.caller.session_key)
+    if link := context.settings.link:
+        from engine.frontends.link import invoke_linked  # which imports this module
+
+        if result := invoke_linked(context, link, command, converted):
+            return result
+    context = in_project(context)
     if not command.guests:
         context.access.require_owner()
     return command.function(context, **converted)

@@ -8,6 +8,7 @@ from typing import get_args
 import msgspec
 
 from engine import errors
+from engine.clients.places import place_of
 from engine.commands.registry import Command, find_command, invoke, invoke_with_caller
 from engine.common.report import Result
 from engine.context import Context
@@ -33,6 +34,8 @@ def as_call(context: Context, command: Command, arguments: Mapping[str, object])
     """Says all that another process, which has another current folder, needs to run a command."""
     workspace = context.caller.workspace or context.settings.env.get("OPENCLAW_WORKSPACE")
     caller = replace(context.caller, workspace=Path(workspace).expanduser().absolute() if workspace else None)
+    if not caller.place and not context.runtime.relay:
+        caller = replace(caller, place=asdict(place_of(Path.cwd())))
     params = {name: value for name, value in asdict(caller).items() if value is not None}
     for name, value in arguments.items():
         if value is not None:

@@ -22,16 +22,14 @@ START_SECS = 10.0  # it takes about one, but a busy machine should not cost the 
 IS_SUPPORTED = hasattr(socket, "AF_UNIX")
 
 
-def exchange(
-    home: str, message: object, timeout: float | None = None, *, start: bool, patience: float = START_SECS
-) -> "Any":
+def exchange(home: str, message: object, timeout: float | None = None, *, start: bool) -> "Any":
     """Gives the reply to a request or a batch. None if no engine took it, OSError if one fell silent."""
     if not IS_SUPPORTED:
         return None
     reply = _send(home, message, timeout)
     if reply is not None or not start:
         return reply
-    pid, deadline = start_engine(home, "client", f"{home}/logs/engine.log"), time.monotonic() + patience
+    pid, deadline = start_engine(home), time.monotonic() + START_SECS
     while reply is None and time.monotonic() < deadline:
         time.sleep(0.02)
         if pid and (ended := os.waitpid(pid, os.WNOHANG))[0]:
@@ -43,7 +41,7 @@ def exchange(
 
 
 def _send(home: str, message: object, timeout: float | None) -> "Any":
-    config = os.environ.get("MOON_CONFIG_PATH")
+    config = os.environ.get("MOON_CONFIG_PATH", "")
     caller = {"version": VERSION, "config": config and os.path.abspath(os.path.expanduser(config))}
     hello = {"jsonrpc": "2.0", "id": 0, "method": "hello", "params": caller}
     path = f"{home}/{SOCKET}"
@@ -54,17 +52,21 @@ def _send(home: str, message: object, timeout: float | None) -> "Any":
                 return None
             connection.connect(os.path.realpath(path))
             connection.sendall(f"{json.dumps(hello)}\n{json.dumps(message)}\n".encode())
-            if not replies.readline().strip():  # it is out of date, and makes way
-                return None
+            greeting = replies.readline().strip()
         except (FileNotFoundError, ConnectionError):
             return None
+        if not greeting:  # it is out of date, and makes way
+            return None
+        if error := json.loads(greeting).get("error"):
+            raise OSError(error["message"])
         if not (reply := replies.readline()):
             raise ConnectionResetError("the engine ended before it answered")
         return json.loads(reply)
 
 
-def start_engine(home: str, kind: str, log: str, *global_flags: str) -> int:
+def start_engine(home: str, kind: str = "client", log: str = "", *global_flags: str) -> int:
     """Starts an engine that outlives this process, and gives its pid."""
+    log = log or f"{home}/logs/engine.log"
     for folder in (home, os.path.dirname(log)):
         os.makedirs(folder, mode=0o700, exist_ok=True)
     return os.posix_spawn(

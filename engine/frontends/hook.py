@@ -1,6 +1,6 @@
 """`engine hook CLIENT`: the client's event on stdin, its answer on stdout, and always exit status 0."""
 
-# ruff: noqa: PTH100, PTH111
+# ruff: noqa: PTH100, PTH110, PTH111
 
 import json
 import os
@@ -8,9 +8,9 @@ import sys
 import time
 
 from engine.clients.screening import screened
-from engine.frontends.client import exchange
+from engine.frontends.client import exchange, start_engine
 
-ANSWER_SECS = 5.0
+ANSWER_SECS, LINKED_SECS = 5.0, 0.9
 _ONLY_ANSWERED = ("PostToolUse", "PostToolUseFailure", "SubagentStart")
 
 
@@ -40,19 +40,22 @@ def _answer(event: dict[str, object], caller: dict[str, str]) -> str:
     else:
         calls = [{**record, "id": "record"}, ask]
 
-    is_taken = name in _ONLY_ANSWERED
+    # A linked engine must log in once it has started, which would take longer than a prompt may wait.
+    is_hurried = name != "SessionStart" and os.path.exists(f"{home}/link.json")
+    waits_for_start, replies = not is_hurried and name != "SessionEnd", None
     try:
-        replies = exchange(home, calls, ANSWER_SECS, start=name != "SessionEnd")
-        is_taken |= replies is not None
+        replies = exchange(home, calls, LINKED_SECS if is_hurried else ANSWER_SECS, start=waits_for_start)
     finally:
-        if not is_taken:
-            from engine.frontends.spool import keep  # slow to import, and seldom needed
+        if replies is None and name not in _ONLY_ANSWERED:
+            from engine.frontends.spool import keep_event  # slow to import, and seldom needed
 
-            keep(home, record)
-    if replies is None and name == "SessionEnd":
-        return ""
+            keep_event(home, record)
     if replies is None:
-        raise OSError(f"the engine did not start; see {home}/logs/engine.log")
+        if waits_for_start:
+            raise OSError(f"the engine did not start; see {home}/logs/engine.log")
+        if is_hurried:
+            start_engine(home)
+        return ""
     reply = replies[-1]
     if "error" in reply or not reply["result"]["ok"]:
         raise OSError(reply["error"]["message"] if "error" in reply else reply["result"]["issues"][0])

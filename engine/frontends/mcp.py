@@ -7,7 +7,7 @@ So these few methods are answered here, and the engine is loaded only for the fi
 import json
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -87,7 +87,7 @@ class Session:
     def _call(self, arguments: rpc.Message) -> tuple[str, bool]:
         """Runs a tool as the owner or, for a coding client, within its project."""
         from engine.api import Engine
-        from engine.clients.sessions import client_key
+        from engine.clients.places import place_of
         from engine.commands.registry import command_named
         from engine.frontends.calls import invoke_warm
 
@@ -95,7 +95,9 @@ class Session:
             context = engine.context
             if self.client:
                 folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
-                context = context.as_caller(session_key=str(client_key(self.agent, self.client, folder)))
+                context = context.as_caller(
+                    session_key=f"client:{self.client}", place=asdict(place_of(folder))
+                )
             answer = invoke_warm(context, command_named("tool"), arguments, start=True)
         return "\n".join([*map(str, answer.show()), *answer.issues]).strip(), answer.ok
 

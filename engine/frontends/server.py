@@ -22,12 +22,14 @@ from engine.errors import EngineError, InputError, ProviderError, SchemaChanged
 from engine.frontends import rpc
 from engine.frontends.calls import run_call
 from engine.frontends.client import IS_SUPPORTED, SOCKET
-from engine.frontends.spool import deliver_spool, keep
+from engine.frontends.link.ssh import identity
+from engine.frontends.link.uplink import Uplink
+from engine.frontends.spool import deliver_spool, keep_event
 from engine.index.vectors import model_in_use
 from engine.maintenance.cycle import Cycle
 from engine.maintenance.resident import Kind, residing
 from engine.maintenance.runner import maintain
-from engine.store.migrations import latest_version
+from engine.settings import WISHES
 from engine.version import VERSION
 
 _WORKERS = 32  # enough that calls waiting for a lock or a model never hold up a packet
@@ -44,7 +46,8 @@ log = logging.getLogger(__name__)
 class Server:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._contexts = {context.settings.environ.get("MOON_CONFIG_PATH") or None: context}
+        self._contexts = {(context.settings.environ.get("MOON_CONFIG_PATH", ""), ""): context}
+        self._upkeep: threading.Thread | None = None
         self._in_order = ThreadPoolExecutor(1, "rpc-writes")
         self._at_once = ThreadPoolExecutor(_WORKERS, "rpc")
         self._awaited: dict[str, Future[rpc.Message]] = {}
@@ -55,9 +58,7 @@ class Server:
         self._last_call = time.monotonic()
         self._failure: EngineError | None = None
 
-    def serve_stdio(
-        self, requests: IO[bytes], replies: IO[bytes], *, maintains: bool, is_gateway: bool
-    ) -> None:
+    def serve_stdio(self, requests: IO[bytes], replies: IO[bytes], *, is_gateway: bool) -> None:
         """Returns once the input has ended and every request has its reply."""
         send = _sender(replies)
         if is_gateway:
@@ -67,7 +68,7 @@ class Server:
             self._read(requests, send)
             self._stop.set()
 
-        with self._running(maintains=maintains):
+        with self._running(maintains=is_gateway):
             _in_background(read)
             while is_gateway and not self._stop.is_set() and not self._is_outdated:
                 self._share()
@@ -99,10 +100,13 @@ class Server:
     def _running(self, *, maintains: bool) -> Iterator[None]:
         context = self._context
         context.runtime.serving = True
-        # Opens the file, which may fail with a reason, and loads the model before a prompt needs it.
-        context.embedder.start("", model_in_use(context.store))
+        context.runtime.relay = uplink = Uplink(context.runtime)
+        _in_background(partial(uplink.keep_up, self._stop))
+        if not context.settings.link:
+            # Opens the file, which may fail with a reason, and loads the model before a prompt needs it.
+            context.embedder.start("", model_in_use(context.store))
         self._in_order.submit(deliver_spool, context)
-        upkeep = _in_background(self._maintain) if maintains else None
+        self._upkeep = _in_background(self._maintain) if maintains else None
         try:
             yield
         finally:
@@ -110,10 +114,15 @@ class Server:
             self._wake.set()
             for answer in list(self._awaited.values()):
                 answer.cancel()
+            if context.settings.link:
+                uplink.close()  # or calls that wait for a host that hangs would hold up the end
             self._at_once.shutdown()
             self._in_order.shutdown()
-            if upkeep:
-                upkeep.join(timeout=5)  # it may be in a download; each of its steps is safe to cut short
+            uplink.close()
+            if self._upkeep:
+                self._upkeep.join(
+                    timeout=5
+                )  # it may be in a download; each of its steps is safe to cut short
         if self._failure:
             raise self._failure
 
@@ -129,8 +138,8 @@ class Server:
         address = card.with_name(SOCKET)
         with _listening(address) as listener:
             while card.exists() and not (self._stop.is_set() or self._is_outdated):
-                idle_secs = time.monotonic() - self._last_call
-                if until_idle and idle_secs > self._context.settings.clients.idle_secs:
+                settings, idle_secs = self._context.settings, time.monotonic() - self._last_call
+                if until_idle and idle_secs > settings.clients.idle_secs and not settings.link:
                     return
                 if not listener:
                     self._stop.wait(_POLL_SECS)
@@ -156,11 +165,12 @@ class Server:
                 self._last_call = time.monotonic()
                 match message:
                     case {"method": "hello", "params": dict(caller)}:
-                        if not (context := self._greet(caller)):
+                        if self._makes_way_for(caller):
                             return
-                        send(
-                            rpc.dispatch(message, lambda *_: {"version": VERSION, "format": latest_version()})
-                        )
+                        send(greeting := rpc.dispatch(message, self._greet))
+                        if "error" in greeting:
+                            return
+                        context = self._context_for(caller)
                     case {"id": str(own_id)} if own_id.startswith("engine-") and "method" not in message:
                         with suppress(Exception):  # answered twice, or after we stopped waiting
                             self._awaited[own_id].set_result(message)
@@ -169,18 +179,24 @@ class Server:
                     case _:
                         self._at_once.submit(self._reply, send, message, partial(self._run, context))
 
-    def _greet(self, caller: rpc.Message) -> Context | None:
-        """Gives the context for a caller's settings, or None if this engine makes way for a newer one.
-
-        It serves any other installation that is not newer, so two that share a home never take turns.
-        """
+    def _makes_way_for(self, caller: rpc.Message) -> bool:
+        """It serves any other installation that is not newer, so two that share a home never take turns."""
         self._is_outdated |= _installed_at() != self._installed_at or _is_newer(caller.get("version"))
-        if self._is_outdated or self._stop.is_set():
-            return None
-        config = caller.get("config")
-        if config not in self._contexts:
-            self._contexts[config] = Context(self._context.runtime.with_config(config), self._context.caller)
-        return self._contexts[config]
+        return self._is_outdated or self._stop.is_set()
+
+    def _greet(self, _method: str, caller: rpc.Message) -> rpc.Message:
+        if "linked" in caller:  # its turns must be embedded, whether or not a gateway runs here
+            self._upkeep = self._upkeep or _in_background(self._maintain)
+        return identity(self._context_for(caller).settings)
+
+    def _context_for(self, caller: rpc.Message) -> Context:
+        """Each caller has the settings that it would have in a process of its own."""
+        own_config = self._context.settings.environ.get("MOON_CONFIG_PATH", "")
+        config, wishes = key = caller.get("config", own_config), caller.get("linked", "")
+        if key not in self._contexts:
+            runtime = self._context.runtime.with_variables({"MOON_CONFIG_PATH": config, WISHES: wishes})
+            self._contexts[key] = Context(runtime, self._context.caller)
+        return self._contexts[key]
 
     def _reply(self, send: Send, message: object, run: Callable[[object], rpc.Message | None]) -> None:
         send(rpc.answer(message, run))
@@ -200,7 +216,7 @@ class Server:
         if request["method"] == "hook-record" and rpc.may_succeed_later(reply):
             log.warning("a turn waits in the spool: %s", reply["error"]["message"])
             with suppress(OSError):  # the client's transcript still has it
-                keep(context.settings.home, request)
+                keep_event(context.settings.home, request)
         self._wake.set()
         return reply
 

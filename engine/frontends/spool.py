@@ -15,31 +15,36 @@ from engine.common.findings import Finding
 from engine.context import Caller, Context
 from engine.frontends import rpc
 from engine.frontends.calls import run_call
+from engine.store.ledger import may_be_paused
 from engine.text.redact import redact
 
-_SPOOL = "spool"
+SPOOL = "spool"
 _NO_WORDS = ("hook_event_name", "session_id", "cwd", "transcript_path", "source", "reason")
 _IDS = ("prompt_id", "turn_id", "agent_id")
 
 
-def waiting_calls(home: Path) -> list[Path]:
-    return sorted((home / _SPOOL).glob("*.json"))
+def waiting_calls(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.json"))
 
 
-def keep(home: Path | str, call: rpc.Message) -> None:
-    """Spools a call. Its words must be fit to store, unless it is a hook's event, which is made so here."""
-    home, params = Path(home), call["params"]
-    if call["method"] == "hook-record":
-        params = params | {"event": json.dumps(_fit_to_keep(home, json.loads(params["event"])))}
-    (home / _SPOOL).mkdir(mode=0o700, parents=True, exist_ok=True)
-    content = json.dumps({"method": call["method"], "params": params})
-    write_atomically(home / _SPOOL / f"{time.time_ns()}-{os.getpid()}.json", content.encode())
+def keep(folder: Path, call: rpc.Message) -> None:
+    """Takes a call whose words are fit to store."""
+    for each in (folder.parent, folder):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    content = json.dumps({"method": call["method"], "params": call["params"]})
+    write_atomically(folder / f"{time.time_ns()}-{os.getpid()}.json", content.encode())
+
+
+def keep_event(home: Path | str, call: rpc.Message) -> None:
+    """Spools a hook's call, with no more of its words than may be stored."""
+    event = _fit_to_keep(Path(home), json.loads(call["params"]["event"]))
+    keep(Path(home, SPOOL), call | {"params": call["params"] | {"event": json.dumps(event)}})
 
 
 def _fit_to_keep(home: Path, event: dict[str, Any]) -> dict[str, Any]:
     """The client's transcript has the words. Only without one are they kept here, redacted."""
     kept = {name: event[name] for name in (*_NO_WORDS, *_IDS) if name in event}
-    if Path(event.get("transcript_path") or "").is_file():
+    if Path(event.get("transcript_path") or "").is_file() or _may_be_kept_out(home, event):
         return kept
     if prompt := event.get("prompt"):
         kept["prompt"] = "".join(fit_to_keep([{"role": "user", "content": prompt}])[0]["content"])
@@ -49,9 +54,16 @@ def _fit_to_keep(home: Path, event: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
+def _may_be_kept_out(home: Path, event: dict[str, Any]) -> bool:
+    """Errs on the safe side, since the settings or the database may be why no engine is running."""
+    config = Path(os.environ.get("MOON_CONFIG_PATH") or home / "moon.toml").expanduser()
+    excludes_some = config.is_file() and b"excluded_" in config.read_bytes()
+    return excludes_some or may_be_paused(home, str(event.get("session_id")))
+
+
 def _prompt_is_whole(home: Path, session_id: object) -> bool:
     """Whether a session's last prompt waits here with nothing taken out, which its reply might repeat."""
-    for file in reversed(waiting_calls(home)):
+    for file in reversed(waiting_calls(home / SPOOL)):
         with suppress(OSError, ValueError, KeyError):
             event = json.loads(json.loads(file.read_bytes())["params"]["event"])
             if event["session_id"] == session_id:
@@ -61,13 +73,13 @@ def _prompt_is_whole(home: Path, session_id: object) -> bool:
 
 def deliver_spool(context: Context) -> list[Path]:
     """Runs the waiting calls, oldest first, and drops those that can never run. Gives those still waiting."""
-    home = context.settings.home
-    if not (home / _SPOOL).is_dir():
+    spool = context.settings.home / SPOOL
+    if not spool.is_dir():
         return []
-    remove_drafts(home / _SPOOL)
-    for cut_short in (home / _SPOOL).glob("*.tmp"):
+    remove_drafts(spool)
+    for cut_short in spool.glob("*.tmp"):
         cut_short.unlink(missing_ok=True)
-    for file in waiting_calls(home):
+    for file in waiting_calls(spool):
         try:
             call = json.loads(file.read_bytes())
         except OSError:  # another process has just delivered it
@@ -79,9 +91,9 @@ def deliver_spool(context: Context) -> list[Path]:
             file.unlink(missing_ok=True)
         elif reply["error"]["code"] == rpc.ENGINE_ERROR:  # the next would fail likewise, and must come after
             break
-    return waiting_calls(home)
+    return waiting_calls(spool)
 
 
 def spool_checks(context: Context) -> Iterator[Finding]:
-    if waiting := len(waiting_calls(context.settings.home)):
+    if waiting := len(waiting_calls(context.settings.home / SPOOL)):
         yield Finding("spool", "note", f"calls waiting for an engine: {waiting}", "engine watch --once")

@@ -42,6 +42,8 @@ class StepOutcome:
 
 def run_cycle(cycle: Cycle, *, waits: bool = True) -> list[StepOutcome]:
     """Unless it waits for a cycle that another process is running, that one counts for both."""
+    if cycle.context.settings.link:  # the machine that has the memory maintains it
+        return []
     store = cycle.context.store
     if cycle.dry_run:
         return [_attempt(store, *step) for step in cycle.steps().items()]
@@ -66,7 +68,8 @@ def maintain(cycle: Cycle, wake: threading.Event) -> None:
                     next_cycle = time.monotonic() + context.settings.watcher.poll_interval_secs
             if wake.wait(min(_STOP_CHECK_SECS, next_cycle - time.monotonic())) and not cycle.stop.is_set():
                 wake.clear()
-                _attempt(context.store, "turn", cycle.after_turn)  # the next cycle would record a failure
+                if not context.settings.link:
+                    _attempt(context.store, "turn", cycle.after_turn)  # the next cycle would record a failure
         except SchemaChanged:
             raise
         except (EngineError, OSError) as error:  # a full disk or a long write must not end maintenance

@@ -52,8 +52,7 @@ def _pairs(command: str, data: dict[str, Any]) -> Iterator[tuple[str, object]]:
     elif command in _WITH_KEYS:
         for name, value in _as_moon_has_it(command, data).items():
             if value not in (None, "") and not isinstance(value, dict | bool):
-                shown = len(value) if isinstance(value, list) else value
-                yield f"{command.replace('-', '_')}.{name}", shown
+                yield f"{command.replace('-', '_')}.{name}", len(value) if isinstance(value, list) else value
 
 
 def _as_moon_has_it(command: str, data: dict[str, Any]) -> dict[str, Any]:

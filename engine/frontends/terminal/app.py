@@ -70,14 +70,14 @@ def help(context: typer.Context, command: CommandWords = None) -> None:
 def serve(
     context: typer.Context,
     maintain: Annotated[bool, typer.Option("--maintain", help="Do the maintenance too.")] = False,
-    role: Annotated[Literal["client", "daemon", "linked"] | None, typer.Option("--as", hidden=True)] = None,
+    role: Annotated[Literal["client", "daemon"] | None, typer.Option("--as", hidden=True)] = None,
 ) -> None:
     """Answer JSON-RPC 2.0 on stdio, one object a line, until the input ends. The plugin runs this."""
     from engine.frontends.server import Server  # slow to import, and no other command needs it
 
     with context.obj.engine("serve") as engine:
         server = Server(engine.context)
-        if role in ("client", "daemon"):
+        if role:
             os.chdir("/")  # or it would hold the project's folder for as long as it runs
             with suppress(InputError):  # another engine was first
                 server.serve_socket(role)
@@ -85,7 +85,7 @@ def serve(
         # Streams of our own: a stray print must not enter the protocol, nor a blocked read hold up the exit.
         requests, replies = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), sys.stdout.buffer
         sys.stdout = sys.stderr
-        server.serve_stdio(requests, replies, maintains=maintain or role == "linked", is_gateway=maintain)
+        server.serve_stdio(requests, replies, is_gateway=maintain)
 
 
 def mcp(

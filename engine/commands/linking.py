@@ -1,0 +1,132 @@
+"""Using the memory on another machine, and going back to one's own."""
+
+import re
+import sys
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import msgspec
+import typer
+
+from engine.commands.registry import command, command_named, invoke
+from engine.common.counting import counted
+from engine.common.files import write_atomically
+from engine.common.report import Result
+from engine.context import Context
+from engine.errors import EngineError, InputError
+from engine.frontends.client import IS_SUPPORTED
+from engine.frontends.link.ssh import Connection, copy_from, merge_there
+from engine.frontends.link.uplink import queued_calls
+from engine.frontends.spool import SPOOL, deliver_spool
+from engine.maintenance.resident import dismiss
+from engine.settings import LINK_FILE, Link
+from engine.setup.backup.bundle import write_bundle
+from engine.store.models import Fact, Message
+
+
+@dataclass
+class Linked(Result):
+    host: str
+
+
+@command(
+    "Set-up",
+    "link home-server",
+    "link me@nas --merge --engine ~/venv/bin/engine",
+    arguments=("host",),
+    only="cli",
+)
+def link(
+    context: Context,
+    host: Annotated[
+        str, "As you give it to `ssh`: a name from ~/.ssh/config, user@host or an ssh:// address."
+    ],
+    *,
+    merge: Annotated[bool, "Also merge what this machine holds into that memory, without asking."] = False,
+    engine: Annotated[str, "The `engine` program there, if SSH does not find it by name."] = "engine",
+    home: Annotated[str, "The home there, if it is not the usual one."] = "",
+) -> Linked:
+    """Use the memory on another machine, over SSH. Nothing on this one is deleted."""
+    settings, wanted = context.settings, Link(host, engine, home)
+    if not IS_SUPPORTED:
+        raise InputError("a link needs a Unix socket, which this system lacks")
+    if not re.fullmatch(r"[\w@%.:/\[\]+][\w@%.:/\[\]+-]*", host):
+        raise InputError(f"{host!r:.60} is not a host's name")
+    if settings.link and settings.link.host != host:  # its waiting turns were not meant for another
+        raise InputError(f"this machine is linked to {settings.link.host}; run `engine unlink` first")
+    with closing(Connection(wanted, settings)) as connection:
+        connection.check()
+    dismiss(settings.home)
+    if not settings.link:
+        deliver_spool(context)
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomically(settings.home / LINK_FILE, msgspec.json.encode(wanted))
+
+    result = Linked(host, details=[f"This machine now uses the memory on {host}."])
+    if held := _held_here(context):
+        if merge or _agrees(f"This machine holds {held}. Merge them into the memory on {host}?"):
+            with TemporaryDirectory(dir=settings.home, prefix="linking-") as folder:
+                write_bundle(context.notes, context.agent, settings, bundle := Path(folder, "bundle.zip"))
+                merged = merge_there(wanted, bundle)
+            result.details += merged.details
+            result.issues += merged.issues
+        else:
+            result.details.append(
+                f"Its own {held} stay here, unused. The same command with --merge adds them."
+            )
+    with suppress(EngineError):  # so that the connection is up by the first prompt
+        invoke(context, command_named("chats"), {"limit": 1})
+    return result
+
+
+@command("Set-up", "unlink", "unlink --copy", only="cli")
+def unlink(
+    context: Context,
+    *,
+    copy: Annotated[
+        bool, "Also merge a copy of the other machine's memory into this one, without asking."
+    ] = False,
+) -> Linked:
+    """Go back to this machine's own memory. The other machine's stays as it is."""
+    home, linked = context.settings.home, context.settings.link
+    if not linked:
+        return Linked("", details=["This machine is not linked."])
+    result = Linked(linked.host, details=["This machine uses its own memory again."])
+    if queued_calls(home):
+        with suppress(EngineError):  # any call goes after those that wait
+            invoke(context, command_named("chats"), {"limit": 1})
+    with TemporaryDirectory(dir=home, prefix="linking-") as folder:
+        bundle = Path(folder, "bundle.zip")
+        if copy or _agrees(f"Keep a copy of the memory on {linked.host} here?"):
+            copy_from(linked, bundle)  # first, so that if it fails nothing has changed
+        dismiss(home)
+        (home / LINK_FILE).unlink()
+        if bundle.exists():
+            merged = invoke(context, command_named("import"), {"path": bundle})
+            result.details += merged.details
+            result.issues += merged.issues
+        else:
+            result.details.append(
+                f"For a copy of the memory on {linked.host}, link again and `unlink --copy`."
+            )
+    if waiting := queued_calls(home):
+        for file in waiting:
+            file.rename(home / SPOOL / file.name)
+        deliver_spool(context)
+        result.details.append(f"The turns that had not reached {linked.host} are recorded here.")
+    return result
+
+
+def _held_here(context: Context) -> str:
+    if not context.settings.database.exists():
+        return ""
+    with context.store.reading():
+        messages, facts = Message.select().count(), Fact.select().count()
+    return f"{counted(messages, 'message')} and {counted(facts, 'fact')}" if messages or facts else ""
+
+
+def _agrees(question: str) -> bool:
+    return sys.stdin.isatty() and typer.confirm(question, err=True)

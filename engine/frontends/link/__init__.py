@@ -1,0 +1,140 @@
+"""Using the memory on another machine: which commands go there, and how."""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from contextvars import ContextVar
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from engine.clients.projects import in_project
+from engine.commands.registry import Command, command_named, invoke
+from engine.common.counting import counted
+from engine.common.findings import Finding
+from engine.common.report import Result
+from engine.context import Caller, Context
+from engine.errors import EngineError, InputError
+from engine.frontends.calls import as_call, as_result
+from engine.frontends.client import exchange
+from engine.frontends.link.ssh import merge_there
+from engine.frontends.link.uplink import queued_calls
+from engine.runtime import Runtime
+from engine.settings import Link, Settings
+from engine.setup.backup.bundle import is_bundle
+from engine.store.ledger import may_be_paused
+
+HOOK_SECS = 0.7  # of the second that a prompt may wait, what is left once the hook has started
+_COMMAND_SECS = 600
+
+# A command of the command line's alone runs here, as `connect` does, and any other there. Except:
+_HERE = ("config", "verify")
+_ONLY_THERE = ("folder add", "folder remove", "install", "restore", "sql")
+
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)  # of the hook that is running
+
+
+def invoke_linked(context: Context, link: Link, command: Command, arguments: dict[str, Any]) -> Result | None:
+    """Runs a command as a linked machine does. None if that is as any machine does."""
+    if command.name.startswith("hook-"):
+        token = _deadline.set(time.monotonic() + HOOK_SECS)
+        try:
+            return command.function(context, **arguments)
+        finally:
+            _deadline.reset(token)
+    if command.name == "import":
+        return _import(context, link, arguments)
+    if command.name in _ONLY_THERE:
+        raise InputError(f"the memory is on {link.host}; run `engine {command.name}` there")
+    if command.local or command.only == "cli" or command.name in _HERE:
+        return None
+    if any(isinstance(value, Path) for value in arguments.values()):
+        raise InputError(
+            f"the memory is on {link.host}, which cannot read this machine's files; run it there"
+        )
+    if command.name in ("status", "health") and not context.runtime.relay:
+        return _with_link_check(context, link, command)
+    result = _there(context, command, arguments)
+    if context.runtime.relay and command.name in (
+        "pause",
+        "resume",
+    ):  # noted here too, for the times when the other end is away
+        command.function(in_project(context), **arguments)
+    return result
+
+
+def _there(context: Context, command: Command, arguments: Mapping[str, object]) -> Result:
+    home, call = context.settings.home, as_call(context, command, arguments)
+    call["params"].pop("workspace", None)  # a folder of this machine's
+    if not (relay := context.runtime.relay):
+        reply = exchange(str(home), call, start=True)
+        if reply is None:
+            raise EngineError(f"the engine did not start; see {home}/logs/engine.log")
+        return as_result(command, reply)
+    deadline = _deadline.get()
+    wait_secs = deadline - time.monotonic() if deadline else _COMMAND_SECS
+    # Only the other end knows for sure what a pause covers, so none of that waits here in words.
+    if deadline and command.ordered and not may_be_paused(home, str(arguments.get("session_id"))):
+        relay.queue(call, wait_secs)
+        return Result()
+    return as_result(command, relay.call(call, wait_secs, after_queue=not deadline))
+
+
+def _with_link_check(context: Context, link: Link, command: Command) -> Result:
+    try:
+        result, problem = _there(context, command, {}), ""
+    except EngineError as error:
+        result, problem = Result(), str(error)
+    findings = [*link_checks(context), *([Finding("link", "warning", problem)] if problem else [])]
+    result.details[:0] = map(str, findings)
+    getattr(result, "findings", []).extend(findings)
+    return result
+
+
+def link_checks(context: Context) -> Iterator[Finding]:
+    if link := context.settings.link:
+        waiting = queued_calls(context.settings.home)
+        turns = counted(_turns_in(waiting), "turn")
+        yield Finding("link", "note" if waiting else "ok", f"the memory is on {link.host}; {turns} waiting")
+
+
+def _turns_in(files: list[Path]) -> int:
+    """A turn is queued in parts, of which more than one may hold its prompt."""
+    prompts = set()
+    for file in files:
+        try:
+            messages = json.loads(file.read_bytes())["params"].get("messages") or []
+        except (OSError, ValueError):  # it has just been delivered
+            continue
+        prompts |= {
+            each.get("idempotencyKey") or str(each) for each in messages if each.get("role") == "user"
+        }
+    return len(prompts) or min(len(files), 1)
+
+
+def _import(context: Context, link: Link, arguments: dict[str, Any]) -> Result:
+    """Reads and redacts past chats here, into a home of their own, and has that merged there."""
+    path, dry_run = arguments["path"], arguments.get("dry_run", False)
+    if is_bundle(path):
+        return merge_there(link, path, dry_run=dry_run)
+    settings = context.settings
+    with TemporaryDirectory(dir=settings.home, prefix="importing-") as folder:
+        environ = {
+            **settings.environ,
+            "MOON_CONFIG_PATH": str(settings.config_path),
+            "OPENCLAW_WORKSPACE": "",
+        }
+        with closing(Runtime(Settings.load(folder, environ), context.runtime.clock)) as runtime:
+            scratch = Context(runtime, Caller(context.agent, Path(folder, "workspace")))
+            scratch.workspace.mkdir()
+            result = invoke(scratch, command_named("import"), arguments)
+            if dry_run:
+                return result
+            invoke(
+                scratch, command_named("backup"), {"to": (bundle := Path(folder, "chats.zip")), "all": True}
+            )
+        merged = merge_there(link, bundle)
+    left_out = [line for line in result.details if line.startswith("Left out")]
+    return replace(merged, details=left_out + merged.details, issues=result.issues + merged.issues)

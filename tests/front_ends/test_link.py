@@ -1,0 +1,257 @@
+"""A laptop that uses a server's memory, through a real sshd on loopback."""
+
+import getpass
+import json
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from engine import Engine, InputError, NotFound
+from engine.commands.registry import all_commands
+from engine.frontends.link.uplink import queued_calls
+from engine.maintenance.resident import dismiss
+from tests.gateway.loopback import eventually
+from tests.support import chat, found, report, run, stored_bytes
+
+pytestmark = pytest.mark.hosts
+
+KEYWORDS_ONLY = '[embed]\nmode = "off"\n'
+
+
+class Server:
+    """An sshd of the test's own, the `ssh` that knows it as "server", and the engine and home behind it."""
+
+    def __init__(self, folder):
+        self.folder, self.home = folder, folder / "it's a $(home)"
+        self.home.mkdir(parents=True)
+        (self.home / "moon.toml").write_text(KEYWORDS_ONLY)
+        for key in ("host", "user"):
+            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        (folder / "sshd_config").write_text(
+            f"ListenAddress 127.0.0.1:{self.port}\nHostKey {folder}/host\n"
+            f"AuthorizedKeysFile {folder}/user.pub\n"
+            "PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\n"
+        )
+        (folder / "ssh_config").write_text(
+            f"Host server\nHostName 127.0.0.1\nPort {self.port}\nUser {getpass.getuser()}\n"
+            f"IdentityFile {folder}/user\nIdentitiesOnly yes\nIdentityAgent none\n"
+            f"UserKnownHostsFile {folder}/known\nStrictHostKeyChecking accept-new\n"
+        )
+        self._script("bin/ssh", f'exec {shutil.which("ssh")} -F {folder}/ssh_config "$@"')
+        self.install()
+        self.start()
+
+    def _script(self, name, body):
+        (path := self.folder / name).parent.mkdir(exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o700)
+        return path
+
+    def install(self, version=None):
+        patch = f"import engine.version as v; v.VERSION = {version!r}; " if version else ""
+        program = shlex.join([sys.executable, "-P", "-c", f"{patch}from engine.cli import main; main()"])
+        own = f"echo $$ > {self.folder}/pid; export HOME={self.folder}; echo Welcome >&2"
+        self.engine = self._script("the engine; true", f'{own}; exec {program} "$@"')
+
+    def start(self):
+        if os.geteuid() == 0:
+            Path("/run/sshd").mkdir(exist_ok=True)
+        sshd = shutil.which("sshd", path=f"{os.defpath}:/usr/sbin") or pytest.skip("needs openssh-server")
+        self._sshd = subprocess.Popen(
+            [sshd, "-D", "-f", self.folder / "sshd_config"], stderr=subprocess.DEVNULL
+        )
+        eventually(self._is_listening)
+
+    def _is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def signal_engine(self, number):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            os.kill(int((self.folder / "pid").read_text()), number)
+
+    def stop(self):
+        self._sshd.terminate()
+        self._sshd.wait()
+
+    def cut_off(self):
+        self.stop()
+        self.signal_engine(signal.SIGKILL)
+
+    def link(self, *flags):
+        return report("link", "server", "--engine", self.engine, "--home", self.home, *flags)
+
+    def said(self):
+        with Engine(self.home) as memory:
+            return [text for (text,) in memory.sql("SELECT text FROM messages ORDER BY at").rows]
+
+
+@pytest.fixture
+def server(tmp_path, home, monkeypatch):
+    home.mkdir(exist_ok=True)
+    (home / "moon.toml").write_text(KEYWORDS_ONLY)
+    started = Server(tmp_path / "server")
+    monkeypatch.setenv("PATH", f"{started.folder}/bin{os.pathsep}{os.environ['PATH']}")
+    (tmp_path / "shop/.git").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "shop")
+    yield started
+    dismiss(home)
+    started.stop()
+
+
+def hook(name, turn, session="s", **fields):
+    event = {
+        "hook_event_name": name,
+        "session_id": session,
+        "turn_id": turn,
+        "cwd": str(Path.cwd()),
+        **fields,
+    }
+    finished = run("hook", "codex", stdin=json.dumps(event))
+    assert finished.returncode == 0
+    return finished.stdout
+
+
+def turn(prompt, reply="Done.", session="s"):
+    packet = hook("UserPromptSubmit", prompt[:9], session, prompt=prompt)
+    hook("Stop", prompt[:9], session, last_assistant_message=reply)
+    return packet
+
+
+def test_commands_hooks_and_tools_use_the_memory_there(server, home):
+    assert server.link()["ok"]
+    with Engine(home) as laptop, Engine(server.home) as there:
+        laptop.remember("The boiler is in the loft")
+        assert found(laptop, "boiler") == found(there, "boiler") == ["The boiler is in the loft"]
+        with pytest.raises(NotFound):
+            laptop.expand("m99")
+        with pytest.raises(InputError, match="run `engine sql` there"):
+            laptop.sql("SELECT 1")
+
+        turn("We deploy the shop to Fly on Tuesdays.")
+        sessions = map(str, range(100))
+        eventually(
+            lambda: (
+                "Tuesdays"
+                in hook("UserPromptSubmit", "t", next(sessions), prompt="When do we deploy to Fly?")
+            )
+        )
+        search = {"name": "memory_search", "arguments": {"query": "deploy boiler"}}
+        call = json.dumps({"id": 1, "method": "tools/call", "params": search})
+        answered = run("mcp", "--client", "claude-code", stdin=call).stdout
+        assert "Tuesdays" in answered and "loft" not in answered
+
+        laptop.forget("f1", yes=True)
+        assert found(there, "boiler") == []
+    assert "the memory is on server" in run("status").stdout
+    assert b"Tuesdays" not in stored_bytes(home)
+
+
+def test_every_result_that_needs_no_argument_comes_back_whole(server, home):
+    with Engine(server.home) as there:
+        chat(there, "I am allergic to peanuts. The dentist is on Friday at 10:00.", "Noted.")
+        there.remember("The boiler is in the loft")
+    server.link()
+    reading = {
+        "agenda",
+        "calendar",
+        "chats",
+        "conflicts",
+        "facts",
+        "history",
+        "packets",
+        "profile",
+        "projects",
+    }
+    reading |= {"timeline", "status", "health", "packet-costs"}
+    with Engine(home) as laptop, Engine(server.home) as there:
+        for name in reading & {command.name for command in all_commands()}:
+            assert type(laptop.run(name, {})) is type(there.run(name, {})), name
+        assert laptop.why(query="Where is the boiler?").ok
+
+
+def test_turns_wait_redacted_while_it_is_away_and_each_arrives_once(server, home):
+    server.link()
+    hook("UserPromptSubmit", "t", prompt="The cut comes in this turn.")
+    server.signal_engine(signal.SIGSTOP)
+    hook("Stop", "t", last_assistant_message="It was sent, and never acknowledged.")
+    assert turn("The host hangs now.") == ""
+    server.signal_engine(signal.SIGCONT)
+    server.cut_off()
+    turn("My password is xK9mQ2vLp8Zr, offline.")
+    turn("Off the record: I am off to Zanzibar.", "Enjoy Zanzibar.")
+    kept = stored_bytes(home)
+    assert b"offline" in kept and b"xK9mQ2" not in kept and b"Zanzibar" not in kept
+    status = run("status").stdout
+    assert "turns waiting" in status and "cannot reach server" in status
+
+    server.start()
+    eventually(lambda: report("chats")["ok"] and not queued_calls(home))
+    assert server.said() == [
+        "The cut comes in this turn.",
+        "It was sent, and never acknowledged.",
+        "The host hangs now.",
+        "Done.",
+        "My password is [redacted], offline.",
+        "Done.",
+    ]
+
+
+def test_it_says_what_is_wrong_at_the_other_end_and_changes_nothing(server, home):
+    def refusal(*words):
+        [issue] = report("link", *words)["issues"]
+        return issue
+
+    assert "server has no `nothing`" in refusal("server", "--engine", "nothing")
+    assert "is not a host's name" in refusal("--", "-oProxyCommand=true")
+    assert "is this machine" in refusal("server", "--engine", server.engine, "--home", home)
+    server.install("9.9.9")
+    assert "server has moon-engine 9.9.9" in server.link()["issues"][0]
+    (server.folder / "user.pub").write_text("")
+    assert "must work without asking anything" in server.link()["issues"][0]
+    assert not (home / "link.json").exists()
+
+
+def test_another_version_there_loses_nothing(server, home):
+    server.link()
+    server.install("9.9.9")
+    server.signal_engine(signal.SIGKILL)
+    turn("Said between two versions.")
+    eventually(lambda: "9.9.9" in run("status").stdout)
+    assert report("unlink")["ok"]
+    with Engine(home) as laptop:
+        assert found(laptop, "versions") == ["Said between two versions."]
+
+
+def test_this_machines_own_exclusions_hold_there(server, home):
+    (home / "moon.toml").write_text(f'{KEYWORDS_ONLY}[privacy]\nexcluded_chats = ["client:codex"]\n')
+    server.link()
+    turn("This is for a customer who forbids it.")
+    assert report("chats")["ok"] and server.said() == []
+
+
+def test_memory_is_merged_on_linking_imported_and_copied_back(server, home, tmp_path):
+    with Engine(home) as laptop:
+        chat(laptop, "Said on the laptop alone.")
+    assert "--merge" in server.link()["details"][1] and server.said() == []
+    assert server.link("--merge")["ok"] and server.said() == ["Said on the laptop alone."]
+
+    words = {"role": "user", "content": "Imported, with the password xK9mQ2vLp8Zr."}
+    row = {"type": "user", "uuid": "u", "sessionId": "old", "cwd": str(Path.cwd()), "message": words}
+    (tmp_path / "old.jsonl").write_text(json.dumps(row | {"timestamp": "2020-01-01T00:00:00Z"}) + "\n")
+    assert report("import", tmp_path / "old.jsonl")["ok"]
+    assert server.said()[0] == "Imported, with the password [redacted]."
+
+    assert report("unlink", "--copy")["ok"]
+    with Engine(home) as laptop:
+        assert len(found(laptop, "laptop")) == len(found(laptop, "imported")) == 1
