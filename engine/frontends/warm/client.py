@@ -1,1 +1,0 @@
-from engine.frontends.client import IS_SUPPORTED as IS_SUPPORTED
