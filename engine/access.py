@@ -13,6 +13,7 @@ from pathlib import Path
 from engine.common.host_config import HostConfig
 from engine.errors import NotAllowed
 from engine.settings import Settings
+from engine.store import projects
 from engine.store.database import Store
 from engine.store.models import Delegation, Session
 
@@ -250,6 +251,7 @@ class Access:
             not self.host.remembers(key.agent)
             or key.agent in map(str.lower, privacy.excluded_agents)
             or any(map(key.matches, privacy.excluded_chats))
+            or bool(key.project and projects.excludes(self.open_store(), key.project, privacy.excluded_chats))
         )
 
     @property
@@ -267,7 +269,8 @@ class Access:
 
     def _also_sees(self, audience: str) -> tuple[str, ...]:
         if self.key.project:
-            return (OWNER,) if self.settings.clients.personal_memory else ()
+            own = [PROJECT + each for each in projects.family(self.open_store(), self.key.project)]
+            return (*own, OWNER) if self.settings.clients.personal_memory else tuple(own)
         if self.key.is_group:
             return tuple(chat for chat in self._chats() if _forum_of(chat) == _forum_of(audience))
         # Not in a cron job, whose result may be posted to a group.

@@ -1,18 +1,17 @@
 """What every command is given: the home's shared parts, and who is calling."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from engine import runtime
 from engine.access import MAIN_SESSION, Access, Sender, SessionKey, Viewer
 from engine.common.host_config import HostConfig
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.models.embedding.embedder import Embedder
-from engine.models.llm import Model, choose_model
+from engine.models.llm import Model
 from engine.notes.folder import Workspace
+from engine.runtime import Runtime as Runtime
 from engine.settings import Settings
 from engine.store.audit import Cause
 from engine.store.database import Store
@@ -39,13 +38,6 @@ class Caller:
     @property
     def sender(self) -> Sender:
         return Sender(self.sender_id, self.sender_channel, self.sender_is_owner)
-
-
-class Runtime(runtime.Runtime):
-    def reload(self, env: Mapping[str, str]) -> None:
-        self.close()
-        self.settings = Settings.load(self.settings.home, env)
-        self._host_config = HostConfig.load(self.settings.env)
 
 
 @dataclass(frozen=True)
@@ -101,20 +93,8 @@ class Context:
     def viewer(self) -> Viewer:
         return self.access.viewer(self.workspace)
 
-    @property
-    def owner_named(self) -> bool:
-        return self.access.owner_named
-
     def leaves_out(self, key: SessionKey) -> bool:
         return self.access.leaves_out(key)
-
-    @property
-    def is_paused(self) -> bool:
-        return self.access.is_paused
-
-    @property
-    def is_off_record(self) -> bool:
-        return self.access.is_off_record
 
     def require_owner(self) -> None:
         self.access.require_owner()
@@ -178,7 +158,4 @@ class Context:
         self, role: str, provider: str | None = None, model: str | None = None
     ) -> Model | None:
         """Chooses the model for a role. A provider or model given here replaces the role's variables."""
-        env = dict(self.settings.env)
-        if provider or model:
-            env |= {f"MOON_{role}_PROVIDER": provider or "", f"MOON_{role}_MODEL": model or ""}
-        return choose_model(role, env, self.settings.home, self.runtime.call_host, self.agent)
+        return self.runtime.language_model(role, self.agent, provider, model)

@@ -1,44 +1,47 @@
-"""Saving facts, listing them, and taking a change back."""
+"""Saving facts, listing them, and correcting or removing a statement."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 from typing import Annotated
 
 from engine.access import EVERYWHERE, OWNER, PROJECT
-from engine.clients.sessions import project_of
+from engine.clients.projects import callers_project
 from engine.commands import Reason
 from engine.commands.registry import command
 from engine.common.declared import Positive
 from engine.common.paging import PageNumber, page_of
-from engine.common.refs import RefKind, id_in
 from engine.common.report import Result, Table
 from engine.context import Context
-from engine.errors import InputError, NotAllowed, NotFound, StoreError
-from engine.learn.conflicts.chat import correct_message
+from engine.errors import InputError, NotFound, StoreError
 from engine.learn.conflicts.finding import check_new_fact
 from engine.learn.conflicts.listing import OpenConflict, open_conflicts
-from engine.notes.edit import editing
+from engine.notes.edit import editing, retiring
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.matching import Alike
 from engine.notes.edit.promote import promote as copy_to_file
 from engine.notes.edit.remember import Outcome
 from engine.notes.edit.remember import remember as write_fact
-from engine.notes.edit.undo import undo as reverse_change
-from engine.notes.format.dating import stamp
 from engine.notes.format.statement import Statement, normal_key
 from engine.notes.format.vocabulary import Action, Category, Priority, Sharing, Tier
-from engine.notes.listing import FactFilter, ListedFact, history_of, list_facts
-from engine.notes.other_agents import is_private_to_another
+from engine.notes.listing import FactFilter, ListedFact, history_of, list_facts, readers_of
+from engine.notes.statements import Ambiguous, Place, places_of
 from engine.notes.sync.facts import get_fact
 from engine.notes.sync.syncing import sync
-from engine.store.audit import digests_of
-from engine.store.models import Audit, AuditHunk, Fact
+from engine.text.private import without_private
 from engine.text.redact import redaction_notice
 
 ForProject = Annotated[bool, "For the project of the current folder, and your own chats."]
 ForEverywhere = Annotated[bool, "For every project and your own chats, but no group."]
+
+Which = Annotated[str, "Some of its words, where the ref has several sentences."]
+StatementRef = Annotated[str, "A fact, a sentence of a message or a line of a note: f3, m12:2 or d5:12."]
+
+_NO_FACT = "that states no fact"
+_REFUSALS: dict[str | None, str] = {
+    "too_short": "that is too short to make sense later; write it as a sentence",
+    "greeting": "that is only a greeting",
+}
 
 
 def chosen_audience(context: Context, project: bool, everywhere: bool) -> str:
@@ -48,7 +51,7 @@ def chosen_audience(context: Context, project: bool, everywhere: bool) -> str:
     if context.viewer.project:
         return context.viewer.audience
     if project:
-        return PROJECT + project_of(Path.cwd())
+        return PROJECT + callers_project(context)
     return EVERYWHERE if everywhere else OWNER
 
 
@@ -62,6 +65,8 @@ class Remembered(Result):
     reason: str | None
     audit: str | None
     conflicts: list[str] = field(default_factory=list)  # the refs of those that it is in
+    places: list[Place] = field(default_factory=list)  # where the statement that it replaces stood
+    left_out: list[str] = field(default_factory=list)  # says so, if the text was not saved whole
 
 
 @command(
@@ -69,6 +74,7 @@ class Remembered(Result):
     'remember "The boiler is serviced every March"',
     'remember "Repainting the shed" --priority P1',
     'remember "My editor is Helix" --key editor',
+    'remember "This repository uses pnpm" --project',
     'remember "The dentist is on Friday" --replaces m12',
     arguments=("text",),
     guests=True,
@@ -81,20 +87,19 @@ def remember(
     everywhere: ForEverywhere = False,
     priority: Annotated[Priority | None, "P0 is permanent, and the default. P1 lasts 90 days, P2 30."] = None,
     key: Annotated[str | None, "A name for the fact. An earlier fact with this key is superseded."] = None,
-    replaces: Annotated[str | None, "The fact or message that this corrects, such as f3 or m12."] = None,
+    replaces: Annotated[str | None, "What this corrects, such as f3, m12 or its sentence m12:2."] = None,
     category: Annotated[Category | None, "By default it is told from the words."] = None,
     topic: Annotated[str | None, "File it in memory/topics/<topic>.md, not in MEMORY.md."] = None,
-    title: Annotated[str | None, "Write it as a section with this title, in Mars's form."] = None,
+    title: Annotated[str | None, "Write it as a section with this title."] = None,
     guild: Annotated[str | None, "The Mars guild that it belongs to."] = None,
     scope: Annotated[Sharing | None, "`shared` shows it in every chat; `private` to this agent only."] = None,
-    importance: Annotated[float | None, "From 0 to 1. It slows a fact's decay; 0.5 by default."] = None,
+    importance: Annotated[float | None, "From 0 to 1, for the Mars API; 0.5 by default."] = None,
     reason: Reason = "",
 ) -> Remembered:
-    """Write a fact to the Markdown. A correction moves the old value to the archive."""
-    context.viewer.refuse_guest()
+    """Write a fact to the Markdown. A correction retires the old statement wherever it was said."""
+    notes, viewer, cause = context.notes, context.viewer, context.cause("remember", reason)
+    viewer.refuse_guest()
     audience = chosen_audience(context, project, everywhere)
-    if context.viewer.project and replaces and not context.viewer.sees_personal:
-        raise NotAllowed("a coding client may not do this")
     statement = Statement(
         text,
         priority=priority,
@@ -107,25 +112,45 @@ def remember(
         scope="everywhere" if audience == EVERYWHERE else scope,
         importance=importance,
     )
-    if audience.startswith(PROJECT) and (project or not replaces):
+    if audience.startswith(PROJECT) and (project or guild or scope or not replaces):
         statement = statement.for_project(audience.removeprefix(PROJECT))
-    notes, cause = context.notes, context.cause("remember", reason)
-    if message_id := id_in(replaces or "", RefKind.MESSAGE):
-        outcome = correct_message(notes, cause, context.agent, message_id, statement)
-    else:
-        outcome = write_fact(notes, cause, statement, replaces=replaces)
+    replaced, unsure = [], []
+    if replaces:
+        try:
+            replaced = _places(context, replaces, text)
+        except Ambiguous as error:
+            unsure, statement = [f"Nothing was replaced: {error}"], statement.for_project(viewer.project)
+    outcome = (
+        retiring.correct(notes, viewer, cause, replaced, statement)
+        if replaced
+        else write_fact(notes, cause, statement)
+    )
     if outcome.ref is None:
-        return Remembered(**vars(outcome), issues=[f"Not remembered: {outcome.reason}"])
+        return Remembered(
+            **vars(outcome), issues=[f"Not remembered: {_REFUSALS.get(outcome.reason, _NO_FACT)}."]
+        )
     fact = get_fact(notes, outcome.ref)
     check_new_fact(notes, fact)
     conflicts = open_conflicts(notes, fact.id)
-    details = [
-        *_told(outcome),
-        *([f"Corrects m{message_id}"] if message_id else []),
-        *map(_warning, conflicts),
+    left_out = [
         *redaction_notice(text, title),
+        *["What you marked private was left out."] * (without_private(text) != text),
     ]
-    return Remembered(**vars(outcome), conflicts=[each.ref for each in conflicts], details=details)
+    details = [
+        *_told(outcome, is_whole=not left_out),
+        *left_out,
+        *(f"Corrects {place}" for place in replaced if not place.fact_id),
+        *map(_warning, conflicts),
+    ]
+    refs = [each.ref for each in conflicts]
+    return Remembered(
+        **vars(outcome), conflicts=refs, places=replaced, left_out=left_out, details=details, issues=unsure
+    )
+
+
+def _places(context: Context, ref: str, hint: str) -> list[Place]:
+    sync(context.notes)
+    return places_of(context.notes, context.viewer, ref, hint)
 
 
 def _warning(conflict: OpenConflict) -> str:
@@ -135,13 +160,35 @@ def _warning(conflict: OpenConflict) -> str:
     )
 
 
-def _told(outcome: Outcome) -> list[str]:
+def _told(outcome: Outcome, *, is_whole: bool) -> list[str]:
     verb = {"skip_duplicate": "Already remembered", "renew": "Renewed"}.get(outcome.action, "Remembered")
-    lines = [f"{verb} as {outcome.ref} in {outcome.path}"]
+    lines = [f"{verb if is_whole else 'Saved only in part,'} as {outcome.ref} in {outcome.path}"]
     for other in outcome.alike:
         relation = "Supersedes" if other.ref in outcome.superseded else "Similar to, and kept beside,"
         lines.append(f"{relation} {other.ref}: {other.preview}")
     return lines
+
+
+@dataclass
+class Places(Result):
+    places: list[Place]
+    audit: str | None = None
+
+
+@command("Remembering and forgetting", "places m12:2", arguments=("ref",))
+def places(context: Context, ref: StatementRef, *, statement: Which = "") -> Places:
+    """List every chat and note where a statement stands. Correcting or removing it acts on them all."""
+    found = _places(context, ref, statement)
+    return Places(found, details=list(map(str, found)))
+
+
+@command("Remembering and forgetting", "remove m12:2", arguments=("ref",))
+def remove(context: Context, ref: StatementRef, *, statement: Which = "", reason: Reason = "") -> Places:
+    """Stop recalling a statement, wherever it was said. Unlike `forget`, it can be undone."""
+    found = _places(context, ref, statement)
+    audit = retiring.remove(context.notes, context.cause("remove", reason), found)
+    told = [*(f"Removed {place}" for place in found), f"`engine undo {audit}` takes it back"]
+    return Places(found, audit, details=told if audit else ["It was removed already."])
 
 
 @dataclass
@@ -197,11 +244,11 @@ def facts(
         sync(notes)
     except (NotFound, StoreError) as error:  # an empty folder or a full disk: the stored facts can be listed
         issues.append(str(error))
-    wanted = FactFilter(
-        None, key and normal_key(key), priority, category, topic, guild, tier, include_history
-    )
+    wanted = FactFilter(None, key and normal_key(key), priority, category, topic, guild, include_history)
     listed = history_of(notes, ref) if ref else list_facts(notes, wanted, as_of)
-    listed = [fact for fact in listed if not is_private_to_another(context.agent, fact.agent, fact.scope)]
+    listed = [
+        fact for fact in listed if context.viewer.may_see(*readers_of(fact)) and tier in (None, fact.tier)
+    ]
     matching = [fact for fact in listed if query.casefold() in f"{fact.title or ''} {fact.text}".casefold()]
     shown, more = page_of(matching, page, limit or len(matching))
     details = [f"{len(shown)} of {len(matching)} shown"] if shown != matching else []
@@ -264,85 +311,3 @@ def promote(
     if changed.result == "TOOLS.md":
         promoted.details.append("OpenClaw no longer shows TOOLS.md to the model; a rule belongs in AGENTS.md")
     return promoted
-
-
-_MOST_FACTS = 3
-
-
-@dataclass(frozen=True)
-class ChangedFact:
-    text: str
-    is_history: bool  # by now
-
-
-@dataclass(frozen=True)
-class ChangeRow:
-    ref: str
-    at: str
-    actor: str
-    action: str
-    reason: str
-    refs: list[str]
-    files: list[str]
-    undone_by: str | None
-    facts: list[ChangedFact]  # the first few among `refs`
-    can_undo: bool
-
-
-@dataclass
-class History(Result):
-    changes: list[ChangeRow]
-    more: bool = False
-
-    def show(self) -> Iterable[str | Table]:
-        if not self.changes:
-            return ["No changes yet."]
-        rows = []
-        for row in self.changes:
-            action = f"{row.action} (undone by {row.undone_by})" if row.undone_by else row.action
-            rows.append([row.ref, row.at, row.actor, action, " ".join([*row.refs, *row.files]), row.reason])
-        return [Table(["ref", "when", "who", "what", "where", "why"], rows)]
-
-
-@command("Remembering and forgetting", "history --limit 5")
-def history(
-    context: Context, *, limit: Annotated[Positive, "The most changes to list."] = 20, page: PageNumber = 1
-) -> History:
-    """List the changes that the engine made, newest first."""
-    rows = Audit.select().where(Audit.workspace.in_([context.notes.name, ""])).order_by(Audit.id.desc())
-    with context.store.reading():
-        shown, more = page_of(rows.limit(min(page * limit + 1, 1 << 62)), page, limit)
-        return History([_described(row, context.agent) for row in shown], more)
-
-
-def _described(row: Audit, agent: str) -> ChangeRow:
-    undone_by = f"a{row.undone_by}" if row.undone_by else None
-    refs, files = row.refs.split(), list(digests_of(row))
-    ids = [fact_id for ref in refs if (fact_id := id_in(ref, RefKind.FACT))][:_MOST_FACTS]
-    facts = Fact.select().where(Fact.id.in_(ids), Fact.text != "").order_by(Fact.id.desc())
-    shown = [
-        ChangedFact(fact.text, bool(fact.archived))
-        for fact in facts
-        if not is_private_to_another(agent, fact.agent, fact.scope)
-    ]
-    can_undo = not undone_by and AuditHunk.select().where(AuditHunk.audit_id == row.id).exists()
-    return ChangeRow(
-        row.ref, stamp(row.at), row.actor, row.action, row.reason, refs, files, undone_by, shown, can_undo
-    )
-
-
-@dataclass
-class Undone(Result):
-    undone: str
-    audit: str | None
-
-
-@command("Remembering and forgetting", "undo", "undo a9", arguments=("ref",))
-def undo(
-    context: Context, ref: Annotated[str | None, "A change from `history`. By default, the latest."] = None
-) -> Undone:
-    """Reverse one change to the Markdown. It is refused if the same lines have been edited since."""
-    changed = reverse_change(context.notes, context.actor, ref)
-    row = changed.result
-    detail = f"Undid {row.ref} ({row.action}) in {', '.join(digests_of(row))}"
-    return Undone(row.ref, changed.audit, details=[detail])

@@ -1,24 +1,37 @@
-"""The rest of the Markdown: the daily log, lessons, session state, and whole files."""
+"""The rest of the Markdown: the daily log, lessons, session state, whole files and attached folders."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from engine.access import audience_name
 from engine.commands import DryRun
+from engine.commands.facts import ForEverywhere, ForProject, chosen_audience
 from engine.commands.registry import command
+from engine.common.counting import counted
 from engine.common.declared import Count, Positive
-from engine.common.report import Result
+from engine.common.report import Result, Table
 from engine.context import Context
-from engine.folders.attached import sync_folders, unfollowed_links
+from engine.errors import InputError
+from engine.folders.attached import (
+    HOST_SETTING,
+    AttachedFolder,
+    attach,
+    described,
+    detach,
+    folders_of,
+    sync_folders,
+    unfollowed_links,
+)
+from engine.folders.indexing import sync_folder
 from engine.notes.daily import write_daily_log
 from engine.notes.edit.archive import archive_expired, expired_facts
-from engine.notes.edit.unasked import keeps_transcripts
+from engine.notes.folder import Exported, follow_agent, set_workspace_of
 from engine.notes.format import layout
 from engine.notes.format.lesson_lines import Lesson
 from engine.notes.lessons import add_lesson, search_lessons, tidy_lessons
 from engine.notes.state import StateUpdate, state_for, update_state
-from engine.notes.sync.agents import follow_agent, set_workspace_of
-from engine.notes.sync.export import export_documents
 from engine.notes.sync.syncing import sync, unresolved_conflicts
 from engine.seeds.moon_layout import export_layout
 from engine.settings import BriefingLimits
@@ -44,7 +57,7 @@ def daily_log(
     """Create today's log in memory/ if it is absent."""
     notes = context.notes
     path = notes.root / layout.daily_file(context.store.today())
-    if unasked and not ((tool_calls or error) and keeps_transcripts(context.store, context.settings)):
+    if unasked and not ((tool_calls or error) and context.settings.workspace.keeps_transcripts):
         return DailyLog(path, created=False, details=["skipped: not asked for"])
     if unasked and context.access.is_off_record:
         return DailyLog(path, created=False, details=["skipped: this chat is not recorded"])
@@ -226,19 +239,92 @@ def export_md(
     to: Annotated[
         Path | None, "A folder to copy to. By default, missing files are restored in place."
     ] = None,
-    all: Annotated[bool, "Also write sessions, summaries and packets in Moon's layout."] = False,
+    all: Annotated[bool, "Also write sessions, summaries and packets as files."] = False,
 ) -> ExportedFiles:
     """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
     follow_agent(context.agent, context.notes)
     notes = context.notes
     folder = Path(to).expanduser().resolve() if to else notes.root
-    done = export_documents(notes, folder)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    if notes.root.is_dir():
+        sync(notes, deletions=False)
+    notes.export(folder, done := Exported())
     details = [f"{folder}: {done.written} written, {done.identical} already there"]
     if all:
-        moon_folder = folder if to else context.settings.home
-        moon = export_layout(context.store, context.agent, moon_folder)
-        done.written += moon.written
-        done.kept += moon.kept
-        details.append(f"{moon_folder}: {moon.written} written in Moon's layout")
+        chats_folder, before = folder if to else context.settings.home, done.written
+        export_layout(context, chats_folder, done)
+        details.append(f"{chats_folder}: {done.written - before} files of chats written")
     issues = [f"{path} is already there with other content, and was left alone" for path in done.kept]
     return ExportedFiles(folder, done.written, done.identical, done.kept, details=details, issues=issues)
+
+
+@dataclass
+class FolderAdded(Result):
+    path: Path
+    files: int
+    skipped: list[str]
+
+
+@command("Notes", "folder add ~/Obsidian", name="folder add", arguments=("directory",), only="cli")
+def folder_add(
+    context: Context,
+    directory: Annotated[Path, "A vault, or any folder of Markdown and text files."],
+    *,
+    project: ForProject = False,
+    everywhere: ForEverywhere = False,
+) -> FolderAdded:
+    """Make a folder searchable in the owner's chats. Nothing is ever written to it."""
+    path = directory.expanduser().resolve()
+    folder = attach(context, path, chosen_audience(context, project, everywhere))
+    sync_folder(context, folder)
+    found = described(context, folder)
+    details = [f"Searching {counted(found.files, 'file')} in {path}, for {audience_name(folder.audience)}."]
+    details += ["Skipped:", *(f"  {why}" for why in found.skipped)] if found.skipped else []
+    return FolderAdded(path, found.files, found.skipped, details=details)
+
+
+@dataclass
+class Folders(Result):
+    folders: list[AttachedFolder]
+
+    def show(self) -> Iterable[str | Table]:
+        if not self.folders:
+            return ["No folders are attached. Add one with `engine folder add`."]
+        origins = {"added": "folder add", "host": HOST_SETTING}
+        rows = [
+            [
+                f"{each.path} {each.pattern}".strip(),
+                each.files,
+                audience_name(each.audience),
+                origins[each.origin],
+            ]
+            for each in self.folders
+        ]
+        skipped = [
+            "\n  ".join([f"Skipped in {each.path}:", *each.skipped]) for each in self.folders if each.skipped
+        ]
+        return [Table(["folder", "files", "for", "from"], rows), *skipped]
+
+
+@command("Notes", "folder list", name="folder list")
+def folder_list(context: Context) -> Folders:
+    """Read what has changed in the attached folders, and list them with whatever was skipped."""
+    sync_folders(context)
+    return Folders([described(context, folder) for folder in folders_of(context)])
+
+
+@dataclass
+class FolderRemoved(Result):
+    path: Path
+    files: int
+
+
+@command("Notes", "folder remove ~/Obsidian", name="folder remove", arguments=("directory",), only="cli")
+def folder_remove(
+    context: Context, directory: Annotated[Path, "A folder from `folder list`."]
+) -> FolderRemoved:
+    """Stop searching a folder, and drop the stored copies of its files. The folder itself is not touched."""
+    path = directory.expanduser().resolve()
+    files = detach(context, path)
+    return FolderRemoved(path, files, details=[f"No longer searching {counted(files, 'file')} in {path}."])

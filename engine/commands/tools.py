@@ -52,7 +52,7 @@ TOOLS = (
         "refers to something that is not in this conversation or its Moon Active Context.",
         "recall",
         required=("query",),
-        optional=("limit", "include_history", "as_of", "all_chats"),
+        optional=("limit", "since", "until", "include_history", "as_of", "all_chats"),
         read_only=True,
     ),
     Tool(
@@ -82,8 +82,8 @@ TOOLS = (
     ),
     Tool(
         tool_names.CORRECT,
-        "Correct a saved fact (f3), or something said in chat (m12), that is wrong or out of date. The old "
-        "value is kept as history. To settle a conflict, give the wrong fact's ref and the right one's text.",
+        "Replace one wrong or outdated statement, wherever it was said: a fact (f3), or a sentence of a "
+        "message or note (m12, d5:12). To settle a conflict, give the wrong ref and the right text.",
         "remember",
         required=("ref", "text"),
         optional=("priority",),

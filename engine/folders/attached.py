@@ -2,10 +2,11 @@
 
 import json
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.common.findings import Finding
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.folders.indexing import FolderSync, sync_folder, unindex_folder
@@ -13,6 +14,7 @@ from engine.folders.walking import walk
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.sync.syncing import linked_folders
+from engine.store.database import Store
 from engine.store.models import Document, Folder
 
 HOST_SETTING = "memory.search.extraPaths"
@@ -41,17 +43,23 @@ def described(context: Context, folder: Folder) -> AttachedFolder:
 
 
 def attach(context: Context, path: Path, audience: str) -> Folder:
-    """Attaching a folder again finds the same row, unless it is now for other readers."""
+    """Attaching a folder again finds the same row, also under a new name, unless its readers change."""
     if not path.exists():
         raise NotFound(f"there is no folder {path}")
     if path.is_relative_to(context.settings.home.resolve()):
         raise InputError(f"{path} is part of the engine's own home")
     if path.is_relative_to(context.workspace / layout.FOLDER):
         raise InputError(f"{path} is in the workspace's memory/, which is searched already")
-    if path.is_dir() and any(path.glob("*")):
-        walk(path, "", lambda _: None)  # refuses one that is too large, before anything is stored
-    for held in folders_of(context):
-        if (held.path, held.pattern) == (str(path), "") and held.audience != audience:
+    # Walking it refuses one that is too large, before anything is stored.
+    files = walk(path, "", lambda _: None).files if path.is_dir() and any(path.glob("*")) else {}
+    same = [held for held in folders_of(context) if (held.path, held.pattern) == (str(path), "")]
+    same += [held for held in folders_of(context) if _was_renamed(context.store, held, path, files)]
+    kept = next((held for held in same if held.audience == audience), None)
+    for held in same:
+        if held is kept:
+            with context.store.writing():
+                context.store.query("folders/move", folder_id=held.id, former=held.path, path=str(path))
+        else:
             unindex_folder(context.store, held)
     with context.store.writing():
         place = {"agent": context.agent, "path": str(path), "pattern": ""}
@@ -60,6 +68,15 @@ def attach(context: Context, path: Path, audience: str) -> Folder:
         ).execute()
         folder: Folder = Folder.get(**place)
     return folder
+
+
+def _was_renamed(store: Store, folder: Folder, path: Path, files: Container[str]) -> bool:
+    """Whether a folder is gone, and most of its notes are under the new path."""
+    if folder.origin != "added" or Path(folder.path).exists():
+        return False
+    stored = store.query("notes/document_stamps", workspace=folder.workspace)
+    found = sum(f"{path}{name.removeprefix(folder.path)}" in files for name, *_ in stored)
+    return bool(stored) and 2 * found >= len(stored)
 
 
 def detach(context: Context, path: Path) -> int:
@@ -106,3 +123,13 @@ def unfollowed_links(notes: Workspace) -> list[str]:
         for path, target in linked_folders(notes).items()
         if not any(map(target.is_relative_to, attached))
     ]
+
+
+def folder_checks(context: Context) -> Iterator[Finding]:
+    for folder in folders_of(context):
+        if not Path(folder.path).exists():
+            message = (
+                f"{folder.path} is gone, but its notes are still served; if it was renamed, add it again"
+            )
+            fix = f"engine folder remove {shlex.quote(folder.path)}" if folder.origin == "added" else None
+            yield Finding("folders", "warning", message, fix)

@@ -1,28 +1,32 @@
 """Bringing the index in step with an attached folder. Its files are only ever opened for reading."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from engine.common.limits import MARKDOWN_FILE_BYTES
 from engine.common.progress import progress
 from engine.context import Context
 from engine.errors import InputError
-from engine.folders.walking import Walk, walk
+from engine.folders.walking import report, walk
 from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import passages_in, replace_document
 from engine.notes.folder import digest_of, settled_stamp, stamp_of
 from engine.notes.format import layout
+from engine.notes.format.host_formats import first_side_only, without_drawing
 from engine.notes.format.page import is_valid_text, read_lines
 from engine.notes.format.pieces import read_pieces, split_piece
 from engine.notes.sync.importing import EVERY_LINE, Version
-from engine.notes.sync.merges import first_side_only
+from engine.notes.sync.scan import Listing
 from engine.store.database import Store
 from engine.store.models import Document, Folder
 
 _BATCH_BYTES = 64_000  # one transaction, short enough that no other writer notices
 _BATCH_FILES = 100
-_STRAY_NULS = 0.02  # a file with a larger share of them is not text
+_NOT_TEXT = re.compile("[\0\ufffd]")
+_STRAY = 0.01  # a file with a larger share of those is not text
 
 
 @dataclass
@@ -50,7 +54,7 @@ def sync_folder(context: Context, folder: Folder, should_stop: Callable[[], bool
                     break
                 done.changed += _save(store, folder, batch, digests)
                 advance(len(batch))
-        done.skipped = found.report()
+        done.skipped = report(folder.path, found)
     if json.loads(folder.skipped) != done.skipped:
         with store.writing():
             Folder.update(skipped=json.dumps(done.skipped)).where(Folder.id == folder.id).execute()
@@ -91,7 +95,7 @@ def _exclusions(context: Context, folder: Folder) -> Callable[[str], str | None]
     return why_excluded
 
 
-def _batches(found: Walk, paths: list[str]) -> Iterator[list[Version]]:
+def _batches(found: Listing, paths: list[str]) -> Iterator[list[Version]]:
     batch, size = [], 0
     for path in paths:
         if version := _read(found, path):
@@ -104,19 +108,22 @@ def _batches(found: Walk, paths: list[str]) -> Iterator[list[Version]]:
         yield batch
 
 
-def _read(found: Walk, path: str) -> Version | None:
+def _read(found: Listing, path: str) -> Version | None:
     if path not in found.files:
+        return Version(path, None)
+    if found.files[path].st_size > MARKDOWN_FILE_BYTES:
+        found.skipped[f"over {MARKDOWN_FILE_BYTES:,} bytes"].append(path)
         return Version(path, None)
     try:
         stamp, content = settled_stamp(found.files[path]), Path(path).read_bytes()
     except OSError as error:
         found.fail(path, error)
         return None
-    if b"\0" in content and "".join(read_lines(content)).count("\0") > _STRAY_NULS * len(content):
-        found.skip(path, "not text")
+    if b"\0" in content and len(_NOT_TEXT.findall("".join(read_lines(content)))) > _STRAY * len(content):
+        found.skipped["not text"].append(path)
         return Version(path, None)
     if not is_valid_text(content):
-        found.skip(path, "only the letters that are not UTF-8; save it as UTF-8 to have them")
+        found.skipped["only the letters that are not UTF-8; save it as UTF-8 to have them"].append(path)
         return Version(path, content)  # with no stamp, so that every reading reports it
     return Version(path, content, stamp)
 
@@ -164,7 +171,7 @@ def _drafts(store: Store, folder: Folder, path: str, content: bytes) -> Iterator
     scope = ScopeKey(folder.agent, "", folder.audience, "notes")
     # With ./ in front, no name is one that has a meaning in a workspace, such as MEMORY.md.
     name = f"./{Path(path).name if path == folder.path else Path(path).relative_to(folder.path)}"
-    lines = [line.replace("\0", "") for line in first_side_only(read_lines(content))]
+    lines = [line.replace("\0", "") for line in without_drawing(first_side_only(read_lines(content)))]
     for piece in read_pieces(name, lines):
         at = piece.moment.milliseconds(store.zone) if piece.moment else None
         for part in split_piece(piece):

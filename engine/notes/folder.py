@@ -3,21 +3,37 @@
 import hashlib
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from engine.access import Viewer
+from engine.common.files import write_atomically
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.errors import EngineError, InputError, NotFound
 from engine.notes.format import layout
-from engine.notes.sync.identity import workspace_id
+from engine.notes.sync.identity import holds_workspace, known_workspaces, place, workspace_id
 from engine.notes.sync.scan import Listing, scan
 from engine.store.database import Store
+from engine.store.models import Agent
 
 UNSETTLED = ""
 # Some file systems keep times to two seconds, so until then a second edit may leave the stamp as it was.
 _SETTLING_NS = 2_000_000_000
+
+
+@dataclass
+class Exported:
+    written: int = 0
+    identical: int = 0
+    kept: list[str] = field(default_factory=list)  # already there with other content
+
+    def write(self, file: Path, content: bytes) -> None:
+        try:
+            write_atomically(file, content)
+        except OSError as error:
+            raise EngineError(f"cannot write {file}: {error.strerror}") from error
+        self.written += 1
 
 
 @dataclass(frozen=True)
@@ -70,6 +86,19 @@ class Workspace:
         rows = self.store.query("notes/document_content", workspace=self.name, path=path)
         return bytes(rows[0][0]) if rows else b""
 
+    def export(self, folder: Path, exported: Exported) -> None:
+        """Writes the stored files out, byte for byte. None is overwritten, so this also restores."""
+        destination = replace(self, root=folder)
+        with self.store.reading():
+            for path, _, _ in self.store.query("notes/document_stamps", workspace=self.name):
+                content, present = self.stored(path), destination.read(path)
+                if present is None:
+                    exported.write(destination.locate(path), content)
+                elif present == content:
+                    exported.identical += 1
+                else:
+                    exported.kept.append(path)
+
     def own_files(self, viewer: Viewer, path: str) -> list[bytes]:
         """Lessons or state: the owner's, or a project's under each of its ids. A guest has none."""
         paths = [path] if viewer.is_owner else [layout.in_project(each, path) for each in viewer.projects]
@@ -93,3 +122,32 @@ def settled_stamp(status: os.stat_result) -> str:
 
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
+
+
+def set_workspace_of(agent: str, notes: Workspace) -> None:
+    """Notes the workspace that an agent last used, for when neither a flag nor the host names one."""
+    with notes.store.reading():
+        is_known = Agent.get_or_none(name=agent, workspace=notes.name)
+    if not is_known:
+        with notes.store.writing():
+            Agent.insert(name=agent, workspace=notes.name).on_conflict_replace().execute()
+
+
+def follow_agent(agent: str, notes: Workspace, *, is_restored: bool = False) -> bool:
+    """Takes an empty folder for the new place of an agent's workspace, if that has lost its own.
+
+    An empty folder cannot be known by what it holds, so only a command that means to fill it may ask this.
+    """
+    store = notes.store
+    others = [known for known in known_workspaces(store, besides=notes.root) if known.has_files]
+    with store.reading():
+        used = {row.name: row.workspace for row in Agent.select()}
+    unclaimed = [known for known in others if known.id not in used.values()]
+    own = [known for known in others if known.id == used[agent]] if agent in used else unclaimed
+    if len(own) != 1 or scan(notes.root).files:
+        return False
+    is_new_here = is_restored or own[0].came_with_the_home
+    if not is_new_here and holds_workspace(store, own[0].root, own[0].id):
+        return False
+    place(store, own[0].id, notes.root)
+    return True

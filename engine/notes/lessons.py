@@ -8,13 +8,12 @@ from engine.access import Viewer
 from engine.errors import InputError
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.placing import append_items
-from engine.notes.edit.validation import given_name, given_text
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.blocks import BlockKind, read_blocks
 from engine.notes.format.lesson_lines import SEVERITIES, Lesson, read_json_lessons, read_lessons
-from engine.notes.format.page import Page, read_lines
-from engine.notes.format.statement import as_item
+from engine.notes.format.page import Page, read_lines, served_lines
+from engine.notes.format.statement import as_item, given_name, given_text
 from engine.notes.state import as_bullets
 from engine.settings import BriefingLimits
 from engine.store.audit import Cause
@@ -99,7 +98,7 @@ def _in_force(workspace: Workspace, viewer: Viewer) -> list[Lesson]:
 
 @lru_cache(maxsize=8)
 def _parsed(content: bytes) -> Sequence[Lesson]:
-    return tuple(read_lessons(read_lines(content)))
+    return tuple(read_lessons(served_lines(read_lines(content))))
 
 
 def _severity_rank(severity: str) -> int:

@@ -1,12 +1,22 @@
-"""Facts as people look them up: now, at some date, or one fact through all its values."""
+"""Facts and files as people look them up: now, at some date, or one fact through all its values."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, time
+from urllib.parse import unquote
 
+from engine.access import OWNER, PROJECT, Viewer, fact_readers
 from engine.notes.folder import Workspace
 from engine.notes.format.dating import Moment, stamp
+from engine.notes.format.entries import read_entries
+from engine.notes.format.generated import Part
+from engine.notes.format.page import read_lines, served_lines
+from engine.notes.format.vocabulary import Tier
 from engine.notes.sync.facts import get_fact
 from engine.store.citations import CITATION, cited_message
+from engine.store.models import FOLDER_PREFIX, Document, Fact, Session
+
+_ANCHOR = "- session_id="
 
 
 @dataclass(frozen=True)
@@ -19,7 +29,6 @@ class FactFilter:
     category: str | None = None
     topic: str | None = None
     guild: str | None = None
-    tier: str | None = None
     include_history: bool = False
 
 
@@ -32,7 +41,6 @@ class ListedFact:
     category: str
     topic: str
     key: str | None
-    tier: str
     status: str  # current, expired or superseded
     agent: str | None
     guild: str | None
@@ -44,6 +52,7 @@ class ListedFact:
     uses: int  # how often a search returned it
     stated: date | None
     valid_until: str | None
+    tier: Tier
 
 
 def list_facts(workspace: Workspace, wanted: FactFilter, as_of: date | None = None) -> list[ListedFact]:
@@ -52,11 +61,11 @@ def list_facts(workspace: Workspace, wanted: FactFilter, as_of: date | None = No
     now = store.now()
     at = Moment(as_of, time.max).milliseconds(store.zone) if as_of else now
     facts = []
-    for *columns, stated_at, until in store.query(
+    for *columns, uses, stated_at, until, importance in store.query(
         "notes/list_facts", workspace=workspace.name, at=at, now=now, **asdict(wanted)
     ):
         stated = None if stated_at is None else store.day_of(stated_at)
-        columns += [stated, None if until is None else stamp(until)]
+        columns += [uses, stated, None if until is None else stamp(until), tier_of(uses, importance)]
         fact = ListedFact(*columns)
         if fact.source and CITATION.fullmatch(fact.source):
             message_id = cited_message(store, fact.source, fact.text)
@@ -74,7 +83,48 @@ def history_of(workspace: Workspace, ref: str) -> list[ListedFact]:
     return [each for each in same_key if each.guild == fact.guild]
 
 
-def update_tiers(workspace: Workspace) -> int:
-    """Age every fact. Returns how many changed their tier or decay."""
-    with workspace.store.writing():
-        return len(workspace.store.query("notes/update_tiers", now=workspace.store.now(), refs=None))
+def update_tiers(_workspace: Workspace) -> int:
+    return 0
+
+
+def tier_of(uses: int, importance: float) -> Tier:
+    """How established a fact is, as the Mars API words it. It has no bearing on recall."""
+    return "core" if uses >= 10 and importance >= 0.8 else "working" if uses >= 3 else "peripheral"
+
+
+def readers_of(fact: Fact | ListedFact) -> tuple[str, str]:
+    return fact_readers(fact.agent, fact.guild, fact.scope)
+
+
+def lines_seen_by(viewer: Viewer, document: Document) -> list[str]:
+    """A file's lines, without the facts and logged chats that the caller may not see. Needs a transaction."""
+    lines = read_lines(bytes(document.content))
+    hidden = set(_others_chat_lines(viewer, lines))
+    has_facts = not document.workspace.startswith(FOLDER_PREFIX)
+    for entry in read_entries(document.path, lines) if has_facts else []:
+        if not viewer.may_see(*entry.statement.readers):
+            hidden.update(range(entry.start, entry.end))
+    return served_lines(["" if number in hidden else line for number, line in enumerate(lines)])
+
+
+def _others_chat_lines(viewer: Viewer, lines: Sequence[str]) -> Iterator[int]:
+    """A block whose end marker is missing runs to the end of the file."""
+    inside = None
+    for number, line in enumerate(lines):
+        part = Part.opened_by(line)
+        if inside is None and part and part.name == "SESSION" and _is_anothers(viewer, part.label):
+            inside = part
+        is_anchor = line.startswith(_ANCHOR)
+        if inside or (is_anchor and _is_anothers(viewer, line.removeprefix(_ANCHOR).partition(" ")[0])):
+            yield number
+        if inside and line.strip() == inside.end:
+            inside = None
+
+
+def _is_anothers(viewer: Viewer, session_label: str) -> bool:
+    """Only the owner's turns are logged, whoever spoke last in the session."""
+    sessions = Session.select().where(Session.name == unquote(session_label))
+    return any(
+        not viewer.may_see(each.agent, each.audience if each.audience.startswith(PROJECT) else OWNER)
+        for each in sessions
+    )

@@ -8,14 +8,12 @@ from engine.access import Viewer
 from engine.notes.daily import UPDATED, restamp, updated_line
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.placing import add_under_heading, find_heading, insert_items_after, section_of
-from engine.notes.edit.validation import given_text
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, Block, BlockKind, plain_title, read_blocks, without_comments
 from engine.notes.format.entries import is_placeholder, item_text
-from engine.notes.format.page import Page, read_lines, split_lines
-from engine.notes.format.pieces import redacted_lines
-from engine.notes.format.statement import as_item
+from engine.notes.format.page import Page, read_lines, served_lines, split_lines
+from engine.notes.format.statement import as_item, given_text
 from engine.settings import BriefingLimits
 from engine.store.audit import Cause
 from engine.text.redact import redact
@@ -121,7 +119,7 @@ def as_bullets(texts: Sequence[str], limit: int) -> str:
 @lru_cache(maxsize=8)
 def _state_lines(content: bytes) -> Sequence[str]:
     """Our three sections if any is filled in, or else the file's own. Notes are never sent."""
-    sections = _sections(redacted_lines(read_lines(content)))
+    sections = _sections(served_lines(read_lines(content)))
     known = {plain_title(title) for title in (FOCUS, NEXT_STEP, BLOCKERS)}
     chosen = [title for title in sections if plain_title(title) in known]
     chosen = chosen or [title for title in sections if plain_title(title) != plain_title(NOTES)]

@@ -1,19 +1,27 @@
 """The original text behind a ref. What a caller may not see is, for them, not there."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import takewhile
+from pathlib import Path, PurePosixPath
 
 from engine.access import Viewer
 from engine.chats.compaction.chat import Chat
 from engine.chats.projection import tool_calls
 from engine.common.refs import Ref, RefKind
+from engine.context import Context
 from engine.errors import InputError, NotFound
+from engine.notes.format import layout
+from engine.notes.format.blocks import front_matter_end
+from engine.notes.format.front_matter import aliases_in, read_fields
 from engine.notes.format.page import read_lines
-from engine.notes.other_agents import as_seen_by
+from engine.notes.listing import lines_seen_by, readers_of
+from engine.notes.replaced import Replacements
 from engine.notes.sync.identity import workspace_id
-from engine.recall.missing import why_missing
+from engine.notes.sync.syncing import sync_briefly
+from engine.store.citations import CITATION, cited_message
 from engine.store.database import Store
 from engine.store.models import (
     FOLDER_PREFIX,
@@ -27,11 +35,11 @@ from engine.store.models import (
     TrimmedResult,
 )
 from engine.text.names import plain_name
-from engine.text.redact import redact
 
 PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
 
 _LIKE_A_LABEL = re.compile(r"(?=\[m\d++ )")
+_WIKI_LINK = re.compile(r"!?\[\[(?P<name>[^\[\]|#]+)[^\[\]]*\]\]")
 _HEADING = re.compile(r"#{1,6} ")
 
 
@@ -64,18 +72,33 @@ class Originals:
             text = self._whole(ref)
             text = text and "\n".join(lines.of(text.split("\n")))
         if text is None:
-            raise NotFound(why_missing(self.store, self.viewer, ref))
+            raise NotFound(_why_missing(self.store, self.viewer, ref))
         return text
 
     def file(self, path: str, lines: LineRange) -> str:
+        if not (ref := self.at_path(path)):
+            raise NotFound(f"{path} is not a memory file that can be seen from here")
+        return self.behind(str(ref), lines)
+
+    def at_path(self, path: str) -> Ref | None:
         """`path` is relative in the workspace, and absolute in an attached folder."""
         folders = Folder.select().where(Folder.agent == self.viewer.agent)
         places = [workspace_id(self.store, self.viewer.workspace), *(folder.workspace for folder in folders)]
-        document = Document.get_or_none(Document.workspace.in_(places), Document.path == path)
-        text = self._document(document, lines, 0)
-        if text is None:
-            raise NotFound(f"{path} is not a memory file that can be seen from here")
-        return text
+        return self._first_readable(
+            Document.select(Document.id).filter(workspace__in=places, path=path).scalars()
+        )
+
+    def linked(self, name: str) -> Ref | None:
+        """Follows a wiki link to the note with this name, in any folder, or else with this alias."""
+        name, own = name.strip().removesuffix(".md"), workspace_id(self.store, self.viewer.workspace)
+        notes = self.store.query("folders/notes_named", agent=self.viewer.agent, workspace=own, name=name)
+        named = [id for id, path, _ in notes if _has_name(path, name)]
+        return self._first_readable([*named, *(id for id, _, opening in notes if _has_alias(opening, name))])
+
+    def _first_readable(self, document_ids: Iterable[int]) -> Ref | None:
+        documents = map(Document.get_by_id, document_ids)
+        seen = (each for each in documents if self._may_read(each.workspace, each.agent, each.audience))
+        return next((Ref(RefKind.DOCUMENT, each.id) for each in seen), None)
 
     def _whole(self, ref: Ref) -> str | None:
         match ref.kind:
@@ -114,14 +137,17 @@ class Originals:
         return self._message(result.message_id) if result.message_id else str(result.text)
 
     def _packet(self, ref: str) -> str | None:
-        packet = ServedPacket.get_or_none(ServedPacket.ref == ref)
-        return str(packet.text) if packet and self.viewer.may_see(packet.agent, packet.audience) else None
+        """A packet quotes all that its own caller may see, so it is for them and the owner alone."""
+        packet, viewer = ServedPacket.get_or_none(ServedPacket.ref == ref), self.viewer
+        is_seen = packet and viewer.may_see(packet.agent, packet.audience)
+        return (
+            str(packet.text) if is_seen and (viewer.is_owner or packet.audience == viewer.audience) else None
+        )
 
     def _fact(self, fact_id: int) -> str | None:
-        readers = self.store.query("summaries/fact_readers", fact_id=fact_id)
-        if not readers or not self._may_read(*readers[0]):
+        fact = Fact.get_or_none(id=fact_id, removed_at=None)
+        if not fact or not self._may_read(fact.workspace, *readers_of(fact)):
             return None
-        fact = Fact.get_by_id(fact_id)
         if fact.current_id and fact.current_id != fact.id:
             return f"[superseded by f{fact.current_id}]\n{fact.text}"
         is_past = fact.archived or (fact.expires_at and fact.expires_at <= self.store.now())
@@ -131,9 +157,7 @@ class Originals:
         """From a cited line, the rest of its section, unless the caller asks for other lines."""
         if document is None or not self._may_read(document.workspace, document.agent, document.audience):
             return None
-        visible = as_seen_by(self.viewer.agent, document.path, read_lines(bytes(document.content)))
-        lines = redact("\n".join(visible)).split("\n")
-        chosen = LineRange(wanted.first or line, wanted.count).of(lines)
+        chosen = LineRange(wanted.first or line, wanted.count).of(lines_seen_by(self.viewer, document))
         if line and wanted == LineRange():
             chosen[1:] = takewhile(lambda row: not _HEADING.match(row), chosen[1:])
         return "\n".join(chosen).rstrip("\n")
@@ -143,6 +167,67 @@ class Originals:
         return (workspace == own or workspace.startswith(FOLDER_PREFIX)) and self.viewer.may_see(
             agent, audience
         )
+
+
+def original_of(context: Context, viewer: Viewer, given: str, lines: LineRange) -> tuple[str, str]:
+    """Gives the usual spelling of a ref, a citation, a path or a wiki link, and the text behind it."""
+    store, name, originals = context.store, given.strip().strip("[]`"), Originals(context.store, viewer)
+    if name.lower().endswith(".md"):
+        sync_briefly(context.notes)
+    with store.reading():
+        if link := _WIKI_LINK.fullmatch(given.strip()):
+            ref = originals.linked(link["name"])
+        elif (citation := CITATION.fullmatch(name)) and citation["identity"]:
+            if not (message_id := cited_message(store, name)):
+                raise NotFound(f"{name} names nothing that can be seen from here; it may be another home's")
+            ref = Ref(RefKind.MESSAGE, message_id)
+        elif name.lower().endswith(".md") or Path(name).is_absolute():
+            name = name if _is_attached(name) else context.notes.relative(name)
+            ref = originals.at_path(layout.in_project(viewer.project, name)) or originals.at_path(name)
+        elif not (ref := Ref.parse(name)):
+            raise InputError(f"{name!r:.60} is neither a ref, such as m12 or s2, nor a Markdown file's path")
+        if ref is None:
+            raise NotFound(f"{given:.200} names nothing that can be seen from here")
+        text = originals.behind(str(ref), lines)
+        message = Message.get_by_id(ref.key) if ref.kind is RefKind.MESSAGE else None
+        said = (message.at, message.audience) if message else (None, viewer.audience)
+        footnotes = [] if ref.kind is RefKind.FACT else Replacements(store, viewer).footnotes(text, *said)
+        is_path = not link and ref.kind is RefKind.DOCUMENT and not Ref.parse(name)
+        return name if is_path else str(ref), "\n".join([text, *footnotes])
+
+
+def _why_missing(store: Store, viewer: Viewer, ref: Ref) -> str:
+    """Only the owner is told: to anyone else, what they may not see is not there."""
+    if not viewer.is_owner:
+        return f"{ref} names nothing that can be seen from here"
+    if ref.kind is RefKind.MESSAGE and (message := Message.get_or_none(id=ref.key)):
+        agent = Session.get_by_id(message.session_id).agent
+        if viewer.may_see(agent, message.audience):
+            return f"{ref} was forgotten" if message.forgotten else f"{ref} is not part of any conversation"
+        if agent == viewer.agent:
+            return f"{ref} is in another chat; add --all-chats"
+    if ref.kind is RefKind.FACT:
+        fact = Fact.get_or_none(id=ref.key)
+        if fact and fact.removed_at:
+            return f"{ref} was deleted from its file"
+        if not fact and store.query("notes/fact_id_was_given", id=ref.key):
+            return f"{ref} was forgotten"
+    return f"there is no {ref} in this memory; `engine recall` prints refs"
+
+
+def _is_attached(path: str) -> bool:
+    places = [folder.workspace for folder in Folder.select()]
+    return bool(Document.select().filter(workspace__in=places, path=path).exists())
+
+
+def _has_name(path: str, name: str) -> bool:
+    return f"/{PurePosixPath(path).with_suffix('')}".casefold().endswith(f"/{name.casefold()}")
+
+
+def _has_alias(opening: bytes, name: str) -> bool:
+    lines = read_lines(opening)
+    end = front_matter_end(lines)
+    return bool(end) and name.casefold() in map(str.casefold, aliases_in(read_fields(lines[1 : end - 1])))
 
 
 def _content(message: Message) -> str:

@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
 
-from engine.chats.exported import as_host_message
+from engine.access import SessionKey
+from engine.chats.message import as_host_message
 from engine.chats.projection import spoken_text, tool_calls
-from engine.common.files import write_atomically
-from engine.errors import EngineError
-from engine.index.collections import hot_collection
+from engine.common.refs import RefKind, id_in, mentioned_in
+from engine.context import Context
+from engine.notes.folder import Exported
 from engine.notes.format.dating import stamp
+from engine.seeds.names import hot_collection
 from engine.store.database import Store
 from engine.store.models import Message, Reset, ServedPacket, Session, Summary
 
@@ -26,27 +27,20 @@ _EXCERPT_MESSAGES = 12
 _TOOL_CHARS = 240
 
 
-@dataclass
-class LayoutExport:
-    written: int = 0
-    kept: list[str] = field(default_factory=list)  # already there, and not from an earlier export
-
-
-def export_layout(store: Store, agent: str, folder: Path) -> LayoutExport:
-    done = LayoutExport()
-    with store.reading():
-        for session in Session.select().filter(agent=agent).order_by(Session.id):
-            for path, text in _SessionFiles(store, session).files():
+def export_layout(context: Context, folder: Path, done: Exported) -> None:
+    """Leaves out deleted and excluded chats and rewound turns, and takes them out of an earlier export."""
+    with context.store.reading():
+        for session in Session.select().filter(agent=context.agent).order_by(Session.id):
+            files = _SessionFiles(context.store, session)
+            is_left_out = not files.messages or context.access.leaves_out(SessionKey.parse(session.key))
+            for path, text in files.texts().items():
                 file = folder / path
-                try:
-                    if file.exists() and not _is_ours(file):
-                        done.kept.append(path)
-                        continue
-                    write_atomically(file, text.encode())
-                except OSError as error:
-                    raise EngineError(f"cannot write {file}: {error.strerror}") from error
-                done.written += 1
-    return done
+                if file.exists() and not _is_ours(file):
+                    done.kept.append(path)
+                elif text and not is_left_out:
+                    done.write(file, text.encode())
+                else:
+                    file.unlink(missing_ok=True)
 
 
 def remove_layout(folder: Path) -> int:
@@ -70,26 +64,31 @@ class _SessionFiles:
         self.store = store
         self.session = session
         self.name = _file_name(session.name)
-        self.messages = list(Message.select().filter(session_id=session.id).order_by(Message.at, Message.id))
+        held = Message.select().filter(session_id=session.id).order_by(Message.at, Message.id)
+        self.messages = list(held.filter(noise=0))
+        self.noise = held.count() - len(self.messages)
         summaries = Summary.select().filter(session_id=session.id).order_by(Summary.id.desc())
         self.summary: Summary | None = summaries.filter(audience=session.audience).first()
-        served = (
-            ServedPacket.select()
-            .filter(agent=session.agent, session=session.name)
-            .where(ServedPacket.text != "")
-        )
-        self.packet: ServedPacket | None = served.order_by(ServedPacket.id.desc()).first()
 
-    def files(self) -> Iterator[tuple[str, str]]:
-        yield f"raw/{self.name}.jsonl", "".join(json.dumps(event) + "\n" for event in self._events())
+    def texts(self) -> dict[str, str | None]:
         projection = self._projection()
-        yield f"mds/{hot_collection(self.name)}/session.md", projection
-        yield f"mlib/{self.name}.md", projection
-        yield f"mce/{self.name}.md", self._assembly()
-        if self.summary:
-            yield f"cleanse/{self.name}.md", self._cleanse(self.summary)
-        if self.packet:
-            yield f"mcp/{self.name}.md", f"<!-- {_SIGNATURE} -->\n{self.packet.text.rstrip()}\n"
+        return {
+            f"raw/{self.name}.jsonl": "".join(json.dumps(event) + "\n" for event in self._events()),
+            f"mds/{hot_collection(self.name)}/session.md": projection,
+            f"mlib/{self.name}.md": projection,
+            f"mce/{self.name}.md": self._assembly(),
+            f"cleanse/{self.name}.md": self._cleanse(self.summary) if self.summary else None,
+            f"mcp/{self.name}.md": self._last_packet(),
+        }
+
+    def _last_packet(self) -> str | None:
+        """Unless it quotes a message that has since been withdrawn."""
+        served = ServedPacket.select().filter(agent=self.session.agent, session=self.session.name)
+        packet = served.where(ServedPacket.text != "").order_by(ServedPacket.id.desc()).first()
+        quoted = [id_in(ref, RefKind.MESSAGE) for ref in mentioned_in(packet.text)] if packet else []
+        if not packet or Message.select().where(Message.id.in_(quoted), Message.noise != 0).exists():
+            return None
+        return f"<!-- {_SIGNATURE} -->\n{packet.text.rstrip()}\n"
 
     def _events(self) -> Iterator[dict[str, object]]:
         yield {"type": "session", "source": _SIGNATURE, "id": self.session.name, "key": self.session.key}
@@ -106,11 +105,10 @@ class _SessionFiles:
         return "\n".join(["---", f"generator: {_SIGNATURE}", *lines, "---"])
 
     def _projection(self) -> str:
-        noise = sum(1 for message in self.messages if message.noise)
         header = self._front_matter(
             "moon_projection",
-            message_count=len(self.messages) - noise,
-            filtered_noise_count=noise,
+            message_count=len(self.messages),
+            filtered_noise_count=self.noise,
             truncated=False,
         )
         return _document(
@@ -131,7 +129,7 @@ class _SessionFiles:
     def _tool_activity(self) -> Iterator[str]:
         """Shortened, since a result may be megabytes. raw/ has the whole."""
         by_tool: dict[str, list[tuple[int, str]]] = {}
-        for message in (message for message in self.messages if not (message.noise or message.forgotten)):
+        for message in (message for message in self.messages if not message.forgotten):
             for tool, arguments in tool_calls(message):
                 by_tool.setdefault(tool, []).append((message.at, f"target={arguments[:_TOOL_CHARS]}"))
             if message.role == "toolResult":

@@ -14,6 +14,7 @@ MAX_REFS = 20
 MAX_REASON_CHARS = 500
 
 Digests = Mapping[str, Sequence[str | None]]  # path: before, after
+Values = Mapping[str, object]  # a query's parameters, which must hold nobody's words
 
 
 @dataclass(frozen=True)
@@ -55,21 +56,22 @@ def rule(
     workspace: str,
     refs: Sequence[str],
     query: str,
-    before: Mapping[str, object],
-    after: Mapping[str, object],
+    before: Values,
+    after: Values,
 ) -> Audit:
-    """A change that only the database holds: runs a query with `after`. `undo` runs it with `before`."""
+    """Makes and records a change that only the database holds."""
     with store.writing():
-        store.query(query, **after)
         row = record(store, cause, workspace=workspace, refs=refs)
-        store.query("notes/keep_ruling", audit_id=row.id, ruling=[query, before, after])
+        apply(store, row, query, before, after)
     return row
+
+
+def apply(store: Store, row: Audit, query: str, before: Values, after: Values) -> None:
+    """Runs a query with `after`, as part of a change. `undo` runs it with `before`."""
+    store.query(query, **after)
+    store.query("notes/keep_ruling", audit_id=row.id, ruling=[query, before, after])
 
 
 def digests_of(row: Audit) -> Digests:
     digests: Digests = json.loads(row.files)
     return digests
-
-
-def write_logs(_store: Store, _folder: object) -> int:
-    return 0

@@ -1,13 +1,13 @@
 -- The facts that hold at one time, or with :include_history all that ever did. A NULL filter lets all pass.
--- :workspace, :at, :now, :include_history, :id, :key, :priority, :category, :topic, :guild, :tier
-SELECT 'f' || f.id, f.text, f.title, f.priority, f.category, f.topic, f.key, f.tier,
+-- :workspace, :at, :now, :include_history, :id, :key, :priority, :category, :topic, :guild
+SELECT 'f' || f.id, f.text, f.title, f.priority, f.category, f.topic, f.key,
        CASE WHEN f.superseded_at IS NOT NULL THEN 'superseded'
             WHEN f.expires_at <= :now THEN 'expired'
             ELSE 'current'
        END AS status,
        f.agent, f.guild, f.scope, f.source, d.path, f.line, 'f' || f.superseded_by,
        (SELECT count(*) FROM access_log WHERE route = 'search' AND ref = 'f' || f.id) AS uses,
-       f.stated_at, coalesce(f.superseded_at, f.expires_at) AS valid_until
+       f.stated_at, coalesce(f.superseded_at, f.expires_at) AS valid_until, f.importance
 FROM facts f
 JOIN documents d ON d.id = f.document_id
 WHERE f.workspace = :workspace
@@ -20,5 +20,4 @@ WHERE f.workspace = :workspace
   AND (:category IS NULL OR f.category = :category)
   AND (:topic IS NULL OR f.topic = :topic COLLATE NOCASE)
   AND (:guild IS NULL OR f.guild = :guild)
-  AND (:tier IS NULL OR f.tier = :tier)
 ORDER BY f.superseded_at NULLS LAST, f.archived DESC, d.path, f.line

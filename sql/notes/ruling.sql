@@ -1,2 +1,5 @@
--- How to reverse a change, if only the database holds it. Parameters: :audit_id
-SELECT ruling FROM audit WHERE id = :audit_id AND ruling IS NOT NULL
+-- The part of a change that only the database holds, and a statement that it retired. Parameters: :audit_id
+SELECT ruling,
+       (SELECT text FROM retired_statements
+        WHERE ruling ->> 0 = 'notes/set_retired' AND id = ruling ->> '$[1].ids[0]')
+FROM audit WHERE id = :audit_id AND ruling IS NOT NULL

@@ -10,7 +10,9 @@ from engine.common.resources import PLUGIN
 from engine.errors import InputError, NotAllowed
 from tests.support import GROUP, chat
 
-REGENERATE = 'python -c "from engine.tools import tools_json; print(tools_json())" > plugin/tools.json'
+REGENERATE = (
+    'python -c "from engine.commands.tools import tools_json; print(tools_json())" > plugin/tools.json'
+)
 WRITES = {
     "memory_remember": {"text": "The canoe belongs to Bob"},
     "memory_correct": {"ref": "f1", "text": "The canoe belongs to Bob"},

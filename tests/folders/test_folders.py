@@ -9,6 +9,7 @@ import pytest
 from engine import Engine
 from engine.common import limits
 from engine.errors import InputError, NotFound, TooLarge
+from engine.folders.attached import folder_checks
 from tests.support import GROUP, found
 
 BOILER = """\
@@ -219,3 +220,41 @@ def test_a_turn_looks_at_a_few_files_and_the_rest_are_read_after_it(attached, wo
     assert len([path for path in looked_at if path.endswith((".md", ".txt"))]) <= 5
     attached.context_engine(query="", sync_only=True)
     assert "heron" in attached.assemble("Where is my spare key?").packet
+
+
+@pytest.mark.parametrize("top", ["", "House", ".."])
+def test_what_obsidian_excludes_is_not_read_and_leaves_the_index(engine, vault, top):
+    write(vault / "House/Diary/monday.md", "I dreamt of a zeppelin.")
+    write(vault / "House/Salary.secret.md", "A zeppelin pilot earns little.")
+    engine.folder_add(vault / top)
+    assert len(found(engine, "zeppelin")) == 2
+    write(vault / ".obsidian/app.json", json.dumps({"userIgnoreFilters": ["house/diary/", r"/\.secret\./"]}))
+    assert "excluded files" in " ".join(engine.folder_list().folders[0].skipped)
+    assert not found(engine, "zeppelin") and found(engine, "pressure")
+    write(vault / ".obsidian/app.json", '{"userIgnoreFilters": ["house/di')
+    assert "cannot tell which files" in engine.folder_list().folders[0].skipped[0]
+    assert not found(engine, "zeppelin")
+
+
+def test_of_a_drawing_only_the_words_are_read(engine, vault):
+    shapes = "\n".join(f'{{"type": "rectangle", "seed": {number}}},' for number in range(900))
+    drawing = (
+        "---\n\nexcalidraw-plugin: parsed\ntags: [excalidraw]\n\n---\n==⚠  Switch view ⚠==\n\n"
+        "# Excalidraw Data\n## Text Elements\nStopcock ^a1B2c3D4\n\n%%\n"
+        f"## Drawing\n```json\n{shapes}\n```\n%%"
+    )
+    write(vault / "Cellar.md", drawing)
+    engine.folder_add(vault)
+    assert found(engine, "stopcock rectangle excalidraw") == ["Stopcock"]
+
+
+def test_a_renamed_vault_is_reported_and_followed_when_it_is_added_again(attached, vault, tmp_path):
+    ref = attached.recall("pressure").hits[0].ref
+    renamed = vault.rename(tmp_path / "notes")
+    write(renamed / "Plumbers.txt", "Ring Bartholomew first.\n")
+    [missing] = folder_checks(attached.context)
+    assert str(vault) in missing.message
+    attached.folder_add(renamed)
+    assert found(attached, "Ngozi Bartholomew") == ["Ring Bartholomew first."]
+    assert PRESSURE in attached.expand(ref).text
+    assert len(attached.folder_list().folders) == 1 and not list(folder_checks(attached.context))

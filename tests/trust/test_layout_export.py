@@ -1,13 +1,12 @@
 import pytest
 
 from engine import Engine
-from engine.seeds.moon_layout import export_layout
 from tests.support import GROUP, GUEST
 from tests.trust.helpers import rows, turn
 
 MESSAGES = """SELECT s.name, identity, at, role, origin, m.audience, speaker, noise, forgotten, tool_call_id,
                      is_error, blocks, text
-              FROM messages m JOIN sessions s ON s.id = session_id ORDER BY at"""
+              FROM messages m JOIN sessions s ON s.id = session_id WHERE NOT noise ORDER BY at"""
 
 
 @pytest.fixture
@@ -54,6 +53,6 @@ def test_it_replaces_its_own_files_and_never_moons(engine, exported):
     (exported / "raw" / "s1.jsonl").write_text("Moon's own")
     turn(engine, "The gutter leaks.")
 
-    assert export_layout(engine.store, "main", exported).kept == ["raw/s1.jsonl"]
+    assert engine.export_md(to=exported, all=True).kept == ["raw/s1.jsonl"]
     assert (exported / "raw" / "s1.jsonl").read_text() == "Moon's own"
     assert "gutter" in (exported / "mlib" / "s1.md").read_text()

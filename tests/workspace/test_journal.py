@@ -3,7 +3,8 @@
 import pytest
 
 from engine.errors import InputError
-from engine.notes.briefing import lessons_text, state_text
+from engine.notes.lessons import lessons_for
+from engine.notes.state import state_for
 from engine.settings import BriefingLimits
 from tests.support import GROUP, found
 
@@ -31,7 +32,7 @@ def test_a_new_lesson_is_carried_at_once_and_a_critical_one_first(engine, files)
         [*old, "- [2025-01-01][critical][ops] gravest", "- [2026-03-01][low][ops] minor"]
     )
     engine.lesson_add("newest", category="ops", severity="high")
-    lines = lessons_text(engine.context.notes, BriefingLimits()).split("\n")
+    lines = lessons_for(engine.context.notes, engine.context.viewer, BriefingLimits()).split("\n")
     assert [line.split("] ")[1] for line in lines] == ["gravest", "newest", "old 6", "old 5", "old 4"]
 
 
@@ -40,7 +41,10 @@ def test_a_cut_block_says_so_within_its_limit(engine, limit):
     engine.lesson_add("long " * 100, category="ops", severity="high")
     engine.state(focus="long " * 100)
     limits = BriefingLimits(state_chars=limit, lesson_chars=limit)
-    for text in (lessons_text(engine.context.notes, limits), state_text(engine.context.notes, limits)):
+    for text in (
+        lessons_for(engine.context.notes, engine.context.viewer, limits),
+        state_for(engine.context.notes, engine.context.viewer, limits),
+    ):
         assert len(text) <= limit and text.endswith("[truncated]")
 
 
@@ -66,7 +70,7 @@ def test_the_bridges_earlier_json_lessons_are_read(engine, files):
         "broken\n[]\n"
     )
     assert searched(engine) == ["Vacuum weekly"]
-    assert "Vacuum weekly" in lessons_text(engine.context.notes, BriefingLimits())
+    assert "Vacuum weekly" in lessons_for(engine.context.notes, engine.context.viewer, BriefingLimits())
     assert found(engine, "vacuum")
 
 

@@ -10,7 +10,6 @@ from engine.errors import InputError, NotAllowed, TooLarge
 from engine.notes.edit.remember import remember
 from engine.notes.format.categories import classify
 from engine.notes.format.statement import Statement
-from engine.notes.listing import update_tiers
 from engine.notes.sync.facts import was_deleted
 from engine.store.audit import Cause
 from tests.support import GROUP, chat, found
@@ -296,7 +295,6 @@ def test_searches_raise_a_tier_and_packets_do_not(engine):
         for _ in range(times):
             look("Who is the boiler serviced by?")
         engine.store.flush()
-        update_tiers(engine.context.notes)
         return engine.facts().facts[0].tier
 
     assert tier_after(engine.assemble, 12) == "peripheral"
@@ -307,7 +305,6 @@ def test_searches_raise_a_tier_and_packets_do_not(engine):
 def test_age_never_hides_the_only_answer(engine, clock):
     engine.remember("The boiler broke down", category="event")
     clock.advance(days=2000)
-    assert update_tiers(engine.context.notes) == 1
     assert "The boiler broke down" in engine.assemble("When did the boiler break down?").packet
 
 

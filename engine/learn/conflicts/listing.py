@@ -1,11 +1,14 @@
-"""The open conflicts, as the owner is shown them."""
+"""The open conflicts, as the owner is shown them and rules on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from engine.common.refs import RefKind, id_in
 from engine.notes.folder import Workspace
 from engine.notes.listing import FactFilter, ListedFact, list_facts
+from engine.store.audit import Cause, rule
+from engine.store.models import Conflict
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,18 @@ def open_conflicts(
 ) -> list[OpenConflict]:
     rows = [row for row in open_rows(workspace, agent) if of_fact in (None, row.earlier_id, row.later_id)]
     return with_facts(workspace, rows)
+
+
+def keep_both(workspace: Workspace, cause: Cause, conflict: str) -> str:
+    """Rules that both facts hold. Returns the ref of the change."""
+    with workspace.store.writing():
+        row = Conflict.get_by_id(id_in(conflict, RefKind.CONFLICT))
+        return rule(
+            workspace.store,
+            cause,
+            workspace=workspace.name,
+            refs=[row.ref, f"f{row.earlier_id}", f"f{row.later_id}"],
+            query="conflicts/rule",
+            before={"id": row.id, "both_hold": False},
+            after={"id": row.id, "both_hold": True},
+        ).ref

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from engine.notes.edit import editing
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.placing import start_block
 from engine.notes.folder import Workspace
@@ -13,8 +14,10 @@ from engine.notes.format.dating import stamp
 from engine.notes.format.entries import Entry, read_entries
 from engine.notes.format.page import Page
 from engine.notes.format.statement import write_marks
+from engine.notes.sync.facts import get_fact
 from engine.notes.sync.syncing import sync
 from engine.store.audit import Cause
+from engine.store.models import Fact
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,26 @@ def archive_expired(workspace: Workspace, cause: Cause) -> Changed[list[Expired]
         return expired
 
     return change(workspace, cause, edit)
+
+
+def retire(workspace: Workspace, cause: Cause, kept: str, retired: Sequence[str]) -> str | None:
+    """Archives some facts and their copies as earlier values of the `kept` one. Returns the change's ref."""
+
+    def edit(pages: Pages) -> None:
+        successor, *others = (get_fact(workspace, ref) for ref in (kept, *retired))
+        # Where nobody named a key, a hash: the old words must not live on in the line that stays.
+        key = successor.key or others[0].key or others[0].fingerprint[:8]
+        same_words = Fact.fingerprint.in_([fact.fingerprint for fact in others]) & (Fact.id != successor.id)
+        for fact in (
+            Fact.select().where(same_words).filter(workspace=workspace.name, archived=0, removed_at=None)
+        ):
+            page, entry = editing.find_entry(pages, fact)
+            archive_superseded(pages, page, entry, key)
+            page.delete(entry.start, entry.end)
+        if not successor.key:
+            editing.give_key(*editing.find_entry(pages, successor), key)
+
+    return change(workspace, cause, edit).audit
 
 
 def archive_superseded(pages: Pages, page: Page, entry: Entry, key: str) -> None:

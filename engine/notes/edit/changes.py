@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from engine.common.files import remove_drafts, write_atomically
+from engine.common.files import remove_drafts, replacing
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.errors import EngineError, InputError
 from engine.notes.folder import Workspace
@@ -157,7 +157,8 @@ def _swap(workspace: Workspace, path: str, expected: bytes | None, content: byte
             require_unchanged()
             file.unlink()
         else:
-            write_atomically(file, content, before_replace=require_unchanged)
+            with replacing(file, last_check=require_unchanged) as draft:
+                draft.write_bytes(content)
     except OSError as error:
         raise EngineError(f"cannot write {path}: {error.strerror}; it is as it was") from error
 

@@ -65,12 +65,12 @@ def add_section(page: Page, lines: Sequence[str]) -> None:
 
 
 def retag(page: Page, entry: Entry, priority: Priority, day: date) -> None:
-    """Give a bullet a new tag, and leave its words as they were typed."""
+    """Give a bullet a new tag, and leave its words as they were typed. A permanent one keeps its date."""
     words = BULLET.sub("", page.lines[entry.line], count=1)
     tag = TAG.match(words)
-    page.replace(
-        entry.line, entry.line + 1, [f"- {as_tag(priority, day)} {words[tag.end() if tag else 0 :]}"]
-    )
+    dated = write_marks({"on": tag[2]}) if tag and priority == "P0" and "on" not in read_marks(words) else ""
+    line = f"- {as_tag(priority, day)} {words[tag.end() if tag else 0 :]} {dated}"
+    page.replace(entry.line, entry.line + 1, [line.rstrip()])
 
 
 def give_key(page: Page, entry: Entry, key: str) -> None:

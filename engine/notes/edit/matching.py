@@ -7,7 +7,7 @@ alike as any correction is to what it corrects.
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.notes.corrections.claim import Claim
 from engine.notes.corrections.judge import Authority, authority
@@ -79,6 +79,14 @@ def with_same_key(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
     if statement.title and statement.resolved_category() not in CUMULATIVE:
         return [fact for fact in own if _same_section(fact, statement) and fact.category not in CUMULATIVE]
     return []
+
+
+def copies_of(statement: Statement, corrected: Sequence[Fact], facts: Sequence[Fact]) -> list[Fact]:
+    """Finds the other lines that say what is being corrected, or say this for the owner alone."""
+    fingerprints = {fact.fingerprint for fact in corrected}
+    if statement.scope == "everywhere":
+        fingerprints.add(replace(statement, scope=None).fingerprint())
+    return [fact for fact in facts if fact.fingerprint in fingerprints and fact.key in (None, statement.key)]
 
 
 def alike(statement: Statement, facts: Sequence[Fact], corrected: Sequence[Fact]) -> list[Alike]:

@@ -1,5 +1,6 @@
 """Add a fact to the Markdown, or correct one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -7,14 +8,13 @@ from engine.errors import EngineError, InputError
 from engine.notes.edit import editing, matching
 from engine.notes.edit.archive import archive_superseded
 from engine.notes.edit.changes import Pages, change
-from engine.notes.edit.validation import given_name, given_text
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.categories import refusal
 from engine.notes.format.entries import Entry, read_entries
 from engine.notes.format.excerpts import entries_edited
 from engine.notes.format.page import Page
-from engine.notes.format.statement import Statement, as_line, as_section, normal_key
+from engine.notes.format.statement import Statement, as_line, as_section, given_name, given_text, normal_key
 from engine.notes.format.vocabulary import Action
 from engine.notes.sync.facts import get_fact
 from engine.store.audit import Cause
@@ -37,10 +37,10 @@ def remember(
     cause: Cause,
     statement: Statement,
     *,
-    replaces: str | None = None,
+    replaces: Sequence[str] = (),
     path: str | None = None,
 ) -> Outcome:
-    """`replaces` is the ref of a fact to correct. `path` is the file to write to, if not the topic's."""
+    """`replaces` has the refs of facts to correct. `path` is the file to write to, if not the topic's."""
     reason = refusal(statement.text)
     # "vim" is too short to stand alone, but not as the value of a key.
     if reason and not (reason == "too_short" and statement.text.strip() and (statement.key or replaces)):
@@ -102,23 +102,24 @@ def _render(statement: Statement, day: date) -> tuple[list[str], Statement]:
 
 
 class _Remembering:
-    def __init__(self, pages: Pages, statement: Statement, replaces: str | None, path: str | None) -> None:
+    def __init__(self, pages: Pages, statement: Statement, replaces: Sequence[str], path: str | None) -> None:
         self.pages = pages
         self.today = pages.workspace.store.today()
-        named = self._named(replaces) if replaces else None
-        self.statement = self._inheriting(statement, named) if named else statement
+        named = [get_fact(pages.workspace, ref) for ref in replaces]
+        self.statement = self._inheriting(statement, named[0]) if named else statement
         self.wanted_path = path or (statement.topic and layout.topic_file(statement.topic))
         if self.statement.project:
             self.wanted_path = layout.in_project(self.statement.project, layout.MEMORY)
         _, as_read = _render(self.statement, self.today)
         related = matching.related_ids(pages.workspace, as_read)
         held = list(Fact.select().where(Fact.id.in_(related)).order_by(Fact.id))
-        held += [named] if named and named not in held else []
+        held += [fact for fact in named if fact not in held]
         withdrawn = [
             f for f in matching.withdrawn_by(as_read, held) if not editing.is_typed_by_hand(pages, f)
         ]
         self.twin = matching.twin_of(as_read, held)
-        corrected = [*([named] if named else []), *matching.with_same_key(as_read, held), *withdrawn]
+        corrected = [*named, *matching.with_same_key(as_read, held), *withdrawn]
+        corrected += matching.copies_of(as_read, corrected, held)
         self.corrected = [fact for fact in dict.fromkeys(corrected) if fact != self.twin]
         self.alike = matching.alike(as_read, [fact for fact in held if fact != self.twin], self.corrected)
 
@@ -138,13 +139,6 @@ class _Remembering:
         is_disputed = any(other.is_foreign for other in self.alike)
         action = "replace" if superseded else "coexist" if is_disputed else "insert"
         return Outcome(action, None, page.path, superseded, self.alike), written
-
-    def _named(self, ref: str) -> Fact:
-        fact = get_fact(self.pages.workspace, ref)
-        if fact.archived:
-            advice = f"correct f{fact.current_id} instead" if fact.current_id else "remember it afresh"
-            raise InputError(f"{fact.ref} is already history; {advice}")
-        return fact
 
     def _inheriting(self, statement: Statement, fact: Fact) -> Statement:
         """A correction by ref keeps whatever it does not give anew."""
@@ -189,7 +183,7 @@ class _Remembering:
         return page
 
     def _correct(self) -> tuple[Page, Statement]:
-        *others, latest = self.corrected
+        latest, *others = self.corrected
         self._retire(others)
         page, old = self._archive(latest)
         if old.last_day and not self.statement.title:

@@ -9,7 +9,7 @@ from engine.notes.edit.changes import Changed, Pages, change, checksum
 from engine.notes.folder import Workspace, digest_of
 from engine.notes.format.blocks import read_blocks
 from engine.notes.format.page import Page, split_keeping_ends, split_lines
-from engine.store.audit import Cause, digests_of, rule
+from engine.store.audit import Cause, apply, digests_of, record
 from engine.store.models import Audit, AuditHunk
 
 # Made on every run or every day, so never what a bare `undo` is meant for.
@@ -19,18 +19,21 @@ _WATCHER = ":cron:watcher"  # how the maintenance cycle's name as an actor ends
 
 def undo(workspace: Workspace, actor: str, ref: str | None) -> Changed[Audit]:
     """With no ref, the latest change that somebody asked for. The result is the row that was undone."""
-    with workspace.store.writing():
+    store = workspace.store
+    with store.writing():
         row = _named(workspace, ref) if ref else _latest(workspace)
-        cause = Cause(actor, "undo", f"of {row.ref}")
-        if rulings := workspace.store.query("notes/ruling", audit_id=row.id):
-            query, before, after = json.loads(rulings[0][0])
-            where = {"workspace": workspace.name, "refs": row.refs.split(), "query": query}
-            changed = Changed(row, rule(workspace.store, cause, **where, before=after, after=before).ref)
+        cause, rulings = Cause(actor, "undo", f"of {row.ref}"), store.query("notes/ruling", audit_id=row.id)
+        if rulings and not digests_of(row):
+            changed = Changed(row, record(store, cause, workspace=workspace.name, refs=row.refs.split()).ref)
         else:
             changed = change(workspace, cause, lambda pages: _reverse(pages, row))
         if not changed.audit:
-            raise InputError(f"{row.ref} added only headings or stamps, which later edits now rely on")
-        Audit.update(undone_by=id_in(changed.audit, RefKind.CHANGE)).where(Audit.id == row.id).execute()
+            raise InputError("that change added only headings or stamps, which later edits now rely on")
+        undoing = Audit.get_by_id(id_in(changed.audit, RefKind.CHANGE))
+        for ruling, _ in rulings:
+            query, before, after = json.loads(ruling)
+            apply(store, undoing, query, after, before)
+        Audit.update(undone_by=undoing.id).where(Audit.id == row.id).execute()
         Audit.update(undone_by=None).where(Audit.undone_by == row.id).execute()
     return changed
 
@@ -40,7 +43,7 @@ def _named(workspace: Workspace, ref: str) -> Audit:
     if row is None:
         raise NotFound(f"there is no change {ref[:40]} in this workspace; `engine history` lists them")
     if row.undone_by:
-        raise InputError(f"{row.ref} was already undone, by a{row.undone_by}")
+        raise InputError("that change was already undone")
     return row
 
 
@@ -56,7 +59,7 @@ def _latest(workspace: Workspace) -> Audit:
 def _reverse(pages: Pages, row: Audit) -> Audit:
     hunks = list(AuditHunk.select().where(AuditHunk.audit_id == row.id).order_by(AuditHunk.id.desc()))
     if not hunks:
-        raise InputError(f"{row.ref} ({row.action}) cannot be undone: its text is not kept")
+        raise InputError("that change cannot be undone, because its words were erased for good")
     for path, (before, after) in digests_of(row).items():
         page = pages[path]
         own = [hunk for hunk in hunks if hunk.path == path]
@@ -65,7 +68,7 @@ def _reverse(pages: Pages, row: Audit) -> Audit:
             continue
         for hunk in own:
             if not hunk.scaffolding:
-                _reverse_among_later_edits(page, hunk, row.ref)
+                _reverse_among_later_edits(page, hunk)
     return row
 
 
@@ -78,11 +81,11 @@ def _restore_exactly(page: Page, hunks: Sequence[AuditHunk], *, was_absent: bool
         page.splice(hunk.line, end, _text(hunk.removed), scaffolding=bool(hunk.scaffolding))
 
 
-def _reverse_among_later_edits(page: Page, hunk: AuditHunk, ref: str) -> None:
+def _reverse_among_later_edits(page: Page, hunk: AuditHunk) -> None:
     added = split_lines(_text(hunk.added))
     places = _places_of(page, added)
     if not places:
-        raise InputError(f"{ref} cannot be undone: what it wrote in {page.path} has been changed since")
+        raise InputError(f"that change cannot be undone: what it wrote in {page.path} has been changed since")
     start = max(places, key=lambda place: _fit(page, hunk, place, place + len(added)))
     page.replace(start, start + len(added), split_lines(_text(hunk.removed)))
 

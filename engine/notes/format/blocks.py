@@ -181,7 +181,7 @@ def _comment_end(lines: Sequence[str], start: int) -> int | None:
 
 
 def front_matter_end(lines: Sequence[str]) -> int:
-    if len(lines) < 3 or lines[0].rstrip() != "---" or not _FRONT_MATTER_KEY.match(lines[1]):
+    if len(lines) < 3 or lines[0].rstrip() != "---" or not _FRONT_MATTER_KEY.match(lines[1] or lines[2]):
         return 0
     for position in range(2, len(lines)):
         line = lines[position].rstrip()

@@ -1,9 +1,11 @@
-"""What OpenClaw and the engine themselves write into memory files."""
+"""What programs write into notes: OpenClaw, Git, Excalidraw and the engine itself."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
+from engine.notes.format.blocks import front_matter_end
 from engine.notes.format.dating import parse_stamp
 from engine.notes.format.generated import Part
 from engine.text.noise import strip_noise
@@ -20,6 +22,11 @@ _HEADER_LINE = re.compile(
     r"# Session:|[-*] \*\*(?:Session Key|Session ID|Source|Reason)|## Conversation Summary"
 )
 _HEADER_LINES = 12
+_OPENING = re.compile(r"<{7}(?: |$)")
+_OTHER_SIDE = re.compile(r"={7}$|\|{7}(?: |$)")
+_CLOSING = re.compile(r">{7}(?: |$)")
+_DRAWING_DATA = re.compile(r"##? (?:Element Links|Embedded [Ff]iles|Drawing)$")
+_DRAWING_MARKUP = re.compile(r"^(?:%%|==⚠.*|##? (?:Excalidraw Data|Text Elements))$| \^[\w-]{8,}$")
 
 
 @dataclass(frozen=True)
@@ -88,3 +95,30 @@ def _turns(lines: Sequence[str]) -> Iterator[SnapshotTurn]:
         role, _, opening = lines[start].partition(":")
         if text := strip_noise("\n".join([opening.lstrip(), *lines[start + 1 : end]])):
             yield SnapshotTurn(start, role, text)
+
+
+def first_side_only(lines: Sequence[str]) -> list[str]:
+    """The same lines, with the markers of each conflict and its incoming side emptied."""
+    kept = list(lines)
+    opened_at = other_side_at = None
+    for position, line in enumerate(lines):
+        if _OPENING.match(line):
+            opened_at, other_side_at = position, None
+        elif opened_at is None:
+            continue
+        elif other_side_at is None and _OTHER_SIDE.match(line):
+            other_side_at = position
+        elif other_side_at is not None and _CLOSING.match(line):
+            kept[opened_at] = ""
+            kept[other_side_at : position + 1] = [""] * (position + 1 - other_side_at)
+            opened_at = None
+    return kept
+
+
+def without_drawing(lines: list[str]) -> list[str]:
+    """Of an Excalidraw note, only the words: its shapes are pages of JSON."""
+    start = front_matter_end(lines)
+    if not any(line.startswith("excalidraw-plugin:") for line in lines[:start]):
+        return lines
+    words = takewhile(lambda line: not _DRAWING_DATA.match(line), lines[start:])
+    return [""] * start + [_DRAWING_MARKUP.sub("", line) for line in words]

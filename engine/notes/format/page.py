@@ -1,20 +1,21 @@
 """A file as lines, edited so that every byte outside the edit stays as it was."""
 
-import codecs
 import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from json import detect_encoding
 
 from engine.errors import InputError
 from engine.notes.format.outline import Outline
+from engine.text.private import PLACEHOLDER
+from engine.text.redact import redact
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+# A tag that is not closed before the next one hides the rest of its paragraph, and not of the file.
+_PRIVATE = re.compile(
+    r"(?<!`)<private\s?>(?:(?:(?!<private).)*?</private\s?>|.*?(?=\n\n|\Z))", re.IGNORECASE | re.DOTALL
+)
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,9 @@ class Page:
         self.outline = outline
         self.hunks: list[Hunk] = []
         self.is_removed = False
-        self._mark, self._encoding = _encoding_of(content or b"")
+        self._encoding = detect_encoding(content or b"")
         try:
-            text = (content or b"").removeprefix(self._mark).decode(self._encoding, "surrogateescape")
+            text = (content or b"").decode(self._encoding, "surrogateescape")
         except UnicodeDecodeError as error:
             raise InputError(f"{path} is damaged {self._encoding}; save it again as UTF-8") from error
         self.lines, self._ends = _lines_and_ends(text)
@@ -75,13 +76,8 @@ class Page:
 
     def would_mix_encodings(self) -> bool:
         """Whether the file's encoding, which we cannot tell, may spell the new characters otherwise."""
-        if self.lines and "\0" in self.lines[0]:  # UTF-32, or UTF-16 with no mark: even ASCII differs
-            return True
-        added = "".join(hunk.added for hunk in self.hunks)
-        if added.isascii() or is_valid_text(self.original or b""):
-            return False
-        had = (self.original or b"").decode(self._encoding, "surrogateescape")
-        return not "".join(set(added) - set(had)).isascii()
+        added = "".join(hunk.added for hunk in self.hunks).encode(errors="ignore")
+        return not added.isascii() and not is_valid_text(self.original or b"")
 
     def readable_lines(self, start: int = 0, end: int | None = None) -> list[str]:
         """The lines as an import sees them."""
@@ -110,7 +106,7 @@ class Page:
         return "".join(parts)
 
     def _encoded(self, start: int, end: int | None) -> bytes:
-        return self._mark + self._text(start, end).encode(self._encoding, "surrogateescape")
+        return self._text(start, end).encode(self._encoding, "surrogateescape")
 
     def _end_last_line(self) -> None:
         if self.lines and not self._ends[-1]:
@@ -120,14 +116,18 @@ class Page:
 
 def read_lines(content: bytes) -> list[str]:
     """The lines of a file, for reading only: trailing space goes, and invalid bytes become U+FFFD."""
-    mark, encoding = _encoding_of(content)
-    text = content.removeprefix(mark).decode(encoding, "replace")
-    return [line.rstrip() for line in split_lines(text)]
+    return [line.rstrip() for line in split_lines(content.decode(detect_encoding(content), "replace"))]
+
+
+def served_lines(lines: Sequence[str]) -> list[str]:
+    """Without credentials and private parts, either of which may span lines. Each line keeps its number."""
+    text = _PRIVATE.sub(lambda part: PLACEHOLDER + "\n" * part[0].count("\n"), "\n".join(lines))
+    return redact(text).split("\n")
 
 
 def is_valid_text(content: bytes) -> bool:
     try:
-        content.decode(_encoding_of(content)[1])
+        content.decode(detect_encoding(content))
     except UnicodeDecodeError:
         return False
     return True
@@ -150,10 +150,3 @@ def _lines_and_ends(text: str) -> tuple[list[str], list[str]]:
         lines = text.split("\n")
         ends = ["\n"] * (len(lines) - 1)
     return (lines, [*ends, ""]) if lines[-1] else (lines[:-1], ends)
-
-
-def _encoding_of(content: bytes) -> tuple[bytes, str]:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            return mark, encoding
-    return b"", "utf-8"

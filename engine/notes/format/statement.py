@@ -1,4 +1,4 @@
-"""What a fact says, and the two forms it is written in: the bridge's line and Mars's section."""
+"""What a fact says, and the two forms it is written in: a line, and a section with a title."""
 
 import hashlib
 import re
@@ -8,13 +8,20 @@ from datetime import date
 from urllib.parse import quote, unquote
 
 from engine.access import PROJECT_ID, fact_readers
+from engine.common.limits import require_within
+from engine.errors import InputError
 from engine.notes.format.blocks import COMMENT, BlockKind, missing_fence, read_blocks
 from engine.notes.format.categories import classify
 from engine.notes.format.layout import GENERAL_TOPIC, slug
 from engine.notes.format.page import split_lines
 from engine.notes.format.vocabulary import CATEGORIES, Category, Priority, Sharing
 from engine.text.fingerprints import canonical, exact_fingerprint
+from engine.text.private import PLACEHOLDER, without_private
+from engine.text.redact import redact
+from engine.text.unicode import storable
 
+MAX_TEXT_CHARS = 100_000
+MAX_NAME_CHARS = 200
 DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 0.7
 TAG = re.compile(r"\[(P[012])\](?:\[(\d{4}-\d\d-\d\d)\])?(?:\s++|$)")
@@ -35,7 +42,7 @@ class Statement:
     category: Category | None = None
     topic: str | None = None
     key: str | None = None  # a newer statement with the same key replaces this one
-    title: str | None = None  # written as a Mars section under this title, not as a line
+    title: str | None = None  # written as a section under this title, not as a line
     agent: str | None = None
     guild: str | None = None  # a project's id, or a group in the Mars API
     scope: Sharing | None = None
@@ -65,7 +72,7 @@ class Statement:
 
 
 def normal_key(key: str) -> str:
-    """Mars's `category:` prefix is dropped, since a correction may be classified differently."""
+    """A `category:` prefix is dropped, since a correction may be classified differently."""
     prefix, _, rest = key.partition(":")
     return slug(rest if rest and prefix.lower() in CATEGORIES else key)
 
@@ -157,3 +164,22 @@ def write_marks(marks: Mapping[str, object]) -> str:
 def read_marks(text: str) -> dict[str, str]:
     comments = [comment[:-3] for comment in COMMENT.findall(text) if comment.startswith("<!-- moon ")]
     return {name: unquote(value) for comment in comments for name, value in _MARK.findall(comment)}
+
+
+def given_text(text: str, what: str) -> str:
+    """What a caller asks to have written, without its credentials and its private parts."""
+    require_within(len(text), MAX_TEXT_CHARS, what)
+    if not text.strip():
+        raise InputError(f"{what} is empty")
+    public = without_private(storable(text))
+    if not public.replace(PLACEHOLDER, "").strip():
+        raise InputError(f"{what} is all marked private, so nothing was saved")
+    return redact("\n".join(line.rstrip() for line in split_lines(public))).strip()
+
+
+def given_name(name: str, what: str) -> str:
+    """A title, key or other label, on one line."""
+    require_within(len(name), MAX_NAME_CHARS, what)
+    if "<!--" in name:
+        raise InputError(f"{what} must not contain <!--")
+    return " ".join(given_text(name, what).split())

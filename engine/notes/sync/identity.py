@@ -18,6 +18,7 @@ from engine.errors import StoreError
 from engine.notes.format.page import read_lines
 from engine.notes.sync.scan import scan
 from engine.store.database import Store
+from engine.store.models import Agent
 
 _MOST = 0.5  # the share of a workspace's stored lines that a folder must hold to be that workspace
 _LOCK_WAIT_SECS = 0.05  # a turn may be asking; what cannot be noted now is worked out again next time
@@ -57,6 +58,26 @@ def known_workspaces(store: Store, *, besides: Path | None = None) -> list[Known
 def holds_workspace(store: Store, root: Path, identity: str) -> bool:
     """Whether a folder has most of the lines stored for a workspace, under whatever file names."""
     return _share_held(store, identity, _lines_in(root)) >= _MOST
+
+
+def abandoned_copies(store: Store, identity: str, root: Path) -> list[KnownWorkspace]:
+    """The workspaces that this one was copied from, whose own files have since been deleted.
+
+    A bare mount point, or the folder of another agent than this one's, is only away.
+    """
+    others = [
+        other for other in known_workspaces(store, besides=root) if other.has_files and other.id != identity
+    ]
+    with store.reading():
+        in_use = {agent.workspace for agent in Agent.select()} if others else set()
+    return [
+        other
+        for other in others
+        if not (in_use >= {identity, other.id} or (other.root.is_dir() and not any(other.root.glob("*"))))
+        and not (listing := scan(other.root)).files
+        and not listing.problems
+        and holds_workspace(store, root, other.id)
+    ]
 
 
 def place(store: Store, identity: str, root: Path) -> None:

@@ -1,5 +1,6 @@
 """Store new versions of files, and derive their facts and passages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,16 +11,21 @@ from engine.index.passages import passages_in, replace_document
 from engine.notes.folder import UNSETTLED, Workspace, digest_of
 from engine.notes.format import layout
 from engine.notes.format.dating import moment_of_file
-from engine.notes.format.excerpts import outline_of
-from engine.notes.format.host_formats import Snapshot, read_snapshot
+from engine.notes.format.excerpts import Reread, outline_of, reread
+from engine.notes.format.host_formats import (
+    Snapshot,
+    blank_copies,
+    first_side_only,
+    read_snapshot,
+    without_drawing,
+)
 from engine.notes.format.lesson_lines import read_json_lessons
 from engine.notes.format.outline import Outline
-from engine.notes.format.page import read_lines
+from engine.notes.format.page import read_lines, served_lines
 from engine.notes.format.pieces import Piece, context_of, read_pieces, split_piece
 from engine.notes.sync.facts import Sighting, facts_in, reconcile
-from engine.notes.sync.foreign_turns import foreign_turns
-from engine.notes.sync.merges import first_side_only
-from engine.notes.sync.rereading import Reread, reread
+from engine.store.citations import CITATION, cited_message
+from engine.store.database import Store
 from engine.store.models import Document
 from engine.text.redact import redact
 
@@ -27,6 +33,7 @@ _ARCHIVE_PRIOR = -0.2
 _SNAPSHOT_PRIOR = -0.1
 _HEAD_BYTES = 8_192  # enough to hold a snapshot's header
 EVERY_LINE = 1 << 31
+_TURN = re.compile(rf"\*\*(?P<speaker>User|Assistant):\*\* (?P<text>.*) \((?P<citation>{CITATION.pattern})\)")
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,9 @@ class _Reading:
         self.workspace = workspace
         self.version = version
         content = version.content or b""
-        self.snapshot = read_snapshot(read_lines(content)) if self._is_snapshot(content) else None
+        self.snapshot = (
+            read_snapshot(served_lines(read_lines(content))) if self._is_snapshot(content) else None
+        )
         self.scope = self._scope()
         part = self._edited_part() or self._whole()
         self.document_id = self._store(part.outline)
@@ -160,8 +169,8 @@ class _Reading:
         if self.version.path == layout.JSON_LESSONS:
             lessons = read_json_lessons(lines)
             return [Piece(lesson.start, redact(str(lesson)), "Lessons", lesson.moment) for lesson in lessons]
-        path, lines = self.version.path, first_side_only(lines)
-        return read_pieces(path, lines) + list(foreign_turns(self.workspace.store, path, lines))
+        path, lines = self.version.path, without_drawing(first_side_only(lines))
+        return read_pieces(path, lines) + list(_foreign_turns(self.workspace.store, path, lines))
 
     def _fact_drafts(self, sighting: Sighting) -> Iterator[Draft]:
         statement = sighting.entry.statement
@@ -198,7 +207,7 @@ class _Reading:
         user = "owner" if self.scope.audience == OWNER else "person"
         context = context_of(self.version.path)
         for turn in snapshot.turns:
-            for number, part in enumerate(split_piece(Piece(turn.line, redact(turn.text), context, None))):
+            for number, part in enumerate(split_piece(Piece(turn.line, turn.text, context, None))):
                 yield Draft(
                     part.text,
                     self.scope,
@@ -209,3 +218,13 @@ class _Reading:
                     part=number,
                     line=part.line + 1,
                 )
+
+
+def _foreign_turns(store: Store, path: str, lines: Sequence[str]) -> Iterator[Piece]:
+    """A logged chat is a copy, and not indexed, unless this database lacks its messages."""
+    turns = {number: turn for number, line in enumerate(lines) if (turn := _TURN.fullmatch(line))}
+    outside_blocks = blank_copies(lines) if turns else []
+    for number, turn in turns.items():
+        if not outside_blocks[number] and cited_message(store, turn["citation"], turn["text"]) is None:
+            text = redact(f"{turn['speaker']}: {turn['text']}")
+            yield Piece(number, text, context_of(path), moment_of_file(path))

@@ -1,73 +1,91 @@
-"""Finding the memory files in a folder, without reading any."""
+"""Finding the notes in a folder, without reading any."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.notes.format import layout
-from engine.notes.sync.merges import is_conflict_copy
+
+CONFLICT_COPY = "a syncing program's conflict copy"
+LINK = "a link; attach what it leads to"
+
+# Syncthing's, then that of Dropbox, Nextcloud and Obsidian Sync.
+_CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 
 
 @dataclass
 class Listing:
+    base: str = ""  # what a path lacks to be absolute
     files: dict[str, os.stat_result] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # path: why it could not be looked at
-    conflict_copies: list[str] = field(default_factory=list)  # left by a syncing program, and not read
-    linked_folders: list[str] = field(default_factory=list)  # not followed
+    skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # reason: paths
 
     def lacks(self, path: str) -> bool:
         """A file in a folder that could not be read is not known to be gone."""
         return path not in self.files and not any(f"{path}/".startswith(f"{bad}/") for bad in self.problems)
 
+    def walk(self, top: str, why_skipped: Callable[[str, os.DirEntry[str]], str | None]) -> None:
+        """Adds the files under `top`, with one stat for each. It enters no linked folder."""
+        folders = [top]
+        while folders:
+            folder = folders.pop()
+            for entry in self._entries(folder):
+                path = f"{folder}/{entry.name}"
+                if reason := why_skipped(path, entry):
+                    self.skipped[reason].append(path)
+                elif entry.is_dir(follow_symlinks=False):
+                    folders.append(path)
+                else:
+                    self.add(path)
+
+    def add(self, path: str) -> None:
+        if is_conflict_copy(path):
+            self.skipped[CONFLICT_COPY].append(path)
+            return
+        try:
+            path.encode()
+            self.files[path] = os.stat(self.base + path)  # noqa: PTH116 (a Path for each doubles the cost)
+        except UnicodeEncodeError:
+            self.problems[path] = f"the name {path!a} is not UTF-8; rename the file"
+        except OSError as error:
+            self.fail(path, error)
+
+    def fail(self, path: str, error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            self.problems[path] = f"cannot read {path}: {error.strerror}"
+
+    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            return list(os.scandir(self.base + folder))
+        except OSError as error:
+            self.fail(folder, error)
+            return []
+
 
 def scan(root: Path) -> Listing:
-    """One stat for each memory file, and nothing more."""
+    """Lists a workspace's memory files."""
     listing = scan_files(root, layout.ROOT_FILES)
-    folders = [layout.FOLDER]
-    while folders:
-        folders += _add_folder(listing, root, folders.pop())
+    listing.walk(layout.FOLDER, _why_not_memory)
     return listing
 
 
-def scan_files(root: Path, paths: Sequence[str]) -> Listing:
-    listing = Listing()
+def scan_files(root: Path, paths: Iterable[str]) -> Listing:
+    listing = Listing(f"{root}/")
     for path in paths:
-        _add_file(listing, path, f"{root}/{path}")
+        listing.add(path)
     return listing
 
 
-def _add_folder(listing: Listing, root: Path, folder: str) -> list[str]:
-    """Returns the folders inside it."""
-    try:
-        entries = list(os.scandir(root / folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        listing.problems[folder] = f"cannot read {folder}: {error.strerror}"
-        return []
-    subfolders = []
-    for entry in entries:
-        path = f"{folder}/{entry.name}"
-        if entry.is_dir(follow_symlinks=False):
-            subfolders += [] if entry.name.startswith(".") else [path]
-        elif layout.is_memory_file(path):
-            _add_file(listing, path, entry.path)
-        elif entry.is_symlink() and entry.is_dir() and not entry.name.startswith("."):
-            listing.linked_folders.append(path)
-    return subfolders
+def is_conflict_copy(path: str) -> bool:
+    return "onflict" in path and bool(_CONFLICT_COPY.search(path))
 
 
-def _add_file(listing: Listing, path: str, location: str) -> None:
-    if is_conflict_copy(path):
-        listing.conflict_copies.append(path)
-        return
-    try:
-        path.encode()
-        listing.files[path] = os.stat(location)  # noqa: PTH116 (a Path for each file doubles the cost)
-    except (FileNotFoundError, NotADirectoryError):
-        pass
-    except UnicodeEncodeError:
-        listing.problems[path] = f"the name {path!a} is not UTF-8; rename the file"
-    except OSError as error:
-        listing.problems[path] = f"cannot read {path}: {error.strerror}"
+def _why_not_memory(path: str, entry: os.DirEntry[str]) -> str | None:
+    if entry.name.startswith("."):
+        return "hidden"
+    if entry.is_dir(follow_symlinks=False) or layout.is_memory_file(path):
+        return None
+    return LINK if entry.is_dir() else "not Markdown"

@@ -10,12 +10,11 @@ from pathlib import Path
 from engine.errors import EngineError, NotFound, SchemaChanged, StoreBusy, StoreError
 from engine.notes.folder import UNSETTLED, Workspace, list_files, settled_stamp, stamp_of
 from engine.notes.format import layout
+from engine.notes.format.host_formats import first_side_only
 from engine.notes.format.page import is_valid_text, read_lines
-from engine.notes.sync.identity import holds_workspace
+from engine.notes.sync.identity import abandoned_copies, absorb, holds_workspace
 from engine.notes.sync.importing import Version, import_versions, stored_digests
-from engine.notes.sync.merges import first_side_only, is_conflict_copy
-from engine.notes.sync.scan import Listing, scan_files
-from engine.notes.sync.stale import merge_stale_copies
+from engine.notes.sync.scan import CONFLICT_COPY, LINK, Listing, is_conflict_copy, scan_files
 from engine.store.database import LOCK_WAIT_SECS
 
 _BATCH_BYTES = 128_000  # one transaction, short enough that no other writer notices
@@ -48,8 +47,18 @@ def sync(workspace: Workspace, *, deletions: bool = True, allow_empty: bool = Fa
         run.require_present()
     for batch in run.batches(run.suspects(), run.deleted() if deletions else []):
         run.save(batch, LOCK_WAIT_SECS)
-    for folder in merge_stale_copies(workspace):
-        run.result.warnings.append(f"merged the stale copy that was stored under its former path, {folder}")
+    store = workspace.store
+    for former in abandoned_copies(store, workspace.name, workspace.root):
+        with store.writing():
+            files = [
+                Version(path, None) for path, *_ in store.query("notes/document_stamps", workspace=former.id)
+            ]
+            import_versions(Workspace(store, former.root), files)
+            store.query("notes/prepare_merge", workspace=workspace.name, stale=former.id)
+            absorb(store, workspace.name, former.id)
+        run.result.warnings.append(
+            f"merged the stale copy that was stored under its former path, {former.root}"
+        )
     return run.result
 
 
@@ -62,7 +71,7 @@ def unresolved_conflicts(workspace: Workspace) -> list[str]:
     beside_memory = [file.name for file in workspace.root.glob("*.md") if is_conflict_copy(file.name)]
     warnings = [
         f"{path} is a syncing program's conflict copy, and is not searched; merge it and delete it"
-        for path in sorted([*beside_memory, *list_files(workspace).conflict_copies])
+        for path in sorted([*beside_memory, *list_files(workspace).skipped[CONFLICT_COPY]])
     ]
     for path, content in workspace.store.query("notes/conflicted_files", workspace=workspace.name):
         if first_side_only(lines := read_lines(content)) != lines:
@@ -74,7 +83,7 @@ def unresolved_conflicts(workspace: Workspace) -> list[str]:
 
 def linked_folders(workspace: Workspace) -> dict[str, Path]:
     """The links under memory/ that lead to a folder elsewhere, and are not followed."""
-    targets = {path: (workspace.root / path).resolve() for path in list_files(workspace).linked_folders}
+    targets = {path: (workspace.root / path).resolve() for path in list_files(workspace).skipped[LINK]}
     return {path: to for path, to in targets.items() if not to.is_relative_to(workspace.root / layout.FOLDER)}
 
 

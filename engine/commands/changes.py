@@ -1,0 +1,260 @@
+"""Facts that disagree, the changes that were made, and taking one back."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from engine.access import Viewer
+from engine.commands import Reason
+from engine.commands.registry import command
+from engine.common.declared import Positive
+from engine.common.paging import PageNumber, page_of
+from engine.common.refs import Ref, RefKind, id_in
+from engine.common.report import Result, Table
+from engine.context import Context
+from engine.errors import InputError, NotFound
+from engine.learn.conflicts.finding import refresh_if_changed
+from engine.learn.conflicts.listing import OpenConflict, keep_both, open_conflicts, open_rows, with_facts
+from engine.notes.edit.archive import retire
+from engine.notes.edit.undo import undo as reverse_change
+from engine.notes.format import layout
+from engine.notes.format.dating import stamp
+from engine.notes.format.entries import read_entries
+from engine.notes.format.page import read_lines, served_lines
+from engine.notes.listing import ListedFact, readers_of
+from engine.notes.sync.syncing import sync
+from engine.store.audit import digests_of
+from engine.store.models import Audit, AuditHunk, Fact
+
+_HOW_TO_SETTLE = "Settle one with `engine conflicts {} --keep later`, `--keep earlier` or `--keep both`."
+
+
+@dataclass
+class Conflicts(Result):
+    conflicts: list[OpenConflict]  # those still open
+    kept: list[str] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)
+    audit: str | None = None
+    total: int = 0  # in a listing: how many there are on all pages
+    more: bool = False
+
+    def show(self) -> Iterable[str | Table]:
+        if self.kept:
+            return self.details
+        if not self.conflicts:
+            return ["No conflicts."]
+        rows = [[each.ref, _dated(each.earlier), _dated(each.later), each.reason] for each in self.conflicts]
+        return [Table(["ref", "earlier", "later", "why"], rows), _HOW_TO_SETTLE.format(self.conflicts[0].ref)]
+
+
+@command(
+    "Remembering and forgetting",
+    "conflicts",
+    "conflicts c1 --keep later",
+    "conflicts --keep f7",
+    arguments=("ref",),
+    not_flags=("known_only",),
+)
+def conflicts(
+    context: Context,
+    ref: Annotated[str | None, "One conflict, such as c1."] = None,
+    *,
+    keep: Annotated[
+        str | None, "What is true: `earlier`, `later`, `both`, or a fact's ref, which wins all its conflicts."
+    ] = None,
+    reason: Reason = "",
+    limit: Annotated[Positive | None, "The most conflicts to list."] = None,
+    page: PageNumber = 1,
+    known_only: Annotated[bool, "List those found so far, without comparing the facts again."] = False,
+) -> Conflicts:
+    """List the facts that may disagree, or settle which is true. The other moves to the archive."""
+    notes = context.notes
+    sync(notes)
+    if not known_only:
+        refresh_if_changed(notes)
+    rows = [row for row in open_rows(notes, context.agent) if not ref or row.ref == str(Ref.parse(ref))]
+    if ref and not rows:
+        raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")
+    if keep is None:
+        on_page, more = page_of(rows, page, limit or len(rows))
+        shown = with_facts(notes, on_page)
+        return Conflicts(shown, total=len(rows), more=more, details=[_summary(each) for each in shown])
+    chosen = with_facts(notes, rows)
+    keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
+    if keep in ("earlier", "later", "both") and not ref:
+        raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")
+    if keep == "both":
+        audit: str | None = keep_both(notes, cause, chosen[0].ref)
+        kept, losers = [chosen[0].earlier.ref, chosen[0].later.ref], []
+    else:
+        winner, losers = _sides(chosen, keep)
+        kept, audit = [winner], retire(notes, cause, winner, [fact.ref for fact in losers])
+    details = [
+        f"Kept {' and '.join(kept)}",
+        *(f"Retired {fact.ref}: {fact.text}" for fact in losers),
+        f"`engine undo {audit}` takes it back",
+    ]
+    left = open_conflicts(notes, agent=context.agent)
+    return Conflicts(left, kept, [fact.ref for fact in losers], audit, details=details)
+
+
+def _sides(chosen: list[OpenConflict], keep: str) -> tuple[str, list[ListedFact]]:
+    """Gives the ref of the fact to keep, and the facts that it is in conflict with."""
+    named = {"earlier": chosen[0].earlier.ref, "later": chosen[0].later.ref} if chosen else {}
+    winner = named.get(keep) or str(Ref.parse(keep))
+    losers = [each.earlier for each in chosen if each.later.ref == winner]
+    losers += [each.later for each in chosen if each.earlier.ref == winner]
+    if not losers:
+        raise InputError(f"--keep takes earlier, later, both or a fact in the conflict, not {keep!r:.40}")
+    return winner, losers
+
+
+def _dated(fact: ListedFact) -> str:
+    return f"{fact.ref} ({fact.stated or 'undated'}) {fact.text}"
+
+
+def _summary(conflict: OpenConflict) -> str:
+    return f"{conflict.ref}: {_dated(conflict.earlier)} | {_dated(conflict.later)}"
+
+
+_MOST_FACTS = 3
+_MOST_HUNKS = 20
+_TITLES = {
+    "remember": "Remembered",
+    "remove": "Removed",
+    "forget": "Erased",
+    "pin": "Pinned",
+    "promote": "Copied to another file",
+    "conflicts": "Settled",
+    "undo": "Took back a change",
+    "janitor": "Archived",
+    "distill": "Noted from chat",
+    "lesson add": "Added a lesson",
+    "lesson render": "Tidied the lessons",
+    "state": "Updated the session state",
+    "daily-log": "Wrote the daily log",
+    "import": "Imported",
+    "review": "Reviewed the notes",
+    "rewind": "Followed a rewind",
+    "agenda": "Settled a plan",
+}
+
+
+@dataclass(frozen=True)
+class ChangedFact:
+    text: str
+    is_history: bool  # by now
+
+
+@dataclass(frozen=True)
+class ChangeRow:
+    ref: str
+    at: str
+    actor: str
+    action: str
+    reason: str
+    refs: list[str]
+    files: list[str]
+    undone_by: str | None
+    facts: list[ChangedFact]  # the first few that it concerns
+    can_undo: bool
+    title: str  # the action, in plain words
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.facts[0].text:.100}" if self.facts else self.title
+
+
+@dataclass
+class History(Result):
+    changes: list[ChangeRow]
+    more: bool = False
+
+    def show(self) -> Iterable[str | Table]:
+        if not self.changes:
+            return ["No changes yet."]
+        rows = []
+        for row in self.changes:
+            what = f"{row} (undone by {row.undone_by})" if row.undone_by else str(row)
+            rows.append([row.ref, row.at, row.actor, what, " ".join([*row.refs, *row.files]), row.reason])
+        return [Table(["ref", "when", "who", "what", "where", "why"], rows)]
+
+
+@command("Remembering and forgetting", "history --limit 5")
+def history(
+    context: Context, *, limit: Annotated[Positive, "The most changes to list."] = 20, page: PageNumber = 1
+) -> History:
+    """List the changes that the engine made, newest first."""
+    rows = Audit.select().where(Audit.workspace.in_([context.notes.name, ""])).order_by(Audit.id.desc())
+    with context.store.reading():
+        shown, more = page_of(rows.limit(min(page * limit + 1, 1 << 62)), page, limit)
+        return History([_described(context, row) for row in shown], more)
+
+
+def _described(context: Context, row: Audit) -> ChangeRow:
+    """Needs an open transaction."""
+    undone_by = f"a{row.undone_by}" if row.undone_by else None
+    refs, files = row.refs.split(), list(digests_of(row))
+    hunks = list(AuditHunk.select().filter(audit_id=row.id).order_by(AuditHunk.id).limit(_MOST_HUNKS))
+    rulings = context.store.query("notes/ruling", audit_id=row.id)
+    facts = _named_facts(context.viewer, refs) or _written_facts(context.viewer, hunks)
+    facts += [
+        ChangedFact(text, not undone_by)
+        for _, text in rulings
+        if text and text not in (f.text for f in facts)
+    ]
+    is_correction = row.action == "remember" and (rulings or any(map(layout.in_archive, files)))
+    title = (
+        "Corrected"
+        if is_correction
+        else _TITLES.get(row.action) or _TITLES.get(re.split("[. ]", row.action)[0], "Changed")
+    )
+    can_undo = not undone_by and bool(hunks or (rulings and not files))
+    return ChangeRow(
+        row.ref,
+        stamp(row.at),
+        row.actor,
+        row.action,
+        row.reason,
+        refs,
+        files,
+        undone_by,
+        facts[:_MOST_FACTS],
+        can_undo,
+        title,
+    )
+
+
+def _named_facts(viewer: Viewer, refs: list[str]) -> list[ChangedFact]:
+    ids = [id_in(ref, RefKind.FACT) for ref in refs]
+    facts = Fact.select().where(Fact.id.in_(ids), Fact.text != "").order_by(Fact.id.desc())
+    return [
+        ChangedFact(fact.text, bool(fact.archived)) for fact in facts if viewer.may_see(*readers_of(fact))
+    ]
+
+
+def _written_facts(viewer: Viewer, hunks: list[AuditHunk]) -> list[ChangedFact]:
+    """Reads the lines themselves, for a lesson, a pin, or a fact that is no longer in any file."""
+    lines = (read_lines(bytes(hunk.added or hunk.removed)) for hunk in hunks if not hunk.scaffolding)
+    statements = (
+        entry.statement for each in lines for entry in read_entries(layout.MEMORY, served_lines(each))
+    )
+    return [ChangedFact(each.text, False) for each in statements if viewer.may_see(*each.readers)]
+
+
+@dataclass
+class Undone(Result):
+    undone: str
+    audit: str | None
+
+
+@command("Remembering and forgetting", "undo", "undo a9", arguments=("ref",))
+def undo(
+    context: Context, ref: Annotated[str | None, "A change from `history`. By default, the latest."] = None
+) -> Undone:
+    """Reverse one change. It is refused if the same lines have been edited since."""
+    changed = reverse_change(context.notes, context.actor, ref)
+    row = changed.result
+    with context.store.reading():
+        detail = f"Undid {row.ref}. {_described(context, row)}"
+    return Undone(row.ref, changed.audit, details=[detail])
