@@ -29,6 +29,8 @@ CREATE TABLE client_sessions (
     problem     TEXT NOT NULL  -- why its transcript could not be read at the end of the last turn, or ''
 ) STRICT, WITHOUT ROWID;
 
+CREATE INDEX failed_commands ON messages (audience, at) WHERE role = 'work' AND speaker = 'error';
+
 -- Sessions in which OpenClaw ran the client were stored as the owner's, whoever spoke. The plugin has its
 -- own record of them, with the right audience, so these are withdrawn. OpenClaw's openings give them away.
 CREATE TEMP TABLE misfiled AS

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from engine.text.redact import redact
 from engine.text.split import sentences
 
+WORKED = "worked"
 PURPOSE_CHARS = 160
 _COMMAND_CHARS = 500
 _ERROR_LINES, _ERROR_LINE_CHARS = 3, 200
@@ -41,6 +42,9 @@ _LOOKS = re.compile(
     r"|git (?:-C \S+ )?(?:status|diff|show|log|rev-parse|ls-files))(?: |$)"
 )
 _DRESSING = re.compile(r"^(?:cd \S+ *(?:&&|;) *)+| 2>&1| 2>/dev/null| *\| *(?:tail|head|grep|tee|cat)\b.*$")
+_CHECK = re.compile(
+    r"(?<![/.-])\b(?:py|vi|type|go)?(test|jest|rspec|lint|build|check|tsc|mypy|ruff|make|migrate)\b(?![./])"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NAMES_ERROR = re.compile(
     r"\b\w*(?:Error|Exception)\b[:\]]|(?i:\b(?:error|fatal|panic)(?:\[\w+\]| TS\d+)?:)|\bERR!"
@@ -76,9 +80,41 @@ class Run(NamedTuple):
         return _DRESSING.sub("", self.command)
 
     @property
-    def action(self) -> list[str]:
-        """The program, and the words that say what it is to do."""
-        return [word for word in self.core.split() if "=" not in word and not word.startswith("-")][:2]
+    def parts(self) -> list[str]:
+        return [
+            _DRESSING.sub("", part.strip())
+            for part in re.split("&&|;", self.command)
+            if part.split()[:1] != ["cd"]
+        ]
+
+    @property
+    def check(self) -> str:
+        """What it tests, builds or lints, if that is what it does."""
+        found = None if looks_only(self.command) else _CHECK.search(_QUOTED.sub("", self.core))
+        return found[1] if found else ""
+
+    def covers(self, other: "Run") -> bool:
+        """Whether it makes the same kind of check, and on no less."""
+        return other.check in self.core and min(map(len, self.parts), default=0) <= len(other.core) + 4
+
+    @property
+    def errors(self) -> list[str]:
+        return self.outcome.partition(": ")[2].split(" | ")
+
+    @property
+    def shown(self) -> str:
+        return self.command and f"$ {clipped(self.command, 300)}"
+
+
+def mentions_error(text: str) -> bool:
+    return bool(_NAMES_ERROR.search(text) or _HINTS_AT_ERROR.search(text) or _DIAGNOSTIC.search(text))
+
+
+def from_its_name(error: str) -> str:
+    """Drops what a runner put before an error, such as a package's name, if enough is left."""
+    found = _NAMES_ERROR.search(error)
+    rest = error[found.start() :] if found and found[0][0].isalpha() else error
+    return rest if len(rest.split()) > 3 else error
 
 
 def command_record(
@@ -95,7 +131,7 @@ def command_record(
         return Work.ERROR, f"{opening}$ {command}\n{outcome}{': ' * bool(errors)}{' | '.join(errors)}"
     return (
         Work.READ if is_routine else Work.COMMAND,
-        f"{opening}$ {command}\n{f'exit {status}' if status else 'worked'}",
+        f"{opening}$ {command}\n{f'exit {status}' if status else WORKED}",
     )
 
 
