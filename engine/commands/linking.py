@@ -12,9 +12,8 @@ import msgspec
 import typer
 
 from engine.commands.registry import command, command_named, invoke
-from engine.common.counting import counted
 from engine.common.files import write_atomically
-from engine.common.report import Result
+from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import EngineError, InputError
 from engine.frontends.client import IS_SUPPORTED

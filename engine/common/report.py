@@ -7,6 +7,10 @@ from typing import Any
 import msgspec
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
 @dataclass(frozen=True)
 class Table:
     columns: Sequence[str]

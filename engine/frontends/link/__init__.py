@@ -12,9 +12,8 @@ from typing import Any
 
 from engine.clients.projects import in_project
 from engine.commands.registry import Command, command_named, invoke
-from engine.common.counting import counted
 from engine.common.findings import Finding
-from engine.common.report import Result
+from engine.common.report import Result, counted
 from engine.context import Caller, Context
 from engine.errors import EngineError, InputError
 from engine.frontends.calls import as_call, as_result
