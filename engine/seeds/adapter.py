@@ -19,6 +19,7 @@ from engine.notes.edit.promote import TitledSection, promote
 from engine.notes.edit.remember import remember
 from engine.notes.format import layout
 from engine.notes.format.statement import Statement
+from engine.notes.listing import FactFilter, list_facts
 from engine.notes.sync.syncing import sync
 from engine.recall.query import Query
 from engine.recall.ranking import Filter, Ranker
@@ -161,7 +162,8 @@ def _result(context: Context, match: Match) -> dict[str, Any]:
     text, section, file = match.text, match.section, str(context.workspace / (match.path or ""))
     if fact := match.fact_id and Fact.get_or_none(id=match.fact_id):
         text, section = fact.text, fact.title or section
-        category, topic, tier = fact.category, fact.topic, fact.tier
+        [listed] = list_facts(context.notes, FactFilter(id=fact.id, include_history=True))
+        category, topic, tier = listed.category, listed.topic, listed.tier
     else:
         category, topic, tier = (
             Statement(text).resolved_category(),
