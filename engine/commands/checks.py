@@ -1,4 +1,7 @@
-"""Is all well, and what is in force?"""
+"""Is all well, and what is in force? Every command here shows the one list of checks.
+
+A check judges the present state, so that its own fix clears a finding. None of them creates the database.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,19 +9,25 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated
 
+from engine.chats.withholding import keep_out_checks
 from engine.commands import DryRun
 from engine.commands.registry import command
 from engine.commands.setup import Installed, install
 from engine.common.findings import Finding
 from engine.common.report import Result, Table
 from engine.context import Context
+from engine.errors import StoreError
+from engine.frontends.spool import deliver_spool, spool_checks
+from engine.maintenance.runner import maintenance_checks
 from engine.settings import SECTIONS, Settings
+from engine.setup import checks as home
 from engine.setup.backup.bundle import SECRET_NAME
-from engine.setup.checks import run_checks
+from engine.setup.openclaw import checks as openclaw
 from engine.setup.openclaw.install import is_index_only
 from engine.setup.overview import Overview
 from engine.setup.plan import SetupStep
 from engine.store.backups import damage, start_afresh
+from engine.store.connection import Check
 from engine.store.migrations import is_lost
 from engine.text.redact import redact
 from engine.version import VERSION
@@ -27,6 +36,29 @@ _OUR_VARIABLE = re.compile(
     r"(?:MOON|OPENCLAW|OPENAI|ANTHROPIC|GEMINI|GOOGLE_API|DEEPSEEK|AI|LLM|CODEX|HF|QMD)_"
 )
 _SHORTEST_HINTED = 20  # the end of a shorter secret would give too much of it away
+
+_OF_FILES = (openclaw.wiring_checks, home.client_checks, home.home_checks, spool_checks)
+_OF_THE_DATABASE = (
+    home.search_checks,
+    maintenance_checks,
+    keep_out_checks,
+    home.workspace_checks,
+    openclaw.bypass_checks,
+)
+_FOR_VERIFY = (openclaw.live_checks, home.use_checks)  # these may start programs
+
+
+def run_checks(context: Context, *, scan: Check | None = None) -> list[Finding]:
+    """`scan` also has SQLite read the whole file."""
+    found = [finding for check in _OF_FILES for finding in check(context)]
+    if of_file := home.file_check(context.settings, scan):
+        found.append(of_file)
+    if not of_file or of_file.level == "ok":
+        try:
+            found += [finding for check in _OF_THE_DATABASE for finding in check(context)]
+        except StoreError as error:  # its message names the fix
+            found.append(Finding("database", "failure", str(error)))
+    return found
 
 
 @dataclass(kw_only=True)
@@ -56,12 +88,12 @@ class Status(Checked):
 @command("Upkeep", "status")
 def status(context: Context) -> Status:
     """Show what is stored, what is connected, and whether all is well."""
-    home, findings = context.settings.home, run_checks(context)
+    folder, findings = context.settings.home, run_checks(context)
     is_readable = all(finding.check != "database" for finding in findings)
     overview = Overview.of(context) if is_readable else Overview()
     keys = {name: value for name, value in _variables(context.settings).items() if SECRET_NAME.search(name)}
-    result = Status(findings=findings, version=VERSION, home=home, overview=overview, keys=keys)
-    result.details += [f"moon-engine {VERSION} in {home}", *(overview.lines() if is_readable else [])]
+    result = Status(findings=findings, version=VERSION, home=folder, overview=overview, keys=keys)
+    result.details += [f"moon-engine {VERSION} in {folder}", *(overview.lines() if is_readable else [])]
     result.details += [f"key: {name}={masked}" for name, masked in keys.items()]
     result.listed()
     return result
@@ -83,7 +115,8 @@ def verify(
     verbose: Annotated[bool, "List the checks that pass as well."] = False,
 ) -> Checked:
     """Check everything: the whole file, and each agent that is connected."""
-    result = Checked(findings=run_checks(context, scan="integrity_check", live=True))
+    result = Checked(findings=run_checks(context, scan="integrity_check"))
+    result.findings += [finding for check in _FOR_VERIFY for finding in check(context)]
     result.listed(fails=("failure", "warning") if strict else ("failure",), verbose=verbose)
     passed = sum(finding.level == "ok" for finding in result.findings)
     result.details.append(f"checks passed: {passed}, failed: {len(result.issues)}")
@@ -158,6 +191,8 @@ def repair(
         result.follow([SetupStep(description, lambda: start_afresh(database))])
     index_only = is_index_only(context.settings, context.host_config)
     installed = install(context, force=force, index_only=index_only, dry_run=dry_run)
+    if not dry_run:
+        deliver_spool(context)
     result.changes += installed.changes
     result.details += installed.details
     result.imported, result.findings = installed.imported, run_checks(context)

@@ -15,17 +15,8 @@ WORKSPACES = "workspaces"  # for agents that have none of their own
 PRIVATE_FOLDERS = ("auth", "backups", "backups/rotating", "spool", "logs", "previews", "tombstones", "echoes")
 # Made again whenever they are needed, so uninstalling removes them.
 RUNTIME_FILES = (
-    "migrate.lock",
-    "watch.lock",
-    "cycle.lock",
-    "daemon.lock",
-    "daemon.pid",
-    "on-demand.lock",
-    "on-demand.pid",
-    "engine.lock",
-    "engine.sock",
-    "previews/*",
-    "auth/openai-codex.lock",
+    *("migrate.lock", "cycle.lock", "engine.lock", "engine.json", "engine.sock"),
+    *("previews/*", "auth/openai-codex.lock"),
 )
 RUNTIME_LOGS = ("watch.log", "engine.log")
 # The user's memory, settings and credentials, which only --purge removes.
@@ -41,6 +32,7 @@ KEPT_FILES = (
     "echoes/*",
     "spool/*.json",
     "spool/*.tmp",
+    "link.json",
     "moon.toml",
     ".env",
     "auth/openai-codex.json",

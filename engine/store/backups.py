@@ -122,19 +122,8 @@ def damage(database: Path, check: Check = "integrity_check") -> str | None:
         return str(error)
 
 
-def verified(backup: Path, database: Path) -> Contents:
-    if not backup.is_file():
-        raise NotFound(f"no backup at {backup}")
-    if backup.resolve() == database.resolve():
-        raise InputError(f"{backup} is the live database, not a backup")
-    with explained(backup):
-        if fault := damage(backup):
-            raise InputError(f"{backup} is not a sound backup ({fault}); nothing was replaced")
-    return Contents.of(backup)
-
-
 def put_back(backup: Path, database: Path) -> Path | None:
-    """Makes a verified backup the live database. Returns where the replaced one was kept."""
+    """Makes a sound backup the live database. Returns where the replaced one was kept."""
     was_usable = database.is_file() and database.stat().st_size and not damage(database)
     kept = None if was_usable else start_afresh(database)
     # Copying through SQLite, in one transaction, is safe while a gateway has the file open.

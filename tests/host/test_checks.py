@@ -1,11 +1,8 @@
 import json
-import time
 
 import pytest
-from filelock import FileLock
 
 from engine.common.host_config import HostConfig
-from engine.maintenance.status import RUNNER_LOCK, Runner, save_runner
 from engine.setup.openclaw.checks import hidden_tools
 from engine.version import VERSION
 from tests.host.transcripts import store_session, turn
@@ -105,24 +102,6 @@ def test_loose_permissions_fail_only_a_strict_verify(machine):
     [issue] = machine.run("verify", strict=True).issues
     assert "memory.db" in issue
     assert issue.endswith("Fix: `engine repair`")
-
-
-@pytest.mark.parametrize(
-    ("kind", "age_secs", "version", "running", "expected"),
-    [
-        ("daemon", 5, VERSION, True, set()),
-        ("gateway", 9000, VERSION, False, set()),
-        ("daemon", 5, VERSION, False, {"failure watcher: engine restart"}),
-        ("daemon", 5, "0.0.1", True, {"failure watcher: engine restart"}),
-        ("gateway", 700, VERSION, True, {"failure watcher: openclaw gateway restart"}),
-    ],
-)
-def test_a_watcher_that_is_stale_dead_or_old(machine, kind, age_secs, version, running, expected):
-    machine.run("install", index_only=True)
-    with machine.engine() as engine:
-        save_runner(engine.store, Runner(kind, 1, version, 0, int((time.time() - age_secs) * 1000)))
-        with FileLock(machine.home / (RUNNER_LOCK if running else "unrelated.lock"), mode=0o600):
-            assert problems(engine.health()) == expected
 
 
 def test_verify_fails_before_any_install(machine):

@@ -12,7 +12,7 @@ from engine.setup.service import Launchd, Systemd
 
 @pytest.fixture(params=[Launchd, Systemd])
 def service(request, machine, monkeypatch):
-    for module in ("engine.maintenance.daemon", "engine.setup.openclaw.install"):
+    for module in ("engine.maintenance.resident", "engine.setup.openclaw.install"):
         monkeypatch.setattr(f"{module}.IS_CHECKOUT", False)
     for module in (
         "engine.setup.openclaw.install",

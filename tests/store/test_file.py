@@ -97,7 +97,9 @@ def test_sql_is_read_only_and_has_the_extension(engine):
 @pytest.mark.parametrize("path", sorted(SQL.rglob("*.sql")), ids=lambda path: str(path.relative_to(SQL)))
 def test_each_sql_file_explains_itself_and_compiles(engine, path):
     engine.store.query("rebuild/set_vectors_aside", keep=False)  # its temporary tables
-    engine.store.connection.execute("ATTACH ? AS backup", (str(engine.store.path),))
+    if path.parent.name == "merge":
+        engine.store.connection.execute("ATTACH ? AS theirs", (str(engine.backup().path),))
+        engine.store.query("merge/begin")
     remaining = path.read_text("utf-8")
     assert remaining.startswith("-- ")
     while remaining and remaining.strip():

@@ -12,23 +12,28 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+import apsw
 import msgspec
 from dotenv import dotenv_values
+from filelock import FileLock, Timeout
 
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
-from engine.errors import EngineError, InputError, StoreError
+from engine.errors import EngineError, InputError, NotFound, StoreError
+from engine.forget.erase.tombstone import Tombstone
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.sync.identity import holds_workspace, known_workspaces
 from engine.notes.sync.scan import scan
 from engine.settings import Settings
-from engine.store.backups import Contents, back_up, require_new
-from engine.store.database import Store
+from engine.store.backups import Contents, back_up, damage, require_new
+from engine.store.connection import connect, snapshot
+from engine.store.database import LOCK_WAIT_SECS, Store
+from engine.store.migrations import APPLICATION_ID
 from engine.store.models import Agent
 from engine.text.redact import redact
 
@@ -37,7 +42,19 @@ DATABASE = "memory.db"
 SETTINGS = "moon.toml"
 VARIABLES = ".env"
 TOMBSTONES = "tombstones"
+_TOMBSTONE = re.compile(rf"{TOMBSTONES}/\w[\w.-]*")
+_SCRATCH = "unpacking-"
 
+_UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    apsw.Error,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    EOFError,
+    OSError,
+)
 SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL")
 _PORTABLE_VARIABLE = re.compile(r"(?:MOON|AI)_\w+(?<!_DIR)(?<!_PATH)(?<!_FILE)(?<!_HOME)")
 
@@ -52,59 +69,99 @@ class Manifest(msgspec.Struct):
     workspaces: list[BundledWorkspace]
 
 
+@dataclass(frozen=True)
 class Bundle:
-    """An opened bundle. Only the members that it is asked for are read, so none can choose where it lands."""
+    """A bundle that has been read through. A bare backup is one too, with no files beside its database."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
-        self.workspaces = msgspec.json.decode(self._read(MANIFEST), type=Manifest).workspaces
-        for number, workspace in enumerate(self.workspaces):
-            for path in workspace.files:
-                if not _is_bundled(path):
-                    raise ValueError(f"it names {path!r:.80}, which is not a memory file")
-                self.markdown(number, path)
-        self.home_files()
+    database: Path  # a temporary copy
+    workspaces: list[BundledWorkspace]
+    members: dict[str, bytes]  # by name. None of them can choose where it lands.
 
-    def markdown(self, number: int, path: str) -> bytes:
-        return self._read(f"workspaces/{number}/{path}")
+    def markdown(self, number: int) -> dict[str, bytes]:
+        return {path: self.members[f"workspaces/{number}/{path}"] for path in self.workspaces[number].files}
 
-    def home_files(self) -> dict[str, bytes]:
-        names = [
-            name
-            for name in self._archive.namelist()
-            if name in (SETTINGS, VARIABLES) or re.fullmatch(rf"{TOMBSTONES}/\w[\w.-]*", name)
-        ]
-        return {name: self._read(name) for name in names}
-
-    def extract_database(self, folder: Path) -> Path:
-        size = self._archive.getinfo(DATABASE).file_size
-        if shutil.disk_usage(folder).free < 2 * size:  # this copy, and the live one made from it
-            raise StoreError(f"the disk that holds {folder} has no room for a database of {size:,} bytes")
-        return Path(self._archive.extract(DATABASE, folder))
-
-    def _read(self, name: str) -> bytes:
-        require_within(self._archive.getinfo(name).file_size, MARKDOWN_FILE_BYTES, name, "bytes")
-        return self._archive.read(name)
+    @property
+    def tombstones(self) -> dict[str, bytes]:
+        return {name: content for name, content in self.members.items() if _TOMBSTONE.fullmatch(name)}
 
 
 def is_bundle(path: Path) -> bool:
+    """Whether `backup` wrote this file. It goes by the first bytes, so a damaged one is known too."""
     if not path.is_file():
         return False
     with _explained(path), path.open("rb") as file:
-        return file.read(2) == b"PK"
+        head = file.read(100)
+    if head.startswith(b"PK") and zipfile.is_zipfile(path):
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return not {MANIFEST, DATABASE}.isdisjoint(archive.namelist())
+    return head[30:].startswith(DATABASE.encode()) or head[68:72] == APPLICATION_ID.to_bytes(4)
 
 
 @contextmanager
-def opened_bundle(path: Path, home: Path) -> Iterator[tuple[Bundle, Path]]:
-    """The bundle, read through once, and its database as a temporary file."""
-    with TemporaryDirectory(dir=home if home.is_dir() else None, prefix="restoring-") as folder:
+def opened_bundle(path: Path, settings: Settings) -> Iterator[Bundle]:
+    """Refuses one that is damaged, foreign or from a newer version."""
+    if not path.is_file():
+        raise NotFound(f"no backup at {path}")
+    if path.resolve() == settings.database.resolve():
+        raise InputError(f"{path} is the live database, not a backup")
+    with _scratch(settings.home) as folder:
         with _explained(path):
-            archive = zipfile.ZipFile(path)
-        with archive:
-            with _explained(path):
-                bundle = Bundle(archive)
-                database = bundle.extract_database(Path(folder))
-            yield bundle, database
+            bundle = _unzipped(path, folder) if zipfile.is_zipfile(path) else _copied(path, folder)
+            for name, content in bundle.tombstones.items():
+                if PurePosixPath(name).stem.isdecimal():
+                    msgspec.json.decode(content, type=Tombstone)
+            if fault := damage(bundle.database):
+                raise ValueError(fault)
+        try:
+            Contents.of(bundle.database)
+        except EngineError as error:
+            raise InputError(str(error).replace(str(bundle.database), str(path))) from error
+        yield bundle
+
+
+@contextmanager
+def _scratch(home: Path) -> Iterator[Path]:
+    """Also clears what a killed process left, which may hold words that have since been forgotten."""
+    for left in home.glob(f"{_SCRATCH}*"):
+        with suppress(Timeout), FileLock(left / "lock", timeout=0):
+            shutil.rmtree(left, ignore_errors=True)
+    folder = TemporaryDirectory(dir=home if home.is_dir() else None, prefix=_SCRATCH)
+    with folder, FileLock(Path(folder.name, "lock")):
+        yield Path(folder.name).resolve()
+
+
+def _unzipped(path: Path, folder: Path) -> Bundle:
+    with zipfile.ZipFile(path) as archive:
+
+        def read(name: str) -> bytes:
+            is_listing = _TOMBSTONE.fullmatch(name)  # which grows with what is kept out
+            most = 100 * MARKDOWN_FILE_BYTES if is_listing else MARKDOWN_FILE_BYTES
+            require_within(archive.getinfo(name).file_size, most, name, "bytes")
+            return archive.read(name)
+
+        workspaces = msgspec.json.decode(read(MANIFEST), type=Manifest).workspaces
+        names = [
+            name for name in archive.namelist() if name in (SETTINGS, VARIABLES) or _TOMBSTONE.fullmatch(name)
+        ]
+        for number, workspace in enumerate(workspaces):
+            if strays := [file for file in workspace.files if not _is_bundled(file)]:
+                raise ValueError(f"it names {strays[0]!r:.80}, which is not a memory file")
+            names += [f"workspaces/{number}/{file}" for file in workspace.files]
+        members = {name: read(name) for name in names}
+        _require_room(folder, archive.getinfo(DATABASE).file_size)
+        return Bundle(Path(archive.extract(DATABASE, folder)), workspaces, members)
+
+
+def _copied(path: Path, folder: Path) -> Bundle:
+    _require_room(folder, path.stat().st_size)
+    with closing(connect(path, apsw.SQLITE_OPEN_READONLY, LOCK_WAIT_SECS)) as source:
+        snapshot(source, folder / DATABASE)
+    return Bundle(folder / DATABASE, [], {})
+
+
+def _require_room(folder: Path, size: int) -> None:
+    if shutil.disk_usage(folder).free < 2 * size:  # this copy, and what the live one gains from it
+        raise StoreError(f"the disk that holds {folder.parent} has no room for a database of {size:,} bytes")
 
 
 def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path) -> tuple[Contents, int]:
@@ -166,8 +223,7 @@ def _files_of(workspace: Workspace, identity: str) -> dict[str, bytes]:
 
 def _is_bundled(path: str) -> bool:
     """Memory files, and those beside MEMORY.md, into which `promote` writes."""
-    parts = PurePosixPath(path).parts
-    is_beside_memory = parts == (path,) and path.endswith(".md") and not path.startswith(".")
+    is_beside_memory = "/" not in path and path.endswith(".md") and not path.startswith(".")
     return "\0" not in path and (is_beside_memory or layout.is_memory_file(path))
 
 
@@ -191,5 +247,5 @@ def _add_home_files(archive: zipfile.ZipFile, settings: Settings) -> None:
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, EOFError, OSError) as error:
-        raise InputError(f"{path} is not a sound bundle ({error}); nothing was replaced") from error
+    except _UNREADABLE as error:
+        raise InputError(f"{path} is not a sound backup ({error}); nothing was replaced") from error

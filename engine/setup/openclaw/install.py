@@ -15,7 +15,7 @@ from engine.common.files import write_atomically
 from engine.common.host_config import HostConfig, user_home
 from engine.common.resources import IS_CHECKOUT, PLUGIN
 from engine.errors import InputError
-from engine.maintenance.daemon import ON_DEMAND, daemon_pid, require_installed, stop_daemon
+from engine.maintenance.resident import dismiss, require_installed, resident
 from engine.settings import Settings
 from engine.setup import shell
 from engine.setup.home import kept_files, own_folders, own_markdown, plan_home, runtime_files
@@ -190,11 +190,8 @@ def plan_uninstall(
     """Files in the user's workspaces stay. A failure undoes nothing: running it again finishes the job."""
     installed = Receipt.load(settings.home)
     plan = watcher_service(settings.home, settings.env).plan_removal() if installed.autostart else []
-    if pid := daemon_pid(settings):
-        plan.append(SetupStep(f"stop the watcher (pid {pid})", partial(stop_daemon, settings)))
-    if pid := daemon_pid(settings, ON_DEMAND):
-        stop = partial(stop_daemon, settings, ON_DEMAND)
-        plan.append(SetupStep(f"stop the coding clients' engine (pid {pid})", stop))
+    if (running := resident(settings.home)) and running.kind != "gateway":
+        plan.append(SetupStep(f"stop the engine (pid {running.pid})", partial(dismiss, settings.home)))
     plan += _plan_unwiring(settings, host, installed)
     plan += shell.plan_block_removal(settings.home, settings.env)
     plan += _plan_files(settings, purge=purge)

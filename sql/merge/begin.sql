@@ -1,0 +1,10 @@
+-- Readies the database attached as `theirs`, which is a copy made for this merge. No parameters.
+PRAGMA theirs.synchronous = off;
+
+CREATE TABLE IF NOT EXISTS theirs.ids (
+    -- What a row of theirs is called here. `ours` is NULL for one that is left out.
+    kind   TEXT,  -- the table
+    theirs ANY,
+    ours   ANY,
+    PRIMARY KEY (kind, theirs)
+) STRICT, WITHOUT ROWID
