@@ -22,6 +22,7 @@ from engine.maintenance.runner import maintenance_checks
 from engine.settings import SECTIONS, Settings
 from engine.setup import checks as home
 from engine.setup.backup.bundle import SECRET_NAME
+from engine.setup.clients.checks import event_checks, hook_checks
 from engine.setup.openclaw import checks as openclaw
 from engine.setup.openclaw.install import is_index_only
 from engine.setup.overview import Overview
@@ -37,11 +38,12 @@ _OUR_VARIABLE = re.compile(
 )
 _SHORTEST_HINTED = 20  # the end of a shorter secret would give too much of it away
 
-_OF_FILES = (openclaw.wiring_checks, home.client_checks, home.home_checks, spool_checks)
+_OF_FILES = (openclaw.wiring_checks, hook_checks, home.home_checks, spool_checks)
 _OF_THE_DATABASE = (
     home.search_checks,
     maintenance_checks,
     keep_out_checks,
+    event_checks,
     home.workspace_checks,
     openclaw.bypass_checks,
 )

@@ -47,11 +47,6 @@ def home_checks(context: Context) -> Iterator[Finding]:
         yield Finding("settings", "note", f"no longer needed: {name} ({why})")
 
 
-def client_checks(context: Context) -> Iterator[Finding]:
-    if clients := connected_clients(context.settings):
-        yield Finding("clients", "ok", f"connected to {' and '.join(clients)}")
-
-
 def use_checks(context: Context) -> Iterator[Finding]:
     settings, host = context.settings, context.host_config
     if not (our_plugin(host, settings.home) or connected_clients(settings)):

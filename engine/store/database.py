@@ -94,6 +94,7 @@ class Store:
         """`on_opening` runs now, and again whenever another file has taken this one's place."""
         self.path = path
         self.zone = zone
+        self.unwritten: dict[object, Any] = {}  # what deferred writes will store, for this process's readers
         self._clock = clock
         self._on_opening = on_opening
         self._write_turn = threading.RLock()

@@ -11,6 +11,7 @@ from tests.gateway.programs import require
 from tests.host.transcripts import store_session, turn
 
 
+@pytest.mark.hosts
 def test_the_smoke_test_goes_through_the_plugin_and_leaves_our_memory_empty(machine):
     require("node")
     machine.run("install")
@@ -51,6 +52,7 @@ def test_a_host_that_is_too_old_is_named(machine):
     assert "OpenClaw 2026.3.22" in issue and issue.endswith("Fix: `openclaw update`")
 
 
+@pytest.mark.hosts
 def test_a_host_that_is_newer_than_any_tested_is_named(machine):
     require("node")
     machine.run("install")
@@ -63,6 +65,7 @@ def test_a_host_that_is_newer_than_any_tested_is_named(machine):
 
 
 @pytest.mark.parametrize("method", ["appendCompaction", "appendCompactionAsync", "somethingElse"])
+@pytest.mark.hosts
 def test_calls_that_a_host_has_dropped_are_noticed(machine, method):
     require("node")
     machine.run("install")

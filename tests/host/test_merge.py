@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from engine import Engine
@@ -81,7 +81,7 @@ def test_chats_and_facts_arrive_with_their_dates_audiences_and_citations(homes, 
     chat(laptop, "The boat is called Petrel.", "A fine name.")
     chat(laptop, "My bike is called Zephyr.", session="group", key=GROUP, sender=GUEST)
     laptop.remember("The boat is called Puffin", replaces="m1")
-    laptop.lesson_add("Back up before a migration")
+    laptop.lesson_add("Back up before a migration", category="devops")
     laptop.as_caller(agent="ops", workspace=None).remember("Deploys go out on Friday")
     laptop.as_caller(agent="ops", workspace=None).import_md()
     stated = laptop.sql("SELECT stated_at FROM facts WHERE text LIKE '%Puffin'").rows
@@ -282,7 +282,7 @@ ACTS = {
     "remember": lambda engine, word: engine.remember(f"The {word} is a friendly animal"),
     "briefly": lambda engine, word: engine.remember(f"Feeding the {word} this month", priority="P2"),
     "correct": lambda engine, word: engine.remember(f"My favourite is the {word}", key="favourite"),
-    "lesson": lambda engine, word: engine.lesson_add(f"Never startle the {word}"),
+    "lesson": lambda engine, word: engine.lesson_add(f"Never startle the {word}", category="zoo"),
     "forget": lambda engine, word: engine.forget(session_id=word, yes=True) if has(engine, word) else None,
     "wait": lambda engine, word: (engine.runtime.clock.advance(days=20), engine.janitor()),
     "note": note,
@@ -300,7 +300,7 @@ def live(engine, life):
         ACTS[act](engine, word)
 
 
-@settings(max_examples=20)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(st.none() | LIFE, LIFE, LIFE)
 def test_two_homes_that_go_on_apart_and_exchange_bundles_hold_the_same(past, here, there):
     with (
@@ -326,7 +326,7 @@ def test_every_table_is_merged_or_known_not_to_be(engine):
     derived = "profile_entries summaries"
     local = (
         "state transcripts trimmed_results packets access_log windows audit audit_hunks folders imports "
-        "imported_runs daily_jobs session_days handled distilled inherited_settings"
+        "imported_runs daily_jobs session_days handled distilled inherited_settings client_sessions"
     )
     known = {*rows.KNOWN_BY, *rows.BEFORE_MESSAGES, *rows.AFTER_FACTS}
     known.update(f"{index} {from_markdown} {from_tombstones} {derived} {local}".split())

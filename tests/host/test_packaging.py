@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -49,11 +50,11 @@ class Environment:
     def __init__(self, machine):
         self.machine = machine
         self.folder = machine.root / "venv"
-        venv.create(self.folder, with_pip=True, symlinks=True)
+        venv.create(self.folder, with_pip=not find_spec("pip"), symlinks=True)
         borrowed = [path for path in sys.path if path.endswith("-packages")]
         next(self.folder.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text("\n".join(borrowed))
         # pip reads this variable backwards: 0 builds with the hatchling that is here.
-        self.env = machine.env | {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+        self.env = machine.env | {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_COMPILE": "0"}
 
     def run(self, program, *arguments):
         command = [self.folder / "bin" / program, *arguments]
@@ -82,9 +83,11 @@ def repository(machine):
 
 def test_a_wheel_runs_the_job_and_installs_the_plugin(machine, repository):
     installed = Environment(machine)
-    installed.run("pip", "wheel", "--no-deps", "--wheel-dir", machine.root / "dist", repository.folder)
+    installed.run(
+        "python", "-m", "pip", "wheel", "--no-deps", "--wheel-dir", machine.root / "dist", repository.folder
+    )
     shutil.rmtree(repository.folder)
-    installed.run("pip", "install", *machine.root.glob("dist/*.whl"))
+    installed.run("python", "-m", "pip", "install", *machine.root.glob("dist/*.whl"))
     installed.check_the_main_job()
     installed.engine("install")
     assert (machine.state / "extensions/moon/index.js").exists()
@@ -96,7 +99,7 @@ def test_a_wheel_runs_the_job_and_installs_the_plugin(machine, repository):
 
 def test_a_git_install_runs_the_job_and_follows_tags_or_main(machine, repository):
     installed = Environment(machine)
-    installed.run("pip", "install", f"git+{repository.folder.as_uri()}")
+    installed.run("python", "-m", "pip", "install", f"git+{repository.folder.as_uri()}")
     installed.check_the_main_job()
     assert not installed.engine("update")["available"]
 

@@ -13,6 +13,8 @@ from engine.text.tokens import window_tokens
 from tests.gateway.harness import PLUGIN
 from tests.gateway.programs import require
 
+pytestmark = pytest.mark.hosts
+
 ENGINE = [sys.executable, "-m", "engine"]
 
 

@@ -1,4 +1,4 @@
-"""Merges another home's bundle into this one. Every step adds only what is missing, so it can be run again."""
+"""Merges another home's bundle into this one. Each step adds only what is missing, so it can be repeated."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -69,7 +69,8 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
             take_in(home, bundle.tombstones, as_new=True)
             finish_forgets(store, context.settings)
         with theirs.reading():
-            left_out = [s.id for s in Session.select() if context.access.leaves_out(SessionKey.parse(s.key))]
+            sessions = list(Session.select())
+        left_out = [each.id for each in sessions if context.access.leaves_out(SessionKey.parse(each.key))]
         with closing(TheirRows(store, theirs, left_out)) as rows:
             result.recorded, result.chats = rows.count_new()
             if not dry_run:

@@ -1,4 +1,4 @@
-"""Brings another database's rows into this one, under new numbers. The schema says which columns hold them."""
+"""Brings another database's rows into this one, renumbered by the schema's references."""
 
 from collections import deque
 from contextlib import suppress
@@ -21,7 +21,7 @@ from engine.store.state import write_state
 # The tables that others refer to, and the columns by which a row of each is known in any home.
 KNOWN_BY = {"sessions": ("agent", "name"), "messages": ("identity",)}
 # The other lasting tables, parents first. Where both homes have a row, ours stays.
-BEFORE_MESSAGES = ("resets", "delegations")
+BEFORE_MESSAGES = ("resets", "delegations", "project_links", "checkouts")
 AFTER_FACTS = ("copied_messages", "transcript_events", "rewound_messages", "corrected_messages")
 
 _BATCH = 500  # rows in one transaction, so that live turns get the lock in between
@@ -110,10 +110,8 @@ class TheirRows:
         if table in KNOWN_BY:
             wanted.append(f"NOT EXISTS (SELECT 1 FROM theirs.ids WHERE kind = '{table}' AND theirs = t.id)")
         source = f"FROM theirs.{table} t WHERE {' AND '.join(wanted)}"
-        names = ", ".join(f'"{name}"' for name in values)
-        connection.execute(
-            f"INSERT INTO main.{table} ({names}) SELECT {', '.join(values.values())} {source} ON CONFLICT DO NOTHING"
-        )
+        names, row = ", ".join(f'"{name}"' for name in values), ", ".join(values.values())
+        connection.execute(f"INSERT INTO main.{table} ({names}) SELECT {row} {source} ON CONFLICT DO NOTHING")
         if table in KNOWN_BY:
             same = " AND ".join(f"o.{name} = {values[name]}" for name in KNOWN_BY[table])
             ours = f"(SELECT id FROM main.{table} o WHERE {same})"
