@@ -76,7 +76,8 @@ class StoredSession:
     def _archived(self, connection: apsw.Connection) -> Iterator[tuple[int | None, Any]]:
         queries = (query for table, query in ARCHIVES.items() if connection.table_exists("main", table))
         parts = (connection.execute(query, (self.id,)).fetchall() for query in queries)
-        for name, blob in next(filter(None, parts), list[Any]()):
+        archives: list[Any] = next(filter(None, parts), [])
+        for name, blob in archives:
             file = self.database.parents[1] / "sessions/cold" / name
             for record in map(json.loads, _unpacked(blob or file.read_bytes()).splitlines()):
                 if record["kind"] == "event":

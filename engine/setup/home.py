@@ -12,7 +12,17 @@ from engine.setup.plan import SetupStep, as_one, set_file
 
 MANUAL = "manual"
 WORKSPACES = "workspaces"  # for agents that have none of their own
-PRIVATE_FOLDERS = ("auth", "backups", "backups/rotating", "spool", "logs", "previews", "tombstones", "echoes")
+PRIVATE_FOLDERS = (
+    "auth",
+    "backups",
+    "backups/rotating",
+    "spool",
+    "spool/linked",
+    "logs",
+    "previews",
+    "tombstones",
+    "echoes",
+)
 # Made again whenever they are needed, so uninstalling removes them.
 RUNTIME_FILES = (
     *("migrate.lock", "cycle.lock", "engine.lock", "engine.json", "engine.sock"),
@@ -31,6 +41,7 @@ KEPT_FILES = (
     "tombstones/*",
     "echoes/*",
     "spool/*.json",
+    "spool/linked/*.json",
     "spool/*.tmp",
     "link.json",
     "moon.toml",

@@ -110,8 +110,8 @@ def _leaving(*sides: Side) -> dict[Page, set[int]]:
             is_outranked = [fact.rank for fact in copies] < [fact.rank for fact in others.get(identity, ())]
             for page, entry in (fact for fact in copies if is_outranked or _is_over(fact, others, retired)):
                 gone[page].update(range(entry.start, entry.end))
-        held = {line for page in other_side.pages.values() if other_side.rewound for line in page.lines}
-        for page in side.pages.values() if (rewound := set(other_side.rewound) - held) else ():
+        present = {line for page in other_side.pages.values() if other_side.rewound for line in page.lines}
+        for page in side.pages.values() if (rewound := set(other_side.rewound) - present) else ():
             for block in read_blocks(page.lines):
                 if block.kind is BlockKind.ITEM and page.lines[block.start] in rewound:
                     gone[page].update(range(block.start, block.end))
