@@ -1,15 +1,16 @@
 """Chats as people know them. A chat is all the sessions that share a key."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 from engine.access import SessionKey
 from engine.common.refs import RefKind, id_in
 from engine.errors import NotFound
+from engine.notes.format.host_formats import read_snapshot
 from engine.store.database import Store
 from engine.store.models import Message, Session
 
+TITLE = "title"  # the speaker of an imported chat's title
 _CHANNEL_NAMES = {"whatsapp": "WhatsApp", "imessage": "iMessage"}
 
 
@@ -37,13 +38,21 @@ def list_chats(store: Store, agent: str) -> list[NamedChat]:
     return [NamedChat(key, chat_name(key)) for (key,) in rows]
 
 
-def threads_of_chat(store: Store, agent: str, chat: str) -> list[int]:
-    """`chat` is a session key, with or without its agent, or one session's id."""
+def session_name(store: Store, session_id: int, key: str) -> str:
+    """Its chat's name, and its own title where an import brought one."""
+    titles = store.query("browse/title", session_id=session_id, speaker=TITLE)
+    return ": ".join([chat_name(key), *(title for (title,) in titles)])
+
+
+def chat_threads(store: Store, agent: str, chat: str) -> dict[int, int | None]:
+    """Maps the threads of a chat, its snapshots' too, to their sessions.
+
+    `chat` is a session key, with or without its agent, or one session's id.
+    """
+    key = SessionKey.parse(chat, agent)
     with store.reading():
-        [(found,)] = store.query(
-            "browse/chat_threads", agent=agent, key=str(SessionKey.parse(chat, agent)), name=chat
-        )
-    threads: list[int] = json.loads(found)
+        rows = store.query("browse/chat_threads", agent=agent, key=str(key), name=chat)
+    threads = {thread: session for thread, session, opening in rows if session or _is_snapshot(opening, key)}
     if not threads:
         raise NotFound(
             f"no chat with the key or session id {chat!r:.60} holds anything; `engine chats` lists them"
@@ -51,9 +60,19 @@ def threads_of_chat(store: Store, agent: str, chat: str) -> list[int]:
     return threads
 
 
+def threads_of_chat(store: Store, agent: str, chat: str) -> list[int]:
+    return list(chat_threads(store, agent, chat))
+
+
+def _is_snapshot(opening: bytes, key: SessionKey) -> bool:
+    snapshot = read_snapshot(opening.decode(errors="replace").splitlines())
+    return snapshot is not None and SessionKey.parse(snapshot.session_key) == key
+
+
 def chats_of(store: Store, refs: list[str]) -> dict[str, str]:
     """Names the chat of each ref that is a message's."""
     ids = [message_id for ref in refs if (message_id := id_in(ref, RefKind.MESSAGE))]
-    keys: Any = Message.select(Message.id, Session.key).join(Session, on=Session.id == Message.session_id)
+    joined: Any = Message.select(Message.id, Session.id, Session.key)
+    joined = joined.join(Session, on=Session.id == Message.session_id).where(Message.id.in_(ids))
     with store.reading():
-        return {f"m{id}": chat_name(key) for id, key in keys.where(Message.id.in_(ids)).tuples()}
+        return {f"m{id}": session_name(store, session, key) for id, session, key in list(joined.tuples())}

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 from peewee import Tuple
 
+from engine.browse.places import Passage, Sought
 from engine.chats.compaction.chat import Chat
 from engine.chats.projection import tool_calls
 from engine.chats.speakers import speaker_label
+from engine.notes.statements import statement_ref
 from engine.store.database import Store
 from engine.store.models import Message, Session, Summary
 from engine.text.noise import strip_noise
+from engine.text.split import sentence_spans
 
 PAGE_MESSAGES = 30
 LEAD_MESSAGES = 6  # shown before the message that was asked for
@@ -32,6 +35,16 @@ class ShownMessage:
     is_cut: bool  # `expand` has the rest
     calls: list[str]  # the tools that it called
     packet: str | None  # the ref of the packet that came with this prompt
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The words of a message that a search led to, with what stands around them."""
+
+    before: str
+    words: str
+    after: str
+    ref: str  # for an action on just those words
 
 
 class MessagePage(NamedTuple):
@@ -63,8 +76,28 @@ def stretch_from(messages: Any, anchor: Message | None, lead: int) -> MessagePag
     return MessagePage(shown[:PAGE_MESSAGES], earlier, later)
 
 
+def focus_in(message: Message, passage: Passage, sought: Sought) -> Focus | None:
+    """The passage's sentence that matches best. For a match by meaning, it is the whole passage."""
+    text = _shown_text(message)
+    if (start := text.find(passage.text)) < 0:
+        return None
+    end = start + len(passage.text)
+    spans = [span for span in sentence_spans(text) if span[0] < end and span[1] > start]
+    if (best := sought.best([text[max(a, start) : min(b, end)] for a, b in spans])) is not None:
+        spans = [spans[best]]
+    start, end = spans[0][0], spans[-1][1]
+    ref = statement_ref(message.id, message.text, text[start:end]) if len(spans) == 1 else f"m{message.id}"
+    room = _MESSAGE_CHARS // 2
+    before, after = text[max(0, start - room) : start], text[end : end + room]
+    return Focus("…" * (start > room) + before, text[start:end], after + "…" * (end + room < len(text)), ref)
+
+
+def _shown_text(message: Message) -> str:
+    return str(message.text) if message.origin == "tool" else strip_noise(message.text)
+
+
 def as_shown(store: Store, session: Session, message: Message) -> ShownMessage:
-    text = message.text if message.origin == "tool" else strip_noise(message.text)
+    text = _shown_text(message)
     packets = message.origin in ("owner", "person") and store.query(
         "browse/packet_near",
         agent=session.agent,

@@ -1,41 +1,43 @@
-"""What happened when: the days that had turns or notes, and each day's chats and files."""
+"""What happened when: the days that had messages or notes, and each day's chats, files and summaries."""
 
 from calendar import monthrange
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from engine.browse.chats import chat_name
+from engine.access import Viewer
+from engine.browse.chats import TITLE, chat_name, session_name
 from engine.common.paging import page_of
 from engine.context import Context
+from engine.index.draft import Shelf
 from engine.notes.sync.identity import workspace_id
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
 
-MOST_TURNS = 100  # a calendar counts no further in a day, so that a busy month costs no more than another
-_OPENING_TURNS = 3  # how far to look for one that is more than a greeting
+MOST_MESSAGES = 200  # a calendar counts no further in a day, so that a busy month costs no more than another
+_OPENING_MESSAGES = 6  # how far to look for one that is more than a greeting
 _OPENING_CHARS = 200
 
 
 @dataclass(frozen=True)
 class CalendarDay:
     day: date
-    turns: int
-    has_notes: bool
+    messages: int
+    has_notes: bool  # a file, which may be a snapshot of a chat, or a summary
 
 
 @dataclass(frozen=True)
 class Episode:
-    """One session, or one file, on one day."""
+    """One session, one file or one summary, on one day."""
 
     day: date
-    kind: Literal["chat", "note"]
+    kind: Literal["chat", "note", "summary"]
     ref: str  # of its first message or line that day
     title: str  # the chat's name, or the file's path
     text: str  # how it opens
-    size: int  # a chat's turns, or a file's passages
+    size: int  # a chat's messages, or else its passages
     at: datetime | None = None  # when a chat began
     summaries: tuple[str, ...] = ()
 
@@ -45,12 +47,14 @@ class Activity:
     """Its methods need an open transaction."""
 
     context: Context
+    source: Shelf | None = None
+    threads: Mapping[int, int | None] | None = None  # of the one chat that is wanted, with their sessions
 
     def month(self, first: date) -> list[CalendarDay]:
         days = [first.replace(day=number + 1) for number in range(monthrange(first.year, first.month)[1])]
         spans = [tuple(self._span(day).values()) for day in days]
-        rows = self._ask("calendar", days=spans, most=MOST_TURNS)
-        return [CalendarDay(day, turns, bool(notes)) for day, (turns, notes) in zip(days, rows, strict=True)]
+        rows = self._ask("calendar", days=spans, most=MOST_MESSAGES)
+        return [CalendarDay(day, count, bool(notes)) for day, (count, notes) in zip(days, rows, strict=True)]
 
     def last_day(self, until: date) -> date | None:
         """Finds the last day with any activity, up to and including this one."""
@@ -71,23 +75,42 @@ class Activity:
         """An episode's text is read only if it is on the page."""
         day = self.last_day(until)
         while day and day >= since:
-            for row in self._ask("day_chats", **self._span(day)):
-                yield partial(self._chat, day, *row)
-            for ref, path, text, passages in self._ask("day_notes", **self._span(day)):
-                yield partial(Episode, day, "note", ref, path, _opening(text), passages)
+            yield from self._loaders_of(day)
             day = self.day_before(day)
 
-    def _chat(self, day: date, session_id: int, key: str, turns: int, at: int) -> Episode:
-        within = {"session_id": session_id, **self._span(day)}
-        first = self._ask("openings", **within, limit=_OPENING_TURNS)
-        said = [_opening(strip_noise(text)) for _, text in first]
+    def _loaders_of(self, day: date) -> Iterator[Callable[[], Episode]]:
+        span, listed = self._span(day), set()
+        for session, key, audience, messages, at in self._ask("day_chats", **span):
+            if self._viewer.may_see(self._viewer.agent, audience) and self._wants("chat", session):
+                listed.add(session)
+                yield partial(self._chat, day, session, key, audience, messages, at)
+        for ref, path, text, shelf, thread, size, session, key in self._ask("day_writings", **span):
+            if path and self._wants(shelf, None, thread):
+                yield partial(Episode, day, "note", ref, path, _opening(text), size)
+            elif session and session not in listed and self._wants("chat", session):
+                yield partial(Episode, day, "summary", ref, chat_name(key), _opening(text), size)
+
+    def _wants(self, shelf: str, session: int | None, thread: int | None = None) -> bool:
+        if self.source and (self.source == "notes") != (shelf == "notes"):
+            return False
+        return self.threads is None or (
+            session in self.threads.values() if session else thread in self.threads
+        )
+
+    def _chat(self, day: date, session_id: int, key: str, audience: str, messages: int, at: int) -> Episode:
+        within = {"session_id": session_id, "audience": audience, **self._span(day)}
+        first = self._ask("openings", **within, limit=_OPENING_MESSAGES)
+        said = [
+            (origin, _opening(strip_noise(text))) for _, origin, speaker, text in first if speaker != TITLE
+        ]
+        said.sort(key=lambda each: (not each[1], each[0] not in ("owner", "person"), is_small_talk(each[1])))
         return Episode(
             day,
             "chat",
             f"m{first[0][0]}",
-            chat_name(key),
-            next((text for text in said if text and not is_small_talk(text)), said[0]),
-            turns,
+            session_name(self.context.store, session_id, key),
+            said[0][1] if said else "",
+            messages,
             datetime.fromtimestamp(at // 1000, self.context.store.zone),
             tuple(f"s{summary_id}" for (summary_id,) in self._ask("day_summaries", **within)),
         )
@@ -103,15 +126,21 @@ class Activity:
     def _ask(self, question: str, **parameters: object) -> list[Any]:
         context = self.context
         return context.store.query(
-            f"browse/{question}", agent=context.agent, scopes=self._note_scopes, **parameters
+            f"browse/{question}", agent=context.agent, scopes=self._scopes, **parameters
         )
 
     @cached_property
-    def _note_scopes(self) -> list[int]:
-        store, viewer = self.context.store, self.context.viewer
+    def _viewer(self) -> Viewer:
+        """Only the owner in person sees every chat: a call from a session is a model's."""
+        viewer = self.context.viewer
+        return viewer if self.context.caller.session_key else viewer.widened()
+
+    @cached_property
+    def _scopes(self) -> list[int]:
+        store, viewer = self.context.store, self._viewer
         notes = workspace_id(store, viewer.workspace)
-        rows = store.query("recall/scopes", agent=viewer.agent, workspace=notes, shelves=["notes"])
-        return [scope for scope, *_ in rows]
+        rows = store.query("recall/scopes", agent=viewer.agent, workspace=notes, shelves=get_args(Shelf))
+        return [scope for scope, agent, audience, *_ in rows if viewer.may_see(agent, audience)]
 
 
 def _opening(text: str) -> str:

@@ -5,11 +5,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from itertools import groupby
+from math import ceil
 from typing import Annotated
 
-from engine.browse.chats import NamedChat, chat_name, list_chats
-from engine.browse.conversation import LEAD_MESSAGES, ShownMessage, as_shown, behind, readable, stretch_from
-from engine.browse.timeline import MOST_TURNS, Activity, CalendarDay, Episode
+from engine.browse.chats import NamedChat, chat_name, chat_threads, list_chats, session_name
+from engine.browse.conversation import (
+    LEAD_MESSAGES,
+    Focus,
+    ShownMessage,
+    as_shown,
+    behind,
+    focus_in,
+    readable,
+    stretch_from,
+)
+from engine.browse.places import Sought, passage_of
+from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
 from engine.chats.copies import held_by
 from engine.commands.registry import command
 from engine.common.counting import counted
@@ -19,9 +30,14 @@ from engine.common.refs import Ref, RefKind, id_in
 from engine.common.report import Result, Table
 from engine.context import Context
 from engine.errors import InputError, NotFound
+from engine.index.draft import Shelf
 from engine.notes.sync.syncing import sync_briefly
 from engine.recall.expand import LineRange, Originals
 from engine.store.models import Document, Fact, Message, Session, Summary
+
+PassageId = Annotated[Positive | None, "The passage of a search's hit, to open at the place that matched."]
+SearchQuery = Annotated[str | None, "That search's query."]
+SearchTerms = Annotated[list[str] | None, "And the terms that it reported."]
 
 
 @dataclass
@@ -30,7 +46,7 @@ class Calendar(Result):
     today: date
     earlier: date | None  # the nearest day with any activity before this month
     later: date | None
-    most_turns: int = MOST_TURNS  # a day with this many may have more
+    most_messages: int = MOST_MESSAGES  # a day with this many may have more
 
 
 @command("Finding", only="rpc")
@@ -38,7 +54,7 @@ def calendar(
     context: Context,
     month: Annotated[date | None, "Any day of the month. By default, the last with any activity."] = None,
 ) -> Calendar:
-    """Count the turns on each day of a month, and tell which days have notes."""
+    """Count the messages on each day of a month, and tell which days have notes."""
     sync_briefly(context.notes)
     activity, today = Activity(context), context.store.today()
     with context.store.reading():
@@ -70,23 +86,34 @@ class Timeline(Result):
         yield "`engine expand REF` opens one." + f" Add --page {self.page + 1} for earlier days." * self.more
 
 
-@command("Finding", "timeline", "timeline 2026-03-04", "timeline --since 2026-03-01", arguments=("day",))
+@command(
+    "Finding",
+    "timeline",
+    "timeline 2026-03-04",
+    "timeline --since 2026-03-01",
+    arguments=("day",),
+    guests=True,
+)
 def timeline(
     context: Context,
     day: Annotated[date | None, "Only this day."] = None,
     *,
     since: Annotated[date | None, "From this day."] = None,
     until: Annotated[date | None, "Up to and including this day."] = None,
+    source: Annotated[Shelf | None, "Only chats, or only notes."] = None,
+    chat: Annotated[str | None, "Only this chat, by its key or a session's id."] = None,
     limit: PageSize = 20,
     page: PageNumber = 1,
 ) -> Timeline:
     """Show what happened when: each day's chats, notes and summaries, newest first."""
+    context.viewer.refuse_guest()
     if since and until and since > until:
-        raise InputError(f"since ({since}) is after until ({until})")
+        raise InputError(f"the first day, {since}, is after the last, {until}")
     sync_briefly(context.notes)
     first, last = day or since or date.min, day or until or max(context.store.today(), since or date.min)
+    threads = chat_threads(context.store, context.agent, chat) if chat else None
     with context.store.reading():
-        episodes, more = Activity(context).episodes(first, last, page, limit)
+        episodes, more = Activity(context, source, threads).episodes(first, last, page, limit)
     details = [f"{each.day} {_heading(each)}: {each.text}" for each in episodes]
     if not episodes:
         details.append(_NONE_THEN if day or since or until or page > 1 else _NONE_YET)
@@ -95,10 +122,10 @@ def timeline(
 
 def _heading(episode: Episode) -> str:
     if not episode.at:
-        return f"note   {episode.title} [{episode.ref}]"
-    turns = counted(episode.size, "turn")
+        return f"{episode.kind:<6} {episode.title} [{episode.ref}]"
+    size = counted(episode.size, "message")
     summaries = "".join(f", summary [{ref}]" for ref in episode.summaries)
-    return f"{episode.at:%H:%M}  {episode.title}, {turns} [{episode.ref}]{summaries}"
+    return f"{episode.at:%H:%M}  {episode.title}, {size} [{episode.ref}]{summaries}"
 
 
 @dataclass
@@ -126,6 +153,7 @@ class Conversation(Result):
     messages: list[ShownMessage]
     earlier: str | None  # the `start` of the page before
     later: str | None
+    focus: Focus | None
 
 
 @command("Finding", only="rpc")
@@ -134,6 +162,9 @@ def conversation(
     ref: Annotated[str, "A message, to read around it, or a summary, to read the messages behind it."],
     *,
     start: Annotated[str | None, "The message at which the page starts."] = None,
+    passage: PassageId = None,
+    query: SearchQuery = None,
+    terms: SearchTerms = None,
 ) -> Conversation:
     """Read a page of a conversation, in any of the agent's chats."""
     with context.store.reading():
@@ -146,13 +177,15 @@ def conversation(
         messages = behind(summary) if summary else readable(held_by(session))
         first = messages.where(Message.id == id_in(start, RefKind.MESSAGE)).first() if start else None
         shown, earlier, later = stretch_from(messages, first or message, 0 if first else LEAD_MESSAGES)
+        hit = passage_of(context.store, ref, passage)
         return Conversation(
-            chat_name(session.key),
+            session_name(context.store, session.id, session.key),
             session.name,
             summary.text if summary else None,
             [as_shown(context.store, session, each) for each in shown],
             earlier,
             later,
+            focus_in(message, hit, Sought.of(query, terms)) if message and hit else None,
         )
 
 
@@ -163,7 +196,8 @@ PAGE_LINES = 200
 class DocumentPage(Result):
     ref: str
     path: str
-    line: int | None  # the one that the ref points at
+    line: int | None  # the one that the ref points at, or that matched
+    last_line: int | None  # further on, where a passage matched by its meaning
     first_line: int
     lines: list[str]
     page: int
@@ -176,6 +210,9 @@ def document(
     ref: Annotated[str, "A fact or a line of a file, such as f3 or d5:12."],
     *,
     page: Annotated[Positive | None, "By default, the page that holds it."] = None,
+    passage: PassageId = None,
+    query: SearchQuery = None,
+    terms: SearchTerms = None,
 ) -> DocumentPage:
     """Read a page of a Markdown file."""
     sync_briefly(context.notes)
@@ -189,9 +226,16 @@ def document(
         whole = str(Ref(RefKind.DOCUMENT, place.key))
         text = Originals(context.store, replace(context.viewer, every_chat=True)).behind(whole, LineRange())
         path = Document.select(Document.path).where(Document.id == place.key).scalar()
-    page = page or ((place.line or 1) - 1) // PAGE_LINES + 1
-    lines, more = page_of(text.split("\n"), page, PAGE_LINES)
-    return DocumentPage(whole, path, place.line, (page - 1) * PAGE_LINES + 1, lines, page, more)
+        hit = passage_of(context.store, ref, passage)
+    every_line, line, last_line = text.split("\n"), place.line, place.line
+    if hit and hit.line:
+        line, last_line = hit.line, (hit.next_line or len(every_line) + 1) - 1
+        if (best := Sought.of(query, terms).best(every_line[line - 1 : last_line])) is not None:
+            line = last_line = line + best
+    pages = ceil(len(every_line) / PAGE_LINES)
+    page = min(page or ((line or 1) - 1) // PAGE_LINES + 1, pages)
+    lines, more = page_of(every_line, page, PAGE_LINES)
+    return DocumentPage(whole, path, line, last_line, (page - 1) * PAGE_LINES + 1, lines, page, more)
 
 
 @dataclass(frozen=True)
@@ -202,6 +246,7 @@ class ListedPacket:
     query: str
     chars: int  # 0 where the prompt got no packet
     lines: int
+    is_erased: bool
 
 
 @dataclass
@@ -212,7 +257,10 @@ class Packets(Result):
     def show(self) -> list[str | Table]:
         if not self.packets:
             return ["No packet has been built yet."]
-        rows = [(p.ref, f"{p.at:%Y-%m-%d %H:%M}", p.chat, p.chars, p.query) for p in self.packets]
+        rows = [
+            (p.ref, f"{p.at:%Y-%m-%d %H:%M}", p.chat, p.chars, "(erased)" if p.is_erased else p.query)
+            for p in self.packets
+        ]
         return [
             Table(["ref", "when", "chat", "characters", "prompt"], rows),
             "`engine why REF` explains one.",
@@ -228,8 +276,10 @@ def packets(context: Context, *, limit: PageSize = 20, page: PageNumber = 1) -> 
     with store.reading():
         rows = store.query("browse/packets", agent=context.agent, limit=limit + 1, offset=offset)
     listed = [
-        ListedPacket(ref, datetime.fromtimestamp(at // 1000, store.zone), key and chat_name(key), *rest)
-        for ref, at, key, *rest in rows
+        ListedPacket(
+            ref, datetime.fromtimestamp(at // 1000, store.zone), key and chat_name(key), *rest, bool(erased)
+        )
+        for ref, at, key, erased, *rest in rows
     ]
     return Packets(listed[:limit], len(listed) > limit)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from engine.access import SessionKey
+from engine.browse.chats import TITLE
 from engine.chats.message import parse_time
 from engine.clients.sessions import client_message
 from engine.text.unicode import storable
@@ -13,7 +14,6 @@ Node = TypeVar("Node")
 
 SPEAKING_ROLES = ("user", "assistant")
 MACHINE_ROLES = ("system", "developer", "tool")  # known, and left out without a word
-TITLE = "title"  # the speaker of a chat's title
 
 
 class Said(NamedTuple):

@@ -1,11 +1,13 @@
--- The time of the first turn or dated note from :at on, or NULL. Parameters: :agent :at, :scopes (of notes) as a JSON list
+-- The time of the first message or dated writing from :at on, or NULL. Parameters: :agent :at, :scopes as a JSON list
 SELECT min(at) FROM (
     SELECT (
-        SELECT m.at FROM messages m INDEXED BY turns_by_time CROSS JOIN sessions s ON s.id = m.session_id
-        WHERE m.at >= :at AND s.agent = :agent
-          AND m.origin IN ('owner', 'person') AND NOT m.noise AND NOT m.forgotten
+        SELECT m.at FROM messages m INDEXED BY messages_by_day CROSS JOIN sessions s ON s.id = m.session_id
+        WHERE m.at >= :at AND s.agent = :agent AND NOT m.noise AND NOT m.forgotten
         ORDER BY m.at LIMIT 1
     ) AS at
     UNION ALL
-    SELECT (SELECT min(at) FROM passages WHERE scope_id = scope.value AND at >= :at) FROM json_each(:scopes) scope
+    SELECT (
+        SELECT min(at) FROM passages INDEXED BY writings_by_day
+        WHERE scope_id = scope.value AND at >= :at AND message_id IS NULL
+    ) FROM json_each(:scopes) scope
 )

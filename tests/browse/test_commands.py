@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
+from engine.browse.places import Sought
 from engine.errors import InputError, NotAllowed, NotFound
-from tests.support import GROUP, GUEST, chat, found
+from tests.support import GROUP, GUEST, chat, found, message
 
 
 @pytest.fixture(autouse=True)
@@ -86,17 +87,17 @@ def test_the_timeline_lists_chats_and_notes_newest_first(engine, week):
     ]
     assert list(engine.timeline("2026-03-01").show())[:2] == [
         "Sunday 1 March 2026",
-        "  09:00  Main chat, 2 turns [m1]",
+        "  09:00  Main chat, 4 messages [m1]",
     ]
     pages = [engine.timeline(limit=3, page=page) for page in (1, 2)]
     assert [(len(page.episodes), page.more) for page in pages] == [(3, True), (1, False)]
     assert engine.as_caller(agent="other").timeline(until="2026-03-02").episodes == []
 
 
-def test_the_calendar_counts_turns_and_leads_to_other_months(engine, week):
+def test_the_calendar_counts_messages_and_leads_to_other_months(engine, week):
     march = engine.calendar()
-    assert [(day.turns, day.has_notes) for day in march.days[:5]] == [
-        *[(2, False), (1, False), (0, True), (1, False), (0, False)]
+    assert [(day.messages, day.has_notes) for day in march.days[:5]] == [
+        *[(4, False), (1, False), (0, True), (2, False), (0, False)]
     ]
     assert (len(march.days), march.earlier, march.later) == (31, None, None)
     assert engine.calendar("2026-07-09").earlier == date(2026, 3, 4)
@@ -175,3 +176,90 @@ def test_a_note_in_the_timeline_opens_with_its_text_and_not_its_front_matter(eng
     )
     engine.folder_add(vault)
     assert [episode.text for episode in engine.timeline().episodes] == ["It was serviced."]
+
+
+SNAPSHOT = """# Session: 2026-02-03 10:00:00 UTC
+
+- **Session Key**: agent:main:main
+- **Session ID**: old
+
+## Conversation Summary
+
+user: The gutter drips over the porch.
+assistant: Check the bracket.
+"""
+
+
+def test_every_day_that_a_search_can_find_is_on_the_timeline(engine, clock, workspace):
+    (workspace / "memory").mkdir()
+    (workspace / "memory/2026-02-03-gutter.md").write_text(SNAPSHOT)
+    clock.set("2026-02-04T08:00:00Z")
+    engine.record(
+        messages=[message("assistant", "Mind the gutter today.", engine.store.now())], session_id="s1"
+    )
+    clock.set("2026-02-05T08:00:00Z")
+    chat(
+        engine, "Check the weather.", "Rain will test the gutter.", session="job", key="agent:main:cron:rain"
+    )
+    clock.set("2026-02-06T08:00:00Z")
+    engine.cleanse(session_id="s1")
+
+    assert [each.day.day for each in engine.timeline().episodes] == [6, 5, 4, 3]
+    assert [each.day.day for each in engine.calendar().days if each.messages or each.has_notes] == [
+        3,
+        4,
+        5,
+        6,
+    ]
+    assert [each.day.day for each in engine.timeline(chat="main").episodes] == [6, 4, 3]
+    assert "The gutter drips over the porch." in found(engine, "gutter drips", chat="main")
+
+
+def test_a_models_timeline_holds_only_what_its_chat_may_see(engine, week):
+    titles = {each.title for each in engine.as_caller(session_key="main").timeline().episodes}
+    assert titles == {"Main chat", "memory/2026-03-03.md"}
+    assert engine.as_caller(session_key="client:codex:shop-abc123").timeline().episodes == []
+    with pytest.raises(NotAllowed):
+        engine.as_caller(session_key=GROUP).timeline()
+
+
+def opened_at_hit(engine, command, query):
+    result = engine.recall(query)
+    return command(result.hits[0].ref, passage=result.hits[0].passage, query=query, terms=result.terms)
+
+
+@pytest.mark.parametrize("number", [9, 203])
+def test_a_hit_in_a_note_opens_at_the_line_that_matched(engine, workspace, number):
+    lines = [f"- jar {n}" for n in range(1, 421)]
+    lines[number - 1] = "- the pangolin"
+    (workspace / "memory").mkdir()
+    (workspace / "memory/shelf.md").write_text("\n".join(lines))
+    opened = opened_at_hit(engine, engine.document, "pangolin")
+    assert opened.line == opened.last_line == number
+    assert opened.lines[number - opened.first_line] == "- the pangolin"
+
+
+def test_a_hit_deep_in_a_message_opens_at_its_sentence_and_only_that_is_forgotten(engine):
+    filler = " ".join(f"Crate {n} is empty." for n in range(600))
+    chat(engine, f"{filler} The pangolin sleeps. It is late.")
+    focus = opened_at_hit(engine, engine.conversation, "pangolin").focus
+    assert (focus.words.strip(), focus.after) == ("The pangolin sleeps.", "It is late.")
+    engine.forget(plan=engine.forget(focus.ref).token, yes=True)
+    assert (
+        not found(engine, "pangolin")
+        and "It is late." in engine.expand("m1", page=engine.expand("m1").pages).text
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "marked"),
+    [
+        ("rattle", "It was rattling, a battle.", ["rattling"]),
+        ("किताब", "मेरी किताब कहाँ है, कितना समय?", ["किताब"]),
+        ("แมวดำ", "ฉันมีแมวดำและม้าแดง", ["แมวดำ"]),
+        ("自行车", "我的自行车在银行", ["自行车"]),
+        ("蓝色自行车", "自行车是蓝色的", ["自行车", "蓝色"]),
+    ],
+)
+def test_the_words_that_matched_are_marked_in_any_script(query, text, marked):
+    assert [piece for piece, is_match in Sought.of(query, None).pieces(text) if is_match] == marked

@@ -17,7 +17,7 @@ VIEWS += ["/timeline", "/packets", "/forget", "/health"]
 
 @pytest.fixture(scope="module")
 def http():
-    with httpx.Client(trust_env=False, timeout=60) as client:
+    with httpx.Client(trust_env=False, timeout=60, follow_redirects=True) as client:
         yield client
 
 
@@ -28,7 +28,7 @@ def test_the_first_line_is_an_address_on_loopback_with_a_token(example):
 @pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=é"])
 def test_every_request_needs_the_token(example, http, query):
     assert http.get(example.address).status_code == 200
-    for path in [*VIEWS, "/static/style.css", "/open/m1", "/no-such-page"]:
+    for path in [*VIEWS, "/static/browser.js", "/open/m1", "/no-such-page"]:
         reply = http.get(example.origin + path + query)
         assert (reply.status_code, "engine ui" in reply.text) == (403, True)
         assert example.token not in reply.text
@@ -60,13 +60,18 @@ def test_pages_are_not_cached_and_may_load_nothing_from_outside(example, http):
 @pytest.mark.parametrize(
     ("path", "status", "said"),
     [
-        ("/?q=boiler&since=soon", 400, "must be a date"),
-        ("/?q=boiler&page=0", 400, "must be a whole number"),
+        ("/?q=boiler&since=soon", 200, "must be a date"),
+        ("/?q=boiler&page=0", 200, "must be a whole number"),
         ("/?q=boiler&since=0002-01-01&until=9999-12-31", 200, "best first"),
         ("/?q=%22%27+OR+*", 200, "Nothing matches"),
         ("/timeline?month=0001-01-01", 200, "Nothing was recorded"),
         ("/timeline?day=9999-12-31", 200, "Nothing was recorded"),
-        ("/packets?page=999999999999", 200, "Previous"),
+        ("/?q=boiler&since=2026-03-04&until=2026-03-01", 200, "Clear the filters"),
+        ("/?since=2001-01-01&until=2001-01-02", 200, "Nothing matches"),
+        ("/?q=boiler&page=99", 200, "best first"),
+        ("/timeline?day=soon", 400, "Start this page again"),
+        ("/forget/preview/gone", 200, "Nothing goes until"),
+        ("/packets?page=999999999999", 200, "Recent turns"),
         ("/open/m999", 404, "Search for it"),
         ("/open/nonsense", 404, "Search for it"),
         ("/about/facts/f999", 404, "Search for it"),
@@ -108,5 +113,5 @@ def test_the_demo_has_something_for_every_view_and_leaves_nothing_behind(
 
 
 def test_no_other_command_waits_for_the_web_framework():
-    program = "import sys, engine.registry as r; r.all_commands(); sys.exit('flask' in sys.modules)"
+    program = "import sys, engine.commands.registry as r; r.all_commands(); sys.exit('flask' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)

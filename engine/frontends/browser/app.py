@@ -1,28 +1,36 @@
-"""Puts the views, the guard and the templates together."""
+"""Puts the pages, the guard and the templates together."""
 
-from flask import Flask, render_template
+from typing import Any
+
+from flask import Flask, render_template, request
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from engine.context import Context
 from engine.errors import EngineError, InputError, NotFound
-from engine.frontends.browser import formatting
+from engine.frontends.browser import about, forgetting, formatting, reading
+from engine.frontends.browser.calls import Visit, run, same_page
 from engine.frontends.browser.guard import guard
-from engine.frontends.browser.views import about, forget, health, packets, reading, search, timeline
 
 
 def create_app(context: Context, token: str, port: int) -> Flask:
     app = Flask(__name__)
-    app.config["CONTEXT"] = context
+    app.config["VISIT"] = Visit(context)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= formatting.FILTERS
-    app.jinja_env.globals["same_page"] = formatting.same_page
+    app.jinja_env.globals |= {"same_page": same_page, "just_done": _just_done}
     guard(app, token, port)
-    for view in (search, reading, about, timeline, packets, forget, health):
-        app.register_blueprint(view.pages)
+    for module in (reading, about, forgetting):
+        app.register_blueprint(module.pages)
     for failure in (EngineError, OSError, HTTPException):
         app.register_error_handler(failure, _error_page)
     return app
+
+
+def _just_done() -> Any:
+    """The change that led to this page, as `history` has it now."""
+    latest = run("history").changes if request.args.get("done") else []
+    return next((change for change in latest if change.ref == request.args["done"]), None)
 
 
 def _error_page(error: Exception) -> tuple[str, int]:

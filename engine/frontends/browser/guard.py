@@ -3,8 +3,9 @@
 import secrets
 from typing import Any
 
-from flask import Flask, Response, request
+from flask import Flask, Response, render_template, request
 
+_STYLE = "/static/style.css"  # it needs no token, so that a refusal can be read as easily as any page
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -25,6 +26,8 @@ def guard(app: Flask, token: str, port: int) -> None:
         host = request.headers.get("Host", "").lower()
         if host not in hosts or request.origin not in (None, f"http://{host}"):
             return _refusal("The memory browser answers only its own pages, on this machine.")
+        if request.path == _STYLE:
+            return None
         if not secrets.compare_digest(request.args.get("token", "").encode(), token.encode()):
             return _refusal("Open the whole address that `engine ui` printed. It changes at each start.")
         return None
@@ -40,4 +43,4 @@ def guard(app: Flask, token: str, port: int) -> None:
 
 
 def _refusal(reason: str) -> Response:
-    return Response(f"{reason}\n", 403, mimetype="text/plain")
+    return Response(render_template("refused.html", reason=reason), 403)

@@ -23,13 +23,10 @@ function makeLive(form) {
   let timer, latest;
 
   async function refresh(signal) {
-    const fields = new URLSearchParams(new FormData(form));
     const address = new URL(form.action);
-    if (form.method === "get") {
-      address.search = fields;
-      history.replaceState(null, "", address);
-    }
-    const reply = await fetch(address, { method: form.method, body: form.method === "get" ? null : fields, signal });
+    address.search = new URLSearchParams(new FormData(form));
+    history.replaceState(null, "", address);
+    const reply = await fetch(address, { signal });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const part = page.getElementById(target.id)?.childNodes ?? [page.getElementById("error")];
     if (!part[0]) throw new Error("not a page of this engine's");
@@ -75,6 +72,8 @@ document.querySelectorAll("form[data-live]").forEach(makeLive);
 addEventListener("keydown", onKey);
 addEventListener("submit", sayWorkingSoon);
 addEventListener("pageshow", () => say(""));
+// A line may be longer than the screen, so the words themselves are brought into view.
+addEventListener("load", () => document.querySelector("#here mark")?.scrollIntoView({ block: "center" }));
 
 for (const button of document.querySelectorAll("[data-back]")) {
   button.hidden = false;
