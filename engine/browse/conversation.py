@@ -33,6 +33,7 @@ class ShownMessage:
     speaker: str
     text: str
     is_cut: bool  # `expand` has the rest
+    is_work: bool  # a coding client's command, error or edit
     calls: list[str]  # the tools that it called
     packet: str | None  # the ref of the packet that came with this prompt
 
@@ -112,6 +113,7 @@ def as_shown(store: Store, session: Session, message: Message) -> ShownMessage:
         speaker_label(message.origin, message.speaker),
         text[:_MESSAGE_CHARS],
         len(text) > _MESSAGE_CHARS,
+        message.role == "work",
         [tool for tool, _ in tool_calls(message)],
         packets[0][0] if packets else None,
     )

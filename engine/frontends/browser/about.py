@@ -41,7 +41,20 @@ def changes() -> str:
 @once
 def remember() -> str:
     result = write("remember", text=request.form["text"], **asked("priority", "replaces"))
+    return after_change(".fact", result.audit, ref=result.ref, partly="yes" if result.left_out else None)
+
+
+@pages.post("/accept")
+@once
+def accept() -> str:
+    result = write("profile accept", **asked("ref"))
     return after_change(".fact", result.audit, ref=result.ref)
+
+
+@pages.post("/remove")
+@once
+def remove() -> str:
+    return after_change(".profile", write("remove", **asked("ref")).audit)
 
 
 @pages.post("/pin")

@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from engine.context import Context
 from engine.errors import EngineError, InputError, NotFound
-from engine.frontends.browser import about, forgetting, formatting, reading
+from engine.frontends.browser import about, forgetting, formatting, reading, work
 from engine.frontends.browser.calls import Visit, run, same_page
 from engine.frontends.browser.guard import guard
 
@@ -20,7 +20,7 @@ def create_app(context: Context, token: str, port: int) -> Flask:
     app.jinja_env.filters |= formatting.FILTERS
     app.jinja_env.globals |= {"same_page": same_page, "just_done": _just_done}
     guard(app, token, port)
-    for module in (reading, about, forgetting):
+    for module in (reading, about, work, forgetting):
         app.register_blueprint(module.pages)
     for failure in (EngineError, OSError, HTTPException):
         app.register_error_handler(failure, _error_page)

@@ -42,10 +42,11 @@ def visit() -> Visit:
     return found
 
 
-def run(command: str, **arguments: object) -> Any:
-    """Invokes a command as the owner. A field that was left empty is an argument left out."""
+def run(command: str, **arguments: Any) -> Any:
+    """Invokes a command as the owner, or `as_session`. A field left empty is an argument left out."""
+    context = visit().context.as_caller(session_key=arguments.pop("as_session", None))
     given = {name: value for name, value in arguments.items() if value != ""}
-    return invoke(visit().context, command_named(command), given)
+    return invoke(context, command_named(command), given)
 
 
 def listing(command: str, items: str, **arguments: object) -> Any:

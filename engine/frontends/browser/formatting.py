@@ -19,7 +19,7 @@ def day(value: date | str) -> str:
 def moment(value: datetime | str) -> str:
     """Writes a time in the zone in force, as 4 Mar 2026, 09:05."""
     when = datetime.fromisoformat(value) if isinstance(value, str) else value
-    local = when.astimezone(visit().context.store.zone)
+    local = when.astimezone(visit().context.runtime.zone)
     return f"{day(local)}, {local:%H:%M}"
 
 
