@@ -10,9 +10,10 @@ from typing import Any, Literal, get_args
 from engine.access import Viewer
 from engine.browse.chats import TITLE, chat_name, session_name
 from engine.common.paging import page_of
-from engine.context import Context
 from engine.index.draft import Shelf
+from engine.notes.replaced import Replacements
 from engine.notes.sync.identity import workspace_id
+from engine.store.database import Store
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
 
@@ -46,7 +47,8 @@ class Episode:
 class Activity:
     """Its methods need an open transaction."""
 
-    context: Context
+    store: Store
+    viewer: Viewer
     source: Shelf | None = None
     threads: Mapping[int, int | None] | None = None  # of the one chat that is wanted, with their sessions
 
@@ -58,13 +60,13 @@ class Activity:
 
     def last_day(self, until: date) -> date | None:
         """Finds the last day with any activity, up to and including this one."""
-        return self._nearest("activity_before", self.context.store.end_of(until) + 1)
+        return self._nearest("activity_before", self.store.end_of(until) + 1)
 
     def day_before(self, day: date) -> date | None:
-        return self._nearest("activity_before", self.context.store.start_of(day))
+        return self._nearest("activity_before", self.store.start_of(day))
 
     def day_after(self, day: date) -> date | None:
-        return self._nearest("activity_after", self.context.store.end_of(day) + 1)
+        return self._nearest("activity_after", self.store.end_of(day) + 1)
 
     def episodes(self, since: date, until: date, page: int, size: int) -> tuple[list[Episode], bool]:
         """Gives a page of them, newest first, and whether more follow."""
@@ -81,12 +83,14 @@ class Activity:
     def _loaders_of(self, day: date) -> Iterator[Callable[[], Episode]]:
         span, listed = self._span(day), set()
         for session, key, audience, messages, at in self._ask("day_chats", **span):
-            if self._viewer.may_see(self._viewer.agent, audience) and self._wants("chat", session):
+            if self.viewer.may_see(self.viewer.agent, audience) and self._wants("chat", session):
                 listed.add(session)
                 yield partial(self._chat, day, session, key, audience, messages, at)
         for ref, path, text, shelf, thread, size, session, key in self._ask("day_writings", **span):
             if path and self._wants(shelf, None, thread):
-                yield partial(Episode, day, "note", ref, path, _opening(text), size)
+                # A line may reach a project from a file whose very name is personal.
+                title = path if self.viewer.sees_personal else "Notes"
+                yield partial(Episode, day, "note", ref, title, _opening(text), size)
             elif session and session not in listed and self._wants("chat", session):
                 yield partial(Episode, day, "summary", ref, chat_name(key), _opening(text), size)
 
@@ -101,43 +105,43 @@ class Activity:
         within = {"session_id": session_id, "audience": audience, **self._span(day)}
         first = self._ask("openings", **within, limit=_OPENING_MESSAGES)
         said = [
-            (origin, _opening(strip_noise(text))) for _, origin, speaker, text in first if speaker != TITLE
+            (origin, self._standing(strip_noise(text), at, audience, origin))
+            for _, origin, speaker, text in first
+            if speaker != TITLE
         ]
         said.sort(key=lambda each: (not each[1], each[0] not in ("owner", "person"), is_small_talk(each[1])))
         return Episode(
             day,
             "chat",
             f"m{first[0][0]}",
-            session_name(self.context.store, session_id, key),
+            session_name(self.store, session_id, key),
             said[0][1] if said else "",
             messages,
-            datetime.fromtimestamp(at // 1000, self.context.store.zone),
+            datetime.fromtimestamp(at // 1000, self.store.zone),
             tuple(f"s{summary_id}" for (summary_id,) in self._ask("day_summaries", **within)),
         )
 
-    def _nearest(self, question: str, at: int) -> date | None:
-        [(found,)] = self._ask(question, at=at)
-        return None if found is None else self.context.store.day_of(found)
-
-    def _span(self, day: date) -> dict[str, int]:
-        store = self.context.store
-        return {"since": store.start_of(day), "until": store.end_of(day) + 1}
-
-    def _ask(self, question: str, **parameters: object) -> list[Any]:
-        context = self.context
-        return context.store.query(
-            f"browse/{question}", agent=context.agent, scopes=self._scopes, **parameters
-        )
+    def _standing(self, text: str, at: int, audience: str, origin: str) -> str:
+        return _opening(self._replacements.standing(text[: 4 * _OPENING_CHARS], at, audience, origin).text)
 
     @cached_property
-    def _viewer(self) -> Viewer:
-        """Only the owner in person sees every chat: a call from a session is a model's."""
-        viewer = self.context.viewer
-        return viewer if self.context.caller.session_key else viewer.widened()
+    def _replacements(self) -> Replacements:
+        return Replacements(self.store, self.viewer)
+
+    def _nearest(self, question: str, at: int) -> date | None:
+        [(found,)] = self._ask(question, at=at)
+        return None if found is None else self.store.day_of(found)
+
+    def _span(self, day: date) -> dict[str, int]:
+        return {"since": self.store.start_of(day), "until": self.store.end_of(day) + 1}
+
+    def _ask(self, question: str, **parameters: object) -> list[Any]:
+        agent = self.viewer.agent
+        return self.store.query(f"browse/{question}", agent=agent, scopes=self._scopes, **parameters)
 
     @cached_property
     def _scopes(self) -> list[int]:
-        store, viewer = self.context.store, self._viewer
+        store, viewer = self.store, self.viewer
         notes = workspace_id(store, viewer.workspace)
         rows = store.query("recall/scopes", agent=viewer.agent, workspace=notes, shelves=get_args(Shelf))
         return [scope for scope, agent, audience, *_ in rows if viewer.may_see(agent, audience)]

@@ -56,7 +56,7 @@ def calendar(
 ) -> Calendar:
     """Count the messages on each day of a month, and tell which days have notes."""
     sync_briefly(context.notes)
-    activity, today = Activity(context), context.store.today()
+    activity, today = Activity(context.store, context.viewer.widened()), context.store.today()
     with context.store.reading():
         days = activity.month((month or activity.last_day(today) or today).replace(day=1))
         return Calendar(days, today, activity.day_before(days[0].day), activity.day_after(days[-1].day))
@@ -92,6 +92,7 @@ class Timeline(Result):
     "timeline 2026-03-04",
     "timeline --since 2026-03-01",
     arguments=("day",),
+    not_flags=("all_chats",),
     guests=True,
 )
 def timeline(
@@ -102,18 +103,20 @@ def timeline(
     until: Annotated[date | None, "Up to and including this day."] = None,
     source: Annotated[Shelf | None, "Only chats, or only notes."] = None,
     chat: Annotated[str | None, "Only this chat, by its key or a session's id."] = None,
+    all_chats: Annotated[bool, "For the owner: also groups and other people's chats."] = True,
     limit: PageSize = 20,
     page: PageNumber = 1,
 ) -> Timeline:
     """Show what happened when: each day's chats, notes and summaries, newest first."""
     context.viewer.refuse_guest()
+    viewer = context.viewer.widened() if all_chats else context.viewer
     if since and until and since > until:
         raise InputError(f"the first day, {since}, is after the last, {until}")
     sync_briefly(context.notes)
     first, last = day or since or date.min, day or until or max(context.store.today(), since or date.min)
     threads = chat_threads(context.store, context.agent, chat) if chat else None
     with context.store.reading():
-        episodes, more = Activity(context, source, threads).episodes(first, last, page, limit)
+        episodes, more = Activity(context.store, viewer, source, threads).episodes(first, last, page, limit)
     details = [f"{each.day} {_heading(each)}: {each.text}" for each in episodes]
     if not episodes:
         details.append(_NONE_THEN if day or since or until or page > 1 else _NONE_YET)

@@ -216,7 +216,7 @@ def test_every_day_that_a_search_can_find_is_on_the_timeline(engine, clock, work
 
 
 def test_a_models_timeline_holds_only_what_its_chat_may_see(engine, week):
-    titles = {each.title for each in engine.as_caller(session_key="main").timeline().episodes}
+    titles = {each.title for each in engine.timeline(all_chats=False).episodes}
     assert titles == {"Main chat", "memory/2026-03-03.md"}
     assert engine.as_caller(session_key="client:codex:shop-abc123").timeline().episodes == []
     with pytest.raises(NotAllowed):
