@@ -83,29 +83,31 @@ class Activity:
     def _loaders_of(self, day: date) -> Iterator[Callable[[], Episode]]:
         span, listed = self._span(day), set()
         for session, key, audience, messages, at in self._ask("day_chats", **span):
-            if self.viewer.may_see(self.viewer.agent, audience) and self._wants("chat", session):
+            if self._shows(session, audience):
                 listed.add(session)
                 yield partial(self._chat, day, session, key, audience, messages, at)
-        for ref, path, text, shelf, thread, size, session, key in self._ask("day_writings", **span):
-            if path and self._wants(shelf, None, thread):
+        for summary, session, key, audience in self._ask("lone_summaries", **span):
+            if session not in listed and self._shows(session, audience):
+                name = chat_name(key)
+                yield partial(Episode, day, "summary", f"s{summary}", name, "A summary of earlier turns", 1)
+        for ref, path, text, shelf, thread, size in self._ask("day_notes", **span):
+            if self._wants(shelf) and (self.threads is None or thread in self.threads):
                 # A line may reach a project from a file whose very name is personal.
                 title = path if self.viewer.sees_personal else "Notes"
                 yield partial(Episode, day, "note", ref, title, _opening(text), size)
-            elif session and session not in listed and self._wants("chat", session):
-                yield partial(Episode, day, "summary", ref, chat_name(key), _opening(text), size)
 
-    def _wants(self, shelf: str, session: int | None, thread: int | None = None) -> bool:
-        if self.source and (self.source == "notes") != (shelf == "notes"):
-            return False
-        return self.threads is None or (
-            session in self.threads.values() if session else thread in self.threads
-        )
+    def _wants(self, shelf: str) -> bool:
+        return not self.source or (self.source == "notes") == (shelf == "notes")
+
+    def _shows(self, session: int, audience: str) -> bool:
+        is_wanted = self._wants("chat") and (self.threads is None or session in self.threads.values())
+        return is_wanted and self.viewer.may_see(self.viewer.agent, audience)
 
     def _chat(self, day: date, session_id: int, key: str, audience: str, messages: int, at: int) -> Episode:
         within = {"session_id": session_id, "audience": audience, **self._span(day)}
         first = self._ask("openings", **within, limit=_OPENING_MESSAGES)
         said = [
-            (origin, self._standing(strip_noise(text), at, audience, origin))
+            (origin, self._standing(text, at, audience, origin))
             for _, origin, speaker, text in first
             if speaker != TITLE
         ]
@@ -122,7 +124,8 @@ class Activity:
         )
 
     def _standing(self, text: str, at: int, audience: str, origin: str) -> str:
-        return _opening(self._replacements.standing(text[: 4 * _OPENING_CHARS], at, audience, origin).text)
+        said = strip_noise(text)[: 4 * _OPENING_CHARS]
+        return _opening(self._replacements.standing(said, at, audience, origin).text)
 
     @cached_property
     def _replacements(self) -> Replacements:

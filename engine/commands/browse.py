@@ -23,11 +23,10 @@ from engine.browse.places import Sought, passage_of
 from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
 from engine.chats.copies import held_by
 from engine.commands.registry import command
-from engine.common.counting import counted
 from engine.common.declared import Positive
 from engine.common.paging import PageNumber, PageSize, page_of
 from engine.common.refs import Ref, RefKind, id_in
-from engine.common.report import Result, Table
+from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.index.draft import Shelf

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from engine.commands import DryRun
 from engine.commands.registry import command
-from engine.common.counting import counted
+from engine.common.report import counted
 from engine.context import Context
 from engine.imports.importing import HistoryImported, import_history
 

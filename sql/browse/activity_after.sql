@@ -1,4 +1,5 @@
--- The time of the first message or dated writing from :at on, or NULL. Parameters: :agent :at, :scopes as a JSON list
+-- The time of the first message, dated file or summary from :at on, or NULL.
+-- Parameters: :agent :at, :scopes as a JSON list
 SELECT min(at) FROM (
     SELECT (
         SELECT m.at FROM messages m INDEXED BY messages_by_day CROSS JOIN sessions s ON s.id = m.session_id
@@ -7,7 +8,13 @@ SELECT min(at) FROM (
     ) AS at
     UNION ALL
     SELECT (
-        SELECT min(at) FROM passages INDEXED BY writings_by_day
-        WHERE scope_id = scope.value AND at >= :at AND message_id IS NULL
+        SELECT min(at) FROM passages INDEXED BY notes_by_day
+        WHERE scope_id = scope.value AND at >= :at AND document_id IS NOT NULL
     ) FROM json_each(:scopes) scope
+    UNION ALL
+    SELECT (
+        SELECT u.at FROM summaries u CROSS JOIN sessions s ON s.id = u.session_id
+        WHERE u.at >= :at AND u.text != '' AND s.agent = :agent
+        ORDER BY u.at LIMIT 1
+    )
 )

@@ -1,4 +1,5 @@
--- The time of the last message or dated writing before :at, or NULL. Parameters: :agent :at, :scopes as a JSON list
+-- The time of the last message, dated file or summary before :at, or NULL.
+-- Parameters: :agent :at, :scopes as a JSON list
 SELECT max(at) FROM (
     SELECT (
         SELECT m.at FROM messages m INDEXED BY messages_by_day CROSS JOIN sessions s ON s.id = m.session_id
@@ -7,7 +8,13 @@ SELECT max(at) FROM (
     ) AS at
     UNION ALL
     SELECT (
-        SELECT max(at) FROM passages INDEXED BY writings_by_day
-        WHERE scope_id = scope.value AND at < :at AND message_id IS NULL
+        SELECT max(at) FROM passages INDEXED BY notes_by_day
+        WHERE scope_id = scope.value AND at < :at AND document_id IS NOT NULL
     ) FROM json_each(:scopes) scope
+    UNION ALL
+    SELECT (
+        SELECT u.at FROM summaries u CROSS JOIN sessions s ON s.id = u.session_id
+        WHERE u.at < :at AND u.text != '' AND s.agent = :agent
+        ORDER BY u.at DESC LIMIT 1
+    )
 )

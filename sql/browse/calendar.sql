@@ -9,8 +9,11 @@ SELECT (
            )
        ) AS messages,
        EXISTS (
-           SELECT 1 FROM json_each(:scopes) scope CROSS JOIN passages p INDEXED BY writings_by_day
-           WHERE p.scope_id = scope.value AND p.at >= since AND p.at < until AND p.message_id IS NULL
-       ) AS has_writings
+           SELECT 1 FROM json_each(:scopes) scope CROSS JOIN passages p INDEXED BY notes_by_day
+           WHERE p.scope_id = scope.value AND p.at >= since AND p.at < until AND p.document_id IS NOT NULL
+       ) OR EXISTS (
+           SELECT 1 FROM summaries u CROSS JOIN sessions s ON s.id = u.session_id
+           WHERE u.at >= since AND u.at < until AND u.text != '' AND s.agent = :agent
+       ) AS has_notes
 FROM day
 ORDER BY place

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date, datetime
 
-from engine.common.counting import counted
+from engine.common.report import counted
 from engine.frontends.browser.calls import visit
 
 _CITATION = re.compile(r"(?<=[\[( ])(m\d+)(?=[\]),#])")
