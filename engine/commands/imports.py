@@ -1,3 +1,5 @@
+"""Bringing in what other programs, or another home, remember."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -6,24 +8,30 @@ from engine.commands.registry import command
 from engine.common.report import counted
 from engine.context import Context
 from engine.imports.importing import HistoryImported, import_history
+from engine.setup.backup.bundle import is_bundle
+from engine.setup.backup.merge import Merged, merge_bundle
 
 
 @command(
     "Chats",
     "import ~/Downloads/chatgpt-export.zip --dry-run",
     "import ~/.claude/projects",
+    "import ~/laptop.zip",
     name="import",
     arguments=("path",),
     only="cli",
 )
 def import_(
     context: Context,
-    path: Annotated[Path, "An export, a folder of sessions or a database, zipped or not."],
+    path: Annotated[Path, "An export, a folder of sessions, a database, or what `backup --all` wrote."],
     *,
     dry_run: DryRun = False,
-) -> HistoryImported:
-    """Bring in past chats from ChatGPT, Claude.ai, Claude Code, Codex or lossless-claw."""
-    result = import_history(context, path.expanduser().resolve(), dry_run=dry_run)
+) -> HistoryImported | Merged:
+    """Bring in chats from ChatGPT, Claude.ai, Claude Code, Codex or lossless-claw, or merge another home."""
+    source = path.expanduser().resolve()
+    if is_bundle(source):
+        return merge_bundle(context, source, dry_run=dry_run)
+    result = import_history(context, source, dry_run=dry_run)
     result.details += [
         f"{source}: {counted(n, 'conversation')}" for source, n in result.conversations.items()
     ]
