@@ -1,7 +1,7 @@
 import pytest
 
 from engine.index import vectors
-from engine.models.classifier import EXAMPLES, Classifier, classifier_for, classifier_names, digest_of
+from engine.models.classifier import EXAMPLES, Classifier, classifier_for, classifier_names, digest_of, fitted
 from engine.models.classifier.fitting import fit
 from engine.models.embedding.catalog import MULTILINGUAL
 from engine.models.embedding.model import load_model
@@ -57,3 +57,24 @@ def test_a_fit_is_not_used_for_another_model():
 def test_the_shipped_weights_are_those_of_todays_examples(model, name):
     expected = digest_of(model.identity, EXAMPLES / f"{name}.tsv")
     assert classifier_for(model.identity, name).digest == expected, "run `python -m engine.models.classifier`"
+
+
+def test_with_no_model_the_wording_is_read(model, tmp_path):
+    classifier = fitted_to(model, tmp_path, "passages meaning wording exclusive", other="code")
+    assert classifier.classify(None, "Reboot the")["code"] > classifier.classify(None, "Toast")["code"]
+
+
+def test_another_model_gets_a_fit_of_its_own_once(model, tmp_path, monkeypatch):
+    class Other:
+        identity, spec, calls = "another model", None, 0
+
+        def embed_statement(self, text):
+            self.calls += 1
+            return model.embed_statement(text)
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    first, second = Other(), Other()
+    assert (
+        fitted(first, "headings") == fitted(second, "headings") == classifier_for("another model", "headings")
+    )
+    assert first.calls > 0 == second.calls

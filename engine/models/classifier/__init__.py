@@ -7,11 +7,12 @@ model is fitted once on each machine. So a classifier works in every language th
 import hashlib
 import json
 import math
+import re
 from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from operator import add, mul
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 
 EXAMPLES = Path(__file__).with_name("examples")
 SHIPPED = Path(__file__).with_name("weights")
+BIAS = ""  # among the words
+
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[?？]|[:：] ?")
+_READ_CHARS, _STEM_CHARS = 400, 6
 
 
 class Probe(NamedTuple):
@@ -54,21 +59,35 @@ class Classifier(NamedTuple):
     is_exclusive: bool  # a text has exactly one label; otherwise each is a yes or no of its own
     by_meaning: dict[str, Probe]
     by_phrasing: dict[str, Probe]
+    by_wording: dict[str, list[float]]  # what each word adds to each label's log-odds, for want of a model
 
-    def classify(self, model: "EmbeddingModel", text: str) -> dict[str, float]:
-        """Gives each label's probability, from one run of the model."""
+    @property
+    def labels(self) -> list[str]:
+        return list(self.by_meaning or self.by_phrasing)
+
+    def classify(self, model: "EmbeddingModel | None", text: str) -> dict[str, float]:
+        """Gives each label's probability, from one run of the model. With none, the wording must do."""
+        if model is None:
+            return self._normalised(self._log_odds_of_wording(text))
         meaning, phrasing = model.embed_prompt(text) if self.reads_prompts else model.embed_statement(text)
         return self.probabilities(meaning.values, phrasing)
 
     def probabilities(self, meaning: bytes, phrasing: bytes) -> dict[str, float]:
-        odds = {label: math.exp(value) for label, value in self.log_odds(meaning, phrasing).items()}
+        return self._normalised(self.log_odds(meaning, phrasing))
+
+    def _normalised(self, log_odds: dict[str, float]) -> dict[str, float]:
+        odds = {label: math.exp(value) for label, value in log_odds.items()}
         total = sum(odds.values())
         return {label: each / (total if self.is_exclusive else 1 + each) for label, each in odds.items()}
 
+    def _log_odds_of_wording(self, text: str) -> dict[str, float]:
+        words = wording_of(text)
+        known = [self.by_wording[word] for word in words if word in self.by_wording]
+        columns = zip(self.labels, self.by_wording[BIAS], *known, strict=True)
+        return {label: bias + sum(each) / math.sqrt(len(words) or 1) for label, bias, *each in columns}
+
     def log_odds(self, meaning: bytes, phrasing: bytes) -> dict[str, float]:
-        return {
-            label: self.log_odds_of(label, meaning, phrasing) for label in self.by_meaning or self.by_phrasing
-        }
+        return {label: self.log_odds_of(label, meaning, phrasing) for label in self.labels}
 
     def log_odds_of(self, label: str, meaning: bytes, phrasing: bytes) -> float:
         """The two vectors err on different texts, so where both were fitted their mean is surer."""
@@ -80,7 +99,7 @@ class Classifier(NamedTuple):
         stored = self._asdict()
         for view in ("by_meaning", "by_phrasing"):
             stored[view] = {label: probe.as_json() for label, probe in stored[view].items()}
-        write_atomically(path, f"{json.dumps(stored, indent=1)}\n".encode())
+        write_atomically(path, f"{json.dumps(stored, ensure_ascii=False, separators=(',', ':'))}\n".encode())
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -89,15 +108,37 @@ class Classifier(NamedTuple):
             stored[view] = {
                 label: Probe(bytes.fromhex(d), *rest) for label, (d, *rest) in stored[view].items()
             }
-        return cls(**stored)
+        return cls(**{"by_wording": {}} | stored)
+
+
+class LabelledText(NamedTuple):
+    labels: frozenset[str]
+    text: str
+
+
+def read_examples(path: Path) -> list[LabelledText]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
+    return [LabelledText(frozenset(labels.split()) - {"-"}, text) for labels, text in rows]
+
+
+def wording_of(text: str) -> list[str]:
+    """Lists the starts of a text's words, and each pair of them. In Chinese or Japanese, its characters."""
+    words = [word[:_STEM_CHARS] for word in _WORD.findall(re.sub(r"\d+", "0", text[:_READ_CHARS].lower()))]
+    return list(dict.fromkeys([*words, *map(" ".join, pairwise(["^", *words]))]))
+
+
+@cache
+def shipped(name: str) -> Classifier:
+    return _loaded(SHIPPED / f"{name}.json")
 
 
 def classifier_for(identity: str | None, name: str) -> Classifier | None:
     """Finds the fit of `examples/<name>.tsv` to that model. It never fits, so a turn may ask."""
     if identity is None:
         return None
-    if (shipped := _loaded(SHIPPED / f"{name}.json")).model == identity:
-        return shipped
+    if shipped(name).model == identity:
+        return shipped(name)
     with suppress(OSError):
         return _loaded(_cache_file(identity, name))
     return None

@@ -3,47 +3,49 @@
 A line is its labels (`-` for none), a tab, and a text. `#` starts a comment. The first line starts with `#:`
 and says how the texts are read: as `prompts` or `passages`, by their `meaning` vector, their `phrasing`
 vector or both, and whether the labels are `exclusive`. `casual` also fits every other text as people often
-type it, with no capitals and no full stop.
+type it, with no capitals and no full stop. With `wording`, the weights that ship also work with no model.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.index.quantize import quantize
-from engine.models.classifier import Classifier, Probe, digest_of
+from engine.models.classifier import (
+    BIAS,
+    Classifier,
+    LabelledText,
+    Probe,
+    digest_of,
+    read_examples,
+    wording_of,
+)
+from engine.models.embedding.catalog import MULTILINGUAL
 from engine.models.embedding.model import EmbeddingModel
 
 _RIDGE = 0.1
+_WORDING_RIDGE = 0.02
 _STEPS = 120
 _MOMENTUM = 0.85
 
 Matrix = NDArray[np.float64]
 
 
-class LabelledText(NamedTuple):
-    labels: frozenset[str]
-    text: str
-
-
-def read_examples(path: Path) -> list[LabelledText]:
-    lines = path.read_text(encoding="utf-8").splitlines()
-    rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
-    return [LabelledText(frozenset(labels.split()) - {"-"}, text) for labels, text in rows]
-
-
 def fit(model: EmbeddingModel, path: Path) -> Classifier:
     how = path.read_text(encoding="utf-8").partition("\n")[0].split()
     reads_prompts, is_exclusive, examples = "prompts" in how, "exclusive" in how, read_examples(path)
+    labels = sorted({label for example in examples for label in example.labels})
+    by_wording = {}
+    if "wording" in how and model.spec == MULTILINGUAL:
+        by_wording = _word_weights(examples, labels, is_exclusive)
     if "casual" in how:
         examples += [example._replace(text=example.text.lower().rstrip(".。")) for example in examples[::2]]
     embed = model.embed_prompt if reads_prompts else model.embed_statement
     embedded = [embed(example.text) for example in examples]
-    labels = sorted({label for example in examples for label in example.labels})
-    applies = np.array([[label in example.labels for label in labels] for example in examples], np.float64)
+    applies = _targets(examples, labels)
 
     def probes(view: str, vectors: Sequence[bytes]) -> dict[str, Probe]:
         return dict(zip(labels, _probes(vectors, applies, is_exclusive), strict=True)) if view in how else {}
@@ -55,7 +57,26 @@ def fit(model: EmbeddingModel, path: Path) -> Classifier:
         is_exclusive,
         probes("meaning", [meaning.values for meaning, _ in embedded]),
         probes("phrasing", [phrasing for _, phrasing in embedded]),
+        by_wording,
     )
+
+
+def _targets(examples: Sequence[LabelledText], labels: Sequence[str]) -> Matrix:
+    return np.array([[label in example.labels for label in labels] for example in examples], np.float64)
+
+
+def _word_weights(
+    examples: Sequence[LabelledText], labels: Sequence[str], is_exclusive: bool
+) -> dict[str, list[float]]:
+    texts = [set(wording_of(example.text)) for example in examples]
+    words = sorted(
+        word for word, count in Counter(word for text in texts for word in text).items() if count > 1
+    )
+    features = np.array(
+        [np.array([word in text for word in words]) / np.sqrt(len(text) or 1) for text in texts]
+    )
+    weights = _regression(features, _targets(examples, labels), is_exclusive, _WORDING_RIDGE)
+    return dict(zip([*words, BIAS], (weights.round(1) + 0.0).tolist(), strict=True))
 
 
 def _probes(vectors: Sequence[bytes], applies: Matrix, is_exclusive: bool) -> list[Probe]:
@@ -64,11 +85,7 @@ def _probes(vectors: Sequence[bytes], applies: Matrix, is_exclusive: bool) -> li
     unit /= np.linalg.norm(unit, axis=1, keepdims=True)
     centre = unit.mean(axis=0)
     spread = np.linalg.norm(unit - centre, axis=1).mean() or 1.0
-    features = (unit - centre) / spread
-    if is_exclusive:
-        solutions = list(_softmax_regression(features, applies, np.ones(len(applies)), _RIDGE).T)
-    else:
-        solutions = [logistic_regression(features, column) for column in applies.T]
+    solutions = _regression((unit - centre) / spread, applies, is_exclusive, _RIDGE).T
     return [_rounded(solution[:-1] / spread, solution[-1], centre) for solution in solutions]
 
 
@@ -82,11 +99,18 @@ def _rounded(weights: Matrix, intercept: float, centre: Matrix) -> Probe:
     return Probe(direction, round(scale, 4), round(bias, 4))
 
 
-def logistic_regression(features: Matrix, targets: Matrix) -> Matrix:
+def _regression(features: Matrix, targets: Matrix, is_exclusive: bool, ridge: float) -> Matrix:
+    """Gives a column for each label: its weights, and then its intercept."""
+    if is_exclusive:
+        return _softmax_regression(features, targets, np.ones(len(targets)), ridge)
+    return np.column_stack([logistic_regression(features, column, ridge) for column in targets.T])
+
+
+def logistic_regression(features: Matrix, targets: Matrix, ridge: float = _RIDGE) -> Matrix:
     """Gives the weights and then the intercept of a yes or no, with both answers weighted alike."""
     share = targets.mean()
     importance = np.where(targets, 0.5 / share, 0.5 / max(1 - share, 1e-9))
-    no, yes = _softmax_regression(features, np.column_stack([1 - targets, targets]), importance, 2 * _RIDGE).T
+    no, yes = _softmax_regression(features, np.column_stack([1 - targets, targets]), importance, 2 * ridge).T
     return np.asarray(yes - no)
 
 
