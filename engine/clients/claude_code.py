@@ -39,6 +39,7 @@ def read_claude_code(rows: Iterable[Row]) -> Transcript:
 class _Reader:
     transcript: Transcript = field(default_factory=Transcript)
     turn_of: dict[str, Turn | None] = field(default_factory=dict)  # by the row
+    parent_turn: Turn | None = None  # the one that the present row follows on from
     calls: dict[str, Row] = field(default_factory=dict)  # those that wait for their result
     tasks: dict[str, tuple[str, str]] = field(default_factory=dict)
     queued: list[str] = field(default_factory=list)  # typed while the agent worked
@@ -56,12 +57,18 @@ class _Reader:
             return
         transcript.is_interactive = not str(row.get("entrypoint", "sdk")).startswith("sdk")
         transcript.branch = str(row.get("gitBranch") or "").removesuffix("HEAD")
+        before, parent = transcript.latest, row["parentUuid"] or row.get("logicalParentUuid")
+        is_new_start = not parent and row.get("type") != "system" and not row.get("isCompactSummary")
+        # A parent that is missing is taken for the row before, which withdraws nothing.
+        self.parent_turn = None if is_new_start else self.turn_of.get(parent or "", self.parent_turn)
         match row:
             case {"type": "attachment", "attachment": {"type": "queued_command", "prompt": typed}}:
                 self._typed_meanwhile("\n".join(texts_in(typed)))
             case {"message": {"content": content, **message}} if not any(map(row.get, _NOT_SAID)):
                 self._said(row, message, content)
-        self.turn_of[row["uuid"]] = transcript.latest
+        if transcript.latest is not before or row.get("type") == "assistant" or "toolUseResult" in row:
+            self.parent_turn = transcript.latest
+        self.turn_of[row["uuid"]] = self.parent_turn
 
     def end_reply(self) -> None:
         if self.reply:
@@ -98,9 +105,8 @@ class _Reader:
             text = f"{parts.get('name', '')} {parts.get('args', '')}".strip()
             if parts.get("name") in _CLIENTS_OWN:
                 return
-        parent = row["parentUuid"]
-        if parent is None or parent in self.turn_of:  # a row may be missing, which withdraws nothing
-            transcript.go_back_to(self.turn_of.get(parent or ""))
+        if "planContent" not in row:  # for a plan the client starts afresh, and takes nothing back
+            transcript.go_back_to(self.parent_turn)
         by_machine = row.get("promptSource") in MACHINE_SOURCES or "planContent" in row
         # A fork gives the prompts that it inherits its own promptId.
         turn_id = row.get("turnPromptId") or row.get("promptId") or row["uuid"]

@@ -20,8 +20,7 @@ from engine.commands import DryRun
 from engine.commands.notes import import_md
 from engine.commands.recording import record, reset
 from engine.commands.registry import command, command_named, invoke
-from engine.common.counting import counted
-from engine.common.report import Result, Table
+from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.frontends.client import IS_SUPPORTED
