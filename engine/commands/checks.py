@@ -17,6 +17,7 @@ from engine.common.findings import Finding
 from engine.common.report import Result, Table
 from engine.context import Context
 from engine.errors import StoreError
+from engine.folders.attached import folder_checks
 from engine.frontends.spool import deliver_spool, spool_checks
 from engine.maintenance.runner import maintenance_checks
 from engine.settings import SECTIONS, Settings
@@ -45,6 +46,7 @@ _OF_THE_DATABASE = (
     keep_out_checks,
     event_checks,
     home.workspace_checks,
+    folder_checks,
     openclaw.bypass_checks,
 )
 _FOR_VERIFY = (openclaw.live_checks, home.use_checks)  # these may start programs

@@ -14,8 +14,8 @@ from engine.errors import InputError, ModelUnavailable, NotFound
 from engine.imports.intake import Intake
 from engine.index import vectors
 from engine.learn.profile.updating import update_profile
+from engine.notes.folder import set_workspace_of
 from engine.notes.format import layout
-from engine.notes.sync.agents import set_workspace_of
 from engine.notes.sync.scan import scan
 from engine.notes.sync.syncing import sync
 from engine.runtime import Runtime

@@ -48,7 +48,7 @@ KEPT_FILES = (
     ".env",
     "auth/openai-codex.json",
 )
-KEPT_LOGS = ("audit.log", "audit.log.1", "distill.audit.log", "distill.audit.log.1")
+KEPT_LOGS = ("audit.log*", "distill.audit.log*")  # which earlier versions wrote
 
 
 def runtime_files(settings: Settings) -> list[Path]:

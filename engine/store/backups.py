@@ -23,8 +23,13 @@ from engine.store.connection import (
 from engine.store.database import LOCK_WAIT_SECS, Store
 
 _ROTATING = "backups/rotating"
-# The live file holds all that these do, so nothing is lost with them.
-_SPARE = (f"{_ROTATING}/memory-*", "backups/memory-format-*.db", "backups/memory-*-before-update.db")
+# Copies that nobody asked for, and drafts of any.
+_SPARE = (
+    f"{_ROTATING}/*",
+    "backups/.memory-*",
+    "backups/memory-format-*.db",
+    "backups/memory-*-before-update.db",
+)
 _ROOM_FOR_COPIES = 2  # a backup must not be what fills the disk
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 import apsw
 import peewee
 
+from engine.common.files import replacing
 from engine.errors import StoreBusy, StoreError
 
 Check = Literal["quick_check", "integrity_check"]
@@ -80,16 +81,10 @@ def backups_in(home: Path) -> list[Path]:
 
 def snapshot(source: apsw.Connection, target: Path, *, check: Check | None = None) -> None:
     """An owner-only copy of a database in use. It appears only once it is whole, and has passed `check`."""
-    partial = target.with_name(target.name + ".partial")
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        partial.unlink(missing_ok=True)
-        partial.touch(0o600)
-        try:
-            _copy(source, partial, check)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(target) as draft:
+            _copy(source, draft, check)
     except OSError as error:
         raise StoreError(f"cannot write {target}: {error.strerror}") from error
 

@@ -161,14 +161,6 @@ class Conflict(Row):
         return f"c{self.id}"
 
 
-class CorrectedMessage(Row):
-    message_id = IntegerField()
-    fact_id = IntegerField()
-
-    class Meta:
-        primary_key = CompositeKey("message_id", "fact_id")
-
-
 class CopiedMessage(Row):
     session_id = IntegerField()
     message_id = IntegerField()

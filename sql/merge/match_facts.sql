@@ -1,5 +1,13 @@
--- Finds here each fact of a workspace of theirs, once the Markdown is merged, and gives it the earlier of the two
--- times at which it was first seen. Returns the files of those whose time changed. Parameters: :theirs :ours
+-- Finds here the files and facts of a workspace of theirs, once the Markdown is merged, and gives each fact the
+-- earlier of the two times at which it was first seen. Returns the files of those whose time changed.
+-- Parameters: :theirs :ours
+INSERT OR REPLACE INTO theirs.ids VALUES ('workspaces', :theirs, :ours);
+
+INSERT OR REPLACE INTO theirs.ids
+SELECT 'documents', t.id, o.id
+FROM theirs.documents t JOIN main.documents o ON o.workspace = :ours AND o.path = t.path
+WHERE t.workspace = :theirs;
+
 INSERT OR REPLACE INTO theirs.ids
 SELECT 'facts', t.id, (
     SELECT id FROM main.facts

@@ -22,6 +22,7 @@ import msgspec
 from dotenv import dotenv_values
 from filelock import FileLock, Timeout
 
+from engine.common.files import replacing
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.errors import EngineError, InputError, NotFound, StoreError
 from engine.forget.erase.tombstone import Tombstone
@@ -43,7 +44,7 @@ SETTINGS = "moon.toml"
 VARIABLES = ".env"
 TOMBSTONES = "tombstones"
 _TOMBSTONE = re.compile(rf"{TOMBSTONES}/\w[\w.-]*")
-_SCRATCH = "unpacking-"
+_SCRATCH = ".moon-scratch-"
 
 _UNREADABLE = (
     zipfile.BadZipFile,
@@ -120,12 +121,12 @@ def opened_bundle(path: Path, settings: Settings) -> Iterator[Bundle]:
 
 
 @contextmanager
-def _scratch(home: Path) -> Iterator[Path]:
+def _scratch(parent: Path) -> Iterator[Path]:
     """Also clears what a killed process left, which may hold words that have since been forgotten."""
-    for left in home.glob(f"{_SCRATCH}*"):
+    for left in parent.glob(f"{_SCRATCH}*"):
         with suppress(Timeout), FileLock(left / "lock", timeout=0):
             shutil.rmtree(left, ignore_errors=True)
-    folder = TemporaryDirectory(dir=home if home.is_dir() else None, prefix=_SCRATCH)
+    folder = TemporaryDirectory(dir=parent if parent.is_dir() else None, prefix=_SCRATCH)
     with folder, FileLock(Path(folder.name, "lock")):
         yield Path(folder.name).resolve()
 
@@ -169,17 +170,14 @@ def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path)
     require_new(target)
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
-            draft, database = Path(folder, "bundle"), Path(folder, DATABASE)
-            draft.touch(0o600)
+        with _scratch(target.parent) as folder, replacing(target) as draft:
             users = {**_workspace_by_agent(notes.store), agent: notes.name}
-            contents = back_up(settings.database, database)
+            contents = back_up(settings.database, folder / DATABASE)
             with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.write(database, DATABASE)
+                archive.write(folder / DATABASE, DATABASE)
                 workspaces = _add_workspaces(archive, notes, users)
                 archive.writestr(MANIFEST, msgspec.json.encode(Manifest(workspaces)))
                 _add_home_files(archive, settings)
-            draft.replace(target)
     except OSError as error:
         raise EngineError(f"cannot write {target}: {error.strerror}") from error
     return replace(contents, bytes=target.stat().st_size), sum(len(each.files) for each in workspaces)

@@ -9,8 +9,7 @@ from pathlib import Path
 from peewee import chunked
 
 from engine.access import SessionKey
-from engine.common.counting import counted
-from engine.common.report import Result
+from engine.common.report import Result, counted
 from engine.context import Context
 from engine.forget.erase.erasing import finish_forgets, missed_by, obey_all, without_forgotten_lines
 from engine.forget.erase.journal import entries_in, take_in
@@ -19,10 +18,9 @@ from engine.learn.conflicts.finding import refresh_conflicts
 from engine.learn.conflicts.listing import open_rows
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.merging import Side, holds_items, merge_pages
-from engine.notes.folder import Workspace
+from engine.notes.folder import Workspace, set_workspace_of
 from engine.notes.format import layout
 from engine.notes.format.page import Page, read_lines
-from engine.notes.sync.agents import set_workspace_of
 from engine.notes.sync.identity import known_workspaces, place
 from engine.notes.sync.importing import Version, import_versions
 from engine.notes.sync.scan import scan
@@ -82,7 +80,7 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
             if not dry_run:
                 for their_id, notes in merged:
                     _match_facts(notes, their_id)
-                rows.take_the_rest()
+                rows.take_rulings()
                 result.vectors = rows.take_vectors(context.settings.embed)
         if not dry_run:
             obey_all(store, context.settings, theirs)
@@ -97,7 +95,7 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
 def _workspaces(bundle: Bundle, theirs: Store) -> Iterator[tuple[BundledWorkspace, dict[str, bytes]]]:
     """A bare backup has only its stored copies of the Markdown."""
     for number, bundled in enumerate(bundle.workspaces):
-        if bundled.files:
+        if bundled.files or bundled.agents:
             yield bundled, bundle.markdown(number)
     for known in () if bundle.workspaces else known_workspaces(theirs):
         with theirs.reading():

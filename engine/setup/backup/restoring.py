@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from engine.common.counting import counted
 from engine.common.files import write_atomically
-from engine.common.report import Result
+from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import EngineError
 from engine.forget.erase.erasing import missed_by, without_forgotten_lines
 from engine.forget.erase.journal import take_in
 from engine.forget.erase.tombstone import Tombstone
-from engine.notes.folder import Workspace
+from engine.notes.folder import Workspace, follow_agent, set_workspace_of
 from engine.notes.format import layout
-from engine.notes.sync.agents import follow_agent, set_workspace_of
 from engine.notes.sync.identity import known_workspaces, place
 from engine.setup.backup.bundle import SETTINGS, VARIABLES, Bundle, BundledWorkspace, opened_bundle
 from engine.setup.home import WORKSPACES

@@ -22,7 +22,7 @@ from engine.store.state import write_state
 KNOWN_BY = {"sessions": ("agent", "name"), "messages": ("identity",)}
 # The other lasting tables, parents first. Where both homes have a row, ours stays.
 BEFORE_MESSAGES = ("resets", "delegations", "project_links", "checkouts")
-AFTER_FACTS = ("copied_messages", "transcript_events", "rewound_messages", "corrected_messages")
+AFTER_MESSAGES = ("copied_messages", "transcript_events", "rewound_messages")
 
 _BATCH = 500  # rows in one transaction, so that live turns get the lock in between
 
@@ -67,11 +67,12 @@ class TheirRows:
                     for session_id, messages in groupby(list(added), lambda message: message.session_id):
                         project(store, Session.get_by_id(session_id), messages)
                 advance(_BATCH)
-
-    def take_the_rest(self) -> None:
-        for table in AFTER_FACTS:
-            with self._store.writing():
+        for table in AFTER_MESSAGES:
+            with store.writing():
                 self._take(table)
+
+    def take_rulings(self) -> None:
+        """The owner's word on facts and statements, once the Markdown is merged."""
         with self._store.writing():
             self._store.query("merge/rulings")
 
