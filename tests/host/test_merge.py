@@ -15,7 +15,6 @@ from engine import Engine
 from engine.errors import InputError
 from engine.notes.edit.merging import merged_lines
 from engine.setup.backup import rows
-from engine.setup.backup.merge import merge_bundle
 from tests.formats.make import FOLDER
 from tests.host.test_bundle import markdown, rewritten
 from tests.support import GROUP, GUEST, Clock, chat, found, stored_bytes
@@ -47,7 +46,7 @@ def bundle_of(engine):
 
 
 def merge(engine, path, **options):
-    return merge_bundle(engine.context, path, **options)
+    return engine.import_(path, **options)
 
 
 def exchange(first, second):
@@ -113,6 +112,25 @@ def test_a_correction_on_one_side_holds_on_both_and_two_become_a_conflict(homes,
     assert [result.conflicts for result in exchange(laptop, server)] == [1, 1]
     assert facts(laptop) == facts(server) == ["My editor is Helix", "My shell is fish", "My shell is zsh"]
     assert markdown(laptop.workspace) == markdown(server.workspace)
+
+
+def test_what_the_owner_removed_or_settled_on_one_side_holds_on_both(homes):
+    laptop, server = homes
+    chat(laptop, "I work as a nurse. I have a dog called Biscuit.")
+    gutter = laptop.remember("The gutter leaks").ref
+    laptop.remember("My editor is Vim")
+    memory = laptop.workspace / "MEMORY.md"
+    memory.write_text(memory.read_text() + "- My editor is Helix\n")
+    laptop.import_md()
+    server.restore(bundle_of(laptop))
+    laptop.remove("m1:2")
+    laptop.remove(gutter)
+    laptop.conflicts_resolve(laptop.conflicts().conflicts[0].ref, both=True)
+
+    assert [result.conflicts for result in exchange(laptop, server)] == [0, 0]
+    for engine in homes:
+        assert facts(engine) == ["My editor is Helix", "My editor is Vim"]
+        assert engine.sql("SELECT text FROM retired_now").rows == [("I have a dog called Biscuit.",)]
 
 
 @pytest.mark.parametrize("forgetful", [0, 1])

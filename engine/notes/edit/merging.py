@@ -1,7 +1,7 @@
 """Merges another home's Markdown into a workspace's. The result is the same from either side.
 
 There is no common ancestor to go by, so every line stays, under its own heading. A fact goes only if the
-other side has it too, has that very line in its archive, or has rewound the turn that it came from.
+other side has it too, has that very line in its archive, or has removed it by a command or a rewind.
 """
 
 from collections import Counter, defaultdict
@@ -25,7 +25,7 @@ _LEAF = 7  # below every heading's level
 
 class Side(NamedTuple):
     pages: Mapping[str, Page]
-    rewound: Collection[str]  # the lines that its rewinds took out
+    removed: Collection[str]  # the lines that `remove` or a rewind took out
 
 
 def holds_items(page: Page) -> bool:
@@ -110,10 +110,10 @@ def _leaving(*sides: Side) -> dict[Page, set[int]]:
             is_outranked = [fact.rank for fact in copies] < [fact.rank for fact in others.get(identity, ())]
             for page, entry in (fact for fact in copies if is_outranked or _is_over(fact, others, retired)):
                 gone[page].update(range(entry.start, entry.end))
-        present = {line for page in other_side.pages.values() if other_side.rewound for line in page.lines}
-        for page in side.pages.values() if (rewound := set(other_side.rewound) - present) else ():
+        present = {line for page in other_side.pages.values() if other_side.removed for line in page.lines}
+        for page in side.pages.values() if (removed := set(other_side.removed) - present) else ():
             for block in read_blocks(page.lines):
-                if block.kind is BlockKind.ITEM and page.lines[block.start] in rewound:
+                if block.kind is BlockKind.ITEM and page.lines[block.start] in removed:
                     gone[page].update(range(block.start, block.end))
     return gone
 

@@ -135,13 +135,13 @@ def _merge_workspace(
             set_workspace_of(context.agent if context.agent in bundled.agents else agent, notes)
     remaining = {path: without_forgotten_lines(our_forgets, path, whole) for path, whole in files.items()}
     offered = {path: Page(path, content) for path, content in remaining.items() if content is not None}
-    rewound = _rewound_lines(store, notes.name), _rewound_lines(theirs, bundled.id)
+    removed = _taken_out(store, notes.name), _taken_out(theirs, bundled.id)
 
     def merge(pages: Pages, paths: list[str]) -> dict[str, int]:
         own = {path: pages[path] for path in paths}
         before = {path: set(page.lines) for path, page in own.items()}
         other = {path: offered[path] for path in paths if path in offered}
-        merge_pages(Side(own, rewound[0]), Side(other, rewound[1]))
+        merge_pages(Side(own, removed[0]), Side(other, removed[1]))
         return {
             str(root / page.path): len(set(page.lines) - before[page.path] - {""}) for page in pages.edited()
         }
@@ -161,8 +161,8 @@ def _merge_workspace(
     return bundled.id, notes
 
 
-def _rewound_lines(store: Store, workspace: str) -> set[str]:
-    removed = store.query("merge/rewound_text", workspace=workspace)
+def _taken_out(store: Store, workspace: str) -> set[str]:
+    removed = store.query("merge/taken_out", workspace=workspace)
     return {line for (text,) in removed for line in read_lines(text)}
 
 
