@@ -84,9 +84,10 @@ def conflicts(
     keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
     if keep in ("earlier", "later", "both") and not ref:
         raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")
+    losers: list[ListedFact] = []
     if keep == "both":
         audit: str | None = keep_both(notes, cause, chosen[0].ref)
-        kept, losers = [chosen[0].earlier.ref, chosen[0].later.ref], []
+        kept = [chosen[0].earlier.ref, chosen[0].later.ref]
     else:
         winner, losers = _sides(chosen, keep)
         kept, audit = [winner], retire(notes, cause, winner, [fact.ref for fact in losers])

@@ -149,6 +149,7 @@ def remember(
 
 
 def _places(context: Context, ref: str, hint: str) -> list[Place]:
+    context.viewer.refuse_guest()
     sync(context.notes)
     return places_of(context.notes, context.viewer, ref, hint)
 
@@ -182,7 +183,7 @@ def places(context: Context, ref: StatementRef, *, statement: Which = "") -> Pla
     return Places(found, details=list(map(str, found)))
 
 
-@command("Remembering and forgetting", "remove m12:2", arguments=("ref",))
+@command("Remembering and forgetting", "remove m12:2", arguments=("ref",), guests=True)
 def remove(context: Context, ref: StatementRef, *, statement: Which = "", reason: Reason = "") -> Places:
     """Stop recalling a statement, wherever it was said. Unlike `forget`, it can be undone."""
     found = _places(context, ref, statement)

@@ -8,9 +8,12 @@ CORRECT = "memory_correct"
 FORGET = "memory_forget"
 LESSON = "memory_lesson"
 STATE = "memory_state"
+TIMELINE = "memory_timeline"
+AGENDA = "memory_agenda"
 
+READING = (SEARCH, GET, EXPAND, TIMELINE)
 SAVING = frozenset({REMEMBER, CORRECT, LESSON})
-OURS = frozenset({SEARCH, GET, EXPAND, FORGET, STATE, *SAVING})
+OURS = frozenset({*READING, *SAVING, FORGET, STATE, AGENDA})
 # Those of other memory plugins, which imported history may hold.
 _OTHERS = frozenset({"memory_recall", "memory_store", "memory_update", "memory_list", "expand"})
 

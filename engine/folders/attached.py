@@ -9,8 +9,7 @@ from pathlib import Path
 from engine.common.findings import Finding
 from engine.context import Context
 from engine.errors import InputError, NotFound
-from engine.folders.indexing import FolderSync, sync_folder, unindex_folder
-from engine.folders.walking import walk
+from engine.folders.indexing import FolderSync, sync_folder, unindex_folder, walk
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.sync.syncing import linked_folders

@@ -1,16 +1,17 @@
 """Bringing the index in step with an attached folder. Its files are only ever opened for reading."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from engine.common.limits import MARKDOWN_FILE_BYTES
+from engine.common import limits
 from engine.common.progress import progress
 from engine.context import Context
-from engine.errors import InputError
-from engine.folders.walking import report, walk
+from engine.errors import InputError, NotFound
 from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import passages_in, replace_document
 from engine.notes.folder import digest_of, settled_stamp, stamp_of
@@ -19,10 +20,14 @@ from engine.notes.format.host_formats import first_side_only, without_drawing
 from engine.notes.format.page import is_valid_text, read_lines
 from engine.notes.format.pieces import read_pieces, split_piece
 from engine.notes.sync.importing import EVERY_LINE, Version
-from engine.notes.sync.scan import Listing
+from engine.notes.sync.scan import LINK, Listing
 from engine.store.database import Store
 from engine.store.models import Document, Folder
 
+_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text")
+_NOT_NOTES = ("node_modules", "__pycache__")
+_UNASKED = "not asked for"
+_NAMED = 10  # of the files skipped for one reason
 _BATCH_BYTES = 64_000  # one transaction, short enough that no other writer notices
 _BATCH_FILES = 100
 _NOT_TEXT = re.compile("[\0\ufffd]")
@@ -54,7 +59,7 @@ def sync_folder(context: Context, folder: Folder, should_stop: Callable[[], bool
                     break
                 done.changed += _save(store, folder, batch, digests)
                 advance(len(batch))
-        done.skipped = report(folder.path, found)
+        done.skipped = _report(folder.path, found)
     if json.loads(folder.skipped) != done.skipped:
         with store.writing():
             Folder.update(skipped=json.dumps(done.skipped)).where(Folder.id == folder.id).execute()
@@ -111,8 +116,8 @@ def _batches(found: Listing, paths: list[str]) -> Iterator[list[Version]]:
 def _read(found: Listing, path: str) -> Version | None:
     if path not in found.files:
         return Version(path, None)
-    if found.files[path].st_size > MARKDOWN_FILE_BYTES:
-        found.skipped[f"over {MARKDOWN_FILE_BYTES:,} bytes"].append(path)
+    if found.files[path].st_size > limits.MARKDOWN_FILE_BYTES:
+        found.skipped[f"over {limits.MARKDOWN_FILE_BYTES:,} bytes"].append(path)
         return Version(path, None)
     try:
         stamp, content = settled_stamp(found.files[path]), Path(path).read_bytes()
@@ -176,3 +181,77 @@ def _drafts(store: Store, folder: Folder, path: str, content: bytes) -> Iterator
         at = piece.moment.milliseconds(store.zone) if piece.moment else None
         for part in split_piece(piece):
             yield Draft(part.text, scope, "file", at=at, context=part.context, line=part.line + 1)
+
+
+def walk(root: Path, pattern: str, why_excluded: Callable[[str], str | None]) -> Listing:
+    """Paths are absolute. Raises NotFound for a folder that is missing or bare, as an unmounted drive is."""
+    if not root.is_file() and not any(root.glob("*")):
+        raise NotFound(f"{root} is {'empty or unreadable' if root.is_dir() else 'not there'}")
+    found = Listing()
+    wanted = {str(root)} if root.is_file() else _matching(root, pattern) if pattern else None
+    top = root.parent if root.is_file() else root
+    # A folder that was attached by name is wanted, even if its vault leaves it out.
+    filters = [each for folder in (top, *top.parents) for each in _vault_filters(folder)]
+    filters = [is_excluded for is_excluded in filters if not is_excluded(f"{root}/")]
+
+    def why_skipped(path: str, entry: os.DirEntry[str]) -> str | None:
+        limits.require_within(len(found.files), limits.FOLDER_FILES, str(root), "notes")
+        is_folder = entry.is_dir(follow_symlinks=False)
+        is_wanted = root == top if is_folder else wanted is None or path in wanted
+        if not is_wanted:
+            return _UNASKED
+        if entry.name.startswith(".") or entry.name in _NOT_NOTES:
+            return "hidden, or a program's own"
+        if any(is_excluded(path + "/" * is_folder) for is_excluded in filters):
+            return "among Obsidian's excluded files"
+        if entry.is_symlink():
+            return LINK
+        if is_folder:
+            filters.extend(_vault_filters(Path(path)))
+        elif not path.lower().endswith(_SUFFIXES) or not entry.is_file():
+            return "neither Markdown nor text"
+        return why_excluded(path)
+
+    found.walk(str(top), why_skipped)
+    found.skipped.pop(_UNASKED, None)
+    limits.require_within(len(found.files), limits.FOLDER_FILES, str(root), "notes")
+    return found
+
+
+def _report(root: str, found: Listing) -> list[str]:
+    lines = list(found.problems.values())[:_NAMED]
+    for reason, paths in sorted(found.skipped.items()):
+        names = [path.removeprefix(f"{root}/") for path in sorted(paths)[:_NAMED]]
+        more = f", and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
+        lines.append(f"{reason}: {', '.join(names)}{more}")
+    return [line.encode(errors="backslashreplace").decode() for line in lines]
+
+
+def _matching(root: Path, pattern: str) -> set[str]:
+    try:
+        matches = {str(path) for path in root.glob(pattern + "/*" * pattern.endswith("**"))}
+    except (ValueError, NotImplementedError) as error:
+        raise InputError(f"the pattern {pattern!r} cannot be used: {error}") from error
+    if not matches:
+        raise NotFound(f"nothing in {root} matches {pattern}")
+    return matches
+
+
+def _vault_filters(folder: Path) -> list[Callable[[str], bool]]:
+    """Obsidian's "Excluded files", if this is a vault: each is the start of a path, or a /pattern/."""
+    settings = folder / ".obsidian/app.json"
+    if not os.path.isfile(settings):  # noqa: PTH113 (a Path raises where a folder cannot be entered)
+        return []
+    try:
+        given = json.loads(settings.read_bytes() or "{}").get("userIgnoreFilters") or []
+        patterns = [
+            re.compile(each[1:-1] if re.fullmatch("/.+/", each) else f"^{re.escape(each)}", re.IGNORECASE)
+            for each in filter(None, map(str.strip, given))
+        ]
+    except (OSError, ValueError, TypeError, AttributeError, re.error) as error:
+        raise InputError(f"cannot tell which files {settings} excludes: {error}") from error
+    return [partial(_excludes, f"{folder}/", pattern) for pattern in patterns]
+
+
+def _excludes(vault: str, pattern: re.Pattern[str], path: str) -> bool:
+    return path.startswith(vault) and bool(pattern.search(path.removeprefix(vault)))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from engine.access import PROJECT, Viewer
@@ -121,32 +121,30 @@ def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Place
 
 
 def _in_message(viewer: Viewer, ref: Ref) -> tuple[str, list[Place]]:
-    message = Message.get_or_none(id=ref.key, forgotten=0, noise=0)
-    session = message and Session.get_by_id(message.session_id)
-    is_seen = message and viewer.widened().may_see(session.agent, message.audience)
-    places = _message_places(message.id, message.text, session.key, message.audience) if is_seen else []
-    if not (places := places[ref.line - 1 : ref.line] if ref.line else places):
-        raise NotFound(f"there is no message {ref}")
-    return session.agent, places
+    if message := Message.get_or_none(id=ref.key, forgotten=0, noise=0):
+        session = Session.get_by_id(message.session_id)
+        places = _message_places(message.id, message.text, session.key, message.audience)
+        places = places[ref.line - 1 : ref.line] if ref.line else places
+        if places and viewer.widened().may_see(session.agent, message.audience):
+            return session.agent, places
+    raise NotFound(f"there is no message {ref}")
 
 
 def _in_document(
     workspace: Workspace, viewer: Viewer, ref: Ref, *, has_hint: bool
 ) -> tuple[str, list[Place]]:
     """A packet cites the first line of a passage, so a hint may choose from the lines below it too."""
-    document = Document.get_or_none(id=ref.key)
-    is_ours = document and (
-        document.workspace == workspace.name or document.workspace.startswith(FOLDER_PREFIX)
-    )
-    is_seen = is_ours and viewer.may_see(document.agent, document.audience)
-    first, room, places = ref.line or 1, PASSAGE_CHARS * has_hint, []
-    for number, line in enumerate(lines_seen_by(viewer, document)[first - 1 :] if is_seen else [], first):
-        places += _line_places(document, number, line)
-        if (room := room - len(line)) <= 0:
-            break
-    if not places:
-        raise NotFound(f"there is nothing at {ref}")
-    return document.agent, places
+    is_ours = (Document.workspace == workspace.name) | Document.workspace.startswith(FOLDER_PREFIX)
+    document = Document.get_or_none(is_ours, id=ref.key)
+    if document and viewer.may_see(document.agent, document.audience):
+        first, room, places = ref.line or 1, PASSAGE_CHARS * has_hint, []
+        for number, line in enumerate(lines_seen_by(viewer, document)[first - 1 :], first):
+            places += _line_places(document, number, line)
+            if (room := room - len(line)) <= 0:
+                break
+        if places:
+            return document.agent, places
+    raise NotFound(f"there is nothing at {ref}")
 
 
 def _as_fact(workspace: Workspace, viewer: Viewer, ref: str) -> tuple[str, list[Place]]:
@@ -173,14 +171,15 @@ def _same_wording(workspace: Workspace, viewer: Viewer, statement: str) -> list[
         if viewer.may_change(viewer.agent, audience)
         for place in _message_places(message_id, text, key, audience)
     ]
-    facts: dict[str, Place] = {}
+    facts: set[str] = set()  # their lines
     for document_id, fact_id, agent, audience in store.query("notes/notes_with", **where):
         if not viewer.may_change(agent, audience):
             continue
         if fact_id:
             [place] = _as_fact(workspace, viewer, f"f{fact_id}")[1]
-            facts[place.where] = place
-            places.append(place)
+            facts.add(place.where)
+            parts = [replace(place, text=each, fact_id=None) for each in sentences_of(place.text)]
+            places += [place] if wording(place.text) == said else parts
         else:
             document = Document.get_by_id(document_id)
             for number, line in enumerate(lines_seen_by(viewer, document), 1):

@@ -139,10 +139,9 @@ class Originals:
     def _packet(self, ref: str) -> str | None:
         """A packet quotes all that its own caller may see, so it is for them and the owner alone."""
         packet, viewer = ServedPacket.get_or_none(ServedPacket.ref == ref), self.viewer
-        is_seen = packet and viewer.may_see(packet.agent, packet.audience)
-        return (
-            str(packet.text) if is_seen and (viewer.is_owner or packet.audience == viewer.audience) else None
-        )
+        if not packet or not viewer.may_see(packet.agent, packet.audience):
+            return None
+        return str(packet.text) if viewer.is_owner or packet.audience == viewer.audience else None
 
     def _fact(self, fact_id: int) -> str | None:
         fact = Fact.get_or_none(id=fact_id, removed_at=None)

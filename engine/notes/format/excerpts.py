@@ -11,8 +11,7 @@ from msgspec import structs
 from engine.notes.format.blocks import HEADING, BlockKind, read_blocks
 from engine.notes.format.entries import Entry, generated_span, read_entries
 from engine.notes.format.host_formats import blank_copies
-from engine.notes.format.outline import Outline
-from engine.notes.format.page import Page, read_lines
+from engine.notes.format.page import Outline, Page, read_lines
 from engine.notes.format.pieces import Piece
 
 LineReader = Callable[[int, int], list[str]]  # from, and up to

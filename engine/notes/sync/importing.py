@@ -20,8 +20,7 @@ from engine.notes.format.host_formats import (
     without_drawing,
 )
 from engine.notes.format.lesson_lines import read_json_lessons
-from engine.notes.format.outline import Outline
-from engine.notes.format.page import read_lines, served_lines
+from engine.notes.format.page import Outline, read_lines, served_lines
 from engine.notes.format.pieces import Piece, context_of, read_pieces, split_piece
 from engine.notes.sync.facts import Sighting, facts_in, reconcile
 from engine.store.citations import CITATION, cited_message
