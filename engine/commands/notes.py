@@ -9,9 +9,8 @@ from engine.access import audience_name
 from engine.commands import DryRun
 from engine.commands.facts import ForEverywhere, ForProject, chosen_audience
 from engine.commands.registry import command
-from engine.common.counting import counted
 from engine.common.declared import Count, Positive
-from engine.common.report import Result, Table
+from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import InputError
 from engine.folders.attached import (
