@@ -1,6 +1,7 @@
 """The program's entry point. The hooks that `connect` has written name it, so it stays here."""
 
 import gc
+import os
 import sys
 
 
@@ -15,6 +16,7 @@ def main() -> None:
             from engine.frontends.hook import run_hook
 
             run_hook(" ".join(client), **flags)
+            os._exit(0)  # its output is flushed, and Python's tidying up would add an eighth to its time
         case ["mcp"] | ["mcp", "--client", "claude-code" | "codex"]:
             from engine.frontends.mcp import serve
 
