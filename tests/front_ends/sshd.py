@@ -52,7 +52,8 @@ class Server:
         patch = f"import engine.version as v; v.VERSION = {version!r}; " if version else ""
         program = shlex.join([sys.executable, "-P", "-c", f"{patch}from engine.cli import main; main()"])
         models = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")
-        own = f"echo $$ > {self.folder}/pid; export HOME={self.folder} HF_HOME={shlex.quote(models)}; echo Welcome >&2"
+        own = f"echo $$ > {self.folder}/pid; "
+        own += f"export HOME={self.folder} HF_HOME={shlex.quote(models)}"
         self.engine = self._script("the engine; true", f'{own}; exec {program} "$@"')
 
     def start(self):

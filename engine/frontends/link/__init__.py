@@ -10,7 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from engine.clients.projects import in_project
+from engine.clients.projects import callers_place, in_project
+from engine.clients.recording import is_excluded
 from engine.commands.registry import Command, command_named, invoke
 from engine.common.findings import Finding
 from engine.common.report import Result, counted
@@ -74,6 +75,8 @@ def _there(context: Context, command: Command, arguments: Mapping[str, object]) 
         return as_result(command, reply)
     deadline = _deadline.get()
     wait_secs = deadline - time.monotonic() if deadline else _COMMAND_SECS
+    if deadline and is_excluded(in_project(context), callers_place(context)):
+        return Result()  # what this machine's own settings leave out does not leave it
     # Only the other end knows for sure what a pause covers, so none of that waits here in words.
     if deadline and command.ordered and not may_be_paused(home, str(arguments.get("session_id"))):
         relay.queue(call, wait_secs)
