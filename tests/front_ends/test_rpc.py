@@ -1,10 +1,14 @@
 import json
+import re
 import subprocess
 from contextlib import closing
+from typing import get_args
 
 import apsw
+import msgspec
 import pytest
 
+from engine.commands.registry import all_commands
 from tests.support import GROUP, PROGRAM, chat, message, run
 
 
@@ -97,3 +101,16 @@ def test_it_exits_when_the_format_changes_under_it(server, home):
         other.pragma("user_version", 999)
     assert "changed the format" in call(server, request(2, "recall", query="cat"))["error"]["message"]
     assert server.wait(30) == 1
+
+
+def test_every_result_can_be_made_again_from_its_report():
+    """A warm engine's caller and a linked machine depend on it."""
+    for command in (command for command in all_commands() if command.only != "cli"):
+        returned = command.function.__annotations__["return"]
+        for kind in get_args(returned) or [returned]:
+            made_from_text = set(
+                re.findall(r"CustomType\(cls=<class '([\w.]+)", repr(msgspec.inspect.type_info(kind)))
+            )
+            assert {name for name in made_from_text if not name.startswith("pathlib")} <= {"object"}, (
+                command.name
+            )

@@ -75,13 +75,17 @@ def _there(context: Context, command: Command, arguments: Mapping[str, object]) 
         return as_result(command, reply)
     deadline = _deadline.get()
     wait_secs = deadline - time.monotonic() if deadline else _COMMAND_SECS
-    if deadline and is_excluded(in_project(context), callers_place(context)):
+    if deadline and _is_left_out(in_project(context)):
         return Result()  # what this machine's own settings leave out does not leave it
     # Only the other end knows for sure what a pause covers, so none of that waits here in words.
     if deadline and command.ordered and not may_be_paused(home, str(arguments.get("session_id"))):
         relay.queue(call, wait_secs)
         return Result()
     return as_result(command, relay.call(call, wait_secs, after_queue=not deadline))
+
+
+def _is_left_out(context: Context) -> bool:
+    return is_excluded(context, callers_place(context)) or context.access.leaves_out(context.key)
 
 
 def _with_link_check(context: Context, link: Link, command: Command) -> Result:
