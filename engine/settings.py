@@ -95,8 +95,6 @@ class DistillSettings:
     def distill_time(self) -> time:
         return _time_of_day("distill_time_local", self.distill_time_local)
 
-    syns_time = distill_time
-
     @property
     def review_time(self) -> time | None:
         return _time_of_day("review_time_local", self.review_time_local) if self.review_time_local else None

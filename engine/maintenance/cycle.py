@@ -17,14 +17,14 @@ from engine.folders.attached import sync_folders
 from engine.imports.intake import Intake
 from engine.index import vectors
 from engine.index.backlog import embed_pending
-from engine.maintenance import jobs
+from engine.learn import jobs
 from engine.maintenance.schedule import Daily
 from engine.maintenance.tidy import tidy
 from engine.notes.edit.archive import archive_expired
 from engine.notes.folder import stamp_of
 from engine.notes.sync.syncing import sync
+from engine.store.backups import is_backup_due, rotate
 from engine.store.models import Agent, Session
-from engine.store.rotation import is_backup_due, rotate
 
 # The longest that a step may take. What is left waits for the next cycle.
 AFTER_TURN_SECS, FOLDERS_SECS, LEARNING_SECS, EMBEDDING_SECS = 5, 30, 60, 300
