@@ -125,7 +125,7 @@ def test_what_the_owner_removed_or_settled_on_one_side_holds_on_both(homes):
     server.restore(bundle_of(laptop))
     laptop.remove("m1:2")
     laptop.remove(gutter)
-    laptop.conflicts_resolve(laptop.conflicts().conflicts[0].ref, both=True)
+    laptop.conflicts(laptop.conflicts().conflicts[0].ref, keep="both")
 
     assert [result.conflicts for result in exchange(laptop, server)] == [0, 0]
     for engine in homes:

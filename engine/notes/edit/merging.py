@@ -9,6 +9,7 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
+from json import detect_encoding
 from typing import NamedTuple
 
 from engine.notes.edit.editing import REMEMBERED
@@ -39,6 +40,9 @@ def merge_pages(ours: Side, theirs: Side) -> None:
     for path, page in ours.pages.items():
         other = theirs.pages.get(path)
         if other and other.lines == page.lines and not gone[page] and not gone[other]:
+            continue
+        if other and other.original and page.original is None and not gone[other]:  # with its own line ends
+            page.splice(0, 0, other.original.decode(detect_encoding(other.original), "surrogateescape"))
             continue
         kept, offered = (
             [line for at, line in enumerate(each.lines) if at not in gone[each]] if each else []
