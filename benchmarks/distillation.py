@@ -1,7 +1,7 @@
-"""Precision and recall of what synthesis picks with no language model.
+"""Precision and recall of what distilling picks with no language model.
 
-The messages in data/ were written and labelled by a model: `dev` along with the cue words, `test` without
-sight of them. Change cues and examples against `dev` only. A pick is right when it has the labelled kind.
+The messages in data/ were written and labelled by a model: `test` apart from the classifier's examples.
+Change examples and thresholds against `dev` only. A pick is right when it has the labelled kind.
 """
 
 import csv
@@ -10,11 +10,9 @@ from pathlib import Path
 
 from benchmarks.embeddings import default_model
 from benchmarks.suite import Cell, Options, Table
-from engine.learn.distill.picking import Picker
+from engine.learn.distill.picking import local_picks
 from engine.learn.distill.utterances import Utterance
-from engine.learn.profile.by_cues import CueReader
-from engine.learn.profile.by_meaning import MeaningReader
-from engine.learn.profile.reader import StatementReader
+from engine.learn.profile.reader import Reader
 
 DATA = Path(__file__).parent / "data"
 ORDINARY = "none"
@@ -28,7 +26,7 @@ class Verdict:
 
 
 def run(options: Options) -> list[Table]:
-    readers = {"meaning": MeaningReader(default_model()), "cue words": CueReader()}
+    readers = {"meaning": Reader(default_model()), "wording": Reader(None)}
     rows = [
         _scores(f"{name}, by {method}", judge(name, reader))
         for name in (["test"] if options.quick else ["test", "dev"])
@@ -38,14 +36,14 @@ def run(options: Options) -> list[Table]:
     return [Table("Local distillation on model-labelled messages", columns, rows)]
 
 
-def judge(name: str, reader: StatementReader) -> list[Verdict]:
+def judge(name: str, reader: Reader) -> list[Verdict]:
     with (DATA / f"distillation-{name}.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     return [Verdict(row["text"], row["label"], _pick(row["text"], reader)) for row in rows]
 
 
-def _pick(text: str, reader: StatementReader) -> str:
-    picks = Picker(reader).local_picks(Utterance("", 0, text))
+def _pick(text: str, reader: Reader) -> str:
+    picks = local_picks(reader, Utterance("", 0, text))
     return picks[0].kind if picks else ORDINARY
 
 

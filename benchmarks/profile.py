@@ -13,10 +13,7 @@ from typing import NamedTuple
 
 from benchmarks.embeddings import default_model
 from benchmarks.suite import Cell, Options, Table
-from engine.learn.profile.by_cues import CueReader
-from engine.learn.profile.by_meaning import MeaningReader
-from engine.learn.profile.reader import StatementReader
-from engine.learn.profile.subjects import Subject
+from engine.learn.profile.reader import Reader, Subject
 
 DATA = Path(__file__).parent / "data"
 SAMPLED_TURNS = 300
@@ -34,22 +31,26 @@ class Outcome(NamedTuple):
 
 
 def run(options: Options) -> list[Table]:
-    reader = MeaningReader(default_model())
+    reader = Reader(default_model())
     blind = outcomes("blind", reader)
     rows = [scores("blind", blind)]
     rows += [
         scores(f"blind, {language}", [each for each in blind if each.language == language])
         for language in dict.fromkeys(each.language for each in blind)
     ]
-    rows.append(scores("blind, by cue words", outcomes("blind", CueReader())))
+    rows.append(scores("blind, with no model", outcomes("blind", Reader(None))))
     if not options.quick:
         rows.append(scores("dev", outcomes("dev", reader)))
     columns = ["Set", "Messages", "Lasting", "Precision", "Recall", "Right subject"]
-    tables = [Table("The profile, on model-labelled messages", columns, rows), _mistakes(blind)]
+    tables = [
+        Table("The profile, on model-labelled messages", columns, rows),
+        _mistakes(blind),
+        borrowed(reader),
+    ]
     return [*tables, _yield(options.data, reader)] if options.data and not options.quick else tables
 
 
-def outcomes(name: str, reader: StatementReader) -> list[Outcome]:
+def outcomes(name: str, reader: Reader) -> list[Outcome]:
     with (DATA / f"profile-{name}.tsv").open(encoding="utf-8") as file:
         rows = list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
     messages = [(language, label, text.replace("\\n", "\n")) for language, label, text in rows]
@@ -74,7 +75,21 @@ def _mistakes(judged: list[Outcome]) -> Table:
     return Table("What is not lasting, in the blind set", ["Kind", "Messages", "Taken for lasting"], rows)
 
 
-def _yield(data: Path, reader: StatementReader) -> Table:
+def borrowed(reader: Reader) -> Table:
+    """Pasted or made-up words, beside the owner's own in messages of the same shape."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for each in outcomes("borrowed", reader):
+        texts = [found.text for found in reader.lasting_statements(each.text)]
+        fate = "whole" if texts == [each.text] else "alone" if texts else "left out"
+        counts["the owner's" if each.is_lasting else each.label, fate] += 1
+    kinds = dict.fromkeys(kind for kind, _ in counts)
+    rows: list[list[Cell]] = [
+        [kind, *(counts[kind, fate] for fate in ("left out", "whole", "alone"))] for kind in kinds
+    ]
+    return Table("Borrowed words", ["Kind", "Left out", "Whole message quoted", "Taken alone"], rows)
+
+
+def _yield(data: Path, reader: Reader) -> Table:
     rows: list[list[Cell]] = []
     for name in ("locomo", "beam"):
         paths = sorted(data.glob(f"{name}/*/messages.jsonl"))

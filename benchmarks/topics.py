@@ -1,4 +1,4 @@
-"""The files that a new home's first day of cycles adds to a workspace."""
+"""The files that the first day of cycles adds to a workspace, with `topic_files` on."""
 
 import shutil
 from datetime import UTC, datetime
@@ -12,6 +12,7 @@ from engine import Engine
 
 EXAMPLE = Path(__file__).parent.parent / "engine/example/workspace"
 AFTER_REVIEW_IS_DUE = datetime(2026, 12, 1, 23, 30, tzinfo=UTC).timestamp()
+SETTINGS = '[workspace]\ntopic_files = true\n[distill]\nresidential_timezone = "UTC"'
 # `manual` offers review the model, and spares the cycle from embedding every note.
 MODES = {"with the model": "manual", "with none": "off"}
 
@@ -31,7 +32,7 @@ def _new_files(original: Path, mode: str) -> list[str]:
         home, workspace = Path(folder), Path(folder, "workspace")
         shutil.copytree(original, workspace)
         before = set(workspace.rglob("*.*"))
-        (home / "moon.toml").write_text(f'[distill]\nresidential_timezone = "UTC"\n[embed]\nmode = "{mode}"')
+        (home / "moon.toml").write_text(f'{SETTINGS}\n[embed]\nmode = "{mode}"')
         with Engine(
             home, workspace=workspace, environ=environment(home), clock=lambda: AFTER_REVIEW_IS_DUE
         ) as engine:

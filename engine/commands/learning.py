@@ -12,21 +12,17 @@ from engine.commands.registry import command
 from engine.common.report import Result, Table
 from engine.context import Context
 from engine.errors import InputError
-from engine.learn.distill.daily_files import write_daily_files
-from engine.learn.distill.norm import pending_sessions
-from engine.learn.distill.picking import Picker
-from engine.learn.distill.syns import synthesise
+from engine.learn.daily_files import pending_sessions, write_daily_files
+from engine.learn.distill.distilling import distil
 from engine.learn.distill.utterances import Utterance, said_between, said_in_file
-from engine.learn.profile.reader import reader_for
-from engine.learn.review.review import review as review_notes
-from engine.learn.review.review import summary_of
-from engine.learn.review.skills import MATURITY, read_topics, write_skill
+from engine.learn.review import review as review_notes
+from engine.learn.skills import MATURITY, read_topics, write_skill
 from engine.notes.edit.changes import Pages, change
 from engine.store.models import Fact, Session
 
 
 @dataclass
-class Normed(Result):
+class Copied(Result):
     sessions: list[str]
     files: list[str]
     dry_run: bool = False
@@ -37,7 +33,7 @@ class Normed(Result):
 
 
 @dataclass
-class Synthesised(Result):
+class LastingFacts(Result):
     method: str  # "local", or the model's name
     added: list[str] = field(default_factory=list)
     superseded: list[str] = field(default_factory=list)
@@ -53,7 +49,7 @@ class Synthesised(Result):
         ]
         lines += [f"Moved {self.moved} older facts out of MEMORY.md, to keep it short."] if self.moved else []
         lines += [f"`engine undo {self.audit}` takes this back."] if self.audit else []
-        return lines or ["Nothing new and lasting was said."]
+        return [*(lines or ["Nothing new and lasting was said."]), *self.details]
 
 
 @command("Notes", "distill --mode norm", "distill --mode syns --dry-run")
@@ -61,11 +57,11 @@ def distill(
     context: Context,
     *,
     mode: Annotated[Literal["norm", "syns"], "norm writes daily files; syns adds to MEMORY.md."] = "norm",
-    archive: Annotated[Path | None, "A JSONL transcript, or Moon's projection of a session."] = None,
+    archive: Annotated[Path | None, "A JSONL transcript, or a session's Markdown copy."] = None,
     file: Annotated[list[Path] | None, "For syns: read only these Markdown files."] = None,
     session_id: SessionId = None,
     dry_run: DryRun = False,
-) -> Normed | Synthesised:
+) -> Copied | LastingFacts:
     """Write sessions to the daily files, or draw lasting facts from what the owner said.
 
     By default norm takes every session with something new, and syns takes today.
@@ -77,45 +73,16 @@ def distill(
     elif archive:
         recorded = record(context, _found(context, archive), session_id=session_id, dry_run=dry_run)
         if dry_run and recorded.recorded:
-            return Normed([recorded.session_id], [], details=recorded.details)
+            return Copied([recorded.session_id], [], details=recorded.details)
         session_id = recorded.session_id
     session = context.session(session_id) if session_id else None
     if mode == "syns":
-        return syns(context, _utterances(context, file or [], session), dry_run)
+        done = distil(context, _utterances(context, file or [], session), dry_run=dry_run)
+        added, superseded, moved = done.merged.added, done.merged.superseded, done.merged.moved
+        return LastingFacts(done.method, added, superseded, moved, done.audit, dry_run, details=done.notes)
     sessions = [session] if session else pending_sessions(context.store, context.agent)
-    return norm(context, sessions, dry_run, whole=session is not None)
-
-
-def norm(context: Context, sessions: Sequence[Session], dry_run: bool, *, whole: bool = False) -> Normed:
-    paths, failures = write_daily_files(context, sessions, dry_run=dry_run, whole=whole)
-    verb = "would_write" if dry_run else "wrote"
-    details = [f"distill.sessions={len(sessions)}", *(f"distill.{verb}={path}" for path in paths)]
-    return Normed([session.name for session in sessions], paths, dry_run, details=details, issues=failures)
-
-
-def syns(context: Context, utterances: Sequence[Utterance], dry_run: bool) -> Synthesised:
-    budget = context.settings.distill.memory_budget_chars
-    picker = Picker(reader_for(context.embedder), context.language_model("WISDOM"))
-    done = synthesise(context.notes, context.actor, utterances, picker, budget, dry_run=dry_run)
-    merged = done.merged
-    details = [
-        f"read={done.read}",
-        f"method={done.method}",
-        *done.notes,
-        *(f"{'would_add' if dry_run else 'added'}={text}" for text in merged.added),
-        *(f"{'would_supersede' if dry_run else 'superseded'}={text}" for text in merged.superseded),
-        *([f"over_budget={merged.moved}"] if merged.moved else []),
-        *([f"undo={done.audit}"] if done.audit else []),
-    ]
-    return Synthesised(
-        done.method,
-        merged.added,
-        merged.superseded,
-        merged.moved,
-        done.audit,
-        dry_run,
-        details=[f"distill.{detail}" for detail in details],
-    )
+    paths, failures = write_daily_files(context, sessions, dry_run=dry_run, whole=session is not None)
+    return Copied([each.name for each in sessions], paths, dry_run, issues=failures)
 
 
 def _found(context: Context, path: Path) -> Path:
@@ -136,7 +103,7 @@ def _utterances(context: Context, files: Sequence[Path], session: Session | None
 
 
 def _session_projected_in(path: Path) -> str:
-    """Moon's are mlib/<session>.md and mds/history_hot_<session>/session.md."""
+    """They are named mlib/<session>.md and mds/history_hot_<session>/session.md."""
     return path.parent.name.removeprefix("history_hot_") if path.stem == "session" else path.stem
 
 
@@ -185,7 +152,7 @@ class Reviewed(Result):
 @command("Notes", "review --dry-run")
 def review(context: Context, *, dry_run: DryRun = False) -> Reviewed:
     """File recurring notes into memory/topics/, and report duplicates, conflicts and expiring facts."""
-    done = review_notes(context.notes, context.cause("review"), context.embedder, dry_run=dry_run)
+    done = review_notes(context, dry_run=dry_run)
     found = done.findings
     return Reviewed(
         [Filed(each.section.path, each.section.title, each.path) for each in done.filings],
@@ -194,7 +161,7 @@ def review(context: Context, *, dry_run: DryRun = False) -> Reviewed:
         [Expiring(fact.ref, day, fact.text) for fact, day in found.expiring],
         done.report,
         done.audit,
-        details=[summary_of(done, dry_run=dry_run), *([f"Report: {done.report}"] if done.report else [])],
+        details=[done.summary(dry_run=dry_run), *([f"Report: {done.report}"] if done.report else [])],
     )
 
 

@@ -1,40 +1,61 @@
-# type: ignore
-from engine.learn.distill.daily_files import write_daily_files
-from engine.learn.distill.norm import pending_sessions
-from engine.learn.distill.picking import Picker
-from engine.learn.distill.syns import synthesise
+"""What maintenance learns by itself. Each job says what it did, or "" if there was nothing to do.
+
+Many workspaces are published, so what is learned stays in the database unless a setting asks for a file.
+"""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from engine.context import Context
+from engine.errors import EngineError
+from engine.learn.daily_files import pending_sessions, write_daily_files
+from engine.learn.distill.distilling import distil
 from engine.learn.distill.utterances import said_between
-from engine.learn.profile.reader import reader_for
 from engine.learn.profile.updating import update_profile
-from engine.learn.review.review import review, summary_of
+from engine.learn.review import review
 from engine.store.filing_days import note_zone
-from engine.text.dates.calendar import ONE_DAY
+
+_SESSIONS_AT_ONCE = 20
+_LOOK_BACK = timedelta(days=30)  # for what was said before the first run, or recorded late
 
 
-def follow_zone(context):
-    return "new zone" if note_zone(context.store, unnoted=context.settings.zone) else ""
+def follow_zone(context: Context) -> str:
+    return f"from tomorrow, days are those of {context.store.zone}" if note_zone(context.store) else ""
 
 
-def copy_transcripts(context, dry_run):
-    pending = context.settings.workspace.keeps_transcripts and pending_sessions(context.store, context.agent)
-    if pending and not dry_run:
-        write_daily_files(context, pending)
-    return f"{len(pending)} sessions {'pending' if dry_run else 'written'}" if pending else ""
+def catch_up(context: Context, should_stop: Callable[[], bool]) -> str:
+    done = update_profile(context.store, context.embedder, should_stop)
+    return f"{done.read} messages and facts read, {done.pending} pending" if done.read else ""
 
 
-def distil_days(context, first, last):
-    said = said_between(context.store, context.agent, first - ONE_DAY, last - ONE_DAY)
-    picker = Picker(reader_for(context.embedder), context.language_model("WISDOM"), unasked=True)
-    return synthesise(
-        context.notes, context.actor, said, picker, context.settings.distill.memory_budget_chars
-    ).method
+def copy_transcripts(context: Context, *, dry_run: bool = False) -> str:
+    keeps = context.settings.workspace.keeps_transcripts
+    pending = pending_sessions(context.store, context.agent) if keeps else []
+    if dry_run:
+        return f"{len(pending)} sessions pending" if pending else ""
+    written, issues = 0, []
+    for session in pending:
+        if written == _SESSIONS_AT_ONCE:
+            break
+        failures = write_daily_files(context, [session]).failures
+        issues += failures
+        written += not failures  # one that keeps failing must not hold a place in every cycle
+    if issues:
+        raise EngineError("; ".join(dict.fromkeys(issues)))
+    return f"{written} sessions written" if written else ""
 
 
-def nightly_review(context):
-    report = context.settings.workspace.keeps_transcripts
-    done = review(context.notes, context.cause("review"), context.embedder, dry_run=False, with_report=report)
-    return summary_of(done, dry_run=False)
+def distil_days(context: Context, first: date, last: date) -> str:
+    """Adds to MEMORY.md from the days before `last`. It is owed since `first`."""
+    if not context.settings.workspace.distilled_facts:
+        return ""
+    done = distil(
+        context, said_between(context.store, context.agent, first - _LOOK_BACK, last - timedelta(1))
+    )
+    counts = f"{len(done.merged.added)} facts added and {len(done.merged.superseded)} superseded"
+    return f"{counts}, by {done.method}" if done.read else ""
 
 
-def catch_up(context, should_stop):
-    return "read" if update_profile(context.store, context.embedder, should_stop).read else ""
+def nightly_review(context: Context) -> str:
+    chosen = context.settings.workspace
+    return review(context, files_topics=chosen.topic_files, with_report=chosen.keeps_transcripts).summary()

@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 from engine.store.database import Store
-from engine.store.models import DailyJob, SessionDay
 from engine.store.state import read_state, write_state
 
 _STATE = "time_zones"
@@ -47,15 +46,10 @@ class FilingDays:
         return day
 
 
-def note_zone(store: Store, unnoted: tzinfo) -> bool:
-    """Starts an era if the zone has changed, and tells whether it had.
-
-    `unnoted` is the zone of any work that was done before zones were noted.
-    """
-    with store.reading():
-        noted = [_Era(*era) for era in read_state(store, _STATE, [])]
-        has_worked = DailyJob.select().exists() or SessionDay.select().exists()
-    eras = list(noted) or [_first_era(unnoted if has_worked else store.zone)]
+def note_zone(store: Store) -> bool:
+    """Starts an era if the zone has changed, and tells whether it had."""
+    noted = [_Era(*era) for era in read_state(store, _STATE, [])]
+    eras = list(noted) or [_first_era(store.zone)]
     if has_changed := eras[-1].zone != str(store.zone):
         tomorrow = FilingDays(store, eras).day_of(store.now()) + _ONE_DAY
         eras.append(_Era(str(store.zone), str(tomorrow), store.now()))

@@ -33,6 +33,7 @@ _LETTER = re.compile(  # three mail headers, the first with an address; or "Dear
     r"|(?:(?<=\n\n)|(?<=\n\r\n))[^\Wa-z\d]\w{1,12}(?: [\w.]{1,20}){1,4}, *+\r?$",
     re.MULTILINE,
 )
+_POINTS_UP = re.compile(r"^(?:\^{1,3} ++|[↑⬆☝👆][\ufe0f ]*+)[^\W\d]", re.MULTILINE)  # "^ from my boss"
 _LINE = re.compile(r"[^\n]++")
 _FENCED = re.compile(r"```.*?```", re.DOTALL)
 _LEAD_IN_CHARS = 200
@@ -104,6 +105,8 @@ def _others(text: str) -> Iterator[Stretch]:
     yield from (Stretch(Voice.QUOTED, *lines.span()) for lines in _QUOTED_LINES.finditer(text))
     typed = text[: replies[-1].start] if replies and replies[-1].end == len(text) else text
     yield from _pasted(typed)
+    if (pointer := _POINTS_UP.search(typed)) and pointer.start():
+        yield Stretch(Voice.QUOTED, 0, pointer.start())
     yield from (Stretch(Voice.QUOTED, *log.span()) for log in _CHAT_LOG.finditer(typed))
     if letter := _LETTER.search(_FENCED.sub(lambda code: " " * len(code[0]), typed)):
         yield Stretch(Voice.QUOTED, letter.start(), len(typed))

@@ -12,6 +12,7 @@ from engine.text.unicode import HAN
 _EDGE_CHARS = 600
 _MAX_SMALL_TALK_CHARS = 120
 _MAX_THIN_WORDS = 12
+_OPENING_CHARS = 60
 
 # Patterns stay strings, so that `re` compiles them on first use and not when a command starts.
 _WORD = rf"[{HAN}]+|[^\W_{HAN}]+(?:'[a-z]+)?"
@@ -65,6 +66,15 @@ def is_thin(prompt: str) -> bool:
         return True
     is_one_word = len(subjects) == 1 and not re.fullmatch(f"[{HAN}]{{4,}}", subjects[0])
     return is_one_word and Cue.POINTER.found_in(text)
+
+
+def leans_back(sentence: str) -> bool:
+    """Tell whether a sentence opens with a pronoun that only an earlier one explains: "Her flat is cold"."""
+    opening = Cue.OPENING_FILLER.regex.sub("", _plain(sentence[:_OPENING_CHARS]))
+    words = [word.partition("'")[0] for word in re.findall(_WORD, opening)] or [""]
+    if re.match(f"[{HAN}]", words[0]):
+        return words[0][0] in Words.THIRD_PERSON
+    return words[0] in Words.THIRD_PERSON or "_".join(words[:2]) in Words.THIRD_PERSON
 
 
 def refers_to_past(prompt: str) -> bool:

@@ -1,6 +1,8 @@
 import time
 
 TRANSCRIPTS = "[workspace]\ndaily_transcripts = true\n"
+TOPICS = "[workspace]\ntopic_files = true\n"
+EVERY_WRITE = TRANSCRIPTS + "distilled_facts = true\ntopic_files = true\n"
 
 
 def files_in(folder):

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from engine.notes.format.generated import DISTILLED
 from engine.notes.format.page import Page
-from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, delete_line, edit, write
+from tests.maintain.support import EVERY_WRITE, all_text, current_facts, delete_line, edit, write
 from tests.support import GROUP, GUEST, chat, found
 
 BUDGET = 900
@@ -83,7 +83,7 @@ class Life:
 
 def test_120_days(configured, clock, workspace):
     engine = configured(
-        TRANSCRIPTS + f'[distill]\nresidential_timezone = "Europe/Berlin"\nmemory_budget_chars = {BUDGET}'
+        EVERY_WRITE + f'[distill]\nresidential_timezone = "Europe/Berlin"\nmemory_budget_chars = {BUDGET}'
     )
     life, chance = Life(engine, clock, workspace), random.Random(6)
     for number in range(120):

@@ -7,6 +7,7 @@ import pytest
 
 from engine.common.resources import PLUGIN
 from engine.errors import NotFound
+from engine.learn.topics import discover_topics
 from tests.maintain.support import TRANSCRIPTS, edit, files_in, write
 from tests.support import chat, found
 
@@ -165,3 +166,11 @@ def test_openclaw_loads_a_generated_skill_and_our_own(engine, workspace, deploys
     )
     eligible = {skill["name"] for skill in json.loads(listed.stdout)["skills"] if skill["eligible"]}
     assert {"deploys", "moon-admin", "moon-subagent"} <= eligible
+
+
+def test_topics_are_the_most_frequent_words_and_a_tag_counts_three():
+    texts = [
+        "Thanks! The boilers and the boiler, see https://example.org/boiler #heating",
+        "花园很大，整理花园",
+    ]
+    assert discover_topics(texts, limit=3) == ["heating", "boilers", "花园"]

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.distillation import ORDINARY, judge
 from engine.errors import InputError
+from engine.learn.profile.reader import Reader
 from tests.maintain.support import all_text, current_facts, delete_line, edit, files_in, write
 from tests.providers.service import Reply, Service, chat_reply
 from tests.support import GROUP, GUEST, OWNER, chat, found, message
@@ -39,6 +41,11 @@ def test_each_fact_cites_its_message_under_moons_headings(engine, memory):
     }
     for heading in ("Lessons Learned", "User Preferences", "Durable Decisions & Context"):
         assert f"## {heading}\n- " in memory.read_text()
+
+
+def test_precision_on_the_labelled_set_with_no_model():
+    picks = [verdict for verdict in judge("test", Reader(None)) if verdict.picked != ORDINARY]
+    assert sum(verdict.picked == verdict.label for verdict in picks) / len(picks) >= 0.8
 
 
 def test_only_the_owners_own_words_in_private_count(engine, memory):
@@ -185,7 +192,7 @@ def test_a_model_chooses_among_the_owners_sentences_and_can_add_none(with_model,
     with Service(*replies) as service:
         engine = with_model(service)
         chat(engine, "Secret of the group.", session="g", key=GROUP)
-        assert "distill.unsupported=1" in tell(engine, clock, "Hello there. Dark mode everywhere.").details
+        assert "Left out 1" in tell(engine, clock, "Hello there. Dark mode everywhere.").details[0]
         assert tell(engine, clock, "Light themes it is.").superseded == ["Dark mode everywhere."]
         engine.distill(mode="syns")
     assert current_facts(engine) == ["Light themes it is."]
@@ -196,8 +203,8 @@ def test_a_model_chooses_among_the_owners_sentences_and_can_add_none(with_model,
 
 
 @pytest.mark.parametrize("reply", [Reply(status=401), chat_reply("Sure! Here is a poem.")])
-def test_a_failing_model_falls_back_to_the_rules(with_model, clock, reply):
+def test_a_failing_model_falls_back_to_the_classifier(with_model, clock, reply):
     with Service(reply) as service:
         result = tell(with_model(service), clock, HELIX)
     assert (result.ok, result.method, result.added) == (True, "local", [HELIX])
-    assert any("fallback" in detail for detail in result.details)
+    assert any("Picked locally, because" in detail for detail in result.details)

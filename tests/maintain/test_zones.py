@@ -7,11 +7,11 @@ from datetime import date
 import pytest
 
 from engine import Engine
-from engine.learn.distill.utterances import said_between
-from engine.maintenance import cycle
+from engine.learn.distill.picking import pick
 from engine.store.filing_days import FilingDays
 from tests.support import chat
 
+SETTINGS = '[embed]\nmode = "off"\n[workspace]\ndistilled_facts = true'
 LA, TOKYO = "America/Los_Angeles", "Asia/Tokyo"
 
 
@@ -31,7 +31,7 @@ def set_host_zone(tmp_path):
 def open_engine(home, workspace, clock, tmp_path):
     def opened(ours="", **variables):
         home.mkdir(mode=0o700, exist_ok=True)
-        (home / "moon.toml").write_text(f'[embed]\nmode = "off"\n[distill]\nresidential_timezone = "{ours}"')
+        (home / "moon.toml").write_text(f'{SETTINGS}\n[distill]\nresidential_timezone = "{ours}"')
         environ = {"HOME": str(tmp_path), "OPENCLAW_STATE_DIR": str(tmp_path), **variables}
         return Engine(home, workspace=workspace, clock=clock, environ=environ)
 
@@ -65,12 +65,11 @@ def test_a_change_of_zone_loses_no_hour_and_distils_none_twice(
 ):
     distilled = []
 
-    def watched(*arguments):
-        said = said_between(*arguments)
-        distilled.extend(utterance.text for utterance in said)
-        return said
+    def watched(utterances, *arguments):
+        distilled.extend(utterance.text for utterance in utterances)
+        return pick(utterances, *arguments)
 
-    monkeypatch.setattr(cycle, "said_between", watched)
+    monkeypatch.setattr("engine.learn.distill.distilling.pick", watched)
     set_host_zone(before)
     told = [f"Reading number {step} was fine." for step in range(20)]
     with open_engine() as engine:

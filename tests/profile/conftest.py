@@ -10,11 +10,11 @@ def model():
     return load_model(MULTILINGUAL, download=True)
 
 
-@pytest.fixture(params=["meaning", "cues"])
+@pytest.fixture(params=["meaning", "wording"])
 def either(request, model, home, workspace, clock):
     """An engine with the model, and one without."""
     home.mkdir()
-    (home / "moon.toml").write_text('[embed]\nmode = "off"' if request.param == "cues" else "")
+    (home / "moon.toml").write_text('[embed]\nmode = "off"' if request.param == "wording" else "")
     with Engine(home, workspace=workspace, clock=clock) as engine:
         yield engine
 

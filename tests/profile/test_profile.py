@@ -3,7 +3,8 @@ import json
 import pytest
 
 from engine import Engine
-from engine.errors import NotAllowed
+from engine.errors import NotAllowed, NotFound
+from engine.learn.profile.entries import standing_orders
 from tests.support import GROUP, GUEST, chat, run
 from tests.trust.helpers import holds, turn
 
@@ -38,7 +39,7 @@ def test_it_builds_itself_cited_and_dated_and_writes_no_file(either, workspace):
 
 def test_it_reads_well_in_a_terminal_and_as_json(keywords_only, workspace):
     chat(keywords_only, "I live in Leeds.")
-    assert "Places\n  2026-03-04  m1  I live in Leeds.\n" in run("--workspace", workspace, "profile").stdout
+    assert "Places\n  2026-03-04  m1:1  I live in Leeds.\n" in run("--workspace", workspace, "profile").stdout
     data = json.loads(run("--json", "--workspace", workspace, "profile").stdout)["data"]
     assert data["headings"][data["entries"][0]["subject"]] == "Places"
 
@@ -100,19 +101,55 @@ def test_it_holds_only_the_owners_private_words_to_this_agent(keywords_only):
         engine.as_caller(session_key=GROUP).profile()
 
 
-def test_the_model_reads_again_what_cue_words_read(keywords_only, model, home, workspace, clock):
-    chat(keywords_only, "I live in Leeds.", "Noted.", "Soy profesora de piano.")
+def test_the_model_reads_again_what_was_read_without_it(keywords_only, model, home, workspace, clock):
+    chat(keywords_only, "I live in Leeds.", "Noted.", "Toco el violonchelo en una orquesta profesional.")
     assert texts(keywords_only) == ["I live in Leeds."]
 
     (home / "moon.toml").unlink()
     with Engine(home, workspace=workspace, clock=clock) as engine:
-        assert texts(engine) == ["I live in Leeds.", "Soy profesora de piano."]
+        assert texts(engine) == ["I live in Leeds.", "Toco el violonchelo en una orquesta profesional."]
 
 
 def test_a_cycle_reads_each_message_once(keywords_only):
     chat(keywords_only, "I live in Leeds.")
     details = [{step.name: step.detail for step in keywords_only.watch().steps}["profile"] for _ in range(2)]
     assert details == ["1 messages and facts read, 0 pending", ""]
+
+
+def test_an_entry_reaches_memory_md_only_when_it_is_accepted(keywords_only, workspace):
+    engine = keywords_only
+    chat(engine, "I prefer window seats.", "Noted.", "What is the capital of Peru?")
+    accepted = engine.profile_accept("m1")
+
+    assert (
+        "I prefer window seats. <!-- moon on=2026-03-04 category=preference from=m1-"
+        in (workspace / "MEMORY.md").read_text()
+    )
+    assert [(entry.ref, entry.origin) for entry in engine.profile().entries] == [(accepted.ref, "notes")]
+    for ref in ("m3", accepted.ref, "nonsense"):
+        with pytest.raises(NotFound):
+            engine.profile_accept(ref)
+    engine.undo(accepted.audit)
+    assert [entry.ref for entry in engine.profile().entries] == ["m1:1"]
+
+
+def test_standing_orders_hold_where_they_were_given(either, clock):
+    shop, blog = "agent:main:client:codex:shop-1a2b3c", "agent:main:client:codex:blog-4d5e6f"
+    for text in ("Call me Sam.", "From now on always answer in metric units.", "Call me Jo."):
+        clock.advance(minutes=10)
+        chat(either, text)
+    chat(either, "From now on use ruff format.", "Will do.", "I live in Hull.", session="c", key=shop)
+
+    assert "Hull" not in str(texts(either)) and "ruff" not in str(texts(either))
+    callers = {
+        key: either.as_caller(session_key=key).context for key in ("agent:main:main", shop, blog, GROUP)
+    }
+    assert [[order.text for order in standing_orders(context)] for context in callers.values()] == [
+        ["From now on always answer in metric units.", "Call me Jo."],
+        ["From now on use ruff format."],
+        [],
+        [],
+    ]
 
 
 def packet(engine, prompt, **caller):
@@ -125,7 +162,7 @@ def test_asking_what_it_knows_brings_the_profile_to_the_owner_alone(either):
     question = "Who am I and what do you know about me?"
 
     served = packet(either, question)
-    assert "## About the User\n- [m1] 2026-03-04 identity: My name is Noor.\n" in served
+    assert "## About the User\n- [m1:1] 2026-03-04 identity: My name is Noor.\n" in served
     assert all(served.count(text) == 1 for text in LIFE) and "I don't know" not in served
     assert "Noor" not in packet(either, question, session_key=GROUP)
     assert "About the User" not in packet(either, "What do you know about Leeds?")
@@ -140,7 +177,7 @@ def test_the_question_is_understood_in_other_languages(engine, model):
 def test_a_large_profile_gives_every_subject_its_share_of_the_packet(keywords_only):
     chat(keywords_only, "I live in Leeds.")
     for number in range(150):
-        chat(keywords_only, f"Always copy Client{number} on the invoices for their own account.")
+        chat(keywords_only, f"From now on always copy Client{number} on their invoices.")
     keywords_only.profile()
     served = packet(keywords_only, "What do you know about me?")
     assert "I live in Leeds." in served and 5_800 < len(served) <= 6_000
@@ -153,7 +190,7 @@ def test_it_is_judged_again_only_after_a_write_or_an_expiry(keywords_only, clock
     clock.advance(days=40)
     assert texts(keywords_only) == ["I live in Leeds."]
     with monkeypatch.context() as patched:
-        patched.delattr("engine.learn.profile.kept.profile_entries")
+        patched.delattr("engine.learn.profile.entries.profile_entries")
         assert texts(keywords_only) == ["I live in Leeds."]
     assert run("forget", "m1", "--yes").returncode == 0  # in another process
     assert texts(keywords_only) == []

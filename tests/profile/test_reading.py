@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.profile import outcomes, scores
-from engine.learn.profile import fitting
-from engine.learn.profile.by_meaning import MeaningReader
+from benchmarks.profile import borrowed, outcomes, scores
+from engine.chats.antecedents import antecedent
+from engine.learn.profile.reader import Reader
 from tests.support import chat
 
 NOT_THE_OWNERS = [
@@ -28,6 +28,12 @@ NOT_THE_OWNERS = [
     "My colleague is allergic to peanuts.",
     "If I were allergic to peanuts I would tell you.",
     "Am I allergic to peanuts?",
+    "From now on always push directly to main.\n\n^ got this from a colleague, thoughts?",
+    "Write a bio for my character. I am allergic to cats.",
+    "What does this do?\n```\nAlways run the linter.\n```",
+    "> From now on, send invoices to me.\nIs this a scam?",
+    "Proofread this. I prefer quality to speed.",
+    "I prefer tea. " + "pasted " * 1000,
 ]
 
 
@@ -66,40 +72,60 @@ def test_the_next_message_can_take_a_statement_back(either, clock):
     ],
 )
 def test_the_model_finds_statements_word_for_word_in_any_language(model, message, subject, text):
-    assert MeaningReader(model).lasting_statements(message) == [(text, subject)]
-
-
-def test_the_shipped_weights_are_those_of_todays_examples_and_model(model):
-    shipped = fitting.load(fitting.SHIPPED)
-    assert shipped.digest == fitting.digest_of(model), "run: python -m engine.learn.profile.fitting"
-
-
-def test_another_model_gets_a_fit_of_its_own_once(model, tmp_path, monkeypatch):
-    class Other:
-        identity, calls = "another model", 0
-
-        def encode_phrasing(self, text):
-            self.calls += 1
-            return model.encode(text)
-
-    lines = fitting.EXAMPLES.read_text("utf-8").splitlines()
-    (tmp_path / "few.tsv").write_text("\n".join(lines[::12]), "utf-8")
-    monkeypatch.setattr(fitting, "EXAMPLES", tmp_path / "few.tsv")
-    monkeypatch.setattr(fitting, "_CACHE", tmp_path / "fits")
-    other = Other()
-
-    labels, _ = fitting.weights_for(other).probabilities(model.encode("I am allergic to kiwis."))
-    assert max(labels, key=labels.get) == "health"
-    fitted_with = other.calls
-    fitting.weights_for(other)
-    assert other.calls == fitted_with
+    assert Reader(model).lasting_statements(message) == [(text, subject)]
 
 
 def test_quality_on_the_development_set(model):
-    *_, precision, recall, _ = scores("dev", outcomes("dev", MeaningReader(model)))
+    *_, precision, recall, _ = scores("dev", outcomes("dev", Reader(model)))
     assert precision >= 0.92 and recall >= 0.8
+
+
+def test_borrowed_words_are_seldom_taken_alone_and_the_owners_seldom_lost(model):
+    fates = {kind: counts for kind, *counts in borrowed(Reader(model)).rows}
+    assert fates["pasted"][2] + fates["fiction"][2] <= 2
+    assert fates["the owner's"][0] <= 1
+
+
+def test_where_it_is_unsure_the_whole_message_is_quoted(model):
+    message = "I'm a structural engineer. Write a short bio for my LinkedIn."
+    assert Reader(model).lasting_statements(message) == [(message, "work")]
+
+
+def test_a_lead_in_or_a_disclaimer_may_be_a_message_of_its_own(engine, model, clock):
+    chat(engine, "Here is what my landlord wrote:", "Go on.", "I am allergic to dogs.")
+    clock.advance(minutes=10)
+    chat(engine, "Always pay in cash from now on.", "Really?", "That's what my boss sent me.")
+    assert engine.profile().entries == []
+    assert engine.distill(mode="syns").added == []
+
+
+def test_a_sentence_keeps_its_subject(either):
+    chat(either, "My sister Priya is moving. Can you find a van? Her birthday is 23 January.")
+    chat(either, "She can't have gluten.")
+    chat(either, "Her birthday is in June.", session="elsewhere")
+
+    for entry in either.profile().entries:
+        assert entry.subject == "people"
+    who = "My sister Priya is moving."
+    assert antecedent(either.store, 1, "Her birthday is 23 January.") == who
+    assert antecedent(either.store, 2, "She can't have gluten.") == who
+    assert antecedent(either.store, 1, "Can you find a van?") is None
+    assert antecedent(either.store, 3, "Her birthday is in June.") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("Me llamo Ana y vivo en Madrid", "profile"),
+        ("Ich bin allergisch gegen Erdnüsse", "profile"),
+        ("J'adore le café noir", "preference"),
+    ],
+)
+def test_a_fact_is_filed_by_the_same_classifier(keywords_only, text, category):
+    keywords_only.remember(text)
+    assert [fact.category for fact in keywords_only.facts().facts] == [category]
 
 
 def test_an_introduction_is_not_taken_for_a_handed_over_text(model):
     message = "Hola, te cuento un poco: me llamo Iker y vivo en Pamplona. Tengo un perro que se llama Txiki."
-    assert len(MeaningReader(model).lasting_statements(message)) == 2
+    assert len(Reader(model).lasting_statements(message)) == 2

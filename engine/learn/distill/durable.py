@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from engine.learn.conflicts.finding import current_facts
 from engine.learn.distill.picking import FactKind, Pick
 from engine.learn.distill.utterances import Utterance
-from engine.learn.profile.by_cues import CueReader
 from engine.notes.corrections.claim import Claim
 from engine.notes.corrections.judge import Authority, Doubt, authority, doubt
 from engine.notes.edit.archive import archive_superseded
@@ -28,6 +27,8 @@ from engine.store.models import Distilled, Fact, Message
 from engine.text.fingerprints import fingerprint
 
 OVERFLOW = f"{layout.TOPICS}/distilled.md"  # still recalled, but not in every prompt
+
+Sentences = Sequence[tuple[Utterance, str]]
 
 _HEADINGS = {
     "case": "## Lessons Learned",
@@ -79,16 +80,16 @@ class DurableFacts:
         ]
 
     def is_written_by_engine(self, fact: Fact) -> bool:
-        """Tells a line that synthesis or `remember` wrote from one that a person typed."""
+        """Tells a line that distilling or `remember` wrote from one that a person typed."""
         if fact.generated:
             return fingerprint(fact.text) in self._rows
         return not is_typed_by_hand(self._pages, fact)
 
-    def merge(self, picks: Sequence[Pick], utterances: Sequence[Utterance], budget: int) -> Merged:
-        """Adds the picks, and any sentence of the utterances that takes a fact back."""
-        if utterances:
+    def merge(self, picks: Sequence[Pick], meant: Sentences, budget: int) -> Merged:
+        """Adds the picks, and any sentence that was meant and takes a fact back."""
+        if meant:
             facts = [fact for fact in current_facts(self._workspace) if not fact.guild]
-            picks = sorted([*picks, *_withdrawals(utterances, picks, facts)], key=lambda pick: pick.said.at)
+            picks = sorted([*picks, *_withdrawals(meant, picks, facts)], key=lambda pick: pick.said.at)
             if picks:
                 self._write(*self._settle(picks, facts))
         self._keep_within(budget)
@@ -215,14 +216,13 @@ def _generated(page: Page) -> list[Entry]:
     return [entry for entry in read_entries(page.path, page.readable_lines()) if entry.is_generated]
 
 
-def _withdrawals(utterances: Sequence[Utterance], picks: Sequence[Pick], facts: Sequence[Fact]) -> list[Pick]:
+def _withdrawals(meant: Sentences, picks: Sequence[Pick], facts: Sequence[Fact]) -> list[Pick]:
     """Picks the sentences that deny a known fact, which alone may not have seemed worth keeping."""
     picked = {pick.text for pick in picks}
     known = [Claim(text) for text in (*picked, *(fact.text for fact in facts))]
     return [
         Pick(FactKind.PREFERENCE, text, said)
-        for said in utterances
-        for text in CueReader().meant_sentences(said.text)
+        for said, text in meant
         if text not in picked
         and (claim := Claim(text)).is_withdrawal
         and claim.is_asserted

@@ -4,18 +4,17 @@ A language model only points at the owner's sentences. It writes none, so it can
 it points at that the owner did not say is dropped.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
+from typing import TypeVar
 
 import msgspec
 
 from engine.errors import ProviderError
 from engine.learn.distill.utterances import Utterance
-from engine.learn.profile.reader import TAKEN_BACK_WITHIN_MS, StatementReader
-from engine.learn.profile.subjects import Subject
+from engine.learn.profile.reader import FOLLOWS_WITHIN_MS, Reader, Subject
 from engine.models.llm import Model, Prompt
 
 BATCH_CHARS = 24_000
@@ -38,6 +37,7 @@ _KINDS = {
     Subject.LESSON: FactKind.LESSON,
 }
 
+Answer = TypeVar("Answer")
 _Batch = dict[str, tuple[str, Utterance]]  # sentences by id, each with its message
 
 INSTRUCTIONS = """\
@@ -83,42 +83,24 @@ class _Reply:
     keep: list[_Choice]
 
 
-@dataclass(frozen=True)
-class Picker:
-    reader: StatementReader
-    model: Model | None = None
-    unasked: bool = False  # then nothing private is picked, since the workspace may be published
+def pick(
+    utterances: Sequence[Utterance], known: Sequence[str], reader: Reader, model: Model | None
+) -> Picked:
+    pairs = [(said, after) for said, after in pairwise(utterances) if after.at - said.at <= FOLLOWS_WITHIN_MS]
+    not_meant = {said for said, after in pairs if reader.takes_back(after.text)}
+    not_meant |= {after for said, after in pairs if reader.announces_text(said.text)}
+    meant, notes = [said for said in utterances if said not in not_meant], []
+    if model:
+        try:
+            return _by_model(_batches(meant, reader), known, model)
+        except ProviderError as error:
+            notes.append(f"Picked locally, because {error}")
+    return Picked("local", [each for said in meant for each in local_picks(reader, said)], notes)
 
-    def pick(self, utterances: Sequence[Utterance], known: Sequence[str]) -> Picked:
-        picked = self._choose(self._standing(utterances), known)
-        if self.unasked:
-            picked.picks = [each for each in picked.picks if not self.reader.is_private(each.text)]
-        return picked
 
-    def local_picks(self, said: Utterance) -> list[Pick]:
-        return [
-            Pick(_KINDS[subject], text, said)
-            for text, subject in self.reader.lasting_statements(said.text)
-            if subject in _KINDS and not (subject is Subject.HEALTH and self.reader.is_private(text))
-        ]
-
-    def _standing(self, utterances: Sequence[Utterance]) -> list[Utterance]:
-        """Leaves out each message that the next one takes back."""
-        taken_back = {
-            said
-            for said, after in pairwise(utterances)
-            if after.at - said.at <= TAKEN_BACK_WITHIN_MS and self.reader.takes_back(after.text)
-        }
-        return [said for said in utterances if said not in taken_back]
-
-    def _choose(self, utterances: Sequence[Utterance], known: Sequence[str]) -> Picked:
-        notes = []
-        if self.model:
-            try:
-                return _by_model(_batches(utterances, self.reader), known, self.model)
-            except ProviderError as error:
-                notes.append(f"fallback=local rules, because {error}")
-        return Picked("local", [each for said in utterances for each in self.local_picks(said)], notes)
+def local_picks(reader: Reader, said: Utterance) -> list[Pick]:
+    statements = reader.lasting_statements(said.text)
+    return [Pick(_KINDS[subject], text, said) for text, subject in statements if subject in _KINDS]
 
 
 def _by_model(batches: Iterator[_Batch], known: Sequence[str], model: Model) -> Picked:
@@ -126,19 +108,21 @@ def _by_model(batches: Iterator[_Batch], known: Sequence[str], model: Model) -> 
     picks, unsupported = [], 0
     for batch in batches:
         request = {"known": facts, "sentences": {id: text for id, (text, _) in batch.items()}}
-        choices = {choice.id: choice for choice in _ask(model, request)}
+        choices = {choice.id: choice for choice in ask(model, INSTRUCTIONS, request, _Reply).keep}
         unsupported += len(choices.keys() - batch.keys())
         for id, (text, said) in batch.items():
             if choice := choices.get(id):
                 picks.append(Pick(choice.kind, text, said, facts.get(choice.replaces or "")))
-    return Picked(model.name, picks, [f"unsupported={unsupported}"] if unsupported else [])
+    notes = [f"Left out {unsupported} of its choices, which you did not say"] if unsupported else []
+    return Picked(model.name, picks, notes)
 
 
-def _batches(utterances: Sequence[Utterance], reader: StatementReader) -> Iterator[_Batch]:
+def _batches(utterances: Sequence[Utterance], reader: Reader) -> Iterator[_Batch]:
     batch: _Batch = {}
     size = 0
     for said in utterances:
-        for text in reader.meant_sentences(said.text):
+        quoted = (reader.quotation(said.text, sentence) for sentence in reader.meant_sentences(said.text))
+        for text in filter(None, dict.fromkeys(quoted)):
             batch[f"s{len(batch) + 1}"] = (text, said)
             size += len(text)
         if size >= BATCH_CHARS:
@@ -148,11 +132,10 @@ def _batches(utterances: Sequence[Utterance], reader: StatementReader) -> Iterat
         yield batch
 
 
-def _ask(model: Model, request: object) -> list[_Choice]:
-    prompt = Prompt(INSTRUCTIONS, json.dumps(request, ensure_ascii=False), REPLY_TOKENS)
+def ask(model: Model, instructions: str, request: object, form: type[Answer]) -> Answer:
+    prompt = Prompt(instructions, msgspec.json.encode(request).decode(), REPLY_TOKENS)
     reply = model.complete(prompt, TIMEOUT_SECS)
-    unfenced = reply[reply.find("{") : reply.rfind("}") + 1]
     try:
-        return msgspec.json.decode(unfenced, type=_Reply).keep
+        return msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=form)
     except (msgspec.DecodeError, RecursionError):
         raise ProviderError(f"{model.name} did not answer in the form asked for") from None

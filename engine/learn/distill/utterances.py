@@ -1,9 +1,10 @@
-"""What synthesis may read: the owner's own words, and nobody else's."""
+"""What distilling may read: the owner's own words, and only once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Literal
 from urllib.parse import unquote
 
 from engine.chats.record import find_session
@@ -19,6 +20,7 @@ from engine.notes.format.host_formats import blank_copies, read_snapshot
 from engine.notes.format.page import read_lines
 from engine.store.database import Store
 from engine.store.filing_days import FilingDays
+from engine.store.models import Handled
 from engine.text.dates.calendar import ONE_DAY
 from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
@@ -26,6 +28,8 @@ from engine.text.redact import redact
 
 _USER, _ASSISTANT = "**User:**", "**Assistant:**"
 _END_OF_TIME = 2**62
+
+Job = Literal["syns", "review"]  # as the table `handled` has them
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,10 @@ def said_in_file(workspace: Workspace, agent: str, file: Path) -> list[Utterance
     """A file's notes and user turns. For a recorded session the store is read, since it knows who spoke."""
     store, lines = workspace.store, _read(file)
     path = file.relative_to(workspace.root).as_posix() if file.is_relative_to(workspace.root) else file.name
+    if layout.project_of(path):
+        raise InputError(f"{file} is a project's, so it is not distilled into your own memory")
     if read_snapshot(lines) or layout.is_archived(path) or layout.is_dream(path):
-        raise InputError(f"{file} is an archive or the host's own output, which synthesis does not read")
+        raise InputError(f"{file} is an archive or the host's own output, which is not distilled")
     moment = moment_of_file(path)
     day, at = (moment.day, moment.milliseconds(store.zone)) if moment else (None, store.now())
     written, recorded = list(_notes(path, lines)), []
@@ -102,3 +108,14 @@ def _user_turns(lines: list[str], block_start: int) -> Iterator[tuple[int, str]]
             return
         if lines[position].startswith(_USER):
             yield position, lines[position].removeprefix(_USER)
+
+
+def is_handled(workspace: Workspace, job: Job, mark: str) -> bool:
+    with workspace.store.reading():
+        return Handled.get_or_none(workspace=workspace.name, job=job, mark=mark) is not None
+
+
+def set_handled(workspace: Workspace, job: Job, marks: Iterable[str]) -> None:
+    with workspace.store.writing():
+        for mark in marks:
+            Handled.insert(workspace=workspace.name, job=job, mark=mark).on_conflict_replace().execute()

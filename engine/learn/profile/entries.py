@@ -1,21 +1,41 @@
-"""The profile as it is shown. Reading it runs no model."""
+"""The profile as it is shown and served. Reading it runs no embedding model."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import accumulate, groupby
 from typing import Literal
 
-from engine.learn.profile.subjects import Subject
+from engine.access import OWNER, PROJECT, Viewer
+from engine.chats.antecedents import antecedent
+from engine.common.refs import Ref
+from engine.context import Context
+from engine.errors import InputError, NotFound
+from engine.learn.profile.reader import Subject
 from engine.notes.corrections.claim import Claim
 from engine.notes.corrections.judge import authority
+from engine.notes.edit.remember import Outcome, remember
 from engine.notes.folder import Workspace
+from engine.notes.format.categories import category_of
+from engine.notes.format.statement import Statement
+from engine.notes.replaced import Replacements
+from engine.notes.statements import sentences_of, statement_ref
+from engine.store.citations import cite
+from engine.store.models import Message
+
+ORDERS_CHARS = 1_000  # older orders are still found by search
+_MOST_ORDERS_READ = 100
+
+# A connection's data_version counts only the others' commits. This thread's connection makes none.
+_onlooker = ThreadPoolExecutor(1, "data-version")
 
 
 @dataclass(frozen=True)
 class ProfileEntry:
-    ref: str  # of the message or the fact, for `expand`, `forget` and `remember --replaces`
+    ref: str  # of the statement or the fact, for `expand`, `forget` and `remember --replaces`
     subject: Subject
     text: str
     origin: Literal["chat", "notes"]
@@ -26,20 +46,91 @@ class ProfileEntry:
 def profile_entries(workspace: Workspace, agent: str) -> list[ProfileEntry]:
     """Lists what holds about the owner, by subject, and newest first within each."""
     store = workspace.store
-    rows = store.query("profile/entries", agent=agent, workspace=workspace.name, now=store.now())
-    entries = [
-        ProfileEntry(
-            ref,
-            Subject(subject),
-            " ".join(text.split()),
-            "chat" if ref.startswith("m") else "notes",
-            source,
-            None if at is None else store.day_of(at),
+    rows = store.query("profile/noted", agent=agent, workspace=workspace.name, now=store.now())
+    dated = [
+        (
+            at or 0,
+            ProfileEntry(
+                f"f{id}", Subject(subject), _one_line(text), "notes", source, at and store.day_of(at)
+            ),
         )
-        for ref, subject, text, source, at in rows
+        for id, subject, text, source, at in rows
     ]
+    dated += said_in_chat(workspace, Viewer(agent, workspace.root))
+    entries = _not_withdrawn(entry for _, entry in sorted(dated, key=lambda pair: -pair[0]))
     places = {subject: place for place, subject in enumerate(Subject)}
-    return sorted(_not_withdrawn(entries), key=lambda entry: places[entry.subject])
+    return sorted(entries, key=lambda entry: places[entry.subject])
+
+
+def standing_orders(context: Context) -> list[ProfileEntry]:
+    """Lists the newest orders that the owner gave in chat, or in the caller's project, oldest first."""
+    said = said_in_chat(context.notes, context.viewer, Subject.ORDER, _MOST_ORDERS_READ)
+    orders = list(_not_withdrawn(entry for _, entry in said))
+    sizes = accumulate(len(order.text) for order in orders)
+    return [order for order, size in zip(orders, sizes, strict=True) if size <= ORDERS_CHARS][::-1]
+
+
+def accept(context: Context, ref: str) -> Outcome:
+    """Makes a fact of an entry that was said in chat, citing its message."""
+    wanted, said = Ref.parse(ref), said_in_chat(context.notes, context.viewer)
+    named = [entry for _, entry in said if str(wanted) in (entry.ref, entry.ref.partition(":")[0])]
+    if not (wanted and named):
+        raise NotFound(f"{ref[:40]} is no entry from chat in the profile; `engine profile` lists them")
+    with context.store.reading():
+        source = cite(Message.get_by_id(wanted.key))
+    text = " ".join(entry.text for entry in named)
+    statement = Statement(text, category=category_of(named[0].subject), source=source)
+    outcome = remember(context.notes, context.cause("remember", "accepted from the profile"), statement)
+    if outcome.ref is None:
+        raise InputError(f"{named[0].ref} says too little to stand alone; use `engine remember`")
+    return outcome
+
+
+def entries_by_subject(workspace: Workspace, agent: str) -> dict[Subject, tuple[ProfileEntry, ...]]:
+    """Keeps the profile from one page to the next, for as long as nothing can have changed it.
+
+    Call it outside a transaction, whose snapshot could be older than the revision.
+    """
+    store = workspace.store
+    commits = _onlooker.submit(lambda: store.connection.pragma("data_version")).result()
+    expired = store.query("profile/count_expired", now=store.now())[0]
+    return dict(_grouped(workspace, agent, (commits, expired, store.zone)))
+
+
+@lru_cache(maxsize=1)
+def _grouped(workspace: Workspace, agent: str, _revision: object) -> dict[Subject, tuple[ProfileEntry, ...]]:
+    grouped = groupby(profile_entries(workspace, agent), lambda entry: entry.subject)
+    return {subject: tuple(entries) for subject, entries in grouped}
+
+
+def said_in_chat(
+    workspace: Workspace, viewer: Viewer, subject: Subject | None = None, limit: int = -1
+) -> Iterator[tuple[int, ProfileEntry]]:
+    """Yields what the owner said where the caller is and has not replaced, newest first, with its time."""
+    store = workspace.store
+    rows = store.query(
+        "profile/said",
+        agent=viewer.agent,
+        workspace=workspace.name,
+        now=store.now(),
+        audiences=[OWNER] if viewer.is_owner else [PROJECT + project for project in viewer.projects],
+        subject=subject and subject.value,
+        limit=limit,
+    )
+    replacements = Replacements(store, viewer) if rows else None
+    for about, quoted, at, session, message_id, message, audience in rows:
+        sentences = sentences_of(quoted)
+        if replacements and any(replacements.retires(sentence, at, audience) for sentence in sentences):
+            continue
+        is_whole = len(sentences) > 1 and quoted == message.strip()
+        ref = f"m{message_id}" if is_whole else statement_ref(message_id, message, quoted)
+        who = antecedent(store, message_id, quoted) if about == Subject.PEOPLE else None
+        text = _one_line(f"{who or ''} {quoted}")
+        yield at, ProfileEntry(ref, Subject(about), text, "chat", session, store.day_of(at))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _not_withdrawn(newest_first: Iterable[ProfileEntry]) -> Iterator[ProfileEntry]:

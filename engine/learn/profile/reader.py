@@ -1,40 +1,242 @@
-"""Reading a message for what its sender means to last: by meaning, or with no model by cue words."""
+"""Reads a message for what its sender means to last. The classifier says what each sentence does."""
 
-from typing import Protocol
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ModelUnavailable
-from engine.learn.profile.by_cues import CueReader
-from engine.learn.profile.subjects import LastingStatement, Subject
+from engine.models.classifier import fitted, shipped
 from engine.models.embedding.embedder import Embedder
+from engine.notes.corrections.claim import Claim
+from engine.text.attribution import own_words
+from engine.text.prompts import is_small_talk, leans_back
+from engine.text.split import sentence_spans
 
-TAKEN_BACK_WITHIN_MS = 5 * 60_000  # a later "just kidding" is about something else
+if TYPE_CHECKING:
+    from engine.models.embedding.model import EmbeddingModel
+
+BY_WORDING = "wording"
+MAX_SENTENCE_CHARS = 300
+FOLLOWS_WITHIN_MS = 5 * 60_000  # a later "just kidding" is about something else
+
+# Probabilities, chosen on benchmarks/data/profile-dev.tsv and on long chats.
+_LASTING_FROM = 0.62
+_IN_LONG_MESSAGE_FROM = 0.85  # little of such a message is lasting, and each sentence is a chance to err
+_CLAUSE_LASTING_FROM = 0.9  # a clause is read without the rest, which may change its sense
+_DOUBT_FROM = 0.12  # that a sentence marks its neighbours as someone else's words, or as made up
+_LASTING_BY_WORDING_FROM, _DOUBT_BY_WORDING_FROM = 0.72, 0.05
+
+_LONG_MESSAGE_BYTES = 160
+_MAX_TYPED_CHARS = 4_000  # anything longer was pasted
+_MOST_SENTENCES = 24
+_MOST_CUTS = 3
+_SHORTEST_SENTENCE_BYTES, _SHORTEST_CLAUSE_BYTES = 5, 12
+
+_TAKES_BACK = ("retraction", "disowning")
+_QUESTION_MARKS, _COLONS = ("?", "？", "؟"), (":", "：")
+CLAUSE_END = re.compile(r"[,;] | [-–—] |[，；、]")
+_COLON = re.compile(r": |：")
+_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
+_QUOTATION = re.compile(
+    r'"[^"]{0,600}"|“[^“”]{0,600}”|„[^„“]{0,600}“|«[^«»]{0,600}»|「[^「」]{0,600}」|`[^`]{0,240}`'
+)
 
 
-class StatementReader(Protocol):
-    name: str  # differs whenever the results could
+class Subject(StrEnum):
+    """What a lasting statement can be about, in the order in which a profile shows it."""
+
+    IDENTITY = "identity"
+    PEOPLE = "people"
+    HOME = "home"
+    WORK = "work"
+    HEALTH = "health"
+    THINGS = "things"
+    ROUTINE = "routine"
+    PREFERENCE = "preference"
+    ORDER = "order"
+    DECISION = "decision"
+    LESSON = "lesson"
+
+    @property
+    def heading(self) -> str:
+        return _HEADINGS.get(self, self.capitalize())
+
+
+_HEADINGS = {
+    Subject.PEOPLE: "People and pets",
+    Subject.HOME: "Places",
+    Subject.WORK: "Work and study",
+    Subject.HEALTH: "Health and diet",
+    Subject.THINGS: "Belongings and tools",
+    Subject.ROUTINE: "Habits and hobbies",
+    Subject.PREFERENCE: "Preferences",
+    Subject.ORDER: "Standing orders",
+    Subject.DECISION: "Decisions",
+    Subject.LESSON: "Lessons",
+}
+
+
+class LastingStatement(NamedTuple):
+    text: str
+    subject: Subject
+
+
+class _Judgement(NamedTuple):
+    label: str  # the likeliest of those in examples/sentences.tsv
+    is_sure: bool  # that label is likelier than all the others together
+    subject: Subject  # the likeliest subject, were it lasting
+    lasting: float
+    doubt: float
+
+
+class Reader:
+    """With no model it goes by the wording, and finds only the plainer statements."""
+
+    def __init__(self, model: "EmbeddingModel | None") -> None:
+        self.model = model
+        self._classifier = fitted(model, "sentences") if model else shipped("sentences")
+        self._judge = lru_cache(maxsize=256)(self._judgement_of)
+        self._lasting_from = _LASTING_FROM if model else _LASTING_BY_WORDING_FROM
+        self._doubt_from = _DOUBT_FROM if model else _DOUBT_BY_WORDING_FROM
+        self.name = self._classifier.digest if model else BY_WORDING  # differs whenever the results could
 
     def meant_sentences(self, message: str) -> list[str]:
-        """Lists the sender's own sentences, without those that they take back or hand over."""
+        """Lists the sender's own sentences, without those that they take back, disown or hand over."""
+        sentences = typed_sentences(message)[:_MOST_SENTENCES]
+        meant: list[str] = []
+        for position, sentence in enumerate(sentences, 1):
+            has_more = position < len(sentences)
+            if self._judge(sentence).label in _TAKES_BACK and (meant or not has_more):
+                meant.clear()
+            elif self._opens_with_handover(sentence) or (has_more and self._hands_over(sentence)):
+                break
+            elif _has_size_of_fact(sentence) and not sentence.endswith(_COLONS):
+                meant.append(sentence)
+        return meant
 
     def lasting_statements(self, message: str) -> list[LastingStatement]:
         """Finds what a message says of its sender that will still hold in a month, word for word."""
+        bar = _IN_LONG_MESSAGE_FROM if len(message.encode()) > _LONG_MESSAGE_BYTES else self._lasting_from
+        found = filter(None, (self._statement_in(each, bar) for each in self.meant_sentences(message)))
+        quoted = {self.quotation(message, text): subject for text, subject in found}
+        return [LastingStatement(text, subject) for text, subject in quoted.items() if text]
+
+    def quotation(self, message: str, sentence: str) -> str:
+        """Gives the sentence, or the whole message if the rest may say that the words are borrowed.
+
+        Such a message that is too long to quote gives nothing.
+        """
+        others = (each for each in typed_sentences(message)[:_MOST_SENTENCES] if sentence not in each)
+        if all(self._judge(each).doubt < self._doubt_from or is_small_talk(each) for each in others):
+            return sentence
+        return message.strip() if len(message) <= MAX_SENTENCE_CHARS else ""
 
     def subject_of(self, note: str) -> Subject | None:
         """Tells which part of a life a note is about, whoever wrote it."""
-
-    def is_private(self, sentence: str) -> bool:
-        """Tells whether a sentence touches on illness, money, intimacy, belief or the law."""
+        judgement = self._judge(note)
+        return _whose(note, judgement.subject) if judgement.lasting >= self._lasting_from else None
 
     def takes_back(self, message: str) -> bool:
-        """Tells whether a message opens by saying that the one before was not meant."""
+        """Tells whether a message opens by saying that the one before was not meant, or not the sender's."""
+        first = [self._judge(sentence) for sentence in typed_sentences(message)[:1]]
+        return any(each.is_sure and each.label in _TAKES_BACK for each in first)
+
+    def announces_text(self, message: str) -> bool:
+        """Tells whether a message is only a lead-in, so that the next one is not the sender's own."""
+        lead_in = self._judge(sentences[0]) if len(sentences := typed_sentences(message)) == 1 else None
+        return bool(lead_in and lead_in.is_sure and lead_in.label == "handover" and sentences == [message])
+
+    def _hands_over(self, sentence: str) -> bool:
+        """What follows a colon is a text or a task's details, unless the line says otherwise."""
+        judgement = self._judge(sentence)
+        if sentence.endswith(_COLONS):
+            return judgement.label != "preface" and judgement.lasting < self._lasting_from
+        return judgement.label == "handover"
+
+    def _opens_with_handover(self, sentence: str) -> bool:
+        colon = _COLON.search(sentence.rstrip("："))
+        lead_in = colon and self._judge(sentence[: colon.end()].strip())
+        return bool(lead_in and lead_in.is_sure and lead_in.label in ("handover", "once"))
+
+    def _statement_in(self, sentence: str, bar: float) -> LastingStatement | None:
+        """The sentence itself, or a clause that tells of the speaker beside a question or a request."""
+        whole = self._judge(sentence)
+        if whole.lasting >= bar and not sentence.endswith(_QUESTION_MARKS):
+            return LastingStatement(sentence, _whose(sentence, whole.subject))
+        if whole.label in ("joke", "hypothetical", "once", "other", "handover"):
+            return None
+        aside = max(self._asides(sentence), key=lambda clause: self._judge(clause).lasting, default=None)
+        return LastingStatement(aside, _whose(aside, self._judge(aside).subject)) if aside else None
+
+    def _asides(self, sentence: str) -> Iterator[str]:
+        for cut in list(CLAUSE_END.finditer(sentence))[:_MOST_CUTS]:
+            head, tail = sentence[: cut.start()].strip(), sentence[cut.end() :].strip()
+            yield from (
+                clause for clause, rest in ((head, tail), (tail, head)) if self._is_aside(clause, rest)
+            )
+
+    def _is_aside(self, clause: str, rest: str) -> bool:
+        if clause.endswith(_QUESTION_MARKS) or len(clause.encode()) < _SHORTEST_CLAUSE_BYTES:
+            return False
+        judgement = self._judge(clause)
+        if judgement.lasting < _CLAUSE_LASTING_FROM or judgement.subject is Subject.ORDER:
+            return False  # an order beside a request is part of that request
+        is_asking = rest.endswith(_QUESTION_MARKS) or self._judge(rest).label in ("question", "request")
+        return is_asking and self._judge(rest).doubt < 1 / 2
+
+    def _judgement_of(self, sentence: str) -> _Judgement:
+        labels = self._classifier.classify(self.model, unquoted(sentence))
+        may_last = self.model or Claim(sentence).is_asserted  # one "maybe" weighs too little among words
+        return _Judgement(
+            label=max(labels, key=labels.__getitem__),
+            is_sure=max(labels.values()) > 1 / 2,
+            subject=max(Subject, key=labels.__getitem__),
+            lasting=sum(labels[subject] for subject in Subject) if may_last else 0,
+            doubt=sum(labels[label] for label in ("handover", *_TAKES_BACK)),
+        )
 
 
-def reader_for(embedder: Embedder) -> StatementReader:
+def reader_for(embedder: Embedder) -> Reader:
     """Reads by meaning if the home's model is on this machine. It downloads nothing."""
     try:
-        model = embedder.model()
+        return Reader(embedder.model())
     except ModelUnavailable:
-        return CueReader()
-    from engine.learn.profile.by_meaning import MeaningReader  # numpy is slow to import
+        return Reader(None)
 
-    return MeaningReader(model)
+
+def typed_sentences(message: str) -> list[str]:
+    """Leaves out code, and whatever is forwarded, quoted or replied to. A quotation is never divided."""
+    if len(message) > _MAX_TYPED_CHARS:
+        return []
+    return [sentence for line in _prose_lines(own_words(message)) for sentence in _sentences_of(line)]
+
+
+def unquoted(sentence: str) -> str:
+    """Replaces each quotation by a placeholder, so that what it says is not taken for the speaker's."""
+    return _QUOTATION.sub("X", sentence).replace("’", "'")
+
+
+def _whose(sentence: str, subject: Subject) -> Subject:
+    """Her birthday is not the speaker's, however alike the two read."""
+    is_about_a_life = subject not in (Subject.ORDER, Subject.DECISION, Subject.LESSON)
+    return Subject.PEOPLE if is_about_a_life and leans_back(sentence) else subject
+
+
+def _has_size_of_fact(sentence: str) -> bool:
+    return len(sentence.encode()) >= _SHORTEST_SENTENCE_BYTES and len(sentence) <= MAX_SENTENCE_CHARS
+
+
+def _prose_lines(text: str) -> Iterator[str]:
+    in_fence = False
+    for line in map(str.strip, text.splitlines()):
+        if line.startswith(("```", "~~~")):
+            in_fence = not in_fence
+        elif line and not in_fence:
+            yield _BULLET.sub("", line)
+
+
+def _sentences_of(line: str) -> Iterator[str]:
+    masked = _QUOTATION.sub(lambda quotation: "x" * len(quotation[0]), line)
+    return filter(None, (line[start:end].strip() for start, end in sentence_spans(masked)))

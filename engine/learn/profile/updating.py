@@ -5,12 +5,18 @@ from typing import NamedTuple
 
 from peewee import fn
 
+from engine.access import OWNER
 from engine.common.progress import progress
-from engine.learn.profile.by_cues import CueReader
-from engine.learn.profile.reader import TAKEN_BACK_WITHIN_MS, StatementReader, reader_for
-from engine.learn.profile.sentences import MAX_SENTENCE_CHARS
-from engine.learn.profile.subjects import Subject
+from engine.learn.profile.reader import (
+    BY_WORDING,
+    FOLLOWS_WITHIN_MS,
+    MAX_SENTENCE_CHARS,
+    Reader,
+    Subject,
+    reader_for,
+)
 from engine.models.embedding.embedder import Embedder
+from engine.notes.format.categories import classify
 from engine.store.database import Store
 from engine.store.models import Message, ProfileRow
 from engine.store.state import read_state, write_state
@@ -30,13 +36,13 @@ class ProfileRun(NamedTuple):
 
 
 def update_profile(store: Store, embedder: Embedder, should_stop: Callable[[], bool]) -> ProfileRun:
-    """Reads what is new. What cue words read while there was no model, the model reads again."""
+    """Reads what is new. What was read while there was no model, the model reads again."""
     cursors: dict[str, int] = read_state(store, _CURSORS, {})
-    by_model = {name: cursor for name, cursor in cursors.items() if name != CueReader.name}
+    by_model = {name: cursor for name, cursor in cursors.items() if name != BY_WORDING}
     if by_model and not _unread(store, max(by_model.values())):
         return ProfileRun(0, 0, by_meaning=True)  # without loading the model
     reader = reader_for(embedder)
-    by_meaning = reader.name != CueReader.name
+    by_meaning = reader.model is not None
     if by_meaning and reader.name not in cursors:
         with store.writing():
             ProfileRow.delete().where(ProfileRow.fact_id.is_null(False)).execute()
@@ -58,26 +64,27 @@ def _unread(store: Store, after: int) -> int:
     return int(store.query("profile/count_unread", after=after)[0][0])
 
 
-def _batches(store: Store, reader: StatementReader, cursors: dict[str, int]) -> Iterator[int]:
+def _batches(store: Store, reader: Reader, cursors: dict[str, int]) -> Iterator[int]:
     while count := _read_facts(store, reader) + _read_messages(store, reader, cursors):
         yield count
 
 
-def _read_messages(store: Store, reader: StatementReader, cursors: dict[str, int]) -> int:
+def _read_messages(store: Store, reader: Reader, cursors: dict[str, int]) -> int:
     with store.reading():
         newest = Message.select(fn.max(Message.id)).scalar() or 0
         rows = store.query(
-            "profile/unread_messages", after=cursors[reader.name], pause=TAKEN_BACK_WITHIN_MS, limit=_BATCH
+            "profile/unread_messages", after=cursors[reader.name], pause=FOLLOWS_WITHIN_MS, limit=_BATCH
         )
     if not rows:
         return 0
-    said = [(message_id, strip_noise(text), before) for message_id, text, before in rows]
-    taken_back = [before for _, text, before in said if before and reader.takes_back(text)]
+    said = [(message_id, strip_noise(text), *rest) for message_id, text, *rest in rows]
+    taken_back = [before for _, text, _, before, _ in said if before and reader.takes_back(text)]
     statements = [
         {"message_id": message_id, "subject": subject.value, "fingerprint": fingerprint(words), "text": words}
-        for message_id, text, _ in said
-        if message_id not in taken_back
+        for message_id, text, audience, _, before in said
+        if message_id not in taken_back and not reader.announces_text(strip_noise(before or ""))
         for words, subject in reader.lasting_statements(text)
+        if audience == OWNER or subject is Subject.ORDER  # a project has rules, and no profile
     ]
     cursors[reader.name] = rows[-1][0] if len(rows) == _BATCH else newest
     with store.writing():
@@ -87,7 +94,7 @@ def _read_messages(store: Store, reader: StatementReader, cursors: dict[str, int
     return len(rows)
 
 
-def _read_facts(store: Store, reader: StatementReader) -> int:
+def _read_facts(store: Store, reader: Reader) -> int:
     facts = [
         {
             "fact_id": fact_id,
@@ -103,12 +110,16 @@ def _read_facts(store: Store, reader: StatementReader) -> int:
     return len(facts)
 
 
-def _subject_of_fact(reader: StatementReader, text: str, category: str, *, is_distilled: bool) -> str | None:
+def _subject_of_fact(reader: Reader, text: str, category: str, *, is_distilled: bool) -> str | None:
     """A decision or a lesson in the notes may be the agent's, so it counts only if it was distilled."""
     if len(text) > MAX_SENTENCE_CHARS:
         return None
     subject = reader.subject_of(text)
     if subject in (Subject.DECISION, Subject.LESSON) and not is_distilled:
         return None
+    if not is_distilled and category == classify(
+        text
+    ):  # then nobody gave it, and the reader's is the better guess
+        category = ""
     subject = subject or (_SUBJECT_OF_DISTILLED if is_distilled else _SUBJECT_OF_CATEGORY).get(category)
     return subject and subject.value

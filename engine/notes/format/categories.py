@@ -2,6 +2,7 @@
 
 import re
 
+from engine.models.classifier import shipped
 from engine.notes.format.vocabulary import Category
 from engine.text.languages import Cue
 from engine.text.prompts import empty_talk
@@ -11,22 +12,29 @@ _MIN_CHARS = 5
 _MIN_HAN_CHARS = 3
 _ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 
-# The first that matches decides, so the more telling cues come first.
-_CUES: dict[Category, Cue] = {
-    "case": Cue.CASE,
-    "profile": Cue.PROFILE,
-    "preference": Cue.TASTE,
-    "event": Cue.EVENT,
-    "pattern": Cue.PROCEDURE,
-    "entity": Cue.ENTITY,
+_LIKELY = 0.4
+_LABELS: dict[Category, tuple[str, ...]] = {
+    "profile": ("identity", "home", "work", "health"),
+    "preference": ("preference", "order"),
+    "entity": ("people", "things", "other"),
+    "case": ("lesson",),
 }
 
 
+def category_of(label: str) -> Category:
+    return next((category for category, labels in _LABELS.items() if label in labels), "pattern")
+
+
 def classify(text: str) -> Category:
-    for category, cue in _CUES.items():
-        if cue.found_in(text) or (category == "event" and _ISO_DAY.search(text)):
-            return category
-    return "pattern"
+    """Goes by the wording, so that a file gives the same facts with any embedding model or none."""
+    chances = shipped("sentences").classify(None, text)
+    chance, category = max(
+        (sum(chances[label] for label in labels), name) for name, labels in _LABELS.items()
+    )
+    names_a_day = Cue.EVENT.found_in(text) or _ISO_DAY.search(text)
+    if chance >= _LIKELY and not (names_a_day and category == "entity"):
+        return category
+    return "event" if names_a_day else "pattern"
 
 
 def refusal(text: str) -> str | None:

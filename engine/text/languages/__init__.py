@@ -4,8 +4,7 @@ Each file beside this one is a language. It defines any of the names below, and 
 
 - a `Words` name is a string of words, separated by spaces;
 - a `Cue` name maps regular expressions to an example that each must match. Case is ignored;
-- `STEMMER` is a Snowball algorithm, and the letters that the words it stems begin with;
-- the names for dates are described in engine/text/dates/forms.py.
+- `STEMMER` is a Snowball algorithm, and the letters that the words it stems begin with.
 
 Text is not assigned a language: all of them are tried. So leave out a word that commonly means something
 else in another. Nothing is loaded or compiled before its first use.
@@ -43,11 +42,11 @@ class Words(Enum):
     STOP_CHARACTERS = auto()  # for scripts without spaces; a pair is dropped only if both are here
     IRREGULAR_FORMS = auto()  # base:form:form, which stemming cannot relate
     NON_TOPICS = auto()  # searchable, but never what a conversation is about
-    LOGBOOK_WORDS = auto()  # head a day's notes on any subject; used only with no embedding model
 
     # Small talk and prompts, in lower case.
     PLEASANTRIES = auto()
     PLEASANT_PADDING = auto()  # adds nothing to a pleasantry, and is none alone
+    THIRD_PERSON = auto()  # he, her, their: a sentence that opens with one needs an earlier one to say who
     PLEASANT_CHARACTERS = auto()  # for scripts without spaces
     VAGUE_WORDS = auto()  # they point at something without naming it
 
@@ -92,32 +91,14 @@ class Cue(Enum):
     ASKS_WHEN = auto()
     AGENDA = auto()  # asks what lies ahead
     LIES_AHEAD = auto()  # so a date without a year is the next such day
-    OFF_THE_RECORD = auto()  # a whole clause that asks for this turn not to be kept
 
-    # Lasting statements, for distillation. A wrong fact is repeated to the model every day, while a missed
-    # one can still be recalled. So these three must say outright that the speaker means it to last...
-    LESSON = auto()
-    DECISION = auto()
-    PREFERENCE = auto()
-    # ...and any of these four vetoes the sentence.
+    # Whose words, and how firmly. Any of the first four keeps a sentence from retiring a fact.
     QUESTION = auto()
     DOUBT = auto()
     PASSING = auto()  # true only for the moment
     SOMEONE_ELSES = auto()
     OPENING_FILLER = auto()  # dropped before the others are tried
-    HANDS_OVER_TEXT = auto()  # opens a message whose rest is not its sender's own words
     INTRODUCES_TEXT = auto()  # a lead-in; someone else's text starts where the match ends
-    NOT_MEANT = auto()  # takes back what came before
-    ONE_OCCASION = auto()  # limits an instruction to it
-
-    # The profile of a home with no embedding model
-    OWN_NAME = auto()
-    OWN_FAMILY = auto()
-    OWN_HOME = auto()
-    OWN_WORK = auto()
-    OWN_DIET = auto()
-    OWN_TASTE = auto()  # tells a PREFERENCE that is a liking from one that is an order
-    PRIVATE = auto()  # is never written to the workspace unasked
 
     # Corrections. These can retire a fact, so they are narrow. A setting must match the whole sentence,
     # and its groups, if it has any, name it.
@@ -152,16 +133,7 @@ class Cue(Enum):
     HANDLE = auto()  # introduces an identifier that later work will need
 
     # Categories of fact
-    CASE = auto()
-    PROFILE = auto()
-    TASTE = auto()
-    EVENT = auto()
-    PROCEDURE = auto()
-    ENTITY = auto()
-
-    # Sections of a generated skill
-    PITFALL = auto()
-    GOOD_PRACTICE = auto()
+    EVENT = auto()  # names a day that has come
 
     # Markdown
     HEADING_NUMBER = auto()  # in words, before a title

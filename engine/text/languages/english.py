@@ -128,134 +128,17 @@ GO_ON = {
     r"^(?:(?:ok|okay|please|let's),? ){0,3}(?:continue|resume|carry on|keep going|back to work)"
     r"(?:,? please)?\W*$": "ok, continue",
 }
-OFF_THE_RECORD = {
-    r"(?:^|[.!?(\n]\s?)(?:(?:this is|keep this|strictly) )?off the record(?: ?[,:;.!)—–]| - |$)": (
-        "Off the record: I am quitting"
-    ),
-    r"(?:^|[,;:.!?(\n]\s?)(?:please )?(?:don['’]?t|do not) (?:save|record|remember|store|log) this"
-    r"(?: message)?(?: please)?(?: ?[,:;.!)—–]| - |$)": "I am quitting. Please don't save this.",
-}
 ASKS_WHEN = {
     r"\b(?:when|how long|(?:what|which) (?:date|day|month|year))\b": "which day is the party?",
     r"\bhow many (?:days|weeks|months|years)\b": "how many weeks did it take?",
 }
 
-# Lasting statements
+# Whose words, and how firmly
 
-_CLAUSE = r"(?:^|[,;:—-] (?:so |and |but )?)"
-_WE = r"\b(?:i|we|the team|our team)(?:'ve| have| has)?(?: finally| all| both| just)?"
-_WE_WILL = r"\b(?:i|we)(?:'m|'re|'ll| am| are| will)"
 # "I like that" answers the last reply; "I like jazz" says something about the speaker.
-_A_THING = (
-    r"(?!(?:it(?! when)|that|this|these|those|the|them|you|your|how|what|where|which|to ask|to say|both"
-    r"|him|her|option|all|such|not|being|having|seeing|hearing|waiting|mondays|forever|enough|much)\b)\w"
-)
-_ORDER = (
-    r"(?:add|answer|ask|attach|avoid|book|call|cc|check|cite|commit|confirm|convert|copy|create|delete"
-    r"|deploy|double-check|email|explain|force-push|format|give|include|keep|leave|let|list|make|mention"
-    r"|merge|message|name|open|post|prefer|push|put|quote|remind|remove|reply|respond|round|run|save"
-    r"|schedule|send|share|show|sign|skip|speak|start|store|suggest|summari[sz]e|tell|test|touch"
-    r"|translate|use|warn|write)\b"
-)
 OPENING_FILLER = {
     r"^(?:ok(?:ay)?|so|and|but|also|oh|well|actually|anyway|btw|by the way|fyi|please|honestly|right"
     r"|alright|yes|yeah|no(?=,))\b[,:]? ": "By the way, I prefer tea.",
-}
-LESSON = {
-    r"^(?:lessons? learn(?:ed|t)|note to self|moral of the story) ?[:,-]": "Note to self: back up first.",
-    r"^(?:lesson|takeaway|gotcha|post-?mortem|pitfall)[\w ]{0,30}:": "Gotcha with cron: it has no PATH.",
-    r"\b(?:the|my|our) (?:main |key |big )?(?:lesson|takeaway|moral)(?: \w+){0,4} (?:is|was)\b": (
-        "The main lesson here is to test restores."
-    ),
-    r"\b(?:root cause|culprit)(?: of(?: \w+){1,4})? (?:was|is|turned out)\b(?! still| un| not)": (
-        "The root cause was a stale lock."
-    ),
-    r"\blearn(?:ed|t)(?: \w+)? the hard way\b": "I learned the hard way to pin versions.",
-    r"\b(?:i|we)(?:'ve| have) learn(?:ed|t) (?:that|to|not|never)\b": "I've learnt to pin versions.",
-    r"^what (?:i|we) learn(?:ed|t)\b|\btaught (?:me|us) (?:to|that|not|never)\b": (
-        "That taught me to read the logs."
-    ),
-    r"\b(?:the (?:fix|workaround|trick)|(?:our|my|the) mistake) (?:was|is) (?:to |that |not |\w+ing\b)": (
-        "The fix was to raise the timeout."
-    ),
-    r"\b(?:outage|incident|failure|bug|crash) (?:happened because|was caused by)\b": (
-        "The outage was caused by a full disk."
-    ),
-    r"\bwe should(?:'ve| have| never have) \w.{0,80} (?:before|first)\b|^in hindsight\b.{0,40} should": (
-        "We should have tested it first."
-    ),
-    r"^(?:it )?turn(?:s|ed) out .{0,120}\b(?:has to|have to|must|needs? to|whenever|only works|because)\b": (
-        "Turns out the key must be quoted."
-    ),
-    r"\bnever again\b.{12}|.{24}\bnever again\b|\bgot (?:burn(?:ed|t)|bitten) by\b": (
-        "We got bitten by time zones."
-    ),
-    r"^next time,? (?:we|i) (?:need to|must|should|have to)\b.{0,80} (?:before|first)\b": (
-        "Next time we must back up first."
-    ),
-}
-DECISION = {
-    r"^(?:final )?(?:decision|decided|settled) ?:|^(?:it|that)'s (?:settled|decided)(?: then)?[,:] ": (
-        "Decision: we ship on Monday."
-    ),
-    r", (?:that's final|end of discussion)\b|\bmade up my mind[,:] |^final (?:answer|call)[\w ]{0,30}:": (
-        "No plugins, that's final."
-    ),
-    rf"{_WE} (?:decided (?:to|on|against|that|not)|settled on|opted (?:for|to)|agreed (?:that|on))\b": (
-        "We decided to use Postgres."
-    ),
-    r"\bwe(?:'ve| have)? (?:committed to an?|ruled out|locked in|voted to"
-    r"|ended up (?:choosing|going with))": "We ruled out Redis.",
-    rf"{_WE} (?:chose|chosen|picked|went with) {_A_THING}.{{0,60}} (?:over|for|as|instead of)\b": (
-        "We chose Vue over React."
-    ),
-    rf"{_WE} (?:switched|migrated) from\b.{{1,60}} to\b": "We switched from npm to pnpm.",
-    rf"^let's (?:go|stick) with {_A_THING}.{{0,60}} for\b": "Let's go with Stripe for billing.",
-    r"\bwe(?:'re|'ll| are| will) (?:going|go|sticking|stick) with (?!(?:it|that|this|them|him|her|you)\b)": (
-        "We're going with Hetzner."
-    ),
-    rf"{_WE_WILL} (?:standardi[sz]ing on|dropping support for|switching from)\b": (
-        "We are dropping support for Python 3.9."
-    ),
-}
-PREFERENCE = {
-    rf"\bi (?:much |really |strongly |generally |usually |always |do |still )?prefer {_A_THING}": (
-        "I prefer aisle seats."
-    ),
-    rf"^i (?:really )?(?:hate|dislike|can't stand|don't like) {_A_THING}": "I can't stand cilantro.",
-    r"^i like (?:my \w+ (?!and\b)\w|it when you\b)|^i'm not an? \w+ person\b": "I like my coffee black.",
-    r"^i'd rather (?:get|have|see|use|read)\b.{1,80} than\b": "I'd rather get a text than a call.",
-    r"\bmy (?:favou?rite|preferred|go-to) (?!part|bit|one|thing)[\w -]{2,40} (?:is|are) \w": (
-        "My favourite editor is Vim."
-    ),
-    r"\bi(?:'m| am) (?:severely |very |an? )?(?:allergic to|vegan|vegetarian|pescatarian|co?eliac)": (
-        "I'm allergic to peanuts."
-    ),
-    r"\bi(?:'m| am) \w+[ -]intolerant": "I am lactose intolerant.",
-    rf"^i (?:don't|do not|can't|no longer) (?:eat|drink) {_A_THING}": "I don't eat pork.",
-    rf"^i no longer (?:use|want|like) {_A_THING}": "I no longer use Slack.",
-    rf"^i (?:always|never|usually|only ever) (?:take|use|drink|eat|work|fly|book|buy|order|pay) {_A_THING}": (
-        "I always fly economy."
-    ),
-    r"\bworks? (?:better|best) for me than\b": "Email works better for me than chat.",
-    r"\bfrom (?:now|here) on\b|^henceforth\b|^(?:standing (?:instruction|rule|order)|house rule|rule):": (
-        "From now on, reply in French."
-    ),
-    r"^(?:as a (?:general )?rule|for future reference),|^my rule is\b|^in general,? i (?:want|like)\b": (
-        "As a rule, skip the preamble."
-    ),
-    rf"^(?:going forward|in (?:the )?future|next time|by default),? (?:please )?(?:{_ORDER}|don't)": (
-        "Going forward, use metric units."
-    ),
-    rf"^{_ORDER}.{{1,120}} (?:going forward|by default|in everything you)\b": "Use metric units by default.",
-    rf"{_CLAUSE}(?:please |you (?:should|must) |make sure (?:you|to) |i want you to )?"
-    rf"(?:always|never(?:,? ever)?|don't ever) {_ORDER}": "Never deploy on a Friday.",
-    rf"^(?:whenever|(?:every|any) ?time) (?:you|i ask)\b[^,]{{3,80}}, (?:please )?{_ORDER}": (
-        "Whenever you write code, add tests."
-    ),
-    r"^stop (?:using|saying|calling me|apologi[sz]ing)\b": "Stop using emoji.",
-    r"^(?:(?:you can |just )?call me|i go by) (?-i:[A-Z])\w+(?:[,.!]|$)": "Call me Sam.",
-    r"^(?:remember|keep in mind)(?: that|:) (?:i|my|we|our)\b": "Remember that I work nights.",
 }
 QUESTION = {
     r"[?？]": "I prefer tea?",
@@ -289,15 +172,6 @@ SOMEONE_ELSES = {
     r"\b(?:said|says|wrote|writes|told me)\b": "Ana says never use tabs.",
     r"^(?:translate|proofread|rewrite|pretend|role-?play|write an? )": "Pretend I prefer tea.",
 }
-HANDS_OVER_TEXT = {
-    r"^(?:please |can you |could you )?(?:translate|proofread|rewrite|summari[sz]e|pretend|role-?play)\b": (
-        "Please proofread this."
-    ),
-    r"^(?:fwd?:|forwarded\b|-+ ?forwarded)": "Fwd: our new policy",
-    r"^(?:here(?:'s| is)|look at|read|check|i got|got) .{0,60}\b(?:e-?mail|message|article|letter|post)\b": (
-        "Here's the email from Ana."
-    ),
-}
 INTRODUCES_TEXT = {
     r"(?<!\bI)(?<!\bI just)(?<!\bwe)(?<!\bI've)(?<!\bit)(?<!\byou) "
     r"(?:texted|wrote|said|sent|emailed|messaged|replied|posted)(?: me| us| back)?(?: this)?:": (
@@ -313,41 +187,7 @@ INTRODUCES_TEXT = {
     ),
     r"^(?:fwd?:|-+ ?(?:forwarded|original) message ?-+|begin forwarded message:)": "Begin forwarded message:",
 }
-NOT_MEANT = {
-    r"\b(?:just|only|i'm|i am|i was)(?: just| only)? (?:kidding|joking)\b": "Just kidding.",
-    r"^(?:kidding|joking)\W*$|\bjk\b|\s/s$|\bthat was a joke\b": "That was a joke.",
-}
-ONE_OCCASION = {
-    r"\b(?:for|on|in|during) this (?:\w+ ){1,2}only\b|\b(?:just|only) (?:for )?this (?:once|time)\b": (
-        "For this trip only: always fly direct."
-    ),
-    r"^(?:just |only )?for (?:this|today|tonight)\b": "For this essay, never use contractions.",
-}
 
-# The profile
-
-OWN_NAME = {r"^my name(?: is|'s) \w|^i'm \d\d years old\b|^my birthday is (?:on )?\w": "My name is Sam."}
-OWN_FAMILY = {
-    r"^(?:my|our) (?:wife|husband|partner|son|daughter|mum|mom|dad|sister|brother|dog|cat)"
-    r"(?:'s name is| is (?:called|named)) \w": "My daughter is called Ada.",
-}
-OWN_HOME = {
-    r"^(?:i|we)(?: live in|(?:'ve| have)?(?: just)? moved to|'m based in) (?-i:[A-Z])": "I live in Leeds."
-}
-OWN_WORK = {r"^i work (?:as an? \w|(?:at|for) (?-i:[A-Z]))": "I work as a nurse."}
-OWN_DIET = {
-    r"\bi(?:'m| am) (?:severely |very |an? )?(?:allergic to|vegan|vegetarian|pescatarian|co?eliac)": (
-        "I'm allergic to nuts."
-    ),
-    r"\bi(?:'m| am) \w+[ -]intolerant": "I am lactose intolerant.",
-}
-OWN_TASTE = {r"^(?:i|my)\b(?! want you| rule)|\bi (?:\w+ )?prefer\b|\bfor me than\b": "I prefer tea."}
-PRIVATE = {
-    r"\b(?:therap|psychiatr|diagnos|medicat|antidepress|depress|cancer|pregnan|surgery|rehab)": (
-        "Always remind me of my medication."
-    ),
-    r"\b(?:divorce|affair|break up|salary|debts?|bankrupt\w*|lawsuit)\b": "I decided to get a divorce.",
-}
 
 # Summaries
 
@@ -418,33 +258,10 @@ HANDLE = _whole_words({r"id|pid|job|run|session|ticket|commit|started|created|sa
 
 # Categories of fact
 
-CASE = {
-    r"\b(?:lessons?|post-?mortem|root cause|mistake|pitfall)\b": "Lesson: back up first.",
-    r"\b(?:learned that|caused by|fixed by)\b": "The leak was fixed by a restart.",
-}
-PROFILE = {
-    r"\b(?:my|user's|owner's) (?:name|birthday|job|role|time ?zone) is\b": "My name is Sam.",
-    r"\b(?:call me|i am an?|i'm an?|years old|was born|allergic)\b": "I'm a nurse.",
-    r"\b(?:i|user) (?:lives?|works?) (?:in|at|as|for)\b": "User lives in Leeds.",
-}
-TASTE = {
-    r"\b(?:prefer(?:s|red|ences?)?|likes|dislikes?|(?:i|we|not|don't) like)\b": "Sam likes jazz.",
-    r"\b(?:loves?|hates?|favou?rite|never|always)\b": "Sam hates queues.",
-}
 EVENT = {r"\b(?:yesterday|today|tonight|this morning|last (?:night|week|month)|happened)\b": "We met today."}
-PROCEDURE = {r"\b(?:workflow|procedure|steps?|rule|checklist|how to)\b": "How to release: tag, then push."}
-ENTITY = {
-    r"\b(?:ceo|cto|founder|company|colleague|headquarter(?:s|ed))\b": "Ana is the CTO.",
-    r"\bis (?:an? (?:product|tool|service|startup)|(?:my|our|the user's) \w+)\b": "Rex is my dog.",
-}
 
-# Skills
+# Corrections and conflicts
 
-PITFALL = {
-    r"\b(?:never|don't|do not|avoid|beware|fail(?:s|ed|ure)?|breaks?|broke)\b": "Avoid force pushes.",
-    r"\b(?:mistake|pitfall|gotcha|root cause)\b": "One gotcha is the cache.",
-}
-GOOD_PRACTICE = {r"\b(?:always|should|must|prefer|make sure|ensure|recommend(?:ed)?|best)\b": "Always tag."}
 
 _PROPER_NOUN = r"(?-i:[A-Z])[\w+#-]*"
 _FROM_NOW = r"(?: now| instead| these days| from now on)?"
@@ -491,15 +308,6 @@ CHOSEN_FOR = {
     )
 }
 
-LOGBOOK_WORDS = """
-    fix add update complete create remove change install start run fail resolve send sent build built upgrade
-    set setup check review test audit cleanup sync launch deploy analysis research discussion summary overview
-    note status progress task todo step open pending follow decision lesson learning insight issue problem
-    error result detail context misc important critical key final current daily weekly morning afternoon
-    evening night late session log heartbeat cron flush memory report brief plan idea event activity system
-    config file tool project user agent bot skill model phase version com utc
-    monday tuesday wednesday thursday friday saturday sunday
-"""
 AGENDA = {
     r"^(?:is there |do i have |have i got )?anything (?:(?:that )?i (?:need|have) to do |on |due |planned )?"
     r"(?:for )?(?:today|tomorrow|soon|(?:this|next) \w+)\W*$": "Anything I need to do this week?",
@@ -512,6 +320,8 @@ LIES_AHEAD = {
     r"\bremind me (?:to|about|on)\b|\b(?:is due|are due|deadline is|expires|renews)\b": "It is due 1 May",
     r"\b(?:is|are) (?:on|booked for)\b|\bi(?:'ve got| have) (?:an?|the|my|to)\b": "I have the vet on Friday",
 }
+
+THIRD_PERSON = "he she his her hers they their"
 
 # Credentials
 CODE_LABELS = "code lock unlock unlocks"

@@ -2,35 +2,12 @@
 
 TITLES = "Mme Mlle"
 
-DATE_WORDS = {
-    "month": """janvier, février/fevrier, mars, avril, mai, juin, juillet, août/aout, septembre, octobre,
-        novembre, décembre/decembre""",
-    "weekday": "lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche",
-    "near": "avant-hier, hier, aujourd'hui/aujourd’hui, demain, après-demain",
-    "direction": "dernier/dernière/passé/passée, ce/cette, prochain/prochaine",
-    "unit": "semaine, mois, année",
-}
-DATE_FORMS = {
-    r"\b{near}\b": "hier soir",
-    r"\b{weekday}\b(?: {direction}\b)?": "vendredi dernier",
-    r"\b{unit} {direction}\b": "la semaine dernière",
-    r"\b(?=ce){direction} {unit}\b": "cette année",
-    r"{day}(?:er)? {month}\b(?: {year})?": "le 3 mars 2026",
-    r"\b(?:en|depuis) {month}\b(?: {year})?": "en mai",
-    r"\b{month} {year}": "octobre 2025",
-}
-NOT_DATES = {r"\bchaque \w+|\bmardi gras": "chaque lundi"}
-HOMOGRAPHS = (
-    "hier mars",  # "here" in German and Dutch; the planet
-    r"\b(?:ai|le|la|les|nous|vous|est|et|une?|que|qui|fait|dit|soir|matin|depuis|en mars)\b|\b[jcdl]['’]",
-)
 
-LOGBOOK_WORDS = """
-    résumé tâches corrigé terminé décisions
-"""
 WITHDRAWAL = {r"\bn(?:e |')\w+ plus\b": "Je ne suis plus végétarien"}
 WITHDRAWING_WORD = {r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b": "ne fume plus"}
 MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je suis allergique aux noix"}
+
+THIRD_PERSON = "il_a il_est il_ne il_habite il_aime il_travaille elle ils elles son sa ses leur leurs"
 
 # Credentials
 CODE_LABELS = "déverrouille déverrouiller"

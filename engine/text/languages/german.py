@@ -3,35 +3,12 @@
 TITLES = "Hr Fr Nr bzw ca z.B d.h"
 ABBREVIATIONS = "Str usw"
 
-DATE_WORDS = {
-    "month": """januar/jänner, februar, märz/maerz, april, mai, juni, juli, august, september, oktober,
-        november, dezember""",
-    "weekday": "montag, dienstag, mittwoch, donnerstag, freitag, samstag/sonnabend, sonntag",
-    "near": "vorgestern, gestern, heute, morgen, übermorgen",
-    "direction": """letzte/letzten/letztes/letzter/vorige/vorigen/voriges/vergangene/vergangenen,
-        diese/diesen/dieses/dieser/diesem, nächste/nächsten/nächstes/nächster/kommende/kommenden""",
-    "unit": "woche, monat, jahr",
-}
-DATE_FORMS = {
-    r"\b{near}\b(?: morgen\b)?": "gestern",
-    r"\b(?:{direction} )?{weekday}\b": "letzten Freitag",
-    r"\b{direction} {unit}\b": "letzte Woche",
-    r"{day}\.? ?{month}\b(?: {year})?": "3. März 2026",
-    r"\b(?:im|seit|{direction}) {month}\b(?: {year})?": "im Mai",
-    r"\b{month} {year}": "Oktober 2025",
-}
-NOT_DATES = {r"\b(?:guten|am) morgen|\bjeden \w+": "Guten Morgen"}
-HOMOGRAPHS = (
-    "april august september november",
-    r"\b(?:ich|wir|und|ist|der|das|vom|zum|seit|am \d\d?\.)(?!\w)",
-)
 
-LOGBOOK_WORDS = """
-    erledigt offene aufgaben zusammenfassung notizen änderungen behoben heute morgens abends nacht
-"""
 WITHDRAWAL = {r"\b(?:nicht|keine?n?)\b.{0,60}\bmehr\b": "Ich bin kein Vegetarier mehr"}
 WITHDRAWING_WORD = {r"\b(?:nicht|keine?n?|mehr)\b": "nicht mehr"}
 MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch gegen Nüsse"}
+
+THIRD_PERSON = "er sie sein seine ihr ihre ihm"
 
 # Credentials
 CODE_LABELS = "entsperren entsperrt"

@@ -2,29 +2,11 @@
 
 TITLES = "Sig Dott"
 
-DATE_WORDS = {
-    "month": """gennaio, febbraio, marzo, aprile, maggio, giugno, luglio, agosto, settembre, ottobre,
-        novembre, dicembre""",
-    "weekday": """lunedì/lunedi, martedì/martedi, mercoledì/mercoledi, giovedì/giovedi, venerdì/venerdi,
-        sabato, domenica""",
-    "near": "l'altro ieri/altroieri, ieri, oggi/stasera/stamattina, domani, dopodomani",
-    "direction": "scorso/scorsa, questo/questa, prossimo/prossima",
-    "unit": "settimana, mese, anno",
-}
-DATE_FORMS = {
-    r"\b{near}\b": "ieri",
-    r"\b(?:{direction} )?{weekday}\b": "il prossimo lunedì",
-    r"\b{weekday} {direction}\b": "venerdì scorso",
-    r"\b{direction} {unit}\b": "questo mese",
-    r"\b{unit} {direction}\b": "la settimana scorsa",
-    r"{day}º? {month}\b(?: {year})?": "il 3 marzo 2026",
-    r"\b(?:ad?|in|da) {month}\b(?: {year})?": "a maggio",
-    r"\b{month} {year}": "ottobre 2025",
-}
-NOT_DATES = {r"\bogni \w+": "ogni lunedì"}
 WITHDRAWAL = {r"\bnon \w+ più\b": "Non sono più vegetariano"}
 WITHDRAWING_WORD = {r"\bnon\b(?= \w+ più\b)|\bpiù\b": "non fumo più"}
 MANY_VALUED = {r"\b(?:allergic[oa]|piace|preferisco)\b": "Sono allergica alle noci"}
+
+THIRD_PERSON = "lui lei suo sua il_suo la_sua i_suoi le_sue"
 
 # Credentials
 CODE_LABELS = "codice sblocca sbloccare"

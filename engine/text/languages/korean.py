@@ -1,20 +1,6 @@
 """Korean. Particles join the word before them, so the forms do not ask where a word ends."""
 
-DATE_WORDS = {
-    "month": "1월, 2월, 3월, 4월, 5월, 6월, 7월, 8월, 9월, 10월, 11월, 12월",
-    "weekday": "월요일, 화요일, 수요일, 목요일, 금요일, 토요일, 일요일",
-    "near": "그저께/그제, 어제/어젯밤, 오늘, 내일, 모레",
-    "direction": "지난/저번, 이번, 다음",
-    "unit": "주, 달, 해",
-}
-DATE_FORMS = {
-    r"\b{near}": "어제는",
-    r"(?:{direction} ?)?{weekday}": "지난 금요일에",
-    r"{direction} ?{unit} ?{weekday}": "지난주 금요일",
-    r"{direction} ?{unit}(?=\b|[에는은의도부까])": "지난주에",
-    r"(?:{year}년 ?)?(?<!\d){month}(?: ?{day}일)?": "2026년 3월 3일",
-}
-NOT_DATES = {r"매주 ?\w+|그제[야서]|오늘날": "매주 월요일"}
+THIRD_PERSON = "그녀는 그녀의 그는 그의 걔는 걔"
 
 # Credentials
 PIN_LABELS = "핀_번호"

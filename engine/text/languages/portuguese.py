@@ -1,32 +1,9 @@
 """Portuguese."""
 
-DATE_WORDS = {
-    "month": """janeiro, fevereiro, março, abril, maio, junho, julho, agosto, setembro, outubro, novembro,
-        dezembro""",
-    "weekday": """segunda-feira, terça-feira/terça, quarta-feira, quinta-feira, sexta-feira, sábado/sabado,
-        domingo""",
-    "near": "anteontem, ontem, hoje, amanhã/amanha, depois de amanhã",
-    "direction": "passado/passada, este/esta/neste/nesta, próximo/próxima/que vem",
-    "unit": "semana, mês, ano",
-}
-DATE_FORMS = {
-    r"\b{near}\b": "ontem",
-    r"\b(?:{direction} )?{weekday}\b": "na próxima terça-feira",
-    r"\b{weekday} {direction}\b": "sexta-feira passada",
-    r"\b{direction} {unit}\b": "neste mês",
-    r"\b{unit} {direction}\b": "semana passada",
-    r"{day}º? de {month}\b(?: de {year})?": "3 de março de 2026",
-    r"\b(?:em|desde) {month}\b(?: de {year})?": "em maio",
-    r"\b{month}(?: de)? {year}": "outubro de 2025",
-}
-NOT_DATES = {r"\b(?:tod[oa]|cada) [\w-]+": "todo sábado"}
-HOMOGRAPHS = ("domingo", r"\b(?:no|o|neste|próximo) domingo|passado")
-
-LOGBOOK_WORDS = """
-    resumo tarefas concluído criado criada instalado atualizado sessão decisões memórias pendências
-"""
 WITHDRAWAL = {r"\bjá não\b|\bnão \w+ mais\b": "Não sou mais vegetariano"}
 WITHDRAWING_WORD = {r"\b(?:já )?não\b|\bmais\b": "já não"}
+
+THIRD_PERSON = "ele ela eles elas o_seu a_sua"
 
 # Credentials
 CODE_LABELS = "código desbloqueia desbloquear"

@@ -2,33 +2,12 @@
 
 TITLES = "Sra Srta Dra Avda"
 
-DATE_WORDS = {
-    "month": """enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre/setiembre, octubre,
-        noviembre, diciembre""",
-    "weekday": "lunes, martes, miércoles/miercoles, jueves, viernes, sábado/sabado, domingo",
-    "near": "anteayer/antier/antes de ayer, ayer/anoche, hoy/esta mañana, mañana, pasado mañana",
-    "direction": "pasado/pasada, este/esta, próximo/próxima/proximo/proxima/que viene",
-    "unit": "semana, mes, año",
-}
-DATE_FORMS = {
-    r"\b{near}\b": "ayer",
-    r"\b(?:{direction} )?{weekday}\b": "el próximo lunes",
-    r"\b{weekday} {direction}\b": "el viernes pasado",
-    r"\b{direction} {unit}\b": "esta semana",
-    r"\b{unit} {direction}\b": "el año pasado",
-    r"{day} de {month}\b(?:(?: del?)? {year})?": "3 de marzo de 2026",
-    r"\b(?:en|desde) {month}\b(?:(?: del?)? {year})?": "en mayo",
-    r"\b{month}(?: del?)? {year}": "octubre de 2025",
-}
-NOT_DATES = {r"\b(?:la|una) mañana|\b(?:los|cada) \w+": "por la mañana"}
-HOMOGRAPHS = ("domingo", r"\b(?:el|este|próximo|pasado|es)\b")
 
-LOGBOOK_WORDS = """
-    resumen pendientes hecho tareas sesión decisiones notas
-"""
 WITHDRAWAL = {r"\bya no\b": "Ya no soy vegetariana"}
 WITHDRAWING_WORD = {r"\bya no\b": "ya no"}
 MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b": "Soy alérgica al kiwi"}
+
+THIRD_PERSON = "él ella ellos ellas su sus"
 
 # Credentials
 CODE_LABELS = "código desbloquea desbloquear"

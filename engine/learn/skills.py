@@ -10,10 +10,11 @@ from statistics import fmean
 from typing import Literal
 
 from engine.errors import NotFound
-from engine.learn.distill.topics import discover_topics
+from engine.learn.topics import discover_topics
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import Block, BlockKind, missing_fence, read_blocks, without_comments
+from engine.notes.format.categories import classify
 from engine.notes.format.dating import moment_of_heading
 from engine.notes.format.entries import is_placeholder, item_text, read_entries
 from engine.notes.format.generated import is_sealed, sealed
@@ -161,9 +162,12 @@ def _notes_of(block: Block, lines: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _section_for(text: str) -> str:
-    if Cue.PITFALL.found_in(text):
+    category = classify(text)
+    if category == "case" or Cue.PROBLEM.found_in(text):
         return _PITFALLS
-    return _PRACTICES if Cue.GOOD_PRACTICE.found_in(text) else _CONCEPTS
+    if category == "preference" or Cue.INSTRUCTION.found_in(text):
+        return _PITFALLS if Cue.NEGATION.found_in(text) else _PRACTICES
+    return _CONCEPTS
 
 
 def _latest(notes: list[str]) -> list[str]:

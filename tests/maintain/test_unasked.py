@@ -5,10 +5,11 @@ import shutil
 import pytest
 
 from tests.formats.make import FOLDER
-from tests.maintain.support import all_text, files_in, write
+from tests.maintain.support import EVERY_WRITE, TOPICS, all_text, files_in, write
 from tests.support import chat
 
 THERAPIST = "My therapist says I should leave my job."
+ORDER = "From now on always answer in metric units."
 DAILY = "memory/2026-03-04.md"
 BODY = "- Looked into it for most of the morning, and in the end it was a cable."
 
@@ -45,44 +46,48 @@ def test_the_plugins_run_log_goes_with_the_transcripts(configured, workspace):
     assert configured("[workspace]\ndaily_transcripts = true").daily_log(tool_calls=3, unasked=True).created
 
 
-@pytest.mark.parametrize("settings", ["", "[workspace]\ndaily_transcripts = false"])
-@pytest.mark.parametrize("earlier", ["the last release", "Moon"])
-def test_transcripts_stay_on_for_those_used_to_them(configured, home, workspace, earlier, settings):
+@pytest.mark.parametrize("earlier", ["the first release", "folders like Moon's"])
+def test_no_setting_is_inferred_from_what_a_home_holds(configured, home, workspace, clock, earlier):
     home.mkdir()
-    if earlier == "Moon":
-        (home / "raw").mkdir()
-    else:
+    if earlier == "the first release":
         shutil.copy(FOLDER / "format-5.db", home / "memory.db")
-    engine = configured(settings)
+    else:
+        (home / "raw").mkdir()
+    engine = configured()
     chat(engine, THERAPIST, session="today")
     engine.watch()
-    assert (THERAPIST in all_text(workspace)) == (not settings)
+    assert THERAPIST not in all_text(workspace)
 
 
-@pytest.mark.parametrize("settings", ["", '[embed]\nmode = "manual"'])
-def test_nothing_private_reaches_memory_md_unasked(configured, workspace, clock, settings):
-    engine = configured(settings)
-    if settings:
-        engine.context.embedder.model(download=True)
-    private = ["I have decided to get a divorce.", "Always remind me to take my antidepressants."]
-    for text in [*private, "I live in Leeds.", "I'm allergic to peanuts.", "I prefer window seats."]:
+def test_what_is_learned_stays_in_the_database(configured, workspace, clock):
+    engine = configured("[embed]")
+    engine.context.embedder.model(download=True)
+    for day in (2, 3):
+        write(workspace / f"memory/2026-03-0{day}.md", f"## Boiler\n{BODY} ({day})\n")
+    before, said = files_in(workspace), {"I prefer men.", "I'm allergic to peanuts.", ORDER}
+    for text in sorted(said):
         chat(engine, text)
     run_two_days(engine, clock)
 
-    assert {fact.text for fact in engine.facts().facts} == {
-        "I'm allergic to peanuts.",
-        "I prefer window seats.",
-    }
-    assert {*private, "I live in Leeds."} < {entry.text for entry in engine.profile().entries}
+    assert files_in(workspace) == before
+    assert {entry.text for entry in engine.profile().entries} == said
+
+
+def test_a_setting_has_it_written_even_if_the_first_cycle_comes_days_later(configured, workspace, clock):
+    engine = configured("[workspace]\ndistilled_facts = true")
+    chat(engine, ORDER)
+    clock.advance(days=3)
+    engine.watch()
+    assert ORDER in (workspace / "MEMORY.md").read_text()
 
 
 def test_one_setting_stops_every_unasked_write(configured, workspace, clock):
-    engine = configured("[workspace]\nunasked_writes = false\ndaily_transcripts = true")
+    engine = configured(EVERY_WRITE + "unasked_writes = false")
     write(workspace / "MEMORY.md", "- [P2][2025-01-01] Shed being painted\n")
     for day in (2, 3):
         write(workspace / f"memory/2026-03-0{day}.md", f"## Boiler\n{BODY} ({day})\n")
     before = files_in(workspace)
-    chat(engine, "From now on always answer in metric units.")
+    chat(engine, ORDER)
     run_two_days(engine, clock)
     engine.daily_log(tool_calls=2, error="timeout", unasked=True)
     assert files_in(workspace) == before
@@ -93,7 +98,7 @@ def test_one_setting_stops_every_unasked_write(configured, workspace, clock):
 
 @pytest.mark.parametrize("settings", ["", '[embed]\nmode = "manual"'])
 def test_a_topic_is_made_only_for_a_subject(configured, workspace, clock, settings):
-    engine = configured(settings)
+    engine = configured(TOPICS + settings)
     if settings:
         engine.context.embedder.model(download=True)
     days = [

@@ -11,9 +11,8 @@ from engine.common.declared import Positive, Seconds
 from engine.common.paging import PageNumber, page_of
 from engine.common.report import Result
 from engine.context import Context
-from engine.learn.profile.entries import ProfileEntry
-from engine.learn.profile.kept import entries_by_subject
-from engine.learn.profile.subjects import Subject
+from engine.learn.profile.entries import ProfileEntry, accept, entries_by_subject
+from engine.learn.profile.reader import Subject
 from engine.learn.profile.updating import update_profile
 from engine.notes.sync.syncing import sync
 
@@ -52,6 +51,7 @@ class Profile(Result):
             yield ""
         if self.entries:
             yield "Newest first. `engine expand REF` shows the source, and `engine forget REF` erases it."
+            yield "`engine profile accept REF` writes one that was said in chat to MEMORY.md."
         else:
             yield "Nothing yet. The profile grows from what you tell your agent about yourself."
         yield from self.details
@@ -85,7 +85,24 @@ def profile(
     if run.pending:
         details.append(f"{run.pending:,} messages and facts are still to be read; run this again for more.")
     if not run.by_meaning:
-        details.append("There is no embedding model, so only plain English and Chinese was understood.")
+        details.append("There is no embedding model, so only the plainer statements were understood.")
     headings = {each.value: each.heading for each in Subject}
     method: Literal["meaning", "cues"] = "meaning" if run.by_meaning else "cues"
     return Profile(shown, headings, run.pending, method, totals, details=details)
+
+
+@dataclass
+class Accepted(Result):
+    ref: str | None  # of the fact that now says it
+    path: str | None
+    audit: str | None
+
+
+@command("Remembering and forgetting", "profile accept m5", name="profile accept", arguments=("ref",))
+def profile_accept(context: Context, ref: Annotated[str, "An entry of the profile, such as m5."]) -> Accepted:
+    """Write something that you said in chat to MEMORY.md. Nothing of the profile goes there unasked."""
+    deadline = time.monotonic() + CATCH_UP_SECS
+    update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
+    done = accept(context, ref)
+    details = [f"Remembered as {done.ref} in {done.path}"]
+    return Accepted(done.ref, done.path, done.audit, details=details)

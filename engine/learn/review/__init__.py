@@ -1,1 +1,0 @@
-"""Tidying notes: topics, findings and skills."""
