@@ -3,7 +3,7 @@
 Many workspaces are published, so what is learned stays in the database unless a setting asks for a file.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 
 from engine.context import Context
@@ -13,6 +13,7 @@ from engine.learn.distill.distilling import distil
 from engine.learn.distill.utterances import said_between
 from engine.learn.profile.updating import update_profile
 from engine.learn.review import review
+from engine.settings import Settings
 from engine.store.filing_days import note_zone
 
 _SESSIONS_AT_ONCE = 20
@@ -59,3 +60,19 @@ def distil_days(context: Context, first: date, last: date) -> str:
 def nightly_review(context: Context) -> str:
     chosen = context.settings.workspace
     return review(context, files_topics=chosen.topic_files, with_report=chosen.keeps_transcripts).summary()
+
+
+def describe_writes(settings: Settings) -> Iterator[str]:
+    chosen = settings.workspace
+    if not chosen.unasked_writes:
+        yield "nothing will be written to a workspace unless you or your agent ask for it"
+        return
+    writes = {
+        "memory/archive/: facts that have expired or been corrected": True,
+        "MEMORY.md: your standing orders, preferences, decisions and lessons": chosen.distilled_facts,
+        "memory/topics/: copies of daily notes on a subject that keeps coming up": chosen.topic_files,
+        "memory/YYYY-MM-DD.md: your conversations, word for word, and logs": chosen.daily_transcripts,
+    }
+    yield "by itself, the engine will write only this to a workspace:"
+    yield from (f"  {what}" for what, is_on in writes.items() if is_on)
+    yield f"all else that it learns stays in the database; see [workspace] in {settings.config_path}"
