@@ -121,7 +121,7 @@ class Echoes:
 
         def masked_block(block: dict[str, Any]) -> dict[str, Any]:
             """A tool call or a thought keeps only what names it."""
-            names = {name: block[name] for name in ("type", "id", "name") if name in block}
+            names: dict[str, Any] = {name: block[name] for name in ("type", "id", "name") if name in block}
             rest = json.dumps([block[name] for name in block.keys() - names], ensure_ascii=False)
             return names if any(map(is_echo, re.split(r"\\[nt]", rest))) else block
 

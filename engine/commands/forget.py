@@ -54,6 +54,7 @@ def forget(
         str | None, "Every sentence that holds these words as typed, in any letter case."
     ] = None,
     project: Annotated[str | None, "All of a coding project, by its name or folder."] = None,
+    statement: Annotated[str | None, "With a ref: only its sentence that holds these words."] = None,
     also: Annotated[list[str] | None, "Refs to erase with it, from those that a preview listed."] = None,
     plan: Annotated[str | None, "A preview's token: erase exactly what it showed, or refuse."] = None,
     yes: Annotated[bool, "Erase it. Without this, only show what would go."] = False,
@@ -63,11 +64,13 @@ def forget(
     named = sum(map(bool, (ref, session_id, query, project)))
     if named > 1 or not (named or plan):
         raise InputError("name one thing to forget: a ref, some words, --session-id or --project")
+    if statement and not ref:
+        raise InputError("--statement picks a sentence of a ref; name that too")
     if ref and not _POINTS_AT_SOMETHING.fullmatch(ref) and not Ref.parse(ref):
         ref, query = None, ref
     limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
     actor = context.cause("forget").actor
-    request = ForgetRequest(ref, session_id, query, projects=_ids_of(context, project) if project else ())
+    request = ForgetRequest(ref, session_id, query, statement=statement, projects=_ids_of(context, project) if project else ())
     if shown := previewed(context.settings.home, plan or ""):
         request = replace(request if named else shown, previewed_to=shown.previewed_to if yes else None)
     elif not named:

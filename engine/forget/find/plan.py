@@ -61,8 +61,8 @@ class Holds:
 
 def _facts(corpus: Corpus, target: Target, erased: Erased, holds: Holds) -> list[Fact]:
     cut = {item.fact.id: item.fact for item in erased if isinstance(item, NoteItem) and item.fact}
-    deleted = Fact.select().filter(workspace=corpus.workspace.name, document_id=None)
-    deleted = [row for row in deleted if corpus.reaches(fact_readers(row.agent, row.guild, row.scope)[1])]
+    rows = Fact.select().filter(workspace=corpus.workspace.name, document_id=None)
+    deleted = [row for row in rows if corpus.reaches(fact_readers(row.agent, row.guild, row.scope)[1])]
     gone = {*_taken_out_with(corpus, erased), *(f"f{id}" for id in target.facts)}
     return [
         *cut.values(),

@@ -11,12 +11,14 @@ from engine.chats.record import find_session
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.items import Erasure, Item, MessageItem, NoteItem
+from engine.forget.find.items import Author, Erasure, sentences_touched, Item, MessageItem, NoteItem
 from engine.forget.find.notes import NoteFile, labels_in
 from engine.forget.find.wording import Wording
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.layout import project_of
 from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
+from engine.notes.statements import statement_at, statements_in, wording
+from engine.text.terms import terms
 from engine.text.redact import redact
 from engine.text.split import Span
 from engine.text.words import LETTER
@@ -94,14 +96,13 @@ class Target:
 
 def find_target(corpus: Corpus, request: ForgetRequest) -> Target:
     target = Target()
-    if request.ref:
+    if request.ref and request.statement:
+        _add_words_of(corpus, target, request.ref, QueryPhrase.parse(request.statement))
+    elif request.ref:
         _add_ref(corpus, target, request.ref)
-    if not target.is_wholesale:
-        target.prompts = [
-            each.item
-            for each in target.erasures
-            if isinstance(each.item, MessageItem) and each.item.role == "user"
-        ]
+        if (ref := Ref.parse(request.ref)) and not (ref.line or target.is_wholesale):
+            named = (each.item for each in target.erasures if each.reason == NAMED)
+            target.prompts = [item for item in named if isinstance(item, MessageItem) and item.role == "user"]
     if request.session:
         _add_session(corpus, target, request.session)
     if request.projects:
@@ -198,8 +199,14 @@ def _add_messages(corpus: Corpus, target: Target, ids: Iterable[int], reason: st
 
 def _add_ref(corpus: Corpus, target: Target, given: str) -> None:
     match ref := Ref.parse(given):
-        case Ref(RefKind.MESSAGE, int(id)):
+        case Ref(RefKind.MESSAGE, int(id), None):
             _add_message(corpus, target, id)
+        case Ref(RefKind.MESSAGE, int(id), int(number)):
+            message = corpus.messages.get(id)
+            span = message and statement_at(message.text[: message.spoken_chars], number)
+            if not (message and span) or message.is_foreign:
+                raise NotFound(f"agent {corpus.agent} has no statement {ref}")
+            _add_statement(corpus, target, message, span)
         case Ref(RefKind.FACT, int(id)):
             _add_fact(corpus, target, id)
         case Ref(RefKind.DOCUMENT, id, line):
@@ -225,6 +232,48 @@ def _add_ref(corpus: Corpus, target: Target, given: str) -> None:
                 _add_message(corpus, target, result.message_id)
         case _:
             _add_place(corpus, target, given)
+
+
+def _add_words_of(corpus: Corpus, target: Target, given: str, phrase: QueryPhrase) -> None:
+    """Add the statement of a message or a passage that holds some words."""
+    ref, within = Ref.parse(given), Target()
+    if ref and ref.kind is RefKind.DOCUMENT:  # a passage goes by its first line
+        files = (file for file in corpus.files.values() if file.document_id == ref.key)
+        items: list[Item] = [item for file in files for item in file.items if item.end >= (ref.line or 1)]
+    else:
+        _add_ref(corpus, within, given.partition(":")[0] if ref else given)
+        items = [each.item for each in within.erasures if each.reason == NAMED]
+    for item in items:
+        if not item.is_foreign and (spans := phrase.spans_in(item.prose)):
+            for span in sentences_touched(item, spans[:1]):
+                _add_statement(corpus, target, item, span)
+            return
+    raise NotFound(f"{given:.40} does not hold those words")
+
+
+def _add_statement(corpus: Corpus, target: Target, item: Item, span: Span) -> None:
+    target.erasures.append(Erasure.of_sentences(item, NAMED, [span]))
+    target.wordings += wordings_of(item.quote(span), item)
+    _add_same_statements(corpus, target, item, item.quote(span))
+
+
+def _add_same_statements(corpus: Corpus, target: Target, source: Item, text: str) -> None:
+    """Add a statement of the owner's wherever else they made it, earlier or later.
+
+    What was said in one project says nothing of another, nor what stands under one heading of the next.
+    """
+    sought, keywords = wording(text), set(terms(wording(text)))
+    for item, found in corpus.holding(keywords) if source.author is Author.OWNER else ():
+        is_apart = item.audience != source.audience and all(
+            each.audience.startswith(PROJECT) for each in (item, source)
+        )
+        if isinstance(item, NoteItem) and isinstance(source, NoteItem) and item.path == source.path:
+            is_apart = item.headings != source.headings
+        if found != keywords or item.author is not Author.OWNER or item.is_foreign or is_apart:
+            continue
+        if spans := [span for span in statements_in(item.prose) if wording(item.quote(span)) == sought]:
+            target.erasures.append(Erasure.of_sentences(item, f"says the same as {source.ref}", spans))
+            target.wordings.append(Wording.of(item.quote(spans[0]), item))
 
 
 def _add_place(corpus: Corpus, target: Target, given: str) -> None:
@@ -274,7 +323,9 @@ def _add_fact(corpus: Corpus, target: Target, id: int) -> None:
         target.erasures += entry_erasures(
             corpus, value, NAMED if value is note else f"an earlier value of f{id}"
         )
-        target.wordings += wordings_of(value.entry.statement.text if value.entry else "", value)
+        text = value.entry.statement.text if value.entry else ""
+        target.wordings += wordings_of(text, value)
+        _add_same_statements(corpus, target, value, text)
 
 
 def _add_note(corpus: Corpus, target: Target, file: NoteFile, line: int) -> None:
