@@ -14,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.suite import Cell, Options, Table
-from engine.index.probe_fitting import logistic_regression
+from engine.models.classifier.fitting import logistic_regression
 from engine.text.credentials import scoring
 from engine.text.credentials.clues import clues_of
 from engine.text.credentials.formats import formatted_secrets

@@ -120,7 +120,9 @@ def _follow_branches(store: Store, entries: Sequence[Rewound]) -> None:
         messages = list(Message.select().where(Message.identity.in_(batch)).order_by(Message.id))
         left = withdraw(store, [each.id for each in messages if not stands[bytes(each.identity)]])
         RewoundMessage.insert_many([{"message_id": id} for id in left]).on_conflict_ignore().execute()
-        standing = RewoundMessage.message_id.in_([each.id for each in messages if stands[bytes(each.identity)]])
+        standing = RewoundMessage.message_id.in_(
+            [each.id for each in messages if stands[bytes(each.identity)]]
+        )
         ids = list(RewoundMessage.select(RewoundMessage.message_id).where(standing).scalars())
         RewoundMessage.delete().where(standing).execute()
         Message.update(noise=0).where(Message.id.in_(ids)).execute()

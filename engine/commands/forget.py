@@ -70,7 +70,9 @@ def forget(
         ref, query = None, ref
     limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
     actor = context.cause("forget").actor
-    request = ForgetRequest(ref, session_id, query, statement=statement, projects=_ids_of(context, project) if project else ())
+    request = ForgetRequest(
+        ref, session_id, query, statement=statement, projects=_ids_of(context, project) if project else ()
+    )
     if shown := previewed(context.settings.home, plan or ""):
         request = replace(request if named else shown, previewed_to=shown.previewed_to if yes else None)
     elif not named:

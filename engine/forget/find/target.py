@@ -11,16 +11,16 @@ from engine.chats.record import find_session
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.items import Author, Erasure, sentences_touched, Item, MessageItem, NoteItem
+from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem, sentences_touched
 from engine.forget.find.notes import NoteFile, labels_in
 from engine.forget.find.wording import Wording
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.layout import project_of
-from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.notes.statements import statement_at, statements_in, wording
-from engine.text.terms import terms
+from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.text.redact import redact
 from engine.text.split import Span
+from engine.text.terms import terms
 from engine.text.words import LETTER
 
 _FEWEST_GROUPED_DIGITS = 7  # a number this long is written in groups, and by no fixed rule
