@@ -168,7 +168,7 @@ class Compactor:
 
     def _prepare(self, update: Update, budget: Budget) -> None:
         """Start on the summary, unless this session's is under way."""
-        name = f"cleanse {self.store.path} {update.chat.session.id}"
+        name = f"summarise {self.store.path} {update.chat.session.id}"
         if all(thread.name != name for thread in threading.enumerate()):
             job = partial(self._summarise_later, update, budget)
             threading.Thread(target=job, name=name, daemon=True).start()

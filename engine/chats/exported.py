@@ -1,3 +1,0 @@
-from engine.chats.message import as_host_message
-
-__all__ = ["as_host_message"]
