@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from engine.commands.registry import command, command_named, invoke
-from engine.common.counting import counted
 from engine.common.refs import Ref, RefKind
-from engine.common.report import Result
+from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.recall.render import one_line

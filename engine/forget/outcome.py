@@ -190,13 +190,12 @@ def held_out_of_reach(corpus: Corpus, plan: ForgetPlan) -> list[str]:
 
 def _other_files(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
     root = corpus.workspace.root
-    seen = {(root / path).stat().st_ino for path in corpus.files}
+    seen = {(root / path).resolve() for path in corpus.files}
     for file in [*(root / path for path in nearby_paths(corpus.workspace)), *_markdown_under(root)]:
         with suppress(OSError):
-            status = file.stat()
-            if status.st_ino in seen or status.st_size > MARKDOWN_FILE_BYTES or is_draft(file):
+            if file.resolve() in seen or file.stat().st_size > MARKDOWN_FILE_BYTES or is_draft(file):
                 continue
-            seen.add(status.st_ino)
+            seen.add(file.resolve())
             if plan.holds("\n".join([str(file.relative_to(root)), *read_lines(file.read_bytes())])):
                 yield f"{file}, which holds it but is not a file that the engine edits"
 
@@ -211,7 +210,7 @@ def _markdown_under(root: Path) -> Iterator[Path]:
 def _attached_folders(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:
     for folder in list(Folder.select().where(Folder.agent.in_(corpus.agents))):
         for place in _stored_matches(corpus, plan, folder.workspace, folder.path):
-            yield f"{place}, in an attached folder; it is served until you edit it there"
+            yield f"{place}, in an attached folder; edit it there, or hide it with `engine remove`"
 
 
 def _other_workspaces(corpus: Corpus, plan: ForgetPlan) -> Iterator[str]:

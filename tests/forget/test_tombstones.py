@@ -27,7 +27,7 @@ Engine(home, workspace=workspace).forget("f1", yes=True)
 @pytest.mark.parametrize(
     "moment",
     [
-        ("engine.notes.edit.changes", "write_atomically", "1"),
+        ("engine.notes.edit.changes", "replacing", "1"),
         ("engine.commands.forget", "erase", "0"),
         ("engine.commands.forget", "clear_spare_backups", "0"),
     ],

@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from engine import Engine
-from engine.store.rotation import rotate, rotating_backups
+from engine.store.backups import rotate, rotating_backups
 from tests.forget.support import CODE, FACT, listed, write
 from tests.support import GROUP, GUEST
 from tests.trust.helpers import holds, texts, turn
@@ -101,17 +101,17 @@ def test_after_a_move_no_copy_stays_under_the_old_path(engine, home, workspace, 
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
-def test_a_file_with_two_names_is_cut_once(engine, workspace, link):
+def test_a_file_with_two_names_is_cut_under_both(engine, workspace, link):
     agents = write(workspace, "AGENTS.md", f"- {FACT}\n- Be brief\n")
     link(agents, workspace / "CLAUDE.md")
 
-    assert engine.forget(query=CODE, yes=True).lines == 1
+    assert engine.forget(query=CODE, yes=True).lines == (1 if link is os.symlink else 2)
     assert (workspace / "CLAUDE.md").read_text() == agents.read_text() == "- Be brief\n"
 
 
 def test_backups_by_editors_and_by_us_and_our_drafts_are_cleared(engine, workspace, home, tmp_path):
     ref = engine.remember(FACT).ref
-    for name in ("MEMORY.md.bak", "memory/a.md~", ".MEMORY.md.k3x_9q2z", "memory/.b.md.x1y2z3q4"):
+    for name in ("MEMORY.md.bak", "memory/a.md~", ".MEMORY.md.k3x.moon-draft", "memory/.b.md.x1.moon-draft"):
         write(workspace, name, f"- {FACT}\n- Buy milk\n")
     rotate(engine.store, keep=3)
 

@@ -305,7 +305,7 @@ def test_a_failure_to_write_a_file_erases_nothing(engine, monkeypatch):
     def refuse(*_arguments, **_options):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("engine.notes.edit.changes.write_atomically", refuse)
+    monkeypatch.setattr("engine.notes.edit.changes.replacing", refuse)
     with pytest.raises(EngineError, match="cannot write MEMORY"):
         engine.forget(ref, yes=True)
 

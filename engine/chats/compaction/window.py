@@ -126,12 +126,9 @@ class Additions:
         return replace(self, packets=(*self.packets, packet)) if packet.text else self
 
 
-# No turn waits for the write lock, so the next may begin before this one's rows are written.
-_unwritten: dict[tuple[Store, WindowKey], Additions] = {}
-
-
 def load(store: Store, key: WindowKey) -> Additions:
-    if unwritten := _unwritten.get((store, key)):
+    # No turn waits for the write lock, so this one may begin before the last one's rows are written.
+    if isinstance(unwritten := store.unwritten.get(key), Additions):
         return unwritten
     with store.reading():
         row = WindowRow.get_or_none(**key._asdict())
@@ -159,10 +156,10 @@ def save(store: Store, key: WindowKey, additions: Additions, used_tokens: int, b
         ).on_conflict_replace().execute()
 
     def release() -> None:
-        if _unwritten.get((store, key)) is additions:
-            _unwritten.pop((store, key), None)
+        if store.unwritten.get(key) is additions:
+            store.unwritten.pop(key, None)
 
-    _unwritten[store, key] = additions
+    store.unwritten[key] = additions
     store.defer(write)
     store.defer(release)  # apart, so that it runs after the commit
 
@@ -171,6 +168,6 @@ def shed_all(store: Store, agents: Sequence[str]) -> None:
     """Makes these agents' windows shed their packets and thinking at their next turn."""
     with store.writing():
         WindowRow.update(basis="", anchors="[]").where(WindowRow.agent.in_(list(agents))).execute()
-    for owner, key in list(_unwritten):
-        if owner is store and key.agent in agents:
-            _unwritten.pop((owner, key), None)
+    for key in list(store.unwritten):
+        if isinstance(key, WindowKey) and key.agent in agents:
+            store.unwritten.pop(key, None)

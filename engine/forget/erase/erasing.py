@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 import msgspec
+from peewee import chunked
 
 from engine.chats.blanking import cut_messages
 from engine.chats.compaction import summaries, window
@@ -22,7 +23,7 @@ from engine.forget.find.corpus import chats_holding
 from engine.forget.find.notes import editable_paths
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace
-from engine.notes.format.page import Page
+from engine.notes.format.page import Page, read_lines
 from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.importing import Version, import_versions
 from engine.settings import Settings
@@ -31,8 +32,10 @@ from engine.store.audit import Cause
 from engine.store.backups import clear_spare_backups
 from engine.store.connection import explained, open_read_only
 from engine.store.database import Store, statement
-from engine.store.models import Audit, Document, Forget, Session
+from engine.store.models import Audit, AuditHunk, Document, Fact, Forget, Message, Session
 from engine.text.edits import text_digest
+
+_BATCH = 500
 
 
 def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombstone, *, on_disk: bool) -> str:
@@ -140,6 +143,9 @@ def finish_forgets(store: Store, settings: Settings) -> None:
             workspace = Workspace(store, _root_of(store, tombstone))
             is_there = workspace.root.is_dir()
             on_disk = is_there and entry.is_pending
+            tombstone = _with_local_traces(workspace, tombstone)
+            if entry.is_pending:  # it may be another home's, whose log was pruned at another time
+                tombstone = msgspec.structs.replace(tombstone, packets_since=0)
             erase(workspace, settings, entry.name, tombstone, on_disk=on_disk)
             finished += [entry] if is_there or not tombstone.files else []
     if any(entry.is_pending for entry in entries):
@@ -147,6 +153,37 @@ def finish_forgets(store: Store, settings: Settings) -> None:
     empty_wal(store)
     for entry in finished:
         entry.finish()
+
+
+def _with_local_traces(workspace: Workspace, tombstone: Tombstone) -> Tombstone:
+    """A tombstone names the packets and changes of the database where it was made. This one has others."""
+    identities = chunked((cut.identity for cut in tombstone.messages), _BATCH)
+    messages = [
+        id for each in identities for id in Message.select(Message.id).filter(identity__in=each).scalars()
+    ]
+    fingerprints = set(tombstone.facts)
+    facts = {
+        fact.ref
+        for fact in Fact.select().filter(workspace=workspace.name)
+        if fact.fingerprint in fingerprints
+    }
+    documents = Document.select(Document.id, Document.path).filter(workspace=workspace.name)
+    refs = [*facts, *(f"m{id}" for id in messages)]
+    refs += [f"d{each.id}" for each in documents if text_digest(each.path) in tombstone.files]
+    packets = [ref for (ref,) in workspace.store.query("forget/linked_packets", refs=refs, messages=messages)]
+
+    lines = {digest for file in tombstone.files.values() for cut in file.cuts for digest in cut.digests}
+    lines.discard(text_digest(""))
+    holding = {
+        hunk.audit_id
+        for hunk in (AuditHunk.select().iterator() if lines else ())
+        if lines.intersection(map(text_digest, read_lines(b"\n".join([hunk.removed, hunk.added]))))
+    }
+    rows = Audit.select().filter(workspace=workspace.name)
+    changes = [(row.id, row.at) for row in rows if row.id in holding or facts.intersection(row.refs.split())]
+    return msgspec.structs.replace(
+        tombstone, packets=tombstone.packets + packets, changes=tombstone.changes + changes
+    )
 
 
 def obey_all(store: Store, settings: Settings, other: Store | None = None) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -69,7 +68,7 @@ def read_files(workspace: Workspace, viewer: Viewer) -> tuple[dict[str, NoteFile
 def editable_paths(workspace: Workspace) -> list[str]:
     """List memory files, the host's files beside them, editors' backups, and what the engine has written.
 
-    A file that goes by several names is listed by the first.
+    A file that links lead to is listed once.
     """
     rows = Audit.select(Audit.files).filter(workspace=workspace.name)
     written = {path for row in rows.iterator() for path in digests_of(row)}
@@ -79,11 +78,10 @@ def editable_paths(workspace: Workspace) -> list[str]:
         if (path.endswith(".md") and "/" not in path) or _LEFT_BY_AN_EDITOR.fullmatch(Path(path).name)
     }
     others = sorted(written | beside, key=lambda path: ((workspace.root / path).is_symlink(), path))
-    by_file: dict[tuple[int, int], str] = {}
+    by_file: dict[Path, str] = {}
     for path in [*sorted(list_files(workspace).files), *others]:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            status = (workspace.root / path).stat()
-            by_file.setdefault((status.st_dev, status.st_ino), path)
+        if (workspace.root / path).exists():
+            by_file.setdefault((workspace.root / path).resolve(), path)
     return list(by_file.values())
 
 

@@ -16,7 +16,7 @@ from engine.forget.find.notes import NoteFile, labels_in
 from engine.forget.find.wording import Wording
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.layout import project_of
-from engine.notes.statements import statement_at, statements_in, wording
+from engine.notes.statements import claim_of, statement_at, statements_in, wording
 from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.text.redact import redact
 from engine.text.split import Span
@@ -258,22 +258,24 @@ def _add_statement(corpus: Corpus, target: Target, item: Item, span: Span) -> No
 
 
 def _add_same_statements(corpus: Corpus, target: Target, source: Item, text: str) -> None:
-    """Add a statement of the owner's wherever else they made it, earlier or later.
-
-    What was said in one project says nothing of another, nor what stands under one heading of the next.
-    """
-    sought, keywords = wording(text), set(terms(wording(text)))
+    """Add a statement of the owner's wherever else they made it, earlier or later."""
+    sought, keywords = wording(text), set(terms(claim_of(text).sentence))
     for item, found in corpus.holding(keywords) if source.author is Author.OWNER else ():
-        is_apart = item.audience != source.audience and all(
-            each.audience.startswith(PROJECT) for each in (item, source)
-        )
-        if isinstance(item, NoteItem) and isinstance(source, NoteItem) and item.path == source.path:
-            is_apart = item.headings != source.headings
-        if found != keywords or item.author is not Author.OWNER or item.is_foreign or is_apart:
+        if found != keywords or item.author is not Author.OWNER or item.is_foreign or _is_apart(item, source):
             continue
         if spans := [span for span in statements_in(item.prose) if wording(item.quote(span)) == sought]:
             target.erasures.append(Erasure.of_sentences(item, f"says the same as {source.ref}", spans))
             target.wordings.append(Wording.of(item.quote(spans[0]), item))
+
+
+def _is_apart(item: Item, source: Item) -> bool:
+    """The same words are about something else in another project, under another heading, or in a table."""
+    if isinstance(item, NoteItem) and item.kind is BlockKind.TABLE:
+        return True
+    if isinstance(item, NoteItem) and isinstance(source, NoteItem) and item.path == source.path:
+        return item.headings != source.headings
+    audiences = {item.audience, source.audience}
+    return len(audiences) > 1 and all(each.startswith(PROJECT) for each in audiences)
 
 
 def _add_place(corpus: Corpus, target: Target, given: str) -> None:

@@ -192,7 +192,8 @@ class Likeness:
         covered = len(shared | (sentence.terms & prompt))
         is_little_else = len(shared) >= len(said) * _MOST
         is_named = covered > 1 and bool(rare & sentence.names)
-        return bool(rare) and (is_little_else or is_named or covered >= sentence.most)
+        is_all_it_says = shared == sentence.terms and len(sentence.words) > 2  # as in "I am vegetarian"
+        return bool(rare) and (is_little_else or is_named or is_all_it_says or covered >= sentence.most)
 
 
 def _is_restated(sentence: Sentence, text: str) -> bool:
