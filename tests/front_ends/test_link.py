@@ -172,9 +172,16 @@ def test_memory_is_merged_on_linking_imported_and_copied_back(server, home, tmp_
     assert server.link("--merge")["ok"] and server.said() == ["Said on the laptop alone."]
 
     words = {"role": "user", "content": "Imported, with the password xK9mQ2vLp8Zr."}
-    row = {"type": "user", "uuid": "u", "sessionId": "old", "cwd": str(Path.cwd()), "message": words}
+    row = {
+        "type": "user",
+        "uuid": "u",
+        "parentUuid": None,
+        "sessionId": "old",
+        "cwd": str(Path.cwd()),
+        "message": words,
+    }
     (tmp_path / "old.jsonl").write_text(json.dumps(row | {"timestamp": "2020-01-01T00:00:00Z"}) + "\n")
-    assert report("import", tmp_path / "old.jsonl")["ok"]
+    assert report("import", tmp_path / "old.jsonl")["issues"] == []
     assert server.said()[0] == "Imported, with the password [redacted]."
 
     assert report("unlink", "--copy")["ok"]

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from contextvars import ContextVar
 from dataclasses import replace
@@ -21,9 +21,12 @@ from engine.frontends.calls import as_call, as_result
 from engine.frontends.client import exchange
 from engine.frontends.link.ssh import merge_there
 from engine.frontends.link.uplink import queued_calls
+from engine.frontends.spool import spool_checks
+from engine.imports.importing import HistoryImported
 from engine.runtime import Runtime
 from engine.settings import Link, Settings
 from engine.setup.backup.bundle import is_bundle
+from engine.setup.clients.checks import event_checks, hook_checks
 from engine.store.ledger import may_be_paused
 
 HOOK_SECS = 0.7  # of the second that a prompt may wait, what is left once the hook has started
@@ -55,7 +58,7 @@ def invoke_linked(context: Context, link: Link, command: Command, arguments: dic
             f"the memory is on {link.host}, which cannot read this machine's files; run it there"
         )
     if command.name in ("status", "health") and not context.runtime.relay:
-        return _with_link_check(context, link, command)
+        return _with_local_checks(context, link, command)
     result = _there(context, command, arguments)
     if context.runtime.relay and command.name in (
         "pause",
@@ -88,22 +91,19 @@ def _is_left_out(context: Context) -> bool:
     return is_excluded(context, callers_place(context)) or context.access.leaves_out(context.key)
 
 
-def _with_link_check(context: Context, link: Link, command: Command) -> Result:
+def _with_local_checks(context: Context, link: Link, command: Command) -> Result:
     try:
-        result, problem = _there(context, command, {}), ""
+        result, findings = _there(context, command, {}), []
     except EngineError as error:
-        result, problem = Result(), str(error)
-    findings = [*link_checks(context), *([Finding("link", "warning", problem)] if problem else [])]
-    result.details[:0] = map(str, findings)
+        result, findings = Result(), [Finding("link", "warning", str(error))]
+    turns = _turns_in(queued_calls(context.settings.home))
+    state = f"the memory is on {link.host}; {counted(turns, 'turn')} waiting"
+    findings = [Finding("link", "note" if turns else "ok", state), *findings]
+    findings += [*spool_checks(context), *hook_checks(context), *event_checks(context)]
+    result.details[:0] = [str(finding) for finding in findings if finding.level != "failure"]
+    result.issues += [str(finding) for finding in findings if finding.level == "failure"]
     getattr(result, "findings", []).extend(findings)
     return result
-
-
-def link_checks(context: Context) -> Iterator[Finding]:
-    if link := context.settings.link:
-        waiting = queued_calls(context.settings.home)
-        turns = counted(_turns_in(waiting), "turn")
-        yield Finding("link", "note" if waiting else "ok", f"the memory is on {link.host}; {turns} waiting")
 
 
 def _turns_in(files: list[Path]) -> int:
@@ -142,5 +142,8 @@ def _import(context: Context, link: Link, arguments: dict[str, Any]) -> Result:
                 scratch, command_named("backup"), {"to": (bundle := Path(folder, "chats.zip")), "all": True}
             )
         merged = merge_there(link, bundle)
-    left_out = [line for line in result.details if line.startswith("Left out")]
-    return replace(merged, details=left_out + merged.details, issues=result.issues + merged.issues)
+    assert isinstance(result, HistoryImported)
+    details = [
+        line for line in result.details if "engine forget" not in line
+    ]  # that ref was the scratch home's
+    return replace(result, ref=None, details=details + merged.details, issues=result.issues + merged.issues)
