@@ -9,6 +9,18 @@ CREATE TABLE deleted_sessions (
     PRIMARY KEY (agent, name)
 ) STRICT, WITHOUT ROWID;
 
+-- Until now, a deleted session was known only by this: the owner spoke in it, and all of it is noise.
+INSERT INTO deleted_sessions (agent, name, at)
+SELECT s.agent, s.name, s.last_at
+FROM sessions s
+WHERE s.key NOT GLOB 'agent:*:main'
+  AND NOT EXISTS (SELECT 1 FROM messages WHERE session_id = s.id AND NOT noise)
+  AND EXISTS (
+      SELECT 1 FROM messages
+      WHERE session_id = s.id AND origin = 'owner' AND text NOT LIKE '%heartbeat%'
+        AND id NOT IN (SELECT message_id FROM rewound_messages)
+  );
+
 -- session: the host's id of it, since sessions of one coding project share a key.
 -- stored_as: the identity that the message would have in `messages`. Both are NULL in older rows.
 ALTER TABLE withheld_messages ADD COLUMN session TEXT;
@@ -23,7 +35,10 @@ CREATE UNIQUE INDEX pauses_by_chat ON pauses (session_key, since);
 -- This matches no ledger, so the first opening writes one.
 INSERT INTO state (name, value)
 SELECT 'kept_out', '[]'
-WHERE EXISTS (SELECT 1 FROM pauses UNION ALL SELECT 1 FROM withheld_messages UNION ALL SELECT 1 FROM rewound_messages);
+WHERE EXISTS (
+    SELECT 1 FROM pauses UNION ALL SELECT 1 FROM withheld_messages
+    UNION ALL SELECT 1 FROM rewound_messages UNION ALL SELECT 1 FROM deleted_sessions
+);
 
 -- erased_chars: how long the text was, once a forget has taken it. NULL until then.
 ALTER TABLE packets ADD COLUMN erased_chars INTEGER;

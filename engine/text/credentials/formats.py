@@ -65,7 +65,7 @@ _COMPOSED = re.compile(
 # Whatever an environment variable is called, a long random value in it is a secret unless its name says not.
 _VARIABLE = re.compile(
     r"(?a)(?<!\w)(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)(?:=|: )"
-    r"""["']?(?P<secret>[\w+/=-]{16,}+)(?![.:@]\w)"""
+    r"""["']?(?P<secret>[\w+/=-]{16,2000}+)(?![.:@]\w)"""
 )
 _NAMES_SOMETHING_PUBLIC = re.compile(
     r"(?:^|_)(?:\w*IDS?|SHA\d*|MD5|HASH|DIGEST|CHECKSUM|COMMIT|REV|REVISION|REF|TAG|VERSION|RELEASE|BUILD"
