@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.clients.events import MACHINE_SOURCES
 from engine.clients.sessions import is_machine_made, texts_in
-from engine.clients.transcript import Transcript, Turn
+from engine.clients.transcript import Transcript, Turn, is_plan
 
 Row = dict[str, Any]
 
@@ -105,7 +105,7 @@ class _Reader:
             text = f"{parts.get('name', '')} {parts.get('args', '')}".strip()
             if parts.get("name") in _CLIENTS_OWN:
                 return
-        if "planContent" not in row:  # for a plan the client starts afresh, and takes nothing back
+        if not is_plan(text):  # for a plan the client starts afresh, and takes nothing back
             transcript.go_back_to(self.parent_turn)
         by_machine = row.get("promptSource") in MACHINE_SOURCES or "planContent" in row
         # A fork gives the prompts that it inherits its own promptId.

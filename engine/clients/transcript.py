@@ -100,9 +100,7 @@ class Transcript:
             self.left_out = RUN_BY_OPENCLAW
         if not self.latest or self.latest.id != turn_id:
             self.begin(turn_id)
-        message = client_message(
-            "user", sent, self.at, turn_id, by_machine=by_machine or sent.startswith(_PLAN)
-        )
+        message = client_message("user", sent, self.at, turn_id, by_machine=by_machine or is_plan(sent))
         self.turn.title = self.turn.title or plan_title(sent)
         words = _notice(sent) if is_machine_made(sent) else typed_words(sent)
         self._say(message | {"content": words} | ({"__moon_mid_turn": True} if self.turn.messages else {}))
@@ -193,8 +191,13 @@ def typed_words(prompt: str) -> str:
     return _PASTE.sub(lambda paste: "\n> " + paste[1].replace("\n", "\n> ") + "\n", prompt).strip()
 
 
+def is_plan(prompt: str) -> bool:
+    """Whether the client has handed the assistant's own plan back as a prompt."""
+    return prompt.startswith(_PLAN)
+
+
 def plan_title(prompt: str) -> str:
-    heading = re.search(r"^#+ (?:Plan: )?(.+)", prompt, re.MULTILINE) if prompt.startswith(_PLAN) else None
+    heading = re.search(r"^#+ (?:Plan: )?(.+)", prompt, re.MULTILINE) if is_plan(prompt) else None
     return f"{heading[1].strip()}." if heading else ""
 
 

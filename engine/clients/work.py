@@ -18,7 +18,6 @@ _COMMAND_CHARS = 500
 _ERROR_LINES, _ERROR_LINE_CHARS = 3, 200
 _REPORT_CHARS = 4_000
 _MOST_FILES = 40
-_OUTPUT_LINES = 400  # from each end
 
 
 class Work(StrEnum):
@@ -156,8 +155,7 @@ def error_lines(command: str, status: int | None, output: str) -> list[str]:
     if not status and (not is_status_hidden or _ALL_PASSED.search(output)):
         return []
     raw = _COLOUR.sub("", output).splitlines()
-    ends = raw if len(raw) <= 2 * _OUTPUT_LINES else raw[:_OUTPUT_LINES] + raw[-_OUTPUT_LINES:]
-    lines = [line for line in dict.fromkeys(each.strip(" \t━─=") for each in ends) if line]
+    lines = [line for line in dict.fromkeys(each.strip(" \t━─=") for each in raw) if line]
     lines = [line for line in lines if not _LISTING.match(line) and not _EXIT_NOTE.match(line)]
     if looks_only(command):  # what it printed is a file's, unless the program itself complains
         chosen = [line for line in lines if status != 0 and re.match(r"[a-z]+: \S", line)]

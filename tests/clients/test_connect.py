@@ -1,11 +1,14 @@
 """`connect` and `disconnect` change only what is ours."""
 
 import json
+import sys
 import tomllib
 
 import pytest
 
 from engine import Engine, InputError
+from engine.setup.clients.checks import hook_checks
+from engine.setup.clients.connecting import our_hooks
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say 完成"}]}
 THEIRS = {
@@ -74,3 +77,48 @@ def test_a_workspace_given_to_connect_is_also_the_one_that_is_maintained(engine,
     engine.connect("codex")
     with Engine() as plain:
         assert plain.workspace == workspace
+
+
+def test_connecting_again_keeps_what_the_person_added(engine, tmp_path):
+    engine.connect("codex")
+    config = tmp_path / "user/.codex/config.toml"
+    config.write_text(
+        config.read_text() + '[mcp_servers.moon.tools.memory_remember]\napproval_mode = "approve"\n'
+    )
+    engine.as_caller(agent="work").connect("codex")
+    server = tomllib.loads(config.read_text())["mcp_servers"]["moon"]
+    assert "work" in server["args"] and server["tools"] == {"memory_remember": {"approval_mode": "approve"}}
+
+
+def failures(engine):
+    return [each.message for each in hook_checks(engine.context) if each.level == "failure"]
+
+
+def test_codex_hooks_fail_the_check_until_approved_and_again_once_changed(engine, tmp_path):
+    engine.connect("codex")
+    assert failures(engine) == ["Codex: its hooks are not approved, or are disabled"]
+    hooks = tmp_path / "user/.codex/hooks.json"
+    with hooks.with_name("config.toml").open("a") as config:
+        for _, position, _ in our_hooks(json.loads(hooks.read_text()), "codex"):
+            print(f'[hooks.state."{hooks}:{position}"]\ntrusted_hash = "sha256:1"', file=config)
+    engine.connect("codex")
+    assert failures(engine) == []
+    engine.as_caller(agent="work").connect("codex")
+    assert failures(engine)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ('"hooks"', '"disableAllHooks": true, "hooks"', "disableAllHooks"),
+        (sys.executable, "/gone/python", "/gone/python"),
+        ('"Stop"', '"Other"', "Stop"),
+    ],
+)
+def test_claude_codes_hooks_that_cannot_run_fail_the_check(engine, tmp_path, old, new, named):
+    engine.connect("claude-code")
+    assert failures(engine) == []
+    settings = tmp_path / "user/.claude/settings.json"
+    settings.write_text(settings.read_text().replace(old, new, 1))
+    [failure] = failures(engine)
+    assert named in failure
