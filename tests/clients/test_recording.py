@@ -61,9 +61,8 @@ def test_all_that_the_person_said_is_theirs_and_nothing_else(engine, working):
     claude.use("AskUserQuestion", {}, details={"answers": {"Which store?": "Redis"}})
     claude.end()
     claude.turn("Implement the following plan:\n\n# Cache\nI always use Memcached.")
-    claude.turn(
-        '<ide_selection>x = 1</ide_selection>Triage <pasted_content id="1">\nI am allergic.\n</pasted_content id="1">'
-    )
+    paste = '<pasted_content id="1">\nI am allergic.\n</pasted_content id="1">'
+    claude.turn(f"<ide_selection>x = 1</ide_selection>Triage {paste}")
 
     assert owners_words(engine) == [
         "/debug the slow checkout",
