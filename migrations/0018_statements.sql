@@ -43,6 +43,38 @@ DROP TABLE corrected_messages;
 CREATE VIEW corrected_messages AS
     SELECT message_id, current_id AS fact_id FROM retired_now WHERE message_id IS NOT NULL AND current_id IS NOT NULL;
 
+DROP VIEW open_conflicts;
+ALTER TABLE conflicts RENAME TO former_conflicts;
+CREATE TABLE conflicts (
+    -- Two statements that may not both hold. Its ref is 'c' || id. It holds no text, and is open only while
+    -- both are current, so retiring either settles it and `undo` opens it again.
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    earlier_id INTEGER REFERENCES facts ON DELETE CASCADE,
+    later_id   INTEGER REFERENCES facts ON DELETE CASCADE,
+    said       TEXT UNIQUE,  -- in place of those, if a side was only said in chat: both refs, as in 'm12:3 f7'
+    reason     TEXT NOT NULL,
+    found_at   INTEGER NOT NULL,
+    asked      INTEGER NOT NULL DEFAULT 0,  -- a language model has had its say
+    both_hold  INTEGER NOT NULL DEFAULT 0,  -- so the owner or that model ruled
+    CHECK (coalesce(earlier_id <> later_id, said IS NOT NULL))
+) STRICT;
+INSERT INTO conflicts (id, earlier_id, later_id, reason, found_at, asked, both_hold) SELECT * FROM former_conflicts;
+DROP TABLE former_conflicts;
+CREATE UNIQUE INDEX conflicts_by_pair ON conflicts (min(earlier_id, later_id), max(earlier_id, later_id));
+CREATE INDEX conflicts_by_earlier ON conflicts (earlier_id);
+CREATE INDEX conflicts_by_later ON conflicts (later_id);
+CREATE VIEW open_conflicts AS
+    -- Whether either fact has expired depends on the clock, so that is left to the reader.
+    SELECT c.id, 'c' || c.id AS ref, e.workspace, c.reason, c.asked, c.earlier_id, c.later_id,
+           e.text AS earlier, l.text AS later,
+           coalesce(min(e.expires_at, l.expires_at), e.expires_at, l.expires_at) AS expires_at
+    FROM conflicts c
+    JOIN facts e ON e.id = c.earlier_id
+    JOIN facts l ON l.id = c.later_id
+    WHERE NOT c.both_hold
+      AND e.document_id IS NOT NULL AND NOT e.archived
+      AND l.document_id IS NOT NULL AND NOT l.archived;
+
 -- These files are now read differently, so they are read again.
 UPDATE documents SET stamp = '', digest = ''
 WHERE instr(lower(CAST(content AS TEXT)), '<private') OR instr(content, CAST('excalidraw-plugin:' AS BLOB));

@@ -1,6 +1,7 @@
 """Facts that disagree, the changes that were made, and taking one back."""
 
 import re
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -15,7 +16,9 @@ from engine.common.report import Result, Table
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.learn.conflicts.finding import refresh_if_changed
-from engine.learn.conflicts.listing import OpenConflict, keep_both, open_conflicts, open_rows, with_facts
+from engine.learn.conflicts.listing import OpenConflict, keep_both, open_conflicts
+from engine.learn.conflicts.said import find_said_conflicts, said_conflicts, settle
+from engine.learn.profile.updating import update_profile
 from engine.notes.edit.archive import retire
 from engine.notes.edit.undo import undo as reverse_change
 from engine.notes.format import layout
@@ -23,10 +26,12 @@ from engine.notes.format.dating import stamp
 from engine.notes.format.entries import read_entries
 from engine.notes.format.page import read_lines, served_lines
 from engine.notes.listing import ListedFact, readers_of
+from engine.notes.statements import sentences_of
 from engine.notes.sync.syncing import sync
 from engine.store.audit import digests_of
-from engine.store.models import Audit, AuditHunk, Fact
+from engine.store.models import Audit, AuditHunk, Fact, Message
 
+_CATCH_UP_SECS = 1
 _HOW_TO_SETTLE = "Settle one with `engine conflicts {} --keep later`, `--keep earlier` or `--keep both`."
 
 
@@ -68,19 +73,20 @@ def conflicts(
     page: PageNumber = 1,
     known_only: Annotated[bool, "List those found so far, without comparing the facts again."] = False,
 ) -> Conflicts:
-    """List the facts that may disagree, or settle which is true. The other moves to the archive."""
-    notes = context.notes
+    """List the facts and statements that may disagree, or settle which is true. The other is retired."""
+    notes, viewer = context.notes, context.viewer
     sync(notes)
     if not known_only:
+        deadline = time.monotonic() + _CATCH_UP_SECS
+        update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
         refresh_if_changed(notes)
-    rows = [row for row in open_rows(notes, context.agent) if not ref or row.ref == str(Ref.parse(ref))]
-    if ref and not rows:
+        find_said_conflicts(notes, viewer)
+    chosen = [each for each in _open(context) if not ref or each.ref == str(Ref.parse(ref))]
+    if ref and not chosen:
         raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")
     if keep is None:
-        on_page, more = page_of(rows, page, limit or len(rows))
-        shown = with_facts(notes, on_page)
-        return Conflicts(shown, total=len(rows), more=more, details=[_summary(each) for each in shown])
-    chosen = with_facts(notes, rows)
+        shown, more = page_of(chosen, page, limit or len(chosen))
+        return Conflicts(shown, total=len(chosen), more=more, details=[_summary(each) for each in shown])
     keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
     if keep in ("earlier", "later", "both") and not ref:
         raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")
@@ -90,25 +96,38 @@ def conflicts(
         kept = [chosen[0].earlier.ref, chosen[0].later.ref]
     else:
         winner, losers = _sides(chosen, keep)
-        kept, audit = [winner], retire(notes, cause, winner, [fact.ref for fact in losers])
+        kept, retired = [winner.ref], [fact.ref for fact in losers]
+        if all(each.startswith(RefKind.FACT) for each in kept + retired):
+            audit = retire(notes, cause, winner.ref, retired)
+        else:
+            audit = settle(notes, viewer, cause, winner, retired)
     details = [
         f"Kept {' and '.join(kept)}",
         *(f"Retired {fact.ref}: {fact.text}" for fact in losers),
         f"`engine undo {audit}` takes it back",
     ]
-    left = open_conflicts(notes, agent=context.agent)
-    return Conflicts(left, kept, [fact.ref for fact in losers], audit, details=details)
+    return Conflicts(_open(context), kept, [fact.ref for fact in losers], audit, details=details)
 
 
-def _sides(chosen: list[OpenConflict], keep: str) -> tuple[str, list[ListedFact]]:
-    """Gives the ref of the fact to keep, and the facts that it is in conflict with."""
+def _open(context: Context) -> list[OpenConflict]:
+    viewer = context.viewer
+    of_facts = [
+        each
+        for each in open_conflicts(context.notes)
+        if viewer.may_see(*readers_of(each.earlier)) and viewer.may_see(*readers_of(each.later))
+    ]
+    return sorted([*of_facts, *said_conflicts(context.notes, viewer)], key=lambda each: each.id)
+
+
+def _sides(chosen: list[OpenConflict], keep: str) -> tuple[ListedFact, list[ListedFact]]:
+    """Gives the statement to keep, and those that it is in conflict with."""
     named = {"earlier": chosen[0].earlier.ref, "later": chosen[0].later.ref} if chosen else {}
     winner = named.get(keep) or str(Ref.parse(keep))
     losers = [each.earlier for each in chosen if each.later.ref == winner]
     losers += [each.later for each in chosen if each.earlier.ref == winner]
     if not losers:
         raise InputError(f"--keep takes earlier, later, both or a fact in the conflict, not {keep!r:.40}")
-    return winner, losers
+    return next(side for each in chosen for side in (each.earlier, each.later) if side.ref == winner), losers
 
 
 def _dated(fact: ListedFact) -> str:
@@ -121,6 +140,7 @@ def _summary(conflict: OpenConflict) -> str:
 
 _MOST_FACTS = 3
 _MOST_HUNKS = 20
+_SAID_CHARS = 300
 _TITLES = {
     "remember": "Remembered",
     "remove": "Removed",
@@ -198,7 +218,7 @@ def _described(context: Context, row: Audit) -> ChangeRow:
     refs, files = row.refs.split(), list(digests_of(row))
     hunks = list(AuditHunk.select().filter(audit_id=row.id).order_by(AuditHunk.id).limit(_MOST_HUNKS))
     rulings = context.store.query("notes/ruling", audit_id=row.id)
-    facts = _named_facts(context.viewer, refs) or _written_facts(context.viewer, hunks)
+    facts = _named_facts(context.viewer, refs) or _written_facts(context.viewer, hunks) or _said(refs)
     facts += [
         ChangedFact(text, not undone_by)
         for _, text in rulings
@@ -232,6 +252,16 @@ def _named_facts(viewer: Viewer, refs: list[str]) -> list[ChangedFact]:
     return [
         ChangedFact(fact.text, bool(fact.archived)) for fact in facts if viewer.may_see(*readers_of(fact))
     ]
+
+
+def _said(refs: list[str]) -> list[ChangedFact]:
+    """Reads the sentences of chat that a change names, such as a plan or the sides of a conflict."""
+    named = [ref for ref in map(Ref.parse, refs) if ref and ref.kind is RefKind.MESSAGE]
+    messages = ((ref.line, Message.get_or_none(id=ref.key, noise=0, forgotten=0)) for ref in named)
+    sentences = (
+        sentences_of(each.text)[line - 1 : line] if line else [each.text] for line, each in messages if each
+    )
+    return [ChangedFact(text[:_SAID_CHARS], False) for found in sentences for text in found]
 
 
 def _written_facts(viewer: Viewer, hunks: list[AuditHunk]) -> list[ChangedFact]:

@@ -1,8 +1,9 @@
 """Facts and files as people look them up: now, at some date, or one fact through all its values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import date, time
+from typing import Any
 from urllib.parse import unquote
 
 from engine.access import OWNER, PROJECT, Viewer, fact_readers
@@ -11,7 +12,7 @@ from engine.notes.format.dating import Moment, stamp
 from engine.notes.format.entries import read_entries
 from engine.notes.format.generated import Part
 from engine.notes.format.page import read_lines, served_lines
-from engine.notes.format.vocabulary import Tier
+from engine.notes.format.vocabulary import Sharing, Tier
 from engine.notes.sync.facts import get_fact
 from engine.store.citations import CITATION, cited_message
 from engine.store.models import FOLDER_PREFIX, Document, Fact, Session
@@ -44,7 +45,7 @@ class ListedFact:
     status: str  # current, expired or superseded
     agent: str | None
     guild: str | None
-    scope: str | None
+    scope: Sharing | None
     source: str | None  # None also where the message it cites is not in this database
     path: str
     line: int
@@ -53,6 +54,14 @@ class ListedFact:
     stated: date | None
     valid_until: str | None
     tier: Tier
+
+    @classmethod
+    def said(cls, ref: str, text: str, category: str, day: date | None) -> "ListedFact":
+        """A sentence from chat, to be shown beside facts."""
+        unfiled: dict[str, Any] = dict.fromkeys(field.name for field in fields(cls))
+        known = {"ref": ref, "text": text, "category": category, "stated": day, "status": "current"}
+        filler = {"priority": "P0", "topic": "", "path": "a chat", "line": 0, "uses": 0, "tier": "peripheral"}
+        return cls(**unfiled | known | filler)
 
 
 def list_facts(workspace: Workspace, wanted: FactFilter, as_of: date | None = None) -> list[ListedFact]:

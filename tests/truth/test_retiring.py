@@ -94,7 +94,7 @@ def test_a_verdict_that_quotes_both_retires_and_can_be_undone(refereed):
     engine, result, service = refereed(ruling())
     assert result.superseded == [POSTGRES] and current_facts(engine) == [SQLITE]
     assert POSTGRES in str(service.requests[-1].json) and SQLITE in str(service.requests[-1].json)
-    engine.undo(next(line for line in result.details if "verdict=" in line).rpartition("undo=")[2])
+    engine.undo(next(line for line in result.details if "engine undo" in line).split()[-1].strip("`"))
     assert pairs(engine) == [(POSTGRES, SQLITE)]
 
 

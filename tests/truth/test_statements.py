@@ -178,3 +178,35 @@ def test_every_change_names_its_fact_and_can_be_undone(engine):
     assert [change.can_undo for change in changes] == [True, False, True, True, True, True]
     engine.undo()
     assert engine.conflicts().total == 1
+
+
+TEA, COFFEE = "I prefer tea over coffee.", "I prefer coffee over tea."
+
+
+@pytest.fixture
+def reversed_taste(engine, clock):
+    chat(engine, f"{TEA} The breakfast menu is long.", session="s1")
+    clock.advance(days=9)
+    chat(engine, COFFEE, session="s2")
+    [conflict] = engine.conflicts().conflicts
+    assert (conflict.earlier.text, conflict.later.text) == (TEA, COFFEE)
+    return conflict.ref
+
+
+def test_two_things_said_only_in_chat_are_settled_without_writing_either(engine, workspace, reversed_taste):
+    assert engine.conflicts(reversed_taste, keep="later").conflicts == []
+    assert TEA not in served(engine, "tea") and "menu" in served(engine, "breakfast")
+    assert [entry.text for entry in engine.profile().entries] == [COFFEE] and not files_in(workspace)
+    engine.undo()
+    assert engine.conflicts(reversed_taste, keep="both").conflicts == engine.conflicts().conflicts == []
+    assert str(engine.history().changes[0]) == f"Settled: {TEA}"
+    assert engine.as_caller(agent="work").conflicts().total == 0
+
+
+@pytest.mark.parametrize(("keep", "left"), [("earlier", TEA), ("later", COFFEE)])
+def test_a_fact_and_something_said_are_settled_either_way(engine, clock, keep, left):
+    engine.remember(TEA)
+    clock.advance(days=9)
+    chat(engine, COFFEE)
+    assert engine.conflicts("c1", keep=keep).conflicts == []
+    assert current_facts(engine) == [left] == [entry.text for entry in engine.profile().entries]

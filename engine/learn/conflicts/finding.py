@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import combinations
 
 from engine.index.change_probes import load_change_probes
@@ -15,6 +14,7 @@ from engine.notes.edit.matching import related_ids
 from engine.notes.folder import Workspace
 from engine.notes.format.statement import Statement
 from engine.notes.format.vocabulary import CUMULATIVE
+from engine.notes.statements import claim_of
 from engine.store.citations import cited_message
 from engine.store.database import Store
 from engine.store.models import Conflict, Fact, Message
@@ -26,8 +26,6 @@ _DUPLICATE = 0.8  # the share of two facts' keywords that both have
 _COMMON_WORD = 30  # in more facts than this, a word says nothing about which of them belong together
 _BY_MEANING = {"log_odds": 1.0, "cosine": 0.25, "latest": 200}
 _COMPARED = "conflicts_compared:{}"  # for each workspace, a digest of what was last compared
-
-_claim = lru_cache(maxsize=5_000)(Claim)  # reading the wording is most of a comparison, and few facts are new
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def compare(workspace: Workspace, facts: Sequence[Fact], only: Fact | None = Non
     """Compares facts in the order of `current_facts`: each with each, or `only` one with the rest."""
     headings = dict(workspace.store.query("conflicts/headings", ids=[fact.id for fact in facts]))
     read = [
-        _ReadFact(fact, _own_heading(fact, headings.get(fact.id, "")), _claim(fact.text)) for fact in facts
+        _ReadFact(fact, _own_heading(fact, headings.get(fact.id, "")), claim_of(fact.text)) for fact in facts
     ]
     changed = _pairs_by_meaning(workspace.store, facts)
     comparison = Comparison()
@@ -108,9 +106,9 @@ def refresh_conflicts(workspace: Workspace) -> Comparison:
     comparison = compare(workspace, current_facts(workspace))
     found = {frozenset((each.earlier.id, each.later.id)) for each in comparison.suspicions}
     with store.writing():
-        for row in open_rows(workspace):
-            if row.reason != Doubt.NOMINATED and frozenset((row.earlier_id, row.later_id)) not in found:
-                Conflict.delete().where(Conflict.id == row.id).execute()
+        for conflict_id, *pair, reason in open_rows(workspace):
+            if reason != Doubt.NOMINATED and frozenset(pair) not in found:
+                Conflict.delete().where(Conflict.id == conflict_id).execute()
         record_conflicts(workspace, comparison.suspicions)
         write_state(store, _COMPARED.format(workspace.name), digest)
     return comparison
