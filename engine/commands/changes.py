@@ -287,5 +287,5 @@ def undo(
     changed = reverse_change(context.notes, context.actor, ref)
     row = changed.result
     with context.store.reading():
-        detail = f"Undid {row.ref}. {_described(context, row)}"
+        detail = f"Undid {row.ref} ({_described(context, row)})"
     return Undone(row.ref, changed.audit, details=[detail])

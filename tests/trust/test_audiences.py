@@ -9,6 +9,9 @@ import pytest
 
 from engine import Engine
 from engine.errors import InputError, NotAllowed, NotFound
+from engine.notes.lessons import lessons_for
+from engine.settings import BriefingLimits
+from engine.store import projects
 from tests.support import GROUP, found
 from tests.trust.helpers import holds, rows, turn
 
@@ -259,3 +262,16 @@ def test_an_export_leaves_out_a_deleted_session_and_takes_it_from_an_earlier_exp
     engine.as_caller(session_key="agent:main:telegram:direct:1").session_deleted()
     engine.export_md(to=tmp_path / "out", all=True)
     assert holds(tmp_path / "out", "copper") and not holds(tmp_path / "out", "pangolin")
+
+
+def test_joined_projects_share_their_facts_lessons_and_keys(engine):
+    shop, blog = (engine.as_caller(session_key=key) for key in (SHOP, BLOG))
+    shop.remember("The build uses npm", key="tool")
+    shop.lesson_add("Clear the build cache first", category="ci", severity="high")
+    with engine.store.writing():
+        projects.join(engine.store, "blog-bbbbbb", "shop-aaaaaa")
+    assert blog.remember("The build uses pnpm", key="tool").superseded == ["f1"]
+    assert found(shop, "npm pnpm") == ["The build uses pnpm"]
+    assert "build cache" in lessons_for(
+        engine.context.notes, blog.as_caller().context.viewer, BriefingLimits()
+    )

@@ -16,6 +16,7 @@ from engine.notes.format.layout import slug
 from engine.notes.format.statement import Statement
 from engine.notes.format.vocabulary import CUMULATIVE
 from engine.store.models import Fact
+from engine.store.projects import family
 from engine.text.terms import terms
 
 _ALIKE = 0.6  # cosine of the two sets of keywords
@@ -36,14 +37,14 @@ class Alike:
 
 
 def related_ids(workspace: Workspace, statement: Statement) -> list[int]:
-    """Finds the unarchived facts of the statement's guild that are worth comparing it with."""
+    """Finds the unarchived facts of the statement's project or guild that are worth comparing it with."""
     rows = workspace.store.query(
         "notes/related_facts",
         workspace=workspace.name,
         fingerprint=statement.fingerprint(),
         key=statement.key,
         title=statement.title,
-        guild=statement.guild or None,
+        guilds=family(workspace.store, statement.project) if statement.project else [statement.guild or ""],
         terms=list({*terms(f"{statement.key or ''} {statement.title or ''} {statement.text}")}),
         postings=_POSTINGS,
         most=_MOST_RELATED,
