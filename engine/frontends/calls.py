@@ -1,6 +1,7 @@
 """A command as a JSON-RPC call, at both ends: its method is the command, and its result the report."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import get_args
@@ -35,7 +36,8 @@ def as_call(context: Context, command: Command, arguments: Mapping[str, object])
     workspace = context.caller.workspace or context.settings.env.get("OPENCLAW_WORKSPACE")
     caller = replace(context.caller, workspace=Path(workspace).expanduser().absolute() if workspace else None)
     if not caller.place and not context.runtime.relay:
-        caller = replace(caller, place=asdict(place_of(Path.cwd())))
+        with suppress(FileNotFoundError):  # the current folder has been removed
+            caller = replace(caller, place=asdict(place_of(Path.cwd())))
     params = {name: value for name, value in asdict(caller).items() if value is not None}
     for name, value in arguments.items():
         if value is not None:

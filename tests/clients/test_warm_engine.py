@@ -9,9 +9,11 @@ import sys
 
 import pytest
 
+from engine import Engine
 from engine.frontends import client
 from engine.maintenance.resident import resident
 from tests.gateway.loopback import eventually
+from tests.host.transcripts import store_session, turn
 from tests.support import PROGRAM, chat, found, report, run, stored_bytes
 
 EVENT = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": "/a", "prompt": "We deploy to Fly."}
@@ -123,6 +125,18 @@ def test_the_spool_holds_no_secret_and_nothing_withheld(home, tmp_path):
     assert [
         word for word in (b"xK9mQ2", b"85,000", b"85000.", b"Zanzibar", b"Timbuktu") if word in kept
     ] == []
+
+
+def test_a_turn_that_outlived_its_gateway_is_read_from_the_hosts_history(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENCLAW_STATE_DIR", str(tmp_path / "host"))
+    for name, text in {"main": "The boat is called Petrel", "other": "The boat of another chat"}.items():
+        store_session(tmp_path / "host/agents/main", name, f"agent:main:{name}", turn(text))
+    (home / "spool").mkdir()
+    call = {"method": "catch-up", "params": {"session_key": "agent:main:main"}}
+    (home / "spool/1.json").write_text(json.dumps(call))
+    assert run("serve").returncode == 0
+    with Engine(home) as engine:
+        assert found(engine, "boat", all_chats=True) == ["The boat is called Petrel"]
 
 
 def test_nothing_jams_the_spool(engine, home):

@@ -12,6 +12,11 @@ from engine.version import VERSION
 from tests.support import chat, report, run
 
 
+def printed(*words):
+    """Runs the command line in this process, which is quicker."""
+    return CliRunner().invoke(build_app(words), words).output
+
+
 def test_json_may_stand_before_or_after_the_command(engine):
     chat(engine, "My cat is called Miso.")
     before = report("recall", "-query", "cat")
@@ -60,7 +65,7 @@ def test_help_fits_a_screen_and_the_rest_is_one_step_away():
     assert len(first.splitlines()) <= 24 and max(map(len, first.splitlines())) <= 80
     assert [name for name in re.findall(r"^  (\w+)", first, re.MULTILINE) if f"  {name} " not in rest] == []
     assert [c.name for c in all_commands() if c.only != "rpc" and f" {c.name}" not in rest] == []
-    explained = run("help", "janitor").stdout
+    explained = printed("help", "janitor")
     assert "--dry-run" in explained and "bool" not in explained.lower()
 
 
@@ -75,9 +80,9 @@ def test_no_help_shows_a_python_type():
 
 def test_a_query_may_be_given_as_plain_words(engine):
     chat(engine, "My cat is called Miso.")
-    assert "Miso" in run("recall", "my", "cat").stdout
-    assert "recall needs query" in run("recall").stderr
-    assert run("recall", "cat", "--query", "dog").returncode == 2
+    assert "Miso" in printed("recall", "my", "cat")
+    assert "recall needs query" in printed("recall")
+    assert "either as words or" in printed("recall", "cat", "--query", "dog")
 
 
 def test_search_is_recall_and_words_need_no_quotes(engine):
@@ -92,12 +97,12 @@ def test_moons_single_dash_is_a_flag_only_where_a_flag_may_stand(engine):
 
 def test_a_terminal_gets_words_and_json_the_details(engine):
     for command in (["rebuild"], ["embed", "--dry-run"], ["distill"], ["distill", "--mode", "syns"]):
-        assert not re.search(r"\w=\w", run(*command).stdout)
+        assert not re.search(r"\w=\w", printed(*command))
     chat(engine, "My cat is called Miso.")
     for command in (["project"], ["context-engine"], ["context-engine", "--sync-only"]):
-        assert re.fullmatch(r"[^=]+\n", run(*command).stdout)
-    assert "context_engine.packet_ref=none" in report("context-engine")["details"]
-    assert "rebuild.files=0" in report("rebuild")["details"]
+        assert re.fullmatch(r"[^=]+\n", printed(*command))
+    assert "context_engine.packet_ref=none" in json.loads(printed("context-engine", "--json"))["details"]
+    assert "rebuild.files=0" in json.loads(printed("rebuild", "--json"))["details"]
 
 
 def test_the_sql_shell_reads_its_input(engine):
@@ -108,13 +113,13 @@ def test_the_sql_shell_reads_its_input(engine):
 def test_offline_the_demo_asks_in_the_language_of_its_memory(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    printed = run("demo").stdout
-    assert "my boiler" in printed and "NH-4471" in printed and "(keywords" in printed
+    shown = run("demo").stdout
+    assert "my boiler" in shown and "NH-4471" in shown and "(keywords" in shown
 
 
 def test_the_demo_prints_a_packet_and_leaves_the_users_home_alone(home):
-    printed = run("demo").stdout
-    assert "mi caldera?" in printed and "NH-4471" in printed
+    shown = run("demo").stdout
+    assert "mi caldera?" in shown and "NH-4471" in shown
     assert not home.exists()
 
 

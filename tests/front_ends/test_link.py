@@ -132,6 +132,18 @@ def test_turns_wait_redacted_while_it_is_away_and_each_arrives_once(server, home
     ]
 
 
+@pytest.mark.parametrize(
+    "pause", [lambda: report("pause"), lambda: turn("memory pause")], ids=["run", "typed"]
+)
+def test_a_pause_keeps_words_out_of_the_queue_too(server, home, pause):
+    server.link()
+    pause()
+    server.cut_off()
+    turn("I am off to Zanzibar.", "Enjoy Zanzibar.")
+    eventually(lambda: list(home.glob("spool/*.json")))
+    assert b"Zanzibar" not in stored_bytes(home)
+
+
 def test_it_says_what_is_wrong_at_the_other_end_and_changes_nothing(server, home):
     def refusal(*words):
         [issue] = report("link", *words)["issues"]

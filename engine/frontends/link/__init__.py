@@ -1,6 +1,7 @@
 """Using the memory on another machine: which commands go there, and how."""
 
 import json
+import re
 import time
 from collections.abc import Mapping
 from contextlib import closing
@@ -36,6 +37,7 @@ _COMMAND_SECS = 600
 _HERE = ("config", "verify")
 _ONLY_THERE = ("folder add", "folder remove", "install", "restore", "sql")
 
+_PAUSE = re.compile(r"\s*/?memory\s+(?:pause|resume)\W*", re.IGNORECASE)
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)  # of the hook that is running
 
 
@@ -60,12 +62,18 @@ def invoke_linked(context: Context, link: Link, command: Command, arguments: dic
     if command.name in ("status", "health") and not context.runtime.relay:
         return _with_local_checks(context, link, command)
     result = _there(context, command, arguments)
-    if context.runtime.relay and command.name in (
-        "pause",
-        "resume",
-    ):  # noted here too, for the times when the other end is away
-        command.function(in_project(context), **arguments)
+    if context.runtime.relay:
+        _note_pauses(context, command, arguments)
     return result
+
+
+def _note_pauses(context: Context, command: Command, arguments: dict[str, Any]) -> None:
+    """Pauses hold on this machine too, for the times when the other is away."""
+    typed = [each for each in arguments.get("messages") or () if _PAUSE.fullmatch(str(each.get("content")))]
+    if typed:
+        command.function(in_project(context), **arguments | {"messages": typed})
+    elif command.name in ("pause", "resume"):
+        command.function(in_project(context), **arguments)
 
 
 def _there(context: Context, command: Command, arguments: Mapping[str, object]) -> Result:

@@ -22,7 +22,8 @@ from engine.settings import Link, Settings
 from engine.store.migrations import latest_version
 from engine.version import VERSION
 
-GREETING_SECS = 30  # to log in, and for the engine there to start
+GREETING_SECS = 20  # to log in, and for the engine there to start
+_PING_SECS = 5
 _OPTIONS = (
     "BatchMode=yes",  # nobody is there to type a password
     "ConnectTimeout=10",
@@ -59,7 +60,8 @@ class Connection:
         self._writer = ThreadPoolExecutor(1, "link")  # a host that hangs stops reading
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  # `_read` closes it
         self._process = _start(link, _SERVE, [], subprocess.PIPE, subprocess.PIPE, self._errors)
-        self._greeting = self._send({"method": "hello", "params": {"linked": self.wishes}})
+        self._hello = {"method": "hello", "params": {"linked": self.wishes}}
+        self._greeting = self._send(self._hello)
         threading.Thread(target=self._read, name="link", daemon=True).start()
 
     def check(self, wait_secs: float = GREETING_SECS) -> None:
@@ -77,6 +79,15 @@ class Connection:
             self.close(f"{host} is linked to another machine itself; link to that one")
         if self.failure:
             raise self.failure
+
+    def ping(self) -> None:
+        """Tells a host that hangs from a command that takes long."""
+        self.check()
+        try:
+            self.call(self._hello, _PING_SECS)
+        except EngineError as error:
+            self.close(str(error))
+            raise
 
     def call(self, call: rpc.Message, wait_secs: float) -> rpc.Message:
         deadline = time.monotonic() + wait_secs

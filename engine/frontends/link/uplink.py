@@ -3,13 +3,14 @@
 import json
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 from engine.chats.withholding import fit_to_keep
 from engine.errors import EngineError
 from engine.frontends import rpc
-from engine.frontends.link.ssh import GREETING_SECS, Connection
+from engine.frontends.link.ssh import Connection
 from engine.frontends.spool import SPOOL, keep, waiting_calls
 from engine.runtime import Runtime
 
@@ -33,6 +34,7 @@ class Uplink:
 
     def call(self, call: rpc.Message, wait_secs: float, *, after_queue: bool) -> rpc.Message:
         if after_queue:
+            self._connected().ping()
             self._sender.submit(self._deliver).result()
         return self._connected().call(self._redacted(call), wait_secs)
 
@@ -44,9 +46,10 @@ class Uplink:
     def keep_up(self, stop: threading.Event) -> None:
         """Stays connected, so that a prompt need not wait for a login, and delivers what waits."""
         pause = 0.0
-        while not stop.wait(pause):
-            has_failed = self._runtime.settings.link and self._sender.submit(self._deliver).exception()
-            pause = min(max(2 * pause, _RETRY_SECS), _LONGEST_RETRY_SECS) if has_failed else _RETRY_SECS
+        with suppress(CancelledError, RuntimeError):  # it has been closed
+            while not stop.wait(pause):
+                has_failed = self._runtime.settings.link and self._sender.submit(self._deliver).exception()
+                pause = min(max(2 * pause, _RETRY_SECS), _LONGEST_RETRY_SECS) if has_failed else _RETRY_SECS
 
     def close(self) -> None:
         self._sender.shutdown(wait=False, cancel_futures=True)
@@ -65,7 +68,7 @@ class Uplink:
 
     def _deliver(self) -> None:
         connection = self._connected()
-        connection.check(GREETING_SECS)
+        connection.check()
         for file in queued_calls(self._runtime.settings.home):
             try:
                 reply = connection.call(json.loads(file.read_bytes()), _DELIVERY_SECS)

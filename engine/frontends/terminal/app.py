@@ -144,8 +144,13 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
         examples = "\n".join(f"  engine {example}" for example in command.examples)
         epilog = examples and f"\b\nExamples:\n{examples}"  # \b keeps the lines as they are
         if family in families and not action:  # as `agenda` is, beside `agenda done`
-            families[family].info.no_args_is_help = False
-            declare = families[family].callback(invoke_without_command=True, help=command.help, epilog=epilog)
+            declare = families[family].callback(
+                invoke_without_command=True,
+                no_args_is_help=False,
+                subcommand_metavar="[COMMAND]",
+                help=command.help,
+                epilog=epilog,
+            )
         else:
             group = families.get(family, app)
             declare = group.command(action or family, cls=_Command, help=command.help, epilog=epilog)
@@ -186,9 +191,8 @@ def _global_flags(
 
 
 def _callback(command: Command) -> Callable[..., None]:
-    # A command's only argument needs no quotes, as in `engine forget my old address`.
-    is_text = len(command.arguments) == 1 and command.parameters[command.arguments[0]].plain_type is str
-    joined = command.arguments[0] if is_text else ""
+    # Words need no quotes, as in `engine forget my old address`.
+    joined = next((name for name in ("text", "query", "ref") if command.arguments == (name,)), "")
 
     def run(context: typer.Context, json: bool, query_words: Sequence[str] = (), **arguments: object) -> None:
         invocation: Invocation = context.obj

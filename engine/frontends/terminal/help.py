@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 from textwrap import fill
+from typing import get_args
 
-from engine.commands.registry import all_commands
+from engine.commands.registry import Group, all_commands
 from engine.seeds import names as seeds
 
 # Written out, so that `engine --help` loads no command.
@@ -46,9 +47,8 @@ _FLAGS = {
 
 
 def every_command() -> Iterator[str]:
-    offered = (
-        command for command in all_commands() if command.only != "rpc" and command.name not in seeds.COMMANDS
-    )
+    offered = [each for each in all_commands() if each.only != "rpc" and each.name not in seeds.COMMANDS]
+    offered.sort(key=lambda each: (get_args(Group).index(each.group), f"  {each.name} " not in OVERVIEW))
     sections = {
         str(group): {command.name: command.help.partition("\n")[0].partition(". ")[0] for command in members}
         for group, members in groupby(offered, lambda command: command.group)
