@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from engine.context import Context
 from engine.errors import EngineError
+from engine.learn.conflicts.said import find_said_conflicts
 from engine.learn.daily_files import pending_sessions, write_daily_files
 from engine.learn.distill.distilling import distil
 from engine.learn.distill.utterances import said_between
@@ -59,6 +60,7 @@ def distil_days(context: Context, first: date, last: date) -> str:
 
 def nightly_review(context: Context) -> str:
     chosen = context.settings.workspace
+    find_said_conflicts(context.notes, context.viewer)
     return review(context, files_topics=chosen.topic_files, with_report=chosen.keeps_transcripts).summary()
 
 

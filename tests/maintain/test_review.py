@@ -148,6 +148,7 @@ def test_a_skill_follows_its_topic_until_a_person_edits_it(engine, workspace, de
     assert "holidays" in (workspace / "skills/deploys/SKILL.md").read_text()
 
 
+@pytest.mark.hosts
 @pytest.mark.skipif(not shutil.which("openclaw"), reason="needs the openclaw command")
 def test_openclaw_loads_a_generated_skill_and_our_own(engine, workspace, deploys, tmp_path):
     engine.skill_generate()

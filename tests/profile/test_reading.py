@@ -86,6 +86,18 @@ def test_borrowed_words_are_seldom_taken_alone_and_the_owners_seldom_lost(model)
     assert fates["the owner's"][0] <= 1
 
 
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "please go back to the develop branch and remove the stale ones like fix/login-redirect",
+        "not sure why the port is 8081 please change it back in the earlier commits.",
+        "so build the image, but update the dockerfile and the compose file before",
+    ],
+)
+def test_a_brisk_request_is_no_standing_order(model, request_):
+    assert "order" not in [subject for _, subject in Reader(model).lasting_statements(request_)]
+
+
 def test_where_it_is_unsure_the_whole_message_is_quoted(model):
     message = "I'm a structural engineer. Write a short bio for my LinkedIn."
     assert Reader(model).lasting_statements(message) == [(message, "work")]

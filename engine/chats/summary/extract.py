@@ -1,14 +1,22 @@
-"""Turns messages into candidate lines, each quoted word for word."""
+"""Turns messages into candidate lines, each quoted word for word, and closes the tasks that were finished."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from engine.chats.summary import cues
-from engine.chats.summary.cues import RemarkKind
 from engine.chats.summary.identifiers import identifiers
-from engine.chats.summary.outline import OutlineLine, Source, without_bullet
+from engine.chats.summary.outline import (
+    TASKS,
+    OutlineLine,
+    RemarkKind,
+    Source,
+    classify,
+    reports_finished,
+    without_bullet,
+)
 from engine.text.languages import Cue
 from engine.text.split import sentences, split_spans
+from engine.text.terms import terms
 
 LINE_CHARS = 400
 OUTPUT_CHARS = 2_000  # what matters in a log is at its ends
@@ -59,7 +67,7 @@ def _from_prose(source: Source, prose: str) -> Iterator[OutlineLine]:
         if is_item and list_kind:
             yield from (OutlineLine(list_kind, piece, source) for piece in _pieces(text))
         elif row.startswith("#") or row.rstrip("*").endswith((":", "：")):
-            kind = cues.classify(text.strip("#* "), source.voice)
+            kind = classify(text.strip("#* "), source.voice)
             list_kind = kind if kind in LIST_KINDS else None
             yield from (line for line in _classified(source, text) if not _only_introduces(line))
         else:
@@ -77,7 +85,7 @@ def _only_introduces(line: OutlineLine) -> bool:
 def _classified(source: Source, row: str) -> Iterator[OutlineLine]:
     for sentence in sentences(row):
         for piece in _pieces(sentence):
-            yield OutlineLine(cues.classify(piece, source.voice), piece, source)
+            yield OutlineLine(classify(piece, source.voice), piece, source)
 
 
 def _from_output(source: Source, output: str, is_error: bool) -> list[OutlineLine]:
@@ -96,3 +104,49 @@ def _from_output(source: Source, output: str, is_error: bool) -> list[OutlineLin
 
 def _pieces(text: str) -> list[str]:
     return [text[start:end] for start, end in split_spans(text, LINE_CHARS)]
+
+
+# Dropping a task that is still open costs more than keeping one that is done, so the match is strict.
+SHARED_WORDS = 0.7
+
+
+@dataclass(frozen=True)
+class _Subject:
+    words: frozenset[str]
+    names: frozenset[str]  # identifiers and numbers
+
+    @classmethod
+    def of(cls, line: OutlineLine) -> "_Subject":
+        text = Cue.FINISHED.removed_from(Cue.TASK.removed_from(line.text))
+        names = identifiers(text) or re.findall(r"\d+", text)
+        return cls(frozenset(terms(text)), frozenset(names))
+
+    def settles(self, task: "_Subject") -> bool:
+        if self.names and task.names and not self.names & task.names:
+            return False
+        shared = len(self.words & task.words)
+        enough = shared >= 2 or bool(self.names & task.names)
+        return enough and shared >= SHARED_WORDS * min(len(self.words), len(task.words))
+
+
+def close_finished(lines: list[OutlineLine]) -> list[OutlineLine]:
+    """The lines, oldest first, with each finished task giving way to the report of it."""
+    result: dict[int, OutlineLine] = {}
+    open_tasks: dict[int, _Subject] = {}
+    for index, line in enumerate(lines):
+        if open_tasks and _is_report(line):
+            report = _Subject.of(line)
+            for settled in [at for at, task in open_tasks.items() if report.settles(task)]:
+                del open_tasks[settled], result[settled]
+                line = replace(line, kind=RemarkKind.PROGRESS)
+        if line.kind.section == TASKS:
+            open_tasks[index] = _Subject.of(line)
+        result[index] = line
+    return list(result.values())
+
+
+def _is_report(line: OutlineLine) -> bool:
+    if line.source is None or line.voice in ("tool", "relayed") or not reports_finished(line.text):
+        return False
+    # "TODO: get the review completed" sets a task; "The open task OPS-4 is done" ends one.
+    return line.kind.section != TASKS or Cue.ENDS_FINISHED.found_in(line.text)

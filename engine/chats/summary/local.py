@@ -5,12 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from engine.chats.summary import cues, outline
-from engine.chats.summary.cues import RemarkKind
-from engine.chats.summary.extract import Remark, extract
+from engine.chats.summary import outline
+from engine.chats.summary.extract import Remark, close_finished, extract
 from engine.chats.summary.identifiers import identifiers
-from engine.chats.summary.outline import OutlineLine
-from engine.chats.summary.tasks import close_finished
+from engine.chats.summary.outline import OutlineLine, RemarkKind, classify
 from engine.text.languages import Cue
 from engine.text.prompts import asks_to_resume, is_small_talk
 from engine.text.terms import terms
@@ -55,7 +53,7 @@ def candidates(previous: Sequence[OutlineLine], new: Sequence[Remark]) -> list[O
 def _demoted(line: OutlineLine) -> OutlineLine:
     """What was the latest request may no longer be."""
     if line.kind is RemarkKind.REQUEST and line.source:
-        return replace(line, kind=cues.classify(line.text, line.voice))
+        return replace(line, kind=classify(line.text, line.voice))
     return line
 
 
@@ -138,7 +136,7 @@ def _worth(line: OutlineLine, is_opening: bool, is_recent: bool) -> float:
 
 
 class SummaryDraft:
-    """A summary being filled, within its tokens and Moon's limits on lines and characters."""
+    """A summary being filled, within its tokens and the limits on lines and characters."""
 
     def __init__(self, tokens: int) -> None:
         frame = outline.render([])

@@ -1,15 +1,77 @@
-"""A summary as lines under Moon's six headings, to and from Markdown."""
+"""A summary as lines under six headings, to and from Markdown. A line's wording says where it goes."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum
 
-from engine.chats.summary import cues
-from engine.chats.summary.cues import RemarkKind
+from engine.chats.summary.identifiers import identifiers
+from engine.text.languages import Cue
 
 TITLE = "# Cleanse Summary"
 MAX_LINES = 120
 MAX_CHARS = 16_000
+
+GOAL = "Current Goal"
+CONTEXT = "Active Context"
+DECISIONS = "Decisions"
+TASKS = "Open Tasks"
+RISKS = "Risks / Blockers"
+EVIDENCE = "Relevant Evidence"
+SECTIONS = (GOAL, CONTEXT, DECISIONS, TASKS, RISKS, EVIDENCE)
+
+
+class RemarkKind(Enum):
+    """The section a line goes in, and how much it would hurt to lose it."""
+
+    REQUEST = (GOAL, 12)  # what the user opened with, or asked last
+    AIM = (GOAL, 6)
+    INSTRUCTION = (CONTEXT, 10)
+    PROGRESS = (CONTEXT, 9)  # what the assistant said last
+    REMARK = (CONTEXT, 2)
+    DECISION = (DECISIONS, 8)
+    TASK = (TASKS, 14)
+    INTENTION = (TASKS, 3)
+    PROBLEM = (RISKS, 5)
+    REFERENCE = (EVIDENCE, 5)
+
+    def __init__(self, section: str, weight: int) -> None:
+        self.section = section
+        self.weight = weight
+
+
+_USER_CUES = (
+    (RemarkKind.TASK, Cue.TASK),
+    (RemarkKind.INSTRUCTION, Cue.INSTRUCTION),
+    (RemarkKind.DECISION, Cue.CHOICE),
+    (RemarkKind.AIM, Cue.AIM),
+    (RemarkKind.PROBLEM, Cue.PROBLEM),
+    (RemarkKind.INTENTION, Cue.INTENTION),
+)
+_CUES = {
+    "user": _USER_CUES,
+    # Only the user sets goals and rules, and a tool's output is never more than evidence.
+    "assistant": tuple(
+        pair for pair in _USER_CUES if pair[0] not in (RemarkKind.INSTRUCTION, RemarkKind.AIM)
+    ),
+    "tool": ((RemarkKind.PROBLEM, Cue.PROBLEM),),
+    "relayed": ((RemarkKind.PROBLEM, Cue.PROBLEM),),  # and neither is what the user forwards or quotes
+}
+
+
+def classify(sentence: str, voice: str) -> RemarkKind:
+    plain = sentence.replace("’", "'")
+    for kind, cue in _CUES[voice]:
+        if cue.found_in(plain):
+            return kind
+    return RemarkKind.REFERENCE if identifiers(sentence) else RemarkKind.REMARK
+
+
+def reports_finished(sentence: str) -> bool:
+    plain = sentence.replace("’", "'")
+    return Cue.FINISHED.found_in(plain) and not Cue.NOT_YET.found_in(plain)
+
+
 
 _HEADING = re.compile(r"#{1,6} (.+)|\*\*([^*]+)\*\*:?")
 _BULLET = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s+")
@@ -18,12 +80,12 @@ _JSON_LINE = re.compile(r'[{}]|\[\s*[{"]|\],?$|"[^"]*":')
 # A guest's lines are weighed as the owner's are, or a group's summary would be empty.
 _VOICE_OF_LABEL = {"guest": "user", "forwarded": "relayed", "quoted": "relayed"}
 _USUAL_KIND = {
-    cues.GOAL: RemarkKind.REQUEST,
-    cues.CONTEXT: RemarkKind.REMARK,
-    cues.DECISIONS: RemarkKind.DECISION,
-    cues.TASKS: RemarkKind.TASK,
-    cues.RISKS: RemarkKind.PROBLEM,
-    cues.EVIDENCE: RemarkKind.REFERENCE,
+    GOAL: RemarkKind.REQUEST,
+    CONTEXT: RemarkKind.REMARK,
+    DECISIONS: RemarkKind.DECISION,
+    TASKS: RemarkKind.TASK,
+    RISKS: RemarkKind.PROBLEM,
+    EVIDENCE: RemarkKind.REFERENCE,
 }
 
 
@@ -73,14 +135,14 @@ class OutlineLine:
 def render(lines: Iterable[OutlineLine]) -> str:
     in_order = sorted(lines, key=lambda line: line.message_id)
     parts = [TITLE]
-    for section in cues.SECTIONS:
+    for section in SECTIONS:
         bullets = [str(line) for line in in_order if line.kind.section == section]
         parts.append("\n".join([f"## {section}", *(bullets or ["- None"])]))
     return "\n\n".join(parts)
 
 
 def parse(markdown: str) -> list[OutlineLine]:
-    """The lines under Moon's headings, leaving out a preamble, fence markers and JSON."""
+    """The lines under the headings, leaving out a preamble, fence markers and JSON."""
     lines = []
     section = None
     for row in map(str.strip, markdown.splitlines()):
@@ -99,7 +161,7 @@ def without_bullet(row: str) -> str:
 
 def _section_named(heading: str) -> str | None:
     """Models vary the wording: "Risks/Blockers:", "1. Current goal"."""
-    for section in cues.SECTIONS:
+    for section in SECTIONS:
         if section.split()[-1].lower() in heading.lower():
             return section
     return None
@@ -109,5 +171,7 @@ def _line(section: str, text: str) -> OutlineLine:
     source = None
     if label := _LABEL.match(text):
         source, text = Source(int(label[1]), label[2], label[3]), text[label.end() :]
-    kind = cues.classify(text, source.voice if source else "user")
+    kind = classify(text, source.voice if source else "user")
     return OutlineLine(kind if kind.section == section else _USUAL_KIND[section], text, source)
+
+

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.chats.compaction.cut import Budget
-from engine.chats.summary import cues, outline
+from engine.chats.summary import outline
 from engine.chats.summary.extract import Remark, both_ends
 from engine.chats.summary.local import SENTENCE_SHARE, SummaryDraft, candidates, rank, summarise_locally
-from engine.chats.summary.outline import OutlineLine
+from engine.chats.summary.outline import SECTIONS, OutlineLine
 from engine.errors import ProviderError
 from engine.models.llm import Deadline, Model, Prompt
 from engine.text.redact import redact
@@ -86,7 +86,7 @@ class Writer:
         return page.lines
 
     def _prompt(self, previous: list[OutlineLine], piece: list[Remark]) -> Prompt:
-        headings = "\n".join(f"## {section}" for section in cues.SECTIONS)
+        headings = "\n".join(f"## {section}" for section in SECTIONS)
         system = SYSTEM.format(headings=headings, words=int(self.budget.summary * WORDS_PER_TOKEN))
         if self.focus:
             system += f"\n\nThe user asks this of the summary: {_quoted(redact(self.focus))}"

@@ -11,6 +11,7 @@ from engine.models.classifier import fitted, shipped
 from engine.models.embedding.embedder import Embedder
 from engine.notes.corrections.claim import Claim
 from engine.text.attribution import own_words
+from engine.text.languages import Cue
 from engine.text.prompts import is_small_talk, leans_back
 from engine.text.split import sentence_spans
 
@@ -26,6 +27,8 @@ _LASTING_FROM = 0.62
 _IN_LONG_MESSAGE_FROM = 0.85  # little of such a message is lasting, and each sentence is a chance to err
 _CLAUSE_LASTING_FROM = 0.9  # a clause is read without the rest, which may change its sense
 _DOUBT_FROM = 0.12  # that a sentence marks its neighbours as someone else's words, or as made up
+_NO_ORDER_FROM = 0.3  # with this much doubt: an order is repeated to the model in every chat
+_ORDER_SHARE = 0.7  # of the phrasing's say and the wording's, each
 _LASTING_BY_WORDING_FROM, _DOUBT_BY_WORDING_FROM = 0.72, 0.05
 
 _LONG_MESSAGE_BYTES = 160
@@ -112,7 +115,7 @@ class Reader:
                 meant.clear()
             elif self._opens_with_handover(sentence) or (has_more and self._hands_over(sentence)):
                 break
-            elif _has_size_of_fact(sentence) and not sentence.endswith(_COLONS):
+            elif _may_be_fact(sentence):
                 meant.append(sentence)
         return meant
 
@@ -120,7 +123,11 @@ class Reader:
         """Finds what a message says of its sender that will still hold in a month, word for word."""
         bar = _IN_LONG_MESSAGE_FROM if len(message.encode()) > _LONG_MESSAGE_BYTES else self._lasting_from
         found = filter(None, (self._statement_in(each, bar) for each in self.meant_sentences(message)))
-        quoted = {self.quotation(message, text): subject for text, subject in found}
+        quoted = {
+            self.quotation(message, text): subject
+            for text, subject in found
+            if subject is not Subject.ORDER or self._doubt_around(message, text) < _NO_ORDER_FROM
+        }
         return [LastingStatement(text, subject) for text, subject in quoted.items() if text]
 
     def quotation(self, message: str, sentence: str) -> str:
@@ -128,8 +135,7 @@ class Reader:
 
         Such a message that is too long to quote gives nothing.
         """
-        others = (each for each in typed_sentences(message)[:_MOST_SENTENCES] if sentence not in each)
-        if all(self._judge(each).doubt < self._doubt_from or is_small_talk(each) for each in others):
+        if self._doubt_around(message, sentence) < self._doubt_from:
             return sentence
         return message.strip() if len(message) <= MAX_SENTENCE_CHARS else ""
 
@@ -147,6 +153,10 @@ class Reader:
         """Tells whether a message is only a lead-in, so that the next one is not the sender's own."""
         lead_in = self._judge(sentences[0]) if len(sentences := typed_sentences(message)) == 1 else None
         return bool(lead_in and lead_in.is_sure and lead_in.label == "handover" and sentences == [message])
+
+    def _doubt_around(self, message: str, sentence: str) -> float:
+        others = (each for each in typed_sentences(message)[:_MOST_SENTENCES] if sentence not in each)
+        return max((self._judge(each).doubt for each in others if not is_small_talk(each)), default=0)
 
     def _hands_over(self, sentence: str) -> bool:
         """What follows a colon is a text or a task's details, unless the line says otherwise."""
@@ -188,12 +198,18 @@ class Reader:
 
     def _judgement_of(self, sentence: str) -> _Judgement:
         labels = self._classifier.classify(self.model, unquoted(sentence))
-        may_last = self.model or Claim(sentence).is_asserted  # one "maybe" weighs too little among words
+        subject, lasting = max(Subject, key=labels.__getitem__), sum(labels[each] for each in Subject)
+        if not self.model:
+            lasting *= Claim(sentence).is_asserted  # one "maybe" weighs too little among the words
+        elif subject is Subject.ORDER:
+            # Any brisk request is phrased like an order. What makes one stand is a word such as "always".
+            by_wording = shipped("sentences").classify(None, unquoted(sentence))[subject]
+            lasting = min(_ORDER_SHARE * (lasting + by_wording), 2 * lasting)
         return _Judgement(
             label=max(labels, key=labels.__getitem__),
             is_sure=max(labels.values()) > 1 / 2,
-            subject=max(Subject, key=labels.__getitem__),
-            lasting=sum(labels[subject] for subject in Subject) if may_last else 0,
+            subject=subject,
+            lasting=lasting,
             doubt=sum(labels[label] for label in ("handover", *_TAKES_BACK)),
         )
 
@@ -224,8 +240,9 @@ def _whose(sentence: str, subject: Subject) -> Subject:
     return Subject.PEOPLE if is_about_a_life and leans_back(sentence) else subject
 
 
-def _has_size_of_fact(sentence: str) -> bool:
-    return len(sentence.encode()) >= _SHORTEST_SENTENCE_BYTES and len(sentence) <= MAX_SENTENCE_CHARS
+def _may_be_fact(sentence: str) -> bool:
+    has_size = len(sentence.encode()) >= _SHORTEST_SENTENCE_BYTES and len(sentence) <= MAX_SENTENCE_CHARS
+    return has_size and not (sentence.endswith(_COLONS) or Cue.INTRODUCES_TEXT.found_in(sentence))
 
 
 def _prose_lines(text: str) -> Iterator[str]:
