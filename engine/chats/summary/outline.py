@@ -72,7 +72,6 @@ def reports_finished(sentence: str) -> bool:
     return Cue.FINISHED.found_in(plain) and not Cue.NOT_YET.found_in(plain)
 
 
-
 _HEADING = re.compile(r"#{1,6} (.+)|\*\*([^*]+)\*\*:?")
 _BULLET = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])\s+")
 _LABEL = re.compile(r"\[m(\d{1,18}) (user|guest|forwarded|quoted|assistant|tool) ?([^\]]*)\] ")
@@ -173,5 +172,3 @@ def _line(section: str, text: str) -> OutlineLine:
         source, text = Source(int(label[1]), label[2], label[3]), text[label.end() :]
     kind = classify(text, source.voice if source else "user")
     return OutlineLine(kind if kind.section == section else _USUAL_KIND[section], text, source)
-
-
