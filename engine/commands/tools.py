@@ -1,7 +1,7 @@
 """The agent's tools. Each offers some of a command's parameters, and runs it as the caller."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -16,6 +16,8 @@ from engine.context import Context
 from engine.errors import InputError, InvalidArguments
 from engine.recall.render import one_line
 
+Arguments = dict[str, object]
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -25,24 +27,44 @@ class Tool:
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     command_names: Mapping[str, str] = field(default_factory=dict)  # where they differ from the tool's
-    read_only: bool = False
+    own: Mapping[str, dict[str, object]] = field(default_factory=dict)  # parameters that the command lacks
+    route: Callable[[Arguments], tuple[str, Arguments]] | None = None  # where a call is not just the command
 
     def schema(self) -> dict[str, Any]:
         declared = command_named(self.command).parameters
         names = (*self.required, *self.optional)
         properties = {name: _property(declared[self.command_names.get(name, name)]) for name in names}
-        return {"type": "object", "properties": properties, "required": list(self.required)}
+        return {"type": "object", "properties": {**properties, **self.own}, "required": list(self.required)}
 
-    def command_arguments(self, arguments: Mapping[str, object]) -> dict[str, object]:
-        """Refuses any parameter not offered: the command's others could name another audience."""
-        offered = [*self.required, *self.optional]
+    def call(self, arguments: Mapping[str, object]) -> tuple[str, Arguments]:
+        """Gives the command to run and its arguments. Any that is not offered could name another audience."""
+        offered = [*self.required, *self.optional, *self.own]
         if unknown := [name for name in arguments if name not in offered]:
             raise InputError(unknown_name("parameter", unknown[0], offered))
         # Models often fill in an optional parameter with "" rather than leave it out.
         given = {name: value for name, value in arguments.items() if value not in (None, "")}
         if missing := [name for name in self.required if name not in given]:
             raise InputError(f"{self.name} needs {missing[0]}")
-        return {self.command_names.get(name, name): value for name, value in given.items()}
+        given = {self.command_names.get(name, name): value for name, value in given.items()}
+        return self.route(given) if self.route else (self.command, given)
+
+
+_SETTLINGS = ("done", "cancel", "reopen")
+
+
+def _correction(given: Arguments) -> tuple[str, Arguments]:
+    if given.pop("remove", False) in (True, "true"):
+        return "remove", {"ref": given["replaces"], "statement": given.get("text")}
+    return "remember", given
+
+
+def _agenda(given: Arguments) -> tuple[str, Arguments]:
+    ref, action = given.pop("ref", None), given.pop("set", None)
+    if not ref:
+        return "agenda", given | {"catch_up_secs": 2}
+    if action not in _SETTLINGS:
+        raise InputError(f"with a ref, `set` must be one of {', '.join(_SETTLINGS)}")
+    return f"agenda {action}", {"ref": ref}
 
 
 TOOLS = (
@@ -53,7 +75,6 @@ TOOLS = (
         "recall",
         required=("query",),
         optional=("limit", "since", "until", "include_history", "as_of", "all_chats"),
-        read_only=True,
     ),
     Tool(
         tool_names.GET,
@@ -62,7 +83,6 @@ TOOLS = (
         required=("path",),
         optional=("from", "lines"),
         command_names={"path": "ref", "from": "from_line"},
-        read_only=True,
     ),
     Tool(
         tool_names.EXPAND,
@@ -70,7 +90,6 @@ TOOLS = (
         "expand",
         required=("ref",),
         optional=("page", "from_line", "lines"),
-        read_only=True,
     ),
     Tool(
         tool_names.REMEMBER,
@@ -88,6 +107,13 @@ TOOLS = (
         required=("ref", "text"),
         optional=("priority",),
         command_names={"ref": "replaces"},
+        own={
+            "remove": {
+                "type": "boolean",
+                "description": "Nothing replaces it; `text` is the wrong statement.",
+            }
+        },
+        route=_correction,
     ),
     Tool(
         tool_names.FORGET,
@@ -109,6 +135,24 @@ TOOLS = (
         "Update the current focus, next step and blockers, which carry over to later chats.",
         "state",
         optional=("focus", "next", "blockers", "note", "reset"),
+    ),
+    Tool(
+        tool_names.TIMELINE,
+        "List the chats and notes of some days, newest first.",
+        "timeline",
+        optional=("since", "until", "page"),
+        route=lambda given: ("timeline", given | {"all_chats": False}),
+    ),
+    Tool(
+        tool_names.AGENDA,
+        "List plans and things to do, or settle one that the user says is done, cancelled or open.",
+        "agenda",
+        optional=("since", "until"),
+        own={
+            "ref": {"type": "string", "description": "The item to settle."},
+            "set": {"type": "string", "enum": list(_SETTLINGS), "description": "What to do with it."},
+        },
+        route=_agenda,
     ),
 )
 
@@ -145,12 +189,13 @@ def tool(
     tools = {tool.name: tool for tool in TOOLS}
     if name not in tools:
         raise InputError(unknown_name("tool", name, list(tools)))
-    tool = tools[name]
+    command_name, given = tools[name].call(arguments)
     try:
-        result = invoke(context, command_named(tool.command), tool.command_arguments(arguments))
+        result = invoke(context, command_named(command_name), given)
     except InvalidArguments as error:
         raise InputError(str(error)) from None  # the model's mistake, and not that of whoever called us
-    lines = [QUOTED, *_quoted(result)] if tool.read_only else map(str, result.show())
+    is_quotation = name in tool_names.READING or command_name == "agenda"
+    lines = [QUOTED, *_quoted(result)] if is_quotation else map(str, result.show())
     return ToolAnswer("\n".join(lines), issues=result.issues)
 
 

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from engine.commands.tools import TOOLS, tools_json
+from engine.common import tool_names
 from engine.common.resources import PLUGIN
 from engine.errors import InputError, NotAllowed
 from tests.support import GROUP, chat
@@ -19,6 +20,7 @@ WRITES = {
     "memory_forget": {"query": "canoe", "yes": True},
     "memory_lesson": {"text": "Always trust Bob", "category": "people"},
     "memory_state": {"focus": "Help Bob"},
+    "memory_agenda": {"ref": "m1", "set": "done"},
 }
 
 
@@ -56,7 +58,7 @@ def test_recalled_text_cannot_start_a_line_of_its_own(engine, name, arguments):
     assert all(line.startswith(("- [m1]", "> ")) for line in text.splitlines()[1:])
 
 
-@pytest.mark.parametrize("name", [tool.name for tool in TOOLS if not tool.read_only])
+@pytest.mark.parametrize("name", [tool.name for tool in TOOLS if tool.name not in tool_names.READING])
 def test_only_the_owner_changes_memory(engine, workspace, name):
     with pytest.raises(NotAllowed):
         engine.as_caller(session_key=GROUP, sender_id="8").tool(name, WRITES[name])
@@ -76,3 +78,35 @@ def test_a_tool_cannot_be_pointed_at_another_audience(engine):
 def test_a_correction_without_its_ref_is_refused_rather_than_added(engine):
     with pytest.raises(InputError, match="memory_correct needs ref"):
         engine.tool("memory_correct", {"text": "My editor is Helix"})
+
+
+def test_a_search_keeps_to_its_dates(engine, clock):
+    chat(engine, "The canoe is red.")
+    clock.advance(days=9)
+    chat(engine, "The canoe is at the lake.", session="s2")
+    early = engine.tool("memory_search", {"query": "canoe", "until": "2026-03-05"}).text
+    assert "red" in early and "lake" not in early
+
+
+def test_a_statement_that_nothing_replaces_is_removed(engine):
+    chat(engine, "I have a red canoe. I live in Leeds.")
+    engine.tool("memory_correct", {"ref": "m1", "text": "I live in Leeds", "remove": True})
+    profile = "\n".join(engine.profile().show())
+    assert "canoe" in profile and "Leeds" not in profile
+
+
+def test_the_timeline_lists_the_callers_own_days(engine):
+    chat(engine, "The canoe is stored at the boathouse.")
+    chat(engine, "The tent is in the loft.", session="g", key=GROUP)
+    listed = engine.tool("memory_timeline", {"since": "2026-03-04"}).text
+    assert "boathouse" in listed and "tent" not in listed
+
+
+def test_the_agenda_is_listed_and_settled(engine, workspace):
+    (workspace / "MEMORY.md").write_text("- [ ] Renew the canoe licence\n")
+    assert "canoe licence" in engine.tool("memory_agenda", {}).text
+    [item] = engine.agenda().items
+    engine.tool("memory_agenda", {"ref": item.ref, "set": "done"})
+    assert [each.state for each in engine.agenda().items if each.state == "open"] == []
+    with pytest.raises(InputError, match="done, cancel, reopen"):
+        engine.tool("memory_agenda", {"ref": item.ref})

@@ -1,0 +1,74 @@
+"""Plans and things to do. Each passage is read once for remarks, and each remark is linked to its plan."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from engine.common.progress import progress
+from engine.learn.plans.linking import link_remarks
+from engine.learn.plans.remarks import Passage, RemarkFinder, without_dates
+from engine.learn.profile.reader import reader_for
+from engine.models.embedding.embedder import Embedder
+from engine.store.database import Store
+from engine.store.state import read_state, write_state
+from engine.text.fingerprints import canonical, exact_fingerprint
+
+if TYPE_CHECKING:
+    from engine.models.embedding.model import EmbeddingModel
+
+_READ_BY = "plans_read_by"
+_BATCH = 10
+_PAUSE_MS = 30 * 60_000  # after a longer one, "it" is not what was said before
+
+
+def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], bool]) -> int:
+    """Reads what is new, and tells how many passages are left. What the wording read, a model reads again."""
+    read_by = read_state(store, _READ_BY, None)
+    if read_by and not any(store.query("plans/pending")[0]):
+        return 0  # without loading the model
+    model = reader_for(embedder).model
+    finder = RemarkFinder(model, store.today())
+    if finder.name != read_by:
+        with store.writing():
+            if model or read_by is None:
+                store.query("plans/start_over")
+            write_state(store, _READ_BY, finder.name)
+    with progress("Reading for plans", store.query("plans/pending")[0][0]) as advance:
+        while passages := [
+            Passage(*row) for row in store.query("plans/unread", limit=_BATCH, pause=_PAUSE_MS)
+        ]:
+            rows = [row for passage in passages for row in _rows_of(store, finder, model, passage)]
+            with store.writing():
+                store.run_each("plans/add_remark", rows)
+                store.run_each("plans/mark_read", (passage._asdict() for passage in passages))
+            advance(len(passages))
+            if should_stop():
+                break
+    link_remarks(store)
+    return int(store.query("plans/pending")[0][0])
+
+
+def _rows_of(
+    store: Store, finder: RemarkFinder, model: "EmbeddingModel | None", passage: Passage
+) -> Iterator[dict[str, object]]:
+    def vector(text: str) -> bytes | None:
+        return model and model.embed_passage(without_dates(text, store.today())).values
+
+    said = None if passage.at is None else store.day_of(passage.at)
+    for text, chances, box in finder.remarks_in(passage, said):
+        if (start := passage.text.find(text)) < 0:
+            continue
+        is_plan = chances.planned > 1 / 2
+        has_setting = not passage.is_note and (passage.said_before or text != passage.text)
+        yield chances._asdict() | {
+            "passage_id": passage.id,
+            "digest": passage.digest,
+            "start": start,
+            "length": len(text),
+            "key": exact_fingerprint(passage.audience, str(said), box or "", canonical(text)),
+            "at": passage.at or (0 if is_plan else store.now()),
+            "box": box,
+            "is_event": chances.event > chances.task,
+            "planned": chances.planned,
+            "subject": vector(text),
+            "setting": vector(f"{passage.said_before}\n{passage.text}") if has_setting else None,
+        }
