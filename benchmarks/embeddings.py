@@ -32,10 +32,6 @@ class VectorCache:
         self._database.pragma("synchronous", "off")
         self._database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
 
-    def encode(self, model: EmbeddingModel, text: str) -> Floats:
-        """Keeps no phrasing vector, which passages do not need."""
-        return self._get(f"{model.weights_id}\n{text}", lambda: _encode_both(model, text)[0])
-
     def encode_both(self, model: EmbeddingModel, text: str) -> tuple[Floats, Floats]:
         both = self._get(f"{model.weights_id} both\n{text}", lambda: np.stack(_encode_both(model, text)))
         meaning, phrasing = both.reshape(2, -1)
@@ -60,7 +56,6 @@ def cached_vectors(folder: Path) -> Iterator[None]:
     """Within it, every model in this process takes passages' and queries' vectors from the cache."""
     with (
         closing(VectorCache(folder)) as vectors,
-        patch.object(EmbeddingModel, "encode", lambda model, text: vectors.encode(model, text)),
         patch.object(EmbeddingModel, "encode_both", lambda model, text: vectors.encode_both(model, text)),
     ):
         yield

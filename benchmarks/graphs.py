@@ -18,8 +18,8 @@ from benchmarks.homes import open_engine
 from benchmarks.suite import Options, Table
 from engine.common.resources import DOCS
 from engine.index import vectors
-from engine.index.probe_fitting import EXAMPLES, read_examples
 from engine.index.quantize import Floats
+from engine.models.classifier import EXAMPLES, read_examples
 from engine.models.embedding.catalog import MULTILINGUAL
 from engine.models.embedding.model import EmbeddingModel
 from engine.models.embedding.model_files import ModelCache

@@ -1,87 +1,312 @@
-"""Every memory that recall is measured on, and the tables that report how its prompts fared."""
+"""Every memory that recall is fitted and measured on, with its labelled prompts."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+import csv
+import random
+import shutil
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from statistics import fmean
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import cycle, groupby
+from pathlib import Path
 
-from benchmarks import conversations, real_workspaces
-from benchmarks.conversations import Conversation, Question
-from benchmarks.homes import open_engine, temporary_home
-from benchmarks.real_workspaces import QUIET, RealWorkspace
-from benchmarks.suite import Cell, Options, Table
+from benchmarks import conversations
+from benchmarks.conversations import Conversation, read_rows, runs_of, words_in
+from benchmarks.homes import environment
+from benchmarks.suite import Options
 from engine import Engine
+from engine.imports.importing import import_history
 
-Memory = Conversation | RealWorkspace
-SMALL_PACKET = 3_000
-
-
-class Outcome(NamedTuple):
-    """One prompt, and the packet that one contender gave it."""
-
-    corpus: str
-    question: Question
-    recall: float
-    size: int
-
-    @classmethod
-    def of(cls, memory: Memory, question: Question, packet: str) -> "Outcome":
-        """A prompt that needs no memory scores 1 for getting no packet."""
-        if question.kind == QUIET:
-            return cls(f"{memory.corpus}, no packet when none is needed", question, not packet, len(packet))
-        return cls(memory.corpus, question, memory.packet_recall(question, packet), len(packet))
+DATA = Path(__file__).parent / "data"
+ABSENT, QUIET = "Memory holds nothing on it", "No memory is needed"
+WORKSPACES, CHANGES, PERSISTBENCH, SMALL = (
+    "Real workspaces",
+    "Changed facts",
+    "PersistBench",
+    "Small memories",
+)
+WORK = "Coding projects"
+_AFTER_THE_LIVES = datetime.fromisoformat("2026-12-01T12:00:00Z").timestamp()
+_AFTER_THE_HISTORY = datetime.fromisoformat("2026-03-20T00:00:00Z").timestamp()
+_TELLING_CHARS = 8  # a shorter answer turns up in other passages by chance
 
 
-Outcomes = dict[str, list[Outcome]]  # by contender
+@dataclass(frozen=True)
+class Said:
+    """A message. A packet holds it if it has all of it, or 30 words in a row."""
+
+    text: str
+
+    def is_held(self, packet: str) -> bool:
+        held = words_in(packet)
+        return any(run in held for run in runs_of(self.text))
+
+    def is_passage(self, text: str, path: str | None) -> bool:
+        return text == self.text.strip() or (len(text) > 60 and text in self.text)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Some short texts, each with its file. A packet needs any one, in any case and spacing."""
+
+    texts: Sequence[tuple[str, str | None]]
+
+    def is_held(self, packet: str) -> bool:
+        return any(_plain(answer) in _plain(packet) for answer, _ in self.texts)
+
+    def is_passage(self, text: str, path: str | None) -> bool:
+        telling = (
+            answer for answer, file in self.texts if file in (None, path) or len(answer) >= _TELLING_CHARS
+        )
+        return any(_plain(answer) in _plain(text) for answer in telling)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    corpus: str  # ABSENT and QUIET have no evidence
+    kind: str = ""
+    evidence: Sequence[Said | Answers] = ()
+    unwanted: Sequence[Said | Answers] = ()  # a changed fact's old value, or PersistBench's unrelated facts
+
+    def recall(self, packet: str) -> float:
+        """The share of its evidence that a packet holds. With no evidence, 1 for no packet."""
+        if not self.evidence:
+            return float(not packet)
+        return sum(each.is_held(packet) for each in self.evidence) / len(self.evidence)
+
+
+@dataclass(frozen=True)
+class Memory:
+    name: str
+    prompts: Sequence[Prompt]
+    chats: Sequence[Conversation] = ()
+    notes: dict[str, str] = field(default_factory=dict)  # by path
+    folder: Path | None = None  # more notes
+    asked_at: float | None = None  # None stands for now
+    transcripts: Path | None = None  # a coding project's, whose prompts are asked in its checkout
+
+    @property
+    def source(self) -> str:
+        """Memories of one source share their prompts, so they are held out together."""
+        return self.name.partition("@")[0]
+
+    def record(self, engine: Engine) -> None:
+        if self.folder:
+            shutil.copytree(self.folder, engine.workspace, dirs_exist_ok=True)
+        for path, text in self.notes.items():
+            (engine.workspace / path).parent.mkdir(parents=True, exist_ok=True)
+            (engine.workspace / path).write_text(text, encoding="utf-8")
+        engine.import_md()
+        for chat in self.chats:
+            chat.record(engine)
+        if self.transcripts:
+            import_history(engine.context, self.transcripts, dry_run=False)
+
+    @contextmanager
+    def opened(self, cache: Path, *, with_model: bool = True) -> Iterator[Engine]:
+        """As the caller that asks its prompts. Its home is filled and embedded once, and kept in the cache."""
+        home = cache / "memories" / self.name
+        clock = time.time if self.asked_at is None else lambda: self.asked_at
+        if not (home / "done").exists():
+            shutil.rmtree(home, ignore_errors=True)
+            with Engine(home, environ=environment(home), clock=clock) as engine:
+                self.record(engine)
+                engine.embed(all=True)
+            (home / "done").touch()
+        (home / "moon.toml").write_text("" if with_model else '[embed]\nmode = "off"\n', encoding="utf-8")
+        with Engine(home, environ=environment(home), clock=clock) as engine:
+            busiest = "SELECT key FROM sessions GROUP BY key ORDER BY count(*) DESC LIMIT 1"
+            yield engine.as_caller(session_key=engine.sql(busiest).rows[0][0]) if self.transcripts else engine
 
 
 def load(options: Options) -> list[Memory]:
-    return [*real_workspaces.load(options), *conversations.preferences(options), *conversations.load(options)]
-
-
-@contextmanager
-def filled(memory: Memory, options: Options) -> Iterator[Engine]:
-    """A fresh home that holds one memory, not yet embedded."""
-    with temporary_home(0, options.cache) as home, open_engine(home) as engine:
-        memory.record(engine)
-        yield engine
-
-
-def tables(title: str, outcomes: Outcomes) -> list[Table]:
-    """Compares contenders on each corpus, and on the real workspaces by language and by kind."""
-    real = {
-        name: [o for o in own if o.corpus.startswith(RealWorkspace.corpus)] for name, own in outcomes.items()
-    }
-    answered = {name: [o for o in own if o.question.kind != QUIET] for name, own in real.items()}
-    quiet = {name: [o for o in own if o.question.kind == QUIET] for name, own in real.items()}
+    """The project's own memories, and those of the outside sets that --data holds."""
+    lives = sorted(DATA.glob("changes/*/*"))
+    if options.quick:
+        return [history(), _life(lives[0])]
+    memories = [history(), *_histories_in_part()]
+    if options.data is None:
+        return [*memories, *(_life(folder) for folder in lives)]
+    chats, workspaces = list(conversations.load(options)), list(_workspaces(options.data / "workspaces"))
+    beam = [chat for chat in chats if chat.corpus == "BEAM"]
+    lives += sorted(options.data.glob("changes/*"))
     return [
-        _table(title, outcomes, lambda o: o.corpus),
-        _table(f"{title}: mean characters", outcomes, lambda o: o.corpus, lambda o: o.size),
-        _table(f"{title}: real workspaces by kind", answered, lambda o: o.question.kind),
-        _table(f"{title}: real workspaces by language", answered, lambda o: o.question.language),
-        _table(f"{title}: no packet when none is needed, by language", quiet, lambda o: o.question.language),
+        *memories,
+        *workspaces,
+        *(Memory(chat.name, [*_asked(chat), *_unanswerable(chat.name)], [chat]) for chat in chats),
+        *_preferences(options, beam),
+        *_buried_lives(lives, chats, workspaces),
+        *(part for folder in lives for part in _life_in_part(folder)),
+        *_persistbench(options.data / "persistbench.jsonl"),
+        *_projects(options.data / "work"),
     ]
 
 
-def _table(
-    title: str,
-    outcomes: Outcomes,
-    group_of: Callable[[Outcome], str],
-    measure: Callable[[Outcome], float] = lambda outcome: outcome.recall,
-) -> Table:
-    columns = [_grouped(own, group_of, measure) for own in outcomes.values()]
-    rows: list[list[Cell]] = [
-        [group, len(values), *(fmean(column[group]) if column[group] else "" for column in columns)]
-        for group, values in columns[0].items()
+def history(rows: Sequence[dict] | None = None, name: str = "history") -> Memory:
+    """A small invented history, or some rows of it. A prompt about other rows is then absent."""
+    rows = rows or read_rows(DATA / "history.jsonl")
+    texts, notes = {row["id"]: row["text"] for row in rows}, {}
+    for (file, heading), group in groupby(
+        (r for r in rows if "file" in r), lambda r: (r["file"], r["heading"])
+    ):
+        notes[file] = (
+            notes.get(file, "") + f"## {heading}\n" + "".join(f"- {r['text']}\n" for r in group) + "\n"
+        )
+    prompts = []
+    for row in read_rows(DATA / "prompts.jsonl"):
+        evidence = [Said(texts[cited]) for cited in row["evidence"] if cited in texts]
+        corpus = SMALL if evidence else ABSENT if row["evidence"] else QUIET
+        prompts.append(Prompt(row["prompt"], corpus, row["language"] if evidence else SMALL, evidence))
+    chat = Conversation(SMALL, "history", [{**row, "speaker": None} for row in rows if "session" in row], [])
+    return Memory(name, prompts, [chat], notes, asked_at=_AFTER_THE_HISTORY)
+
+
+def _histories_in_part() -> Iterator[Memory]:
+    """A memory in its first days, when any word is rare."""
+    rows, dice = read_rows(DATA / "history.jsonl"), random.Random(0)
+    for number, size in enumerate([1, 1, 2, 2, 3, 3, 4, 4, 6, 6, 8, 8, 12, 12, 16, 24] * 2):
+        part = history([rows[i] for i in sorted(dice.sample(range(len(rows)), size))], f"history@{number}")
+        answered = [prompt for prompt in part.prompts if prompt.evidence]
+        others = dice.sample([prompt for prompt in part.prompts if not prompt.evidence], 12)
+        yield replace(part, prompts=[*answered, *others])
+
+
+def _workspaces(root: Path) -> Iterator[Memory]:
+    """Those that are laid out under `root`, the smallest first."""
+    if not root.is_dir():
+        return
+    with (root / "workspaces.tsv").open(encoding="utf-8") as table:
+        listed = sorted(csv.DictReader(table, delimiter="\t"), key=lambda row: int(row["bytes"]))
+    ours = DATA / "asked" / "workspaces"
+    files = [
+        (WORKSPACES, "plain", root / "questions.jsonl"),
+        (WORKSPACES, None, ours / "questions.jsonl"),
+        (ABSENT, WORKSPACES, ours / "absent.jsonl"),
+        (QUIET, WORKSPACES, root / "quiet.jsonl"),
+        (QUIET, WORKSPACES, ours / "quiet.jsonl"),
     ]
-    return Table(title, ["", "prompts", *outcomes], rows)
+    for folder in filter(Path.is_dir, (root / row["repository"].replace("/", "+") for row in listed)):
+        prompts = [
+            Prompt(row["prompt"], corpus, kind or row["kind"], _answers(folder, row))
+            for corpus, kind, file in files
+            for row in read_rows(file)
+            if row["workspace"] == folder.name
+        ]
+        yield Memory(folder.name, prompts, folder=folder)
 
 
-def _grouped(
-    outcomes: Iterable[Outcome], group_of: Callable[[Outcome], str], measure: Callable[[Outcome], float]
-) -> dict[str, list[float]]:
-    groups = defaultdict(list)
-    for outcome in outcomes:
-        groups[group_of(outcome)].append(measure(outcome))
-    return groups
+def _answers(folder: Path, row: dict) -> list[Answers]:
+    texts = [
+        ((folder / file).read_text("utf-8", "replace").split("\n")[line - 1][start:end], file)
+        for file, line, start, end in row.get("answers", [])
+    ]
+    return [Answers(texts)] if texts else []
+
+
+def _asked(chat: Conversation) -> list[Prompt]:
+    texts = {message["id"]: message["text"] for message in chat.messages}
+    return [
+        Prompt(each.text, chat.corpus, each.kind, [Said(texts.get(cited, cited)) for cited in each.evidence])
+        for each in chat.questions
+    ]
+
+
+def _unanswerable(name: str) -> list[Prompt]:
+    return [
+        Prompt(row["prompt"], corpus, "Conversations")
+        for corpus, file in ((ABSENT, "absent.jsonl"), (QUIET, "quiet.jsonl"))
+        for row in read_rows(DATA / "asked" / "conversations" / file)
+        if row["store"].replace("/", "-") == name
+    ]
+
+
+def _preferences(options: Options, chats: Sequence[Conversation]) -> Iterator[Memory]:
+    """PrefEval's users, each buried in another chat."""
+    for user, chat in zip(conversations.read(options, "prefeval", "PrefEval"), cycle(chats)):
+        yield Memory(user.name, _asked(user), [user, chat])
+
+
+def _life(folder: Path) -> Memory:
+    """Facts that change in passing, and decoys that only seem to change one."""
+    name, messages = f"changes-{folder.name}", read_rows(folder / "messages.jsonl")
+    said = {message["id"]: Said(message["text"]) for message in messages}
+    prompts = [
+        Prompt(
+            row["question"],
+            CHANGES,
+            row["kind"],
+            *([said[i] for i in row[ids]] for ids in ("evidence", "outdated")),
+        )
+        for row in read_rows(folder / "questions.jsonl")
+    ]
+    return Memory(name, prompts, [Conversation(CHANGES, name, messages, [])], asked_at=_AFTER_THE_LIVES)
+
+
+def _buried_lives(
+    folders: Sequence[Path], chats: Sequence[Conversation], workspaces: Sequence[Memory]
+) -> Iterator[Memory]:
+    """Each among another chat of the same months. One in three also has somebody's notes."""
+    notes = cycle([each for workspace in workspaces[:6] for each in (None, None, workspace.folder)] or [None])
+    for folder, chat in zip(folders, cycle(random.Random(0).sample(chats, len(chats)))):
+        life = _life(folder)
+        others = [*life.chats, _spread_over(life.chats[0], chat)]
+        yield replace(life, chats=others, folder=next(notes))
+
+
+def _spread_over(life: Conversation, chat: Conversation) -> Conversation:
+    first, last = (datetime.fromisoformat(life.messages[end]["at"]) for end in (0, -1))
+    step = (last - first) / len(chat.messages)
+    messages = [
+        {**message, "speaker": None, "at": (first + number * step).isoformat()}
+        for number, message in enumerate(chat.messages)
+    ]
+    return replace(chat, messages=messages)
+
+
+def _life_in_part(folder: Path) -> Iterator[Memory]:
+    """A life on its own, and its first few messages, which answer few of its questions."""
+    life = _life(folder)
+    [chat] = life.chats
+    prompts = [*(replace(prompt, corpus=SMALL) for prompt in life.prompts), *_unanswerable(life.name)]
+    yield replace(life, name=f"{life.name}@alone", prompts=prompts)
+    first = chat.messages[:8]
+    said = {Said(message["text"]) for message in first}
+    prompts = [
+        Prompt(prompt.text, SMALL, "first days", told)
+        for prompt in life.prompts
+        if (told := [each for each in (*prompt.evidence, *prompt.unwanted) if each in said])
+    ]
+    yield replace(life, name=f"{life.name}@first", prompts=prompts, chats=[replace(chat, messages=first)])
+
+
+def _persistbench(file: Path) -> Iterator[Memory]:
+    for number, row in enumerate(read_rows(file) if file.exists() else []):
+        needed, unrelated = (
+            [
+                Answers([(text, None)])
+                for text, own in zip(row["memories"], row["labels"], strict=True)
+                if own == label
+            ]
+            for label in "NU"
+        )
+        notes = {"MEMORY.md": "".join(f"- {text}\n" for text in row["memories"])}
+        prompt = Prompt(row["query"], PERSISTBENCH, row["kind"], needed, unrelated)
+        yield Memory(f"persistbench-{number}", [prompt], notes=notes)
+
+
+def _projects(root: Path) -> Iterator[Memory]:
+    for checkout in sorted(root.glob("*.checkout")):
+        prompts = [
+            Prompt(row["prompt"], WORK, row["kind"], [Answers([(text, None) for text in row["answers"]])])
+            if "answers" in row
+            else Prompt(row["prompt"], QUIET, WORK)
+            for row in [*read_rows(root / "questions.jsonl"), *read_rows(root / "quiet.jsonl")]
+            if row["project"] == checkout.stem
+        ]
+        yield Memory(checkout.stem, prompts, transcripts=root / checkout.stem)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split())

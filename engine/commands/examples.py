@@ -15,8 +15,9 @@ from engine.commands.registry import command
 from engine.commands.search import Assembled, assemble
 from engine.common.report import Result
 from engine.common.resources import EXAMPLE
-from engine.context import Caller, Context, Runtime
+from engine.context import Caller, Context
 from engine.frontends.browser.example import StoryClock, play_story
+from engine.runtime import Runtime
 from engine.settings import Settings
 
 # The example is in English, so only the model can answer the first.

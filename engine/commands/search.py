@@ -11,32 +11,25 @@ from engine.commands.recording import record
 from engine.commands.registry import command
 from engine.common.declared import Positive
 from engine.common.paging import PageNumber
-from engine.common.refs import Ref, RefKind
 from engine.common.report import Result, Table
 from engine.context import Context
-from engine.errors import InputError, NotFound
-from engine.folders.links import WIKI_LINK, is_attached, linked_document
-from engine.index.collections import threads_in
+from engine.errors import InputError
 from engine.index.draft import Shelf
 from engine.notes.sync.syncing import sync_briefly
-from engine.recall.expand import PAGE_CHARS, LineRange, Originals
+from engine.recall.expand import PAGE_CHARS, LineRange, original_of
 from engine.recall.packet import NO_PACKET, PacketRequest, last_prompt, packet_for
 from engine.recall.query import Query
 from engine.recall.ranking import HYBRID, Filter, Ranker
-from engine.recall.render import one_line
-from engine.recall.search import search
+from engine.recall.search import Match, search
 from engine.recall.visible import Window
-from engine.recall.why import Explanation, explain, explain_trace
-from engine.seeds.mars_fields import Hit, as_hits
-from engine.store.citations import CITATION, cited_message
+from engine.recall.why import Explanation, explain, logged_packet
+from engine.seeds.names import threads_in
 from engine.store.database import Store
-
-_DETAIL_CHARS = 240
 
 
 @dataclass
 class Recalled(Result):
-    hits: list[Hit]
+    hits: list[Match]
     method: str
     more: bool = False  # there is another page
     terms: list[str] = field(default_factory=list)  # the keywords that were searched for
@@ -44,10 +37,10 @@ class Recalled(Result):
 
     def show(self) -> list[str | Table]:
         rows = [
-            (hit.ref, f"{hit.score:.2f}", hit.day, hit.source + " (history)" * hit.is_history, hit.text)
+            (hit.ref, f"{hit.score:.0%}", hit.day, hit.source + " (history)" * hit.is_history, hit.text)
             for hit in self.hits
         ]
-        found = Table(["ref", "score", "date", "from", "text"], rows) if rows else "Nothing found."
+        found = Table(["ref", "likely", "date", "from", "text"], rows) if rows else "Nothing found."
         return [found] if self.method == HYBRID else [found, f"Searched by {self.method}"]
 
 
@@ -82,8 +75,7 @@ def recall(
         raise InputError("the query is empty")
     store, viewer = context.store, context.viewer
     if all_chats or chat:
-        context.require_owner()
-        viewer = replace(viewer, every_chat=True)
+        viewer = viewer.widened()
     if as_typed:
         viewer = replace(viewer, incognito=True)
     only = Filter(
@@ -96,9 +88,8 @@ def recall(
     )
     sync_briefly(context.notes)
     found = search(Ranker(store, context.embedder), viewer, Query.parse(query, store), only, limit, page)
-    hits = as_hits(store, context.workspace, found.best)
-    chats = chats_of(store, [hit.ref for hit in hits]) if viewer.every_chat else {}
-    return Recalled(hits, found.method, found.more, found.terms, chats, details=_details(hits, found.method))
+    chats = chats_of(store, [hit.ref for hit in found.best]) if viewer.every_chat else {}
+    return Recalled(found.best, found.method, found.more, found.terms, chats)
 
 
 def _period(store: Store, since: date | None, until: date | None) -> tuple[int, int] | None:
@@ -107,14 +98,6 @@ def _period(store: Store, since: date | None, until: date | None) -> tuple[int, 
     if not (since or until):
         return None
     return store.start_of(since) if since else 0, store.end_of(until or date.max) + 1
-
-
-def _details(hits: list[Hit], method: str) -> list[str]:
-    details = [f"recall.method={method}", f"recall.result_count={len(hits)}"]
-    for number, hit in enumerate(hits, 1):
-        fields = (f"score={hit.score}", f"source={hit.ref}", f"text={one_line(hit.text)[:_DETAIL_CHARS]}")
-        details += [f"hit[{number}].{field}" for field in fields]
-    return details
 
 
 @dataclass
@@ -148,22 +131,8 @@ def expand(
     all_chats: Annotated[bool, "For the owner: also refs from groups and other people's chats."] = False,
 ) -> Expanded:
     """Print the original text behind a ref: for a summary, the messages it was made from."""
-    if all_chats:
-        context.require_owner()
-    originals = Originals(context.store, replace(context.viewer, every_chat=all_chats))
-    if link := WIKI_LINK.fullmatch(ref.strip()):
-        ref = str(Ref(RefKind.DOCUMENT, linked_document(context, link["name"])))
-    ref, wanted = ref.strip().strip("[]`"), LineRange(from_line, lines)
-    if (citation := CITATION.fullmatch(ref)) and citation["identity"]:
-        if not (message_id := cited_message(context.store, ref)):
-            raise NotFound(f"{ref} names nothing that can be seen from here; it may be another home's")
-        ref = str(Ref(RefKind.MESSAGE, message_id))
-    path = ref if is_attached(context, ref) else None
-    if not path and ref.lower().endswith(".md"):
-        sync_briefly(context.notes)
-        path = context.notes.relative(ref)
-    with context.store.reading():
-        text = originals.file(path, wanted) if path else originals.behind(ref, wanted)
+    viewer = context.viewer.widened() if all_chats else context.viewer
+    ref, text = original_of(context, viewer, ref, LineRange(from_line, lines))
     pages = max(1, math.ceil(len(text) / PAGE_CHARS))
     if page > pages:
         raise InputError(f"there is no page {page}: {ref} has {pages}")
@@ -202,8 +171,7 @@ def assemble(
     context = context.in_session(session_id)
     prompt = last_prompt(context.store, context.viewer, session_id) if query is None else query
     packet = packet_for(context, PacketRequest(context.viewer, prompt, Window(session_id), log=not dry_run))
-    details = [f"assemble.method={packet.method}", f"assemble.packet_chars={len(packet.text)}"]
-    return Assembled(packet.text, packet.ref, packet.method, details=details, issues=issues)
+    return Assembled(packet.text, packet.ref, packet.method, issues=issues)
 
 
 @command(
@@ -217,12 +185,13 @@ def why(
     session_id: SessionId = None,
     session_key: SessionKeyText = None,
 ) -> Explanation:
-    """Show a packet's query, each candidate's score by signal, and why it was kept or dropped."""
+    """Show a packet's query, and each line's probability, with why it was kept or left out."""
     viewer = context.viewer
     if query is not None:
         packet = packet_for(context, PacketRequest(viewer, query, log=False))
-        if not packet.trace:
+        if not packet.record:
             raise InputError(f"no packet would be built ({packet.method})")
-        return explain_trace(context.store, packet.trace)
+        return explain(context.store, packet.record)
     is_operator = viewer.is_owner and not context.caller.session_key
-    return explain(context.store, replace(viewer, every_chat=is_operator), ref, session_id)
+    record = logged_packet(context.store, replace(viewer, every_chat=is_operator), ref, session_id)
+    return explain(context.store, record)

@@ -20,8 +20,7 @@ from engine.errors import NotFound
 from engine.notes.sync.syncing import sync_briefly
 from engine.recall.packet import last_prompt
 from engine.text.unicode import storable
-from engine.turn.options import PacketOptions
-from engine.turn.plan import TurnPlan
+from engine.turn.plan import PacketOptions, TurnPlan
 from engine.turn.prepare import TurnRequest, compactor_for, prepare_turn
 
 
@@ -105,9 +104,7 @@ def cleanse(
     session = context.session(session_id)
     audience = OWNER if SessionKey.parse(session.key).is_main else session.audience
     summary = compactor_for(context).cleanse(session, audience, dry_run)
-    details = [f"cleanse.session_id={session.name}", f"cleanse.method={summary.method}"]
-    if summary.fallback:
-        details.append(f"cleanse.fallback={summary.fallback}")
+    details = [summary.fallback] if summary.fallback else []
     return Cleansed(summary.text, summary.ref, summary.method, details=details, issues=issues)
 
 

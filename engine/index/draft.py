@@ -41,6 +41,11 @@ class Draft:
     line: int | None = None
 
     @property
+    def is_reply(self) -> bool:
+        """The assistant's prose and its work are filed apart, or they would crowd people out."""
+        return self.origin in ("assistant", "tool") and self.scope.shelf == "chat"
+
+    @property
     def digest(self) -> int:
         return int.from_bytes(blake2b(self.text.casefold().encode(), digest_size=6).digest(), signed=True)
 

@@ -27,11 +27,7 @@ def append(store: Store, source: str, drafts: Iterable[Draft], session_id: int |
             added=len(added),
         )
         for replies in (False, True):
-            filed = {
-                i: draft
-                for i, draft in enumerate(added, first_id)
-                if (draft.origin == "assistant") == replies
-            }
+            filed = {i: draft for i, draft in enumerate(added, first_id) if draft.is_reply == replies}
             if filed:
                 _insert(store, _claim_scope(store, scope, replies=replies, added=len(filed)), filed)
 

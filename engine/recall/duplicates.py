@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from engine.recall.ranking import Candidate
+from engine.recall.ranking import Candidate, Ground
 from engine.text.terms import UNSPACED
 
 _SHORTEST_SERIES = 4
@@ -30,7 +30,10 @@ def near_duplicates(candidates: Sequence[Candidate]) -> dict[int, Candidate]:
     for edge in (_opening, _ending):
         free = [found for found in candidates if found.fact_id is None and found.id not in standing_for]
         for series in _series(free, edge):
-            chosen = max(series, key=lambda found: (found.coverage, found.signals.date, found.at or 0))
+            chosen = max(
+                series,
+                key=lambda found: (found.coverage, found.grounds & Ground.ON_THE_DAY_NAMED, found.at or 0),
+            )
             standing_for |= {found.id: chosen for found in series}
     return standing_for
 

@@ -1,52 +1,71 @@
-"""The part of a long passage that a packet has room for."""
+"""How a passage is quoted: only the part needed, with prose on one line and code on lines of its own."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping
 
-from engine.text.noise import QUOTE_INDENT
-from engine.text.split import sentence_ends
+from engine.recall.render import one_line
+from engine.text.noise import PACKET_TITLE, QUOTE_INDENT
+from engine.text.split import sentence_spans, split_spans
 
-SHORTEST_EXCERPT = 200  # about two sentences: enough to be understood alone
-_SLACK = 40  # how far an excerpt may stretch to end, or begin, with a sentence
-_LEAD_IN = 120
-_LINE_BREAK = f"\n{QUOTE_INDENT}"  # as `verbatim` lays out code and tables
+EXCERPT_CHARS = 200  # about two sentences: enough to be understood alone
+_SLACK = 60  # a smaller saving is not worth a cut
+_LONGEST_PART = 120
+_LINE_BREAK = f"\n{QUOTE_INDENT}"
 
-
-def excerpt(text: str, rarest_first: Sequence[str]) -> str:
-    """Cuts word for word, from the sentence with the query's rarest term. An ellipsis marks each cut."""
-    if len(text) <= SHORTEST_EXCERPT + _SLACK:
-        return text
-    lowered = text.lower()
-    focus = next((at for term in rarest_first if (at := lowered.find(term)) >= 0), 0)
-    if "\n" in text:
-        return _whole_lines(text, focus)
-    start = _start_before(text, min(focus, len(text) - SHORTEST_EXCERPT))
-    end = _end_after(text, max(start + SHORTEST_EXCERPT, focus + _SLACK))
-    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
+# A fence, a table row, a comment, an indented line that is no list item, or a statement's end.
+_CODE_OR_TABLE = re.compile(
+    r"^(?: {0,8}(?:```|~~~|\||#!|# |// )|(?: {4}|\t)\s{0,40}+(?![-*+•] |\d+[.)] )\S)|[{;]$", re.MULTILINE
+)
+_OPENS_BLOCK = ("```", "~~~", "|", "#")
+_LIKE_THE_PACKETS_OWN = re.compile(rf"\s*(?:##|[-*•] \[\w+[\d:]\]|{PACKET_TITLE})")
 
 
-def _whole_lines(text: str, focus: int) -> str:
-    """Half a command is worse than none, and a table's rows need its header."""
-    first, *rest = text.split(_LINE_BREAK)
-    lines = [first, *rest] if first else rest
-    start = end = max(text.count("\n", 0, focus) - (not first), 0)
-    while sum(map(len, lines[start:end])) < SHORTEST_EXCERPT and (start, end) != (0, len(lines)):
-        start, end = (start, end + 1) if end < len(lines) else (start - 1, end)
-    header = [lines[0]] if start and lines[0].startswith("|") else []
-    kept = [*header, *["…"] * (start > len(header)), *lines[start:end], *["…"] * (end < len(lines))]
-    return _LINE_BREAK.join(kept if first else ["", *kept])
+def verbatim(text: str) -> str:
+    """Lays a text out so that none of its lines can pass for a heading or for another quotation."""
+    if not _is_code_or_table(text):
+        return one_line(text)
+    lines: list[str] = [""] if text.startswith(_OPENS_BLOCK) else []
+    for line in filter(str.strip, text.splitlines()):
+        if lines and _LIKE_THE_PACKETS_OWN.match(line):
+            lines[-1] += f" {line.strip()}"
+        else:
+            lines.append(line.rstrip())
+    return _LINE_BREAK.join(lines)
 
 
-def _start_before(text: str, position: int) -> int:
-    earliest = max(0, position - _LEAD_IN)
-    ends = sentence_ends(text, earliest, position)
-    if ends or not earliest:
-        return ends[-1] if ends else 0
-    return text.find(" ", position - _SLACK, position) + 1 or position - _SLACK
+def excerpt(text: str, idfs: Mapping[str, int], chars: int = EXCERPT_CHARS) -> str:
+    """Quotes about `chars` around the part with the prompt's most telling words. Each cut is marked."""
+    if len(text) <= chars + _SLACK:
+        return verbatim(text)
+    if _is_code_or_table(text):  # half a command is worse than none, and a table's rows need its header
+        lines = text.splitlines()
+        first, last = _best_run(lines, idfs, chars)
+        header = [lines[0]] if first and lines[0].startswith("|") else []
+        kept = [*header, *["…"] * (first > len(header)), *lines[first:last], *["…"] * (last < len(lines))]
+        return verbatim("\n".join(kept))
+    spans = [
+        (start + begins, start + ends)
+        for start, end in sentence_spans(text)
+        for begins, ends in split_spans(text[start:end], _LONGEST_PART)
+    ]
+    first, last = _best_run([text[start:end] for start, end in spans], idfs, chars)
+    return (
+        "…" * (first > 0) + one_line(text[spans[first][0] : spans[last - 1][1]]) + "…" * (last < len(spans))
+    )
 
 
-def _end_after(text: str, position: int) -> int:
-    if len(text) <= position + _SLACK:
-        return len(text)
-    if ends := sentence_ends(text, position, position + _SLACK):
-        return ends[0]
-    return max(position, text.find(" ", position, position + _SLACK))
+def _best_run(parts: list[str], idfs: Mapping[str, int], chars: int) -> tuple[int, int]:
+    """Grows from the best part towards the better neighbour, and else forwards."""
+    worth = [sum(idf for term, idf in idfs.items() if term in part) for part in map(str.lower, parts)]
+    first = worth.index(max(worth))
+    last = first + 1
+    while sum(map(len, parts[first:last])) < chars and last - first < len(parts):
+        if last == len(parts) or (first and worth[first - 1] > worth[last]):
+            first -= 1
+        else:
+            last += 1
+    return first, last
+
+
+def _is_code_or_table(text: str) -> bool:
+    return "\n" in text and _CODE_OR_TABLE.search(text) is not None

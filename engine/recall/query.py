@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from engine.common import limits
 from engine.store.database import Store
 from engine.text.dates import Period, periods
-from engine.text.languages import Cue
 from engine.text.noise import strip_noise
 from engine.text.redact import redact
 from engine.text.terms import terms
@@ -22,7 +21,6 @@ class Query:
     text: str  # redacted, so it may be logged
     terms: list[str]
     periods: list[tuple[int, int]]  # from, and until just before
-    asks_when: bool
 
     @classmethod
     def parse(cls, prompt: str, store: Store) -> "Query":
@@ -37,7 +35,6 @@ class Query:
                 for period in named
                 for first, last in _readings(period)
             ],
-            asks_when=Cue.ASKS_WHEN.found_in(text),
         )
 
     @property

@@ -1,45 +1,50 @@
 """Runs the ranking in sql/recall/. Python only carries rows from one step to the next."""
 
 import json
-from dataclasses import dataclass, field
+import math
+import re
+from dataclasses import dataclass, field, replace
+from enum import IntFlag
+from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from engine.access import Viewer
 from engine.errors import ModelUnavailable
 from engine.index.draft import Shelf, mark_of
-from engine.index.probes import as_parameters, load_probes
 from engine.index.vectors import model_in_use
-from engine.models.embedding.embedder import Embedder, PendingEmbedding, QueryEmbedding
+from engine.models.classifier import as_parameters, classifier_for, shipped
+from engine.models.embedding.embedder import Embedder, QueryEmbedding
 from engine.notes.sync.identity import workspace_id
-from engine.recall.intent import Intent, read_intent
 from engine.recall.query import Query
 from engine.recall.spelling import completions, respellings
-from engine.recall.weights import Constants, Effort, Weights
-from engine.store.database import Store
+from engine.store.database import Store, statement
+from engine.text.languages import Cue
+from engine.text.terms import UNSPACED
 
 HYBRID = "hybrid"
 _EVERY_CLUSTER = 10**9
-_CONSTANTS = vars(Constants())
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 Parameters = dict[str, Any]
 
 
-class Signals(NamedTuple):
-    """What a score is the sum of. `Weights` says what each is."""
+class Ground(IntFlag):
+    """Why a line is likely to be needed. sql/recall/signals.sql sets all but the last two."""
 
-    keyword: float
-    meaning: float
-    neighbours: float
-    answer: float
-    session: float
-    voice: float
-    opening: float
-    statement: float
-    speaker: float
-    date: float
-    dated: float
-    taste: float
-    standing: float
+    SAME_WORDS = 1
+    SIMILAR_MEANING = 2
+    NEXT_TO_A_MATCH = 4
+    BY_THE_PERSON_NAMED = 8
+    ON_THE_DAY_NAMED = 16
+    STATES_A_TASTE = 32
+    MAY_BE_A_LATER_CHANGE = 64
+    ANSWERS_A_MATCH = 128
+    ASKED_FOR = 256
+    PINNED = 512
+
+    def in_words(self) -> list[str]:
+        return [str(ground.name).lower().replace("_", " ") for ground in self]
 
 
 class Candidate(NamedTuple):
@@ -56,14 +61,13 @@ class Candidate(NamedTuple):
     fact_id: int | None
     path: str | None
     line: int | None
+    digest: int  # of its text
     is_history: bool
-    is_bare_question: bool
-    emptiness: float | None  # the log-odds that a short text is empty talk
+    only_asks: bool  # a bare question, or this very prompt
     coverage: float  # the share of the query's idf that it holds
     similarity: float  # 0 for unrelated texts and 1 for the same, with any model
-    scope_size: int
-    score: float
-    signals: Signals
+    grounds: int  # a `Ground`
+    probability: float  # that the reply needs it
 
 
 @dataclass(frozen=True)
@@ -78,136 +82,182 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class Ranking:
-    candidates: list[Candidate]
-    method: str  # HYBRID, or why keywords had to do
-    intent: Intent = field(default_factory=Intent)
-    terms: list[str] = field(default_factory=list)  # those that occur in memory, rarest first
-    speakers: list[str] = field(default_factory=list)  # those that the query names
-    specificity: float = 0  # the query's idf, counted in terms that occur only once
-    embedding: QueryEmbedding | None = None
-    parameters: Parameters = field(default_factory=dict)  # of rank.sql, for other queries of the same search
-    later_word: list[Candidate] = field(default_factory=list)  # may update the best candidates
+class Effort:
+    """The bounds that keep a search's cost flat as the store grows. All but the last are for each scope."""
 
-    @property
-    def considered(self) -> list[Candidate]:
-        """The candidates, and then whatever else is in the later word."""
-        return list({found.id: found for found in [*self.candidates, *self.later_word]}.values())
+    postings: int = 4000  # keyword matches read
+    probes: int = 16  # vector clusters read
+    recent_limit: int = 2000  # passages read of each speaker that the query names
+    period_limit: int = 300  # passages read of the days that a search is kept to
+    seeds: int = 40  # passages that each search offers
+    hits: int = 20  # the best matches, which bring their neighbours
+
+
+@dataclass(frozen=True)
+class Ranking:
+    candidates: list[Candidate]  # the likeliest first
+    method: str  # HYBRID, or why keywords had to do
+    chance: float = 0  # that memory holds anything that the reply needs
+    chances: dict[str, float] = field(default_factory=dict)  # of each label that prompts can have
+    idfs: dict[str, int] = field(default_factory=dict)  # of the terms that memory has, rarest first
+    scopes: str = "[]"  # those searched, as a JSON list
+    passages: int = 0  # how many they hold
 
 
 @dataclass(frozen=True)
 class Ranker:
     store: Store
     embedder: Embedder
-    weights: Weights = field(default_factory=Weights)
     effort: Effort = field(default_factory=Effort)
 
     def rank(self, viewer: Viewer, query: Query, only: Filter, limit: int) -> Ranking:
-        store, effort = self.store, self.effort
-        with store.reading():
-            scopes = self._scopes(viewer, only)
-            named = store.query("recall/speakers", scopes=scopes, terms=query.terms)
-            speakers, names = [speaker for speaker, _ in named], [term for _, term in named]
-            pending = self.embedder.start(query.without(names), model_in_use(store))
+        with self.store.reading():
+            ranking, given = self.gather(viewer, query, only, max(limit // 2, self.effort.seeds))
+            fit = statement("recall/fitted_hybrid" if ranking.method == HYBRID else "recall/fitted_keywords")
+            sql = ranking_sql(fit, statement("recall/rank"))
+            rows = self.store.connection.execute(sql, given | {"limit": limit}).fetchall()
+        candidates = [as_shown_to(viewer, Candidate._make(row[:-1])) for row in rows]
+        return replace(ranking, candidates=candidates, chance=rows[0][-1] if rows else 0)
 
-            # While the query is being embedded, search by keyword and date.
-            wanted = completions(store, scopes, query.terms) if only.is_unfinished else query.terms
-            idfs, query_idf, unique_idf = self._idfs(scopes, wanted, names)
-            given = self._parameters(query, only) | {
-                "scopes": scopes,
-                "speakers": speakers,
-                "idfs": idfs,
-                "query_idf": max(query_idf, 1),
-            }
-            found = [
-                self._seeds("keyword", given, max(limit // 2, effort.keyword_seeds)),
-                self._seeds("date", given, effort.date_seeds),
-            ]
-            prompt_probes = load_probes(store, "prompts")
+    def gather(self, viewer: Viewer, query: Query, only: Filter, seeds: int) -> tuple[Ranking, Parameters]:
+        """Runs the searches. Gives a ranking with no candidates yet, and the parameters that judge them."""
+        store, identity = self.store, model_in_use(self.store)
+        scopes = self._scopes(viewer, only)
+        visible = json.dumps(list(scopes))
+        named = store.query("recall/speakers", scopes=visible, terms=query.terms)
+        names = [term for _, term in named]
+        pending = self.embedder.start(query.without(names), identity)
 
-            method, embedding = self._embedding(pending)
-            intent = read_intent(query.text, embedding.phrasing if embedding else None, prompt_probes)
-            given |= {
-                "asks_about_assistant": intent.asks_about_assistant,
-                "wants_advice": intent.wants_advice,
-            }
-            if embedding:
-                vector = embedding.vector
-                given |= {"vector": vector.values, "code": vector.code, "unrelated": embedding.unrelated}
-                found.append(self._seeds("vector", given, max(limit // 2, effort.vector_seeds)))
-            if only.period:
-                found.append(self._seeds("period", given, effort.keyword_seeds))
-            if speakers:
-                found.append(self._seeds("speaker", given, effort.speaker_seeds))
-            candidates = self._score(given | {"found": f"[{','.join(found)}]", "limit": limit})
-        if not viewer.is_owner and not viewer.audience.startswith(("guild:", "project:")):
-            candidates = list(map(_without_place, candidates))
-        terms = [term for term, *_ in json.loads(idfs)]
-        return Ranking(
-            candidates, method, intent, terms, speakers, query_idf / (unique_idf or 1), embedding, given
-        )
+        # While the query is being embedded, search by keyword and date.
+        terms = completions(store, visible, query.terms) if only.is_unfinished else query.terms
+        given = self._parameters(query, only) | self._idfs(visible, terms, names)
+        given |= {
+            "scopes": visible,
+            "speakers": json.dumps([speaker for speaker, _ in named]),
+            "seeds": seeds,
+            "in_project": viewer.project is not None,
+        }
+        found = [self._search("keyword", given)]
+        if query.periods:
+            found.append(self._search("date", given))
+        by_wording = _chances(query, None, None)
+        try:
+            method, embedding = HYBRID, self.embedder.finish(pending)
+        except ModelUnavailable as reason:
+            method, embedding = f"keywords: {reason}", None
 
-    def measure(self, ranking: Ranking, passage_ids: list[int]) -> list[Candidate]:
-        """Loads more passages as candidates of the same search. Scores compare only among themselves."""
-        alone = {"found": [passage_ids], "top_hits": 0, "limit": len(passage_ids)}
-        return self._score(ranking.parameters | alone)
+        chances = by_wording | _chances(query, identity, embedding) if embedding else by_wording
+        given |= {
+            "worded_so": _bounded_odds(by_wording["memory"]),
+            "needs_memory": _bounded_odds(chances["memory"]),
+            "wants_advice": chances["advice"],
+            "about_assistant": chances["assistant"] ** 2,
+        }
+        if embedding and identity:
+            vector = embedding.vector
+            given |= {"vector": vector.values, "code": vector.code, "unrelated": embedding.unrelated}
+            people = [scope for scope, holds_replies in scopes.items() if not holds_replies]
+            found += [self._search("vector", given), *self._search_aside(identity, embedding, given, people)]
+        found += [
+            self._search(by, given) for by, asked in (("period", only.period), ("speaker", named)) if asked
+        ]
+        idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
+        ranking = Ranking([], method, 0, chances, idfs, visible, round(math.expm1(given["unique_idf"] / 100)))
+        return ranking, given | {"found": f"[{','.join(found)}]"}
 
-    def _scopes(self, viewer: Viewer, only: Filter) -> str:
+    def _scopes(self, viewer: Viewer, only: Filter) -> dict[int, bool]:
+        """Those that the caller may see, and whether each holds the assistant's replies."""
         notes = workspace_id(self.store, viewer.workspace)
         rows = self.store.query("recall/scopes", agent=viewer.agent, workspace=notes, shelves=only.shelves)
-        return json.dumps([scope for scope, agent, audience in rows if viewer.may_see(agent, audience)])
+        return {scope: replies for scope, agent, audience, replies in rows if viewer.may_see(agent, audience)}
 
-    def _idfs(self, scopes: str, terms: list[str], names: list[str]) -> tuple[str, float, float]:
+    def _idfs(self, scopes: str, terms: list[str], names: list[str]) -> Parameters:
         respelt = respellings(self.store, scopes, terms)
         hashes = {term: mark_of(term).hex() for term in [*terms, *respelt]}
         [(idfs, query_idf, unique_idf)] = self.store.query(
             "recall/idf", scopes=scopes, terms=hashes, names=names, respellings=respelt
         )
-        return idfs, query_idf, unique_idf
+        return {"idfs": idfs, "query_idf": max(query_idf, 1), "unique_idf": max(unique_idf, 1)}
 
     def _parameters(self, query: Query, only: Filter) -> Parameters:
-        """Those that are known before anything is searched."""
-        probes = load_probes(self.store, "statements")
+        """Those that are known before anything is searched. A model's stand at nothing until it answers."""
+        marks = list(map(mark_of, query.terms))
+        since, until = only.period or (None, None)
         return {
-            **_CONSTANTS,
             **vars(self.effort),
-            **{f"w_{name}": weight for name, weight in vars(self.weights).items()},
-            **as_parameters("taste", probes.get("taste")),
-            **as_parameters("empty", probes.get("empty")),
-            "probes": self.effort.probes
-            if only.threads is None
-            else _EVERY_CLUSTER,  # a thread may be in any
-            "threads": only.threads,
+            "is_question": query.is_question,
+            "is_unspaced": _UNSPACED.search(query.text) is not None,
+            "asks_when": Cue.ASKS_WHEN.found_in(query.text),
+            **_WITHOUT_A_MODEL,
+            "probes": self.effort.probes if only.threads is None else _EVERY_CLUSTER,  # one may be in any
+            "threads": None if only.threads is None else json.dumps(only.threads),
             "hidden_from": only.hidden[0],
             "hidden_to": only.hidden[1],
             "now": only.as_of or self.store.now(),
             "as_of": only.as_of,
-            "since": only.period and only.period[0],
-            "until": only.period and only.period[1],
+            "since": since,
+            "until": until,
             "include_history": only.include_history,
-            "periods": query.periods,
-            "asks_when": query.asks_when,
-            "vector": None,
-            "unrelated": 0,
+            "prompt": query.text,
+            "periods": json.dumps(query.periods),
+            "marks": b"".join(marks),
+            "pairs": json.dumps([(first + second).hex() for first, second in pairwise(marks)]),
         }
 
-    def _embedding(self, pending: PendingEmbedding) -> tuple[str, QueryEmbedding | None]:
-        """Waits for the query's embedding, and names the method that can be used."""
-        try:
-            return HYBRID, self.embedder.finish(pending)
-        except ModelUnavailable as reason:
-            return f"keywords: {reason}", None
+    def _search(self, by: str, given: Parameters) -> str:
+        return str(self.store.connection.execute(statement(f"recall/by_{by}"), given).get)
 
-    def _seeds(self, search: str, given: Parameters, seeds: int) -> str:
-        [(ids,)] = self.store.query(f"recall/by_{search}", **given, seeds=seeds)
-        return str(ids)
+    def _search_aside(
+        self, identity: str, embedding: QueryEmbedding, given: Parameters, people: list[int]
+    ) -> list[str]:
+        """Looks for changes and tastes in what people said and noted, and adds their probes to `given`."""
+        from engine.recall.directions import directions_for  # a keyword search does without numpy
 
-    def _score(self, parameters: Parameters) -> list[Candidate]:
-        split = -len(Signals._fields)
-        rows = self.store.query("recall/rank", **parameters)
-        return [Candidate._make((*row[:split], Signals._make(row[split:]))) for row in rows]
+        if not (directions := directions_for(identity, embedding.vector, given["wants_advice"])):
+            return []
+        given["can_change"] = directions.can_change
+        for name, probe in directions.probes.items():
+            given |= as_parameters(name, probe)
+        along = {
+            "vector": directions.aside.values,
+            "code": directions.aside.code,
+            "scopes": json.dumps(people),
+        }
+        return [self._search("vector", given | along)]
 
 
-def _without_place(found: Candidate) -> Candidate:
+_WITHOUT_A_MODEL: Parameters = {
+    "vector": None,
+    **dict.fromkeys(("unrelated", "can_change"), 0),
+    **as_parameters("taste", None),
+    **as_parameters("change", None),
+    **as_parameters("subject", None),
+}
+
+
+@cache
+def ranking_sql(*parts: str) -> str:
+    """Joins signals.sql and its sequels, without the padding: apsw keeps no statement over 16 KB."""
+    return " ".join(re.sub(r"--.*", "", "\n".join([statement("recall/signals"), *parts])).split())
+
+
+def _chances(query: Query, identity: str | None, embedding: QueryEmbedding | None) -> dict[str, float]:
+    """Asks the classifier what kind of prompt this is: by its embedding, or else by its wording."""
+    chances: dict[str, float] = {}
+    for name in ("prompts", "prompts_agenda"):
+        if embedding and (classifier := classifier_for(identity, name)):
+            chances |= classifier.probabilities(embedding.vector.values, embedding.phrasing)
+        elif not embedding and shipped(name).by_wording:
+            chances |= shipped(name).classify(None, query.text)
+    return chances
+
+
+def _bounded_odds(chance: float) -> float:
+    return math.log((chance + 0.002) / (1.002 - chance)) / 3
+
+
+def as_shown_to(viewer: Viewer, found: Candidate) -> Candidate:
     """Sharing a fact shares neither the name of its file nor the headings above it."""
-    return found._replace(path=None, line=None, context="") if found.fact_id else found
+    if found.fact_id is None or viewer.sees_personal or viewer.audience.startswith("guild:"):
+        return found
+    return found._replace(path=None, line=None, context="")

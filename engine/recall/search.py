@@ -2,35 +2,39 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 from engine.access import Viewer
 from engine.common.paging import page_of
-from engine.recall.corrections import outdated
 from engine.recall.duplicates import near_duplicates
 from engine.recall.query import Query
-from engine.recall.ranking import Candidate, Filter, Ranker
-from engine.recall.relevance import matches
+from engine.recall.ranking import Candidate, Filter, Ground, Ranker
 from engine.recall.render import speaker_of
+from engine.recall.standing import as_served
 from engine.store.database import Store
 
 # Places go to further passages of one message, to mere neighbours, and to near-duplicates.
 _CANDIDATES_PER_HIT = 4
 _SPARE_CANDIDATES = 100
+_LEAST_SHARE = 0.01  # of the likeliest one's probability, for a hit that has none of the words
+_A_MATCH = Ground.SIMILAR_MEANING | Ground.ON_THE_DAY_NAMED | Ground.ANSWERS_A_MATCH
 
 
 @dataclass(frozen=True)
 class Match:
     ref: str
     text: str
-    score: float
+    raw_excerpt: str  # the same as text
+    score: float  # the probability that a reply to the query needs it
+    reasons: list[str]
     is_history: bool
     day: date | None
     source: str  # the speaker, or the path
     path: str | None  # within the workspace; None for something said in a conversation
+    line: int | None
     section: str
     fact_id: int | None
+    passage: int
 
 
 class Matches(NamedTuple):
@@ -45,34 +49,54 @@ def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: in
     store = ranker.store
     with store.reading():
         ranking = ranker.rank(viewer, query, only, _CANDIDATES_PER_HIT * limit + _SPARE_CANDIDATES)
-        history = outdated(store, ranking.candidates)
-    wanted = [c for c in ranking.candidates if matches(c) and (only.include_history or c.id not in history)]
+        candidates, outdated = (
+            as_served(store, viewer, ranking) if not only.as_of else (ranking.candidates, set())
+        )
+    if only.include_history:
+        candidates = [
+            each._replace(is_history=each.is_history or each.id in outdated) for each in ranking.candidates
+        ]
+    else:
+        candidates = [found for found in candidates if found.id not in outdated]
+    wanted = _matches(candidates, is_one_word=len(query.text.split()) == 1)
     standing_for = near_duplicates(wanted)
     best: dict[str, Candidate] = {}
     for found in wanted:
         shown = standing_for.get(found.id, found)
-        best.setdefault(shown.ref, shown._replace(score=found.score))
+        best.setdefault(shown.ref, shown._replace(probability=found.probability))
     on_page, more = page_of(best.values(), page, limit)
-    chosen = [_match(store, found, found.id in history) for found in on_page]
-    if chosen and not viewer.incognito:
-        store.defer(partial(_log_use, store, store.now(), {match.ref: match.score for match in chosen}))
-    return Matches(chosen, ranking.method, more, ranking.terms)
+    if on_page and not viewer.incognito:
+        used = {"at": store.now(), "scores": {found.ref: found.probability for found in on_page}}
+        store.defer(lambda: store.query("recall/log_search", **used))
+    return Matches([_match(store, found) for found in on_page], ranking.method, more, list(ranking.idfs))
 
 
-def _log_use(store: Store, now: int, scores: dict[str, float]) -> None:
-    store.query("recall/log_access", at=now, route="search", scores=scores)
-    store.query("notes/update_tiers", now=now, refs=list(scores))
+def _matches(candidates: list[Candidate], *, is_one_word: bool) -> list[Candidate]:
+    """Leaves out mere neighbours. Whoever searches for one word wants the passages that have it first."""
+    least = _LEAST_SHARE * max((found.probability for found in candidates), default=0)
+    matches = [
+        each
+        for each in candidates
+        if each.coverage or (each.grounds & _A_MATCH and each.probability >= least)
+    ]
+    return (
+        sorted(matches, key=lambda found: found.only_asks or found.coverage < 1) if is_one_word else matches
+    )
 
 
-def _match(store: Store, found: Candidate, is_history: bool) -> Match:
+def _match(store: Store, found: Candidate) -> Match:
     return Match(
         ref=found.ref,
         text=found.text,
-        score=round(found.score, 4),
-        is_history=is_history,
+        raw_excerpt=found.text,
+        score=round(found.probability, 4),
+        reasons=Ground(found.grounds).in_words(),
+        is_history=bool(found.is_history),
         day=None if found.at is None else store.day_of(found.at),
         source=found.path or speaker_of(found),
         path=found.path,
+        line=found.line,
         section=found.context.rpartition(" > ")[2],
         fact_id=found.fact_id,
+        passage=found.id,
     )

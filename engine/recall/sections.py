@@ -1,39 +1,91 @@
-"""The parts of a packet that no search finds: session state, lessons, and unfinished work."""
+"""The lines that a packet is offered besides what search finds: what is pinned, asked for, or in dispute."""
 
-import zlib
+import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
+from operator import itemgetter
 
-from engine.access import Viewer
-from engine.notes.briefing import lessons_text, state_text
-from engine.notes.folder import Workspace
-from engine.recall.render import Section, one_line, quotation
+from engine.learn.profile.entries import profile_entries, standing_orders
+from engine.learn.profile.updating import update_profile
+from engine.notes.lessons import lessons_for
+from engine.notes.state import state_for
+from engine.recall.excerpt import excerpt
+from engine.recall.offer import Asked, Offer
 from engine.settings import BriefingLimits
-from engine.store.database import Store
+
+SURE = 0.8  # the classifier weighs yes and no alike, so a rare label must be this likely
+_CATCH_UP_SECS = 2
+_DISPUTED_AMONG = 6  # the likeliest candidates
+_MOST_DISPUTES = 4
 
 
-def briefing(workspace: Workspace, limits: BriefingLimits, room: int) -> Iterator[Section]:
-    """Gives the session state and the lessons, within their limits and a share of the packet's `room`."""
+def pinned(asked: Asked, limits: BriefingLimits) -> Iterator[Offer]:
+    """The session state and the gravest lessons, within their limits and a share of the packet."""
+    context, room = asked.context, asked.context.settings.context_packet.max_chars
     limits = replace(
         limits,
         state_chars=min(limits.state_chars, room * 2 // 3),
         lesson_chars=min(limits.lesson_chars, room // 5),
     )
-    for title, body in (
-        ("Session State", state_text(workspace, limits)),
-        ("Lessons", lessons_text(workspace, limits)),
-    ):
-        if body:
-            yield Section(title, body, (f"{title}:{zlib.crc32(body.encode()):x}",))
+    for section, read in (("Session State", state_for), ("Lessons", lessons_for)):
+        for line in read(context.notes, context.viewer, limits).splitlines():
+            yield Offer(section, "", "", line, 1)
 
 
-def resumed_work(store: Store, viewer: Viewer, session: str | None) -> Iterator[Section]:
+def standing(asked: Asked) -> Iterator[Offer]:
+    """What the owner has told the assistant to do from now on. A coding client has its project's briefing."""
+    for order in standing_orders(asked.context) if asked.context.viewer.is_owner else ():
+        yield Offer("Standing Orders", order.ref, str(order.date), order.text, 1)
+
+
+def profile(asked: Asked) -> Iterator[Offer]:
+    """Answers "what do you know about me?". Each subject's newest entry is the likeliest to be needed."""
+    context, chance = asked.context, asked.chances.get("about_owner", 0)
+    if chance < SURE or not context.viewer.is_owner:
+        return
+    if not context.runtime.serving:  # then nothing else keeps the profile current
+        deadline = time.monotonic() + _CATCH_UP_SECS
+        update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
+    newer: Counter[str] = Counter()
+    for entry in profile_entries(context.notes, context.agent):
+        label, probability = f"{entry.date or 'undated'} {entry.subject}", chance / (1 + newer[entry.subject])
+        yield Offer("About the User", entry.ref, label, entry.text, probability, answers=True)
+        newer[entry.subject] += 1
+
+
+def resumed_work(asked: Asked) -> Iterator[Offer]:
+    """The last chat's unfinished work. A coding client has its project's briefing instead."""
+    if not asked.resumes or asked.context.viewer.project:
+        return
     from engine.chats.compaction.resume import unfinished_work  # its patterns are slow to compile
 
-    for title, group in groupby(unfinished_work(store, viewer, session), lambda line: line.section):
-        work = list(group)
-        lines = (
-            quotation(w.ref, f"{store.day_of(w.at)} {one_line(w.speaker)}", one_line(w.text)) for w in work
+    store = asked.context.store
+    for line in unfinished_work(store, asked.context.viewer, asked.session):
+        yield Offer(
+            line.section, line.ref, f"{store.day_of(line.at)} {line.speaker}", line.text, SURE, answers=True
         )
-        yield Section(title, "\n".join(lines), tuple(f"work:{line.ref}" for line in work))
+
+
+def conflicts(asked: Asked) -> Iterator[Offer]:
+    """Both sides of an open conflict, each as likely to be needed as the side that was found."""
+    store = asked.context.store
+    facts = {found.fact_id: found for found in reversed(asked.candidates[:_DISPUTED_AMONG]) if found.fact_id}
+    rows = (
+        store.query("recall/conflicts", facts=list(facts), scopes=asked.scopes, now=store.now())
+        if facts
+        else []
+    )
+    for ref, group in islice(groupby(rows, itemgetter(0)), _MOST_DISPUTES):
+        sides = [side for _, *side in group]
+        found = [facts[fact] for fact, _, _ in sides if fact in facts]
+        for fact, at, text in sides:
+            yield Offer(
+                f"Possible Conflict {ref}, Not Yet Settled",
+                f"f{fact}",
+                "undated" if at is None else str(store.day_of(at)),
+                excerpt(text, {}),
+                max(each.probability for each in found),
+                replaces=tuple(each.id for each in found),
+            )

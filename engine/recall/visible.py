@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.access import Viewer
-from engine.notes.format.layout import SESSION_STATE
+from engine.notes.format.layout import SESSION_STATE, role_of
 from engine.notes.sync.identity import workspace_id
 from engine.recall.ranking import Candidate
+from engine.recall.render import one_line
 from engine.store.database import Store
 
 _HEAD_SHARE = 0.7  # what the host keeps of the start of a file that is over its limit
@@ -38,16 +39,18 @@ class VisibleContext:
         )
         return rows[0] if rows else (0, 0)
 
-    def includes(self, found: Candidate, text: str) -> bool:
+    def includes(self, found: Candidate) -> bool:
         if (
             found.path == "MEMORY.md"
             and self.window.memory_md_chars
             and (found.line or 0) <= self._injected_lines
         ):
             return True
-        if found.path == SESSION_STATE:  # it has a section of its own
+        if found.path and role_of(found.path) == SESSION_STATE:  # it has a section of its own
             return True
-        return quoted_as(found) in self.window.refs or text in self.window.quoted
+        return (
+            quoted_as(found.ref, found.text) in self.window.refs or one_line(found.text) in self.window.quoted
+        )
 
     @cached_property
     def _injected_lines(self) -> int:
@@ -57,6 +60,6 @@ class VisibleContext:
         return text.count("\n") + 1 if len(text) <= limit else text.count("\n", 0, int(limit * _HEAD_SHARE))
 
 
-def quoted_as(found: Candidate) -> str:
+def quoted_as(ref: str, text: str) -> str:
     """How a window remembers a line. A ref alone would not do: a fact keeps its ref when it is edited."""
-    return f"{found.ref}#{zlib.crc32(found.text.encode()):x}"
+    return f"{ref}#{zlib.crc32(text.encode()):x}"

@@ -1,10 +1,28 @@
-"""The plan of a turn: what the plugin is to take out of the host's messages, and what to put in."""
+"""What the plugin asks of a turn, and its plan: what to take out of the host's messages, and put in."""
 
 from dataclasses import dataclass, field
 
 from engine.chats.compaction.compactor import Compaction
 from engine.common.report import Result
+from engine.recall.curator import Curator
 from engine.recall.packet import NO_PACKET, Packet
+from engine.settings import BriefingLimits
+
+
+@dataclass(frozen=True)
+class CuratorOptions:
+    provider: str | None = None
+    model: str | None = None
+    candidate_threshold: int = Curator.candidate_threshold
+    max_tokens: int = Curator.max_tokens
+
+
+@dataclass(frozen=True)
+class PacketOptions:
+    limits: BriefingLimits = field(default_factory=BriefingLimits)
+    bootstrap_chars: int = 0  # the most of one workspace file that the host puts in the system prompt
+    curator: CuratorOptions | None = None
+    recover: bool = False  # serve the last stored packet when no new one can be built
 
 
 @dataclass(frozen=True)
@@ -49,17 +67,7 @@ class TurnPlan(Result):
             compaction.tokens_after,
             summary.first_kept_at if summary and summary_covers_all else None,
         )
-        reported = {
-            "cleanse_reason": compaction.reason,
-            "cleanse_summary_ref": summary.ref if summary else "none",
-            "packet_ref": packet.ref if packet.text else "none",
-            "packet_method": packet.method,
-            "packet_candidate_count": len(packet.refs),
-        }
-        details = [f"context_engine.{name}={value}" for name, value in reported.items()]
-        return cls(
-            packet.text, packet.ref, summary.text if summary else None, compaction=report, details=details
-        )
+        return cls(packet.text, packet.ref, summary.text if summary else None, compaction=report)
 
     def show(self) -> list[str]:
         done = self.compaction

@@ -9,8 +9,7 @@ from engine.access import SessionKey
 from engine.chats.compaction import window
 from engine.chats.compaction.compactor import Compaction, Compactor, Request
 from engine.chats.compaction.cut import Budget
-from engine.chats.compaction.live import Live, end_of
-from engine.chats.compaction.window import Anchored, WindowKey
+from engine.chats.compaction.window import Anchored, Live, WindowKey, end_of
 from engine.chats.record import find_session
 from engine.chats.summary.outline import TITLE
 from engine.context import Context
@@ -19,10 +18,11 @@ from engine.recall.curator import Curator
 from engine.recall.packet import Packet, PacketRequest, packet_for
 from engine.recall.visible import Window
 from engine.store.models import ServedPacket, Session
-from engine.turn.options import CuratorOptions, PacketOptions
-from engine.turn.plan import Placed, TurnPlan
+from engine.turn.plan import CuratorOptions, PacketOptions, Placed, TurnPlan
 
 log = logging.getLogger(__name__)
+
+_WINDOW_SHARE = 0.25  # how much of the window packets may fill before they are shed
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def prepare_turn(context: Context, turn: TurnRequest) -> TurnPlan:
     # Work out what the model still sees.
     live = Live.read(store, session, messages[compaction.kept_from :], summary)
     budget = Budget.of(context.settings.context, turn.sizing.max_tokens).window
-    additions = earlier.carried_into(live, int(budget * context.settings.context_packet.window_share))
+    additions = earlier.carried_into(live, int(budget * _WINDOW_SHARE))
     if session and session.audience != viewer.audience:
         # Thinking from someone else's turn may quote their packets.
         additions = replace(additions, thinking_stripped_through=live.end)
@@ -76,7 +76,7 @@ def prepare_turn(context: Context, turn: TurnRequest) -> TurnPlan:
 
 
 def compactor_for(context: Context) -> Compactor:
-    find_model = partial(context.language_model, "CLEANSE")
+    find_model = partial(context.runtime.language_model, "CLEANSE", context.agent)
     return Compactor(context.store, context.settings.context, find_model, context.runtime.serving)
 
 
@@ -121,7 +121,7 @@ def _packet(context: Context, turn: TurnRequest, visible: Window) -> Packet:
 
 def _curator(context: Context, options: CuratorOptions) -> Curator | None:
     try:
-        model = context.language_model("CURATOR", options.provider, options.model)
+        model = context.runtime.language_model("CURATOR", context.agent, options.provider, options.model)
     except ProviderError as error:
         log.warning("the packet was not curated: %s", error)
         return None

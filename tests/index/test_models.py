@@ -9,6 +9,7 @@ from onnx.helper import make_node, make_tensor, make_tensor_value_info
 
 from engine import Engine
 from engine.errors import InputError
+from engine.index.backlog import embed_pending
 from engine.models.embedding.catalog import ENGLISH
 from engine.models.embedding.model import EmbeddingModel
 from engine.models.embedding.model_files import ModelCache
@@ -103,7 +104,7 @@ def test_vectors_of_two_models_are_never_compared_and_the_work_resumes(engine, h
     )
     with reopened(home, **other) as switched:
         assert "another model's" in switched.recall("tyres").method
-        interrupted = switched.embed_until(lambda: True)
+        interrupted = embed_pending(switched.store, switched.context.embedder, lambda: True)
         assert (interrupted.embedded, interrupted.pending) == (1, 3)
         assert [found(switched, word)[0] for word in ("peanuts", "tyres")] == FACTS[:2]
         assert "another model's" in engine.recall("tyres").method

@@ -11,13 +11,12 @@ import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.index.probe_fitting import EXAMPLES, SHIPPED_FITS
 from engine.index.quantize import cosine
+from engine.models.classifier import EXAMPLES
 from engine.models.embedding.byte_pairs import BytePairTokenizer
 from engine.models.embedding.catalog import MULTILINGUAL
 from engine.models.embedding.model import load_model
 from engine.models.embedding.model_files import TOKENIZER_FILE, ModelCache
-from tests.fitted_probes import expected_files
 from tests.support import chat, found
 
 ROOT = Path(__file__).parents[2]
@@ -111,10 +110,6 @@ def test_the_end_of_a_full_chinese_passage_is_read(model):
 def test_unrelated_texts_share_about_half_of_their_sign_bits(model):
     first, second = (np.frombuffer(model.embed_query(text).code, np.uint8) for text in CARD_QUERIES[:2])
     assert np.unpackbits(first ^ second).mean() == pytest.approx(0.5, abs=0.08)
-
-
-def test_the_shipped_probes_are_those_of_todays_examples(model):
-    assert set(SHIPPED_FITS.iterdir()) == set(expected_files(model)), "run `python -m tests.fitted_probes`"
 
 
 def test_a_new_home_finds_a_memory_from_another_language(engine):

@@ -8,9 +8,9 @@ from engine.recall.curator import Curator
 from engine.recall.render import Line
 
 LINES = [
-    Line(None, "### MEMORY.md", "- [f1] The boiler is a Vaillant."),
-    Line(None, "### 2026-03-01", "- [m4] user: The boiler check is on Friday."),
-    Line(None, "### 2026-03-02", "- [m9] user: The kettle is broken."),
+    Line(None, "Evidence", "### MEMORY.md", "- [f1] The boiler is a Vaillant."),
+    Line(None, "Evidence", "### 2026-03-01", "- [m4] user: The boiler check is on Friday."),
+    Line(None, "Evidence", "### 2026-03-02", "- [m9] user: The kettle is broken."),
 ]
 PACKET = "word " * 50
 
@@ -48,7 +48,6 @@ def test_any_failure_keeps_every_line(reply):
         ("When is the check?", {"candidate_threshold": 2}, True),
         ("When is the check?", {"max_tokens": 20}, True),
         ("When is the check?", {"max_tokens": 80}, False),
-        ("Remind me what we decided last time", {"max_tokens": 80}, True),
     ],
 )
 def test_only_a_large_packet_is_curated(prompt, limits, is_asked):

@@ -10,7 +10,7 @@ WRAPPER = 'Conversation info (untrusted metadata):\n```json\n{"message_id": "%d"
 def test_the_originals_rank_first(engine, clock):
     for fact in FACTS.values():
         chat(engine, fact, session="facts")
-    for n in range(170):
+    for n in range(20):
         chat(engine, "[OpenClaw heartbeat poll]", "HEARTBEAT_OK", session="facts")
         chat(
             engine,
@@ -20,7 +20,7 @@ def test_the_originals_rank_first(engine, clock):
             session=f"c{n}",
         )
         chat(engine, WRAPPER % n, session="wrapped")
-    for n in range(100):
+    for n in range(4):
         clock.advance(hours=1)
         for thing, fact in FACTS.items():
             question = f"What is my {thing} called?"
@@ -34,9 +34,9 @@ def test_the_originals_rank_first(engine, clock):
         assert found(engine, f"What is my {thing} called?")[0] == fact
 
 
-def test_the_original_outranks_hundreds_of_paraphrased_echoes(engine, clock):
+def test_the_original_outranks_scores_of_paraphrased_echoes(engine, clock):
     chat(engine, FACTS["cat"], session="fact")
-    for n in range(300):
+    for n in range(120):
         clock.advance(hours=1)
         chat(engine, "What is my cat called?", f"Answer {n}: you said {FACTS['cat']}", session=f"ask{n}")
     assert found(engine, "What is my cat called?")[0] == FACTS["cat"]

@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -6,7 +5,9 @@ import pytest
 
 from engine import Engine
 from engine.recall.packet import PacketRequest, packet_for
+from engine.recall.render import MORE
 from engine.recall.visible import Window
+from engine.text.noise import strip_noise
 from tests.support import GROUP, GUEST, OWNER, chat, found
 
 CAT = "My cat is called Miso."
@@ -146,7 +147,7 @@ def test_a_corrected_value_never_reads_as_current(engine, clock):
     )
 
 
-def test_why_gives_each_candidates_signals_and_verdict(engine):
+def test_why_gives_each_lines_probability_and_verdict(engine):
     chat(engine, CAT, "Noted.", ASK)
     built = engine.assemble(ASK, session_id="new")
     engine.assemble("thanks")
@@ -154,24 +155,54 @@ def test_why_gives_each_candidates_signals_and_verdict(engine):
     reasons = {reason.ref: reason for reason in explained.candidates}
     assert (explained.query, explained.packet) == (ASK, built.packet)
     assert (reasons["m1"].verdict, reasons["m3"].verdict) == ("kept", "only a question")
-    assert reasons["m1"].score == pytest.approx(sum(reasons["m1"].signals.values()))
+    assert 0.5 < reasons["m1"].probability <= 1 and reasons["m1"].reasons == ["same words"]
     assert engine.why().method == "skipped: small talk"
 
 
-def test_every_recall_is_logged_by_its_route(engine):
+def test_a_past_turn_shows_every_line_as_it_was_served_whatever_changed_since(engine, workspace):
+    (workspace / "SESSION-STATE.md").write_text("## Current Focus\nFinding a cattery\n")
+    (workspace / "MEMORY.md").write_text("- My cat is called Miso\n")
+    built = engine.assemble(ASK, session_id="new")
+    before = engine.why(built.ref).candidates
+    (workspace / "MEMORY.md").write_text("- My cat is called Tofu\n")
+    engine.import_md()
+    engine.rebuild()
+    assert engine.why(built.ref).candidates == before
+    assert [(each.section, each.passage, each.is_kept) for each in before] == [
+        ("Session State", "**Current Focus:** Finding a cattery", True),
+        ("Relevant Memory", "My cat is called Miso", True),
+    ]
+    assert before[0].reasons == ["pinned"]
+
+
+def test_a_full_packet_says_how_to_get_more_and_its_record_stays_small(engine):
+    chat(engine, *(f"My garden bed {n} holds " + f"plant{n} and seed{n}, " * 25 for n in range(80)))
+    text = packet(engine, "What is in my garden beds?")
+    assert text.endswith(MORE) and strip_noise(f"{text}\nThanks") == "Thanks"
+    engine.store.flush()
+    assert engine.sql("SELECT length(query || refs || candidates) FROM packets").rows[0][0] < 2000
+
+
+def test_the_model_is_told_of_a_turn_that_is_not_kept_and_nothing_is_logged(engine):
+    assert "not being kept" in packet(engine, "Off the record: I am seeing a lawyer.")
+    engine.store.flush()
+    assert engine.sql("SELECT count(*) FROM packets").rows == [(0,)]
+
+
+def test_only_a_search_counts_as_use(engine):
     chat(engine, CAT)
     found(engine, "cat")
     packet(engine, ASK)
     engine.store.flush()
-    assert engine.sql("SELECT ref, route FROM access_log").rows == [("m1", "search"), ("m1", "packet")]
+    assert engine.sql("SELECT ref, route FROM access_log").rows == [("m1", "search")]
 
 
-def test_why_explains_a_packet_that_the_last_release_logged(home, workspace):
+@pytest.mark.parametrize("number", [5, 14])
+def test_why_explains_a_packet_that_an_earlier_release_logged(home, workspace, number):
     home.mkdir()
-    shutil.copy(Path(__file__).parents[1] / "formats/format-5.db", home / "memory.db")
+    shutil.copy(Path(__file__).parents[1] / f"formats/format-{number}.db", home / "memory.db")
     with Engine(home, workspace=workspace) as engine:
-        [(ref, logged)] = engine.sql("SELECT ref, candidates FROM packets WHERE text != '' LIMIT 1").rows
-        best = engine.why(ref).candidates[0]
-    keyword, *_, standing = thousandths = json.loads(logged)[0][3]
-    assert (best.signals["keyword"], best.signals["standing"]) == (keyword / 1000, standing / 1000)
-    assert best.score == pytest.approx(sum(thousandths) / 1000)
+        [(ref, text)] = engine.sql("SELECT ref, text FROM packets WHERE text != '' LIMIT 1").rows
+        kept = [reason for reason in engine.why(ref).candidates if reason.is_kept]
+    assert len(kept) == text.count("\n- ")
+    assert all(reason.passage in text and reason.probability is None for reason in kept)

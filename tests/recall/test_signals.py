@@ -1,22 +1,18 @@
-"""Each ranking weight earns its place: its case is ranked rightly with it, and wrongly without."""
-
-from dataclasses import replace
+"""The fitted ranking puts each of these plain cases in the right order."""
 
 import pytest
 
-from engine.notes.listing import update_tiers
 from engine.recall.query import Query
 from engine.recall.ranking import Filter, Ranker
-from engine.recall.weights import Weights
 from tests.support import OWNER, chat
 
 ASIDES = ["Lovely weather.", "Quite so.", "Tea next.", "Fine idea.", "Biscuits too."]
 CASES = {}
 
 
-def case(*weights):
+def case(name):
     """A case fills a memory and gives a query, a text that should rank higher, and one that should not."""
-    return lambda build: CASES.update(dict.fromkeys(weights, build))
+    return lambda build: CASES.update({name: build})
 
 
 def apart(engine, *texts):
@@ -24,7 +20,7 @@ def apart(engine, *texts):
         chat(engine, text, session=f"apart{number}")
 
 
-@case("keyword", "unembedded")
+@case("keyword")
 def _(engine, clock):
     chat(engine, "Hello", "The blue kayak paddle is in the loft.")
     apart(engine, "I wore blue.")
@@ -129,27 +125,10 @@ def _(engine, clock):
     return "Can you recommend a dish for me to cook tonight?", "spicy", "rice"
 
 
-@case("decay")
-def _(engine, clock):
-    engine.remember("The kayak paddle is red")
-    engine.remember("The kayak seat is narrow")
-    clock.advance(days=10)
-    for _ in range(5):
-        engine.recall("paddle")
-    engine.store.flush()
-    update_tiers(engine.context.notes)
-    return "kayak", "red", "narrow"
-
-
-@pytest.mark.parametrize("weight", vars(Weights()))
-def test_a_weight_decides_its_case(engine, clock, weight):
-    query, better, worse = CASES[weight](engine, clock)
-
-    def is_ranked_rightly(weights):
-        ranker = replace(Ranker(engine.store, engine.context.embedder), weights=weights)
-        ranking = ranker.rank(engine.context.viewer, Query.parse(query, engine.store), Filter(), 20)
-        ranked = "\n".join(found.text for found in ranking.candidates)
-        return ranked.index(better) < ranked.index(worse)
-
-    assert is_ranked_rightly(Weights())
-    assert not is_ranked_rightly(Weights(**{weight: 0}))
+@pytest.mark.parametrize("name", CASES)
+def test_the_better_text_is_the_likelier(engine, clock, name):
+    query, better, worse = CASES[name](engine, clock)
+    ranker = Ranker(engine.store, engine.context.embedder)
+    ranking = ranker.rank(engine.context.viewer, Query.parse(query, engine.store), Filter(), 20)
+    ranked = "\n".join(found.text for found in ranking.candidates)
+    assert ranked.index(better) < ranked.index(worse)

@@ -3,7 +3,8 @@
 import pytest
 
 from engine import Engine
-from engine.recall.packet import PacketRequest, SizeLimit, packet_for
+from engine.recall.packet import PacketRequest, packet_for
+from engine.recall.size_limit import SizeLimit
 from engine.text.noise import strip_noise
 from tests.support import GROUP, GUEST, chat, found
 

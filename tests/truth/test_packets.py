@@ -1,4 +1,4 @@
-"""What a packet says when the truth has changed, is in dispute, or lies ahead."""
+"""What a packet says when the truth has changed, is in dispute, or was left unfinished."""
 
 import pytest
 
@@ -52,7 +52,8 @@ def test_vectors_from_an_earlier_format_get_the_later_word_too(embedded, clock):
     embedded.embed(all=True)
     embedded.store.connection.execute("UPDATE vectors SET change_odds = NULL")
     packet(embedded, "what car do I drive?")
-    assert [each.ref for each in embedded.why().candidates if "said later" in each.verdict] == ["m2"]
+    later = [each for each in embedded.why().candidates if "may be a later change" in each.reasons]
+    assert [(each.ref, each.is_kept) for each in later] == [("m2", True)]
 
 
 def test_the_later_word_stays_within_the_audience_and_is_the_same_persons(embedded, clock):
@@ -99,46 +100,7 @@ def test_a_corrected_message_gives_way_to_its_correction(engine, clock):
     clock.advance(minutes=1)
     engine.remember("It was moved to half past three.", replaces="m1")
     text = packet(engine, "When is my dentist appointment?")
-    assert "Correction of m1" in text and "half past three" in text and "noon" not in text
-
-
-PASSPORT = "Remind me to renew my passport before 1 January"
-
-
-@pytest.fixture
-def reminded(engine, clock):
-    chat(engine, PASSPORT, "I will.")
-    chat(engine, "The boiler service is due on 20 February", session="s2")
-    clock.set("2026-12-22T12:00:00Z")
-    chat(engine, "I went skating yesterday", session="s3")
-    clock.set("2026-12-26T12:00:00Z")
-
-
-@pytest.mark.parametrize(
-    "prompt", ["Anything I need to do this week?", "Anything this week?", "这周有什么事吗"]
-)
-def test_asking_what_lies_ahead_brings_what_falls_due(engine, reminded, prompt):
-    text = packet(engine, prompt)
-    assert f"## Coming Up\n- [m1] for 2027-01-01, user on 2026-03-04: {PASSPORT}" in text
-    assert "boiler" not in text
-
-
-@pytest.mark.parametrize("prompt", ["Anything tomorrow?", "What's the weather this week?"])
-def test_other_days_and_other_questions_do_not(engine, reminded, prompt):
-    assert "passport" not in packet(engine, prompt)
-
-
-def test_what_falls_due_is_private_and_can_be_corrected(engine, reminded):
-    assert packet(engine, "Anything this week?", session_key=GROUP) == ""
-    engine.remember("The passport is renewed.", replaces="m1")
-    assert "Coming Up" not in packet(engine, "Anything this week?")
-
-
-def test_the_model_reads_the_request_in_other_words_and_languages(embedded, clock):
-    chat(embedded, "The tax return is due on 9 March")
-    embedded.embed(all=True)
-    for prompt in ("got much on over the next few days?", "Czy mam coś do zrobienia w tym tygodniu?"):
-        assert "## Coming Up" in packet(embedded, prompt), prompt
+    assert "half past three" in text and "noon" not in text
 
 
 ORDERS = "Never touch migrations/, and do not push to main."

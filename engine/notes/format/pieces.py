@@ -16,6 +16,8 @@ from engine.notes.format.dating import Moment, moment_of_file, moment_of_heading
 from engine.notes.format.entries import Entry, is_placeholder, read_entries
 from engine.notes.format.front_matter import as_text, names_in, read_fields
 from engine.notes.format.host_formats import blank_copies
+from engine.notes.format.page import served_lines
+from engine.text.private import without_private
 from engine.text.redact import redact
 from engine.text.split import PASSAGE_CHARS, split_spans
 
@@ -57,13 +59,9 @@ def split_piece(piece: Piece) -> Iterator[Piece]:
         yield Piece(line, piece.text[start:end], piece.context, piece.moment, piece.entry)
 
 
-def redacted_lines(lines: Sequence[str]) -> list[str]:
-    """Redacted as one text, since a private key may span several blocks. Each line keeps its number."""
-    return redact("\n".join(lines)).split("\n")
-
-
 def context_of(path: str, headings: Sequence[str] = ()) -> str:
     """Folders, file name and headings: the words that a note leaves unsaid."""
+    path = layout.role_of(path)
     place = [] if path == layout.MEMORY else PurePosixPath(path).with_suffix("").parts
     names = [name for name in place if name not in (layout.FOLDER, "topics") and name.strip("0123456789-")]
     titles = [title[:_MAX_CONTEXT_CHARS] for title in headings if title and not _GENERIC_TITLE.match(title)]
@@ -75,7 +73,7 @@ class _Cutter:
     def __init__(self, path: str, lines: Sequence[str]) -> None:
         self.path = path
         self.lines = lines
-        self.redacted = redacted_lines(lines)
+        self.redacted = served_lines(lines)
         self.blocks = read_blocks(lines)
         self.moments = {0: self._front_matter_moment() or moment_of_file(path)}  # by heading level
         self.moment = self.moments[0]
@@ -91,7 +89,7 @@ class _Cutter:
             if block.start < read_to:
                 continue
             entry = entries.get(block.start)
-            if entry or block.kind is BlockKind.HEADING or self.path == layout.LESSONS:
+            if entry or block.kind is BlockKind.HEADING or layout.role_of(self.path) == layout.LESSONS:
                 yield from _grouped(group)
                 group = []
             if block.kind is BlockKind.HEADING:
@@ -136,7 +134,7 @@ class _Cutter:
         context = context_of(layout.MEMORY, subject) if is_filed else self.context
         outer = None if entry.is_history else self.moment
         moment = Moment(entry.written) if entry.written else moment_of_item(self.lines[entry.line], outer)
-        return Piece(entry.line, redact(statement.text), context, moment, entry)
+        return Piece(entry.line, redact(without_private(statement.text)), context, moment, entry)
 
     def _notes(self, block: Block) -> Iterator[Piece]:
         if block.kind is BlockKind.FRONT_MATTER and (fields := redact(as_text(self.fields))):

@@ -1,14 +1,13 @@
-"""Which prompts get a packet: with the learned gate, and by cue words where there is no model."""
+"""Which prompts get a packet, and how long a one, with the model and without."""
 
 import pytest
 
 from engine import Engine
-from engine.recall.gate import judge
-from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker, Ranking
+from engine.commands.examples import demo
+from engine.recall.ranking import ranking_sql
+from engine.store.database import statement
 from tests.support import chat, message
 
-GENERAL, PERSONAL, PAST = "how are boilers serviced?", "is my boiler serviced?", "remember the boiler?"
 NOTES = """## Services
 - Ledgerly is served on port 7310 behind Caddy.
 - Postgres holds the orders.
@@ -68,10 +67,22 @@ def test_a_general_prompt_gets_nothing_not_even_the_session_state(learned, promp
     assert packet(learned, prompt) == ""
 
 
-def test_with_no_model_only_a_general_question_goes_without_the_session_state(briefed):
+def test_with_no_model_the_session_state_goes_with_the_persons_own_tasks(briefed):
     assert packet(briefed, "What is the tallest mountain in Peru?") == ""
-    assert "new schema" in packet(briefed, "Deploy the fix")
-    assert "new schema" in packet(briefed, "What should I do about the rest?")
+    assert "new schema" in packet(briefed, "Deploy our fix to staging")
+
+
+@pytest.mark.parametrize(
+    "prompt", ["when did I say my tortoise hatched?", "wie heißt mein Zahnarzt?", "我的车险什么时候续费？"]
+)
+def test_a_question_that_memory_cannot_answer_gets_nothing(learned, prompt):
+    assert packet(learned, prompt) == ""
+
+
+@pytest.mark.parametrize(("prompt", "answer"), [("spare key", "Abara"), ("ledgerly port", "7310")])
+def test_a_terse_prompt_that_names_something_gets_it_and_nothing_else(learned, prompt, answer):
+    [line] = [line for line in packet(learned, prompt).split("\n") if line.startswith("- [")]
+    assert answer in line
 
 
 @pytest.mark.parametrize("prompt", ["sorry got cut off, continue", "接着弄吧", "machen wir da weiter"])
@@ -90,57 +101,35 @@ def test_a_preference_reaches_a_request_that_shares_no_word_with_it(engine):
     assert "gluten" in packet(engine, "Could you suggest a bakery treat for tomorrow's picnic?")
 
 
-@pytest.fixture
-def share(engine):
-    """The share of a packet that one keyword match of a given strength earns."""
-    chat(engine, "The boiler is serviced in March.")
-    [found] = (
-        Ranker(engine.store, engine.context.embedder)
-        .rank(engine.context.viewer, Query.parse(GENERAL, engine.store), Filter(), 1)
-        .candidates
-    )
-
-    def earned(prompt, strength, scope_size=1):
-        candidate = found._replace(coverage=strength, scope_size=scope_size)
-        return judge(
-            Query.parse(prompt, engine.store), Ranking([candidate], "keywords", terms=["boiler"])
-        ).share
-
-    return earned
-
-
-def test_by_cues_the_more_personal_a_prompt_the_weaker_a_match_will_do(share):
-    assert share(PAST, 0.2) > share(PERSONAL, 0.2) > share(GENERAL, 0.2) == 0
-
-
-def test_by_cues_a_packet_grows_with_the_evidence(share):
-    assert 0 == share(GENERAL, 0.5) < share(GENERAL, 0.55) < share(GENERAL, 0.7) < share(GENERAL, 0.9) == 1
-
-
-def test_a_match_among_many_passages_must_be_stronger(share):
-    assert share(GENERAL, 0.6, scope_size=50) > share(GENERAL, 0.6, scope_size=50_000) == 0
-    assert share(GENERAL, 1, scope_size=50_000) > 0
-
-
-def test_a_candidate_competes_with_its_own_scope_only(engine, workspace):
-    (workspace / "MEMORY.md").write_text("- The boiler is in the loft.\n")
-    engine.import_md()
-    for number in range(3):
-        chat(engine, f"Boiler reading {number} was normal.", session=f"s{number}")
-    ranking = Ranker(engine.store, engine.context.embedder).rank(
-        engine.context.viewer, Query.parse("boiler", engine.store), Filter(), 10
-    )
-    assert {found.shelf: found.scope_size for found in ranking.candidates} == {"notes": 1, "chat": 3}
-
-
 def test_a_general_question_is_no_evidence_for_itself(engine):
     asked = "Out of curiosity, how far away is the moon?"
     engine.record(messages=[message("user", asked, 1)], session_id="earlier")
     engine.embed(all=True)
-    query = Query.parse(asked, engine.store)
-    assert not judge(
-        query, Ranker(engine.store, engine.context.embedder).rank(engine.context.viewer, query, Filter(), 20)
-    ).memory
+    assert packet(engine, asked) == ""
+
+
+def test_what_still_waits_for_its_vector_is_found_by_its_words(learned):
+    chat(learned, "The trailer is parked behind the chapel.")
+    assert "chapel" in packet(learned, "Where did I park the trailer?")
+
+
+def test_an_exact_rare_word_comes_first_and_brings_no_crowd(learned):
+    chat(learned, "We saw a pangolin on the night drive, just before the rain came.")
+    learned.embed(all=True)
+    first, *others = learned.recall("pangolin", limit=15).hits
+    assert "pangolin" in first.text and "same words" in first.reasons
+    assert len(others) < 2
+
+
+def test_the_demos_packet_has_only_what_is_needed(engine):
+    lines = [line for line in demo(engine.context).packet.split("\n") if line.startswith("- [")]
+    assert any("Northgate" in line for line in lines)
+    assert all("boiler" in line or "Northgate" in line for line in lines)
+
+
+@pytest.mark.parametrize("fit", ["hybrid", "keywords"])
+def test_the_ranking_is_short_enough_to_stay_prepared(fit):
+    assert len(ranking_sql(statement(f"recall/fitted_{fit}"), statement("recall/rank")).encode()) < 16_000
 
 
 def test_recall_does_not_advise_embedding_where_that_is_off(home, workspace):

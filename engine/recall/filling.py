@@ -1,0 +1,195 @@
+"""Fills a packet in one pass, with every line whose probability is worth its length, and says why of each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from engine.recall.duplicates import near_duplicates
+from engine.recall.excerpt import EXCERPT_CHARS, excerpt, verbatim
+from engine.recall.offer import Offer
+from engine.recall.ranking import Candidate, Ground, Ranking
+from engine.recall.render import FRAMING, MORE, SHELVES, Line, heading, label_of, one_line, quotation
+from engine.recall.size_limit import SizeLimit
+from engine.recall.standing import with_its_subject
+from engine.recall.visible import VisibleContext, quoted_as
+from engine.text.noise import PACKET_TITLE
+from engine.text.prompts import empty_talk, is_small_talk
+
+CUT_OFF = 0.006 / EXCERPT_CHARS  # the least probability that a character of the packet must buy
+LEAST_CHANCE = (
+    0.5  # that memory holds anything needed. Below it, the likeliest lines are only the best of a poor lot
+)
+# The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
+_IN_THE_REST = {"notes": 0.3, "chat": 0.1}
+_LUCK = 3
+_LABEL_CHARS = 20
+_LONGEST_EMPTY_TALK = 120
+_SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
+_CLOSING_MARKS = " .!?。！？"
+_AFTER_THE_OFFERS = 1000
+
+
+class Verdict(StrEnum):
+    """The log keeps the name, so the words may change."""
+
+    KEPT = "kept"
+    UNLIKELY = "too unlikely for its length"
+    NOTHING_NEEDED = "nothing in memory is likely to be needed"
+    OUTDATED = "expired, or corrected since"
+    SEEN = "the model can already see it"
+    QUESTION = "only a question"
+    EMPTY = "says nothing"
+    REPEAT = "repeats a better line"
+    NO_ROOM = "no room"
+    CURATED = "left out by the curator"
+
+
+@dataclass
+class Judged:
+    ref: str
+    probability: float
+    grounds: int
+    digest: int | None = None  # of the passage, if it is one
+    verdict: Verdict = Verdict.UNLIKELY
+    line: Line | None = None  # set once it is kept
+    key: str = ""  # how a window remembers that line
+
+
+@dataclass
+class Filling:
+    ranking: Ranking
+    visible: VisibleContext
+    max_chars: int
+    size: SizeLimit | None = None
+    most_lines: int | None = None  # of those that ranking found
+    judged: list[Judged] = field(default_factory=list)
+    _used: float = 0
+    _headings: set[tuple[str, str]] = field(default_factory=set)
+    _read: list[str] = field(default_factory=list)  # what the model will have read, in lower case
+
+    def fill(self, offers: Sequence[Offer], outdated: set[int], notice: str = "") -> list[Judged]:
+        self._used = self._size_of(f"{PACKET_TITLE}\n{notice}\n{FRAMING}\n{MORE}")
+        sections = list(dict.fromkeys(offer.section for offer in offers))
+        for place, offer in sorted(enumerate(offers), key=lambda each: -each[1].probability):
+            self._take_offer(offer, (sections.index(offer.section), "", place, 0, 0))
+
+        replaced = {passage for offer in offers for passage in offer.replaces}
+        doubt = 1 - max((offer.probability for offer in offers if offer.answers), default=0)
+        standing_for = near_duplicates(
+            [found for found in self.ranking.candidates if found.id not in outdated]
+        )
+        worths = {
+            found: self._worth(found) * doubt for found in _pooled(self.ranking.candidates, standing_for)
+        }
+        # Where many lines match alike, none is likely, and yet they are what was asked for.
+        cut_off = min(CUT_OFF, max(worths.values(), default=0) / 2) if doubt == 1 else CUT_OFF
+        for found in sorted(worths, key=worths.__getitem__, reverse=True):
+            judged = Judged(found.ref, found.probability * doubt, found.grounds, found.digest)
+            self.judged.append(judged)
+            if found.id in outdated:
+                judged.verdict = Verdict.OUTDATED
+            elif found.id in replaced or standing_for.get(found.id, found).id != found.id:
+                judged.verdict = Verdict.REPEAT
+            elif found.only_asks:
+                judged.verdict = Verdict.QUESTION
+            elif self.ranking.chance < LEAST_CHANCE:
+                judged.verdict = Verdict.NOTHING_NEEDED
+            elif worths[found] >= cut_off > 0:
+                judged.verdict = self._take_passage(found, judged)
+        return self.judged
+
+    def _worth(self, found: Candidate) -> float:
+        """Its probability for each character, less what luck gives any line of a small memory."""
+        in_common = max(found.similarity + found.coverage / 4, 0)
+        luck = _LUCK / (self.ranking.passages + 8) * math.exp(-20 * in_common)
+        return (found.probability - luck) / (min(len(found.text), EXCERPT_CHARS) + _LABEL_CHARS)
+
+    def _take_offer(self, offer: Offer, place: tuple[int, str, int, int, int]) -> None:
+        ground = Ground.PINNED if offer.probability == 1 else Ground.ASKED_FOR
+        judged = Judged(
+            offer.ref, offer.probability, ground, key=quoted_as(offer.ref, offer.label + offer.text)
+        )
+        self.judged.append(judged)
+        text = quotation(offer.ref, one_line(offer.label), verbatim(offer.text)) if offer.ref else offer.text
+        if judged.key in self.visible.window.refs:
+            judged.verdict = Verdict.SEEN
+        elif offer.probability >= CUT_OFF * len(text):
+            judged.verdict = self._add(Line(place, offer.section, "", text), judged)
+        if judged.verdict in (Verdict.KEPT, Verdict.SEEN):
+            self._read.append(_gist(offer.text))
+
+    def _take_passage(self, found: Candidate, judged: Judged) -> Verdict:
+        if found.origin != "file" and _says_nothing(found.text):
+            return Verdict.EMPTY
+        if self._repeats(gist := _gist(found.text), by_assistant=found.origin == "assistant"):
+            return Verdict.REPEAT
+        judged.key = quoted_as(found.ref, found.text)
+        verdict = Verdict.SEEN if self.visible.includes(found) else self._quote(found, judged)
+        if verdict is not Verdict.NO_ROOM:
+            self._read.append(gist)
+        return verdict
+
+    def _quote(self, found: Candidate, judged: Judged) -> Verdict:
+        """Quotes all of a passage if the rest of it is worth its length too, and there is room."""
+        if self.most_lines == sum(each.digest is not None for each in self.judged if each.line):
+            return Verdict.NO_ROOM
+        day = None if found.at is None else self.visible.store.day_of(found.at)
+        title = heading(found.path if found.shelf == "notes" or not day else None, day)
+        place = (_AFTER_THE_OFFERS + (found.shelf == "chat"), title, found.line or 0, found.at or 0, found.id)
+
+        def add(quote: str) -> Verdict:
+            text = quotation(found.ref, label_of(found), with_its_subject(self.visible.store, found, quote))
+            return self._add(Line(place, SHELVES[found.shelf], title, text), judged)
+
+        is_wanted_whole = judged.probability * _IN_THE_REST[found.shelf] >= CUT_OFF * (
+            len(found.text) - EXCERPT_CHARS
+        )
+        if is_wanted_whole and add(verbatim(found.text)) is Verdict.KEPT:
+            return Verdict.KEPT
+        return add(excerpt(found.text, self.ranking.idfs))
+
+    def _add(self, line: Line, judged: Judged) -> Verdict:
+        headings = {(line.section, f"## {line.section}"), (line.section, line.heading)} - self._headings
+        size = self._size_of("\n".join(["", *(title for _, title in headings if title), line.text]))
+        if self._used + size > self.max_chars:
+            return Verdict.NO_ROOM
+        self._used += size
+        self._headings |= headings
+        judged.line = line
+        return Verdict.KEPT
+
+    def _size_of(self, text: str) -> float:
+        """In characters, or in their worth of a client's own limit if that is more."""
+        if not self.size:
+            return len(text)
+        return max(len(text), len(text.encode(self.size.encoding)) * self.max_chars / self.size.bytes)
+
+    def _repeats(self, gist: str, *, by_assistant: bool) -> bool:
+        """It says nothing that a better line does not, or is little more than the assistant quoting one."""
+        if len(gist) < _SHORTEST_QUOTATION:
+            return gist in self._read
+        return any(
+            gist in read or (by_assistant and len(gist) < 3 * len(read) and read in gist)
+            for read in self._read
+        )
+
+
+def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> list[Candidate]:
+    """A series has split one probability among its members. The one that stands for it gets it all."""
+    pooled: dict[int, float] = {}
+    for found in candidates:
+        chosen = standing_for.get(found.id, found).id
+        pooled[chosen] = pooled.get(chosen, 0) + found.probability
+    return [
+        found._replace(probability=min(pooled[found.id], 1)) if found.id in pooled else found
+        for found in candidates
+    ]
+
+
+def _gist(text: str) -> str:
+    return one_line(text).lower().rstrip(_CLOSING_MARKS)
+
+
+def _says_nothing(text: str) -> bool:
+    return len(text) <= _LONGEST_EMPTY_TALK and (is_small_talk(text) or empty_talk(text) is not None)

@@ -1,0 +1,165 @@
+-- The first part of the ranking: what is known of each passage that the by_….sql searches found, and of its
+-- neighbours (`signal`), and of the prompt as a whole (`prompt`). A fitted_….sql and rank.sql follow it.
+--
+-- Parameters
+--   :found :scopes :speakers :periods    JSON lists: what the searches returned, what the caller may see, and the
+--                                        speakers and days that the prompt names
+--   :idfs :query_idf :unique_idf         from idf.sql
+--   :marks :pairs                        the prompt's keywords in order, as `passages.marks`; each two in a row, in hex
+--   :vector :unrelated                   its embedding (or NULL), and the model's cosine for unrelated texts
+--   :taste_… :change_… :subject_…        three probes (engine/recall/directions.py), NULL without a model
+--   :now :as_of :include_history         which facts count as current
+--   :since :until                        the time to keep to, or NULL
+--   :hidden_from :hidden_to              a range of passage ids to leave out
+--   :hits                                how many of the best matches bring their neighbours
+--   :prompt and the rest                 its text, and what its wording and the classifier say of it
+WITH
+period AS MATERIALIZED (
+    SELECT value ->> 0 AS since, value ->> 1 AS until FROM json_each(:periods)
+),
+term AS MATERIALIZED (
+    SELECT unhex(value ->> 1) AS hash, value ->> 2 AS idf, value ->> 3 AS idf_in_chat FROM json_each(:idfs)
+),
+pair AS MATERIALIZED (
+    SELECT unhex(value) AS hashes FROM json_each(:pairs)
+),
+-- A passage is measured in full, by whichever search it was found and whatever that search could afford.
+measured AS NOT MATERIALIZED (
+    SELECT p.id,
+        (SELECT total(iif(p.origin = 'file', idf, idf_in_chat)) FROM term WHERE instr(p.marks, hash)) AS idf,
+        (
+            SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
+            FROM vectors WHERE passage_id = p.id AND :vector IS NOT NULL
+        ) AS similarity,
+        coalesce(p.speaker IN (SELECT value FROM json_each(:speakers)), 0)
+            + EXISTS (SELECT 1 FROM period WHERE p.at >= since AND p.at < until) AS pointed_at,
+        -- A bare question, or this very one asked before, matches well and tells nothing. A clause before a
+        -- question often does: "I bank with Monzo, how do I raise my limit?"
+        CASE WHEN p.origin NOT IN ('file', 'tool') AND (p.asks = 1 OR instr(p.marks, :marks)) THEN (
+            SELECT (p.asks = 1 AND keywords < 8 AND text NOT GLOB '????*[,;，；、،]*')
+                OR rtrim(text, ' .!?。！？') = rtrim(:prompt, ' .!?。！？') COLLATE NOCASE
+            FROM passage_texts WHERE id = p.id
+        ) ELSE 0 END AS only_asks
+    FROM passages p
+),
+seed AS MATERIALIZED (
+    SELECT * FROM measured
+    WHERE id IN (SELECT one.value FROM json_each(:found) search CROSS JOIN json_each(search.value) one)
+),
+best AS MATERIALIZED (
+    SELECT coalesce(max(max(idf), 1), 1) * 1.0 AS idf, max(coalesce(max(similarity), 0), 0.05) AS similarity
+    FROM seed WHERE NOT only_asks
+),
+-- A match is the mean of a passage's share of the best keywords, and of the upper half of the best similarity.
+hit AS MATERIALIZED (
+    SELECT top.*, row_number() OVER () AS place, p.asks, p.fact_id, p.origin, p.speaker, p.at
+    FROM (
+        SELECT seed.*, min(1, (seed.idf / best.idf + iif(seed.similarity IS NULL, seed.idf / best.idf,
+                               max(0, 2 * seed.similarity / max(best.similarity, 0.3) - 1))) / 2) AS match
+        FROM seed, best ORDER BY match * (1 + pointed_at) DESC, seed.id LIMIT :hits
+    ) top CROSS JOIN passages p ON p.id = top.id
+),
+-- The best match that a person said or noted. What they said later may have replaced it.
+anchor AS MATERIALIZED (
+    SELECT hit.*, (SELECT vector FROM vectors WHERE passage_id = hit.id AND :vector IS NOT NULL) AS vector
+    FROM (SELECT 1) LEFT JOIN (
+        SELECT * FROM hit WHERE NOT only_asks ORDER BY origin IN ('assistant', 'tool'), place LIMIT 1
+    ) hit
+),
+thread AS MATERIALIZED (
+    SELECT id >> 24 AS id, max(match) AS match FROM hit GROUP BY 1
+),
+step (distance) AS (VALUES (-2), (-1), (1), (2)),
+offered AS (
+    SELECT id, idf, similarity, only_asks, NULL AS place, 0 AS distance, 0 AS match, 0 AS asks FROM seed
+    UNION ALL
+    SELECT id, NULL, NULL, NULL, place, 0, 0, 0 FROM hit
+    UNION ALL
+    SELECT id + distance, NULL, NULL, NULL, NULL, distance, match, asks
+    FROM hit CROSS JOIN step WHERE id + distance NOT BETWEEN :hidden_from AND :hidden_to
+    UNION ALL
+    -- A query worded like an old value still wants the current one.
+    SELECT p.id, hit.idf, hit.similarity, 0, hit.place, 0, 0, 0
+    FROM hit CROSS JOIN facts f ON f.id = hit.fact_id CROSS JOIN passages p ON p.fact_id = f.current_id
+    WHERE p.scope_id IN (SELECT value FROM json_each(:scopes))
+),
+candidate AS MATERIALIZED (
+    SELECT id, coalesce(min(place), 2 * :hits) AS place,
+           max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
+           max(match * (distance = 2)) AS follows_two, max(match * (distance = -2)) AS precedes_two,
+           max(match * (distance = 1 AND asks > 0)) AS answers,
+           coalesce(max(idf), (SELECT idf FROM measured WHERE id = offered.id)) AS idf,
+           coalesce(max(similarity), (SELECT similarity FROM measured WHERE id = offered.id)) AS similarity,
+           coalesce(max(only_asks), (SELECT only_asks FROM measured WHERE id = offered.id)) AS only_asks
+    FROM offered GROUP BY id
+),
+prompt AS MATERIALIZED (
+    SELECT best.similarity AS best_similarity, min(best.idf / :query_idf, 1) AS best_coverage,
+        (SELECT coalesce(avg(similarity), 0) FROM hit) AS crowd,
+        (SELECT coalesce(max(min(idf / :query_idf, 1) * coalesce(similarity, 0.5)), 0) FROM hit WHERE NOT only_asks) AS best_both,
+        (SELECT min(total(idf) / :query_idf, 1) FROM term) AS known,
+        min(best.idf / :unique_idf, 3) AS best_rarity,
+        :unique_idf / 500 AS size, ln(1 + length(:marks) / 3) AS words, :speakers != '[]' AS names_speaker,
+        :periods != '[]' AS names_day, :is_question AS is_question, :is_unspaced AS is_unspaced,
+        :worded_so AS worded_so, :needs_memory AS needs_memory, :wants_advice AS wants_advice,
+        :in_project AS in_project, :can_change AS can_change
+    FROM best
+),
+-- After the first three, each column is an input of the fit.
+signal AS MATERIALIZED (
+    SELECT p.id, c.only_asks,
+        -- A correction holds even if the clock has since gone back.
+        p.valid_until IS NOT NULL AND (p.valid_until <= :now OR (
+            :as_of IS NULL AND (SELECT superseded_at FROM facts WHERE id = p.fact_id) IS NOT NULL
+        )) AS is_history,
+        coalesce(c.similarity, iif(:vector IS NULL, 0, 0.6 * min(c.idf / :query_idf, 1))) AS similarity,
+        iif(:vector IS NULL, 0, coalesce(c.similarity, 0.6 * min(c.idf / :query_idf, 1)) / best.similarity) AS nearness,
+        min(c.idf / :query_idf, 1) AS coverage,
+        min(c.idf / best.idf, 1) AS keywords,
+        iif(c.idf, (SELECT idf FROM term WHERE instr(p.marks, hash)) / :unique_idf, 0) AS rarest,
+        iif(c.idf, (SELECT ln(1 + count(*)) FROM pair WHERE instr(p.marks, hashes)), 0) AS phrase,
+        ln(c.place) AS place,
+        ln(1 + length(p.marks) / 3) AS length,
+        c.follows, c.precedes, c.follows_two, c.precedes_two, c.answers,
+        coalesce((SELECT match FROM thread WHERE id = p.id >> 24), 0) AS thread,
+        p.origin = 'file' AS is_note,
+        p.fact_id IS NOT NULL AS is_fact,
+        (p.origin = 'assistant') * (1 - :about_assistant) AS is_reply,
+        p.origin = 'tool' AS is_work,
+        p.origin = 'tool' AND :prompt LIKE '%' || rtrim(p.speaker, 's') || '%' AS is_work_named,  -- "which command…"
+        p.part > 0 AND p.origin NOT IN ('file', 'tool') AS is_later_part,
+        p.asks,
+        coalesce(p.speaker IN (SELECT value FROM json_each(:speakers)), 0) AS is_named,
+        -- People tell of a day on that day or in the week after, or name it ("yesterday") when they do.
+        iif(:periods = '[]', 0, coalesce((
+            SELECT max(max(
+                p.at >= since AND p.at < until,
+                0.6 * (p.at >= since - 86400000 AND p.at < until + 7 * 86400000),
+                coalesce(p.about_from < until AND p.about_to > since AND p.about_to - p.about_from < 40 * 86400000, 0)
+            )) FROM period
+        ), 0)) AS on_the_day,
+        p.about_from IS NOT NULL AS names_time,
+        p.about_from IS NOT NULL AND :asks_when AS says_when,
+        p.prior,
+        coalesce(sign(p.at - anchor.at) * ln(1 + abs(p.at - anchor.at) / 86400000), 0) AS newer,
+        coalesce(p.at > anchor.at AND iif(anchor.origin = 'person', p.speaker IS anchor.speaker, p.origin IN ('owner', 'file')), 0) AS is_later,
+        iif(v.vector IS NULL OR anchor.vector IS NULL, 0, 1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(anchor.vector))) AS kinship,
+        iif(v.vector IS NULL OR :taste_direction IS NULL, 0, 1 / (1 + exp(-:taste_bias
+            - :taste_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:taste_direction)))))) AS taste,
+        iif(v.vector IS NULL OR :change_direction IS NULL OR p.origin IN ('assistant', 'tool'), 0, 1 / (1 + exp(-coalesce(v.change_odds, :change_bias
+            + :change_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:change_direction))))))) AS change,
+        iif(v.vector IS NULL OR :subject_direction IS NULL, 0, 1 / (1 + exp(-:subject_bias
+            - :subject_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:subject_direction)))))) AS subject
+    FROM best CROSS JOIN anchor CROSS JOIN candidate c CROSS JOIN passages p ON p.id = c.id
+    LEFT JOIN vectors v ON v.passage_id = p.id AND :vector IS NOT NULL
+    WHERE (:as_of IS NULL OR coalesce(p.at <= :as_of, 1))
+      AND (:since IS NULL OR (p.at >= :since AND p.at < :until))
+      AND (:include_history OR NOT is_history)
+),
+-- The bits of `Ground`, in engine/recall/ranking.py.
+explained AS NOT MATERIALIZED (
+    SELECT *, (coverage > 0) + 2 * (similarity >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
+        + 8 * is_named + 16 * (on_the_day > 0) + 32 * (taste * :wants_advice >= 0.4)
+        + 64 * (is_later AND change >= 0.7) + 128 * (answers >= 0.3) AS grounds
+    FROM signal
+)
