@@ -1,49 +1,19 @@
 """The memory browser's main jobs, done in Chromium."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browse.pages import PHONE, follow, press
 from tests.support import chat, found
 
 pytestmark = pytest.mark.hosts
 
-QUIET = ["background-networking", "component-update", "sync", "quic"]
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> {{ 7*7 }}'
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("MOON_REQUIRE_GATEWAY") == "1" else pytest.skip)("needs chromium")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
-
-
 @pytest.fixture
-def page(browser, example):
-    """Fails a test in which a script fails, or anything is asked of another server."""
-    faults = []
-    with browser.new_page() as page:
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-        page.on("request", lambda asked: asked.url.startswith(example.origin) or faults.append(asked.url))
-        page.goto(example.address)
-        yield page
-    assert faults == []
-
-
-def follow(page, *links):
-    for name in links:
-        page.get_by_role("link", name=name).first.click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
+def page(visit, example):
+    return visit(example)
 
 
 def test_search_as_you_type_and_open_a_hit_by_keyboard_alone(page):
@@ -84,7 +54,7 @@ def test_a_fact_is_added_pinned_corrected_and_the_correction_undone(page, exampl
     press(page, "Save correction")
     expect(page.locator(".lineage li > a")).to_contain_text(["red", "green"])
     press(page, "Undo")
-    expect(page.locator(".notice.good")).to_have_text("Undone.")
+    expect(page.locator(".notice.good")).to_contain_text("allotment gate")
     [fact] = example.engine.facts(query="allotment").facts
     assert (fact.text, fact.priority) == ("The allotment gate is painted green", "P0")
 
@@ -111,7 +81,7 @@ def test_a_conflict_is_settled(page, example):
 def test_the_calendar_leads_to_a_day_and_its_summary_to_the_messages(page, example):
     [day] = [each.day for each in example.engine.timeline(limit=99).episodes if each.summaries]
     page.goto(example.url(f"/timeline?month={day}"))
-    follow(page, f"{day.day} {day:%b %Y}: 5 turns")
+    follow(page, f"{day.day} {day:%b %Y}: 10 messages")
     expect(page.locator(".day")).to_have_count(1)
     follow(page, "Summary")
     expect(page.locator(".sheet")).to_contain_text("LX-48213")
@@ -163,7 +133,7 @@ def test_a_long_preview_is_paged_and_keeps_its_ticks_and_all_of_it_is_erased(pag
     expect(page.locator("#going li")).to_have_count(21)
     seen = set(page.locator("#going del").all_inner_texts())
     for number in (2, 3):
-        press(page, "Next")
+        follow(page, "Next")
         expect(page.get_by_text(f"Page {number} of 3")).to_be_visible()
         expect(page.get_by_label("more straw")).to_be_checked()
         seen.update(page.locator("#going del").all_inner_texts())
@@ -176,7 +146,7 @@ def test_a_long_preview_is_paged_and_keeps_its_ticks_and_all_of_it_is_erased(pag
 def test_a_preview_that_changes_between_its_pages_starts_again(page, example):
     preview_of_many(page, example.engine, "numbat")
     chat(example.engine, "The numbat got out.", session="between")
-    press(page, "Next")
+    follow(page, "Next")
     expect(page.get_by_role("alert")).to_contain_text("has changed")
     expect(page.get_by_text("Page 1 of 3")).to_be_visible()
 
@@ -199,14 +169,101 @@ def test_a_stale_preview_erases_nothing(page, example):
     expect(page.locator("#going")).to_be_visible()
     chat(example.engine, "The Brompton has a new saddle.", session="meanwhile")
     press(page, "Erase for good")
-    expect(page.locator("#error")).to_contain_text("preview it again")
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was erased")
+    expect(page.locator("#going li", has_text="new saddle")).to_be_visible()
     assert len(found(example.engine, "Brompton")) == 2
 
 
-def test_health_shows_costs_and_each_finding_with_its_fix(page):
+def test_health_shows_costs_and_does_not_assume_openclaw(page):
     follow(page, "Health")
     expect(page.locator(".costs rect")).to_have_count(30)
-    expect(page.locator(".finding", has_text="not installed")).to_contain_text("engine install")
+    expect(page.locator(".finding", has_text="not installed")).to_have_count(0)
+
+
+def test_a_word_far_down_a_long_note_is_in_view_and_only_its_line_is_offered(page, example):
+    lines = [f"- Bed {number} was weeded and watered." for number in range(420)]
+    lines[202] = "- Bed 202 hides a pangolin."
+    (example.engine.context.workspace / "memory/beds.md").write_text("\n".join(lines))
+    page.set_viewport_size(PHONE)
+    page.fill("#search", "pangolin")
+    expect(page.locator(".hits mark")).to_be_in_viewport()
+    follow(page, "pangolin")
+    expect(page.locator("#here mark")).to_be_in_viewport()
+    press(page, "Forget this")
+    expect(page.locator("#going del")).to_contain_text(["pangolin"])
+    expect(page.locator("#going")).not_to_contain_text("weeded")
+
+
+def test_back_reload_and_a_double_click_leave_a_page_that_works(page, example):
+    chat(example.engine, "The wombat sleeps under the deck.", session="wombat")
+    follow(page, "Forget")
+    page.get_by_label("The words to forget").fill("wombat")
+    press(page, "Preview")
+    page.reload()
+    page.get_by_role("button", name="Erase for good").dblclick()
+    expect(page.get_by_role("heading", name="Erased for good")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="Erased for good")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("The words to forget")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("deck")
+
+    follow(page, "What the model saw")
+    page.get_by_label("A prompt to try").fill("Who is my dentist?")
+    press(page, "Try it")
+    page.locator("#kept a").first.click()
+    page.go_back()
+    expect(page.locator(".night")).to_contain_text("Dr Lindqvist")
+
+
+def test_a_bad_filter_says_what_is_wrong_and_can_be_cleared(page):
+    page.get_by_label("From").fill("2026-03-09")
+    page.get_by_label("To", exact=True).fill("2026-03-01")
+    expect(page.get_by_role("alert")).to_contain_text("is after the last")
+    follow(page, "Clear the filters")
+    expect(page.locator(".episode").first).to_be_visible()
+
+
+def test_on_a_phone_the_packet_is_on_the_first_screen(page):
+    page.set_viewport_size(PHONE)
+    follow(page, "Model", "How much did I pay")
+    expect(page.locator(".night pre")).to_be_in_viewport()
+
+
+def test_one_click_settles_a_plan_and_another_undoes_it(page, example):
+    (example.engine.context.workspace / "memory/jobs.md").write_text("- [ ] Oil the shed door\n")
+    follow(page, "Agenda")
+    press(page, "Done: Oil the shed door")
+    expect(page.locator(".notice.good")).to_contain_text("Oil the shed door")
+    expect(page.locator("#ended li", has_text="shed door")).to_contain_text("Done, on your word")
+    press(page, "Undo")
+    follow(page, "Agenda")
+    expect(page.locator("#open")).to_contain_text("Oil the shed door")
+    with page.expect_download() as calendar:
+        follow(page, "As a calendar")
+    assert "Oil the shed door" in calendar.value.path().read_text()
+
+
+def test_a_projects_page_shows_its_work_and_takes_a_rule_for_it_alone(page, example):
+    follow(page, "Projects", "planting-tool")
+    expect(page.locator("main")).not_to_contain_text("boiler")
+    page.get_by_label("A fact for this project").fill("Schedules are exported as UTF-8.")
+    press(page, "Add")
+    expect(page.locator(".notice.good")).to_contain_text("Schedules are exported")
+    follow(page, "The plant schedule export")
+    expect(page.locator("pre.bubble").first).to_contain_text("UnicodeEncodeError")
+    assert example.engine.recall("exported", session_key="agent:main:client:codex:other-000000").hits == []
+
+
+def test_what_was_learned_reaches_the_workspace_only_when_accepted(page, example):
+    memory = example.engine.context.workspace / "MEMORY.md"
+    follow(page, "About me")
+    entry = page.locator("details", has_text="allergic to walnuts")
+    entry.locator("summary").click()
+    assert "walnuts" not in memory.read_text()
+    entry.get_by_role("button", name="Add to MEMORY.md").click()
+    expect(page.locator(".notice.good")).to_contain_text("walnuts")
+    assert "walnuts" in memory.read_text()
 
 
 def test_remembered_markup_stays_text_and_fits_a_phone_in_every_view(page, example):
@@ -215,7 +272,7 @@ def test_remembered_markup_stays_text_and_fits_a_phone_in_every_view(page, examp
     packet = engine.assemble(f"Which zebras do I like? {MARKUP}").ref
     chat(engine, text, session="markup", key=f"agent:main:telegram:group:{MARKUP}")
     message = engine.timeline().episodes[0].ref
-    page.set_viewport_size({"width": 360, "height": 740})
+    page.set_viewport_size(PHONE)
     for path in [
         *("/?q=zebras", "/about", "/about/facts", f"/about/facts/{fact}", "/about/changes", "/timeline"),
         *(f"/open/{fact}", f"/open/{message}", "/packets", f"/packets/{packet}"),

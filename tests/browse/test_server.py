@@ -12,7 +12,7 @@ import pytest
 from tests.support import run
 
 VIEWS = ["/", "/about", "/about/facts", "/about/conflicts", "/about/changes"]
-VIEWS += ["/timeline", "/packets", "/forget", "/health"]
+VIEWS += ["/agenda", "/projects", "/timeline", "/packets", "/forget", "/health"]
 
 
 @pytest.fixture(scope="module")

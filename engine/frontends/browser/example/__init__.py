@@ -9,6 +9,8 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from engine.clients.places import Place
+from engine.clients.projects import note_place, project_key
 from engine.commands.registry import command_named, invoke
 from engine.common.progress import progress
 from engine.context import Context
@@ -53,17 +55,26 @@ def play_story(context: Context, clock: StoryClock) -> None:
 
 def _play_chat(context: Context, clock: StoryClock, scene: Mapping[str, Any]) -> None:
     """The lines take turns: a person's, which gets its packet first, and then the assistant's."""
-    session = {"session_id": f"day-{scene['days_ago']}-{scene['at']:%H%M}", "session_key": scene.get("chat")}
+    key = scene.get("chat")
+    if "project" in scene:
+        project = note_place(context.store, Place.plain(scene["project"]))
+        key = str(project_key(context.agent, "claude-code", project))
+    session = {"session_id": f"day-{scene['days_ago']}-{scene['at']:%H%M}", "session_key": key}
     guest = scene.get("guest")
     sender = (
         {"senderIsOwner": False, "senderId": guest, "senderName": guest} if guest else {"senderIsOwner": True}
     )
     for role, text in zip(cycle(["user", "assistant"]), scene.get("lines", [])):
         message = {"role": role, "content": text, "timestamp": context.store.now()}
+        work = []
         if role == "user":
             _run(context, "assemble", query=text, **session)
+            work = [
+                message | {"role": "work", "toolName": step["kind"], "content": step["record"]}
+                for step in scene.get("work", [])
+            ]
             message["__openclaw"] = sender
-        _run(context, "record", messages=[message], **session)
+        _run(context, "record", messages=[message, *work], **session)
         clock.at = clock() + _SECS_BETWEEN_MESSAGES
     if scene.get("summarise"):
         _run(context, "cleanse", **session)
