@@ -91,7 +91,7 @@ def run(options: Options) -> list[Table]:
 
 def _ask(client: FlaskClient, path: str, values: dict[str, object]) -> TestResponse:
     if "prompt" in values:
-        return client.post(path, query_string={"token": "t"}, data=values)
+        return client.post(path, query_string={"token": "t"}, data=values, follow_redirects=True)
     return client.get(path, query_string={"token": "t", **values})
 
 
@@ -111,11 +111,12 @@ def _pages(engine: Engine, texts: list[str]) -> list[tuple[str, str, dict[str, o
         ("Facts", "/about/facts", {}),
         ("Conflicts", "/about/conflicts", {}),
         ("Changes", "/about/changes", {}),
+        ("Agenda", "/agenda", {}),
         ("Timeline, a month", "/timeline", {"month": day}),
         ("Timeline, a day", "/timeline", {"day": day}),
         ("Turns", "/packets", {}),
         ("A packet", "/packets/{packet}", {}),
-        ("A prompt to try", "/packets", {"prompt": asked}),
+        ("A prompt to try", "/packets/trial", {"prompt": asked}),
         ("Health", "/health", {}),
     ]
 
