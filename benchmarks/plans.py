@@ -1,9 +1,9 @@
-"""What the agenda makes of model-labelled lives, and how much it finds in the public sets.
+"""What the agenda makes of model-labelled lives.
 
 In a life's file, `= name` starts a life. Each other line is a day of March 2026 (`+` goes on with the chat
 before), labels, and a message. A label is a plan's name, then `moved`, `cancelled`, `done` or `again` unless
-the message makes it, then its day if it has one. `-` marks a decoy. The agenda is read on 22 March.
-Examples and weights may be changed against `development` only.
+the message makes it, then its day if it has one. `-` marks a decoy. A bullet is a line of that day's note.
+The agenda is read on 22 March. Examples and weights may be changed against `development` only.
 """
 
 import json
@@ -37,8 +37,9 @@ def run(options: Options) -> list[Table]:
     rows = []
     with cached_vectors(options.cache):
         for name in ("development",) if options.quick else ("blind", "development"):
-            counts = [score(life) for life in lives(name)[: 1 if options.quick else None]]
-            rows.append(_row(name, sum(counts, Counter())))
+            for label, mode in ((name, "auto"), (f"{name}, no model", "off")):
+                counts = [score(life, mode) for life in lives(name)[: 1 if options.quick else None]]
+                rows.append(_row(label, sum(counts, Counter())))
     columns = [
         "Lives",
         "Live",
@@ -61,20 +62,20 @@ def lives(name: str) -> list[Life]:
     return found
 
 
-def score(life: Life, mistakes: list[str] | None = None) -> Counter[str]:
+def score(life: Life, embed_mode: str, mistakes: list[str] | None = None) -> Counter[str]:
     """A moved plan counts twice: its old time is dead, and its new one is live."""
-    with _recorded(life) as engine:
+    with _recorded(life, embed_mode) as engine:
         items = engine.agenda(since=date(2026, 1, 1), catch_up_secs=10**5).items
     live, dead = {}, []  # the messages that state each, and its day
-    for number, (_, labels, _) in enumerate(life.lines, 1):
+    for _, labels, text in life.lines:
         for name, *rest in (label.split() for label in labels.split(",") if label not in ("-", "assistant")):
             effect = rest.pop(0) if rest and rest[0].isalpha() else None
             if effect == "again":
-                live[name][0].append(number)
+                live[name][0].append(text)
             elif effect:
                 dead.append(live.pop(name))
             if effect in (None, "moved"):
-                live[name] = [number], date.fromisoformat(f"2026-{rest[0]}") if rest else None
+                live[name] = [text], date.fromisoformat(f"2026-{rest[0]}") if rest else None
     counts, unclaimed = Counter[str](), [item for item in items if item.state == "open"]
     counts["open"] = len(unclaimed)
 
@@ -83,19 +84,14 @@ def score(life: Life, mistakes: list[str] | None = None) -> Counter[str]:
         if mistakes is not None:
             mistakes.append(f"{outcome}: {text}")
 
-    for is_live, (numbers, day) in [
-        *((True, each) for each in live.values()),
-        *((False, each) for each in dead),
-    ]:
-        sources, text = [f"m{number}" for number in numbers], life.lines[numbers[0] - 1][2]
-        found = sorted(
-            (item for item in unclaimed if item.source in sources), key=lambda item: item.when != day
-        )
-        claimed = found[:1] if len(numbers) == 1 else found
+    for is_live, (texts, day) in [*((True, e) for e in live.values()), *((False, e) for e in dead)]:
+        text, its = texts[0], [item for item in items if any(item.text in each for each in texts)]
+        found = sorted((item for item in unclaimed if item in its), key=lambda item: item.when != day)
+        claimed = found[:1] if len(texts) == 1 else found
         unclaimed = [item for item in unclaimed if item not in claimed]
         counts["live" if is_live else "dead"] += 1
         if is_live and not found:
-            note("closed" if any(item.source in sources for item in items) else "missed", text)
+            note("closed" if its else "missed", text)
         elif is_live and day and not any(item.when == day for item in claimed):
             note("misdated", f"{text} {found[0].when}")
         elif found and not is_live:
@@ -106,8 +102,8 @@ def score(life: Life, mistakes: list[str] | None = None) -> Counter[str]:
 
 
 @contextmanager
-def _recorded(life: Life) -> Iterator[Engine]:
-    """Its messages get the first refs. Prompts that need no memory, in its language, go in between."""
+def _recorded(life: Life, embed_mode: str) -> Iterator[Engine]:
+    """Prompts that need no memory, in its language, go in between."""
     prompts = map(json.loads, (DATA / "prompts.jsonl").read_text(encoding="utf-8").splitlines())
     other = [
         each["prompt"]
@@ -120,14 +116,20 @@ def _recorded(life: Life) -> Iterator[Engine]:
         *([str(chance.randint(2, 21)), "-", text] for text in chance.sample(other, OTHER_CHAT)),
     ]
     with TemporaryDirectory() as folder:
-        home = Path(folder)
-        with Engine(home, environ=environment(home) | {"TZ": "UTC"}, clock=ASKED_AT.timestamp) as engine:
+        home, notes = Path(folder, "home"), Path(folder, "workspace", "memory")
+        notes.mkdir(parents=True)
+        environ = environment(home) | {"TZ": "UTC", "MOON_EMBED_MODE": embed_mode}
+        with Engine(home, workspace=notes.parent, environ=environ, clock=ASKED_AT.timestamp) as engine:
             for number, (day, labels, text) in enumerate(lines):
                 if day != "+":
-                    session, morning = f"s{number}", datetime(2026, 3, int(day), 9, tzinfo=UTC).timestamp()
+                    session, morning = f"s{number}", datetime(2026, 3, int(day), 9, tzinfo=UTC)
+                if text.startswith("- "):
+                    with (notes / f"{morning.date()}.md").open("a", encoding="utf-8") as note:
+                        print(text, file=note)
+                    continue
                 role = "assistant" if labels == "assistant" else "user"
-                message = {"role": role, "content": text, "timestamp": int(morning + 60 * number) * 1000}
-                engine.record(messages=[message], session_id=session)
+                at = int(morning.timestamp() + 60 * number) * 1000
+                engine.record(messages=[{"role": role, "content": text, "timestamp": at}], session_id=session)
             yield engine
 
 
