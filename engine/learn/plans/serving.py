@@ -1,0 +1,107 @@
+"""Plans in a packet: the answer to "What's on next week?", and what ended a plan that a search has found."""
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+
+from engine.access import Viewer
+from engine.context import Context
+from engine.errors import EngineError
+from engine.learn.plans import update_plans
+from engine.learn.plans.agenda import AgendaItem, Entry, Evidence, entries
+from engine.recall.offer import Asked, Offer
+from engine.text.dates import periods
+
+SECTION = "Agenda"
+
+_SURE = 0.7
+_PATIENCE = 4  # with no server nothing else reads for plans, so a question about them waits so much longer
+_FEW_UNREAD = 40  # an ordinary prompt waits for no more
+_WEEK, _SOON = timedelta(days=7), timedelta(days=31)
+_MOST_LINES = 15
+_QUOTED_CHARS = 200
+
+
+def offers(asked: Asked) -> Iterator[Offer]:
+    """Offers what is live on the days that a prompt asks about, or wants to book."""
+    chances, context = asked.chances, asked.context
+    is_asked = chances.get("agenda", 0) > _SURE
+    if not (is_asked or chances.get("booking", 0) > _SURE):
+        return
+    today = context.store.today()
+    days = _days_named(asked.prompt, today)
+    if (days and days[1] < today) or not (days or is_asked):
+        return
+    _catch_up(context, 1 if context.runtime.serving else _PATIENCE)
+    known = entries(context.store, context.viewer)
+    live = [each for each in known if each.item.state == "open" and each.is_current(today)]
+    wants_tasks = is_asked and chances["todo"] > _SURE
+    first, last = days or (today, date.max if wants_tasks else today + _SOON)
+    ahead = [each for each in live if each.item.when and each.falls_in(max(first, today), last)]
+    waiting = [each for each in live if wants_tasks and _is_waiting(each, today)]
+    shown = [*ahead[: _MOST_LINES - min(len(waiting), _MOST_LINES // 3)], *waiting][:_MOST_LINES]
+    chance = chances["agenda" if is_asked else "booking"]
+    for entry in (each for each in live if each in shown):
+        item = entry.item
+        text = f"{item.text} [the new time of {_quoted(item.about)}]" if item.about else item.text
+        label = f"{item.due}, said {item.said}" if item.said else item.due
+        if item.ref != item.source:
+            label = f"{label} (item {item.ref})"
+        before = (each for each in known if item.about and item.about.ref == each.item.source)
+        replaces = tuple(passage for each in (entry, *before) for passage in each.passages)
+        yield Offer(SECTION, item.source, label, text, chance, replaces, answers=is_asked)
+    if left_out := len(ahead) + len(waiting) - len(shown):
+        yield Offer(SECTION, "", "", f"And {left_out} more in the full agenda.", chance)
+    if is_asked and context.store.query("plans/pending")[0][0] > _FEW_UNREAD:
+        yield Offer(SECTION, "", "", "Older messages are still being read, so there may be more.", chance)
+
+
+def ended(context: Context, viewer: Viewer, passage_ids: Sequence[int]) -> dict[int, str]:
+    """Says what became of the plans in these passages that no longer stand. Call it outside a transaction."""
+    if context.store.query("plans/may_have_changed", passages=passage_ids, few=_FEW_UNREAD)[0][0]:
+        _catch_up(context)
+    marks: dict[int, list[str]] = {}
+    for entry in entries(context.store, viewer, passage_ids):
+        if entry.item.ended_by or (entry.item.ruled and entry.item.state != "open"):
+            for passage_id in entry.passages:
+                marks.setdefault(passage_id, []).append(_ending(entry.item))
+    return {passage_id: f"[{'; '.join(each)}]" for passage_id, each in marks.items()}
+
+
+def _catch_up(context: Context, patience: int = 1) -> None:
+    """On a thread of its own, so that neither a stalled model nor another writer can hold up the turn."""
+    seconds = context.settings.embed.query_timeout_secs * patience
+    deadline = time.monotonic() + seconds * 2 / 3  # the rest is for linking
+
+    def read() -> None:
+        with suppress(EngineError):
+            update_plans(context.store, context.embedder, lambda: time.monotonic() > deadline)
+
+    reader = threading.Thread(target=read, name="plans", daemon=True)
+    reader.start()
+    reader.join(seconds)
+
+
+def _ending(item: AgendaItem) -> str:
+    cause = f"see {_quoted(item.ended_by)}" if item.ended_by else "says the user"
+    return f'"{item.text[:40]}{"…" * (len(item.text) > 40)}" is {item.state}, {cause}'
+
+
+def _quoted(evidence: Evidence) -> str:
+    return f"{evidence.ref}: {evidence.text[:_QUOTED_CHARS]}"
+
+
+def _is_waiting(entry: Entry, today: date) -> bool:
+    """It has no date, or is overdue."""
+    return (entry.item.until or entry.item.when or date.min) < today
+
+
+def _days_named(prompt: str, today: date) -> tuple[date, date] | None:
+    """Gives the first and last day. Late in a week, "this week" still means seven days."""
+    if not (named := periods(prompt, today, looking_back=False, looking_ahead=True)):
+        return None
+    first, last = min(period.first for period in named), max(period.last for period in named)
+    is_under_way = first <= today <= last and last - first >= _WEEK - timedelta(days=1)
+    return first, max(last, today + _WEEK) if is_under_way else last
