@@ -25,11 +25,11 @@ from engine.setup import checks as home
 from engine.setup.backup.bundle import SECRET_NAME
 from engine.setup.clients.checks import event_checks, hook_checks
 from engine.setup.openclaw import checks as openclaw
-from engine.setup.openclaw.install import is_index_only
+from engine.setup.openclaw.wiring import Receipt, our_plugin
 from engine.setup.overview import Overview
 from engine.setup.plan import SetupStep
-from engine.store.backups import damage, start_afresh
-from engine.store.connection import Check
+from engine.store.backups import start_afresh
+from engine.store.connection import Check, damage
 from engine.store.migrations import is_lost
 from engine.text.redact import redact
 from engine.version import VERSION
@@ -193,7 +193,7 @@ def repair(
     if force and (is_lost(database) or (database.exists() and damage(database))):
         description = f"start a new {database}, and set aside what is left of the old one"
         result.follow([SetupStep(description, lambda: start_afresh(database))])
-    index_only = is_index_only(context.settings, context.host_config)
+    index_only = not (Receipt.load(database.parent).wired or our_plugin(context.host_config, database.parent))
     installed = install(context, force=force, index_only=index_only, dry_run=dry_run)
     if not dry_run:
         deliver_spool(context)

@@ -24,8 +24,8 @@ from engine.maintenance.runner import StepOutcome, last_outcomes, run_cycle
 from engine.models.embedding.catalog import NAMED, configured_model
 from engine.notes.sync.syncing import sync
 from engine.seeds.names import threads_in
-from engine.setup.receipt import Receipt
-from engine.setup.service import watcher_service
+from engine.setup.login import watcher_service
+from engine.setup.openclaw.wiring import Receipt
 from engine.store import audit
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 from engine.commands import DryRun, Target
@@ -9,9 +10,9 @@ from engine.commands.registry import command
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError
+from engine.learn.jobs import describe_writes
 from engine.models.llm.codex_auth import CodexAuth
 from engine.models.llm.login import log_in
-from engine.notes.edit.unasked import describe_writes
 from engine.setup.clients import codex
 from engine.setup.clients.client_files import ClientFiles, connected_clients
 from engine.setup.clients.connecting import plan_disconnect
@@ -22,11 +23,11 @@ from engine.setup.first_import import (
     plan_settings,
     with_host_variables,
 )
-from engine.setup.openclaw.install import Choices, plan_uninstall, planned_install
-from engine.setup.plan import SetupChanges
+from engine.setup.home import plan_home
+from engine.setup.openclaw.install import plan_install, plan_uninstall
+from engine.setup.openclaw.wiring import Receipt
+from engine.setup.plan import SetupChanges, run_program
 from engine.setup.update import Installation, plan_upgrade
-
-Force = Annotated[bool, "Install the plugin afresh even if it is current."]
 
 
 @dataclass
@@ -40,7 +41,7 @@ def install(
     *,
     dry_run: DryRun = False,
     apply: Annotated[bool, "`false` is the same as --dry-run."] = True,
-    force: Force = False,
+    force: Annotated[bool, "Install the plugin afresh even if it is current."] = False,
     index_only: Annotated[bool, "Only import; leave OpenClaw as it is."] = False,
     from_: Annotated[Path | None, "Also bring over the home or workspace of an earlier system."] = None,
     autostart: Annotated[bool, "Run the watcher at login, with launchd or systemd."] = False,
@@ -59,8 +60,13 @@ def install(
     copies, clashes = plan_settings(source, context.settings.home) if source else ([], [])
     result.details += clashes
     ahead = with_host_variables(context, source) if source else context
-    choices = Choices(index_only, force, autostart or (False if no_autostart else None), shell_block)
-    with planned_install(ahead.settings, ahead.host_config.reloaded(), choices) as plan:
+    settings, asked = ahead.settings, {"autostart": autostart} if autostart or no_autostart else {}
+    asked |= {} if shell_block is None else {"shell_block": shell_block}
+    with TemporaryDirectory() as scratch:
+        if index_only:
+            plan = plan_home(settings) + Receipt.load(settings.home).plan_save(settings.home)
+        else:
+            plan = plan_install(settings, ahead.host_config.reloaded(), asked, Path(scratch), force=force)
         result.follow(plan + copies)
     if not result.changes:
         result.details.append("the installation is already as it should be")
@@ -70,7 +76,7 @@ def install(
         context.runtime.refresh()
         result.imported = import_everything(context.as_caller(), source)
         result.details += result.imported.lines()
-    result.details += describe_writes(context.settings, context.settings.workspace.keeps_transcripts)
+    result.details += describe_writes(context.settings)
     if result.changes and not (index_only or result.dry_run):
         result.details.append("if a gateway is running, finish with `openclaw gateway restart`")
     return result
@@ -94,7 +100,9 @@ def uninstall(
     host = context.host_config.reloaded()
     for client in connected_clients(context.settings):
         result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
-    result.follow(plan_uninstall(context.settings, host, purge=purge, remove_binary=remove_binary))
+    result.follow(plan_uninstall(context.settings, host, purge=purge))
+    if remove_binary:
+        result.follow([run_program(Installation.current().removal_command(), context.settings.env)])
     if not result.changes:
         result.details.append("nothing is installed")
     if context.settings.database.exists() and not purge:

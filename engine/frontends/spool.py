@@ -3,22 +3,25 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from engine.chats.withholding import fit_to_keep
-from engine.common.files import remove_drafts, write_atomically
+from engine.common.files import is_draft, write_atomically
 from engine.common.findings import Finding
+from engine.common.json_lines import decode
 from engine.context import Caller, Context
+from engine.errors import InputError
 from engine.frontends import rpc
 from engine.frontends.calls import run_call
 from engine.store.ledger import may_be_paused
 from engine.text.redact import redact
 
 SPOOL = "spool"
+_WRITING_SECS = 10  # a draft that is older has lost its writer
 _NO_WORDS = ("hook_event_name", "session_id", "cwd", "transcript_path", "source", "reason")
 _IDS = ("prompt_id", "turn_id", "agent_id")
 
@@ -71,27 +74,26 @@ def _prompt_is_whole(home: Path, session_id: object) -> bool:
     return False
 
 
-def deliver_spool(context: Context) -> list[Path]:
+def deliver(folder: Path, run: Callable[[Any], rpc.Message]) -> list[Path]:
     """Runs the waiting calls, oldest first, and drops those that can never run. Gives those still waiting."""
-    spool = context.settings.home / SPOOL
-    if not spool.is_dir():
-        return []
-    remove_drafts(spool)
-    for cut_short in spool.glob("*.tmp"):
-        cut_short.unlink(missing_ok=True)
-    for file in waiting_calls(spool):
-        try:
-            call = json.loads(file.read_bytes())
-        except OSError:  # another process has just delivered it
-            continue
-        except (ValueError, RecursionError):
-            call = None
-        reply = rpc.dispatch(call, partial(run_call, Context(context.runtime, Caller())))
-        if not rpc.may_succeed_later(reply):
-            file.unlink(missing_ok=True)
-        elif reply["error"]["code"] == rpc.ENGINE_ERROR:  # the next would fail likewise, and must come after
-            break
-    return waiting_calls(spool)
+    for file in sorted(folder.glob("*.*")):
+        with suppress(FileNotFoundError):  # another process has just delivered it
+            if is_draft(file) and time.time() - file.stat().st_mtime < _WRITING_SECS:
+                continue
+            try:
+                reply = run(decode(file.read_bytes())) if file.suffix == ".json" else {}
+            except InputError:  # it is no call
+                reply = {}
+            if not rpc.may_succeed_later(reply):
+                file.unlink()
+            elif reply["error"]["code"] == rpc.ENGINE_ERROR:  # the next would too, and must come after
+                break
+    return waiting_calls(folder)
+
+
+def deliver_spool(context: Context) -> list[Path]:
+    methods = partial(run_call, Context(context.runtime, Caller()))
+    return deliver(context.settings.home / SPOOL, partial(rpc.dispatch, methods=methods))
 
 
 def spool_checks(context: Context) -> Iterator[Finding]:

@@ -25,13 +25,22 @@ SNIFFED_BYTES = 1 << 20
 # Older hosts put these in the text of a group's messages.
 GROUP_MARKS = re.compile(rb'is_group_chat\\?": ?true|"group_subject\\?"')
 
+# A chat from before a reset may be left only as an archive. It counts while its key has not been deleted.
 SESSIONS = """
     SELECT window.session_id, window.session_key,
            coalesce(node.spawned_by, window.spawned_by, node.parent_session_key, window.parent_session_key),
            window.created_at,
            (SELECT coalesce(max(seq), -1) FROM transcript_events WHERE session_id = window.session_id)
     FROM session_windows AS window LEFT JOIN session_nodes AS node USING (session_key)
-    ORDER BY window.created_at
+    UNION ALL
+    SELECT session_id, session_key, coalesce(spawned_by, parent_session_key), min(archive.created_at), -1
+    FROM session_transcript_archives AS archive JOIN session_nodes USING (session_key)
+    WHERE reason = 'reset' AND session_id NOT IN (SELECT session_id FROM session_windows) GROUP BY session_id
+    ORDER BY 4
+"""
+BEFORE_RESET = """
+    SELECT encoding, archive_blob FROM session_transcript_archives
+    WHERE session_id = ? AND reason = 'reset' ORDER BY created_at
 """
 # An archived session has no rows, or from schema 39, rows with nothing in them.
 EVENTS = """
@@ -74,6 +83,9 @@ class StoredSession:
         return [event for seq, event in archived if seq not in held] + list(held.values())
 
     def _archived(self, connection: apsw.Connection) -> Iterator[tuple[int | None, Any]]:
+        for encoding, blob in connection.execute(BEFORE_RESET, (self.id,)).fetchall():
+            lines = (_unpacked(blob) if encoding == "zstd" else blob).splitlines()
+            yield from ((None, json.loads(line)) for line in lines if line.strip())
         queries = (query for table, query in ARCHIVES.items() if connection.table_exists("main", table))
         parts = (connection.execute(query, (self.id,)).fetchall() for query in queries)
         archives: list[Any] = next(filter(None, parts), [])

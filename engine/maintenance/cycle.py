@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from datetime import time as time_of_day
 from functools import partial
 from pathlib import Path
@@ -18,21 +18,24 @@ from engine.imports.intake import Intake
 from engine.index import vectors
 from engine.index.backlog import embed_pending
 from engine.learn import jobs
-from engine.maintenance.schedule import Daily
-from engine.maintenance.tidy import tidy
+from engine.maintenance.schedule import days_owed, set_done
 from engine.notes.edit.archive import archive_expired
 from engine.notes.folder import stamp_of
 from engine.notes.sync.syncing import sync
-from engine.store.backups import is_backup_due, rotate
+from engine.store.backups import daily_backup, rotate
+from engine.store.database import Store
 from engine.store.models import Agent, Session
 
 # The longest that a step may take. What is left waits for the next cycle.
 AFTER_TURN_SECS, FOLDERS_SECS, LEARNING_SECS, EMBEDDING_SECS = 5, 30, 60, 300
 FETCH_RETRY_SECS = 900  # a machine that is offline should not ask for the model after every turn
 DUE = "due"
+_FORESEEN = ("janitor", "norm", "syns", "review", "embed", "backup")  # the steps that a dry run asks
+_PRUNED_AT_ONCE = 500  # rows in one transaction, so that a turn's write never waits long
 WATCHER = "cron:watcher"  # the session that `history` shows for a change made by the cycle
 
 Step = Callable[[], str]
+DayStep = Callable[[Context, date, date], str]  # given the first and the last day that it is owed for
 
 
 @dataclass
@@ -45,16 +48,13 @@ class Cycle:
 
     def steps(self) -> dict[str, Step]:
         """Embedding comes late, since it may take minutes and should cover what the others wrote."""
-        steps: dict[str, Step] = {"zone": self._unless_dry(partial(jobs.follow_zone, self.context))}
+        steps: dict[str, Step] = {"zone": partial(jobs.follow_zone, self.context)}
         for agent in self._agents():
             suffix = "" if agent == self.context.agent else f":{agent}"
             steps |= {name + suffix: step for name, step in self._steps_of(agent).items()}
-        return steps | {
-            "embed": partial(self._embed, EMBEDDING_SECS),
-            "profile": self._unless_dry(partial(self._learn, LEARNING_SECS)),
-            "tidy": self._unless_dry(self._tidy),
-            "backup": self._backup,
-        }
+        steps["embed"] = partial(self._embed, EMBEDDING_SECS)
+        steps |= {"profile": partial(self._learn, LEARNING_SECS), "tidy": self._tidy, "backup": self._backup}
+        return {name: step for name, step in steps.items() if not self.dry_run or name.startswith(_FORESEEN)}
 
     def after_turn(self) -> str:
         return self._embed(AFTER_TURN_SECS) + self._learn(AFTER_TURN_SECS)
@@ -62,29 +62,25 @@ class Cycle:
     def _steps_of(self, agent: str) -> dict[str, Step]:
         # --workspace is the caller's own agent's: another's chats must not be written there.
         workspace = self.context.caller.workspace if agent == self.context.agent else None
-        context = self.context.as_caller(
-            agent=agent, workspace=workspace, session_key=f"agent:{agent}:{WATCHER}"
-        )
+        key = f"agent:{agent}:{WATCHER}"
+        context = self.context.as_caller(agent=agent, workspace=workspace, session_key=key)
         allowed, times = context.settings.workspace, context.settings.distill
+        daily = partial(self._daily, context)
         steps: dict[str, Step] = {
-            "sync": partial(self._sync, context),
-            "folders": self._unless_dry(partial(self._folders, context)),
+            "sync": partial(_sync, context),
+            "folders": partial(self._folders, context),
             "transcripts": partial(self._transcripts, context),
         }
         if not allowed.unasked_writes:
             return steps
-        steps["rewinds"] = self._unless_dry(partial(_follow_rewinds, context))
-        steps["janitor"] = partial(
-            self._daily, context, "janitor", time_of_day.min, lambda *_: _expire(context)
-        )
+        steps["rewinds"] = partial(_follow_rewinds, context)
+        steps["janitor"] = partial(daily, "janitor", time_of_day.min, _expire)
         steps["norm"] = partial(jobs.copy_transcripts, context, dry_run=self.dry_run)
         if allowed.distilled_facts:
-            steps["syns"] = partial(
-                self._daily, context, "syns", times.distill_time, partial(jobs.distil_days, context)
-            )
+            steps["syns"] = partial(daily, "syns", times.distill_time, jobs.distil_days)
         if times.review_time is not None:
             steps["review"] = partial(
-                self._daily, context, "review", times.review_time, lambda *_: jobs.nightly_review(context)
+                daily, "review", times.review_time, lambda *_: jobs.nightly_review(context)
             )
         return steps
 
@@ -98,34 +94,19 @@ class Cycle:
         )
         return list(dict.fromkeys([context.agent, *sorted(others)]))
 
-    def _unless_dry(self, step: Step) -> Step:
-        return (lambda: "") if self.dry_run else step
-
     def _after(self, seconds: float) -> Callable[[], bool]:
         """Gives the test of whether a step should stop."""
         deadline = time.monotonic() + seconds
         return lambda: self.stop.is_set() or time.monotonic() > deadline
 
-    def _daily(
-        self, context: Context, name: str, trigger: time_of_day, job: Callable[[date, date], str]
-    ) -> str:
-        daily = Daily(context.store, name, context.agent)
-        if not (owed := daily.owed(trigger)):
+    def _daily(self, context: Context, name: str, trigger: time_of_day, job: DayStep) -> str:
+        if not (owed := days_owed(context.store, name, context.agent, trigger)):
             return ""
         if self.dry_run:
             return DUE
-        done = job(*owed)
-        daily.set_done(owed[1])
+        done = job(context, *owed)
+        set_done(context.store, name, context.agent, owed[1])
         return done
-
-    def _sync(self, context: Context) -> str:
-        if self.dry_run:
-            context.notes.require_folder()
-            return f"would import what changed in {context.workspace}"
-        synced = sync(context.notes)
-        if synced.skipped:
-            raise EngineError("; ".join(synced.skipped))
-        return _counted(synced.changed, "files imported")
 
     def _folders(self, context: Context) -> str:
         read = sync_folders(context, self._after(FOLDERS_SECS))
@@ -138,8 +119,6 @@ class Cycle:
         stamps = [(path.name, stamp_of(path.stat())) for path in folder.glob("*.jsonl*")]
         if stamps == self._folders_read.get(folder, []):
             return ""
-        if self.dry_run:
-            return f"would read what is new in {folder}"
         intake = Intake(context.store, context.agent, context.access.owner_named, context.access.leaves_out)
         intake.take_files(folder, folder / "sessions.json")
         self._folders_read[folder] = stamps
@@ -156,11 +135,9 @@ class Cycle:
             return why_not
         done = embed_pending(context.store, context.embedder, self._after(seconds))
         if done.keywords_only:
-            self._model_missing = (
-                time.monotonic() + FETCH_RETRY_SECS,
-                f"keywords only: {done.keywords_only}",
-            )
-            return self._model_missing[1]
+            why_not = f"keywords only: {done.keywords_only}"
+            self._model_missing = time.monotonic() + FETCH_RETRY_SECS, why_not
+            return why_not
         return f"{done.embedded} passages embedded, {done.pending} pending" if done.embedded else ""
 
     def _learn(self, seconds: float) -> str:
@@ -168,14 +145,34 @@ class Cycle:
         return "" if is_manual else jobs.catch_up(self.context, self._after(seconds))
 
     def _tidy(self) -> str:
-        return _counted(tidy(self.context.store, self.context.settings), "old packets dropped")
+        store, days = self.context.store, self.context.settings.watcher.packet_retention_days
+        before = store.start_of(store.today() - timedelta(days))
+        dropped = _prune(store, "maintenance/prune_packets", before)
+        _prune(store, "maintenance/prune_access_log", before)
+        store.restart_wal()
+        return _counted(dropped, "old packets dropped")
 
     def _backup(self) -> str:
         store, settings = self.context.store, self.context.settings
         keep = settings.watcher.backups_kept
-        if not keep or not is_backup_due(settings.home, store.today()):
+        if not keep or daily_backup(settings.home, store.today()).exists():
             return ""
         return DUE if self.dry_run else f"wrote {rotate(store, keep).name}"
+
+
+def _sync(context: Context) -> str:
+    synced = sync(context.notes)
+    if synced.skipped:
+        raise EngineError("; ".join(synced.skipped))
+    return _counted(synced.changed, "files imported")
+
+
+def _prune(store: Store, question: str, before: int) -> int:
+    total, deleted = 0, _PRUNED_AT_ONCE
+    while deleted == _PRUNED_AT_ONCE:
+        with store.writing():
+            total += (deleted := len(store.query(question, before=before, batch=_PRUNED_AT_ONCE)))
+    return total
 
 
 def _follow_rewinds(context: Context) -> str:
@@ -183,7 +180,7 @@ def _follow_rewinds(context: Context) -> str:
     return _counted(changes, "turns' facts taken out or put back")
 
 
-def _expire(context: Context) -> str:
+def _expire(context: Context, *_days: date) -> str:
     archived = archive_expired(context.notes, context.cause("janitor", "past their last day")).result
     return f"{len(archived)} expired entries archived"
 

@@ -64,9 +64,8 @@ def residing(home: Path, kind: Kind) -> Iterator[Path]:
     if not comes_true(has_moved_in):
         raise InputError(f"another engine has not let go of {home / LOCK}")
     try:
-        write_atomically(
-            card, msgspec.json.encode(Resident(kind, os.getpid(), VERSION, time.time_ns() // 10**6))
-        )
+        this_one = Resident(kind, os.getpid(), VERSION, time.time_ns() // 10**6)
+        write_atomically(card, msgspec.json.encode(this_one))
         yield card
     finally:
         card.unlink(missing_ok=True)

@@ -94,11 +94,10 @@ def last_outcomes(store: Store) -> list[StepOutcome]:
 def maintenance_checks(context: Context) -> Iterator[Finding]:
     steps = last_outcomes(context.store)
     yield _runner_check(context, max((step.ran_at for step in steps), default=0))
-    for step in steps:
-        if not step.ok:
-            yield Finding(
-                "watcher", "warning", f"its {step.name} step failed: {step.detail}", "engine watch --once"
-            )
+    for step in (step for step in steps if not step.ok):
+        yield Finding(
+            "watcher", "warning", f"its {step.name} step failed: {step.detail}", "engine watch --once"
+        )
 
 
 def _runner_check(context: Context, last_cycle_at: int) -> Finding:

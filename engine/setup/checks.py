@@ -14,11 +14,9 @@ from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.syncing import require_present, unresolved_conflicts
 from engine.settings import Settings
 from engine.setup.clients.client_files import connected_clients
-from engine.setup.home import loose_paths
+from engine.setup.home import RECEIPT, loose_paths
 from engine.setup.openclaw.wiring import our_plugin
-from engine.setup.receipt import FILE_NAME
-from engine.store.backups import damage
-from engine.store.connection import Check, backups_in
+from engine.store.connection import Check, backups_in, damage
 from engine.store.migrations import is_lost
 
 _EMBED = "engine embed --all"
@@ -50,7 +48,7 @@ def home_checks(context: Context) -> Iterator[Finding]:
 def use_checks(context: Context) -> Iterator[Finding]:
     settings, host = context.settings, context.host_config
     if not (our_plugin(host, settings.home) or connected_clients(settings)):
-        is_meant = (settings.home / FILE_NAME).exists()  # by `install --index-only`
+        is_meant = (settings.home / RECEIPT).exists()  # by `install --index-only`
         fix = "engine install" if host.exists else "engine connect claude-code"
         yield Finding("install", "note" if is_meant else "failure", "no agent uses this memory yet", fix)
 

@@ -2,6 +2,8 @@
 
 import stat
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,98 +12,69 @@ from engine.notes.sync.scan import scan
 from engine.settings import Settings
 from engine.setup.plan import SetupStep, as_one, set_file
 
-MANUAL = "manual"
+RECEIPT = "install.json"
 WORKSPACES = "workspaces"  # for agents that have none of their own
-PRIVATE_FOLDERS = (
-    "auth",
-    "backups",
-    "backups/rotating",
-    "spool",
-    "spool/linked",
-    "logs",
-    "previews",
-    "tombstones",
-    "echoes",
-)
 # Made again whenever they are needed, so uninstalling removes them.
-RUNTIME_FILES = (
-    *("migrate.lock", "cycle.lock", "engine.lock", "engine.json", "engine.sock"),
-    *("previews/*", "auth/openai-codex.lock"),
+_PASSING = (
+    *(RECEIPT, "migrate.lock", "cycle.lock", "engine.lock", "engine.json", "engine.sock"),
+    *("manual/*.md", "previews/*", "auth/openai-codex.lock"),
 )
-RUNTIME_LOGS = ("watch.log", "engine.log")
 # The user's memory, settings and credentials, which only --purge removes.
-KEPT_FILES = (
-    "memory.db",
-    "memory.db-wal",
-    "memory.db-shm",
-    "memory.db.damaged-*",
-    "backups/memory-*.db",
-    "backups/memory-*.zip",
-    "backups/rotating/memory-*",
-    "tombstones/*",
-    "echoes/*",
-    "spool/*.json",
-    "spool/linked/*.json",
-    "spool/*.tmp",
-    "link.json",
-    "moon.toml",
-    ".env",
-    "auth/openai-codex.json",
+_KEPT = (
+    *("memory.db", "memory.db-wal", "memory.db-shm", "memory.db.damaged-*", "backups/**/memory-*"),
+    *("tombstones/*", "echoes/*", "spool/**/*.*", "link.json", "moon.toml", ".env", "auth/openai-codex.json"),
 )
-KEPT_LOGS = ("audit.log*", "distill.audit.log*")  # which earlier versions wrote
-
-
-def runtime_files(settings: Settings) -> list[Path]:
-    manual = tuple(f"{MANUAL}/{page.name}" for page in DOCS.glob("*.md"))
-    return _matching(settings.home, RUNTIME_FILES + manual) + _matching(settings.logs, RUNTIME_LOGS)
-
-
-def kept_files(settings: Settings) -> list[Path]:
-    return _matching(settings.home, KEPT_FILES) + _matching(settings.logs, KEPT_LOGS)
-
-
-def own_markdown(settings: Settings) -> list[Path]:
-    workspaces = [folder for folder in settings.home.glob(f"{WORKSPACES}/*") if not folder.is_symlink()]
-    return [workspace / name for workspace in workspaces for name in sorted(scan(workspace).files)]
-
-
-def own_folders(settings: Settings) -> list[Path]:
-    """Innermost first."""
-    inner = _matching(settings.home, (*PRIVATE_FOLDERS, MANUAL, f"{WORKSPACES}/**"))
-    return sorted(filter(Path.is_dir, [settings.home, *inner]), reverse=True)
+_PASSING_LOGS, _KEPT_LOGS = ("watch.log", "engine.log"), ("audit.log*", "distill.audit.log*")
+_FOLDERS = ("auth", "backups/**", "spool/**", "logs", "previews", "tombstones", "echoes")
 
 
 def loose_paths(settings: Settings) -> list[Path]:
     """Private files and folders that someone other than their owner has access to."""
-    if sys.platform == "win32" or not settings.home.is_dir():  # modes mean nothing on Windows
+    if sys.platform == "win32":  # modes mean nothing there
         return []
-    folders = [settings.home, *_matching(settings.home, PRIVATE_FOLDERS)]
-    files = kept_files(settings) + _matching(settings.logs, RUNTIME_LOGS)
-    return list(filter(_is_loose, folders + files))
+    private = _matching(settings.home, _FOLDERS + _KEPT) + _matching(
+        settings.logs, _PASSING_LOGS + _KEPT_LOGS
+    )
+    return list(filter(_is_loose, [settings.home, *private]))
 
 
 def plan_home(settings: Settings) -> list[SetupStep]:
     """An owner-only home with the manual in it, for people and agents to read."""
-    home = settings.home
-    plan = (
-        []
-        if home.is_dir()
-        else [SetupStep(f"create {home}", partial(home.mkdir, 0o700, parents=True, exist_ok=True))]
-    )
-    for path in loose_paths(settings):
-        plan.append(
-            SetupStep(f"make {path} owner-only", partial(path.chmod, 0o700 if path.is_dir() else 0o600))
-        )
-    pages = [
-        step
-        for page in sorted(DOCS.glob("*.md"))
-        for step in set_file(home / MANUAL / page.name, page.read_bytes(), "")
+    home, manual = settings.home, settings.home / "manual"
+    create = SetupStep(f"create {home}", partial(home.mkdir, 0o700, parents=True, exist_ok=True))
+    tighten = [
+        SetupStep(f"make {path} owner-only", partial(path.chmod, 0o700 if path.is_dir() else 0o600))
+        for path in loose_paths(settings)
     ]
-    return plan + as_one(pages, f"write the manual to {home / MANUAL}")
+    pages = [
+        step for page in DOCS.glob("*.md") for step in set_file(manual / page.name, page.read_bytes(), "")
+    ]
+    return (tighten if home.is_dir() else [create]) + as_one(pages, f"write the manual to {manual}")
+
+
+def plan_home_removal(settings: Settings, *, purge: bool) -> list[SetupStep]:
+    home, logs = settings.home, settings.logs
+    passing = _removals(_matching(home, _PASSING) + _matching(logs, _PASSING_LOGS))
+    plan = as_one(passing, f"remove the manual, locks and logs from {home}")
+    if purge:
+        workspaces = (folder for folder in home.glob(f"{WORKSPACES}/*") if not folder.is_symlink())
+        markdown = [workspace / name for workspace in workspaces for name in sorted(scan(workspace).files)]
+        plan += _removals(_matching(home, _KEPT) + _matching(logs, _KEPT_LOGS) + markdown)
+    return plan and [*plan, SetupStep("remove our folders that are left empty", partial(_remove_empty, home))]
+
+
+def _removals(paths: Iterable[Path]) -> list[SetupStep]:
+    return [SetupStep(f"remove {path}", partial(path.unlink, missing_ok=True)) for path in paths]
+
+
+def _remove_empty(home: Path) -> None:
+    for folder in sorted([home, *_matching(home, (*_FOLDERS, "manual", f"{WORKSPACES}/**"))], reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _matching(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
-    return [path for pattern in patterns for path in sorted(folder.glob(pattern))]
+    return sorted({path for pattern in patterns for path in folder.glob(pattern)})
 
 
 def _is_loose(path: Path) -> bool:

@@ -3,7 +3,8 @@
 Planning only reads, and leaves out whatever is already so. That makes every command idempotent.
 """
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from engine.common.files import write_atomically
 from engine.common.progress import progress
 from engine.common.report import Result
 from engine.errors import EngineError
+from engine.setup.programs import run
 
 
 @dataclass(frozen=True)
@@ -20,48 +22,41 @@ class SetupStep:
     apply: Callable[[], object]
     undo: Callable[[], object] | None = None
 
-    @property
-    def title(self) -> str:
-        return self.description.partition("\n")[0]
 
-
-def carry_out(plan: list[SetupStep]) -> None:
-    done: list[SetupStep] = []
-    try:
-        for number, step in enumerate(plan):
-            with progress(step.title, len(plan)) as advance:
+def _carry_out(plan: list[SetupStep]) -> None:
+    for number, step in enumerate(plan):
+        title = step.description.partition("\n")[0]
+        try:
+            with progress(title, len(plan)) as advance:
                 advance(number)
                 step.apply()
-            done.append(step)
-    except (EngineError, OSError) as error:
-        failed = plan[len(done)].title
-        raise EngineError("\n".join([f"could not {failed}: {error}", *_roll_back(done)])) from error
-    except KeyboardInterrupt:
-        _roll_back(done)
-        raise
+        except (EngineError, OSError) as error:
+            outcome = _roll_back(plan[:number])
+            raise EngineError("\n".join([f"could not {title}: {error}", *outcome])) from error
+        except KeyboardInterrupt:
+            _roll_back(plan[:number])
+            raise
 
 
 def _roll_back(done: list[SetupStep]) -> list[str]:
-    """Undo what can be undone, and say how that went."""
-    kept = []
-    for step in reversed(done):
+    """Undoes what can be undone, and says how that went."""
+    undoing, kept = [(step, step.undo) for step in reversed(done) if step.undo], []
+    for step, undo in undoing:
         try:
-            if step.undo:
-                step.undo()
+            undo()
         except (EngineError, OSError) as error:
             kept.append(f"Could not take back '{step.description}': {error}")
-    undone = any(step.undo for step in done)
-    return kept or (["The earlier changes were rolled back."] if undone else [])
+    return kept or (["The earlier changes were rolled back."] if undoing else [])
+
+
+def run_program(command: list[str], env: Mapping[str, str]) -> SetupStep:
+    return SetupStep(f"run `{shlex.join(command)}`", partial(run, command, env, timeout=3600))
 
 
 def as_one(steps: list[SetupStep], description: str) -> list[SetupStep]:
     """Small steps that read better as one line of the plan."""
-
-    def apply() -> None:
-        for step in steps:
-            step.apply()
-
-    return [SetupStep(description, apply, partial(_roll_back, steps))] if steps else []
+    whole = SetupStep(description, lambda: [step.apply() for step in steps], partial(_roll_back, steps))
+    return [whole] if steps else []
 
 
 def set_file(path: Path, content: bytes | None, description: str) -> list[SetupStep]:
@@ -74,11 +69,11 @@ def set_file(path: Path, content: bytes | None, description: str) -> list[SetupS
 
 def set_aside(path: Path, what: str) -> list[SetupStep]:
     """Switch off someone else's file without losing it."""
-    if not path.is_file():
-        return []
     aside = path.with_name(f"{path.name}.disabled")
-    description = f"disable {what} by renaming it to {aside}"
-    return [SetupStep(description, partial(path.replace, aside), partial(aside.replace, path))]
+    step = SetupStep(
+        f"disable {what}, as {aside}", partial(path.replace, aside), partial(aside.replace, path)
+    )
+    return [step] if path.is_file() else []
 
 
 def _put(path: Path, content: bytes | None) -> None:
@@ -95,6 +90,6 @@ class SetupChanges(Result):
 
     def follow(self, plan: list[SetupStep]) -> None:
         if not self.dry_run:
-            carry_out(plan)
+            _carry_out(plan)
         self.changes += [step.description for step in plan]
         self.details += [f"{'would' if self.dry_run else 'done:'} {step.description}" for step in plan]

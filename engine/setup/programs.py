@@ -11,40 +11,27 @@ from pathlib import Path
 from engine.errors import EngineError
 
 ENGINE_COMMAND = [sys.executable, "-P", "-m", "engine"]  # -P: never an `engine` folder in the current one
-DEFAULT_TIMEOUT_SECS = 300
 QUOTED_CHARS = 800  # of a failing program's output; its reason comes last
 
 Command = Sequence[str | Path]
 
 
-def attempt(
-    command: Command, env: Mapping[str, str], *, stdin: str = "", timeout: float = DEFAULT_TIMEOUT_SECS
+def run(
+    command: Command, env: Mapping[str, str], *, stdin: str = "", timeout: float = 300, check: bool = True
 ) -> subprocess.CompletedProcess[str]:
-    """Run a program whose exit status the caller judges."""
+    """With `check`, the program must succeed."""
+    name, env = " ".join([Path(command[0]).name, *map(str, command[1:3])]), {**env, "NO_COLOR": "1"}
     try:
-        return subprocess.run(
-            command,
-            env={**env, "NO_COLOR": "1"},
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
+        done = subprocess.run(
+            command, env=env, input=stdin, capture_output=True, errors="replace", timeout=timeout
         )
     except subprocess.TimeoutExpired as error:
-        raise EngineError(f"`{_name(command)}` gave no answer in {timeout:.0f} seconds") from error
+        raise EngineError(f"`{name}` gave no answer in {timeout:.0f} seconds") from error
     except OSError as error:
         raise EngineError(f"cannot run {command[0]}: {error.strerror}") from error
-
-
-def run(
-    command: Command, env: Mapping[str, str], *, stdin: str = "", timeout: float = DEFAULT_TIMEOUT_SECS
-) -> str:
-    """Run a program that must succeed, and return what it printed."""
-    done = attempt(command, env, stdin=stdin, timeout=timeout)
-    if done.returncode != 0:
-        raise EngineError(f"`{_name(command)}` failed: {last_words(done)}")
-    return done.stdout
+    if check and done.returncode:
+        raise EngineError(f"`{name}` failed: {last_words(done)}")
+    return done
 
 
 def last_words(done: subprocess.CompletedProcess[str]) -> str:
@@ -59,7 +46,3 @@ def version_in(text: str) -> tuple[int, ...]:
     """The first dotted number in a text, in a form that can be compared. Empty if there is none."""
     found = re.search(r"[0-9]+(?:\.[0-9]+)+", text)
     return tuple(map(int, found[0].split("."))) if found else ()
-
-
-def _name(command: Command) -> str:
-    return " ".join([Path(command[0]).name, *map(str, command[1:3])])

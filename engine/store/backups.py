@@ -6,31 +6,22 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-import apsw
-
 from engine.errors import InputError, NotFound, StoreError
 from engine.store import migrations
 from engine.store.connection import (
     SIDE_FILES,
-    Check,
     backups_in,
     connect,
-    damage_in,
+    damage,
     explained,
     open_read_only,
     snapshot,
 )
-from engine.store.database import LOCK_WAIT_SECS, Store
+from engine.store.database import Store
 
 _ROTATING = "backups/rotating"
 # Copies that nobody asked for, and drafts of any.
-_SPARE = (
-    f"{_ROTATING}/*",
-    "backups/.memory-*",
-    "backups/memory-format-*.db",
-    "backups/memory-*-before-update.db",
-)
-_ROOM_FOR_COPIES = 2  # a backup must not be what fills the disk
+_SPARE = ("rotating/*", ".memory-*", "memory-format-*.db", "memory-*-before-update.db")
 
 
 @dataclass(frozen=True)
@@ -76,8 +67,14 @@ def rotating_backups(home: Path) -> list[Path]:
     return sorted((home / _ROTATING).glob("memory-*.db"))
 
 
-def is_backup_due(home: Path, today: date) -> bool:
-    return not _daily_backup(home, today).exists()
+def daily_backup(home: Path, day: date) -> Path:
+    return home / _ROTATING / f"memory-{day}.db"
+
+
+def require_room(folder: Path, size: int) -> None:
+    """For a copy of a database and as much again, since a backup must not be what fills the disk."""
+    if shutil.disk_usage(folder).free < 2 * size:
+        raise StoreError(f"the disk that holds {folder} is too full for a copy of {size:,} bytes")
 
 
 def rotate(store: Store, keep: int) -> Path:
@@ -87,9 +84,8 @@ def rotate(store: Store, keep: int) -> Path:
     does not displace it.
     """
     home = store.path.parent
-    target = _daily_backup(home, store.today())
-    if shutil.disk_usage(home).free < _ROOM_FOR_COPIES * store.path.stat().st_size:
-        raise StoreError(f"the disk that holds {home} is too full for a backup")
+    target = daily_backup(home, store.today())
+    require_room(home, store.path.stat().st_size)
     target.parent.parent.mkdir(mode=0o700, exist_ok=True)  # made on the way, it would be open to all
     with explained(store.path):
         snapshot(store.connection, target, check="quick_check")
@@ -102,7 +98,7 @@ def rotate(store: Store, keep: int) -> Path:
 
 def clear_spare_backups(home: Path) -> list[Path]:
     """Deletes the copies that nobody asked for, so that none holds what was just forgotten."""
-    files = [file for pattern in _SPARE for file in sorted(home.glob(pattern))]
+    files = [file for pattern in _SPARE for file in sorted(home.glob(f"backups/{pattern}"))]
     for file in files:
         file.unlink(missing_ok=True)
     return files
@@ -118,15 +114,6 @@ def newest_backup(home: Path) -> Path:
     )
 
 
-def damage(database: Path, check: Check = "integrity_check") -> str | None:
-    """What is wrong with a database file, if anything."""
-    try:
-        with closing(connect(database, apsw.SQLITE_OPEN_READONLY, LOCK_WAIT_SECS)) as connection:
-            return damage_in(connection, check)
-    except (apsw.CorruptError, apsw.NotADBError) as error:
-        return str(error)
-
-
 def put_back(backup: Path, database: Path) -> Path | None:
     """Makes a sound backup the live database. Returns where the replaced one was kept."""
     was_usable = database.is_file() and database.stat().st_size and not damage(database)
@@ -135,7 +122,7 @@ def put_back(backup: Path, database: Path) -> Path | None:
     with (
         explained(database),
         closing(open_read_only(backup)) as source,
-        closing(connect(database, apsw.SQLITE_OPEN_READWRITE, LOCK_WAIT_SECS)) as live,
+        closing(connect(database)) as live,
     ):
         with live.backup("main", source, "main") as copy:
             copy.step(0)  # takes the write lock, so that no turn comes between the two copies
@@ -154,7 +141,7 @@ def start_afresh(database: Path) -> Path | None:
             part.replace(f"{aside}{suffix}")
     database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     database.touch(0o600)
-    with explained(database), closing(connect(database, apsw.SQLITE_OPEN_READWRITE, LOCK_WAIT_SECS)) as new:
+    with explained(database), closing(connect(database)) as new:
         migrations.migrate(new)
     return aside if aside.exists() else None
 
@@ -165,10 +152,6 @@ def _fullness(backup: Path) -> tuple[int, bool]:
     except (StoreError, InputError):
         return 0, False
     return contents.messages, contents.documents > 0
-
-
-def _daily_backup(home: Path, day: date) -> Path:
-    return home / _ROTATING / f"memory-{day}.db"
 
 
 def _stamp() -> str:

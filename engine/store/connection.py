@@ -14,6 +14,7 @@ from engine.errors import StoreBusy, StoreError
 
 Check = Literal["quick_check", "integrity_check"]
 
+LOCK_WAIT_SECS = 30.0
 WAL_SIZE_LIMIT = 16 * 1024 * 1024
 SIDE_FILES = ("-wal", "-shm")
 
@@ -41,27 +42,27 @@ def configure(connection: apsw.Connection) -> None:
     connection.enable_load_extension(False)
 
 
-def connect(path: Path, flags: int, wait_secs: float) -> apsw.Connection:
+def connect(path: Path, flags: int = apsw.SQLITE_OPEN_READWRITE) -> apsw.Connection:
     """On a disk with no room for the WAL's index, a connection that can still read, but not write."""
     try:
-        return _opened(str(path), flags, wait_secs)
+        return _opened(str(path), flags)
     except (apsw.IOError, apsw.FullError, apsw.CantOpenError):
         wal = Path(f"{path}-wal")
         if wal.exists() and wal.stat().st_size:  # the file alone would be out of date
             raise
         uri = f"{path.absolute().as_uri()}?immutable=1"
-        return _opened(uri, apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI, wait_secs)
+        return _opened(uri, apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
 
 
-def open_read_only(path: Path, wait_secs: float = 5) -> apsw.Connection:
+def open_read_only(path: Path) -> apsw.Connection:
     with explained(path):
-        return connect(path, apsw.SQLITE_OPEN_READONLY, wait_secs)
+        return connect(path, apsw.SQLITE_OPEN_READONLY)
 
 
-def _opened(name: str, flags: int, wait_secs: float) -> apsw.Connection:
+def _opened(name: str, flags: int) -> apsw.Connection:
     connection = apsw.Connection(name, flags=flags)
     try:
-        connection.set_busy_timeout(int(wait_secs * 1000))
+        connection.set_busy_timeout(int(LOCK_WAIT_SECS * 1000))
         configure(connection)
         connection.pragma("user_version")  # the first read is what needs the index
     except apsw.Error:
@@ -83,27 +84,22 @@ def snapshot(source: apsw.Connection, target: Path, *, check: Check | None = Non
     """An owner-only copy of a database in use. It appears only once it is whole, and has passed `check`."""
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(target) as draft:
-            _copy(source, draft, check)
+        with replacing(target) as draft, explained(target):
+            with closing(apsw.Connection(str(draft))) as copy:
+                with copy.backup("main", source, "main") as backup:
+                    backup.step()
+                copy.pragma("journal_mode", "delete")  # one file, with no WAL beside it
+            if fault := check and damage(draft, check):
+                raise StoreError(f"{source.filename} is damaged ({fault}); run `engine restore`")
     except OSError as error:
         raise StoreError(f"cannot write {target}: {error.strerror}") from error
 
 
-def _copy(source: apsw.Connection, target: Path, check: Check | None) -> None:
-    with explained(target), closing(apsw.Connection(str(target))) as copy:
-        with copy.backup("main", source, "main") as backup:
-            backup.step()
-        copy.pragma("journal_mode", "delete")  # one file, with no WAL beside it
-        if fault := check and damage_in(copy, check):
-            raise StoreError(
-                f"{source.filename} is damaged ({fault}), so no backup was made; run `engine restore`"
-            )
-
-
-def damage_in(connection: apsw.Connection, check: Check) -> str | None:
-    """What is wrong with a database, if anything."""
+def damage(database: Path, check: Check = "integrity_check") -> str | None:
+    """What is wrong with a database file, if anything."""
     try:
-        verdict = str(connection.execute(f"PRAGMA {check}(1)").get)
+        with closing(connect(database, apsw.SQLITE_OPEN_READONLY)) as connection:
+            verdict = str(connection.execute(f"PRAGMA {check}(1)").get)
     except (apsw.CorruptError, apsw.NotADBError) as error:
         return str(error)
     return None if verdict == "ok" else " ".join(verdict.split())

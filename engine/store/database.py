@@ -20,13 +20,13 @@ from playhouse.apsw_ext import APSWDatabase
 from engine.common.resources import SQL
 from engine.errors import SchemaChanged, StoreBusy, StoreError
 from engine.store import migrations
-from engine.store.connection import connect, explained, keeps_wal
+from engine.store.connection import LOCK_WAIT_SECS as LOCK_WAIT_SECS
+from engine.store.connection import WAL_SIZE_LIMIT, connect, explained, keeps_wal
 from engine.store.models import active_database
 
 Clock = Callable[[], float]  # seconds since 1970, as time.time gives them
 
-LOCK_WAIT_SECS = 30.0
-_DEFERRED_WAIT_SECS = 0.25  # all that closing waits for the lock on behalf of a log row
+_BRIEF_SECS = 0.25  # the wait for a lock on behalf of a log row or a checkpoint, which holds others up
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,14 @@ log = logging.getLogger(__name__)
 @cache
 def statement(name: str) -> str:
     return (SQL / f"{name}.sql").read_text("utf-8")
+
+
+def _execute_within(connection: apsw.Connection, sql: str, wait_secs: float) -> None:
+    connection.set_busy_timeout(int(wait_secs * 1000))
+    try:
+        connection.execute(sql).fetchall()
+    finally:
+        connection.set_busy_timeout(int(LOCK_WAIT_SECS * 1000))
 
 
 class _Database(APSWDatabase):  # type: ignore[misc]  # playhouse has no types
@@ -49,7 +57,7 @@ class _Database(APSWDatabase):  # type: ignore[misc]  # playhouse has no types
         self._keeps_wal = keeps_wal(self.connection())
 
     def _connect(self) -> apsw.Connection:
-        connection = connect(self._path, apsw.SQLITE_OPEN_READWRITE, LOCK_WAIT_SECS)
+        connection = connect(self._path)
         self.connections.add(connection)
         return connection
 
@@ -118,9 +126,8 @@ class Store:
         return int(datetime(day.year, day.month, day.day, tzinfo=self.zone).timestamp() * 1000)
 
     def end_of(self, day: date) -> int:
-        return (
-            int(datetime(day.year, day.month, day.day, 23, 59, 59, tzinfo=self.zone).timestamp()) * 1000 + 999
-        )
+        last_second = datetime(day.year, day.month, day.day, 23, 59, 59, tzinfo=self.zone)
+        return int(last_second.timestamp()) * 1000 + 999
 
     def today(self) -> date:
         return self.day_of(self.now())
@@ -207,12 +214,14 @@ class Store:
         if connection.readonly("main"):  # it was opened on a full disk, which may have room by now
             self._database.close()
             connection = self._database.connection()
-        connection.set_busy_timeout(int(wait_secs * 1000))
-        try:
-            connection.execute(f"BEGIN {lock}")
-        finally:
-            connection.set_busy_timeout(int(LOCK_WAIT_SECS * 1000))
+        _execute_within(connection, f"BEGIN {lock}", wait_secs)
         return connection
+
+    def restart_wal(self) -> None:
+        """SQLite's own checkpoints yield to readers, so under steady reading the WAL would grow for ever."""
+        if Path(f"{self.path}-wal").stat().st_size > WAL_SIZE_LIMIT:
+            with explained(self.path):
+                _execute_within(self.connection, "PRAGMA wal_checkpoint(TRUNCATE)", _BRIEF_SECS)
 
     def query(self, name: str, /, **parameters: object) -> list[Any]:
         """The rows of sql/<name>.sql, as tuples. Lists, tuples and dicts are bound as JSON."""
@@ -240,7 +249,7 @@ class Store:
         while True:
             try:
                 self.connection.pragma("synchronous", "normal")  # nobody was promised these rows
-                with self.writing(_DEFERRED_WAIT_SECS):
+                with self.writing(_BRIEF_SECS):
                     write()
                 return
             except StoreBusy:

@@ -5,7 +5,7 @@ day of the change is longer or shorter, so each moment stays in exactly one day.
 """
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
@@ -29,8 +29,8 @@ class FilingDays:
 
     @classmethod
     def of(cls, store: Store) -> Self:
-        eras = [_Era(*era) for era in read_state(store, _STATE, [])]
-        return cls(store, eras or [_first_era(store.zone)])
+        eras = read_state(store, _STATE) or [(str(store.zone), str(date.min), -(2**62))]
+        return cls(store, [_Era(*era) for era in eras])
 
     def start_of(self, day: date) -> int:
         era = next(era for era in reversed(self.eras) if era.first_day <= str(day))
@@ -48,15 +48,9 @@ class FilingDays:
 
 def note_zone(store: Store) -> bool:
     """Starts an era if the zone has changed, and tells whether it had."""
-    noted = [_Era(*era) for era in read_state(store, _STATE, [])]
-    eras = list(noted) or [_first_era(store.zone)]
-    if has_changed := eras[-1].zone != str(store.zone):
-        tomorrow = FilingDays(store, eras).day_of(store.now()) + _ONE_DAY
-        eras.append(_Era(str(store.zone), str(tomorrow), store.now()))
-    if eras != noted:
-        write_state(store, _STATE, eras)
+    days = FilingDays.of(store)
+    if has_changed := days.eras[-1].zone != str(store.zone):
+        days.eras.append(_Era(str(store.zone), str(days.day_of(store.now()) + _ONE_DAY), store.now()))
+    if has_changed or not read_state(store, _STATE):
+        write_state(store, _STATE, days.eras)
     return has_changed
-
-
-def _first_era(zone: tzinfo) -> _Era:
-    return _Era(str(zone), str(date.min), -(2**62))

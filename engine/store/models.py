@@ -9,7 +9,6 @@ from peewee import (
     AutoField,
     BlobField,
     BooleanField,
-    CompositeKey,
     DatabaseProxy,
     FloatField,
     IntegerField,
@@ -32,24 +31,35 @@ class _ActiveDatabase(DatabaseProxy):
         pass
 
 
-def _plural(model: type) -> str:
-    return re.sub(r"(?<=.)(?=[A-Z])", "_", model.__name__).lower() + "s"
+_IRREGULAR = {
+    "ServedPacket": "packets",
+    "Summary": "summaries",
+    "WindowRow": "windows",
+    "ProfileRow": "profile_entries",
+}
+_UNCOUNTED = ("State", "Handled", "Distilled", "Audit")
+
+
+def _table_of(model: type) -> str:
+    """`CopiedMessage` is a row of `copied_messages`."""
+    name = re.sub(r"(?<=.)(?=[A-Z])", "_", model.__name__).lower()
+    return name if model.__name__ in _UNCOUNTED else _IRREGULAR.get(model.__name__, f"{name}s")
 
 
 class Row(Model):
-    """Unless it names another, `CopiedMessage` is a row of `copied_messages`."""
-
     class Meta:
         database = _ActiveDatabase()
-        table_function = _plural
+        table_function = _table_of
+        primary_key = False
+
+
+class Numbered(Row):
+    id = AutoField()
 
 
 class State(Row):
     name = TextField(primary_key=True)
     value = TextField()
-
-    class Meta:
-        table_name = "state"
 
 
 class Agent(Row):
@@ -57,8 +67,7 @@ class Agent(Row):
     workspace = TextField()
 
 
-class Session(Row):
-    id = AutoField()
+class Session(Numbered):
     agent = TextField()
     name = TextField()
     key = TextField()
@@ -70,17 +79,13 @@ class Reset(Row):
     session_id = IntegerField()
     at = IntegerField()
 
-    class Meta:
-        primary_key = CompositeKey("session_id", "at")
-
 
 class Delegation(Row):
     key = TextField(primary_key=True)
     audience = TextField()
 
 
-class Message(Row):
-    id = AutoField()
+class Message(Numbered):
     session_id = IntegerField()
     identity = BlobField()
     at = IntegerField()
@@ -108,12 +113,8 @@ class Transcript(Row):
     lines = IntegerField()
     checksum = IntegerField()
 
-    class Meta:
-        primary_key = CompositeKey("path", "session_id")
 
-
-class ServedPacket(Row):
-    id = AutoField()
+class ServedPacket(Numbered):
     ref = TextField()
     agent = TextField()
     audience = TextField()
@@ -126,29 +127,20 @@ class ServedPacket(Row):
     text = TextField()
     candidates = TextField()
 
-    class Meta:
-        table_name = "packets"
 
-
-class Scope(Row):
-    id = AutoField()
-    agent = TextField()
-    workspace = TextField()
-    audience = TextField()
+class Scope(Numbered):
     shelf = TextField()
     passages = IntegerField(default=0)
     clustered = IntegerField(default=0)
 
 
-class Cluster(Row):
-    id = AutoField()
+class Cluster(Numbered):
     scope_id = IntegerField()
     code = BlobField()
     centroid = BlobField()
 
 
-class Conflict(Row):
-    id = AutoField()
+class Conflict(Numbered):
     earlier_id = IntegerField()
     later_id = IntegerField()
     reason = TextField()
@@ -165,9 +157,6 @@ class CopiedMessage(Row):
     session_id = IntegerField()
     message_id = IntegerField()
 
-    class Meta:
-        primary_key = CompositeKey("session_id", "message_id")
-
 
 class RewoundMessage(Row):
     message_id = IntegerField(primary_key=True)
@@ -176,8 +165,7 @@ class RewoundMessage(Row):
 FOLDER_PREFIX = "folder:"
 
 
-class Folder(Row):
-    id = AutoField()
+class Folder(Numbered):
     agent = TextField()
     path = TextField()
     pattern = TextField()
@@ -198,8 +186,7 @@ class Forget(Row):
     ref = TextField(null=True)
 
 
-class Import(Row):
-    id = AutoField()
+class Import(Numbered):
     agent = TextField()
     source = TextField()
     at = IntegerField()
@@ -222,9 +209,6 @@ class DailyJob(Row):
     agent = TextField()
     day = TextField()
 
-    class Meta:
-        primary_key = CompositeKey("job", "agent", "day")
-
 
 class SessionDay(Row):
     session_id = IntegerField()
@@ -232,18 +216,11 @@ class SessionDay(Row):
     through_id = IntegerField()
     written = IntegerField()
 
-    class Meta:
-        primary_key = CompositeKey("session_id", "day")
-
 
 class Handled(Row):
     workspace = TextField()
     job = TextField()
     mark = TextField()
-
-    class Meta:
-        table_name = "handled"
-        primary_key = CompositeKey("workspace", "job", "mark")
 
 
 class Distilled(Row):
@@ -252,28 +229,16 @@ class Distilled(Row):
     said_at = IntegerField()
     superseded_at = IntegerField(null=True)
 
-    class Meta:
-        table_name = "distilled"
-        primary_key = CompositeKey("workspace", "fingerprint")
 
-
-class ProfileRow(Row):
+class ProfileRow(Numbered):
     message_id = IntegerField(null=True)
     fact_id = IntegerField(null=True)
     subject = TextField(null=True)
     fingerprint = TextField()
     text = TextField(null=True)
 
-    class Meta:
-        table_name = "profile_entries"
 
-
-class InheritedSetting(Row):
-    name = TextField(primary_key=True)
-
-
-class Summary(Row):
-    id = AutoField()
+class Summary(Numbered):
     session_id = IntegerField()
     reset_at = IntegerField()
     audience = TextField()
@@ -283,9 +248,6 @@ class Summary(Row):
     method = TextField()
     fallback = TextField()
     text = TextField()
-
-    class Meta:
-        table_name = "summaries"
 
 
 class TrimmedResult(Row):
@@ -309,13 +271,8 @@ class WindowRow(Row):
     budget_tokens = IntegerField()
     at = IntegerField()
 
-    class Meta:
-        table_name = "windows"
-        primary_key = CompositeKey("agent", "session", "audience")
 
-
-class Document(Row):
-    id = AutoField()
+class Document(Numbered):
     workspace = TextField()
     path = TextField()
     stamp = TextField()
@@ -325,8 +282,7 @@ class Document(Row):
     content = BlobField()
 
 
-class Fact(Row):
-    id = AutoField()
+class Fact(Numbered):
     workspace = TextField()
     fingerprint = TextField()
     document_id = IntegerField(null=True)
@@ -359,8 +315,7 @@ class Fact(Row):
         return f"f{self.id}"
 
 
-class Audit(Row):
-    id = AutoField()
+class Audit(Numbered):
     at = IntegerField()
     actor = TextField()
     action = TextField()
@@ -371,16 +326,12 @@ class Audit(Row):
     files = TextField()
     undone_by = IntegerField(null=True)
 
-    class Meta:
-        table_name = "audit"
-
     @property
     def ref(self) -> str:
         return f"a{self.id}"
 
 
-class AuditHunk(Row):
-    id = AutoField()
+class AuditHunk(Numbered):
     audit_id = IntegerField()
     path = TextField()
     line = IntegerField()

@@ -1,5 +1,10 @@
--- Takes over the pairs of facts of which the owner said that both hold, and the sentences that they corrected or
--- removed. Of two words on one sentence, the later stands. No parameters.
+-- Takes over the pairs of facts of which the owner said that both hold, the sentences that they corrected or
+-- removed, and the plans that they settled. Of two words on one thing, the later stands. No parameters.
+INSERT INTO main.plan_rulings (key, state, at)
+SELECT key, state, at FROM theirs.plan_rulings WHERE true
+ON CONFLICT DO UPDATE SET state = excluded.state, at = excluded.at
+WHERE (excluded.at, coalesce(excluded.state, '')) > (at, coalesce(state, ''));
+
 INSERT INTO main.conflicts (earlier_id, later_id, reason, found_at, asked, both_hold)
 SELECT earlier.ours, later.ours, reason, found_at, asked, both_hold
 FROM theirs.conflicts c

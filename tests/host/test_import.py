@@ -9,7 +9,7 @@ MAIN = "agent:main:main"
 GROUP = "agent:main:telegram:group:7"
 
 
-@pytest.mark.parametrize("form", ["plain", "compressed", "cold", "retained", "chunked"])
+@pytest.mark.parametrize("form", ["plain", "compressed", "cold", "retained", "chunked", "reset"])
 def test_the_hosts_history_is_imported_once_and_only_read(machine, form):
     store_session(machine.agent_dir, "a", MAIN, turn("The boat is called Petrel"), form=form)
     before = machine.files(machine.agent_dir)
@@ -33,6 +33,7 @@ def test_history_keeps_its_audiences(machine):
         machine.agent_dir, "d", "agent:main:subagent:d", turn("Group's helper says emu"), parent=GROUP
     )
     store_session(machine.agent_dir, "e", "agent:main:dashboard:incognito-1", turn("Secret ferret"))
+    store_session(machine.agent_dir, "g", MAIN, turn("Deleted ferret"), form="deleted")
     store_session(machine.state / "agents/kid", "f", "agent:kid:main", turn("Kid says gecko"))
     machine.write(machine.state / "workspace-kid/MEMORY.md", "- Kid keeps a heron\n")
     machine.run("install")

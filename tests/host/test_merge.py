@@ -339,12 +339,12 @@ def test_two_homes_that_go_on_apart_and_exchange_bundles_hold_the_same(past, her
 
 def test_every_table_is_merged_or_known_not_to_be(engine):
     index = "scopes threads passages speakers keyword_counts clusters codes vectors outlines"
-    from_markdown = "workspaces agents documents facts conflicts retired_statements"
+    from_markdown = "workspaces agents documents facts conflicts retired_statements plan_rulings"
     from_tombstones = "forgets tombstones pauses withheld_messages deleted_sessions"
-    derived = "profile_entries summaries"
+    derived = "profile_entries summaries plans_to_read plan_remarks"
     local = (
         "state transcripts trimmed_results packets access_log windows audit audit_hunks folders imports "
-        "imported_runs daily_jobs session_days handled distilled inherited_settings client_sessions"
+        "imported_runs daily_jobs session_days handled distilled client_sessions"
     )
     known = {*rows.KNOWN_BY, *rows.BEFORE_MESSAGES, *rows.AFTER_MESSAGES}
     known.update(f"{index} {from_markdown} {from_tombstones} {derived} {local}".split())

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from engine.maintenance.schedule import Daily
+from engine.maintenance.schedule import days_owed, set_done
 from engine.store.database import Store
 
 
@@ -20,22 +20,22 @@ from engine.store.database import Store
 def test_a_job_runs_once_a_day_across_a_clock_change(home, clock, zone, start, trigger):
     clock.set(start)
     store = Store(home / "memory.db", clock=clock, zone=ZoneInfo(zone))
-    daily, runs = Daily(store, "job", "main"), Counter()
-    daily.set_done(daily.owed(trigger)[1])
+    job, runs = (store, "job", "main"), Counter()
+    set_done(*job, days_owed(*job, trigger)[1])
     for _ in range(4 * 24 * 4):
         clock.advance(minutes=15)
-        if owed := daily.owed(trigger):
+        if owed := days_owed(*job, trigger):
             assert owed == (store.today(), store.today())
             runs[store.today()] += 1
-            daily.set_done(owed[1])
+            set_done(*job, owed[1])
     store.close()
     assert list(runs.values()) == [1, 1, 1, 1]
 
 
 def test_missed_days_are_owed_and_a_clock_that_jumped_ahead_blocks_nothing(engine, clock):
-    daily = Daily(engine.store, "job", "main")
-    daily.set_done(engine.store.today())
+    job = engine.store, "job", "main"
+    set_done(*job, engine.store.today())
     clock.set("2031-01-01T12:00Z")
-    daily.set_done(engine.store.today())
+    set_done(*job, engine.store.today())
     clock.set("2026-03-07T12:00Z")
-    assert [str(day) for day in daily.owed(time.min)] == ["2026-03-05", "2026-03-07"]
+    assert [str(day) for day in days_owed(*job, time.min)] == ["2026-03-05", "2026-03-07"]

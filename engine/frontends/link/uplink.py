@@ -1,17 +1,17 @@
 """The one connection that a linked machine's warm engine keeps, and the turns that wait for it."""
 
-import json
 import threading
 import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from engine.chats.withholding import fit_to_keep
 from engine.errors import EngineError
 from engine.frontends import rpc
 from engine.frontends.link.ssh import Connection
-from engine.frontends.spool import SPOOL, keep, waiting_calls
+from engine.frontends.spool import SPOOL, deliver, keep, waiting_calls
 from engine.runtime import Runtime
 
 QUEUE = f"{SPOOL}/linked"
@@ -69,20 +69,11 @@ class Uplink:
     def _deliver(self) -> None:
         connection = self._connected()
         connection.check()
-        for file in queued_calls(self._runtime.settings.home):
-            try:
-                reply = connection.call(json.loads(file.read_bytes()), _DELIVERY_SECS)
-            except EngineError as error:
-                connection.close(str(error))
-                raise
-            except (FileNotFoundError, ValueError, TypeError):  # another engine sent it, or it is no call
-                reply = {}
-            if not rpc.may_succeed_later(reply):
-                file.unlink(missing_ok=True)
-            elif (
-                reply["error"]["code"] == rpc.ENGINE_ERROR
-            ):  # the next would fail likewise, and must come after
-                return
+        try:
+            deliver(self._runtime.settings.home / QUEUE, partial(connection.call, wait_secs=_DELIVERY_SECS))
+        except EngineError as error:
+            connection.close(str(error))
+            raise
 
     def _connected(self) -> Connection:
         settings = self._runtime.settings

@@ -24,16 +24,16 @@ from filelock import FileLock, Timeout
 
 from engine.common.files import replacing
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
-from engine.errors import EngineError, InputError, NotFound, StoreError
+from engine.errors import EngineError, InputError, NotFound
 from engine.forget.erase.tombstone import Tombstone
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.sync.identity import holds_workspace, known_workspaces
 from engine.notes.sync.scan import scan
 from engine.settings import Settings
-from engine.store.backups import Contents, back_up, damage, require_new
-from engine.store.connection import connect, snapshot
-from engine.store.database import LOCK_WAIT_SECS, Store
+from engine.store.backups import Contents, back_up, require_new, require_room
+from engine.store.connection import connect, damage, snapshot
+from engine.store.database import Store
 from engine.store.migrations import APPLICATION_ID
 from engine.store.models import Agent
 from engine.text.redact import redact
@@ -149,20 +149,15 @@ def _unzipped(path: Path, folder: Path) -> Bundle:
                 raise ValueError(f"it names {strays[0]!r:.80}, which is not a memory file")
             names += [f"workspaces/{number}/{file}" for file in workspace.files]
         members = {name: read(name) for name in names}
-        _require_room(folder, archive.getinfo(DATABASE).file_size)
+        require_room(folder, archive.getinfo(DATABASE).file_size)
         return Bundle(Path(archive.extract(DATABASE, folder)), workspaces, members)
 
 
 def _copied(path: Path, folder: Path) -> Bundle:
-    _require_room(folder, path.stat().st_size)
-    with closing(connect(path, apsw.SQLITE_OPEN_READONLY, LOCK_WAIT_SECS)) as source:
+    require_room(folder, path.stat().st_size)
+    with closing(connect(path, apsw.SQLITE_OPEN_READONLY)) as source:
         snapshot(source, folder / DATABASE)
     return Bundle(folder / DATABASE, [], {})
-
-
-def _require_room(folder: Path, size: int) -> None:
-    if shutil.disk_usage(folder).free < 2 * size:  # this copy, and what the live one gains from it
-        raise StoreError(f"the disk that holds {folder.parent} has no room for a database of {size:,} bytes")
 
 
 def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path) -> tuple[Contents, int]:

@@ -17,8 +17,8 @@ from engine.notes.format import layout
 from engine.notes.sync.identity import known_workspaces, place
 from engine.setup.backup.bundle import SETTINGS, VARIABLES, Bundle, BundledWorkspace, opened_bundle
 from engine.setup.home import WORKSPACES
-from engine.store.backups import Contents, damage, put_back
-from engine.store.connection import open_read_only
+from engine.store.backups import Contents, put_back
+from engine.store.connection import damage, open_read_only
 from engine.store.database import statement
 
 _LEFT_ALONE = "{} differs from the bundle's, and was left alone; `engine import` merges Markdown"

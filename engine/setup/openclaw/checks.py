@@ -13,9 +13,8 @@ from engine.errors import EngineError
 from engine.imports.openclaw import NEWEST_SCHEMA, answered_since, schema_of
 from engine.setup.openclaw import wiring
 from engine.setup.openclaw.program import PLUGIN_ID, OpenClaw, require_node
-from engine.setup.openclaw.wiring import ENTRY, SLOTS, InstalledPlugin, engine_command, our_plugin
+from engine.setup.openclaw.wiring import ENTRY, SLOTS, InstalledPlugin, Receipt, engine_command, our_plugin
 from engine.setup.programs import run, version_in
-from engine.setup.receipt import Receipt
 from engine.version import VERSION
 
 NEWEST_TESTED = "2026.9.6"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine.errors import EngineError, InputError
-from engine.setup.programs import attempt, last_words, run, version_in
+from engine.setup.programs import last_words, run, version_in
 
 PLUGIN_ID = "moon"
 _NODES = "Node 24.16 or a later 24, or Node 26.1 or later"
@@ -31,7 +31,7 @@ class OpenClaw:
         return cls(program, env)
 
     def version(self) -> str:
-        return run([self.program, "--version"], self.env).strip()
+        return run([self.program, "--version"], self.env).stdout.strip()
 
     def package_folder(self) -> Path | None:
         """The npm package that the command links into. None if it is a wrapper script."""
@@ -64,7 +64,7 @@ class OpenClaw:
             raise EngineError(f"OpenClaw does not load the plugin: {reason}")
 
     def _ask(self, *arguments: str) -> dict[str, Any]:
-        done = attempt([self.program, *arguments, "--json"], self.env)
+        done = run([self.program, *arguments, "--json"], self.env, check=False)
         try:
             # Notices about the host's own migrations may come first.
             answer, _ = json.JSONDecoder().raw_decode(done.stdout, done.stdout.index("{"))
@@ -78,7 +78,7 @@ def require_node(env: Mapping[str, str]) -> str:
     program = shutil.which("node", path=env.get("PATH"))
     if program is None:
         raise EngineError(f"node is not on PATH; OpenClaw and the plugin need {_NODES}")
-    printed = run([program, "--version"], env).strip()
+    printed = run([program, "--version"], env).stdout.strip()
     version = version_in(printed)
     if not ((24, 16) <= version < (25,) or version >= (26, 1)):
         fault = "too old" if version < (24, 16) else "not supported"

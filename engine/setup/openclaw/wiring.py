@@ -1,16 +1,21 @@
 """Our plugin and its settings in the host: what is there, what should be, and the way back."""
 
+import filecmp
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
+
 from engine.common.host_config import HostConfig, merged
 from engine.common.resources import PLUGIN
+from engine.errors import EngineError
+from engine.setup.home import RECEIPT
 from engine.setup.openclaw.program import PLUGIN_ID
+from engine.setup.plan import SetupStep, set_file
 from engine.setup.programs import ENGINE_COMMAND
-from engine.setup.receipt import Change
 
 MANIFEST = "openclaw.plugin.json"
 PREDECESSOR = "memory-bridge"  # an earlier plugin that did part of this work
@@ -20,6 +25,55 @@ SLOTS = [("plugins", "slots", "contextEngine"), ("plugins", "slots", "memory")]
 STOCK_MEMORY = ("plugins", "entries", "memory-core", "enabled")
 CONVERSATION_ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
 AGENT_MODELS = (*ENTRY, "llm", "allowAgentIdOverride")
+
+
+@dataclass(frozen=True)
+class Change:
+    """One value in the host's configuration. None stands for "not set"."""
+
+    keys: list[str]
+    before: Any
+    after: Any
+
+    def __str__(self) -> str:
+        name = ".".join(self.keys)
+        if self.after is None:
+            return f"unset {name}"
+        was = "unset" if self.before is None else json.dumps(self.before)
+        return f"set {name} = {json.dumps(self.after)} (was {was})"
+
+    def reversed(self) -> "Change":
+        return Change(self.keys, self.after, self.before)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What `install` did and what it replaced, for `uninstall`, `repair` and `update`."""
+
+    wired: bool = False  # false after --index-only
+    autostart: bool = False
+    shell_block: bool | None = None  # None: only where the home is not the default one
+    changes: list[Change] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, home: Path) -> Self:
+        path = home / RECEIPT
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=cls) if path.is_file() else cls()
+        except ValueError as error:
+            raise EngineError(f"{path} is damaged ({error}). Delete it and run `engine install`") from error
+
+    def plan_save(self, home: Path) -> list[SetupStep]:
+        content = msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+        return set_file(home / RECEIPT, content, f"remember the previous settings in {home / RECEIPT}")
+
+    def remembering(self, changes: list[Change]) -> list[Change]:
+        """Add changes to those on record. A key keeps the value it had before the first install."""
+        known = {tuple(change.keys): change for change in self.changes}
+        for change in changes:
+            first = known.get(tuple(change.keys), change)
+            known[tuple(change.keys)] = Change(change.keys, first.before, change.after)
+        return list(known.values())
 
 
 @dataclass(frozen=True)
@@ -42,12 +96,9 @@ class InstalledPlugin:
 
     @property
     def is_current(self) -> bool:
-        files = [path.relative_to(PLUGIN) for path in PLUGIN.rglob("*") if path.is_file()]
-        return all(
-            (self.folder / file).is_file()
-            and (self.folder / file).read_bytes() == (PLUGIN / file).read_bytes()
-            for file in files
-        )
+        files = [str(path.relative_to(PLUGIN)) for path in PLUGIN.rglob("*") if path.is_file()]
+        filecmp.clear_cache()
+        return filecmp.cmpfiles(PLUGIN, self.folder, files, shallow=False)[0] == files
 
 
 def manifest() -> dict[str, Any]:
@@ -76,10 +127,8 @@ def our_plugin(host: HostConfig, home: Path) -> InstalledPlugin | None:
 
 
 def has_predecessor(host: HostConfig) -> bool:
-    installed = (
-        host.get(*PREDECESSOR_ENTRY) is not None or (host.state_dir / "extensions" / PREDECESSOR).is_dir()
-    )
-    return installed and host.get(*PREDECESSOR_ENTRY, "enabled") is not False
+    entry, has_folder = host.get(*PREDECESSOR_ENTRY), (host.state_dir / "extensions" / PREDECESSOR).is_dir()
+    return has_folder if entry is None else host.get(*PREDECESSOR_ENTRY, "enabled") is not False
 
 
 def changes_needed(host: HostConfig, home: Path) -> list[Change]:
