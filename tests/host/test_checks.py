@@ -4,11 +4,13 @@ import pytest
 
 from engine.common.host_config import HostConfig
 from engine.setup.openclaw.checks import hidden_tools
+from engine.setup.openclaw.wiring import manifest
 from engine.version import VERSION
 from tests.host.transcripts import store_session, turn
 from tests.support import chat
 
 KEY = "sk-proj-0123456789abcdefghijklmnopqrstuv"
+TOOLS = len(manifest()["toolMetadata"])
 
 
 def problems(result):
@@ -114,8 +116,8 @@ def test_verify_fails_before_any_install(machine):
         ({"profile": "coding"}, {}, {}),
         ({"profile": "minimal"}, {"profile": "messaging"}, {}),
         ({"profile": "minimal", "alsoAllow": ["moon"]}, {}, {}),
-        ({}, {"profile": "minimal"}, {"the tool profile minimal": 8}),
-        ({"allow": ["read", "group:memory"]}, {}, {"tools.allow": 6}),
+        ({}, {"profile": "minimal"}, {"the tool profile minimal": TOOLS}),
+        ({"allow": ["read", "group:memory"]}, {}, {"tools.allow": TOOLS - 2}),
         ({"allow": ["Memory_*"]}, {"deny": ["memory_forget"]}, {"agents.entries.main.tools.deny": 1}),
     ],
 )
