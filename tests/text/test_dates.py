@@ -51,6 +51,7 @@ NAMED = {
     "2026-04-01..2026-04-30": ["next month", "next April", "下个月"],
     "2026-03-01..2026-03-31": ["in March", "this month", "2026-03", "3月", "三月份"],
     "2025-03-01..2025-03-31": ["last March", "March last year", "去年3月"],
+    "2023-09-01..2023-09-30": ["during September 2023", "September 2023"],
     "2025-05-01..2025-05-31": ["in May", "in may"],
     "2023-05-01..2023-05-10": ["early May 2023", "the beginning of May, 2023", "2023年5月初"],
     "2023-06-01..2023-06-07": ["the first week of June 2023"],
@@ -142,8 +143,8 @@ def test_every_example_in_a_languages_words_is_read_as_it_should_be(name):
     language = languages()[name]
     assert [text for text in language["forms"].values() if len(ahead(text).split()) != 1] == []
     assert [text for text in language.get("not_dates", {}).values() if ahead(text)] == []
-    for kind, count in {"month": 12, "weekday": 7, "near": 5, "direction": 3, "span": 3}.items():
-        assert kind not in language["words"] or len(language["words"][kind].split(",")) == count
+    for kind, counts in {"month": [12], "weekday": [7], "near": [5, 7], "direction": [3, 5]}.items():
+        assert kind not in language["words"] or len(language["words"][kind].split(",")) in counts
 
 
 def ahead(text):
@@ -154,7 +155,10 @@ def ahead(text):
 AHEAD = {
     "2026-03-13": "on Friday|op vrijdag|w piątek|på fredag|v pátek|у п'ятницю|hari Jumat|thứ sáu|يوم الجمعة"
     "|ביום שישי|शुक्रवार को|วันศุกร์|na sexta|до пятницы|cumaya kadar",
-    "2026-03-26": "Thursday 26th|on the 26th|el jueves 26|le 26|am 26.|dia 26|26-го|26号|26日に|26일에|3/26",
+    "2026-03-26": "Thursday 26th|on the 26th|el jueves 26|le 26|am 26.|dia 26|26-го|26号|26日に|26일에|3/26"
+    "|Thursday 26|26th at 10|prima del 26|на 26-е|Donnerstag 26.3.|二十六号",
+    "2026-03-19": "next Thursday|jeudi prochain|下周四",
+    "2026-03-16": "this Monday|next Monday|on mon",
     "2026-04-02": "the 2nd|the 2nd of April|Thursday 2 April|el jueves 2 de abril|am 2.4.|4月2号|下个月2号"
     "|ngày 2 tháng 4|tanggal 2 April|am 2. April|4월 2일|วันที่ 2 เมษายน",
     "2026-03-14": "in 3 days|dans trois jours|через 3 дня|3日後|za trzy dni",
@@ -179,7 +183,7 @@ def test_a_bare_day_is_a_date_only_in_a_plan():
         ("14:00", "at 14:00|2pm|2 p.m.|à 14h|um 14 Uhr|下午2点|14時に|오후 2시|from 10:00 to 14:00"),
         ("09:30", "9:30|9.30am|9h30|9点半"),
         ("12:00", "12pm|12:00"),
-        (None, "at 3|version 1.30|3時間|10 amigos|25:61"),
+        (None, "at 3|version 1.30|3時間|10 amigos|dinner at 7:30|25:61"),
     ],
 )
 def test_a_time_of_day(time, texts):

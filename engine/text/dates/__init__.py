@@ -5,15 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from engine.text.dates import chinese, english, forms, numeric
+from engine.text.dates import forms, numeric
 from engine.text.dates.calendar import Anchor, DatePhrase, Days, cues_in
 from engine.text.dates.numeric import time_of_day
 
 __all__ = ["MONTHS", "WRITTEN_DAYS", "Period", "periods", "time_of_day"]
 
-MONTHS = english.MONTHS
+MONTHS = forms.spellings(forms.languages()["english"], "month")
 # The ways, other than digits alone, in which a heading or a file name may give its day.
-WRITTEN_DAYS = (*chinese.WRITTEN_DAYS, *english.WRITTEN_DAYS)
+WRITTEN_DAYS = (
+    r"(?<!\d)(?P<year>\d{4})年(?P<month>\d\d?)月(?P<day>\d\d?)(?!\d)",
+    r"(?<!\d)(?P<month>\d\d?)月(?P<day>\d\d?)日",
+    rf"\b(?P<month>{'|'.join(map(str.title, MONTHS))})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?\b"
+    r"(?:,? (?P<year>\d{4}))?",
+)
 
 _GAP = re.compile(r",? ?(?:(?:de[nmr]|dia) )?")
 
@@ -64,19 +69,18 @@ def _by_precedence(text: str, looking_ahead: bool) -> Iterator[tuple[DatePhrase,
 
     yield from matches(numeric.PHRASES)
     # Related languages share words, so the longest reading wins.
-    worded = sorted(matches(forms.phrases(looking_ahead=looking_ahead)), key=lambda found: -len(found[1][0]))
-    coded = matches((*chinese.PHRASES, *english.PHRASES))
-    yield from sorted(worded + coded, key=lambda found: _vagueness(found[1]))
+    worded = matches(forms.phrases(looking_ahead=looking_ahead))
+    yield from sorted(worded, key=lambda found: (_vagueness(found[1]), -len(found[1][0])))
 
 
 def _vagueness(match: re.Match[str]) -> int:
     """Puts "14 June" before "Saturday 14", and that before "Saturday" or "June"."""
     parts = {name for name, text in match.groupdict().items() if text}
-    return 2 if "day" not in parts else 0 if parts & {"month", "month_number", "shift"} else 1
+    return 2 if "day" not in parts else 0 if parts & {"month", "month_number", "unit"} else 1
 
 
 def _read(phrase: DatePhrase, match: re.Match[str], anchor: Anchor) -> list[Days]:
     try:
         return phrase.read(match, anchor)
-    except (ValueError, OverflowError, KeyError):  # no such day ("31 June"), or no such spelling ("MAYIS")
+    except (ValueError, OverflowError):  # no such day ("31 June"), or no such spelling ("MAYIS")
         return []

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-SPRING, SUMMER, AUTUMN, WINTER = 3, 6, 9, 12  # each season's first month
 CENTURIES = frozenset({"19", "20"})
 DIGITS = frozenset("0123456789")
 ONE_DAY = timedelta(days=1)
@@ -36,6 +35,13 @@ def third(whole: Days, index: int) -> Days:
     length = ((whole.last - whole.first).days + 2) // 3
     first = whole.first + timedelta(index * length)
     return Days(first, whole.last if index == 2 else first + timedelta(length - 1))
+
+
+def nth_week(whole: Days, ordinal: int, *, is_weekend: bool) -> Days:
+    """The fifth is the last."""
+    first = whole.last - timedelta(6) if ordinal == 5 else whole.first + timedelta(weeks=ordinal - 1)
+    saturday = first + timedelta((5 - first.weekday()) % 7)
+    return Days(saturday, saturday + ONE_DAY) if is_weekend else Days(first, first + timedelta(6))
 
 
 def _first_of(year: int, month: int) -> date:
@@ -78,8 +84,10 @@ class Anchor:
 
     def some_weekday(self, index: int, direction: int | None) -> Days:
         """Last (-1), this (0), next (1) or an unqualified (None) Tuesday."""
-        if direction == 0:
-            return day(self.weekday(index, 0))
+        if direction == 0:  # said on a Saturday, a plan for "this Monday" is not in the past
+            return day(self.weekday(index, self.looking_ahead and index < self.today.weekday()))
+        if direction == 1 and index - self.today.weekday() <= 3:  # or it would be plain "Tuesday"
+            return day(self.weekday(index, 1))
         chosen = self._choose([day(self.weekday(index, weeks)) for weeks in (-1, 0, 1)], direction)
         return replace(chosen, weekless=direction is None)
 

@@ -11,7 +11,10 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # Not part of a version, an address or a longer number.
 _START = r"(?<![a-z\d.@])"
 _END = r"(?!\d|[./]\d)"
-DAY_AND_MONTH = r"(?<![\w./-])(?P<left>\d\d?)/(?P<right>\d\d?)(?![\w/%]|[.,-]\d)"
+_DAY_AND_MONTH = (
+    r"(?P<preposition>\b(?:on|since|until|due) (?!24/7))?"
+    r"(?<![\w./-])(?P<left>\d\d?)/(?P<right>\d\d?)(?![\w/%]|[.,-]\d)"
+)
 _TIME = re.compile(
     r"(?P<late>下午|晚上|午後|오후 ?)?(?<![\d:.])(?P<hour>[01]?\d|2[0-3])(?:"
     r"(?:[:.](?P<minutes>[0-5]\d))? ?(?:(?P<half>[ap])\.?m\b|uhr\b|uur\b)"
@@ -22,11 +25,13 @@ _TIME = re.compile(
 
 
 def time_of_day(text: str) -> str | None:
-    """Gives the last time that a text names, as 14:00. A bare "at 3" is not read."""
+    """Gives the last time that a text names, as 14:00. A bare "at 3" is not read, nor is "7:30"."""
     if not (matches := list(_TIME.finditer(text))):
         return None
     match = matches[-1]
     hour, half = int(match["hour"]), (match["half"] or "").lower()
+    if match["exact"] and match[0][:2] in ("7:", "8:") and not match["late"]:  # breakfast, or dinner?
+        return None
     is_afternoon = half == "p" or match["late"] or (not half and len(match["hour"]) == 1 and 0 < hour < 7)
     hour = hour % 12 + 12 if is_afternoon else hour % 12 if half else hour
     minutes = 30 if match["thirty"] else int(match["minutes"] or match["exact"] or match["count"] or 0)
@@ -48,22 +53,17 @@ def _year_last(match: re.Match[str], anchor: Anchor) -> list[Days]:
     return readings
 
 
-def without_year(match: re.Match[str], anchor: Anchor) -> list[Days]:
-    """Read a match of `DAY_AND_MONTH` in each order that gives a day."""
+def _without_year(match: re.Match[str], anchor: Anchor) -> list[Days]:
+    """Read 18/12, 03/04 and "on 3/4" in each order that gives a day. 3/4, 10/10 and 24/7 are seldom dates."""
+    low, high = sorted((match["left"], match["right"]))
     left, right = int(match["left"]), int(match["right"])
+    is_date = len(low) == len(high) == 2 and (low.startswith("0") or int(high) > 12)
+    is_date |= anchor.looking_ahead and max(left, right) > 12 and (left, right) != (24, 7)
     return [
         anchor.some_year(partial(_day_in, month, day_of_month))
         for day_of_month, month in dict.fromkeys([(left, right), (right, left)])
-        if month <= 12
+        if month <= 12 and (is_date or match["preposition"])
     ]
-
-
-def _unlike_a_fraction(match: re.Match[str], anchor: Anchor) -> list[Days]:
-    """Read 18/12 and 03/04, but not 3/4, 10/10 or 24/7, which are seldom dates."""
-    low, high = sorted((match["left"], match["right"]))
-    is_date = len(low) == len(high) == 2 and (low.startswith("0") or int(high) > 12)
-    is_date |= anchor.looking_ahead and max(int(low), int(high)) > 12 and match[0] != "24/7"
-    return without_year(match, anchor) if is_date else []
 
 
 def _day_in(month: int, day_of_month: int, year: int) -> Days:
@@ -88,5 +88,5 @@ PHRASES = (
         _year_last,
     ),
     DatePhrase(CENTURIES, rf"{_START}(?<!-){_YEAR}-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month),
-    DatePhrase(frozenset("/"), DAY_AND_MONTH, _unlike_a_fraction),
+    DatePhrase(frozenset("/"), _DAY_AND_MONTH, _without_year),
 )
