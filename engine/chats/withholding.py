@@ -24,7 +24,8 @@ from engine.store import projects
 from engine.store.database import Store
 from engine.store.ledger import Entry, Paused, Withheld
 from engine.store.models import Agent, TrimmedResult
-from engine.text.private import PLACEHOLDER, is_off_the_record
+from engine.text.off_record import is_off_the_record
+from engine.text.private import PLACEHOLDER
 from engine.text.redact import redact_repeats, secrets_in_answer
 
 Event = TypeVar("Event")
