@@ -3,12 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.access import SessionKey, Viewer
 from engine.chats.forget_calls import calls_in
-from engine.chats.projection import reset_before
 from engine.forget.find.items import Author, Item, MessageItem, NoteItem, StoredTurn
 from engine.forget.find.notes import NoteFile, read_files
 from engine.notes.folder import Workspace
@@ -34,6 +33,7 @@ class Corpus:
     unreadable: list[str]
     last_message_id: int
     revision: str  # of the stored files and the audit trail
+    _uses: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def read(cls, workspace: Workspace, viewer: Viewer, previewed_to: int | None = None) -> "Corpus":
@@ -51,17 +51,13 @@ class Corpus:
         """Tell whether the caller may erase from an audience. A coding client keeps to its project."""
         return self.viewer.may_change(self.agent, audience)
 
-    def has_been_edited(self) -> bool:
-        """Tell whether the Markdown has changed since it was read, or another forget has run."""
+    def changes_since(self) -> tuple[bool, list[MessageItem]]:
+        """Tell whether the Markdown has changed or another forget has run, and list what was recorded."""
         [(_, revision)] = self.store.query("forget/state", workspace=self.workspace.name)
-        return bool(revision != self.revision)
-
-    def later_messages(self) -> Iterator[MessageItem]:
-        """Yield what has been recorded since it was read."""
         later = Message.select(Message.session_id).where(Message.id > self.last_message_id)
-        for session in Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later)):
-            for turn in _read_turns(self.store, session, self.viewer, after=self.last_message_id):
-                yield from turn.messages
+        sessions = Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later))
+        chats = (_read_turns(self.store, each, self.viewer, self.last_message_id) for each in sessions)
+        return revision != self.revision, [each for turns in chats for turn in turns for each in turn.messages]
 
     @property
     def agent(self) -> str:
@@ -84,35 +80,26 @@ class Corpus:
         return {message.id: message for message in self.turn_of}
 
     @cached_property
-    def notes(self) -> list[NoteItem]:
-        return [item for file in self.files.values() for item in file.items]
-
-    @cached_property
     def items(self) -> list[Item]:
-        return [*self.notes, *self.turn_of]
+        return [*(item for file in self.files.values() for item in file.items), *self.turn_of]
 
     @cached_property
     def facts(self) -> dict[int, NoteItem]:
         """The item that opens each fact, by the fact's id."""
-        return {item.fact.id: item for item in self.notes if item.fact and item.ref == item.fact.ref}
-
-    def turns_beside(self, message: MessageItem) -> list[StoredTurn]:
-        """List the turns of a message's session."""
-        return self.chats[message.session.agent, message.session.name]
-
-    def is_preview(self, item: Item) -> bool:
-        """Tell whether it was said around a preview of a forget, and so quotes what is to go."""
-        return item in self._around_previews
+        notes = (item for file in self.files.values() for item in file.items)
+        return {item.fact.id: item for item in notes if item.fact and item.ref == item.fact.ref}
 
     @cached_property
-    def _around_previews(self) -> set[Item]:
-        """What the preview saw is judged as the preview judged it, or its token would not hold."""
+    def around_previews(self) -> set[Item]:
+        """What was said around a preview of a forget, and so quotes what is to go.
+
+        What the preview saw is judged as the preview judged it, or its token would not hold.
+        """
         seen = self.previewed_to or self.last_message_id
         found: set[Item] = set()
         for turn in filter(lambda turn: turn.previews_a_forget, self.turns):
-            was_known = any(
-                call.forget_mode for each in turn.messages if each.id <= seen for call in each.calls
-            )
+            calls = (call for each in turn.messages if each.id <= seen for call in each.calls)
+            was_known = any(call.forget_mode for call in calls)
             found.update(each for each in turn.messages if was_known or each.id > seen)
         # A coding client's turn is recorded as it goes, and perhaps without its tool calls.
         for turns in self.coding_chats:
@@ -142,6 +129,12 @@ class Corpus:
                 for position in positions:
                     found[position].add(term)
         return ((self.items[position], found[position]) for position in sorted(found))
+
+    def uses(self, term: str) -> int:
+        """Count the items that have a term. A preview only quotes others."""
+        if term not in self._uses:
+            self._uses[term] = sum(item not in self.around_previews for item, _ in self.holding({term}))
+        return self._uses[term]
 
     @cached_property
     def _postings(self) -> dict[str, list[list[int]]]:
@@ -187,12 +180,6 @@ def _read_turns(store: Store, session: Session, viewer: Viewer, after: int = 0) 
         )
         turns[-1].messages.append(message)
     return [turn for turn in turns if turn.messages]
-
-
-def chats_holding(store: Store, message_ids: list[int]) -> set[tuple[int, int]]:
-    """Give the session's id and the start of each chat that these messages are part of."""
-    moments = store.query("forget/moments_of", ids=message_ids)
-    return {(session_id, reset_before(store, session_id, at)) for session_id, at in moments}
 
 
 def _unspoken(blocks: str) -> Iterator[str]:

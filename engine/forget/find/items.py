@@ -1,6 +1,6 @@
 """The units that a forget chooses among, messages and blocks of Markdown, and what it takes from each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -11,7 +11,6 @@ from engine.notes.format.entries import Entry
 from engine.store.models import Fact, Session
 from engine.text.noise import strip_noise
 from engine.text.split import Span, sentence_spans
-from engine.text.terms import terms
 from engine.text.words import words
 
 _ERASED_BY_THE_LINE = (BlockKind.FENCE, BlockKind.FRONT_MATTER)
@@ -37,6 +36,7 @@ class Item:
     author: Author
     audience: str
     is_foreign: bool  # it is not the caller's to change: never shown, and erased only as a repeat
+    is_quotation: bool = False  # a daily file's copy of a message, with which it goes or stays
 
     @cached_property
     def sentences(self) -> list[Span]:
@@ -48,12 +48,11 @@ class Item:
             if part.strip()
         ]
 
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.prose))
-
     def quote(self, span: Span) -> str:
         return self.prose[span[0] : span[1]]
+
+    def sentences_that(self, test: Callable[[str], object]) -> list[Span]:
+        return [span for span in self.sentences if test(self.quote(span))]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -123,7 +122,8 @@ class Erasure:
     @classmethod
     def of_sentences(cls, item: Item, reason: str, matches: list[Span]) -> "Erasure":
         """Erase each sentence that one of `matches` touches."""
-        return cls.of_spans(item, reason, sentences_touched(item, matches), item.quote(matches[0]))
+        touched = (each for each in item.sentences if any(a < each[1] and each[0] < b for a, b in matches))
+        return cls.of_spans(item, reason, touched, item.quote(matches[0]))
 
     @property
     def erased_text(self) -> str:
@@ -137,37 +137,31 @@ class Erasure:
         return "\n".join(map(self.item.quote, zip(bounds[::2], bounds[1::2], strict=True)))
 
 
-@dataclass(frozen=True)
-class Related:
-    """It may belong with what is erased. It stays unless the owner adds it."""
+class Erased(dict[Item, Erasure]):
+    """All that a plan takes from each item."""
 
-    item: Item
-    reason: str
-    text: str
+    def add(self, erasures: Iterable[Erasure]) -> None:
+        """An item's first erasure gives the reason, unless a later one takes it whole."""
+        for erasure in list(erasures):  # a finder may be reading this
+            item, earlier = erasure.item, self.setdefault(erasure.item, erasure)
+            if earlier.spans and not erasure.spans:
+                self[item] = erasure
+            elif earlier.spans and erasure.spans and earlier is not erasure:
+                self[item] = Erasure.of_spans(item, earlier.reason, earlier.spans + erasure.spans, earlier.match)
 
+    def is_gone(self, item: Item) -> bool:
+        return item in self and self[item].spans is None
 
-def merged(erasures: Iterable[Erasure]) -> dict[Item, Erasure]:
-    """Combine the erasures of each item. The first gives the reason, unless a later one takes it whole."""
-    by_item: dict[Item, Erasure] = {}
-    for erasure in erasures:
-        earlier = by_item.setdefault(erasure.item, erasure)
-        if earlier is erasure or earlier.spans is None:
-            continue
-        by_item[erasure.item] = (
-            erasure
-            if erasure.spans is None
-            else Erasure.of_spans(erasure.item, earlier.reason, earlier.spans + erasure.spans, earlier.match)
-        )
-    return by_item
+    def kept_of(self, item: Item) -> str:
+        return self[item].kept_text if item in self else item.prose
 
+    @property
+    def messages(self) -> list[MessageItem]:
+        return [item for item in self if isinstance(item, MessageItem)]
 
-def sentences_touched(item: Item, matches: list[Span]) -> Iterator[Span]:
-    waiting = sorted(matches, reverse=True)
-    for start, end in item.sentences:
-        while waiting and waiting[-1][1] <= start:
-            waiting.pop()
-        if waiting and waiting[-1][0] < end:
-            yield start, end
+    @property
+    def notes(self) -> list[NoteItem]:
+        return [item for item in self if isinstance(item, NoteItem)]
 
 
 def _joined(text: str, spans: Iterable[Span]) -> tuple[Span, ...]:

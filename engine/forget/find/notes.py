@@ -12,7 +12,7 @@ from engine.forget.find.items import Author, NoteItem
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, FENCE, HEADING, Block, BlockKind, read_blocks
-from engine.notes.format.entries import MARS_FIELD, Entry, read_entries
+from engine.notes.format.entries import MARS_FIELD, read_entries
 from engine.notes.format.host_formats import blank_copies, read_snapshot
 from engine.notes.format.page import Page, is_valid_text
 from engine.notes.format.statement import TAG
@@ -50,8 +50,8 @@ class NoteFile:
         end = next((n for n in range(position, len(self.items)) if self.items[n].start >= item.reach), None)
         return self.items[position:end]
 
-    def of_entry(self, entry: Entry) -> list[NoteItem]:
-        return [item for item in self.items if item.entry is entry]
+    def whole_fact(self, note: NoteItem) -> list[NoteItem]:
+        return [item for item in self.items if item.entry is note.entry] if note.entry else [note]
 
 
 def read_files(workspace: Workspace, viewer: Viewer) -> tuple[dict[str, NoteFile], list[str]]:
@@ -121,10 +121,8 @@ class _FileReader:
     def read(self) -> NoteFile:
         items = [self._item(*unit) for unit in self._units()]
         named = _SESSION_ID.search("\n".join(self.lines)) if self.is_snapshot else None
-        document_id = self.document.id if self.document else None
-        return NoteFile(
-            self.path, self.lines, items, document_id, named[1] if named else None, self.is_valid_text
-        )
+        document_id, session = self.document and self.document.id, named[1] if named else None
+        return NoteFile(self.path, self.lines, items, document_id, session, self.is_valid_text)
 
     def _units(self) -> Iterator[tuple[Block, BlockKind, range, int]]:
         """Yield the block, kind, lines and reach of each item."""
@@ -180,6 +178,7 @@ class _FileReader:
             author=Author.PROGRAM if is_copy else Author.OWNER,
             audience=audience,
             is_foreign=not self.viewer.may_change(agent, audience),
+            is_quotation=bool(cited),
             path=self.path,
             kind=kind,
             start=lines.start,

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.items import Erasure, NoteItem
+from engine.forget.find.items import Erased, Erasure, NoteItem
 from engine.forget.find.notes import NoteFile
-from engine.forget.find.provenance import Erased
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.generated import Part, is_sealed
 
@@ -17,8 +16,8 @@ _CREDIT = re.compile(r"\*(?:Promoted from|source): .*\*")
 
 
 def scaffolding_of(corpus: Corpus, erased: Erased) -> Iterator[Erasure]:
-    gone = {item for item, erasure in erased.items() if isinstance(item, NoteItem) and erasure.spans is None}
-    for path in dict.fromkeys(item.path for item in erased if isinstance(item, NoteItem)):
+    gone = set(filter(erased.is_gone, erased.notes))
+    for path in dict.fromkeys(note.path for note in erased.notes):
         file = corpus.files[path]
         for item in (*_of_facts(file, gone), *_of_credited_copies(file, gone)):
             yield Erasure(item, _LEFT_EMPTY)

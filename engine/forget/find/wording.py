@@ -1,8 +1,7 @@
-"""The words being forgotten, and three ways of finding them in other text.
+"""The words being forgotten, and two ways of finding them in other text.
 
-A text *quotes* a sentence if it has the same words in the same order. It *repeats* one if it gives the
-substance away, and *resembles* one if it might. Only quoting is proof by itself: a repeat is erased where
-a recorded link shows how it got there, and a resemblance is only listed.
+A text *quotes* a sentence if it has the same words in the same order, which is proof by itself. It *repeats*
+one if it gives the substance away, and is then erased only where a recorded link shows how it got there.
 """
 
 import math
@@ -12,7 +11,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.forget.find.items import Item
+from engine.forget.find.items import Item, MessageItem
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
 from engine.text.split import Span, sentences
@@ -23,61 +22,42 @@ _MOST = 0.6
 _BRIEF_CHARS = 300
 _FEWEST_TERMS_OF_A_DETAIL = 3
 _CODE_CHARS = 4
-_UNIQUE_CODE_CHARS = 6  # a shorter one may be somebody else's port or price
-_UNIQUE_CODE_DIGITS = 4
+_UNIQUE_CODE_CHARS, _UNIQUE_CODE_DIGITS = 6, 4  # a shorter one may be somebody else's port or price
 _DATE_OR_TIME = re.compile(r"(?:19|20)\d\d(?:[-.]\d\d?){0,2}(?:t\d\d)?|\d\d?[-.]\d\d?[-.]\d{4}|\d\d?[a-z]{2}")
 _MID_SENTENCE_WORD = re.compile(r"(?<=[\w.,:] )\w++")
-_NOTHING: frozenset[str] = frozenset()
+_NONE: Set[str] = frozenset()
 
 
-@dataclass(frozen=True, eq=False)
 class Sentence:
-    text: str
-    source: Item  # who said it, and when
-    is_the_point: bool = True  # False for one of many in a long text, which only its rare words identify
+    def __init__(self, text: str, source: Item, *, is_the_point: bool = True) -> None:
+        self.text, self.words, self.terms = text, words(text), frozenset(terms(text))
+        self.source = source  # who said it, and when
+        self.is_the_point = is_the_point  # False for one of many in a long text: only rare words identify it
+        self.codes = frozenset(filter(_is_code, self.terms))  # numbers and identifiers
+        self.unique_codes = frozenset(filter(_is_unique, self.codes))  # too long to share by chance
+        self.names = frozenset(terms(" ".join(w for w in _MID_SENTENCE_WORD.findall(text) if w[0].isupper())))
+        self.most = max(2 if is_the_point else _FEWEST_TERMS_OF_A_DETAIL, math.ceil(len(self.terms) * _MOST))
 
-    @cached_property
-    def words(self) -> tuple[str, ...]:
-        return words(self.text)
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.text))
-
-    @cached_property
-    def codes(self) -> frozenset[str]:
-        """Its numbers and identifiers."""
-        return frozenset(filter(_is_code, self.terms))
-
-    @cached_property
-    def unique_codes(self) -> frozenset[str]:
-        """The codes too long for two texts to share by chance."""
-        return frozenset(filter(_is_unique, self.codes))
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        capitalised = [word for word in _MID_SENTENCE_WORD.findall(self.text) if word[0].isupper()]
-        return frozenset(terms(" ".join(capitalised)))
-
-    @property
-    def most(self) -> int:
-        return max(2, math.ceil(len(self.terms) * _MOST))
+    def precedes(self, item: Item) -> bool:
+        """An echo never comes before its source."""
+        source = self.source
+        return not (isinstance(source, MessageItem) and isinstance(item, MessageItem) and item.at < source.at)
 
 
 @dataclass(frozen=True, eq=False)
 class Wording:
-    """A statement being forgotten, sentence by sentence."""
+    """A statement being forgotten."""
 
+    text: str
     source: Item
-    sentences: tuple[Sentence, ...]
-    is_named: bool  # the owner pointed at it, and not merely at the session that it is in
+    is_named: bool = True  # the owner pointed at it, and not merely at the session that it is in
 
-    @classmethod
-    def of(cls, text: str, source: Item, *, is_named: bool = True) -> "Wording":
-        spoken = strip_noise(text)
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        spoken = strip_noise(self.text)
         is_brief = len(spoken) <= _BRIEF_CHARS
-        parts = (Sentence(part.strip(), source, is_brief) for part in sentences(spoken))
-        return cls(source, tuple(part for part in parts if part.words), is_named)
+        parts = (Sentence(part.strip(), self.source, is_the_point=is_brief) for part in sentences(spoken))
+        return [part for part in parts if part.words]
 
     @cached_property
     def whole(self) -> Sentence:
@@ -86,9 +66,8 @@ class Wording:
     @property
     def has_copies(self) -> bool:
         """Whether the same words elsewhere are the same statement. Two people's "yes, please" are not."""
-        if self.whole.unique_codes:
-            return True
-        return self.is_named and len(self.whole.terms) > 1 and not is_small_talk(self.whole.text)
+        is_telling = self.is_named and len(self.whole.terms) > 1 and not is_small_talk(self.whole.text)
+        return is_telling or bool(self.whole.unique_codes)
 
 
 class Quotations:
@@ -121,30 +100,25 @@ class Quotations:
                     if sentence.unique_codes or (before.strip(" ,") and after.strip(" ,")):
                         yield sentence, (start, end)
 
-    def are_in(self, text: str) -> bool:
-        return any(self.find(text))
-
 
 class Likeness:
     """Compares text with the sentences being forgotten. `common` terms are too widely used to tell."""
 
-    def __init__(self, sought: Iterable[Sentence], common: Set[str]) -> None:
-        self.sentences = list(dict.fromkeys(sought))
-        self.common = common
-        self._by_term: dict[str, list[Sentence]] = defaultdict(list)
-        for sentence in self.sentences:
-            for term in (
-                sentence.terms if sentence.is_the_point else (sentence.terms - common) | sentence.unique_codes
-            ):
-                self._by_term[term].append(sentence)
+    def __init__(self, sought: Iterable[Sentence], common: Set[str] = _NONE) -> None:
+        self.sentences, self.common = list(dict.fromkeys(sought)), common
+        self.by_term: dict[str, list[Sentence]] = defaultdict(list)
+        for each in self.sentences:
+            for term in each.terms if each.is_the_point else (each.terms - common) | each.unique_codes:
+                self.by_term[term].append(each)
 
-    @property
-    def terms(self) -> Set[str]:
-        return self._by_term.keys()
+    def sharing(self, said: Set[str]) -> Iterable[Sentence]:
+        return dict.fromkeys(sentence for term in sorted(said) for sentence in self.by_term.get(term, ()))
 
-    def repeated_by(
-        self, text: str, prompt: Set[str] = _NOTHING, known: Set[str] = _NOTHING
-    ) -> list[Sentence]:
+    def held_in(self, text: str) -> "Likeness":
+        """Narrow it to the sentences that a text repeats."""
+        return Likeness((each for part in sentences(text) for each in self.repeated_by(part)), self.common)
+
+    def repeated_by(self, text: str, prompt: Set[str] = _NONE, known: Set[str] = _NONE) -> list[Sentence]:
         """List the sentences that one sentence repeats.
 
         An answer is read with its prompt's terms: "Miso" says it all after "What is my cat called?". A term
@@ -153,47 +127,25 @@ class Likeness:
         said = frozenset(terms(text))
         return [
             sentence
-            for sentence in self._sharing(said)
-            if self._gives_away(sentence, said, (said & sentence.terms) - prompt - known, prompt)
+            for sentence in self.sharing(said)
+            if _gives_away(sentence, said, (said & sentence.terms) - prompt - known - self.common, prompt)
             or (not known >= said and _is_restated(sentence, text))
         ]
 
-    def resembled_by(self, text: str, prompt: Set[str] = _NOTHING) -> list[Sentence]:
-        said = frozenset(terms(text))
-        return [
-            sentence
-            for sentence in self._sharing(said)
-            if self._gives_away(sentence, said, said & sentence.terms, prompt)
-            or (sentence.is_the_point and len(sentence.terms & {*said, *prompt}) >= sentence.most)
-        ]
 
-    def may_be_resembled(self, said: Set[str], prompt: Set[str]) -> bool:
-        """Rule out a text by its terms alone, which spares reading most of a large memory."""
-        if not said <= self.common:
-            return True
-        return len(said) > 1 and any(
-            said & each.unique_codes
-            or (each.is_the_point and len(each.terms & {*said, *prompt}) >= each.most)
-            for each in self._sharing(said)
-        )
-
-    def _sharing(self, said: Set[str]) -> Iterable[Sentence]:
-        return dict.fromkeys(sentence for term in sorted(said) for sentence in self._by_term.get(term, ()))
-
-    def _gives_away(self, sentence: Sentence, said: Set[str], new: Set[str], prompt: Set[str]) -> bool:
-        rare = new - self.common
-        if (said & sentence.unique_codes) - prompt or rare & sentence.codes:
-            return True
-        shared = said & sentence.terms
-        if not sentence.is_the_point:
-            return bool(rare) and len(shared) >= max(sentence.most, _FEWEST_TERMS_OF_A_DETAIL)
-        if sentence.codes and any(map(_is_code, said - sentence.terms)):
-            return False  # it states another value
-        covered = len(shared | (sentence.terms & prompt))
-        is_little_else = len(shared) >= len(said) * _MOST
-        is_named = covered > 1 and bool(rare & sentence.names)
-        is_all_it_says = shared == sentence.terms and len(sentence.words) > 2  # as in "I am vegetarian"
-        return bool(rare) and (is_little_else or is_named or is_all_it_says or covered >= sentence.most)
+def _gives_away(sentence: Sentence, said: Set[str], rare: Set[str], prompt: Set[str]) -> bool:
+    if (said & sentence.unique_codes) - prompt or rare & sentence.codes:
+        return True
+    shared = said & sentence.terms
+    if not sentence.is_the_point:
+        return bool(rare) and len(shared) >= sentence.most
+    if sentence.codes and any(map(_is_code, said - sentence.terms)):
+        return False  # it states another value
+    covered = len(shared | (sentence.terms & prompt))
+    is_little_else = len(shared) >= len(said) * _MOST
+    is_named = covered > 1 and bool(rare & sentence.names)
+    is_all_it_says = shared == sentence.terms and len(sentence.words) > 2  # as in "I am vegetarian"
+    return bool(rare) and (is_little_else or is_named or is_all_it_says or covered >= sentence.most)
 
 
 def _is_restated(sentence: Sentence, text: str) -> bool:
