@@ -132,7 +132,7 @@ def damages(chat: Conversation) -> Iterator[Damage]:
         carried = {ref for packet in ServedPacket.select() for ref in mentioned_in(packet.refs)}
         for prompt, next_prompt in pairwise([*prompts, len(chat.messages) + 1]):
             plan = make_plan(corpus, ForgetRequest(f"m{prompt}"), near=lambda _text: [])
-            touched = {erasure.item.id: erasure for erasure in plan.erasures}
+            touched = {item.id: erasure for item, erasure in plan.erased.items()}
             text = chat.messages[prompt - 1]["text"]
             copies = {id for id in touched if id > prompt and chat.messages[id - 1]["text"] == text}
             beyond = {id for id in touched if id >= next_prompt} - copies - {id + 1 for id in copies}

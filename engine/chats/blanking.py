@@ -37,7 +37,7 @@ def message_digest(message: Message) -> str:
     return text_digest(f"{message.role}\n{message.text}\n{message.blocks}")
 
 
-def cut_messages(store: Store, forget: str, cuts: Sequence[MessageCut]) -> list[Message]:
+def cut_messages(store: Store, forget: str, cuts: Sequence[MessageCut]) -> list[int]:
     """Cut the stored messages, and note the cuts for those yet to arrive. Needs `store.writing()`."""
     rows = (
         {"forget": forget, "identity": cut.identity, "at": cut.at, "cut": msgspec.json.encode(cut).decode()}
@@ -54,7 +54,7 @@ def cut_messages(store: Store, forget: str, cuts: Sequence[MessageCut]) -> list[
         _cut(row, cut)
         if not row.forgotten:
             project(store, Session.get_by_id(row.session_id), [row])
-    return [row for row, _ in due]
+    return [row.id for row, _ in due]
 
 
 def apply_tombstones(store: Store, session: Session, arrived: HostMessage, stored: Message) -> Message:

@@ -17,22 +17,27 @@ from engine.errors import EngineError, InputError, NotFound, StoreError
 from engine.folders.attached import sync_folders
 from engine.forget.erase.erasing import empty_wal, erase, finish_forgets
 from engine.forget.erase.journal import JournalEntry
-from engine.forget.erase.tombstone import tombstone_of
+from engine.forget.erase.traces import tombstone_of
 from engine.forget.find.corpus import Corpus
 from engine.forget.find.plan import ForgetPlan, make_plan
-from engine.forget.find.related import near_in_meaning
 from engine.forget.find.target import ForgetRequest
-from engine.forget.outcome import Forgotten, erased_outcome, held_out_of_reach, previewed_outcome
+from engine.forget.outcome import Forgotten
 from engine.forget.previews import clear_previews, previewed, save_preview
+from engine.forget.reach import out_of_reach
 from engine.frontends.spool import deliver_spool
 from engine.notes.sync.syncing import sync
+from engine.recall.query import Query
+from engine.recall.ranking import Filter, Ranker
 from engine.seeds.moon_layout import remove_layout
 from engine.store import projects
 from engine.store.backups import clear_spare_backups
 
 _UNLOCKED_ATTEMPTS = 2
 _POINTS_AT_SOMETHING = re.compile(r".*\.(?:md\S*|jsonl\S*)|[a-z]\d+:\S*", re.IGNORECASE)  # if only by a slip
+_STALE = "memory has changed since that preview, so nothing was erased; preview it again"
 _RECENT_MS = 3_600_000
+_CANDIDATES, _MOST_NEAR = 30, 10
+_LEAST_SIMILARITY = 0.3  # half way from unrelated texts to related ones
 
 
 @command(
@@ -85,7 +90,7 @@ def forget(
     sync(context.notes)
     sync_folders(context)
     outcome = _erase(context, request, plan, actor) if yes else _preview(context, request)
-    outcome.out_of_reach[:0] = [*_out_of_reach(context), *map(str, stuck)]
+    outcome.out_of_reach += map(str, stuck)
     outcome.describe()
     return outcome
 
@@ -97,51 +102,53 @@ def _ids_of(context: Context, project: str) -> tuple[str, ...]:
     return tuple(projects.family(context.store, found))
 
 
-def _plan(context: Context, request: ForgetRequest) -> tuple[Corpus, ForgetPlan, list[str]]:
-    """Also names the places that hold the words and are not edited."""
+def _plan(context: Context, request: ForgetRequest) -> tuple[ForgetPlan, list[str]]:
+    """Also names the places that may hold the words and are not edited."""
     with context.store.reading():
         corpus = Corpus.read(context.notes, context.viewer, request.previewed_to)
-        plan = make_plan(corpus, request, partial(near_in_meaning, context))
-        return corpus, plan, held_out_of_reach(corpus, plan)
+        plan = make_plan(corpus, request, partial(_near_in_meaning, context))
+        return plan, list(out_of_reach(context, plan))
+
+
+def _near_in_meaning(context: Context, text: str) -> list[str]:
+    ranker, query = Ranker(context.store, context.embedder), Query.parse(text, context.store)
+    found = ranker.rank(context.viewer.widened(), query, Filter(include_history=True), _CANDIDATES).candidates
+    nearest = sorted(found, key=lambda each: -each.similarity)[:_MOST_NEAR]
+    return [each.ref for each in nearest if each.similarity >= _LEAST_SIMILARITY]
 
 
 def _preview(context: Context, request: ForgetRequest) -> Forgotten:
     with context.store.reading():
-        corpus, plan, elsewhere = _plan(context, request)
-        outcome = previewed_outcome(corpus, plan)
+        plan, elsewhere = _plan(context, request)
+        outcome = Forgotten.of(plan, tombstone_of(plan, context.actor, None), erased=False)
     outcome.out_of_reach += elsewhere
     if outcome.excerpts or not request.query:  # a query that found nothing is in no file yet, and stays so
-        save_preview(
-            context.settings.home, outcome.token, replace(request, previewed_to=corpus.last_message_id)
-        )
+        shown = replace(request, previewed_to=plan.corpus.last_message_id)
+        save_preview(context.settings.home, plan.token, shown)
     return outcome
 
 
 @contextmanager
-def _locked_plan(context: Context, request: ForgetRequest) -> Iterator[tuple[Corpus, ForgetPlan, list[str]]]:
+def _locked_plan(context: Context, request: ForgetRequest) -> Iterator[tuple[ForgetPlan, list[str]]]:
     """Holds the write lock, with a plan that is up to date. Planning reads everything, so it comes first."""
     for _ in range(_UNLOCKED_ATTEMPTS):
-        corpus, plan, elsewhere = _plan(context, request)
+        plan, elsewhere = _plan(context, request)
         with context.store.writing():
-            if not plan.is_outdated(corpus):
-                yield corpus, plan, elsewhere
+            if not plan.is_outdated():
+                yield plan, elsewhere
                 return
     with context.store.writing():  # a chat that keeps on about it must not put the forget off for ever
         yield _plan(context, request)
 
 
 def _erase(context: Context, request: ForgetRequest, token: str | None, actor: str) -> Forgotten:
-    store, home, entry = context.store, context.settings.home, None
-    ref = Ref.parse(request.ref or "")
+    store, home, entry, ref = context.store, context.settings.home, None, Ref.parse(request.ref or "")
     try:
-        with _locked_plan(context, request) as (corpus, plan, elsewhere):
+        with _locked_plan(context, request) as (plan, elsewhere):
             if token and token != plan.token:
-                raise InputError(
-                    "memory has changed since that preview, so nothing was erased; preview it again"
-                )
-            traces = plan.traces(corpus)
-            tombstone = tombstone_of(corpus, plan, traces, actor, str(ref) if ref else None)
-            outcome = erased_outcome(corpus, plan, traces, tombstone)
+                raise InputError(_STALE)
+            tombstone = tombstone_of(plan, actor, str(ref) if ref else None)
+            outcome = Forgotten.of(plan, tombstone, erased=True)
             outcome.out_of_reach += elsewhere
             clear_previews(home)  # these two can be made again, so they need no journal
             if remove_layout(home):
@@ -159,35 +166,20 @@ def _erase(context: Context, request: ForgetRequest, token: str | None, actor: s
         empty_wal(store)
     except StoreError as error:
         outcome.issues.append(f"it is out of memory, but its bytes may remain until the next forget: {error}")
-    _watch_for_echoes(home, corpus, plan)
+    _watch_for_echoes(home, plan)
     entry.finish()
     return outcome
 
 
-def _watch_for_echoes(home: Path, corpus: Corpus, plan: ForgetPlan) -> None:
+def _watch_for_echoes(home: Path, plan: ForgetPlan) -> None:
     """A coding client is about to say what it has erased, and its turn may not show that it ran a forget."""
     erased = [] if plan.target.is_wholesale else [sentence.text for sentence in plan.likeness.sentences]
-    for turns in corpus.coding_chats if erased else ():
+    for turns in plan.corpus.coding_chats if erased else ():
         first, last = turns[-1].messages[0], turns[-1].messages[-1]
         is_unanswered = not (last.role == "assistant" and last.spoken_chars)
-        if is_unanswered or corpus.store.now() - last.at < _RECENT_MS:
+        if is_unanswered or plan.corpus.store.now() - last.at < _RECENT_MS:
             echoes = Echoes.of(home, first.session.agent, first.session.name)
             echoes.note_said(first.at, "\n".join(erased))
             if is_unanswered and plan.target.phrase:
                 echoes.note_private(first.at, plan.target.phrase.text, said_openly="")
             echoes.save()
-
-
-def _out_of_reach(context: Context) -> list[str]:
-    home = context.settings.home
-    places = [
-        f"OpenClaw's own transcripts, under {context.host_config.state_dir}",
-        "the recent messages that OpenClaw itself quotes to the model on a channel such as Telegram",
-        "the chat service, and the model providers that were sent it",
-        "coding clients' own transcripts, files that you imported or exported, and your own backups",
-    ]
-    if any(path.is_file() for path in (home / "backups").glob("*")):
-        places.append(f"the backups in {home / 'backups'}; restoring one here erases it again")
-    if (context.workspace / ".git").exists():
-        places.append(f"the Git history of {context.workspace}")
-    return places

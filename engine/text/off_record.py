@@ -22,7 +22,8 @@ from engine.text.words import words
 _EDGE_CHARS = 2_000  # read at each end of a long prompt
 _LONGEST_ENTRY = 9  # words, or characters of a script without spaces
 _QUOTED_OR_CODE = re.compile(
-    r'(?s:```.*?(?:```|\Z))|`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|^ *>.*|(?<!\S)(?://|/\*|#) .*',
+    r'(?s:```.*?(?:```|\Z))|`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」'
+    r"|^ *>.*|(?<!\S)(?://|/\*|#) .*",
     re.MULTILINE,
 )
 _UNREAD = re.compile(r"(?<=[a-z\u0435])[\u0300-\u036f]+|[\u064b-\u065f]|(?<!\S)@\w+")  # accents and mentions

@@ -1,11 +1,9 @@
 """What kind of prompt is this? Told cheaply, from its wording."""
 
 import re
-from functools import cache
 
 from engine.text.languages import Cue, Words
 from engine.text.noise import is_host_command, strip_noise
-from engine.text.terms import terms
 from engine.text.unicode import HAN
 
 # A long prompt is a paste with a request before or after it.
@@ -77,31 +75,10 @@ def leans_back(sentence: str) -> bool:
     return words[0] in Words.THIRD_PERSON or "_".join(words[:2]) in Words.THIRD_PERSON
 
 
-def refers_to_past(prompt: str) -> bool:
-    """Tell whether a prompt asks for something said or done before: "remind me what we decided"."""
-    return Cue.PAST.found_in(_plain(prompt)) or asks_about_assistant(prompt)
-
-
-def is_personal(prompt: str) -> bool:
-    """Tell whether a prompt is about the user or shared work, beyond "tell me" and "how do I"."""
-    return Cue.FIRST_PERSON.found_in(Cue.MERE_ASKING.removed_from(_plain(prompt)))
-
-
-def asks_about_assistant(prompt: str) -> bool:
-    """Tell whether a prompt asks for the assistant's own earlier words: "what did you recommend?"."""
-    return Cue.ASSISTANTS_WORDS.found_in(_plain(prompt))
-
-
 def asks_to_resume(prompt: str) -> bool:
     """Tell whether a prompt asks to take up unfinished work: "carry on where we left off"."""
     text = _plain(prompt)
     return Cue.RESUME.found_in(text) or Cue.GO_ON.found_in(text)
-
-
-@cache
-def non_topics() -> frozenset[str]:
-    """Return the keywords that are searchable, but never what a text is about."""
-    return frozenset(terms(" ".join(Words.NON_TOPICS.all)))
 
 
 def _plain(prompt: str) -> str:

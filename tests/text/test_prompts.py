@@ -30,37 +30,6 @@ CASES = {
         ["and the other one?", "why?", "tell me more", "how old is she?", "what about Ada?", "那另一个呢？"],
         ["who is my dentist?", "dentist", "is it safe to mix bleach and vinegar?", "我的牙医是谁？"],
     ),
-    prompts.refers_to_past: (
-        [
-            "remind me what we decided",
-            "where did I park?",
-            "sum up our chats about the loft",
-            "what did you tell me?",
-            "我们上次说的那家店",
-            "помнишь тот отель?",
-        ],
-        ["remind me to call at five", "what is a monad?", "写一首诗"],
-    ),
-    prompts.is_personal: (
-        [
-            "who is my dentist?",
-            "what did we pick?",
-            "Am I allergic to anything?",
-            "我的车牌号",
-            "где мой паспорт",
-        ],
-        [
-            "tell me a joke",
-            "how do I undo a commit?",
-            "I need a regex for US zips",
-            "帮我写一首诗",
-            "объясни мне DNS",
-        ],
-    ),
-    prompts.asks_about_assistant: (
-        ["what did you recommend?", "the book you suggested", "你上次推荐的书", "что ты мне советовал?"],
-        ["can you recommend a book?", "what do you need?", "what did I say?", "你能推荐一本书吗"],
-    ),
     prompts.asks_to_resume: (
         [
             "Carry on where we left off",
@@ -93,7 +62,7 @@ def test_small_talk_in_other_languages_and_from_the_host(prompt):
 
 
 def test_a_request_after_a_long_paste_is_read():
-    assert prompts.refers_to_past("ERROR timeout\n" * 10_000 + "how did we fix this last time?")
+    assert prompts.asks_to_resume("ERROR timeout\n" * 10_000 + "so, where were we?")
 
 
 @pytest.mark.parametrize(

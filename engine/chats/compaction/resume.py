@@ -6,9 +6,8 @@ from engine.access import Viewer
 from engine.chats.compaction.chat import Chat, utterances
 from engine.chats.record import find_session
 from engine.chats.summary import outline
-from engine.chats.summary.cues import RemarkKind
 from engine.chats.summary.local import candidates, rank
-from engine.chats.summary.outline import OutlineLine
+from engine.chats.summary.outline import OutlineLine, RemarkKind
 from engine.store.database import Store
 from engine.store.models import Message, Session, Summary
 

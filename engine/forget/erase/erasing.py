@@ -7,23 +7,21 @@ from itertools import chain
 from pathlib import Path
 
 import msgspec
-from peewee import chunked
 
 from engine.chats.blanking import cut_messages
 from engine.chats.compaction import summaries, window
 from engine.chats.compaction.chat import Chat
 from engine.chats.compaction.cut import Budget
 from engine.chats.kept_out import carry_out, catch_up, entries_of
-from engine.chats.record import find_session
 from engine.common.files import remove_drafts
 from engine.errors import StoreError
 from engine.forget.erase.journal import JournalEntry, entries_in, outstanding
 from engine.forget.erase.tombstone import Tombstone, cut_page
-from engine.forget.find.corpus import chats_holding
+from engine.forget.erase.traces import chats_holding, summaries_of, with_linked_traces
 from engine.forget.find.notes import editable_paths
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace
-from engine.notes.format.page import Page, read_lines
+from engine.notes.format.page import Page
 from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.importing import Version, import_versions
 from engine.settings import Settings
@@ -32,10 +30,8 @@ from engine.store.audit import Cause
 from engine.store.backups import clear_spare_backups
 from engine.store.connection import explained, open_read_only
 from engine.store.database import Store, statement
-from engine.store.models import Audit, AuditHunk, Document, Fact, Forget, Message, Session
+from engine.store.models import Audit, Document, Forget, Session
 from engine.text.edits import text_digest
-
-_BATCH = 500
 
 
 def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombstone, *, on_disk: bool) -> str:
@@ -47,10 +43,8 @@ def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombst
     Forget.insert(
         name=name, token=tombstone.token, at=tombstone.at, ref=tombstone.ref
     ).on_conflict_ignore().execute()
-    messages = cut_messages(store, name, tombstone.messages)
-    named = ((find_session(agent, name), began) for agent, name, began in tombstone.chats)
-    chats = {(session.id, began) for session, began in named if session}
-    _summarise_again(store, settings, chats | chats_holding(store, [message.id for message in messages]))
+    summarised = {(summary.session_id, summary.reset_at) for summary in summaries_of(tombstone)}
+    messages = _cut_chats(store, settings, name, tombstone, summarised)
     audit_ref = None
     if on_disk:
         audit_ref = _cut_files(workspace, cause, tombstone)
@@ -60,7 +54,7 @@ def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombst
         "forget/drop_traces",
         workspace=workspace.name,
         facts=tombstone.facts,
-        messages=[message.id for message in messages],
+        messages=messages,
         packets=tombstone.packets,
         packets_since=tombstone.packets_since,
         trimmed=tombstone.trimmed,
@@ -69,7 +63,7 @@ def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombst
     _drop_file_names(workspace, tombstone)
     store.query("index/purge")
     window.shed_all(store, tombstone.agents)
-    refs = [f"m{message.id}" for message in messages]
+    refs = [f"m{id}" for id in messages]
     return audit_ref or audit.record(store, cause, workspace=workspace.name, refs=refs).ref
 
 
@@ -82,11 +76,14 @@ def empty_wal(store: Store) -> None:
         raise StoreError(f"another program is still reading an old state of {store.path}")
 
 
-def _summarise_again(store: Store, settings: Settings, chats: set[tuple[int, int]]) -> None:
-    for session_id, began in sorted(chats):
-        summaries.rewrite(
-            store, Chat(Session.get_by_id(session_id), began), Budget.of(settings.context, None)
-        )
+def _cut_chats(
+    store: Store, settings: Settings, name: str, tombstone: Tombstone, summarised: set[tuple[int, int]]
+) -> list[int]:
+    """Cut the messages, and summarise their chats and some others again. Gives the messages' ids."""
+    ids, budget = cut_messages(store, name, tombstone.messages), Budget.of(settings.context, None)
+    for session_id, began in sorted(summarised | chats_holding(store, ids)):
+        summaries.rewrite(store, Chat(Session.get_by_id(session_id), began), budget)
+    return ids
 
 
 def _cut_files(workspace: Workspace, cause: Cause, tombstone: Tombstone) -> str | None:
@@ -143,7 +140,7 @@ def finish_forgets(store: Store, settings: Settings) -> None:
             workspace = Workspace(store, _root_of(store, tombstone))
             is_there = workspace.root.is_dir()
             on_disk = is_there and entry.is_pending
-            tombstone = _with_local_traces(workspace, tombstone)
+            tombstone = with_linked_traces(workspace, tombstone)
             if entry.is_pending:  # it may be another home's, whose log was pruned at another time
                 tombstone = msgspec.structs.replace(tombstone, packets_since=0)
             erase(workspace, settings, entry.name, tombstone, on_disk=on_disk)
@@ -155,45 +152,13 @@ def finish_forgets(store: Store, settings: Settings) -> None:
         entry.finish()
 
 
-def _with_local_traces(workspace: Workspace, tombstone: Tombstone) -> Tombstone:
-    """A tombstone names the packets and changes of the database where it was made. This one has others."""
-    identities = chunked((cut.identity for cut in tombstone.messages), _BATCH)
-    messages = [
-        id for each in identities for id in Message.select(Message.id).filter(identity__in=each).scalars()
-    ]
-    fingerprints = set(tombstone.facts)
-    facts = {
-        fact.ref
-        for fact in Fact.select().filter(workspace=workspace.name)
-        if fact.fingerprint in fingerprints
-    }
-    documents = Document.select(Document.id, Document.path).filter(workspace=workspace.name)
-    refs = [*facts, *(f"m{id}" for id in messages)]
-    refs += [f"d{each.id}" for each in documents if text_digest(each.path) in tombstone.files]
-    packets = [ref for (ref,) in workspace.store.query("forget/linked_packets", refs=refs, messages=messages)]
-
-    lines = {digest for file in tombstone.files.values() for cut in file.cuts for digest in cut.digests}
-    lines.discard(text_digest(""))
-    holding = {
-        hunk.audit_id
-        for hunk in (AuditHunk.select().iterator() if lines else ())
-        if lines.intersection(map(text_digest, read_lines(b"\n".join([hunk.removed, hunk.added]))))
-    }
-    rows = Audit.select().filter(workspace=workspace.name)
-    changes = [(row.id, row.at) for row in rows if row.id in holding or facts.intersection(row.refs.split())]
-    return msgspec.structs.replace(
-        tombstone, packets=tombstone.packets + packets, changes=tombstone.changes + changes
-    )
-
-
 def obey_all(store: Store, settings: Settings, other: Store | None = None) -> None:
     """After a merge: takes what either home forgot or kept out from the messages that the other brought."""
     finish_forgets(store, settings)
     with store.writing():
         carry_out(store, ledger.enter_missing(settings.home, entries_of(other) if other else ()))
         for entry in entries_in(settings.home):
-            cut = cut_messages(store, entry.name, _read(entry).messages)
-            _summarise_again(store, settings, chats_holding(store, [message.id for message in cut]))
+            _cut_chats(store, settings, entry.name, _read(entry), set())
         store.query("index/purge")
     empty_wal(store)
 

@@ -57,7 +57,9 @@ class Corpus:
         later = Message.select(Message.session_id).where(Message.id > self.last_message_id)
         sessions = Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later))
         chats = (_read_turns(self.store, each, self.viewer, self.last_message_id) for each in sessions)
-        return revision != self.revision, [each for turns in chats for turn in turns for each in turn.messages]
+        return revision != self.revision, [
+            each for turns in chats for turn in turns for each in turn.messages
+        ]
 
     @property
     def agent(self) -> str:

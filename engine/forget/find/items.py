@@ -147,7 +147,9 @@ class Erased(dict[Item, Erasure]):
             if earlier.spans and not erasure.spans:
                 self[item] = erasure
             elif earlier.spans and erasure.spans and earlier is not erasure:
-                self[item] = Erasure.of_spans(item, earlier.reason, earlier.spans + erasure.spans, earlier.match)
+                self[item] = Erasure.of_spans(
+                    item, earlier.reason, earlier.spans + erasure.spans, earlier.match
+                )
 
     def is_gone(self, item: Item) -> bool:
         return item in self and self[item].spans is None

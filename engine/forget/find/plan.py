@@ -38,7 +38,9 @@ class ForgetPlan:
         touched = {self.target.session, *(message.session.name for message in self.erased.messages)}
         was_edited, recorded = self.corpus.changes_since()
         return was_edited or any(
-            each.session.name in touched or self.holds(each.text) or self.likeness.held_in(each.text).sentences
+            each.session.name in touched
+            or self.holds(each.text)
+            or self.likeness.held_in(each.text).sentences
             for each in recorded
         )
 

@@ -64,7 +64,9 @@ def replies_to(corpus: Corpus, prompts: Sequence[MessageItem]) -> Iterator[Erasu
     for prompt in (turn.prompt for turn in corpus.turns if turn.prompt and not turn.prompt.is_foreign):
         if same := named.get((prompt.at, prompt.audience, prompt.text)):
             yield Erasure(prompt, f"a copy of {same.ref}")
-            yield from (Erasure(each, f"replies to {prompt.ref}") for each in corpus.turn_of[prompt].after(prompt))
+            yield from (
+                Erasure(each, f"replies to {prompt.ref}") for each in corpus.turn_of[prompt].after(prompt)
+            )
 
 
 def copies_of(corpus: Corpus, wordings: Sequence[Wording]) -> Iterator[Erasure]:
@@ -82,8 +84,12 @@ def copies_of(corpus: Corpus, wordings: Sequence[Wording]) -> Iterator[Erasure]:
     quotations = Quotations(sought)
     for place in dict.fromkeys(places):
         for sentence, copy in _quoted_in([place] if isinstance(place, Item) else place.items, quotations):
-            is_output = all(each.item.author is Author.PROGRAM and not each.item.is_quotation for each in copy)
-            is_a_copy = is_output or (sentence in wholes and (sentence.unique_codes or _fills(sentence, copy)))
+            is_output = all(
+                each.item.author is Author.PROGRAM and not each.item.is_quotation for each in copy
+            )
+            is_a_copy = is_output or (
+                sentence in wholes and (sentence.unique_codes or _fills(sentence, copy))
+            )
             if is_a_copy and all(_may_select(sentence, each.item) for each in copy):
                 yield from copy
 
@@ -133,7 +139,9 @@ def repeats_in_turns(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iter
 def repeats_of_packets(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iterator[Erasure]:
     """Erase what later replies repeated of a packet that carried the words. It stayed in their window."""
     refs = {message.ref for message in erased.messages}
-    refs |= {note.fact.ref if note.fact else f"d{corpus.files[note.path].document_id}" for note in erased.notes}
+    refs |= {
+        note.fact.ref if note.fact else f"d{corpus.files[note.path].document_id}" for note in erased.notes
+    }
     served = ServedPacket.select().where(ServedPacket.agent.in_(corpus.agents)).order_by(ServedPacket.id)
     for packet in (packet for packet in served if refs.intersection(mentioned_in(packet.refs))):
         lines = packet.text.split("\n")

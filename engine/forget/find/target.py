@@ -36,8 +36,12 @@ class QueryPhrase:
         self.text = text = " ".join(query.split())
         if not any(map(str.isalnum, text)):
             raise InputError("the query has no word to go by; give a name, a number or a phrase")
-        forms = {unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in (text, text.casefold())}
-        body = re.sub("['’]", "['’]", "|".join(_GAP.join(map(re.escape, each.split())) for each in sorted(forms)))
+        forms = {
+            unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in (text, text.casefold())
+        }
+        body = re.sub(
+            "['’]", "['’]", "|".join(_GAP.join(map(re.escape, each.split())) for each in sorted(forms))
+        )
         if _GROUPED_NUMBER.fullmatch(text):
             body = r"[\s()-]{0,2}".join(re.findall(r"\d", text))
         before = f"(?<!{LETTER})" if re.match(LETTER, text[0]) else ""
@@ -100,7 +104,9 @@ class Target:
         elif request.projects:
             target._add_project(request.projects)
         elif phrase := target.phrase:
-            target.erasures = [m for item in corpus.items if not item.is_foreign for m in phrase.matches_in(item)]
+            target.erasures = [
+                m for item in corpus.items if not item.is_foreign for m in phrase.matches_in(item)
+            ]
             said = (each for each in target.erasures if each.item not in corpus.around_previews)
             target.wordings = [Wording(each.erased_text, each.item, is_named=False) for each in said]
         for ref in request.also:
@@ -129,15 +135,21 @@ class Target:
                 self._add_note(self._document(id), line or 0)
             case Ref(RefKind.IMPORT, id) if Import.get_or_none(id=id, agent=agent):
                 runs = ImportedRun.select().filter(import_id=id)
-                self._add_all((n for run in runs for n in range(run.first_id, run.last_id + 1)), f"in import {ref}")
-            case Ref(RefKind.SUMMARY, int(id)) if Summary.get_or_none(Summary.session_id.in_(own_sessions), id=id):
+                self._add_all(
+                    (n for run in runs for n in range(run.first_id, run.last_id + 1)), f"in import {ref}"
+                )
+            case Ref(RefKind.SUMMARY, int(id)) if Summary.get_or_none(
+                Summary.session_id.in_(own_sessions), id=id
+            ):
                 self.summaries.add(id)
             case Ref(RefKind.TRIMMED) if result := TrimmedResult.get_or_none(ref=str(ref), agent=agent):
                 self.trimmed.add(result.ref)
                 if result.message_id:
                     self._add_ref(f"m{result.message_id}")
             case Ref(RefKind.IMPORT | RefKind.SUMMARY | RefKind.TRIMMED as kind):
-                raise NotFound(f"agent {agent} has no {kind.name.lower().replace('trimmed', 'tool result')} {ref}")
+                raise NotFound(
+                    f"agent {agent} has no {kind.name.lower().replace('trimmed', 'tool result')} {ref}"
+                )
             case _:
                 self._add_place(given)
 
@@ -149,7 +161,9 @@ class Target:
     def _add_all(self, message_ids: Iterable[int], reason: str) -> None:
         self.is_wholesale = True
         self._add(messages := list(filter(None, map(self.corpus.messages.get, message_ids))), reason)
-        said = (each for each in messages if each.author.is_person and each not in self.corpus.around_previews)
+        said = (
+            each for each in messages if each.author.is_person and each not in self.corpus.around_previews
+        )
         self.wordings += [Wording(each.text, each, is_named=False) for each in said]
 
     def _add_session(self, name: str) -> None:
@@ -172,7 +186,9 @@ class Target:
     def _add_words_of(self, given: str, phrase: QueryPhrase) -> None:
         """Add the statement of a message, a fact or a passage that holds some words."""
         if (ref := Ref.parse(given)) and ref.kind is RefKind.DOCUMENT:  # a passage goes by its first line
-            items: list[Item] = [item for item in self._document(ref.key).items if item.end >= (ref.line or 1)]
+            items: list[Item] = [
+                item for item in self._document(ref.key).items if item.end >= (ref.line or 1)
+            ]
         else:
             whole = Target.of(self.corpus, ForgetRequest(given.partition(":")[0] if ref else given))
             items = [each.item for each in whole.erasures if each.reason == NAMED]
@@ -191,7 +207,12 @@ class Target:
         """Add a statement of the owner's wherever else they made it, earlier or later."""
         sought, keywords = wording(text), set(terms(claim_of(text).sentence))
         for item, found in self.corpus.holding(keywords) if source.author is Author.OWNER else ():
-            if found != keywords or item.author is not Author.OWNER or item.is_foreign or _is_apart(item, source):
+            if (
+                found != keywords
+                or item.author is not Author.OWNER
+                or item.is_foreign
+                or _is_apart(item, source)
+            ):
                 continue
             if spans := [span for span in statements_in(item.prose) if wording(item.quote(span)) == sought]:
                 self.erasures.append(Erasure.of_sentences(item, f"says the same as {source.ref}", spans))
@@ -202,12 +223,15 @@ class Target:
             was_deleted = Fact.get_or_none(id=id, workspace=self.corpus.workspace.name, document_id=None)
             if not was_deleted and not Forget.get_or_none(ref=f"f{id}"):
                 raise NotFound(f"there is no fact f{id}; `engine facts` lists them")
-            return self.facts.add(id)
+            self.facts.add(id)
+            return
         if note.is_foreign:
             raise NotFound(f"f{id} {_FOREIGN}")
         for value in (note, *earlier_values(self.corpus, note)):
             text, reason = value.entry.statement.text if value.entry else "", f"an earlier value of f{id}"
-            self._add(self.corpus.files[value.path].whole_fact(value), NAMED if value is note else reason, text)
+            self._add(
+                self.corpus.files[value.path].whole_fact(value), NAMED if value is note else reason, text
+            )
             self._add_same_statements(value, text)
 
     def _document(self, id: int | str) -> NoteFile:

@@ -81,15 +81,9 @@ class Cue(Enum):
     # Prompts
     VAGUE_PHRASE = auto()  # VAGUE_WORDS, for scripts without spaces
     POINTER = auto()  # refers to the turn before
-    PAST = auto()  # asks for something said or done before
-    FIRST_PERSON = auto()
-    MERE_ASKING = auto()  # the speaker appears only as the one who asks
-    ASSISTANTS_WORDS = auto()  # asks what the assistant said
     RESUME = auto()  # asks to take up unfinished work
-    ABOUT_OWNER = auto()  # asks for all that is known of the speaker
     GO_ON = auto()  # a bare "continue"
     ASKS_WHEN = auto()
-    AGENDA = auto()  # asks what lies ahead
     LIES_AHEAD = auto()  # so a date without a year is the next such day
 
     # Whose words, and how firmly. Any of the first four keeps a sentence from retiring a fact.

@@ -89,33 +89,6 @@ POINTER = {
     r"^(?:and|but|also|what about|how about)\b": "what about Ada?",
     r"\b(?:it|its|that|those|they|them|their|he|him|his|she|her|one|ones)\b": "how old is she?",
 }
-PAST = {
-    r"\b(?:remember|recall|forgot|earlier|previously|as usual|the usual)\b": "book the usual",
-    r"\bremind me (?:what|who|when|where|which|how|why|of|about)\b": "remind me who called",
-    r"\b(?:last (?:time|night|week|weekend|month|year|\w{3,6}day)|yesterday|ago)\b": "last Friday",
-    r"\b(?:the other day|back then|our (?:conversation|chat|discussion)s?)\b": "sum up our chats",
-    r"\b(?:(?:did|didn't|had|have|was|were) (?:i|we)|again\?)(?!\w)": "where did I park?",
-    r"\b(?:i|we|you)(?:'ve|'d| have| had)? (?:said|told|mentioned|discussed|decided|agreed|talked"
-    r"|chose|picked|settled|asked|noted|promised|planned|brought up)\b": "the hotel we picked",
-}
-FIRST_PERSON = {r"\b(?:i|me|my|mine|myself|we|our|ours)\b": "who is my dentist?"}
-MERE_ASKING = {
-    r"\b(?:(?:how|where) (?:do|can|could|should|would)|can|could) (?:i|we)\b": "how do I undo a commit?",
-    r"\b(?:tell|show|give|help|teach|write|let|make|find|get|send|walk|for|to) (?:me|us)\b": "tell me a joke",
-    r"\bi(?:'d| would)? (?:want|need|like|wonder) (?:to|you|an?|some|help)\b": "I need a regex",
-    r"\bi(?:'m| am) (?:trying|wondering|curious)\b": "I'm curious about owls",
-}
-ASSISTANTS_WORDS = {
-    r"\b(?:did|didn't|had) you\b": "what did you recommend?",
-    r"\byou(?:'ve|'d| have| had)? "
-    r"(?:\w{3,20}ed|said|told|gave|wrote|sent|made|found|chose|came up)\b": "the book you suggested",
-    r"\byour (?:\w{1,20} )?"
-    r"(?:advice|answer|suggestion|recommendation|idea|plan|draft|list|proposal)s?\b": "your packing list",
-}
-ABOUT_OWNER = {
-    r"\b(?:know|remember|learn(?:ed|t)) about me(?: so far)?\W*$": "What do you know about me?",
-    r"^who am i\W*$": "who am I?",
-}
 RESUME = {
     r"\b(?:(?:we|i|you) (?:left|leave) off|where (?:were we|was i|did we (?:stop|get to)))": "where were we?",
     r"\bwhat (?:were we|was i) (?:doing|working on|in the middle of)": "what was I working on?",
@@ -308,14 +281,6 @@ CHOSEN_FOR = {
     )
 }
 
-AGENDA = {
-    r"^(?:is there |do i have |have i got )?anything (?:(?:that )?i (?:need|have) to do |on |due |planned )?"
-    r"(?:for )?(?:today|tomorrow|soon|(?:this|next) \w+)\W*$": "Anything I need to do this week?",
-    r"\b(?:what(?:'s| is)|anything) (?:due|coming up)\b|\bon my (?:plate|agenda|calendar)\b": "What's due?",
-    r"^what (?:do i (?:have|need to do)|have i got)(?: on)? (?:today|tomorrow|(?:this|next) \w+)": (
-        "What have I got on tomorrow?"
-    ),
-}
 LIES_AHEAD = {
     r"\bremind me (?:to|about|on)\b|\b(?:is due|are due|deadline is|expires|renews)\b": "It is due 1 May",
     r"\b(?:is|are) (?:on|booked for)\b|\bi(?:'ve got| have) (?:an?|the|my|to)\b": "I have the vet on Friday",

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from engine.chats.summary.outline import RemarkKind
-
-__all__ = ["RemarkKind"]

@@ -1,1 +1,0 @@
-from engine.common.report import counted as counted
