@@ -199,6 +199,7 @@ def test_back_reload_and_a_double_click_leave_a_page_that_works(page, example):
     follow(page, "Forget")
     page.get_by_label("The words to forget").fill("wombat")
     press(page, "Preview")
+    expect(page.locator("#going")).to_be_visible()
     page.reload()
     page.get_by_role("button", name="Erase for good").dblclick()
     expect(page.get_by_role("heading", name="Erased for good")).to_be_visible()

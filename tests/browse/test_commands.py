@@ -165,7 +165,7 @@ def test_a_prompt_can_be_tried_without_a_trace(engine, week):
     assert engine.packets().packets == []
     assert tried.packet == engine.assemble(prompt).packet
     assert tried.candidates == engine.why().candidates
-    assert "The boiler rattles at night." in [each.passage for each in tried.candidates if each.is_kept]
+    assert "user: The boiler rattles at night." in [each.passage for each in tried.candidates if each.is_kept]
 
 
 def test_a_note_in_the_timeline_opens_with_its_text_and_not_its_front_matter(engine, tmp_path):
