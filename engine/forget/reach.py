@@ -20,10 +20,11 @@ from engine.store.models import Folder, Session
 def out_of_reach(context: Context, plan: ForgetPlan) -> Iterator[str]:
     """Needs an open transaction."""
     corpus, phrase = plan.corpus, plan.target.phrase
-    yield f"OpenClaw's own transcripts, under {context.host_config.state_dir}"
-    yield "the recent messages that OpenClaw itself quotes to the model on a channel such as Telegram"
-    yield "the chat service, and the model providers that were sent it"
+    if context.host_config.exists:
+        yield f"OpenClaw's own transcripts, under {context.host_config.state_dir}"
+        yield "the recent messages that OpenClaw itself quotes to the model on a channel such as Telegram"
     yield "coding clients' own transcripts, files that you imported or exported, and your own backups"
+    yield "any chat service or model provider that was sent it"
     if not corpus.viewer.sees_personal:
         yield "all memory outside this project, which was not searched; `engine forget` in a terminal does"
         return

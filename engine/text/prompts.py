@@ -1,9 +1,11 @@
 """What kind of prompt is this? Told cheaply, from its wording."""
 
 import re
+from functools import cache
 
 from engine.text.languages import Cue, Words
 from engine.text.noise import is_host_command, strip_noise
+from engine.text.terms import terms
 from engine.text.unicode import HAN
 
 # A long prompt is a paste with a request before or after it.
@@ -79,6 +81,12 @@ def asks_to_resume(prompt: str) -> bool:
     """Tell whether a prompt asks to take up unfinished work: "carry on where we left off"."""
     text = _plain(prompt)
     return Cue.RESUME.found_in(text) or Cue.GO_ON.found_in(text)
+
+
+@cache
+def non_topics() -> frozenset[str]:
+    """Return the keywords that are searchable, but never what a text is about."""
+    return frozenset(terms(" ".join(Words.NON_TOPICS.all)))
 
 
 def _plain(prompt: str) -> str:

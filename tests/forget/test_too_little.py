@@ -138,7 +138,7 @@ def test_what_it_cannot_edit_is_named(engine, workspace):
 
     places = "\n".join(engine.forget(query=CODE).out_of_reach)
 
-    assert "scan.txt" in places and "private to work" in places and "Telegram" in places
+    assert "scan.txt" in places and "private to work" in places and "model provider" in places
 
 
 def test_a_senders_name_lists_their_messages(engine):
