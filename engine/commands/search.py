@@ -19,7 +19,7 @@ from engine.notes.sync.syncing import sync_briefly
 from engine.recall.expand import PAGE_CHARS, LineRange, original_of
 from engine.recall.packet import NO_PACKET, PacketRequest, last_prompt, packet_for
 from engine.recall.query import Query
-from engine.recall.ranking import HYBRID, Filter, Ranker
+from engine.recall.ranking import HYBRID, Filter
 from engine.recall.search import Match, search
 from engine.recall.visible import Window
 from engine.recall.why import Explanation, explain, logged_packet
@@ -87,7 +87,7 @@ def recall(
         is_unfinished=as_typed and query[-1].isalnum(),
     )
     sync_briefly(context.notes)
-    found = search(Ranker(store, context.embedder), viewer, Query.parse(query, store), only, limit, page)
+    found = search(context, viewer, Query.parse(query, store), only, limit, page)
     chats = chats_of(store, [hit.ref for hit in found.best]) if viewer.every_chat else {}
     return Recalled(found.best, found.method, found.more, found.terms, chats)
 

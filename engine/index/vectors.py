@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ModelUnavailable
-from engine.index.change_probes import ChangeProbes, load_change_probes
 from engine.index.draft import searched_text
+from engine.models.classifier import Classifier, classifier_for
 from engine.store.database import Store
 from engine.store.state import read_state, write_state
 
@@ -43,13 +43,13 @@ def embed_backlog(
     store: Store, model: "EmbeddingModel", threads: list[int] | None, limit: int | None
 ) -> Iterator[int]:
     """Embeds up to `limit` of `threads`, or of all. Yields the size of each batch once it is stored."""
-    probes = load_change_probes(store)
+    changes = classifier_for(model.identity, "changes")
     for (thread,) in store.query("index/pending_threads", threads=threads, limit=limit or -1):
         while pending := store.query("index/pending_passages", thread=thread, limit=_BATCH):
             pending.reverse()  # into key order, which fills pages
             rows = [
                 {"id": passage_id, "digest": digest}
-                | _embedded(model, searched_text(context, text), probes if is_persons else None)
+                | _embedded(model, searched_text(context, text), changes if is_persons else None)
                 for passage_id, digest, context, text, is_persons in pending
             ]
             with store.writing():
@@ -59,10 +59,10 @@ def embed_backlog(
             yield len(rows)
 
 
-def _embedded(model: "EmbeddingModel", text: str, probes: ChangeProbes | None) -> dict[str, object]:
-    if probes:
+def _embedded(model: "EmbeddingModel", text: str, changes: Classifier | None) -> dict[str, object]:
+    if changes:
         vector, phrasing = model.embed_statement(text)
-        change_odds = probes.change_odds(vector.values, phrasing)
+        change_odds = changes.log_odds_of("change", vector.values, phrasing)
     else:
         vector, change_odds = model.embed_passage(text), None
     return {"vector": vector.values, "code": vector.code, "change_odds": change_odds}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import PurePath
 
 from engine.recall.duplicates import near_duplicates
 from engine.recall.excerpt import EXCERPT_CHARS, excerpt, verbatim
@@ -13,6 +14,8 @@ from engine.recall.render import FRAMING, MORE, SHELVES, Line, heading, label_of
 from engine.recall.size_limit import SizeLimit
 from engine.recall.standing import with_its_subject
 from engine.recall.visible import VisibleContext, quoted_as
+from engine.store.database import Store
+from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
@@ -68,7 +71,7 @@ class Filling:
     _headings: set[tuple[str, str]] = field(default_factory=set)
     _read: list[str] = field(default_factory=list)  # what the model will have read, in lower case
 
-    def fill(self, offers: Sequence[Offer], outdated: set[int], notice: str = "") -> list[Judged]:
+    def fill(self, offers: Sequence[Offer], notice: str = "") -> list[Judged]:
         self._used = self._size_of(f"{PACKET_TITLE}\n{notice}\n{FRAMING}\n{MORE}")
         sections = list(dict.fromkeys(offer.section for offer in offers))
         for place, offer in sorted(enumerate(offers), key=lambda each: -each[1].probability):
@@ -76,9 +79,7 @@ class Filling:
 
         replaced = {passage for offer in offers for passage in offer.replaces}
         doubt = 1 - max((offer.probability for offer in offers if offer.answers), default=0)
-        standing_for = near_duplicates(
-            [found for found in self.ranking.candidates if found.id not in outdated]
-        )
+        standing_for = near_duplicates([found for found in self.ranking.candidates if not found.is_history])
         worths = {
             found: self._worth(found) * doubt for found in _pooled(self.ranking.candidates, standing_for)
         }
@@ -87,7 +88,7 @@ class Filling:
         for found in sorted(worths, key=worths.__getitem__, reverse=True):
             judged = Judged(found.ref, found.probability * doubt, found.grounds, found.digest)
             self.judged.append(judged)
-            if found.id in outdated:
+            if found.is_history:
                 judged.verdict = Verdict.OUTDATED
             elif found.id in replaced or standing_for.get(found.id, found).id != found.id:
                 judged.verdict = Verdict.REPEAT
@@ -103,7 +104,8 @@ class Filling:
         """Its probability for each character, less what luck gives any line of a small memory."""
         in_common = max(found.similarity + found.coverage / 4, 0)
         luck = _LUCK / (self.ranking.passages + 8) * math.exp(-20 * in_common)
-        return (found.probability - luck) / (min(len(found.text), EXCERPT_CHARS) + _LABEL_CHARS)
+        chars = min(len(found.text), EXCERPT_CHARS) if _may_be_cut(found) else len(found.text)
+        return (found.probability - luck) / (chars + _LABEL_CHARS)
 
     def _take_offer(self, offer: Offer, place: tuple[int, str, int, int, int]) -> None:
         ground = Ground.PINNED if offer.probability == 1 else Ground.ASKED_FOR
@@ -135,13 +137,16 @@ class Filling:
         if self.most_lines == sum(each.digest is not None for each in self.judged if each.line):
             return Verdict.NO_ROOM
         day = None if found.at is None else self.visible.store.day_of(found.at)
-        title = heading(found.path if found.shelf == "notes" or not day else None, day)
+        path = found.path if found.shelf == "notes" or not day else None
+        title = heading(path and _without_its_place(self.visible.store, path), day)
         place = (_AFTER_THE_OFFERS + (found.shelf == "chat"), title, found.line or 0, found.at or 0, found.id)
 
         def add(quote: str) -> Verdict:
             text = quotation(found.ref, label_of(found), with_its_subject(self.visible.store, found, quote))
             return self._add(Line(place, SHELVES[found.shelf], title, text), judged)
 
+        if not _may_be_cut(found):
+            return add(verbatim(found.text))
         is_wanted_whole = judged.probability * _IN_THE_REST[found.shelf] >= CUT_OFF * (
             len(found.text) - EXCERPT_CHARS
         )
@@ -185,6 +190,20 @@ def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> 
         found._replace(probability=min(pooled[found.id], 1)) if found.id in pooled else found
         for found in candidates
     ]
+
+
+def _may_be_cut(found: Candidate) -> bool:
+    """Half a command, or half a list of files, is no answer."""
+    return not found.is_amended and (found.origin != "tool" or found.speaker == "report")
+
+
+def _without_its_place(store: Store, path: str) -> str:
+    """An attached folder's file is named from that folder on. Where it lies is no business of the model's."""
+    if not (file := PurePath(path)).is_absolute():
+        return path
+    with store.reading():
+        roots = [PurePath(folder.path) for folder in Folder.select() if file.is_relative_to(folder.path)]
+    return str(file.relative_to(max(roots, default=file).parent))
 
 
 def _gist(text: str) -> str:

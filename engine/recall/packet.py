@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from engine.access import Viewer
 from engine.chats.withholding import not_kept
 from engine.context import Context
+from engine.learn.plans import serving as plans
 from engine.notes.sync.syncing import sync_before_turn
 from engine.recall import sections
 from engine.recall.curator import Curator
@@ -29,7 +30,7 @@ from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
 
 NO_PACKET = "No packet: nothing in memory bears on this."
 
-_OFFERINGS: tuple[Offering, ...] = (sections.profile, sections.resumed_work, sections.conflicts)
+_OFFERINGS: tuple[Offering, ...] = (plans.offers, sections.profile, sections.resumed_work, sections.conflicts)
 _CHARS_PER_CANDIDATE = 120  # fewer than most lines take, so that ranking offers enough to fill a packet
 _FEWEST_CANDIDATES = 20
 _LONGEST_PROMPT = 20_000
@@ -66,6 +67,7 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         return Packet("", "", "skipped: [context_packet] enabled is false")
     sync_before_turn(context.notes)
     started, store, viewer = time.perf_counter(), context.store, request.viewer
+    [(forgets,)] = store.query("recall/forgets")
     notice = not_kept(context, request.window.session, request.prompt)
     prompt = Query.parse(without_private(request.prompt), store)
     method, judged = _judge(context, request, prompt, notice)
@@ -90,7 +92,7 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         "candidates": as_logged(judged),
     }
     if request.log and not notice and not viewer.incognito:
-        store.defer(lambda: store.query("recall/log_packet", **row))  # the turn does not wait for it
+        store.defer(lambda: store.query("recall/log_packet", **row, forgets=forgets))  # the turn goes on
     record = ServedPacket(**row)
     return Packet(record.ref, text, method, refs, record)
 
@@ -98,17 +100,15 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
 def _judge(context: Context, request: PacketRequest, prompt: Query, notice: str) -> tuple[str, list[Judged]]:
     store, settings = context.store, context.settings.context_packet
     visible = VisibleContext(store, request.viewer, request.window)
-    with store.reading():
-        ranking = _search(context, visible, prompt)
-        candidates, outdated = as_served(store, request.viewer, ranking)
+    ranking = as_served(context, request.viewer, _search(context, visible, prompt))
     if request.viewer.project:  # elsewhere, a line that names no client is OpenClaw's
         candidates = [
             found._replace(context="OpenClaw") if found.shelf == "chat" and not found.context else found
-            for found in candidates
+            for found in ranking.candidates
         ]
-    ranking = replace(ranking, candidates=candidates)
+        ranking = replace(ranking, candidates=candidates)
     filling = Filling(ranking, visible, settings.max_chars, request.size, settings.max_candidates)
-    return ranking.method, filling.fill(_offers(context, request, prompt, ranking), outdated, notice)
+    return ranking.method, filling.fill(_offers(context, request, prompt, ranking), notice)
 
 
 def _search(context: Context, visible: VisibleContext, prompt: Query) -> Ranking:

@@ -68,6 +68,7 @@ class Candidate(NamedTuple):
     similarity: float  # 0 for unrelated texts and 1 for the same, with any model
     grounds: int  # a `Ground`
     probability: float  # that the reply needs it
+    is_amended: bool = False  # its text says what has happened since, which no excerpt may drop
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Ranker:
             fit = statement("recall/fitted_hybrid" if ranking.method == HYBRID else "recall/fitted_keywords")
             sql = ranking_sql(fit, statement("recall/rank"))
             rows = self.store.connection.execute(sql, given | {"limit": limit}).fetchall()
-        candidates = [as_shown_to(viewer, Candidate._make(row[:-1])) for row in rows]
+        candidates = [as_shown_to(viewer, Candidate(*row[:-1])) for row in rows]
         return replace(ranking, candidates=candidates, chance=rows[0][-1] if rows else 0)
 
     def gather(self, viewer: Viewer, query: Query, only: Filter, seeds: int) -> tuple[Ranking, Parameters]:

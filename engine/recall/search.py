@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from engine.access import Viewer
 from engine.common.paging import page_of
+from engine.context import Context
 from engine.recall.duplicates import near_duplicates
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ground, Ranker
@@ -44,20 +45,15 @@ class Matches(NamedTuple):
     terms: list[str]  # those that were searched for
 
 
-def search(ranker: Ranker, viewer: Viewer, query: Query, only: Filter, limit: int, page: int = 1) -> Matches:
+def search(
+    context: Context, viewer: Viewer, query: Query, only: Filter, limit: int, page: int = 1
+) -> Matches:
     """Every page is cut from the same candidates, so no hit is on two."""
-    store = ranker.store
-    with store.reading():
-        ranking = ranker.rank(viewer, query, only, _CANDIDATES_PER_HIT * limit + _SPARE_CANDIDATES)
-        candidates, outdated = (
-            as_served(store, viewer, ranking) if not only.as_of else (ranking.candidates, set())
-        )
-    if only.include_history:
-        candidates = [
-            each._replace(is_history=each.is_history or each.id in outdated) for each in ranking.candidates
-        ]
-    else:
-        candidates = [found for found in candidates if found.id not in outdated]
+    store, most = context.store, _CANDIDATES_PER_HIT * limit + _SPARE_CANDIDATES
+    ranking = Ranker(store, context.embedder).rank(viewer, query, only, most)
+    if not only.as_of:
+        ranking = as_served(context, viewer, ranking)
+    candidates = [found for found in ranking.candidates if only.include_history or not found.is_history]
     wanted = _matches(candidates, is_one_word=len(query.text.split()) == 1)
     standing_for = near_duplicates(wanted)
     best: dict[str, Candidate] = {}

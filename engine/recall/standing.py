@@ -1,36 +1,47 @@
-"""Keeps a passage from misleading when it is served alone: by what has been replaced since, or by a "she"."""
+"""Keeps a passage from misleading when it is served alone: by what has happened since, or by a "she"."""
+
+from dataclasses import replace
 
 from engine.access import Viewer
 from engine.chats.antecedents import antecedent
 from engine.common.refs import RefKind
-from engine.notes.replaced import as_they_stand
+from engine.context import Context
+from engine.learn.plans.serving import ended
+from engine.notes.replaced import Standing, as_they_stand
 from engine.recall.ranking import Candidate, Ranking, as_shown_to
 from engine.recall.render import one_line
 from engine.store.database import Store
 from engine.text.terms import terms
 
 
-def as_served(store: Store, viewer: Viewer, ranking: Ranking) -> tuple[list[Candidate], set[int]]:
-    """Gives the candidates as they now stand, and the ids of those that no longer hold at all.
+def as_served(context: Context, viewer: Viewer, ranking: Ranking) -> Ranking:
+    """Cuts what has been replaced out of the candidates, and says which of their plans have ended.
 
     A fact that replaced a statement is as likely to be needed as the statement was.
     """
-    standings = as_they_stand(store, viewer, [found.id for found in ranking.candidates])
-    candidates, outdated = {found.id: found for found in ranking.candidates}, set()
-    for passage_id, standing in standings.items():
+    store, candidates = context.store, {found.id: found for found in ranking.candidates}
+    if not candidates:
+        return ranking
+    with store.reading():
+        for passage_id, standing in as_they_stand(store, viewer, list(candidates)).items():
+            found = candidates[passage_id]
+            candidates[passage_id] = _as_it_stands(found, standing, ranking)
+            facts = {"facts": standing.successors, "scopes": ranking.scopes, "now": store.now()}
+            for row in store.query("recall/successors", **facts):
+                successor = as_shown_to(viewer, Candidate._make((*row, *found[len(row) :])))
+                if successor.id not in candidates or candidates[successor.id].probability < found.probability:
+                    candidates[successor.id] = successor
+    for passage_id, mark in ended(context, viewer, list(candidates)).items():
         found = candidates[passage_id]
-        has_lost_its_match = found.coverage and ranking.idfs.keys().isdisjoint(terms(standing.text))
-        if not standing.text or has_lost_its_match:
-            outdated.add(passage_id)
-        else:
-            candidates[passage_id] = found._replace(text=standing.text)
-        for row in store.query(
-            "recall/successors", facts=standing.successors, scopes=ranking.scopes, now=store.now()
-        ):
-            successor = as_shown_to(viewer, Candidate._make((*row, *found[len(row) :])))
-            if successor.id not in candidates or candidates[successor.id].probability < found.probability:
-                candidates[successor.id] = successor
-    return sorted(candidates.values(), key=lambda found: -found.probability), outdated
+        candidates[passage_id] = found._replace(text=f"{found.text} {mark}", is_amended=True)
+    return replace(ranking, candidates=sorted(candidates.values(), key=lambda found: -found.probability))
+
+
+def _as_it_stands(found: Candidate, standing: Standing, ranking: Ranking) -> Candidate:
+    has_lost_its_match = found.coverage and ranking.idfs.keys().isdisjoint(terms(standing.text))
+    if not standing.text or has_lost_its_match:
+        return found._replace(is_history=True)
+    return found._replace(text=standing.text, is_amended=True)
 
 
 def with_its_subject(store: Store, found: Candidate, quote: str) -> str:

@@ -22,8 +22,6 @@ from engine.turn.plan import CuratorOptions, PacketOptions, Placed, TurnPlan
 
 log = logging.getLogger(__name__)
 
-_WINDOW_SHARE = 0.25  # how much of the window packets may fill before they are shed
-
 
 @dataclass(frozen=True)
 class TurnRequest:
@@ -52,7 +50,7 @@ def prepare_turn(context: Context, turn: TurnRequest) -> TurnPlan:
     # Work out what the model still sees.
     live = Live.read(store, session, messages[compaction.kept_from :], summary)
     budget = Budget.of(context.settings.context, turn.sizing.max_tokens).window
-    additions = earlier.carried_into(live, int(budget * _WINDOW_SHARE))
+    additions = earlier.carried_into(live, int(budget * context.settings.context_packet.window_share))
     if session and session.audience != viewer.audience:
         # Thinking from someone else's turn may quote their packets.
         additions = replace(additions, thinking_stripped_through=live.end)

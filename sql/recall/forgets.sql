@@ -1,0 +1,2 @@
+-- How many forgets there have been.
+SELECT count(*) FROM forgets
