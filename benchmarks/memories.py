@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import cycle, groupby
+from operator import itemgetter
 from pathlib import Path
 
 from benchmarks import conversations
@@ -20,13 +21,13 @@ from engine.imports.importing import import_history
 
 DATA = Path(__file__).parent / "data"
 ABSENT, QUIET = "Memory holds nothing on it", "No memory is needed"
-WORKSPACES, CHANGES, PERSISTBENCH, SMALL = (
+WORKSPACES, WORK, CHANGES, PERSISTBENCH = (
     "Real workspaces",
+    "Coding projects",
     "Changed facts",
     "PersistBench",
-    "Small memories",
 )
-WORK = "Coding projects"
+SMALL, BURIED = "Small memories", "The same among another chat"
 _AFTER_THE_LIVES = datetime.fromisoformat("2026-12-01T12:00:00Z").timestamp()
 _AFTER_THE_HISTORY = datetime.fromisoformat("2026-03-20T00:00:00Z").timestamp()
 _TELLING_CHARS = 8  # a shorter answer turns up in other passages by chance
@@ -126,7 +127,7 @@ def load(options: Options) -> list[Memory]:
     lives = sorted(DATA.glob("changes/*/*"))
     if options.quick:
         return [history(), _life(lives[0])]
-    memories = [history(), *_histories_in_part()]
+    memories = list(_small_memories())
     if options.data is None:
         return [*memories, *(_life(folder) for folder in lives)]
     chats, workspaces = list(conversations.load(options)), list(_workspaces(options.data / "workspaces"))
@@ -134,6 +135,7 @@ def load(options: Options) -> list[Memory]:
     lives += sorted(options.data.glob("changes/*"))
     return [
         *memories,
+        *_buried_small(memories, chats[3:]),
         *workspaces,
         *(Memory(chat.name, [*_asked(chat), *_unanswerable(chat.name)], [chat]) for chat in chats),
         *_preferences(options, beam),
@@ -144,33 +146,68 @@ def load(options: Options) -> list[Memory]:
     ]
 
 
-def history(rows: Sequence[dict] | None = None, name: str = "history") -> Memory:
-    """A small invented history, or some rows of it. A prompt about other rows is then absent."""
-    rows = rows or read_rows(DATA / "history.jsonl")
+def history() -> Memory:
+    """A small invented history of notes and chats."""
+    return _invented("history", read_rows(DATA / "history.jsonl"), read_rows(DATA / "prompts.jsonl"))
+
+
+def _invented(name: str, rows: Sequence[dict], asked: Sequence[dict]) -> Memory:
+    """A prompt that cites only rows which are not among these is absent."""
     texts, notes = {row["id"]: row["text"] for row in rows}, {}
-    for (file, heading), group in groupby(
-        (r for r in rows if "file" in r), lambda r: (r["file"], r["heading"])
-    ):
-        notes[file] = (
-            notes.get(file, "") + f"## {heading}\n" + "".join(f"- {r['text']}\n" for r in group) + "\n"
-        )
+    for (file, heading), group in groupby((r for r in rows if "file" in r), itemgetter("file", "heading")):
+        items = "".join(f"- {row['text']}\n" for row in group)
+        notes[file] = f"{notes.get(file, '')}## {heading}\n{items}\n"
     prompts = []
-    for row in read_rows(DATA / "prompts.jsonl"):
+    for row in asked:
         evidence = [Said(texts[cited]) for cited in row["evidence"] if cited in texts]
-        corpus = SMALL if evidence else ABSENT if row["evidence"] else QUIET
-        prompts.append(Prompt(row["prompt"], corpus, row["language"] if evidence else SMALL, evidence))
+        prompts.append(
+            Prompt(
+                row["prompt"], SMALL if evidence else ABSENT if row["evidence"] else QUIET, SMALL, evidence
+            )
+        )
     chat = Conversation(SMALL, "history", [{**row, "speaker": None} for row in rows if "session" in row], [])
     return Memory(name, prompts, [chat], notes, asked_at=_AFTER_THE_HISTORY)
 
 
-def _histories_in_part() -> Iterator[Memory]:
-    """A memory in its first days, when any word is rare."""
-    rows, dice = read_rows(DATA / "history.jsonl"), random.Random(0)
-    for number, size in enumerate([1, 1, 2, 2, 3, 3, 4, 4, 6, 6, 8, 8, 12, 12, 16, 24] * 2):
-        part = history([rows[i] for i in sorted(dice.sample(range(len(rows)), size))], f"history@{number}")
-        answered = [prompt for prompt in part.prompts if prompt.evidence]
-        others = dice.sample([prompt for prompt in part.prompts if not prompt.evidence], 12)
-        yield replace(part, prompts=[*answered, *others])
+def _read_small(file: Path) -> tuple[list[dict], list[dict]]:
+    """A row is an id, a heading or a day, and a text. A prompt follows its evidence, `absent` or `quiet`."""
+    rows, asked = [], []
+    for first, *place, text in (line.split("\t") for line in file.read_text("utf-8").splitlines()):
+        if not place:
+            asked.append({"prompt": text, "evidence": [] if first == "quiet" else first.split()})
+        elif first.startswith("n"):
+            rows.append({"id": first, "text": text, "file": "MEMORY.md", "heading": place[0]})
+        else:
+            role, at = "user" if first.startswith("u") else "assistant", f"2026-{place[0]}T10:{len(rows):02}Z"
+            rows.append({"id": first, "text": text, "session": place[0], "role": role, "at": at})
+    return rows, asked
+
+
+def _small_memories() -> Iterator[Memory]:
+    """Each whole, and in its first days, when it has a few notes and chats and any word is rare."""
+    sources = {file.stem: _read_small(file) for file in sorted(DATA.glob("small/*.tsv"))}
+    sources["history"] = read_rows(DATA / "history.jsonl"), read_rows(DATA / "prompts.jsonl")
+    dice = random.Random(0)
+    for name, (rows, asked) in sources.items():
+        yield _invented(name, rows, asked)
+        pieces = [list(group) for _, group in groupby(rows, lambda row: row.get("session", row["id"]))]
+        for number, size in enumerate([1, 1, 2, 2, 3, 4, 6, 8]):
+            chosen = sorted(dice.sample(range(len(pieces)), size))
+            part = _invented(f"{name}@{number}", [row for i in chosen for row in pieces[i]], asked)
+            answered = [prompt for prompt in part.prompts if prompt.evidence]
+            others = dice.sample([prompt for prompt in part.prompts if not prompt.evidence], 8)
+            yield replace(part, prompts=[*answered, *others])
+
+
+def _buried_small(memories: Sequence[Memory], chats: Sequence[Conversation]) -> Iterator[Memory]:
+    whole = [memory for memory in memories if memory.name == memory.source]
+    for memory, chat in zip(whole, chats, strict=False):
+        prompts = [
+            replace(each, corpus=BURIED) if each.evidence else replace(each, kind=BURIED)
+            for each in memory.prompts
+        ]
+        others = [*memory.chats, _spread_over(memory.chats[0], chat)]
+        yield replace(memory, name=f"{memory.name}@buried", prompts=prompts, chats=others)
 
 
 def _workspaces(root: Path) -> Iterator[Memory]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from engine.access import Viewer
 from engine.common.report import Result, Table
@@ -46,7 +46,7 @@ class Explanation(Result):
     is_erased: bool
 
     def show(self) -> Iterable[str | Table]:
-        opening = f"Packet {self.ref} at {self.at:%Y-%m-%d %H:%M} UTC"
+        opening = f"Packet {self.ref} at {self.at:%Y-%m-%d %H:%M %Z}"
         if self.is_erased:
             yield f"{opening} was erased by a forget."
             return
@@ -88,7 +88,7 @@ def explain(store: Store, packet: ServedPacket) -> Explanation:
     ]
     return Explanation(
         packet.ref,
-        datetime.fromtimestamp(packet.at // 1000, UTC),
+        datetime.fromtimestamp(packet.at // 1000, store.zone),
         packet.session,
         packet.query,
         packet.method,

@@ -22,7 +22,7 @@ from engine.notes.format.statement import Statement
 from engine.notes.listing import FactFilter, list_facts
 from engine.notes.sync.syncing import sync
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker
+from engine.recall.ranking import Filter
 from engine.recall.search import Match, search
 from engine.store.models import Document, Fact
 from engine.text.prompts import is_small_talk
@@ -129,7 +129,7 @@ class OpenClawMemoryAdapter:
         also_sees = (OWNER,) if self._share_notes or guild == _GUILD_OF_NOTES else ()
         viewer = Viewer(context.agent, context.workspace, guild_audience(guild), also_sees=also_sees)
         only = Filter(shelves=("notes",), include_history=include_history)
-        matches = search(Ranker(store, context.embedder), viewer, Query.parse(query, store), only, limit).best
+        matches = search(context, viewer, Query.parse(query, store), only, limit).best
         with store.reading():
             return [_result(context, match) for match in matches]
 
