@@ -74,4 +74,5 @@ def _gradient(probe: Probe) -> Floats:
 
 def _unit(values: bytes) -> Floats:
     vector = np.frombuffer(values, np.int8).astype(np.float32)
-    return vector / np.sqrt(vector @ vector)
+    vector /= np.sqrt(vector @ vector)
+    return vector

@@ -116,7 +116,7 @@ class Ranker:
             ranking, given = self.gather(viewer, query, only, max(limit // 2, self.effort.seeds))
             fit = statement("recall/fitted_hybrid" if ranking.method == HYBRID else "recall/fitted_keywords")
             sql = ranking_sql(fit, statement("recall/rank"))
-            rows = self.store.connection.execute(sql, given | {"limit": limit}).fetchall()
+            rows: list[Any] = self.store.connection.execute(sql, given | {"limit": limit}).fetchall()
         candidates = [as_shown_to(viewer, Candidate(*row[:-1])) for row in rows]
         return replace(ranking, candidates=candidates, chance=rows[0][-1] if rows else 0)
 

@@ -67,7 +67,7 @@ def as_logged(judged: Sequence[Judged]) -> str:
     """Spells `packets.candidates`. It holds no words: they are in the packet, or in memory."""
     kept = sorted(((each.line, each) for each in judged if each.line), key=lambda pair: pair[0])
     left_out = sorted((each for each in judged if not each.line), key=lambda each: -each.probability)
-    rows = [[round(1000 * each.probability), each.grounds] for _, each in kept]
+    rows: list[list[object]] = [[round(1000 * each.probability), each.grounds] for _, each in kept]
     rows += [
         [each.ref, each.verdict.name, round(1000 * each.probability), each.grounds, each.digest]
         for each in left_out[:_MOST_LEFT_OUT]

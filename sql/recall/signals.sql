@@ -116,7 +116,7 @@ signal AS MATERIALIZED (
         iif(:vector IS NULL, 0, coalesce(c.similarity, 0.6 * min(c.idf / :query_idf, 1)) / best.similarity) AS nearness,
         min(c.idf / :query_idf, 1) AS coverage,
         min(c.idf / best.idf, 1) AS keywords,
-        iif(c.idf, (SELECT idf FROM term WHERE instr(p.marks, hash)) / :unique_idf, 0) AS rarest,
+        iif(c.idf, coalesce((SELECT idf FROM term WHERE instr(p.marks, hash)), 0) / :unique_idf, 0) AS rarest,
         iif(c.idf, (SELECT ln(1 + count(*)) FROM pair WHERE instr(p.marks, hashes)), 0) AS phrase,
         ln(c.place) AS place,
         ln(1 + length(p.marks) / 3) AS length,
