@@ -1,7 +1,6 @@
 """Facts that disagree, the changes that were made, and taking one back."""
 
 import re
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -16,10 +15,8 @@ from engine.common.report import Result, Table
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.learn.conflicts.finding import refresh_if_changed
-from engine.learn.conflicts.listing import OpenConflict, keep_both, open_conflicts
-from engine.learn.conflicts.said import find_said_conflicts, said_conflicts, settle
-from engine.learn.profile.updating import update_profile
-from engine.notes.edit.archive import retire
+from engine.learn.conflicts.listing import OpenConflict, keep_both, open_conflicts, settle
+from engine.learn.profile.updating import read_briefly
 from engine.notes.edit.undo import undo as reverse_change
 from engine.notes.format import layout
 from engine.notes.format.dating import stamp
@@ -77,46 +74,33 @@ def conflicts(
     notes, viewer = context.notes, context.viewer
     sync(notes)
     if not known_only:
-        deadline = time.monotonic() + _CATCH_UP_SECS
-        update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
-        refresh_if_changed(notes)
-        find_said_conflicts(notes, viewer)
-    chosen = [each for each in _open(context) if not ref or each.ref == str(Ref.parse(ref))]
+        read_briefly(context.store, context.embedder, _CATCH_UP_SECS)
+        refresh_if_changed(notes, viewer)
+    chosen = [each for each in open_conflicts(notes, viewer) if not ref or each.ref == str(Ref.parse(ref))]
     if ref and not chosen:
         raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")
     if keep is None:
         shown, more = page_of(chosen, page, limit or len(chosen))
-        return Conflicts(shown, total=len(chosen), more=more, details=[_summary(each) for each in shown])
+        details = [f"{each.ref}: {_dated(each.earlier)} | {_dated(each.later)}" for each in shown]
+        return Conflicts(shown, total=len(chosen), more=more, details=details)
     keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
     if keep in ("earlier", "later", "both") and not ref:
         raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")
     losers: list[ListedFact] = []
     if keep == "both":
-        audit: str | None = keep_both(notes, cause, chosen[0].ref)
+        audit: str | None = keep_both(notes, cause, chosen[0])
         kept = [chosen[0].earlier.ref, chosen[0].later.ref]
     else:
         winner, losers = _sides(chosen, keep)
-        kept, retired = [winner.ref], [fact.ref for fact in losers]
-        if all(each.startswith(RefKind.FACT) for each in kept + retired):
-            audit = retire(notes, cause, winner.ref, retired)
-        else:
-            audit = settle(notes, viewer, cause, winner, retired)
+        kept, audit = [winner.ref], settle(notes, viewer, cause, winner, [fact.ref for fact in losers])
     details = [
         f"Kept {' and '.join(kept)}",
         *(f"Retired {fact.ref}: {fact.text}" for fact in losers),
         f"`engine undo {audit}` takes it back",
     ]
-    return Conflicts(_open(context), kept, [fact.ref for fact in losers], audit, details=details)
-
-
-def _open(context: Context) -> list[OpenConflict]:
-    viewer = context.viewer
-    of_facts = [
-        each
-        for each in open_conflicts(context.notes)
-        if viewer.may_see(*readers_of(each.earlier)) and viewer.may_see(*readers_of(each.later))
-    ]
-    return sorted([*of_facts, *said_conflicts(context.notes, viewer)], key=lambda each: each.id)
+    return Conflicts(
+        open_conflicts(notes, viewer), kept, [fact.ref for fact in losers], audit, details=details
+    )
 
 
 def _sides(chosen: list[OpenConflict], keep: str) -> tuple[ListedFact, list[ListedFact]]:
@@ -132,10 +116,6 @@ def _sides(chosen: list[OpenConflict], keep: str) -> tuple[ListedFact, list[List
 
 def _dated(fact: ListedFact) -> str:
     return f"{fact.ref} ({fact.stated or 'undated'}) {fact.text}"
-
-
-def _summary(conflict: OpenConflict) -> str:
-    return f"{conflict.ref}: {_dated(conflict.earlier)} | {_dated(conflict.later)}"
 
 
 _MOST_FACTS = 3
@@ -217,32 +197,18 @@ def _described(context: Context, row: Audit) -> ChangeRow:
     undone_by = f"a{row.undone_by}" if row.undone_by else None
     refs, files = row.refs.split(), list(digests_of(row))
     hunks = list(AuditHunk.select().filter(audit_id=row.id).order_by(AuditHunk.id).limit(_MOST_HUNKS))
-    rulings = context.store.query("notes/ruling", audit_id=row.id)
+    rulings = [text for _, text in context.store.query("notes/ruling", audit_id=row.id)]
     facts = _named_facts(context.viewer, refs) or _written_facts(context.viewer, hunks) or _said(refs)
     facts += [
-        ChangedFact(text, not undone_by)
-        for _, text in rulings
-        if text and text not in (f.text for f in facts)
+        ChangedFact(text, not undone_by) for text in rulings if text not in (None, *(f.text for f in facts))
     ]
-    is_correction = row.action == "remember" and (rulings or any(map(layout.in_archive, files)))
-    title = (
-        "Corrected"
-        if is_correction
-        else _TITLES.get(row.action) or _TITLES.get(re.split("[. ]", row.action)[0], "Changed")
-    )
+    title = _TITLES.get(row.action) or _TITLES.get(re.split("[. ]", row.action)[0], "Changed")
+    if row.action == "remember" and (rulings or any(map(layout.in_archive, files))):
+        title = "Corrected"
     can_undo = not undone_by and bool(hunks or (rulings and not files))
+    cause = row.actor, row.action, row.reason
     return ChangeRow(
-        row.ref,
-        stamp(row.at),
-        row.actor,
-        row.action,
-        row.reason,
-        refs,
-        files,
-        undone_by,
-        facts[:_MOST_FACTS],
-        can_undo,
-        title,
+        row.ref, stamp(row.at), *cause, refs, files, undone_by, facts[:_MOST_FACTS], can_undo, title
     )
 
 

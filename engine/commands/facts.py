@@ -18,13 +18,12 @@ from engine.learn.conflicts.finding import check_new_fact
 from engine.learn.conflicts.listing import OpenConflict, open_conflicts
 from engine.notes.edit import editing, retiring
 from engine.notes.edit.changes import Pages, change
-from engine.notes.edit.matching import Alike
 from engine.notes.edit.promote import promote as copy_to_file
 from engine.notes.edit.remember import Outcome
 from engine.notes.edit.remember import remember as write_fact
-from engine.notes.format.statement import Statement, normal_key
-from engine.notes.format.vocabulary import Action, Category, Priority, Sharing, Tier
-from engine.notes.listing import FactFilter, ListedFact, history_of, list_facts, readers_of
+from engine.notes.format.categories import Category
+from engine.notes.format.statement import Priority, Sharing, Statement, normal_key
+from engine.notes.listing import FactFilter, ListedFact, Tier, history_of, list_facts, readers_of
 from engine.notes.statements import Ambiguous, Place, places_of
 from engine.notes.sync.facts import get_fact
 from engine.notes.sync.syncing import sync
@@ -37,7 +36,6 @@ ForEverywhere = Annotated[bool, "For every project and your own chats, but no gr
 Which = Annotated[str, "Some of its words, where the ref has several sentences."]
 StatementRef = Annotated[str, "A fact, a sentence of a message or a line of a note: f3, m12:2 or d5:12."]
 
-_NO_FACT = "that states no fact"
 _REFUSALS: dict[str | None, str] = {
     "too_short": "that is too short to make sense later; write it as a sentence",
     "greeting": "that is only a greeting",
@@ -56,14 +54,7 @@ def chosen_audience(context: Context, project: bool, everywhere: bool) -> str:
 
 
 @dataclass
-class Remembered(Result):
-    ref: str | None
-    action: Action
-    path: str | None
-    superseded: list[str]
-    alike: list[Alike]
-    reason: str | None
-    audit: str | None
+class Remembered(Outcome, Result):
     conflicts: list[str] = field(default_factory=list)  # the refs of those that it is in
     places: list[Place] = field(default_factory=list)  # where the statement that it replaces stood
     left_out: list[str] = field(default_factory=list)  # says so, if the text was not saved whole
@@ -91,9 +82,9 @@ def remember(
     category: Annotated[Category | None, "By default it is told from the words."] = None,
     topic: Annotated[str | None, "File it in memory/topics/<topic>.md, not in MEMORY.md."] = None,
     title: Annotated[str | None, "Write it as a section with this title."] = None,
-    guild: Annotated[str | None, "The Mars guild that it belongs to."] = None,
+    guild: Annotated[str | None, "The adapter's group that it belongs to."] = None,
     scope: Annotated[Sharing | None, "`shared` shows it in every chat; `private` to this agent only."] = None,
-    importance: Annotated[float | None, "From 0 to 1, for the Mars API; 0.5 by default."] = None,
+    importance: Annotated[float | None, "From 0 to 1; 0.5 by default. It has no bearing on recall."] = None,
     reason: Reason = "",
 ) -> Remembered:
     """Write a fact to the Markdown. A correction retires the old statement wherever it was said."""
@@ -120,28 +111,20 @@ def remember(
             replaced = _places(context, replaces, text)
         except Ambiguous as error:
             unsure, statement = [f"Nothing was replaced: {error}"], statement.for_project(viewer.project)
-    outcome = (
-        retiring.correct(notes, viewer, cause, replaced, statement)
-        if replaced
-        else write_fact(notes, cause, statement)
-    )
+    if replaced:
+        outcome = retiring.correct(notes, viewer, cause, replaced, statement)
+    else:
+        outcome = write_fact(notes, cause, statement)
     if outcome.ref is None:
-        return Remembered(
-            **vars(outcome), issues=[f"Not remembered: {_REFUSALS.get(outcome.reason, _NO_FACT)}."]
-        )
+        why = _REFUSALS.get(outcome.reason, "that states no fact")
+        return Remembered(**vars(outcome), issues=[f"Not remembered: {why}."])
     fact = get_fact(notes, outcome.ref)
     check_new_fact(notes, fact)
-    conflicts = open_conflicts(notes, fact.id)
-    left_out = [
-        *redaction_notice(text, title),
-        *["What you marked private was left out."] * (without_private(text) != text),
-    ]
-    details = [
-        *_told(outcome, is_whole=not left_out),
-        *left_out,
-        *(f"Corrects {place}" for place in replaced if not place.fact_id),
-        *map(_warning, conflicts),
-    ]
+    conflicts = open_conflicts(notes, viewer, fact.ref)
+    left_out = redaction_notice(text, title)
+    left_out += ["What you marked private was left out."] * (without_private(text) != text)
+    details = [*_told(outcome, is_whole=not left_out), *left_out]
+    details += [*(f"Corrects {place}" for place in replaced if not place.fact_id), *map(_warning, conflicts)]
     refs = [each.ref for each in conflicts]
     return Remembered(
         **vars(outcome), conflicts=refs, places=replaced, left_out=left_out, details=details, issues=unsure
@@ -199,16 +182,8 @@ class Facts(Result):
 
     def show(self) -> Iterable[str | Table]:
         rows = [
-            [
-                fact.ref,
-                fact.priority,
-                fact.category,
-                fact.key or "",
-                fact.stated or "",
-                _standing(fact),
-                fact.text,
-            ]
-            for fact in self.facts
+            [f.ref, f.priority, f.category, f.key or "", f.stated or "", _standing(f), f.text]
+            for f in self.facts
         ]
         table = Table(["ref", "priority", "category", "key", "stated", "holds", "text"], rows)
         return [table, *self.details] if rows else ["No matching facts."]
@@ -230,7 +205,7 @@ def facts(
     category: Annotated[Category | None, "Only those of this category."] = None,
     topic: Annotated[str | None, "Only those of this topic."] = None,
     key: Annotated[str | None, "Only those with this key."] = None,
-    guild: Annotated[str | None, "Only those of this Mars guild."] = None,
+    guild: Annotated[str | None, "Only those of this group of the adapter's."] = None,
     tier: Annotated[Tier | None, "Only those of this tier."] = None,
     include_history: Annotated[bool, "Also list expired and superseded facts."] = False,
     as_of: Annotated[date | None, "List what held at the end of this day."] = None,
@@ -247,10 +222,10 @@ def facts(
         issues.append(str(error))
     wanted = FactFilter(None, key and normal_key(key), priority, category, topic, guild, include_history)
     listed = history_of(notes, ref) if ref else list_facts(notes, wanted, as_of)
-    listed = [
+    seen = (
         fact for fact in listed if context.viewer.may_see(*readers_of(fact)) and tier in (None, fact.tier)
-    ]
-    matching = [fact for fact in listed if query.casefold() in f"{fact.title or ''} {fact.text}".casefold()]
+    )
+    matching = [fact for fact in seen if query.casefold() in f"{fact.title or ''} {fact.text}".casefold()]
     shown, more = page_of(matching, page, limit or len(matching))
     details = [f"{len(shown)} of {len(matching)} shown"] if shown != matching else []
     return Facts(shown, more, details=details, issues=issues)
@@ -293,9 +268,7 @@ class Promoted(Result):
     audit: str | None
 
 
-@command(
-    "Remembering and forgetting", "promote f3 --to SOUL.md", "promote ERR-20260304-001", arguments=("ref",)
-)
+@command("Notes", "promote f3 --to SOUL.md", "promote ERR-20260304-001", arguments=("ref",))
 def promote(
     context: Context,
     ref: Annotated[str, "A fact (f3), a place in a document (d5:12) or a Codex record's id."],
@@ -305,10 +278,8 @@ def promote(
 ) -> Promoted:
     """Copy a memory to the end of another file, such as SOUL.md, AGENTS.md or a topic."""
     changed = copy_to_file(context.notes, context.cause("promote", reason), ref, to)
-    detail = (
-        f"Promoted {ref} to {changed.result}" if changed.audit else f"{ref} is already in {changed.result}"
-    )
-    promoted = Promoted(changed.result, changed.audit, details=[detail])
+    told = f"Promoted {ref} to" if changed.audit else f"{ref} is already in"
+    promoted = Promoted(changed.result, changed.audit, details=[f"{told} {changed.result}"])
     if changed.result == "TOOLS.md":
         promoted.details.append("OpenClaw no longer shows TOOLS.md to the model; a rule belongs in AGENTS.md")
     return promoted

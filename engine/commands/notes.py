@@ -13,24 +13,17 @@ from engine.common.declared import Count, Positive
 from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import InputError
-from engine.folders.attached import (
-    HOST_SETTING,
-    AttachedFolder,
-    attach,
-    described,
-    detach,
-    folders_of,
-    sync_folders,
-    unfollowed_links,
-)
+from engine.folders import attached
 from engine.folders.indexing import sync_folder
 from engine.notes.daily import write_daily_log
-from engine.notes.edit.archive import archive_expired, expired_facts
+from engine.notes.edit.archive import archive_expired
+from engine.notes.edit.changes import change
 from engine.notes.folder import Exported, follow_agent, set_workspace_of
 from engine.notes.format import layout
 from engine.notes.format.lesson_lines import Lesson
 from engine.notes.lessons import add_lesson, search_lessons, tidy_lessons
-from engine.notes.state import StateUpdate, state_for, update_state
+from engine.notes.state import SECTIONS, state_for, update_state
+from engine.notes.sync.mirror import Synced
 from engine.notes.sync.syncing import sync, unresolved_conflicts
 from engine.seeds.moon_layout import export_layout
 from engine.settings import BriefingLimits
@@ -49,9 +42,7 @@ def daily_log(
     *,
     tool_calls: Annotated[Count, "Add a run summary with this many tool calls."] = 0,
     error: Annotated[str, "Add a run summary with this error."] = "",
-    unasked: Annotated[
-        bool, "From the plugin: write only a summary, and only if [workspace] allows."
-    ] = False,
+    unasked: Annotated[bool, "From the plugin: write only a summary, if [workspace] allows."] = False,
 ) -> DailyLog:
     """Create today's log in memory/ if it is absent."""
     notes = context.notes
@@ -85,19 +76,16 @@ def state(
     """Update SESSION-STATE.md, or with no flags show it. Sections of your own are kept."""
     notes, viewer, audit = context.notes, context.viewer, None
     viewer.refuse_guest()
-    update = StateUpdate(focus, next, blockers, tuple(note or ()), reset)
-    if touch or update != StateUpdate():
-        audit = update_state(notes, context.cause("state"), update, viewer.project).audit
+    given = [text.strip() for text in (focus, next, blockers, "\n".join(note or ()))]
+    if touch or reset or any(given):
+        audit = update_state(
+            notes, context.cause("state"), viewer.project, dict(zip(SECTIONS, given, strict=True)), reset
+        )
     else:
         sync(notes)
     path = notes.root / layout.in_project(viewer.project, layout.SESSION_STATE)
     text = state_for(notes, viewer, BriefingLimits())
-    return SessionState(
-        path,
-        text,
-        audit,
-        details=[str(path), *text.splitlines(), *redaction_notice(focus, next, blockers, *(note or ()))],
-    )
+    return SessionState(path, text, audit, details=[str(path), *text.splitlines(), *redaction_notice(*given)])
 
 
 @dataclass
@@ -163,12 +151,10 @@ def lesson_render(
     context: Context, *, limit: Annotated[Count, "How many to keep in LESSONS.md; 0 keeps all."] = 200
 ) -> LessonsRendered:
     """Sort LESSONS.md and drop repeats. Lessons past the limit are archived, unless critical."""
-    changed = tidy_lessons(context.notes, context.cause("lesson render"), limit)
-    done = changed.result
-    details = [f"Kept {done.kept} lessons"]
-    if done.archived:
-        details.append(f"Moved {done.archived} to {layout.ARCHIVED_LESSONS}")
-    return LessonsRendered(done.kept, done.repeats, done.archived, changed.audit, details=details)
+    changed = change(context.notes, context.cause("lesson render"), lambda pages: tidy_lessons(pages, limit))
+    kept, repeats, archived = changed.result
+    details = [f"Kept {kept} lessons"] + [f"Moved {archived} to {layout.ARCHIVED_LESSONS}"] * bool(archived)
+    return LessonsRendered(kept, repeats, archived, changed.audit, details=details)
 
 
 @dataclass
@@ -181,65 +167,42 @@ class Swept(Result):
 @command("Notes", "janitor --dry-run")
 def janitor(context: Context, *, dry_run: DryRun = False) -> Swept:
     """Move expired entries, with their children, to memory/archive/, and ensure today's log."""
-    notes = context.notes
-    if dry_run:
-        expired, audit = expired_facts(notes), None
-    else:
-        changed = archive_expired(notes, context.cause("janitor", "past their last day"))
-        expired, audit = changed.result, changed.audit
-        write_daily_log(notes, context.cause("daily-log"))
+    changed = archive_expired(context.notes, context.cause("janitor", "past their last day"), dry_run)
+    if not dry_run:
+        write_daily_log(context.notes, context.cause("daily-log"))
+    expired = changed.result
     summary = f"{'archive' if dry_run else 'archived'} {len(expired)} expired memory entries"
-    places = [f"{fact.ref} {fact.path}:{fact.line}" for fact in expired]
-    return Swept(len(expired), [fact.ref for fact in expired], audit, details=[summary, *places])
-
-
-@dataclass
-class Imported(Result):
-    added: int
-    updated: int
-    removed: int
-    unchanged: int
+    return Swept(
+        len(expired), list(expired), changed.audit, details=[summary, *map(" ".join, expired.items())]
+    )
 
 
 @command("Notes", "import-md")
 def import_md(
-    context: Context,
-    *,
-    allow_empty: Annotated[bool, "Accept that every memory file has been deleted."] = False,
-) -> Imported:
+    context: Context, *, allow_empty: Annotated[bool, "Accept that every memory file is deleted."] = False
+) -> Synced:
     """Index MEMORY.md, LESSONS.md, SESSION-STATE.md, memory/ and attached folders, where changed."""
     notes = context.notes
     done = sync(notes, allow_empty=allow_empty)
     set_workspace_of(context.agent, notes)
-    summary = (
-        f"{notes.root}: {done.added} added, {done.updated} updated, "
-        f"{done.removed} removed, {done.unchanged} unchanged"
-    )
-    details = [summary, *done.warnings, *unresolved_conflicts(notes), *unfollowed_links(notes)]
-    for folder, read in sync_folders(context).items():
-        details += [f"{folder.path}: {read.changed} changed", *(f"skipped: {why}" for why in read.skipped)]
-    return Imported(
-        done.added, done.updated, done.removed, done.unchanged, details=details, issues=done.skipped
-    )
-
-
-@dataclass
-class ExportedFiles(Result):
-    folder: Path
-    written: int
-    identical: int
-    kept: list[str]
+    counts = f"{done.added} added, {done.updated} updated, {done.removed} removed, {done.unchanged} unchanged"
+    done.details.insert(0, f"{notes.root}: {counts}")
+    done.details += [*unresolved_conflicts(notes), *attached.unfollowed_links(notes)]
+    for folder, read in attached.sync_folders(context).items():
+        done.details += [
+            f"{folder.path}: {read.changed} changed",
+            *(f"skipped: {why}" for why in read.details),
+        ]
+    return done
 
 
 @command("Notes", "export-md", "export-md --to ~/memory-copy --all")
 def export_md(
     context: Context,
     *,
-    to: Annotated[
-        Path | None, "A folder to copy to. By default, missing files are restored in place."
-    ] = None,
+    to: Annotated[Path | None, "A folder to copy to. By default, missing files are restored."] = None,
     all: Annotated[bool, "Also write sessions, summaries and packets as files."] = False,
-) -> ExportedFiles:
+) -> Exported:
     """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
     follow_agent(context.agent, context.notes)
     notes = context.notes
@@ -248,21 +211,14 @@ def export_md(
         raise InputError(f"{folder} is not a folder")
     if notes.root.is_dir():
         sync(notes, deletions=False)
-    notes.export(folder, done := Exported())
-    details = [f"{folder}: {done.written} written, {done.identical} already there"]
+    done = notes.export(folder)
+    done.details = [f"{folder}: {done.written} written, {done.identical} already there"]
     if all:
         chats_folder, before = folder if to else context.settings.home, done.written
         export_layout(context, chats_folder, done)
-        details.append(f"{chats_folder}: {done.written - before} files of chats written")
-    issues = [f"{path} is already there with other content, and was left alone" for path in done.kept]
-    return ExportedFiles(folder, done.written, done.identical, done.kept, details=details, issues=issues)
-
-
-@dataclass
-class FolderAdded(Result):
-    path: Path
-    files: int
-    skipped: list[str]
+        done.details.append(f"{chats_folder}: {done.written - before} files of chats written")
+    done.issues = [f"{path} is already there with other content, and was left alone" for path in done.kept]
+    return done
 
 
 @command("Notes", "folder add ~/Obsidian", name="folder add", arguments=("directory",), only="cli")
@@ -272,25 +228,27 @@ def folder_add(
     *,
     project: ForProject = False,
     everywhere: ForEverywhere = False,
-) -> FolderAdded:
+) -> attached.AttachedFolder:
     """Make a folder searchable in the owner's chats. Nothing is ever written to it."""
     path = directory.expanduser().resolve()
-    folder = attach(context, path, chosen_audience(context, project, everywhere))
+    folder = attached.attach(context, path, chosen_audience(context, project, everywhere))
     sync_folder(context, folder)
-    found = described(context, folder)
-    details = [f"Searching {counted(found.files, 'file')} in {path}, for {audience_name(folder.audience)}."]
-    details += ["Skipped:", *(f"  {why}" for why in found.skipped)] if found.skipped else []
-    return FolderAdded(path, found.files, found.skipped, details=details)
+    found = attached.described(context, folder)
+    found.details = [
+        f"Searching {counted(found.files, 'file')} in {path}, for {audience_name(folder.audience)}."
+    ]
+    found.details += ["Skipped:", *(f"  {why}" for why in found.skipped)] if found.skipped else []
+    return found
 
 
 @dataclass
 class Folders(Result):
-    folders: list[AttachedFolder]
+    folders: list[attached.AttachedFolder]
 
     def show(self) -> Iterable[str | Table]:
         if not self.folders:
             return ["No folders are attached. Add one with `engine folder add`."]
-        origins = {"added": "folder add", "host": HOST_SETTING}
+        origins = {"added": "folder add", "host": attached.HOST_SETTING}
         rows = [
             [
                 f"{each.path} {each.pattern}".strip(),
@@ -300,17 +258,15 @@ class Folders(Result):
             ]
             for each in self.folders
         ]
-        skipped = [
-            "\n  ".join([f"Skipped in {each.path}:", *each.skipped]) for each in self.folders if each.skipped
-        ]
-        return [Table(["folder", "files", "for", "from"], rows), *skipped]
+        skipped = ([f"Skipped in {each.path}:", *each.skipped] for each in self.folders if each.skipped)
+        return [Table(["folder", "files", "for", "from"], rows), *map("\n  ".join, skipped)]
 
 
 @command("Notes", "folder list", name="folder list")
 def folder_list(context: Context) -> Folders:
     """Read what has changed in the attached folders, and list them with whatever was skipped."""
-    sync_folders(context)
-    return Folders([described(context, folder) for folder in folders_of(context)])
+    attached.sync_folders(context)
+    return Folders([attached.described(context, folder) for folder in attached.folders_of(context)])
 
 
 @dataclass
@@ -325,5 +281,5 @@ def folder_remove(
 ) -> FolderRemoved:
     """Stop searching a folder, and drop the stored copies of its files. The folder itself is not touched."""
     path = directory.expanduser().resolve()
-    files = detach(context, path)
+    files = attached.detach(context, path)
     return FolderRemoved(path, files, details=[f"No longer searching {counted(files, 'file')} in {path}."])

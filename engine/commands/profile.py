@@ -1,6 +1,5 @@
 """What holds about the owner."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,24 +12,12 @@ from engine.common.report import Result
 from engine.context import Context
 from engine.learn.profile.entries import ProfileEntry, accept, entries_by_subject
 from engine.learn.profile.reader import Subject
-from engine.learn.profile.updating import update_profile
+from engine.learn.profile.updating import read_briefly
 from engine.notes.sync.syncing import sync
 
 CATCH_UP_SECS = 30
 
-SubjectName = Literal[
-    "identity",
-    "people",
-    "home",
-    "work",
-    "health",
-    "things",
-    "routine",
-    "preference",
-    "order",
-    "decision",
-    "lesson",
-]
+SubjectName = Literal[tuple(map(str, Subject))]  # type: ignore[valid-type]
 
 
 @dataclass
@@ -50,7 +37,7 @@ class Profile(Result):
             )
             yield ""
         if self.entries:
-            yield "Newest first. `engine expand REF` shows the source, and `engine forget REF` erases it."
+            yield "Newest first. `engine expand REF` shows the source, and `engine remove REF` takes one out."
             yield "`engine profile accept REF` writes one that was said in chat to MEMORY.md."
         else:
             yield "Nothing yet. The profile grows from what you tell your agent about yourself."
@@ -72,13 +59,9 @@ def profile(
     """
     notes = context.notes
     sync(notes)
-    deadline = time.monotonic() + catch_up_secs
-    run = update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
-    wanted = {
-        name.value: entries
-        for name, entries in entries_by_subject(notes, context.agent).items()
-        if subject in (None, name)
-    }
+    run = read_briefly(context.store, context.embedder, catch_up_secs)
+    grouped = entries_by_subject(notes, context.agent).items()
+    wanted = {name.value: entries for name, entries in grouped if subject in (None, name)}
     totals = {name: len(entries) for name, entries in wanted.items()}
     shown = [each for entries in wanted.values() for each in page_of(entries, page, limit or len(entries))[0]]
     details = []
@@ -101,8 +84,7 @@ class Accepted(Result):
 @command("Remembering and forgetting", "profile accept m5", name="profile accept", arguments=("ref",))
 def profile_accept(context: Context, ref: Annotated[str, "An entry of the profile, such as m5."]) -> Accepted:
     """Write something that you said in chat to MEMORY.md. Nothing of the profile goes there unasked."""
-    deadline = time.monotonic() + CATCH_UP_SECS
-    update_profile(context.store, context.embedder, lambda: time.monotonic() > deadline)
+    read_briefly(context.store, context.embedder, CATCH_UP_SECS)
     done = accept(context, ref)
     details = [f"Remembered as {done.ref} in {done.path}"]
     return Accepted(done.ref, done.path, done.audit, details=details)

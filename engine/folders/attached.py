@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.common.findings import Finding
+from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError, NotFound
-from engine.folders.indexing import FolderSync, sync_folder, unindex_folder, walk
+from engine.folders.indexing import sync_folder, unindex_folder, walk
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
+from engine.notes.sync.mirror import Synced
 from engine.notes.sync.syncing import linked_folders
 from engine.store.database import Store
 from engine.store.models import Document, Folder
@@ -19,8 +21,8 @@ from engine.store.models import Document, Folder
 HOST_SETTING = "memory.search.extraPaths"
 
 
-@dataclass(frozen=True)
-class AttachedFolder:
+@dataclass
+class AttachedFolder(Result):
     path: str
     pattern: str
     origin: str  # added, or host
@@ -37,7 +39,7 @@ def folders_of(context: Context) -> list[Folder]:
 def described(context: Context, folder: Folder) -> AttachedFolder:
     with context.store.reading():
         files = Document.select(Document.path).filter(workspace=folder.workspace).count()
-        skipped = json.loads(Folder.get_by_id(folder.id).skipped)
+    skipped = json.loads(folder.skipped)
     return AttachedFolder(folder.path, folder.pattern, folder.origin, files, skipped, folder.audience)
 
 
@@ -89,7 +91,7 @@ def detach(context: Context, path: Path) -> int:
     return unindex_folder(context.store, added[0])
 
 
-def sync_folders(context: Context, should_stop: Callable[[], bool] = bool) -> dict[Folder, FolderSync]:
+def sync_folders(context: Context, should_stop: Callable[[], bool] = bool) -> dict[Folder, Synced]:
     """Follows the host's setting, and then reads what has changed in every folder."""
     follow_host(context)
     return {folder: sync_folder(context, folder, should_stop) for folder in folders_of(context)}
@@ -127,8 +129,6 @@ def unfollowed_links(notes: Workspace) -> list[str]:
 def folder_checks(context: Context) -> Iterator[Finding]:
     for folder in folders_of(context):
         if not Path(folder.path).exists():
-            message = (
-                f"{folder.path} is gone, but its notes are still served; if it was renamed, add it again"
-            )
+            message = f"{folder.path} is gone, but its notes are still served; if renamed, add it again"
             fix = f"engine folder remove {shlex.quote(folder.path)}" if folder.origin == "added" else None
             yield Finding("folders", "warning", message, fix)

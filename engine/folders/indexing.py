@@ -3,8 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,14 +11,15 @@ from engine.common import limits
 from engine.common.progress import progress
 from engine.context import Context
 from engine.errors import InputError, NotFound
-from engine.index.draft import Draft, ScopeKey
+from engine.index.draft import ScopeKey
 from engine.index.passages import passages_in, replace_document
-from engine.notes.folder import digest_of, settled_stamp, stamp_of
+from engine.notes.folder import settled_stamp
 from engine.notes.format import layout
 from engine.notes.format.host_formats import first_side_only, without_drawing
 from engine.notes.format.page import is_valid_text, read_lines
-from engine.notes.format.pieces import read_pieces, split_piece
-from engine.notes.sync.importing import EVERY_LINE, Version
+from engine.notes.format.pieces import read_pieces
+from engine.notes.sync.importing import EVERY_LINE, note_drafts, save_document
+from engine.notes.sync.mirror import Mirror, Synced, Version
 from engine.notes.sync.scan import LINK, Listing
 from engine.store.database import Store
 from engine.store.models import Document, Folder
@@ -28,54 +28,47 @@ _SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text")
 _NOT_NOTES = ("node_modules", "__pycache__")
 _UNASKED = "not asked for"
 _NAMED = 10  # of the files skipped for one reason
-_BATCH_BYTES = 64_000  # one transaction, short enough that no other writer notices
-_BATCH_FILES = 100
 _NOT_TEXT = re.compile("[\0\ufffd]")
 _STRAY = 0.01  # a file with a larger share of those is not text
 
 
-@dataclass
-class FolderSync:
-    changed: int = 0
-    skipped: list[str] = field(default_factory=list)
-
-
-def sync_folder(context: Context, folder: Folder, should_stop: Callable[[], bool] = bool) -> FolderSync:
-    """A folder that cannot be listed keeps what is stored from it, and says why."""
-    store, done = context.store, FolderSync()
+def sync_folder(context: Context, folder: Folder, should_stop: Callable[[], bool] = bool) -> Synced:
+    """Its details say what was skipped. A folder that cannot be listed keeps what is stored from it."""
+    store = context.store
     try:
         found = walk(Path(folder.path), folder.pattern, _exclusions(context, folder))
     except InputError as error:
-        done.skipped = [f"{error}; what was stored from it is kept"]
+        done = Synced(details=[f"{error}; what was stored from it is kept"])
     else:
-        rows = store.query("notes/document_stamps", workspace=folder.workspace)
-        stamps = {path: stamp for path, stamp, _ in rows}
-        digests = {path: digest for path, _, digest in rows}
-        paths = [path for path in stamps if found.lacks(path)]
-        paths += sorted(path for path, status in found.files.items() if stamps.get(path) != stamp_of(status))
-        with progress(f"Reading {folder.path}", len(paths)) as advance:
-            for batch in _batches(found, paths):
-                if should_stop():
-                    break
-                done.changed += _save(store, folder, batch, digests)
-                advance(len(batch))
-        done.skipped = _report(folder.path, found)
-    if json.loads(folder.skipped) != done.skipped:
+        done = _follow(store, folder, found, should_stop)
+        done.details = _report(folder.path, found)
+    if json.loads(folder.skipped) != done.details:
+        folder.skipped = json.dumps(done.details)
         with store.writing():
-            Folder.update(skipped=json.dumps(done.skipped)).where(Folder.id == folder.id).execute()
+            folder.save(only=[Folder.skipped])
     return done
 
 
 def unindex_folder(store: Store, folder: Folder) -> int:
     """Removes what is stored from a folder, then the folder's row. Returns the number of files."""
-    paths = [path for path, *_ in store.query("notes/document_stamps", workspace=folder.workspace)]
-    for start in range(0, len(paths), _BATCH_FILES):
-        _save(store, folder, [Version(path, None) for path in paths[start : start + _BATCH_FILES]], {})
-    with store.writing():  # with whatever another process has stored meanwhile
-        for path, *_ in store.query("notes/document_stamps", workspace=folder.workspace):
-            _index(store, folder, Version(path, None))
+    files = _follow(store, folder, Listing()).removed
+    with store.writing():
+        _follow(store, folder, Listing())  # whatever another process has stored meanwhile
         folder.delete_instance()
-    return len(paths)
+    return files
+
+
+def _follow(store: Store, folder: Folder, found: Listing, should_stop: Callable[[], bool] = bool) -> Synced:
+    def save(batch: list[Version]) -> None:
+        for version in (
+            batch if Folder.get_or_none(id=folder.id) else ()
+        ):  # it may have been removed meanwhile
+            _index(store, folder, version)
+        advance(len(batch))
+
+    mirror = Mirror(store, folder.workspace, found)
+    with progress(f"Reading {folder.path}", len(paths := mirror.suspects())) as advance:
+        return mirror.follow(paths, partial(_read, found), save, should_stop)
 
 
 def reindex_folders(store: Store) -> None:
@@ -100,22 +93,7 @@ def _exclusions(context: Context, folder: Folder) -> Callable[[str], str | None]
     return why_excluded
 
 
-def _batches(found: Listing, paths: list[str]) -> Iterator[list[Version]]:
-    batch, size = [], 0
-    for path in paths:
-        if version := _read(found, path):
-            batch.append(version)
-            size += len(version.content or b"")
-        if size >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
 def _read(found: Listing, path: str) -> Version | None:
-    if path not in found.files:
-        return Version(path, None)
     if found.files[path].st_size > limits.MARKDOWN_FILE_BYTES:
         found.skipped[f"over {limits.MARKDOWN_FILE_BYTES:,} bytes"].append(path)
         return Version(path, None)
@@ -133,54 +111,18 @@ def _read(found: Listing, path: str) -> Version | None:
     return Version(path, content, stamp)
 
 
-def _save(store: Store, folder: Folder, batch: list[Version], digests: dict[str, str]) -> int:
-    """Tells how many of the files had changed."""
-    changed = 0
-    with store.writing():
-        if not Folder.select().where(Folder.id == folder.id).exists():  # it was removed meanwhile
-            return 0
-        for version in batch:
-            digest = None if version.content is None else digest_of(version.content)
-            if digest and digest == digests.get(version.path):
-                where = {"workspace": folder.workspace, "path": version.path, "digest": digest}
-                store.query("notes/restamp_document", **where, stamp=version.stamp)
-            else:
-                changed += _index(store, folder, version)
-    return changed
-
-
-def _index(store: Store, folder: Folder, version: Version) -> bool:
-    """False if there was nothing to store or remove."""
-    where = {"workspace": folder.workspace, "path": version.path}
-    if version.content is None and not store.query("notes/stored_outline", **where):
-        return False
-    content = version.content or b""
-    readers = {"agent": folder.agent, "audience": folder.audience}
-    [(document_id,)] = store.query(
-        "notes/save_document",
-        **where,
-        **readers,
-        stamp=version.stamp,
-        digest=digest_of(content),
-        content=content,
-    )
-    former = passages_in(store, document_id, 1, EVERY_LINE)
-    replace_document(store, document_id, _drafts(store, folder, version.path, content), former)
+def _index(store: Store, folder: Folder, version: Version) -> None:
+    """In a scope of its own, so that a large vault cannot crowd out the workspace's notes."""
+    scope, path = ScopeKey(folder.agent, "", folder.audience, "notes"), Path(version.path)
+    document_id = save_document(store, folder.workspace, version, scope)
+    # With ./ in front, no name is one that has a meaning in a workspace, such as MEMORY.md.
+    name = f"./{path.name if version.path == folder.path else path.relative_to(folder.path)}"
+    lines = without_drawing(first_side_only(read_lines(version.content or b"")))
+    pieces = read_pieces(name, [line.replace("\0", "") for line in lines])
+    drafts = (draft for piece in pieces for draft in note_drafts(store, piece, scope))
+    replace_document(store, document_id, drafts, passages_in(store, document_id, 1, EVERY_LINE))
     if version.content is None:
         Document.delete().where(Document.id == document_id).execute()
-    return True
-
-
-def _drafts(store: Store, folder: Folder, path: str, content: bytes) -> Iterator[Draft]:
-    """In a scope of their own, so that a large vault cannot crowd out the workspace's notes."""
-    scope = ScopeKey(folder.agent, "", folder.audience, "notes")
-    # With ./ in front, no name is one that has a meaning in a workspace, such as MEMORY.md.
-    name = f"./{Path(path).name if path == folder.path else Path(path).relative_to(folder.path)}"
-    lines = [line.replace("\0", "") for line in without_drawing(first_side_only(read_lines(content)))]
-    for piece in read_pieces(name, lines):
-        at = piece.moment.milliseconds(store.zone) if piece.moment else None
-        for part in split_piece(piece):
-            yield Draft(part.text, scope, "file", at=at, context=part.context, line=part.line + 1)
 
 
 def walk(root: Path, pattern: str, why_excluded: Callable[[str], str | None]) -> Listing:

@@ -8,10 +8,10 @@ from datetime import date, timedelta
 
 from engine.context import Context
 from engine.errors import EngineError
-from engine.learn.conflicts.said import find_said_conflicts
 from engine.learn.daily_files import pending_sessions, write_daily_files
 from engine.learn.distill.distilling import distil
 from engine.learn.distill.utterances import said_between
+from engine.learn.plans import update_plans
 from engine.learn.profile.updating import update_profile
 from engine.learn.review import review
 from engine.settings import Settings
@@ -27,6 +27,7 @@ def follow_zone(context: Context) -> str:
 
 def catch_up(context: Context, should_stop: Callable[[], bool]) -> str:
     done = update_profile(context.store, context.embedder, should_stop)
+    update_plans(context.store, context.embedder, should_stop)
     return f"{done.read} messages and facts read, {done.pending} pending" if done.read else ""
 
 
@@ -39,7 +40,7 @@ def copy_transcripts(context: Context, *, dry_run: bool = False) -> str:
     for session in pending:
         if written == _SESSIONS_AT_ONCE:
             break
-        failures = write_daily_files(context, [session]).failures
+        failures = write_daily_files(context, [session])[1]
         issues += failures
         written += not failures  # one that keeps failing must not hold a place in every cycle
     if issues:
@@ -49,19 +50,15 @@ def copy_transcripts(context: Context, *, dry_run: bool = False) -> str:
 
 def distil_days(context: Context, first: date, last: date) -> str:
     """Adds to MEMORY.md from the days before `last`. It is owed since `first`."""
-    if not context.settings.workspace.distilled_facts:
-        return ""
-    done = distil(
-        context, said_between(context.store, context.agent, first - _LOOK_BACK, last - timedelta(1))
-    )
-    counts = f"{len(done.merged.added)} facts added and {len(done.merged.superseded)} superseded"
-    return f"{counts}, by {done.method}" if done.read else ""
+    said = said_between(context.store, context.agent, first - _LOOK_BACK, last - timedelta(1))
+    done = distil(context, said)
+    counts = f"{len(done.added)} facts added and {len(done.superseded)} superseded, by {done.method}"
+    return counts if done.audit else ""
 
 
 def nightly_review(context: Context) -> str:
     chosen = context.settings.workspace
-    find_said_conflicts(context.notes, context.viewer)
-    return review(context, files_topics=chosen.topic_files, with_report=chosen.keeps_transcripts).summary()
+    return review(context, topics=chosen.topic_files, report=chosen.keeps_transcripts).details[0]
 
 
 def describe_writes(settings: Settings) -> Iterator[str]:

@@ -2,24 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import islice
 
+from engine.common.report import Result, Table
 from engine.context import Context
-from engine.learn.conflicts.finding import current_facts, refresh_conflicts
+from engine.learn.conflicts.finding import refresh_conflicts
+from engine.learn.conflicts.listing import open_conflicts
 from engine.learn.distill.utterances import is_handled, set_handled
 from engine.learn.topics import NameTest, name_key, names_in, subject_test
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import BlockKind, missing_fence, plain_title, read_blocks, without_comments
-from engine.notes.format.entries import is_placeholder, read_entries
+from engine.notes.format.entries import is_placeholder, without_entries
 from engine.notes.format.generated import Part
 from engine.notes.format.host_formats import blank_copies, read_snapshot
-from engine.notes.format.page import Page, read_lines
+from engine.notes.format.page import public_lines, read_lines
+from engine.notes.listing import readers_of
 from engine.notes.sync.syncing import sync
 from engine.store.models import Fact
 from engine.text.fingerprints import fingerprint
@@ -50,84 +53,90 @@ class DailySection:
 
 
 @dataclass(frozen=True)
-class Filing:
-    path: str  # of the topic's file
-    section: DailySection  # only its blocks that were not filed before
-
-    @property
-    def marks(self) -> list[str]:
-        return [fingerprint(block) for block in self.section.blocks]
+class Filed:
+    source: str
+    title: str
+    target: str
 
 
-def plan_filings(workspace: Workspace, is_subject: NameTest) -> list[Filing]:
+@dataclass(frozen=True)
+class FactPair:
+    refs: tuple[str, str]
+    texts: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Expiring:
+    ref: str
+    last_day: date
+    text: str
+
+
+@dataclass
+class Reviewed(Result):
+    filed: list[Filed]
+    duplicates: list[FactPair]
+    conflicts: list[FactPair]
+    expiring: list[Expiring]
+    report_file: str | None = None
+    audit: str | None = None
+
+    def show(self) -> Iterable[str | Table]:
+        pair = ["refs", "one", "other"]
+        tables = [
+            Table(["from", "section", "to"], list(map(astuple, self.filed)), "Topics"),
+            Table(pair, [[" ".join(p.refs), *p.texts] for p in self.duplicates], "Duplicates"),
+            Table(pair, [[" ".join(p.refs), *p.texts] for p in self.conflicts], "Conflicts"),
+            Table(["ref", "last day", "fact"], list(map(astuple, self.expiring)), "Expiring"),
+        ]
+        return [*(table for table in tables if table.rows), *self.details]
+
+
+def _filings(workspace: Workspace, is_subject: NameTest) -> Iterator[tuple[DailySection, str]]:
+    """Gives each section with its topic's file: one that its title or a tag names, or else a new one."""
     paths = sorted(list_files(workspace).files)
     recent = [path for path in paths if _DAILY_FILE.fullmatch(path)][-DAILY_FILES:]
     sections = [section for path in recent for section in _sections(path, workspace.read(path) or b"")]
-    existing = [path for path in paths if path.startswith(f"{layout.TOPICS}/")]
-    filings, planned = [], set()
-    for section, target in _with_topics(sections, existing, is_subject):
-        marked = {fingerprint(block): block for block in section.blocks}
-        new = [mark for mark in marked if mark not in planned and not is_handled(workspace, "review", mark)]
-        if new:
-            planned.update(new)
-            filings.append(Filing(target, replace(section, blocks=tuple(marked[mark] for mark in new))))
-    return filings
-
-
-def file_under_topic(page: Page, filing: Filing) -> None:
-    """As a section, inside markers that keep the copy out of the index."""
-    section = filing.section
-    text = "\n".join(["", *page.lines, ""])
-    missing = [block for block in section.blocks if f"\n{block}\n" not in text]
-    if not missing:
-        return
-    body = "\n\n".join(missing).split("\n")
-    entry = [
-        f"### [{section.title}] (confidence: {CONFIDENCE})",
-        "",
-        *body,
-        *missing_fence(body),
-        "",
-        f"*source: {section.path}*",
-        "",
-        "---",
-        "",
-    ]
-    if not page.lines:
-        page.append([f"# {layout.topic_of(filing.path)}"], scaffolding=True)
-    page.insert(REVIEW.find_or_add(page).stop, entry)
-
-
-def _sections(path: str, content: bytes) -> Iterator[DailySection]:
-    lines = blank_copies(read_lines(content))
-    if read_snapshot(lines):
-        return
-    # A fact stays where it is: a copy would outlive its expiry, its correction and its scope.
-    in_facts = {line for entry in read_entries(path, lines) for line in range(entry.start, entry.end)}
-    bodies: dict[str, list[str]] = defaultdict(list)
-    title = ""
-    for block in read_blocks(lines):
-        text = without_comments("\n".join(lines[block.start : block.end]))
-        if 0 < block.level <= 2:
-            title = block.headings[-1] if block.level == 2 else ""
-        elif title and block.kind in _CONTENT and block.start not in in_facts and not is_placeholder(text):
-            bodies[title].append(text)
-    for title, blocks in bodies.items():
-        if sum(map(len, blocks)) >= MIN_SECTION_CHARS and plain_title(title) not in _BOOKKEEPING:
-            yield DailySection(path, title, tuple(blocks))
-
-
-def _with_topics(
-    sections: Sequence[DailySection], existing: Sequence[str], is_subject: NameTest
-) -> Iterator[tuple[DailySection, str]]:
-    """A section goes to the topic that its title or a tag names: one that has a file, or else a new one."""
-    topics = {name_key(layout.topic_of(path)): path for path in existing}
+    topics = {name_key(layout.topic_of(path)): path for path in paths if path.startswith(f"{layout.TOPICS}/")}
     unfiled = [section for section in sections if topics.keys().isdisjoint(section.names)]
     for name in islice(_recurring_subjects(unfiled, is_subject), MOST_NEW_TOPICS):
         topics[name_key(name)] = f"{layout.TOPICS}/{layout.slug(name)}.md"
     for section in sections:
         if path := next((path for key, path in topics.items() if key in section.names), None):
             yield section, path
+
+
+def _file(pages: Pages, section: DailySection, path: str) -> bool:
+    """Copies what was not filed before, inside markers that keep the copy out of the index."""
+    marked = {fingerprint(block): block for block in section.blocks}
+    new = {mark: block for mark, block in marked.items() if not is_handled(pages.workspace, "review", mark)}
+    set_handled(pages.workspace, "review", new)
+    there = "\n".join(["", *pages[path].lines, ""])
+    if missing := [block for block in new.values() if f"\n{block}\n" not in there]:
+        page, body = pages[path].titled(f"# {layout.topic_of(path)}"), "\n\n".join(missing).split("\n")
+        head, foot = f"### [{section.title}] (confidence: {CONFIDENCE})", f"*source: {section.path}*"
+        page.insert(
+            REVIEW.find_or_add(page).stop, [head, "", *body, *missing_fence(body), "", foot, "", "---", ""]
+        )
+    return bool(new)
+
+
+def _sections(path: str, content: bytes) -> Iterator[DailySection]:
+    # A fact stays where it is: a copy would outlive its expiry, its correction and its scope.
+    lines = without_entries(path, blank_copies(public_lines(read_lines(content))))
+    if read_snapshot(lines):
+        return
+    bodies: dict[str, list[str]] = defaultdict(list)
+    title = ""
+    for block in read_blocks(lines):
+        text = without_comments("\n".join(lines[block.start : block.end]))
+        if 0 < block.level <= 2:
+            title = block.headings[-1] if block.level == 2 else ""
+        elif title and block.kind in _CONTENT and not is_placeholder(text):
+            bodies[title].append(text)
+    for title, blocks in bodies.items():
+        if sum(map(len, blocks)) >= MIN_SECTION_CHARS and plain_title(title) not in _BOOKKEEPING:
+            yield DailySection(path, title, tuple(blocks))
 
 
 def _recurring_subjects(sections: Sequence[DailySection], is_subject: NameTest) -> Iterator[str]:
@@ -137,93 +146,70 @@ def _recurring_subjects(sections: Sequence[DailySection], is_subject: NameTest) 
         for key in section.names:
             named[key].append(section)
     taken: set[DailySection] = set()
-    for key in sorted(named, key=lambda key: (-_days(named[key]), -len(key))):
+    for key in sorted(named, key=lambda key: (-len({each.path for each in named[key]}), -len(key))):
         left = [section for section in named[key] if section not in taken]
         name = min((section.names[key] for section in named[key]), key=str.islower)
-        if _days(left) >= MIN_DAYS and is_subject(name):
+        if len({each.path for each in left}) >= MIN_DAYS and is_subject(name):
             taken.update(left)
             yield name
 
 
-def _days(sections: Sequence[DailySection]) -> int:
-    return len({section.path for section in sections})
+def review(context: Context, dry_run: bool = False, *, topics: bool = True, report: bool = True) -> Reviewed:
+    workspace, is_subject = context.notes, subject_test(context.embedder)
+    sync(workspace)
+    found = _examined(context)
+    # So that the model has run before the write lock is taken.
+    has_filings = topics and bool(list(_filings(workspace, is_subject)))
 
+    def edit(pages: Pages) -> Reviewed:
+        filings = _filings(workspace, is_subject) if has_filings else ()
+        filed = [Filed(each.path, each.title, path) for each, path in filings if _file(pages, each, path)]
+        done = replace(found, filed=filed)
+        return replace(done, report_file=_write_report(pages, done)) if report and not dry_run else done
 
-@dataclass
-class Findings:
-    duplicates: list[tuple[Fact, Fact]]
-    conflicts: list[tuple[Fact, Fact]]
-    expiring: list[tuple[Fact, date]]  # with the last day on which it holds
-
-
-def examine_facts(workspace: Workspace) -> Findings:
-    store = workspace.store
-    duplicates = refresh_conflicts(workspace).duplicates
-    with store.reading():
-        facts = {fact.id: fact for fact in current_facts(workspace)}
-        rows = store.query("conflicts/open", workspace=workspace.name, now=store.now())
-    last_days = [(fact, store.day_of(fact.expires_at - 1)) for fact in facts.values() if fact.expires_at]
-    return Findings(
-        duplicates,
-        [(facts[earlier], facts[later]) for _, earlier, later, _ in rows],
-        [(fact, day) for fact, day in last_days if day - store.today() < EXPIRY_NOTICE],
+    changed = change(workspace, context.cause("review"), edit, dry_run)
+    done = changed.result
+    summary = (
+        f"{len(done.filed)} {'to file' if dry_run else 'filed'}, {len(done.duplicates)} duplicates, "
+        f"{len(done.conflicts)} conflicts, {len(done.expiring)} about to expire"
+    )
+    return replace(
+        done,
+        audit=changed.audit,
+        details=[summary] + [f"Report: {done.report_file}"] * bool(done.report_file),
     )
 
 
-@dataclass
-class Review:
-    filings: list[Filing]
-    findings: Findings
-    report: str | None = None  # its path, if there was anything to report
-    audit: str | None = None
-
-    def summary(self, *, dry_run: bool = False) -> str:
-        found = self.findings
-        return (
-            f"{len(self.filings)} {'to file' if dry_run else 'filed'}, {len(found.duplicates)} duplicates, "
-            f"{len(found.conflicts)} conflicts, {len(found.expiring)} about to expire"
+def _examined(context: Context) -> Reviewed:
+    workspace, store, viewer = context.notes, context.store, context.viewer
+    repeats = refresh_conflicts(workspace, viewer)
+    with store.reading():
+        current = (
+            Fact.select().filter(workspace=workspace.name, archived=0, removed_at=None).order_by(Fact.id)
         )
+        facts = {fact.ref: fact for fact in current if viewer.may_see(*readers_of(fact))}
+    lapsing = [fact for fact in facts.values() if (fact.expires_at or 0) > store.now()]
+    expiring = [Expiring(fact.ref, store.day_of(fact.expires_at - 1), fact.text) for fact in lapsing]
+    conflicts = [(each.earlier, each.later) for each in open_conflicts(workspace, viewer)]
+    return Reviewed(
+        filed=[],
+        duplicates=[FactPair((a.ref, b.ref), (a.text, b.text)) for a, b in repeats if a.ref in facts],
+        conflicts=[FactPair((a.ref, b.ref), (a.text, b.text)) for a, b in conflicts],
+        expiring=[each for each in expiring if each.last_day - store.today() < EXPIRY_NOTICE],
+    )
 
 
-def review(
-    context: Context, *, dry_run: bool = False, files_topics: bool = True, with_report: bool = True
-) -> Review:
-    workspace, store = context.notes, context.store
-    sync(workspace)
-    findings, is_subject = examine_facts(workspace), subject_test(context.embedder)
-    # So that the model has run before the write lock is taken.
-    planned = plan_filings(workspace, is_subject) if files_topics else []
-    if dry_run or not (planned or with_report):
-        return Review(planned, findings)
-
-    def edit(pages: Pages) -> Review:
-        filings = plan_filings(workspace, is_subject) if planned else []
-        for filing in filings:
-            file_under_topic(pages[filing.path], filing)
-        if not with_report:
-            return Review(filings, findings)
-        report = pages[f"{layout.FOLDER}/review_{store.today()}.md"]
-        _write_report(store.today(), report, filings, findings)
-        return Review(filings, findings, report.path if report.lines else None)
-
-    with store.writing():
-        changed = change(workspace, context.cause("review"), edit)
-        set_handled(workspace, "review", [mark for filing in changed.result.filings for mark in filing.marks])
-    return replace(changed.result, audit=changed.audit)
-
-
-def _write_report(today: date, page: Page, filings: list[Filing], findings: Findings) -> None:
+def _write_report(pages: Pages, done: Reviewed) -> str | None:
     """Facts are named by ref and never quoted, so that a report keeps no copy of one that is erased."""
-    earlier = REVIEW.read(page)
-    filed = [line for line in earlier or [] if line.startswith(_FILED)]
-    filed += [f"{_FILED}from {filing.section.path} to {filing.path}" for filing in filings]
+    today = pages.workspace.store.today()
+    earlier = REVIEW.read(page := pages[f"{layout.FOLDER}/review_{today}.md"]) or []
+    filed = [line for line in earlier if line.startswith(_FILED)]
     lines = [
-        *dict.fromkeys(filed),
-        *(f"- Duplicates: {first.ref} and {second.ref}" for first, second in findings.duplicates),
-        *(f"- Conflict: {first.ref} and {second.ref}" for first, second in findings.conflicts),
-        *(f"- Expires after {day}: {fact.ref}" for fact, day in findings.expiring),
+        *dict.fromkeys(filed + [f"{_FILED}from {each.source} to {each.target}" for each in done.filed]),
+        *(f"- Duplicates: {' and '.join(pair.refs)}" for pair in done.duplicates),
+        *(f"- Conflict: {' and '.join(pair.refs)}" for pair in done.conflicts),
+        *(f"- Expires after {each.last_day}: {each.ref}" for each in done.expiring),
     ]
     if lines or earlier:
-        if not page.lines:
-            page.append([f"# Review {today}"], scaffolding=True)
-        REVIEW.write(page, lines)
+        REVIEW.write(page.titled(f"# Review {today}"), lines)
+    return page.path if page.lines else None

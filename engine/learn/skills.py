@@ -11,18 +11,17 @@ from typing import Literal
 
 from engine.errors import NotFound
 from engine.learn.topics import discover_topics
+from engine.notes.corrections.claim import claim_of
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import Block, BlockKind, missing_fence, read_blocks, without_comments
 from engine.notes.format.categories import classify
 from engine.notes.format.dating import moment_of_heading
-from engine.notes.format.entries import is_placeholder, item_text, read_entries
+from engine.notes.format.entries import Entry, is_placeholder, item_text, without_entries
 from engine.notes.format.generated import is_sealed, sealed
-from engine.notes.format.page import Page, read_lines
+from engine.notes.format.page import Page, read_lines, served_lines
 from engine.notes.format.statement import DEFAULT_CONFIDENCE, TAG, as_item
 from engine.text.fingerprints import fingerprint
-from engine.text.languages import Cue
-from engine.text.redact import redact
 
 Outcome = Literal["written", "unchanged", "kept"]  # a skill that a person wrote or edited is kept
 
@@ -35,13 +34,8 @@ SECTION_CHARS = 3_000  # a skill is read whole into the model's window
 _CONFIDENCE = re.compile(r"confidence[:=] ?([01](?:\.\d{1,4})?)")
 _METADATA = re.compile(r"\*\w+: .*\*$")
 _STEP = re.compile(r"(\d{1,3})[.)] ")
-_CONCEPTS, _WORKFLOWS, _PRACTICES, _PITFALLS, _SNIPPETS = _SECTIONS = (
-    "Key Concepts",
-    "Workflows",
-    "Best Practices",
-    "Pitfalls",
-    "Configuration",
-)
+_SECTIONS = "Key Concepts", "Workflows", "Best Practices", "Pitfalls", "Configuration"
+_CONCEPTS, _WORKFLOWS, _PRACTICES, _PITFALLS, _SNIPPETS = _SECTIONS
 
 
 @dataclass(frozen=True)
@@ -108,18 +102,10 @@ def _render(topic: Topic) -> list[str]:
     words = discover_topics((note for notes in sections.values() for note in notes), limit=5)
     subjects = ", ".join(words) or topic.name
     description = f"Notes and procedures on {topic.name}. Use for tasks about: {subjects}."
-    lines = [
-        "---",
-        f"name: {topic.skill_name}",
-        f"description: {json.dumps(description, ensure_ascii=False)}",
-        *(["disable-model-invocation: true"] if topic.status == "draft" else []),
-        "---",
-        "",
-        f"# {topic.name}",
-        "",
-        f"Drawn from `{topic.path}`, which has the dates. Where two notes disagree, the later holds.",
-        "",
-    ]
+    fields = [f"name: {topic.skill_name}", f"description: {json.dumps(description, ensure_ascii=False)}"]
+    fields += ["disable-model-invocation: true"] * (topic.status == "draft")
+    origin = f"Drawn from `{topic.path}`, which has the dates. Where two notes disagree, the later holds."
+    lines = ["---", *fields, "---", "", f"# {topic.name}", "", origin, ""]
     for title, notes in sections.items():
         if notes:
             gap = "\n\n" if title in (_WORKFLOWS, _SNIPPETS) else "\n"
@@ -128,13 +114,11 @@ def _render(topic: Topic) -> list[str]:
 
 
 def _topic(path: str, content: bytes, today: date) -> Topic:
-    lines = read_lines(content)
-    for entry in read_entries(path, lines):
-        fact = entry.statement
-        is_restricted = fact.scope == "private" or fact.guild not in (None, "workspace")
-        if is_restricted or (entry.last_day and entry.last_day < today):
-            lines[entry.start : entry.end] = [""] * (entry.end - entry.start)
-    return Topic(path, len(content), lines)
+    def stays_out(entry: Entry) -> bool:
+        is_restricted = entry.statement.scope == "private" or entry.statement.guild not in (None, "workspace")
+        return is_restricted or entry.has_lapsed(today)
+
+    return Topic(path, len(content), served_lines(without_entries(path, read_lines(content), stays_out)))
 
 
 def _sorted_notes(lines: list[str]) -> dict[str, list[str]]:
@@ -143,9 +127,9 @@ def _sorted_notes(lines: list[str]) -> dict[str, list[str]]:
         for title, note in _notes_of(block, lines[block.start : block.end]):
             step = _STEP.match(note) if title == _WORKFLOWS else None
             if step and int(step[1]) > 1 and sections[title]:
-                sections[title][-1] += "\n" + redact(note)
+                sections[title][-1] += "\n" + note
             else:
-                sections[title].append(redact(note))
+                sections[title].append(note)
     return {title: list(dict.fromkeys(notes)) for title, notes in sections.items()}
 
 
@@ -163,11 +147,9 @@ def _notes_of(block: Block, lines: list[str]) -> Iterator[tuple[str, str]]:
 
 def _section_for(text: str) -> str:
     category = classify(text)
-    if category == "case" or Cue.PROBLEM.found_in(text):
-        return _PITFALLS
-    if category == "preference" or Cue.INSTRUCTION.found_in(text):
-        return _PITFALLS if Cue.NEGATION.found_in(text) else _PRACTICES
-    return _CONCEPTS
+    if category == "preference":
+        return _PITFALLS if claim_of(text).is_negative else _PRACTICES
+    return _PITFALLS if category == "case" else _CONCEPTS
 
 
 def _latest(notes: list[str]) -> list[str]:

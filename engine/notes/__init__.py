@@ -1,1 +1,1 @@
-"""Markdown in and out: documents, facts, lessons, session state, daily log, janitor."""
+"""Markdown in and out: documents, facts, lessons, session state and the daily log."""

@@ -1,7 +1,6 @@
-"""The daily log, memory/YYYY-MM-DD.md, in the memory bridge's form."""
+"""The daily log, memory/YYYY-MM-DD.md."""
 
 from engine.notes.edit.changes import Changed, Pages, change
-from engine.notes.edit.placing import start_block
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.dating import stamp
@@ -13,14 +12,7 @@ from engine.text.redact import redact
 
 UPDATED = "Last updated (UTC):"
 
-_SECTIONS = (
-    "Session Intent",
-    "Files Modified",
-    "Decisions Made",
-    "Lessons Learned",
-    "Patterns",
-    "Open Items",
-)
+_SECTIONS = "Session Intent", "Files Modified", "Decisions Made", "Lessons Learned", "Patterns", "Open Items"
 _STAMP_WITHIN_LINES = 10
 _MAX_ERROR_CHARS = 500
 
@@ -28,27 +20,21 @@ _MAX_ERROR_CHARS = 500
 def write_daily_log(
     workspace: Workspace, cause: Cause, tool_calls: int = 0, error: str = ""
 ) -> Changed[bool]:
-    """Create today's log if it is absent, and add a run's summary if there is anything to say.
-
-    The result tells whether the file was created.
-    """
+    """Adds a run's summary, if there is anything to say. The result tells whether the file was created."""
     store = workspace.store
     summary = [f"- Ran {tool_calls} tool call(s)"] if tool_calls else []
     if error.strip():
-        summary += as_item(
-            "**Error**: " + " ".join(redact(without_private(error)).split())[:_MAX_ERROR_CHARS]
-        )
+        words = " ".join(redact(without_private(error)).split())
+        summary += as_item(f"**Error**: {words[:_MAX_ERROR_CHARS]}")
 
     def edit(pages: Pages) -> bool:
         page, now = pages[layout.daily_file(store.today())], store.now()
         if page.original is None:
             title = f"# Daily Log — {store.today()} ({store.zone})"
             sections = [line for name in _SECTIONS for line in ("", f"## {name}", "- None")]
-            page.append(
-                [title, "", f"Created (UTC): {stamp(now)}", updated_line(now), *sections], scaffolding=True
-            )
+            page.titled(title, "", f"Created (UTC): {stamp(now)}", updated_line(now), *sections)
         if summary:
-            start_block(page)
+            page.start_block()
             page.append([f"### {stamp(now)}", *summary])
             restamp(page, now)
         return page.original is None

@@ -10,6 +10,7 @@ from pathlib import Path
 from engine.access import Viewer
 from engine.common.files import write_atomically
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
+from engine.common.report import Result
 from engine.errors import EngineError, InputError, NotFound
 from engine.notes.format import layout
 from engine.notes.sync.identity import holds_workspace, known_workspaces, place, workspace_id
@@ -23,7 +24,8 @@ _SETTLING_NS = 2_000_000_000
 
 
 @dataclass
-class Exported:
+class Exported(Result):
+    folder: Path
     written: int = 0
     identical: int = 0
     kept: list[str] = field(default_factory=list)  # already there with other content
@@ -40,7 +42,6 @@ class Exported:
 class Workspace:
     store: Store
     root: Path
-    logs: Path | None = None
 
     @cached_property
     def name(self) -> str:
@@ -86,9 +87,9 @@ class Workspace:
         rows = self.store.query("notes/document_content", workspace=self.name, path=path)
         return bytes(rows[0][0]) if rows else b""
 
-    def export(self, folder: Path, exported: Exported) -> None:
+    def export(self, folder: Path) -> Exported:
         """Writes the stored files out, byte for byte. None is overwritten, so this also restores."""
-        destination = replace(self, root=folder)
+        destination, exported = replace(self, root=folder), Exported(folder)
         with self.store.reading():
             for path, _, _ in self.store.query("notes/document_stamps", workspace=self.name):
                 content, present = self.stored(path), destination.read(path)
@@ -98,6 +99,7 @@ class Workspace:
                     exported.identical += 1
                 else:
                     exported.kept.append(path)
+        return exported
 
     def own_files(self, viewer: Viewer, path: str) -> list[bytes]:
         """Lessons or state: the owner's, or a project's under each of its ids. A guest has none."""
@@ -120,8 +122,9 @@ def settled_stamp(status: os.stat_result) -> str:
     return stamp_of(status) if is_settled else UNSETTLED
 
 
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+def digest_of(content: bytes | None) -> str | None:
+    """None for a file that is not there."""
+    return None if content is None else hashlib.sha256(content).hexdigest()[:32]
 
 
 def set_workspace_of(agent: str, notes: Workspace) -> None:

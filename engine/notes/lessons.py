@@ -1,17 +1,16 @@
 """LESSONS.md: adding, searching and tidying it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise, zip_longest
 
 from engine.access import Viewer
 from engine.errors import InputError
 from engine.notes.edit.changes import Changed, Pages, change
-from engine.notes.edit.placing import append_items
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
-from engine.notes.format.blocks import BlockKind, read_blocks
-from engine.notes.format.lesson_lines import SEVERITIES, Lesson, read_json_lessons, read_lessons
+from engine.notes.format.blocks import read_blocks
+from engine.notes.format.lesson_lines import SEVERITIES, Lesson, Severity, read_json_lessons, read_lessons
 from engine.notes.format.page import Page, read_lines, served_lines
 from engine.notes.format.statement import as_item, given_name, given_text
 from engine.notes.state import as_bullets
@@ -19,14 +18,6 @@ from engine.settings import BriefingLimits
 from engine.store.audit import Cause
 
 _HEADER = ["# LESSONS.md", "", "> Operational lessons - manually maintained.", ""]
-_ARCHIVE_HEADER = ["# Archive — Lessons", ""]
-
-
-@dataclass(frozen=True)
-class Tidied:
-    kept: int
-    repeats: int
-    archived: int
 
 
 def add_lesson(
@@ -36,10 +27,10 @@ def add_lesson(
     if "]" in category:
         raise InputError("category must not contain ]")
     day = str(workspace.store.today())
-    lesson = Lesson(day, SEVERITIES[_severity_rank(severity)], category, given_text(text, "the lesson"))
+    lesson = Lesson(day, _severity(severity), category, given_text(text, "the lesson"))
 
     def edit(pages: Pages) -> Lesson:
-        _append(pages[layout.in_project(project, layout.LESSONS)], _HEADER, as_item(str(lesson)))
+        pages[layout.in_project(project, layout.LESSONS)].titled(*_HEADER).append_items(as_item(str(lesson)))
         return lesson
 
     return change(workspace, cause, edit)
@@ -55,38 +46,47 @@ def lessons_for(workspace: Workspace, viewer: Viewer, limits: BriefingLimits) ->
 def search_lessons(
     workspace: Workspace, viewer: Viewer, query: str, category: str | None, severity: str | None
 ) -> list[Lesson]:
-    lessons = _in_force(workspace, viewer)
-    lessons += [
+    archived = (
         each for file in workspace.own_files(viewer, layout.ARCHIVED_LESSONS) for each in _parsed(file)
+    )
+    wanted = [_severity(severity)] if severity else SEVERITIES
+    return [
+        lesson
+        for lesson in (*_in_force(workspace, viewer), *archived)
+        if lesson.severity in wanted
+        and (not category or lesson.category.casefold() == category.strip().casefold())
+        and query.strip().casefold() in str(lesson).casefold()
     ]
-    if category:
-        lessons = [lesson for lesson in lessons if lesson.category.casefold() == category.strip().casefold()]
-    if severity:
-        wanted = SEVERITIES[_severity_rank(severity)]
-        lessons = [lesson for lesson in lessons if lesson.severity == wanted]
-    return [lesson for lesson in lessons if query.strip().casefold() in str(lesson).casefold()]
 
 
-def tidy_lessons(workspace: Workspace, cause: Cause, limit: int) -> Changed[Tidied]:
-    """Sort the lessons within each section and drop repeats. Prose stays where it is.
+def _severity(given: str) -> Severity:
+    for name in SEVERITIES:
+        if name == given.strip().lower():
+            return name
+    raise InputError(f"severity must be one of {', '.join(SEVERITIES)}, not {given!r:.40}")
 
-    Those past `limit` (0 for none) go to the archive, unless they are critical.
-    """
 
-    def edit(pages: Pages) -> Tidied:
-        page = pages[layout.LESSONS]
-        lessons = read_lessons(page.lines)
-        distinct = _newest_first(list(dict.fromkeys(lessons)))
-        surplus = [lesson for lesson in distinct[limit:] if limit and lesson.severity != "critical"]
-        if surplus:
-            _append(pages[layout.ARCHIVED_LESSONS], _ARCHIVE_HEADER, _lines_of(page, surplus))
-        kept = {lesson.start for lesson in distinct} - {lesson.start for lesson in surplus}
-        for run in reversed(_runs(page, lessons)):
-            ordered = _newest_first([lesson for lesson in run if lesson.start in kept])
-            _rewrite(page, run, ordered)
-        return Tidied(len(kept), len(lessons) - len(distinct), len(surplus))
-
-    return change(workspace, cause, edit)
+def tidy_lessons(pages: Pages, limit: int) -> tuple[int, int, int]:
+    """Sorts the lessons within each section. Tells how many were kept, dropped as repeats, and archived."""
+    page = pages[layout.LESSONS]
+    lessons = read_lessons(page.lines)
+    distinct = _newest_first(list(dict.fromkeys(lessons)))
+    surplus = [lesson for lesson in distinct[limit:] if limit and lesson.severity != "critical"]
+    if surplus:
+        pages[layout.ARCHIVED_LESSONS].titled("# Archive — Lessons", "").append_items(
+            _lines_of(page, surplus)
+        )
+    kept = {lesson.start for lesson in distinct} - {lesson.start for lesson in surplus}
+    edges = [0, *(block.start for block in read_blocks(page.lines) if block.level), len(page.lines)]
+    for start, end in reversed(list(pairwise(edges))):
+        places = [lesson for lesson in lessons if start <= lesson.start < end]
+        ordered, lines = _newest_first([lesson for lesson in places if lesson.start in kept]), []
+        for number, (place, following) in enumerate(zip_longest(places, places[1:])):
+            between = page.lines[place.end : following.start] if following else []  # prose stays where it is
+            lines += _lines_of(page, ordered[number : number + 1]) + between
+        if places:
+            page.replace(places[0].start, places[-1].end, lines)
+    return len(kept), len(lessons) - len(distinct), len(surplus)
 
 
 def _in_force(workspace: Workspace, viewer: Viewer) -> list[Lesson]:
@@ -101,19 +101,6 @@ def _parsed(content: bytes) -> Sequence[Lesson]:
     return tuple(read_lessons(served_lines(read_lines(content))))
 
 
-def _severity_rank(severity: str) -> int:
-    for rank, name in enumerate(SEVERITIES):
-        if name == severity.strip().lower():
-            return rank
-    raise InputError(f"severity must be one of {', '.join(SEVERITIES)}, not {severity!r:.40}")
-
-
-def _append(page: Page, header: list[str], lines: list[str]) -> None:
-    if not page.lines:
-        page.append(header, scaffolding=True)
-    append_items(page, lines)
-
-
 def _newest_first(lessons: Sequence[Lesson]) -> list[Lesson]:
     return sorted(lessons, key=lambda lesson: (lesson.date, lesson.gravity), reverse=True)
 
@@ -124,25 +111,3 @@ def _lines_of(page: Page, lessons: Sequence[Lesson]) -> list[str]:
     for lesson in lessons:
         lines += [page.lines[lesson.start].lstrip(), *page.lines[lesson.start + 1 : lesson.end]]
     return lines
-
-
-def _runs(page: Page, lessons: Sequence[Lesson]) -> list[list[Lesson]]:
-    """The lessons of each section."""
-    by_line = {lesson.start: lesson for lesson in lessons}
-    runs: list[list[Lesson]] = [[]]
-    for block in read_blocks(page.lines):
-        if block.kind is BlockKind.HEADING:
-            runs.append([])
-        elif block.start in by_line:
-            runs[-1].append(by_line[block.start])
-    return [run for run in runs if run]
-
-
-def _rewrite(page: Page, places: Sequence[Lesson], ordered: Sequence[Lesson]) -> None:
-    """Put `ordered` where `places` stood, as one hunk, keeping whatever lay between them."""
-    lines: list[str] = []
-    position = places[0].start
-    for number, place in enumerate(places):
-        lines += page.lines[position : place.start] + _lines_of(page, ordered[number : number + 1])
-        position = place.end
-    page.replace(places[0].start, position, lines)

@@ -1,21 +1,23 @@
 """Facts and files as people look them up: now, at some date, or one fact through all its values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
-from datetime import date, time
-from typing import Any
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Literal
 from urllib.parse import unquote
 
 from engine.access import OWNER, PROJECT, Viewer, fact_readers
 from engine.notes.folder import Workspace
-from engine.notes.format.dating import Moment, stamp
-from engine.notes.format.entries import read_entries
+from engine.notes.format.dating import stamp
+from engine.notes.format.entries import without_entries
 from engine.notes.format.generated import Part
 from engine.notes.format.page import read_lines, served_lines
-from engine.notes.format.vocabulary import Sharing, Tier
+from engine.notes.format.statement import Sharing
 from engine.notes.sync.facts import get_fact
 from engine.store.citations import CITATION, cited_message
 from engine.store.models import FOLDER_PREFIX, Document, Fact, Session
+
+Tier = Literal["peripheral", "working", "core"]
 
 _ANCHOR = "- session_id="
 
@@ -35,40 +37,34 @@ class FactFilter:
 
 @dataclass
 class ListedFact:
+    """The defaults are for a sentence from chat, which is shown beside facts."""
+
     ref: str
     text: str
-    title: str | None
-    priority: str
-    category: str
-    topic: str
-    key: str | None
-    status: str  # current, expired or superseded
-    agent: str | None
-    guild: str | None
-    scope: Sharing | None
-    source: str | None  # None also where the message it cites is not in this database
-    path: str
-    line: int
-    superseded_by: str | None
-    uses: int  # how often a search returned it
-    stated: date | None
-    valid_until: str | None
-    tier: Tier
-
-    @classmethod
-    def said(cls, ref: str, text: str, category: str, day: date | None) -> "ListedFact":
-        """A sentence from chat, to be shown beside facts."""
-        unfiled: dict[str, Any] = dict.fromkeys(field.name for field in fields(cls))
-        known = {"ref": ref, "text": text, "category": category, "stated": day, "status": "current"}
-        filler = {"priority": "P0", "topic": "", "path": "a chat", "line": 0, "uses": 0, "tier": "peripheral"}
-        return cls(**unfiled | known | filler)
+    title: str | None = None
+    priority: str = "P0"
+    category: str = ""
+    topic: str = ""
+    key: str | None = None
+    status: str = "current"  # or expired, or superseded
+    agent: str | None = None
+    guild: str | None = None
+    scope: Sharing | None = None
+    source: str | None = None  # None also where the message it cites is not in this database
+    path: str = ""
+    line: int = 0
+    superseded_by: str | None = None
+    uses: int = 0  # how often a search returned it
+    stated: date | None = None
+    valid_until: str | None = None
+    tier: Tier = "peripheral"
 
 
 def list_facts(workspace: Workspace, wanted: FactFilter, as_of: date | None = None) -> list[ListedFact]:
     """`as_of` means the end of that day."""
     store = workspace.store
     now = store.now()
-    at = Moment(as_of, time.max).milliseconds(store.zone) if as_of else now
+    at = store.end_of(as_of) if as_of else now
     facts = []
     for *columns, uses, stated_at, until, importance in store.query(
         "notes/list_facts", workspace=workspace.name, at=at, now=now, **asdict(wanted)
@@ -97,7 +93,7 @@ def update_tiers(_workspace: Workspace) -> int:
 
 
 def tier_of(uses: int, importance: float) -> Tier:
-    """How established a fact is, as the Mars API words it. It has no bearing on recall."""
+    """How established a fact is. It has no bearing on recall."""
     return "core" if uses >= 10 and importance >= 0.8 else "working" if uses >= 3 else "peripheral"
 
 
@@ -109,10 +105,10 @@ def lines_seen_by(viewer: Viewer, document: Document) -> list[str]:
     """A file's lines, without the facts and logged chats that the caller may not see. Needs a transaction."""
     lines = read_lines(bytes(document.content))
     hidden = set(_others_chat_lines(viewer, lines))
-    has_facts = not document.workspace.startswith(FOLDER_PREFIX)
-    for entry in read_entries(document.path, lines) if has_facts else []:
-        if not viewer.may_see(*entry.statement.readers):
-            hidden.update(range(entry.start, entry.end))
+    if not document.workspace.startswith(FOLDER_PREFIX):
+        lines = without_entries(
+            document.path, lines, lambda entry: not viewer.may_see(*entry.statement.readers)
+        )
     return served_lines(["" if number in hidden else line for number, line in enumerate(lines)])
 
 

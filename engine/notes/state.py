@@ -1,16 +1,16 @@
 """SESSION-STATE.md: what the agent is doing now. An update keeps every section it does not name."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from engine.access import Viewer
 from engine.notes.daily import UPDATED, restamp, updated_line
-from engine.notes.edit.changes import Changed, Pages, change
-from engine.notes.edit.placing import add_under_heading, find_heading, insert_items_after, section_of
+from engine.notes.edit.changes import Pages, change
+from engine.notes.edit.editing import add_under_heading, is_titled
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
-from engine.notes.format.blocks import BULLET, Block, BlockKind, plain_title, read_blocks, without_comments
+from engine.notes.format.blocks import BULLET, BlockKind, plain_title, read_blocks, without_comments
 from engine.notes.format.entries import is_placeholder, item_text
 from engine.notes.format.page import Page, read_lines, served_lines, split_lines
 from engine.notes.format.statement import as_item, given_text
@@ -23,81 +23,44 @@ _EMPTY = ["- None"]
 _TRUNCATED = "[truncated]"
 
 
-@dataclass(frozen=True)
-class StateUpdate:
-    """An empty text changes nothing."""
-
-    focus: str = ""
-    next_step: str = ""
-    blockers: str = ""
-    notes: Sequence[str] = ()
-    reset: bool = False
-
-
 def update_state(
-    workspace: Workspace, cause: Cause, update: StateUpdate, project: str | None
-) -> Changed[None]:
-    texts = {FOCUS: update.focus, NEXT_STEP: update.next_step, BLOCKERS: update.blockers}
-    replacements = dict.fromkeys(SECTIONS, _EMPTY) if update.reset else {}
-    replacements |= {title: _bullets(text) for title, text in texts.items() if text.strip()}
-    notes = [line for note in update.notes if note.strip() for line in _bullets(note)]
-    now = workspace.store.now()
+    workspace: Workspace, cause: Cause, project: str | None, texts: Mapping[str, str], reset: bool
+) -> str | None:
+    """Replaces the sections that have a text, but adds to the notes. Returns the ref of the change."""
+    bullets, now = {title: _bullets(text) for title, text in texts.items() if text}, workspace.store.now()
 
     def edit(pages: Pages) -> None:
+        sections = [line for title in SECTIONS for line in ("", f"## {title}", *_EMPTY)]
         page = pages[layout.in_project(project, layout.SESSION_STATE)]
-        if not page.lines:
-            sections = [line for title in SECTIONS for line in ("", f"## {title}", *_EMPTY)]
-            page.append(["# SESSION-STATE.md", "", updated_line(now), *sections], scaffolding=True)
-        for title, lines in replacements.items():
-            _replace_section(page, title, lines)
-        if notes:
-            _add_notes(page, notes)
+        page.titled("# SESSION-STATE.md", "", updated_line(now), *sections)
+        for title in SECTIONS if reset else ():
+            _write_section(page, title, _EMPTY, adds=False)
+        for title, lines in bullets.items():
+            _write_section(page, title, lines, adds=title == NOTES)
         restamp(page, now)
 
-    return change(workspace, cause, edit)
+    return change(workspace, cause, edit).audit
+
+
+def _write_section(page: Page, title: str, lines: list[str], *, adds: bool) -> None:
+    """Its text is what stands under its heading before any subsection or divider."""
+    blocks = read_blocks(page.lines)
+    headings = (at for at, each in enumerate(blocks, 1) if each.level and is_titled(each.headings[-1], title))
+    below = blocks[next(headings, len(blocks)) :]
+    own = takewhile(lambda block: block.kind not in (BlockKind.HEADING, BlockKind.DIVIDER), below)
+    body = [block for block in own if block.kind is not BlockKind.COMMENT]
+    if not body or (adds and not all(is_placeholder(item_text(page.lines[b.start : b.end])) for b in body)):
+        add_under_heading(page, title, lines)
+        return
+    for block in reversed(body[1:]):
+        page.delete(block.start, block.end)
+    page.replace(body[0].start, body[0].end, lines)
 
 
 def _bullets(text: str) -> list[str]:
     lines = [line.strip() for line in split_lines(given_text(text, "the state"))]
     words = [BULLET.sub("", line, count=1) if line.startswith(("- ", "* ")) else line for line in lines]
     return [as_item(line)[0] for line in words if line]
-
-
-def _body(blocks: Sequence[Block], heading: Block) -> list[Block]:
-    """What stands under a heading before any subsection or divider."""
-    body = []
-    for block in section_of(blocks, heading)[1:]:
-        if block.kind in (BlockKind.HEADING, BlockKind.DIVIDER):
-            break
-        body.append(block)
-    return body
-
-
-def _replace_section(page: Page, title: str, lines: list[str]) -> None:
-    blocks = read_blocks(page.lines)
-    heading = find_heading(blocks, title)
-    if heading is None:
-        add_under_heading(page, title, lines, blocks)
-    elif body := [block for block in _body(blocks, heading) if block.kind is not BlockKind.COMMENT]:
-        for block in reversed(body[1:]):
-            page.delete(block.start, block.end)
-        page.replace(body[0].start, body[0].end, lines)
-    else:
-        insert_items_after(page, heading, lines)
-
-
-def _add_notes(page: Page, lines: list[str]) -> None:
-    blocks = read_blocks(page.lines)
-    heading = find_heading(blocks, NOTES)
-    body = _body(blocks, heading) if heading else []
-    if (
-        len(body) == 1
-        and body[0].kind is BlockKind.ITEM
-        and is_placeholder(item_text(page.lines[body[0].start : body[0].end]))
-    ):
-        page.replace(body[0].start, body[0].end, lines)
-    else:
-        add_under_heading(page, NOTES, lines, blocks)
 
 
 def state_for(workspace: Workspace, viewer: Viewer, limits: BriefingLimits) -> str:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from engine.access import PROJECT, Viewer
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.notes.corrections.claim import Claim
+from engine.notes.corrections.claim import claim_of as claim_of
 from engine.notes.folder import Workspace
 from engine.notes.format.blocks import without_comments
 from engine.notes.listing import lines_seen_by, readers_of
@@ -21,8 +20,6 @@ from engine.text.terms import terms
 _LEAD = re.compile(r"\s*+(?:(?:[-*+•]|\d{1,3}[.)]|\[[ xX]\]|\[P[012]\](?:\[[\d-]{10}\])?)\s++)*+")
 _WORD = re.compile(r"\w+")
 _MOST_CHOICES = 8
-
-claim_of = lru_cache(maxsize=5_000)(Claim)  # reading a sentence is most of the cost of comparing it
 
 
 @dataclass(frozen=True)

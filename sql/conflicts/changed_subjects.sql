@@ -1,6 +1,6 @@
 -- Pairs of facts on one subject, of which the later reads as a change. It works in any language of the model's.
 --
--- Parameters: :ids, a JSON list of facts from the earliest to the latest
+-- Parameters: :ids, a JSON list of facts from the earliest to the latest; a null only holds a place
 --             :subjects, a JSON list of probes, and :change, one more; each is [direction in hex, scale, bias]
 --             :log_odds :cosine, the least that count; :latest, how many of the changes to follow up
 -- One row:    the places in :ids of an earlier fact and a later one

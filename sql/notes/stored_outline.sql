@@ -1,5 +1,5 @@
--- A stored file's digest, and its outline if it has one yet.
+-- A stored file's digest and outline.
 -- :workspace, :path
 SELECT d.digest, o.outline
-FROM documents d LEFT JOIN outlines o ON o.document_id = d.id
+FROM documents d JOIN outlines o ON o.document_id = d.id
 WHERE d.workspace = :workspace AND d.path = :path

@@ -1,12 +1,10 @@
 """A fact is retired only on good authority. Anything less leaves both, as a conflict."""
 
-import json
-
 import pytest
 
 from tests.maintain.support import current_facts, write
 from tests.maintain.test_syns import keeping, tell, with_model  # noqa: F401
-from tests.providers.service import Reply, Service, chat_reply
+from tests.providers.service import Service
 
 POSTGRES = "We decided to use Postgres for the database."
 SQLITE = "On the hobby project we decided to use SQLite for the database."
@@ -71,61 +69,18 @@ def test_a_plain_label_is_a_key(engine, workspace):
     assert current_facts(engine) == ["Employer: Globex"]
 
 
-def ruling(ruling="replaces", earlier="Postgres", later="SQLite", id="c1"):
-    verdict = {"id": id, "ruling": ruling, "earlier_quote": earlier, "later_quote": later}
-    return chat_reply(json.dumps({"verdicts": [verdict]}))
+def test_a_language_model_may_nominate_a_conflict_and_retires_nothing(with_model, clock):  # noqa: F811
+    dark, light, choice = "Dark mode everywhere.", "Light themes it is.", {"id": "s1", "kind": "decision"}
+    with Service(keeping(choice), keeping({**choice, "replaces": "k1"})) as service:
+        engine = with_model(service)
+        tell(engine, clock, dark)
+        assert tell(engine, clock, light).superseded == []
+    assert pairs(engine) == [(dark, light)] and current_facts(engine) == [dark, light]
 
 
-@pytest.fixture
-def refereed(with_model, clock):  # noqa: F811
-    """Tells an engine both decisions, while a model gives this reply on the pair."""
-
-    def run(reply):
-        decision = {"id": "s1", "kind": "decision"}
-        with Service(keeping(decision), keeping({**decision, "replaces": "k1"}), reply, keeping()) as service:
-            engine = with_model(service)
-            tell(engine, clock, POSTGRES)
-            return engine, tell(engine, clock, SQLITE), service
-
-    return run
-
-
-def test_a_verdict_that_quotes_both_retires_and_can_be_undone(refereed):
-    engine, result, service = refereed(ruling())
-    assert result.superseded == [POSTGRES] and current_facts(engine) == [SQLITE]
-    assert POSTGRES in str(service.requests[-1].json) and SQLITE in str(service.requests[-1].json)
-    engine.undo(next(line for line in result.details if "engine undo" in line).split()[-1].strip("`"))
-    assert pairs(engine) == [(POSTGRES, SQLITE)]
-
-
-def test_a_verdict_that_both_hold_ends_the_conflict(refereed):
-    engine, _, _ = refereed(ruling("both_hold", later="the hobby project"))
-    assert current_facts(engine) == [POSTGRES, SQLITE] and pairs(engine) == []
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        ruling(earlier="MySQL"),
-        ruling(later="we dropped Postgres"),
-        ruling(earlier="SQLite", later="Postgres"),
-        ruling(earlier="the database", later="the database"),
-        ruling(earlier="", later=""),
-        ruling(id="c7"),
-        ruling("unsure"),
-        chat_reply("Yes, it does."),
-        Reply(status=401),
-    ],
-)
-def test_any_other_answer_leaves_the_conflict(refereed, reply):
-    engine, result, _ = refereed(reply)
-    assert result.ok and result.superseded == []
-    assert pairs(engine) == [(POSTGRES, SQLITE)]
-
-
-def test_a_model_never_sees_or_retires_a_hand_written_line(with_model, clock, workspace):  # noqa: F811
+def test_a_model_never_sees_a_hand_written_line(with_model, clock, workspace):  # noqa: F811
     write(workspace / "MEMORY.md", f"- {POSTGRES}\n")
-    with Service(keeping({"id": "s1", "kind": "decision"}), ruling()) as service:
+    with Service(keeping({"id": "s1", "kind": "decision"})) as service:
         engine = with_model(service)
         tell(engine, clock, SQLITE)
-    assert len(service.requests) == 1 and pairs(engine) == [(POSTGRES, SQLITE)]
+    assert "Postgres" not in str(service.requests[0].json) and pairs(engine) == [(POSTGRES, SQLITE)]

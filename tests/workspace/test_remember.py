@@ -10,7 +10,6 @@ from engine.errors import InputError, NotAllowed, TooLarge
 from engine.notes.edit.remember import remember
 from engine.notes.format.categories import classify
 from engine.notes.format.statement import Statement
-from engine.notes.sync.facts import was_deleted
 from engine.store.audit import Cause
 from tests.support import GROUP, chat, found
 
@@ -280,12 +279,11 @@ def test_a_fact_keeps_its_ref_when_it_is_moved_or_its_keyed_line_reworded(engine
 
 
 def test_a_deleted_fact_is_known_by_its_fingerprint_alone(engine, files):
-    engine.remember("Tomatoes need canes")
-    assert not was_deleted(engine.context.notes, Statement("Tomatoes need canes"))
+    ref = engine.remember("Tomatoes need canes").ref
     files["MEMORY.md"] = ""
     engine.import_md()
-    assert was_deleted(engine.context.notes, Statement("tomatoes need canes."))
     assert "Tomatoes" not in str(engine.sql("SELECT * FROM facts"))
+    assert engine.remember("tomatoes need canes.").ref == ref
 
 
 def test_searches_raise_a_tier_and_packets_do_not(engine):

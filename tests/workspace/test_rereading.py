@@ -65,7 +65,7 @@ def test_remembering_reads_only_a_few_lines_of_a_long_file(engine, files, monkey
     monkeypatch.setattr(
         importing,
         "read_pieces",
-        lambda path, lines: lines_read.append(len(lines)) or read_pieces(path, lines),
+        lambda path, lines: lines_read.append(sum(map(bool, lines))) or read_pieces(path, lines),
     )
     engine.remember("The kettle is copper")
     engine.remember("The shed is green", title="Shed")

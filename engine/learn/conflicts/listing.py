@@ -1,12 +1,20 @@
 """The open conflicts, as the owner is shown them and rules on them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from engine.access import Viewer
 from engine.common.refs import RefKind, id_in
+from engine.learn.profile.entries import ProfileEntry, said_in_chat
+from engine.notes.edit import retiring
 from engine.notes.folder import Workspace
-from engine.notes.listing import FactFilter, ListedFact, list_facts
+from engine.notes.format.statement import Statement
+from engine.notes.listing import FactFilter, ListedFact, list_facts, readers_of
+from engine.notes.statements import places_of
 from engine.store.audit import Cause, rule
+
+_MOST_COMPARED = 2_000  # of the newest statements from chat
 
 
 @dataclass(frozen=True)
@@ -18,32 +26,50 @@ class OpenConflict:
     later: ListedFact
 
 
+def said_sides(workspace: Workspace, viewer: Viewer) -> list[ProfileEntry]:
+    """The single sentences of the profile that were only said in chat, oldest first."""
+    return [each for each in said_in_chat(workspace, viewer, limit=_MOST_COMPARED) if ":" in each.ref][::-1]
+
+
 def open_rows(workspace: Workspace) -> list[Any]:
-    """The id, facts' ids and reason of each open conflict between two facts."""
+    """The id, both refs and reason of each conflict on which nobody has ruled."""
     return workspace.store.query("conflicts/open", workspace=workspace.name, now=workspace.store.now())
 
 
-def open_conflicts(workspace: Workspace, of_fact: int | None = None) -> list[OpenConflict]:
+def open_conflicts(workspace: Workspace, viewer: Viewer, of: str | None = None) -> list[OpenConflict]:
+    """Lists those whose sides both hold and may be seen by the caller. `of` is the ref of one side."""
     with workspace.store.reading():
-        rows = [row for row in open_rows(workspace) if of_fact is None or of_fact in row[1:3]]
-        ids = {id for row in rows for id in row[1:3]}
-        facts = {id: fact for id in ids for fact in list_facts(workspace, FactFilter(id=id))}
+        rows = [
+            (id, why, refs.split()) for id, refs, why in open_rows(workspace) if of in (None, *refs.split())
+        ]
+        ids = {id_in(ref, RefKind.FACT) for _, _, refs in rows for ref in refs}
+        facts = (fact for id in filter(None, ids) for fact in list_facts(workspace, FactFilter(id=id)))
+        sides = {fact.ref: fact for fact in facts if viewer.may_see(*readers_of(fact))}
+        for said in said_sides(workspace, viewer) if None in ids else ():
+            sides[said.ref] = ListedFact(said.ref, said.text, path="a chat", stated=said.date)
     return [
-        OpenConflict(id, f"c{id}", reason, facts[earlier], facts[later])
-        for id, earlier, later, reason in rows
+        OpenConflict(id, f"c{id}", why, sides[earlier], sides[later])
+        for id, why, (earlier, later) in rows
+        if earlier in sides and later in sides
     ]
 
 
-def keep_both(workspace: Workspace, cause: Cause, conflict: str) -> str:
+def keep_both(workspace: Workspace, cause: Cause, conflict: OpenConflict) -> str:
     """Rules that both sides hold. Returns the ref of the change."""
-    conflict_id = id_in(conflict, RefKind.CONFLICT)
-    [(sides,)] = workspace.store.query("conflicts/sides", id=conflict_id)
-    return rule(
-        workspace.store,
-        cause,
-        workspace=workspace.name,
-        refs=[conflict, *sides.split()],
-        query="conflicts/rule",
-        before={"id": conflict_id, "both_hold": False},
-        after={"id": conflict_id, "both_hold": True},
-    ).ref
+    refs = [conflict.ref, conflict.earlier.ref, conflict.later.ref]
+    before, after = ({"id": conflict.id, "both_hold": ruling} for ruling in (False, True))
+    ruling: dict[str, Any] = {"query": "conflicts/rule", "before": before, "after": after}
+    return rule(workspace.store, cause, workspace=workspace.name, refs=refs, **ruling).ref
+
+
+def settle(
+    workspace: Workspace, viewer: Viewer, cause: Cause, kept: ListedFact, losers: Sequence[str]
+) -> str | None:
+    """Retires some statements for another. If all were only said in chat, nothing is written to a file."""
+    found = (place for ref in losers for place in places_of(workspace, viewer, ref))
+    places = [place for place in dict.fromkeys(found) if place.ref != kept.ref]
+    if kept.ref.startswith(RefKind.FACT):
+        return retiring.remove(workspace, cause, places, kept.ref)
+    if any(place.fact_id for place in places):
+        return retiring.correct(workspace, viewer, cause, places, Statement(kept.text)).audit
+    return retiring.remove(workspace, cause, places)

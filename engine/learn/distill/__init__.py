@@ -1,1 +1,1 @@
-"""From conversations to daily files and lasting facts."""
+"""From the owner's words to lasting facts in MEMORY.md, where they have asked for that."""

@@ -5,10 +5,9 @@ it points at that the owner did not say is dropped.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar
+from typing import Literal
 
 import msgspec
 
@@ -16,28 +15,19 @@ from engine.errors import ProviderError
 from engine.learn.distill.utterances import Utterance
 from engine.learn.profile.reader import FOLLOWS_WITHIN_MS, Reader, Subject
 from engine.models.llm import Model, Prompt
+from engine.notes.corrections.claim import claim_of
 
 BATCH_CHARS = 24_000
 TIMEOUT_SECS = 90
 REPLY_TOKENS = 4_000
 
 
-class FactKind(StrEnum):
-    LESSON = "lesson"
-    DECISION = "decision"
-    PREFERENCE = "preference"
-
+FactKind = Literal["lesson", "decision", "preference"]
 
 # What steers the assistant's answers. Who the owner is, and how they live, stays in the profile.
-_KINDS = {
-    Subject.PREFERENCE: FactKind.PREFERENCE,
-    Subject.ORDER: FactKind.PREFERENCE,
-    Subject.HEALTH: FactKind.PREFERENCE,
-    Subject.DECISION: FactKind.DECISION,
-    Subject.LESSON: FactKind.LESSON,
-}
+_KINDS: dict[Subject, FactKind] = {Subject.DECISION: "decision", Subject.LESSON: "lesson"}
+_KINDS |= dict.fromkeys([Subject.PREFERENCE, Subject.ORDER, Subject.HEALTH], "preference")
 
-Answer = TypeVar("Answer")
 _Batch = dict[str, tuple[str, Utterance]]  # sentences by id, each with its message
 
 INSTRUCTIONS = """\
@@ -62,13 +52,7 @@ class Pick:
     text: str
     said: Utterance
     replaces: str | None = None  # the text of a fact that the model holds to be corrected
-
-
-@dataclass
-class Picked:
-    method: str
-    picks: list[Pick]
-    notes: list[str] = field(default_factory=list)
+    is_only_denial: bool = False  # worth keeping only if it takes back a known fact
 
 
 @dataclass
@@ -78,24 +62,30 @@ class _Choice:
     replaces: str | None = None
 
 
-@dataclass
-class _Reply:
-    keep: list[_Choice]
-
-
 def pick(
     utterances: Sequence[Utterance], known: Sequence[str], reader: Reader, model: Model | None
-) -> Picked:
+) -> tuple[str, list[Pick], list[str]]:
+    """Gives who picked, the picks in order of time, and remarks for the owner."""
     pairs = [(said, after) for said, after in pairwise(utterances) if after.at - said.at <= FOLLOWS_WITHIN_MS]
     not_meant = {said for said, after in pairs if reader.takes_back(after.text)}
     not_meant |= {after for said, after in pairs if reader.announces_text(said.text)}
-    meant, notes = [said for said in utterances if said not in not_meant], []
-    if model:
-        try:
-            return _by_model(_batches(meant, reader), known, model)
-        except ProviderError as error:
-            notes.append(f"Picked locally, because {error}")
-    return Picked("local", [each for said in meant for each in local_picks(reader, said)], notes)
+    meant = [said for said in utterances if said not in not_meant]
+    method, picks, notes = "local", None, []
+    try:
+        if model:
+            (picks, notes), method = _by_model(_batches(meant, reader), known, model), model.name
+    except ProviderError as error:
+        notes = [f"Picked locally, because {error}"]
+    if picks is None:
+        picks = [each for said in meant for each in local_picks(reader, said)]
+    picked = {each.text for each in picks}
+    picks += [
+        Pick("preference", text, said, is_only_denial=True)
+        for said in meant
+        for text in reader.meant_sentences(said.text)
+        if text not in picked and claim_of(text).is_withdrawal and claim_of(text).is_asserted
+    ]
+    return method, sorted(picks, key=lambda each: each.said.at), notes
 
 
 def local_picks(reader: Reader, said: Utterance) -> list[Pick]:
@@ -103,18 +93,18 @@ def local_picks(reader: Reader, said: Utterance) -> list[Pick]:
     return [Pick(_KINDS[subject], text, said) for text, subject in statements if subject in _KINDS]
 
 
-def _by_model(batches: Iterator[_Batch], known: Sequence[str], model: Model) -> Picked:
+def _by_model(batches: Iterator[_Batch], known: Sequence[str], model: Model) -> tuple[list[Pick], list[str]]:
     facts = {f"k{number}": text for number, text in enumerate(known, 1)}
     picks, unsupported = [], 0
     for batch in batches:
         request = {"known": facts, "sentences": {id: text for id, (text, _) in batch.items()}}
-        choices = {choice.id: choice for choice in ask(model, INSTRUCTIONS, request, _Reply).keep}
+        choices = {choice.id: choice for choice in _ask(model, request)}
         unsupported += len(choices.keys() - batch.keys())
         for id, (text, said) in batch.items():
             if choice := choices.get(id):
                 picks.append(Pick(choice.kind, text, said, facts.get(choice.replaces or "")))
     notes = [f"Left out {unsupported} of its choices, which you did not say"] if unsupported else []
-    return Picked(model.name, picks, notes)
+    return picks, notes
 
 
 def _batches(utterances: Sequence[Utterance], reader: Reader) -> Iterator[_Batch]:
@@ -132,10 +122,13 @@ def _batches(utterances: Sequence[Utterance], reader: Reader) -> Iterator[_Batch
         yield batch
 
 
-def ask(model: Model, instructions: str, request: object, form: type[Answer]) -> Answer:
-    prompt = Prompt(instructions, msgspec.json.encode(request).decode(), REPLY_TOKENS)
-    reply = model.complete(prompt, TIMEOUT_SECS)
+def _ask(model: Model, request: object) -> list[_Choice]:
+    reply = model.complete(
+        Prompt(INSTRUCTIONS, msgspec.json.encode(request).decode(), REPLY_TOKENS), TIMEOUT_SECS
+    )
     try:
-        return msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=form)
-    except (msgspec.DecodeError, RecursionError):
+        return msgspec.convert(
+            msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1])["keep"], list[_Choice]
+        )
+    except (msgspec.DecodeError, KeyError, RecursionError):
         raise ProviderError(f"{model.name} did not answer in the form asked for") from None

@@ -14,17 +14,16 @@ from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.blocks import BlockKind, read_blocks
 from engine.notes.format.dating import moment_of_file
-from engine.notes.format.entries import item_text, read_entries
+from engine.notes.format.entries import item_text, without_entries
 from engine.notes.format.generated import Part
 from engine.notes.format.host_formats import blank_copies, read_snapshot
-from engine.notes.format.page import read_lines
+from engine.notes.format.page import read_lines, served_lines
 from engine.store.database import Store
 from engine.store.filing_days import FilingDays
-from engine.store.models import Handled
+from engine.store.models import Handled, Message
 from engine.text.dates.calendar import ONE_DAY
 from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
-from engine.text.redact import redact
 
 _USER, _ASSISTANT = "**User:**", "**Assistant:**"
 _END_OF_TIME = 2**62
@@ -57,7 +56,10 @@ def said_between(
 
 def said_in_file(workspace: Workspace, agent: str, file: Path) -> list[Utterance]:
     """A file's notes and user turns. For a recorded session the store is read, since it knows who spoke."""
-    store, lines = workspace.store, _read(file)
+    if not file.is_file():
+        raise NotFound(f"there is no file {file}")
+    require_within(file.stat().st_size, MARKDOWN_FILE_BYTES, str(file), "bytes")
+    store, lines = workspace.store, served_lines(read_lines(file.read_bytes()))
     path = file.relative_to(workspace.root).as_posix() if file.is_relative_to(workspace.root) else file.name
     if layout.project_of(path):
         raise InputError(f"{file} is a project's, so it is not distilled into your own memory")
@@ -74,31 +76,18 @@ def said_in_file(workspace: Workspace, agent: str, file: Path) -> list[Utterance
                 recorded += said_between(store, agent, day, day, session.name)
             else:
                 written += _user_turns(lines, position)
-    notes = [
-        Utterance(f"{path}:{position + 1}", at, redact(strip_noise(text)))
-        for position, text in sorted(written)
-    ]
-    return notes + recorded
-
-
-def _read(file: Path) -> list[str]:
-    if not file.is_file():
-        raise NotFound(f"there is no file {file}")
-    require_within(file.stat().st_size, MARKDOWN_FILE_BYTES, str(file), "bytes")
-    return read_lines(file.read_bytes())
+    return [
+        Utterance(f"{path}:{line + 1}", at, strip_noise(text)) for line, text in sorted(written)
+    ] + recorded
 
 
 def _notes(path: str, lines: list[str]) -> Iterator[tuple[int, str]]:
     """Prose and bullets, except those that are facts already, with their own expiry and readers."""
-    own = blank_copies(lines)
-    in_facts = {line for entry in read_entries(path, own) for line in range(entry.start, entry.end)}
+    own = without_entries(path, blank_copies(lines))
     for block in read_blocks(own):
-        text = (
-            item_text(own[block.start : block.end])
-            if block.kind in (BlockKind.ITEM, BlockKind.PARAGRAPH)
-            else ""
-        )
-        if text and block.start not in in_facts:
+        if block.kind in (BlockKind.ITEM, BlockKind.PARAGRAPH) and (
+            text := item_text(own[block.start : block.end])
+        ):
             yield block.start, text.partition(_ASSISTANT)[0].removeprefix(_USER)
 
 
@@ -110,12 +99,16 @@ def _user_turns(lines: list[str], block_start: int) -> Iterator[tuple[int, str]]
             yield position, lines[position].removeprefix(_USER)
 
 
+def is_unread(workspace: Workspace, said: Utterance) -> bool:
+    is_forgotten = Message.select().filter(id=said.message_id or 0, forgotten=1).exists()
+    return not is_forgotten and not is_handled(workspace, "syns", said.mark)
+
+
 def is_handled(workspace: Workspace, job: Job, mark: str) -> bool:
     with workspace.store.reading():
         return Handled.get_or_none(workspace=workspace.name, job=job, mark=mark) is not None
 
 
 def set_handled(workspace: Workspace, job: Job, marks: Iterable[str]) -> None:
-    with workspace.store.writing():
-        for mark in marks:
-            Handled.insert(workspace=workspace.name, job=job, mark=mark).on_conflict_replace().execute()
+    for mark in marks:
+        Handled.replace(workspace=workspace.name, job=job, mark=mark).execute()

@@ -15,7 +15,7 @@ from engine.common.refs import Ref
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.learn.profile.reader import Subject
-from engine.notes.corrections.claim import Claim
+from engine.notes.corrections.claim import Claim, claim_of
 from engine.notes.corrections.judge import authority
 from engine.notes.edit.remember import Outcome, remember
 from engine.notes.folder import Workspace
@@ -28,6 +28,7 @@ from engine.store.models import Message
 
 ORDERS_CHARS = 1_000  # older orders are still found by search
 _MOST_ORDERS_READ = 100
+_SUBJECTS = list(Subject)
 
 # A connection's data_version counts only the others' commits. This thread's connection makes none.
 _onlooker = ThreadPoolExecutor(1, "data-version")
@@ -41,31 +42,28 @@ class ProfileEntry:
     origin: Literal["chat", "notes"]
     source: str  # a message's session id, or a fact's file and line
     date: date | None  # None for a note that nothing dates
+    at: int
 
 
 def profile_entries(workspace: Workspace, agent: str) -> list[ProfileEntry]:
     """Lists what holds about the owner, by subject, and newest first within each."""
     store = workspace.store
     rows = store.query("profile/noted", agent=agent, workspace=workspace.name, now=store.now())
-    dated = [
-        (
-            at or 0,
-            ProfileEntry(
-                f"f{id}", Subject(subject), _one_line(text), "notes", source, at and store.day_of(at)
-            ),
+    noted = [
+        ProfileEntry(
+            f"f{id}", Subject(about), _one_line(text), "notes", source, at and store.day_of(at), at or 0
         )
-        for id, subject, text, source, at in rows
+        for id, about, text, source, at in rows
     ]
-    dated += said_in_chat(workspace, Viewer(agent, workspace.root))
-    entries = _not_withdrawn(entry for _, entry in sorted(dated, key=lambda pair: -pair[0]))
-    places = {subject: place for place, subject in enumerate(Subject)}
-    return sorted(entries, key=lambda entry: places[entry.subject])
+    said = said_in_chat(workspace, Viewer(agent, workspace.root))
+    entries = _not_withdrawn(sorted([*noted, *said], key=lambda entry: -entry.at))
+    return sorted(entries, key=lambda entry: _SUBJECTS.index(entry.subject))
 
 
 def standing_orders(context: Context) -> list[ProfileEntry]:
     """Lists the newest orders that the owner gave in chat, or in the caller's project, oldest first."""
     said = said_in_chat(context.notes, context.viewer, Subject.ORDER, _MOST_ORDERS_READ)
-    orders = list(_not_withdrawn(entry for _, entry in said))
+    orders = list(_not_withdrawn(said))
     sizes = accumulate(len(order.text) for order in orders)
     return [order for order, size in zip(orders, sizes, strict=True) if size <= ORDERS_CHARS][::-1]
 
@@ -73,7 +71,7 @@ def standing_orders(context: Context) -> list[ProfileEntry]:
 def accept(context: Context, ref: str) -> Outcome:
     """Makes a fact of an entry that was said in chat, citing its message."""
     wanted, said = Ref.parse(ref), said_in_chat(context.notes, context.viewer)
-    named = [entry for _, entry in said if str(wanted) in (entry.ref, entry.ref.partition(":")[0])]
+    named = [entry for entry in said if str(wanted) in (entry.ref, entry.ref.partition(":")[0])]
     if not (wanted and named):
         raise NotFound(f"{ref[:40]} is no entry from chat in the profile; `engine profile` lists them")
     with context.store.reading():
@@ -105,8 +103,8 @@ def _grouped(workspace: Workspace, agent: str, _revision: object) -> dict[Subjec
 
 def said_in_chat(
     workspace: Workspace, viewer: Viewer, subject: Subject | None = None, limit: int = -1
-) -> Iterator[tuple[int, ProfileEntry]]:
-    """Yields what the owner said where the caller is and has not replaced, newest first, with its time."""
+) -> Iterator[ProfileEntry]:
+    """Yields what the owner said where the caller is and has not replaced, newest first."""
     store = workspace.store
     rows = store.query(
         "profile/said",
@@ -126,7 +124,7 @@ def said_in_chat(
         ref = f"m{message_id}" if is_whole else statement_ref(message_id, message, quoted)
         who = antecedent(store, message_id, quoted) if about == Subject.PEOPLE else None
         text = _one_line(f"{who or ''} {quoted}")
-        yield at, ProfileEntry(ref, Subject(about), text, "chat", session, store.day_of(at))
+        yield ProfileEntry(ref, Subject(about), text, "chat", session, store.day_of(at), at)
 
 
 def _one_line(text: str) -> str:
@@ -137,15 +135,11 @@ def _not_withdrawn(newest_first: Iterable[ProfileEntry]) -> Iterator[ProfileEntr
     """Leaves out what was said in chat and then plainly withdrawn. Where that is in doubt, both stay."""
     later: dict[str, list[Claim]] = defaultdict(list)
     for entry in newest_first:
-        claim, handles = _read(entry.text)
+        claim = claim_of(entry.text)
+        handles = list(
+            filter(None, {claim.wording, claim.withdrawn, claim.setting})
+        )  # two such claims share one
         if entry.origin == "notes" or not any(authority(claim, new) for h in handles for new in later[h]):
             yield entry
         for handle in handles:
             later[handle].append(claim)
-
-
-@lru_cache(maxsize=20_000)  # reading the wording takes nine tenths of the time, and few entries are new
-def _read(text: str) -> tuple[Claim, tuple[str, ...]]:
-    """Gives the claim, and the handles of which it must share one with a claim that withdraws it."""
-    claim = Claim(text)
-    return claim, tuple(filter(None, {claim.wording, claim.withdrawn, claim.setting}))

@@ -1,6 +1,7 @@
 """Keeps the profile up to date: each message of the owner's, and each fact, is read once."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from peewee import fn
@@ -52,7 +53,7 @@ def update_profile(store: Store, embedder: Embedder, should_stop: Callable[[], b
         cursors[reader.name] = max(cursors.values())
     read = 0
     with progress("Reading for the profile", _unread(store, cursors[reader.name])) as advance:
-        for count in _batches(store, reader, cursors):
+        while count := _read_facts(store, reader) + _read_messages(store, reader, cursors):
             read += count
             advance(count)
             if should_stop():
@@ -60,13 +61,13 @@ def update_profile(store: Store, embedder: Embedder, should_stop: Callable[[], b
     return ProfileRun(read, _unread(store, cursors[reader.name]), by_meaning)
 
 
+def read_briefly(store: Store, embedder: Embedder, seconds: float) -> ProfileRun:
+    deadline = time.monotonic() + seconds
+    return update_profile(store, embedder, lambda: time.monotonic() > deadline)
+
+
 def _unread(store: Store, after: int) -> int:
     return int(store.query("profile/count_unread", after=after)[0][0])
-
-
-def _batches(store: Store, reader: Reader, cursors: dict[str, int]) -> Iterator[int]:
-    while count := _read_facts(store, reader) + _read_messages(store, reader, cursors):
-        yield count
 
 
 def _read_messages(store: Store, reader: Reader, cursors: dict[str, int]) -> int:
@@ -97,12 +98,12 @@ def _read_messages(store: Store, reader: Reader, cursors: dict[str, int]) -> int
 def _read_facts(store: Store, reader: Reader) -> int:
     facts = [
         {
-            "fact_id": fact_id,
-            "subject": _subject_of_fact(reader, text, category, is_distilled=bool(generated)),
-            "fingerprint": fingerprint(text),
+            "fact_id": id,
             "text": text,
+            "fingerprint": fingerprint(text),
+            "subject": _subject(reader, text, *rest),
         }
-        for fact_id, category, generated, text in store.query("profile/unread_facts", limit=_BATCH)
+        for id, *rest, text in store.query("profile/unread_facts", limit=_BATCH)
     ]
     if facts:
         with store.writing():
@@ -110,16 +111,14 @@ def _read_facts(store: Store, reader: Reader) -> int:
     return len(facts)
 
 
-def _subject_of_fact(reader: Reader, text: str, category: str, *, is_distilled: bool) -> str | None:
+def _subject(reader: Reader, text: str, category: str, is_distilled: bool) -> str | None:
     """A decision or a lesson in the notes may be the agent's, so it counts only if it was distilled."""
     if len(text) > MAX_SENTENCE_CHARS:
         return None
     subject = reader.subject_of(text)
     if subject in (Subject.DECISION, Subject.LESSON) and not is_distilled:
         return None
-    if not is_distilled and category == classify(
-        text
-    ):  # then nobody gave it, and the reader's is the better guess
+    if not is_distilled and category == classify(text):  # nobody gave it, and the reader guesses better
         category = ""
     subject = subject or (_SUBJECT_OF_DISTILLED if is_distilled else _SUBJECT_OF_CATEGORY).get(category)
     return subject and subject.value

@@ -1,8 +1,9 @@
 """What a sentence asserts, read once so that it can be compared with many."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from engine.text.languages import Cue
 from engine.text.terms import terms
@@ -64,27 +65,18 @@ class Claim:
         return any(cue.found_in(self.sentence) for cue in (Cue.DOUBT, Cue.PASSING, Cue.SOMEONE_ELSES))
 
     @cached_property
-    def is_comparison(self) -> bool:
-        return Cue.COMPARISON.found_in(self.sentence)
-
-    @cached_property
-    def is_many_valued(self) -> bool:
-        """Whether several such statements hold at once, as allergies and likes do."""
-        return Cue.MANY_VALUED.found_in(self.sentence)
-
-    @cached_property
     def setting(self) -> str | None:
         """The name of the setting, if the sentence gives one a value and says nothing else."""
-        for cue in _SETTINGS:
-            if found := cue.regex.fullmatch(self.sentence):
-                return "-".join([cue.name, *terms(" ".join(filter(None, found.groups())))])
-        return None
+        return self._named_by(_SETTINGS, re.Pattern.fullmatch)
 
     @cached_property
     def attribute(self) -> str | None:
         """The name of a single-valued attribute that the sentence mentions, whatever else it says."""
-        for cue in (*_SETTINGS, Cue.HOME, Cue.EMPLOYER, Cue.CHOSEN_FOR):
-            if found := cue.regex.search(self.sentence):
+        return self._named_by((*_SETTINGS, Cue.HOME, Cue.EMPLOYER, Cue.CHOSEN_FOR), re.Pattern.search)
+
+    def _named_by(self, cues: Iterable[Cue], find: Callable[..., re.Match[str] | None]) -> str | None:
+        for cue in cues:
+            if found := find(cue.regex, self.sentence):
                 return "-".join([cue.name, *terms(" ".join(filter(None, found.groups())))])
         return None
 
@@ -109,6 +101,9 @@ class Claim:
     @cached_property
     def wording(self) -> str:
         return _wording(self.sentence)
+
+
+claim_of = lru_cache(maxsize=20_000)(Claim)  # reading a sentence is most of the cost of comparing it
 
 
 def _wording(sentence: str) -> str:

@@ -6,7 +6,8 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from engine.notes.corrections.claim import Claim
+from engine.notes.corrections.claim import Claim, claim_of
+from engine.text.languages import Cue
 from engine.text.terms import terms
 
 _SAME_MATTER = 0.8  # the share of two gists that both have
@@ -58,20 +59,17 @@ def doubt(earlier: Claim, later: Claim, *, reads_as_change: bool = False) -> Dou
         return None if earlier.keywords <= later.keywords else Doubt.OTHER_VALUE
     if later.is_withdrawal and earlier.gist and earlier.gist <= later.gist and not earlier.is_negative:
         return Doubt.DENIAL
-    if not later.is_many_valued and _differ_only_in_value(earlier, later):
+    if not Cue.MANY_VALUED.found_in(later.sentence) and _differ_only_in_value(earlier, later):
         return Doubt.OTHER_VALUE
     return Doubt.CHANGE if reads_as_change or _changes(earlier, later) else None
 
 
 def restates(said: str, old: str, current: str) -> bool:
     """Tells whether a text has most of a retired value's words, and is nearer to it than to its successor."""
-    said_terms, old_terms, current_terms = set(terms(said)), set(terms(old)), set(terms(current))
-    if Claim(said).wording == Claim(old).wording:
-        return True
-    favours_old = len(said_terms & (old_terms - current_terms)) > len(
-        said_terms & (current_terms - old_terms)
-    )
-    return favours_old and len(said_terms & old_terms) >= _RESTATED * len(old_terms)
+    words, former, present = (claim_of(text).keywords for text in (said, old, current))
+    favours_old = len(words & (former - present)) > len(words & (present - former))
+    is_near = favours_old and len(words & former) >= _RESTATED * len(former)
+    return is_near or claim_of(said).wording == claim_of(old).wording
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:
@@ -90,7 +88,7 @@ def _is_reversal(earlier: Claim, later: Claim) -> bool:
     if len(earlier.words) != len(later.words):
         return False
     moved = [place for place, word in enumerate(earlier.words) if word != later.words[place]]
-    return len(moved) == 2 and moved[1] - moved[0] > 1 and later.is_comparison
+    return len(moved) == 2 and moved[1] - moved[0] > 1 and Cue.COMPARISON.found_in(later.sentence)
 
 
 def _differ_only_in_value(earlier: Claim, later: Claim) -> bool:

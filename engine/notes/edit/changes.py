@@ -8,14 +8,15 @@ are put back.
 
 import logging
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from engine.common.files import remove_drafts, replacing
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.errors import EngineError, InputError
-from engine.notes.folder import Workspace
+from engine.notes.folder import Workspace, digest_of
 from engine.notes.format import layout
 from engine.notes.format.page import Page
 from engine.notes.sync.importing import Version, import_versions, stored_outline
@@ -36,18 +37,33 @@ class Pages:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.opened: dict[str, Page] = {}
-        self.found: dict[str, Version] = {}  # each as it was opened
+        self.fact_ids: list[int] = []  # of those added, moved or removed so far
+        self._opened: dict[str, Page] = {}
+        self._imported: dict[str, bytes | None] = {}
 
     def __getitem__(self, path: str) -> Page:
-        if path not in self.opened:
-            found = self.found[path] = Version(path, self.workspace.read(path))
-            self.opened[path] = Page(path, found.content, stored_outline(self.workspace, found))
-        return self.opened[path]
+        if path not in self._opened:
+            found = Version(path, self.workspace.read(path))
+            self._opened[path] = Page(path, found.content, stored_outline(self.workspace, found))
+            self._imported[path] = found.content
+        return self._opened[path]
+
+    def catch_up(self) -> None:
+        """Imports the edits so far, so that the rest of the change finds them in the database."""
+        edited = (page for page in self._opened.values() if page.content() != self._imported[page.path])
+        versions = [Version(page.path, page.content()) for page in edited]
+        for version in versions:
+            require_within(len(version.content or b""), MARKDOWN_FILE_BYTES, version.path, "bytes")
+            self._imported[version.path] = version.content
+        self.fact_ids += import_versions(
+            self.workspace, [each for each in versions if layout.is_memory_file(each.path)]
+        )
+        for version in versions:
+            self[version.path].outline = stored_outline(self.workspace, version)
 
     def edited(self) -> list[Page]:
         """Those that only gain text come first, so that a crash between two files loses nothing."""
-        pages = [page for page in self.opened.values() if page.hunks and page.content() != page.original]
+        pages = [page for page in self._opened.values() if page.content() != page.original]
         return sorted(
             pages, key=lambda page: any(hunk.removed for hunk in page.hunks if not hunk.is_scaffolding)
         )
@@ -59,23 +75,24 @@ class Changed(Generic[T]):
     audit: str | None  # the audit row's ref; None if no byte changed
 
 
-class _Clash(Exception):
-    """A file changed between our reading and our writing it."""
+class _Abandoned(Exception):
+    """Takes an edit back: it was a dry run, or a file changed between our reading and our writing it."""
 
 
-def change(workspace: Workspace, cause: Cause, edit: Callable[[Pages], T]) -> Changed[T]:
-    """`edit` may read the database, must change nothing but its pages, and may be run more than once."""
+def change(
+    workspace: Workspace, cause: Cause, edit: Callable[[Pages], T], dry_run: bool = False
+) -> Changed[T]:
+    """`edit` must change nothing but its pages and the database, and may be run more than once."""
     store = workspace.store
     for _ in range(_ATTEMPTS):
         sync(workspace)
-        try:
-            with store.writing(), store.savepoint():  # in case the caller holds the lock
-                pages = Pages(workspace)
-                result = edit(pages)
-                audit_ref = _commit(workspace, cause, pages.edited(), pages.found)
-        except _Clash:
-            continue
-        return Changed(result, audit_ref)
+        with suppress(_Abandoned), store.writing(), store.savepoint():  # in case the caller holds the lock
+            result = edit(pages := Pages(workspace))
+            if dry_run:
+                raise _Abandoned
+            return Changed(result, _commit(pages, cause))
+        if dry_run:
+            return Changed(result, None)
     raise EngineError("another program keeps changing the file; nothing was written, so try again")
 
 
@@ -83,28 +100,20 @@ def checksum(line: str) -> int:
     return zlib.crc32(line.strip().encode(errors="surrogateescape"))
 
 
-def _commit(
-    workspace: Workspace, cause: Cause, pages: Sequence[Page], found: Mapping[str, Version]
-) -> str | None:
-    if not pages:
+def _commit(pages: Pages, cause: Cause) -> str | None:
+    workspace, edited = pages.workspace, pages.edited()
+    if not edited:
         return None
-    for page in pages:
+    for page in edited:
         if page.would_mix_encodings() and cause.undoable:  # an erasure must go ahead regardless
             raise InputError(f"{page.path} is not UTF-8, so nothing was written; save it as UTF-8 first")
-    versions = [Version(page.path, page.content()) for page in pages]
-    for version in versions:
-        require_within(len(version.content or b""), MARKDOWN_FILE_BYTES, version.path, "bytes")
-    fact_ids = import_versions(workspace, [each for each in versions if layout.is_memory_file(each.path)])
-    row = audit.record(
-        workspace.store,
-        cause,
-        workspace=workspace.name,
-        refs=[f"f{fact_id}" for fact_id in fact_ids],
-        files={each.path: [_digest(found[each.path]), _digest(each)] for each in versions},
-    )
+    pages.catch_up()
+    refs = [f"f{fact_id}" for fact_id in dict.fromkeys(pages.fact_ids)]
+    files = {page.path: [digest_of(page.original), digest_of(page.content())] for page in edited}
+    row = audit.record(workspace.store, cause, workspace=workspace.name, refs=refs, files=files)
     if cause.undoable:
-        _keep_hunks(row.id, pages)
-    _write_all(workspace, pages)
+        _keep_hunks(row.id, edited)
+    _write_all(workspace, edited)
     return row.ref
 
 
@@ -131,7 +140,7 @@ def _write_all(workspace: Workspace, pages: Sequence[Page]) -> None:
             page = written.pop()
             try:
                 _swap(workspace, page.path, page.content(), page.original)
-            except (_Clash, EngineError) as error:
+            except (_Abandoned, EngineError) as error:
                 log.warning("%s keeps a change that failed: %s", page.path, error or "it was edited since")
 
     workspace.store.prepare_commit(on_rollback=put_back)
@@ -141,7 +150,7 @@ def _write_all(workspace: Workspace, pages: Sequence[Page]) -> None:
         for page in pages:
             _swap(workspace, page.path, page.original, page.content())
             written.append(page)
-    except (_Clash, EngineError):
+    except (_Abandoned, EngineError):
         put_back()
         raise
 
@@ -149,7 +158,7 @@ def _write_all(workspace: Workspace, pages: Sequence[Page]) -> None:
 def _swap(workspace: Workspace, path: str, expected: bytes | None, content: bytes | None) -> None:
     def require_unchanged() -> None:
         if workspace.read(path) != expected:
-            raise _Clash
+            raise _Abandoned
 
     file = workspace.locate(path)
     try:
@@ -161,7 +170,3 @@ def _swap(workspace: Workspace, path: str, expected: bytes | None, content: byte
                 draft.write_bytes(content)
     except OSError as error:
         raise EngineError(f"cannot write {path}: {error.strerror}; it is as it was") from error
-
-
-def _digest(version: Version) -> str | None:
-    return None if version.content is None else version.digest

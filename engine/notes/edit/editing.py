@@ -1,18 +1,16 @@
 """Edits to single entries, for use inside `changes.change`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 
 from engine.errors import EngineError
 from engine.notes.edit.changes import Pages
-from engine.notes.edit.placing import add_under_heading, append_items, insert_items_after, start_block
 from engine.notes.format.blocks import BULLET, BlockKind, plain_title, read_blocks, without_comments
 from engine.notes.format.entries import Entry
-from engine.notes.format.excerpts import entries_around, outline_of_page
+from engine.notes.format.excerpts import FACT, entries_around, outline_of, start_before
+from engine.notes.format.generated import DISTILLED
 from engine.notes.format.page import Page
-from engine.notes.format.statement import TAG, as_tag, read_marks, write_marks
-from engine.notes.format.vocabulary import Priority
+from engine.notes.format.statement import TAG, Priority, as_tag, read_marks, write_marks
 from engine.store.models import Document, Fact
 
 REMEMBERED = "Remembered"
@@ -38,29 +36,46 @@ def is_typed_by_hand(pages: Pages, fact: Fact) -> bool:
 
 def add_line(page: Page, lines: Sequence[str]) -> None:
     """At the end of a plain list, or else under our own heading: other sections have their own meaning."""
-    outline = outline_of_page(page)
-    generated = range(*outline.generated)
-    if not generated and max(outline.levels, default=1) == 1:
-        append_items(page, lines)
+    page.outline = page.outline or outline_of(page.path, page.readable_lines())
+    if set(page.outline.values()).isdisjoint(range(2, FACT)) and DISTILLED.begin not in page.lines:
+        page.append_items(lines)
+    else:
+        add_under_heading(page, REMEMBERED, lines)
+
+
+def add_under_heading(page: Page, title: str, lines: Sequence[str]) -> None:
+    """Adds items after the last text under that heading, or under a new one at the end of the page."""
+    outline = page.outline or outline_of(page.path, page.readable_lines())
+    edges, heading, is_generated = [at for at, level in outline.items() if level < FACT], None, False
+    for at in edges:
+        text = page.lines[at].strip()
+        is_generated = text == DISTILLED.begin or (is_generated and text != DISTILLED.end)
+        if outline[at] and not is_generated and is_titled(text, title):
+            heading = at
+            break
+    if heading is None:
+        page.start_block()
+        page.append([f"## {title}", ""], scaffolding=True)
+        page.append(lines)
         return
-    named = (line for line in outline.headings if REMEMBERED.lower() in page.lines[line].lower())
-    own = next((line for line in named if line not in generated and _is_ours(page.lines[line])), None)
-    if own is None:
-        add_under_heading(page, REMEMBERED, lines, [])
-        return
-    end = min((line for line in (*outline.headings, generated.start) if line > own), default=len(page.lines))
-    start = outline.start_before(end)
+    end = next((at for at in edges if at > heading), len(page.lines))
+    start = start_before(outline, end)
     blocks = read_blocks(page.lines[start:end])
     last = [block for block in blocks if block.kind not in (BlockKind.DIVIDER, BlockKind.COMMENT)][-1]
-    insert_items_after(page, replace(last, start=start + last.start, end=start + last.end), lines)
+    if (end := start + last.end) == len(page.lines):
+        page.append_items(lines)
+        return
+    gap = [""] * (last.kind is not BlockKind.ITEM)
+    page.insert(end, gap, scaffolding=True)
+    page.insert(end + len(gap), lines)
 
 
-def _is_ours(heading: str) -> bool:
-    return plain_title(without_comments(heading)) == plain_title(REMEMBERED)
+def is_titled(heading: str, title: str) -> bool:
+    return title.lower() in heading.lower() and plain_title(without_comments(heading)) == plain_title(title)
 
 
 def add_section(page: Page, lines: Sequence[str]) -> None:
-    start_block(page)
+    page.start_block()
     page.append(lines)
 
 

@@ -9,12 +9,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from engine.notes.corrections.claim import Claim
+from engine.notes.corrections.claim import claim_of
 from engine.notes.corrections.judge import Authority, authority
 from engine.notes.folder import Workspace
+from engine.notes.format.categories import CUMULATIVE
 from engine.notes.format.layout import slug
 from engine.notes.format.statement import Statement
-from engine.notes.format.vocabulary import CUMULATIVE
 from engine.store.models import Fact
 from engine.store.projects import family
 from engine.text.terms import terms
@@ -33,10 +33,9 @@ class Alike:
     preview: str  # empty if the fact is private to another agent
     similarity: float
     agent: str | None
-    is_foreign: bool  # another agent said it
 
 
-def related_ids(workspace: Workspace, statement: Statement) -> list[int]:
+def related_facts(workspace: Workspace, statement: Statement) -> list[Fact]:
     """Finds the unarchived facts of the statement's project or guild that are worth comparing it with."""
     rows = workspace.store.query(
         "notes/related_facts",
@@ -49,7 +48,7 @@ def related_ids(workspace: Workspace, statement: Statement) -> list[int]:
         postings=_POSTINGS,
         most=_MOST_RELATED,
     )
-    return [id for (id,) in rows]
+    return list(Fact.select().where(Fact.id.in_([id for (id,) in rows])).order_by(Fact.id))
 
 
 def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
@@ -65,9 +64,9 @@ def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
 
 
 def withdrawn_by(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
-    claim = Claim(statement.text)
+    claim = claim_of(statement.text)
     own = [fact for fact in facts if _same_author(fact, statement) and fact.title == statement.title]
-    return [fact for fact in own if authority(Claim(fact.text), claim) is Authority.WITHDRAWAL]
+    return [fact for fact in own if authority(claim_of(fact.text), claim) is Authority.WITHDRAWAL]
 
 
 def with_same_key(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
@@ -92,19 +91,21 @@ def copies_of(statement: Statement, corrected: Sequence[Fact], facts: Sequence[F
 
 def alike(statement: Statement, facts: Sequence[Fact], corrected: Sequence[Fact]) -> list[Alike]:
     """Lists the facts that it corrects, then the nearest others."""
-    words = set(terms(statement.text))
-    scored = [(_cosine(words, set(terms(fact.text))), fact) for fact in facts]
-    scored.sort(key=lambda pair: (pair[1] not in corrected, -pair[0]))
-    near = [
-        _described(fact, statement, score)
-        for score, fact in scored
-        if score >= _ALIKE or fact in corrected or _same_subject(fact, statement)
-    ]
+    words, near = claim_of(statement.text).keywords, []
+    for fact in facts:
+        others = claim_of(fact.text).keywords
+        cosine = len(words & others) / (math.sqrt(len(words) * len(others)) or 1)
+        is_same_subject = fact.key == statement.key if statement.key else _same_section(fact, statement)
+        if cosine >= _ALIKE or is_same_subject or fact in corrected:
+            is_hidden = fact.scope == "private" and fact.agent != statement.agent
+            preview = "" if is_hidden else fact.text[:_PREVIEW_CHARS]
+            near.append(Alike(fact.ref, preview, round(cosine, 2), fact.agent))
+    near.sort(key=lambda each: (all(each.ref != fact.ref for fact in corrected), -each.similarity))
     return near[: max(_MAX_ALIKE, len(corrected))]
 
 
 def _same_author(fact: Fact, statement: Statement) -> bool:
-    """The same partition as sql/link_corrections.sql: outside a guild, only private facts have an author."""
+    """As link_corrections.sql has it: outside a guild, only private facts have an author."""
     held = fact.agent if fact.guild or fact.scope == "private" else None
     return bool(held == (statement.agent if statement.guild or statement.scope == "private" else None))
 
@@ -114,23 +115,7 @@ def _same_section(fact: Fact, statement: Statement) -> bool:
     return bool(same_title) and slug(fact.topic) == slug(statement.topic or "general")
 
 
-def _same_subject(fact: Fact, statement: Statement) -> bool:
-    return fact.key == statement.key if statement.key else _same_section(fact, statement)
-
-
 def _name_of(fact: Fact) -> str | None:
     label = _LABEL.match(fact.text)
     name = fact.title or (label and label[1])
     return slug(name) if name else None
-
-
-def _described(fact: Fact, statement: Statement, score: float) -> Alike:
-    is_foreign = bool(fact.agent and statement.agent and fact.agent != statement.agent)
-    is_hidden = fact.scope == "private" and fact.agent != statement.agent
-    return Alike(
-        fact.ref, "" if is_hidden else fact.text[:_PREVIEW_CHARS], round(score, 2), fact.agent, is_foreign
-    )
-
-
-def _cosine(first: set[str], second: set[str]) -> float:
-    return len(first & second) / math.sqrt(len(first) * len(second)) if first and second else 0.0

@@ -8,16 +8,14 @@ from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.editing import REMEMBERED, add_section, find_entry
-from engine.notes.edit.placing import section_of
 from engine.notes.folder import Workspace
-from engine.notes.format.blocks import Block, BlockKind, read_blocks, without_comments
+from engine.notes.format.blocks import Block, BlockKind, read_blocks, section_of, without_comments
 from engine.notes.format.entries import Entry, read_entries
-from engine.notes.format.page import Page
+from engine.notes.format.page import Page, served_lines
 from engine.notes.format.statement import as_body, escape_comments
 from engine.notes.sync.facts import get_fact
 from engine.store.audit import Cause
 from engine.store.models import Document
-from engine.text.redact import redact
 
 _RECORD_FILES = {"ERR": "memory/ERRORS.md", "LRN": "memory/LEARNINGS.md", "FRQ": "memory/FEATURE_REQUESTS.md"}
 _RECORD_ID = re.compile(r"\[?((ERR|LRN|FRQ)-\d{8}-\w{1,8})\]?", re.IGNORECASE)
@@ -26,7 +24,7 @@ _RECORD_FIELD = re.compile(r"(?:- )?\*\*(Logged|Priority|Status|Promote-To):?\*\
 
 @dataclass(frozen=True)
 class TitledSection:
-    """A section named as Mars names it: the first of that title in that file."""
+    """The first section of that title in that file."""
 
     path: str
     title: str
@@ -47,17 +45,15 @@ def promote(
     """`source` is a ref, a Codex record's id or a section. The result is the path of the target."""
 
     def edit(pages: Pages) -> str:
-        excerpt = (
-            _titled(pages, source)
-            if isinstance(source, TitledSection)
-            else _referred_to(pages, source.strip())
-        )
+        excerpt = _referred_to(pages, source.strip()) if isinstance(source, str) else _titled(pages, source)
         if not (given := target or excerpt.target):
             raise InputError("say where to promote it, such as --to AGENTS.md")
         page = pages[workspace.relative(given)]
         if page is excerpt.page:
             raise InputError(f"it is already in {page.path}")
-        lines = _copy_of(excerpt)
+        title, *body = served_lines([excerpt.title, excerpt.text])
+        origin = f"*Promoted from: {excerpt.page.path}*"
+        lines = [f"## {escape_comments(title)}", "", *as_body("\n".join(body)), "", origin]
         if "\n".join(lines) not in "\n".join(page.lines):
             add_section(page, lines)
         if (line := excerpt.status_line) is not None:
@@ -65,11 +61,6 @@ def promote(
         return page.path
 
     return change(workspace, cause, edit)
-
-
-def _copy_of(excerpt: _Excerpt) -> list[str]:
-    title = escape_comments(redact(excerpt.title))
-    return [f"## {title}", "", *as_body(redact(excerpt.text)), "", f"*Promoted from: {excerpt.page.path}*"]
 
 
 def _referred_to(pages: Pages, ref: str) -> _Excerpt:

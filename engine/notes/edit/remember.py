@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Literal
 
 from engine.errors import EngineError, InputError
 from engine.notes.edit import editing, matching
-from engine.notes.edit.archive import archive_superseded
+from engine.notes.edit.archive import lineage_key, supersede
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.categories import refusal
-from engine.notes.format.entries import Entry, read_entries
-from engine.notes.format.excerpts import entries_edited
+from engine.notes.format.entries import read_entries
 from engine.notes.format.page import Page
 from engine.notes.format.statement import Statement, as_line, as_section, given_name, given_text, normal_key
-from engine.notes.format.vocabulary import Action
 from engine.notes.sync.facts import get_fact
 from engine.store.audit import Cause
 from engine.store.models import Fact
 
+Action = Literal["insert", "replace", "coexist", "renew", "skip_duplicate", "filtered"]
 
-@dataclass(frozen=True)
+
+@dataclass
 class Outcome:
     action: Action
     ref: str | None = None  # of the fact that now says it; None if it was filtered
@@ -47,19 +48,8 @@ def remember(
         return Outcome("filtered", reason=reason)
     statement = _checked(statement)
     path = path and _checked_path(workspace, path)
-    changed = change(workspace, cause, lambda pages: _Remembering(pages, statement, replaces, path).apply())
-    outcome, written = changed.result
-    ref = _ref_of(workspace, written) if written else outcome.ref
-    return replace(outcome, ref=ref, audit=changed.audit)
-
-
-def _ref_of(workspace: Workspace, written: Statement) -> str:
-    same = Fact.select(Fact.id).filter(
-        workspace=workspace.name, fingerprint=written.fingerprint(), key=written.key
-    )
-    with workspace.store.reading():
-        fact: Fact = same.order_by(Fact.document_id.is_null(), Fact.archived, Fact.id.desc()).get()
-    return fact.ref
+    changed = change(workspace, cause, lambda pages: _remember(pages, statement, replaces, path))
+    return replace(changed.result, audit=changed.audit)
 
 
 def _checked(statement: Statement) -> Statement:
@@ -101,118 +91,96 @@ def _render(statement: Statement, day: date) -> tuple[list[str], Statement]:
     return lines, entries[0].statement
 
 
-class _Remembering:
-    def __init__(self, pages: Pages, statement: Statement, replaces: Sequence[str], path: str | None) -> None:
-        self.pages = pages
-        self.today = pages.workspace.store.today()
-        named = [get_fact(pages.workspace, ref) for ref in replaces]
-        self.statement = self._inheriting(statement, named[0]) if named else statement
-        self.wanted_path = path or (statement.topic and layout.topic_file(statement.topic))
-        if self.statement.project:
-            self.wanted_path = layout.in_project(self.statement.project, layout.MEMORY)
-        _, as_read = _render(self.statement, self.today)
-        related = matching.related_ids(pages.workspace, as_read)
-        held = list(Fact.select().where(Fact.id.in_(related)).order_by(Fact.id))
-        held += [fact for fact in named if fact not in held]
-        withdrawn = [
-            f for f in matching.withdrawn_by(as_read, held) if not editing.is_typed_by_hand(pages, f)
-        ]
-        self.twin = matching.twin_of(as_read, held)
-        corrected = [*named, *matching.with_same_key(as_read, held), *withdrawn]
-        corrected += matching.copies_of(as_read, corrected, held)
-        self.corrected = [fact for fact in dict.fromkeys(corrected) if fact != self.twin]
-        self.alike = matching.alike(as_read, [fact for fact in held if fact != self.twin], self.corrected)
+def _remember(pages: Pages, statement: Statement, replaces: Sequence[str], path: str | None) -> Outcome:
+    workspace, today = pages.workspace, pages.workspace.store.today()
+    path = path or (statement.topic and layout.topic_file(statement.topic))
+    named = [get_fact(workspace, ref) for ref in replaces]
+    if named:
+        statement = _inheriting(statement, editing.find_entry(pages, named[0])[1].statement)
+    if statement.project:
+        path = layout.in_project(statement.project, layout.MEMORY)
 
-    def apply(self) -> tuple[Outcome, Statement | None]:
-        """The outcome, and the statement as it was written if it is a new one."""
-        superseded = [fact.ref for fact in self.corrected]
-        if self.corrected:
-            self.statement = replace(self.statement, key=self._lineage_key(self.corrected[0]))
-        if self.twin:
-            self._retire(self.corrected)
-            page = self._restate(self.twin)
-            action: Action = "replace" if superseded else "renew" if page.hunks else "skip_duplicate"
-            return Outcome(action, self.twin.ref, page.path, superseded, self.alike), None
-        page, written = self._correct() if self.corrected else self._add()
-        if written not in (entry.statement for entry in entries_edited(page)):
-            raise EngineError(f"the fact would not be read back from {page.path}, so nothing was written")
-        is_disputed = any(other.is_foreign for other in self.alike)
-        action = "replace" if superseded else "coexist" if is_disputed else "insert"
-        return Outcome(action, None, page.path, superseded, self.alike), written
+    _, as_read = _render(statement, today)
+    held = list(dict.fromkeys([*matching.related_facts(workspace, as_read), *named]))
+    twin = matching.twin_of(as_read, held)
+    withdrawn = (f for f in matching.withdrawn_by(as_read, held) if not editing.is_typed_by_hand(pages, f))
+    corrected = [*named, *matching.with_same_key(as_read, held), *withdrawn]
+    corrected += matching.copies_of(as_read, corrected, held)
+    corrected = [fact for fact in dict.fromkeys(corrected) if fact != twin]
+    alike = matching.alike(as_read, [fact for fact in held if fact != twin], corrected)
+    superseded = [fact.ref for fact in corrected]
+    if corrected:
+        statement = replace(statement, key=statement.key or (twin and twin.key) or lineage_key(corrected[0]))
 
-    def _inheriting(self, statement: Statement, fact: Fact) -> Statement:
-        """A correction by ref keeps whatever it does not give anew."""
-        old = editing.find_entry(self.pages, fact)[1].statement
-        readers = statement if statement.guild or statement.scope else old
-        return replace(
-            statement,
-            category=statement.category or old.category,
-            topic=statement.topic or old.topic,
-            key=statement.key or old.key,
-            title=statement.title or (old.title if statement.priority in (None, "P0") else None),
-            agent=readers.agent,
-            guild=readers.guild,
-            scope=readers.scope,
-            importance=old.importance if statement.importance is None else statement.importance,
-        )
+    for fact in corrected if twin else corrected[1:]:
+        supersede(pages, fact, statement.key or "")
+    if twin:
+        page = _restate(pages, twin, statement)
+        action: Action = "replace" if corrected else "renew" if page.hunks else "skip_duplicate"
+        return Outcome(action, twin.ref, page.path, superseded, alike)
+    page = _correct(pages, corrected[0], statement, path) if corrected else _add(pages, statement, path)
+    is_disputed = statement.agent and any(other.agent not in (None, statement.agent) for other in alike)
+    action = "replace" if corrected else "coexist" if is_disputed else "insert"
+    return Outcome(action, _read_back(pages, page, as_read, statement.key).ref, page.path, superseded, alike)
 
-    def _lineage_key(self, old: Fact) -> str:
-        # Where nobody named one, a hash: the old words must not live on in the new line.
-        known = self.statement.key or (self.twin and self.twin.key) or old.key
-        return str(known or (normal_key(old.title) if old.title else old.fingerprint[:8]))
 
-    def _retire(self, facts: list[Fact]) -> None:
-        for fact in facts:
-            page, entry = self._archive(fact)
-            page.delete(entry.start, entry.end)
+def _inheriting(statement: Statement, old: Statement) -> Statement:
+    """A correction by ref keeps whatever it does not give anew."""
+    readers = statement if statement.guild or statement.scope else old
+    return replace(
+        statement,
+        category=statement.category or old.category,
+        topic=statement.topic or old.topic,
+        key=statement.key or old.key,
+        title=statement.title or (old.title if statement.priority in (None, "P0") else None),
+        agent=readers.agent,
+        guild=readers.guild,
+        scope=readers.scope,
+        importance=old.importance if statement.importance is None else statement.importance,
+    )
 
-    def _archive(self, fact: Fact) -> tuple[Page, Entry]:
-        page, entry = editing.find_entry(self.pages, fact)
-        archive_superseded(self.pages, page, entry, self.statement.key or "")
-        return page, entry
 
-    def _restate(self, twin: Fact) -> Page:
-        """The same words again may still bring a key, a priority or a later date."""
-        page, entry = editing.find_entry(self.pages, twin)
-        priority = self.statement.priority or ("P0" if entry.has_lapsed(self.today) else None)
-        is_as_tagged = priority == twin.priority and (priority == "P0" or entry.written == self.today)
-        if priority and not is_as_tagged and not entry.is_section:
-            editing.retag(page, entry, priority, self.today)
-        if self.statement.key and not twin.key:
-            editing.give_key(page, entry, self.statement.key)
-        return page
+def _restate(pages: Pages, twin: Fact, statement: Statement) -> Page:
+    """The same words again may still bring a key, a priority or a later date."""
+    today, (page, entry) = pages.workspace.store.today(), editing.find_entry(pages, twin)
+    priority = statement.priority or ("P0" if entry.has_lapsed(today) else None)
+    is_as_tagged = priority == twin.priority and (priority == "P0" or entry.written == today)
+    if priority and not is_as_tagged and not entry.is_section:
+        editing.retag(page, entry, priority, today)
+    if statement.key and not twin.key:
+        editing.give_key(page, entry, statement.key)
+    return page
 
-    def _correct(self) -> tuple[Page, Statement]:
-        latest, *others = self.corrected
-        self._retire(others)
-        page, old = self._archive(latest)
-        if old.last_day and not self.statement.title:
-            self.statement = replace(
-                self.statement, priority=self.statement.priority or old.statement.priority
-            )
-        if not self._fits_in_place(page, old):
-            page.delete(old.start, old.end)
-            return self._add()
-        lines, written = _render(self.statement, self.today)
-        page.replace(old.start, old.end, lines)
-        return page, written
 
-    def _fits_in_place(self, page: Page, old: Entry) -> bool:
-        is_managed = old.is_generated or old.is_promotion  # synthesis or the host may drop those lines
-        is_same_form = old.is_section == bool(self.statement.title) and not page.lines[old.line][0].isspace()
-        is_same_file = (self.wanted_path or page.path) == page.path
-        is_same_project = layout.project_of(page.path) == self.statement.project
-        return is_same_form and not is_managed and is_same_file and is_same_project
+def _correct(pages: Pages, fact: Fact, statement: Statement, path: str | None) -> Page:
+    page, old = editing.find_entry(pages, fact)
+    if old.last_day and not statement.title:
+        statement = replace(statement, priority=statement.priority or old.statement.priority)
+    fits_in_place = (
+        not (old.is_generated or old.is_promotion)  # distilling or the host may drop those lines
+        and old.is_section == bool(statement.title)
+        and not page.lines[old.line][0].isspace()
+        and (path or page.path, statement.project) == (page.path, layout.project_of(page.path))
+    )
+    lines, _ = _render(statement, pages.workspace.store.today())
+    supersede(pages, fact, statement.key or "", lines if fits_in_place else ())
+    return page if fits_in_place else _add(pages, statement, path)
 
-    def _add(self) -> tuple[Page, Statement]:
-        page = self.pages[self.wanted_path or layout.MEMORY]
-        if page.original is None:
-            is_topic = layout.role_of(page.path) != layout.MEMORY
-            title = self.statement.topic or layout.topic_of(page.path) if is_topic else layout.MEMORY
-            page.append([f"# {title}"], scaffolding=True)
-        lines, written = _render(self.statement, self.today)
-        if self.statement.title:
-            editing.add_section(page, lines)
-        else:
-            editing.add_line(page, lines)
-        return page, written
+
+def _add(pages: Pages, statement: Statement, path: str | None) -> Page:
+    page = pages[path or layout.MEMORY]
+    if page.original is None:
+        is_topic = layout.role_of(page.path) != layout.MEMORY
+        page.titled(f"# {statement.topic or layout.topic_of(page.path) if is_topic else layout.MEMORY}")
+    lines, _ = _render(statement, pages.workspace.store.today())
+    (editing.add_section if statement.title else editing.add_line)(page, lines)
+    return page
+
+
+def _read_back(pages: Pages, page: Page, statement: Statement, key: str | None) -> Fact:
+    pages.catch_up()
+    same = Fact.select().filter(workspace=pages.workspace.name, fingerprint=statement.fingerprint(), key=key)
+    fact: Fact | None = same.filter(archived=0, removed_at=None).order_by(Fact.id.desc()).first()
+    if not fact:
+        raise EngineError(f"the fact would not be read back from {page.path}, so nothing was written")
+    return fact

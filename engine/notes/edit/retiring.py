@@ -10,6 +10,7 @@ from dataclasses import replace
 from engine.access import PROJECT, Viewer, fact_readers
 from engine.common.refs import RefKind, id_in
 from engine.notes.edit import editing
+from engine.notes.edit.archive import lineage_key, supersede
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.remember import Outcome, remember
 from engine.notes.folder import Workspace
@@ -39,17 +40,28 @@ def correct(
         return replace(outcome, audit=_retire(workspace, cause, places, fact_id, outcome.audit))
 
 
-def remove(workspace: Workspace, cause: Cause, places: Sequence[Place]) -> str | None:
-    """Returns the ref of the change, or None if it was removed already."""
+def remove(
+    workspace: Workspace, cause: Cause, places: Sequence[Place], kept: str | None = None
+) -> str | None:
+    """Returns the ref of the change, or None if it was removed already. `kept` is a fact that replaces it."""
 
-    def delete_facts(pages: Pages) -> None:
-        for place in places:
-            if place.fact_id:
-                page, entry = editing.find_entry(pages, get_fact(workspace, place.ref))
-                page.delete(entry.start, entry.end)
+    def edit(pages: Pages) -> None:
+        facts = [get_fact(workspace, place.ref) for place in places if place.fact_id]
+        if kept and facts:
+            successor = get_fact(workspace, kept)
+            key = successor.key or lineage_key(facts[0])
+            for fact in facts:
+                supersede(pages, fact, key)
+            if not successor.key:
+                editing.give_key(*editing.find_entry(pages, successor), key)
+            return
+        for fact in facts:
+            page, entry = editing.find_entry(pages, fact)
+            page.delete(entry.start, entry.end)
 
     with workspace.store.writing():
-        return _retire(workspace, cause, places, None, change(workspace, cause, delete_facts).audit)
+        kept_id = id_in(kept, RefKind.FACT) if kept else None
+        return _retire(workspace, cause, places, kept_id, change(workspace, cause, edit).audit)
 
 
 def _retire(

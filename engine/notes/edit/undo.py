@@ -8,7 +8,7 @@ from engine.errors import InputError, NotFound
 from engine.notes.edit.changes import Changed, Pages, change, checksum
 from engine.notes.folder import Workspace, digest_of
 from engine.notes.format.blocks import read_blocks
-from engine.notes.format.page import Page, split_keeping_ends, split_lines
+from engine.notes.format.page import Page, split_lines
 from engine.store.audit import Cause, apply, digests_of, record
 from engine.store.models import Audit, AuditHunk
 
@@ -63,7 +63,7 @@ def _reverse(pages: Pages, row: Audit) -> Audit:
     for path, (before, after) in digests_of(row).items():
         page = pages[path]
         own = [hunk for hunk in hunks if hunk.path == path]
-        if after == (None if page.original is None else digest_of(page.original)):
+        if after == digest_of(page.original):
             _restore_exactly(page, own, was_absent=before is None)
             continue
         for hunk in own:
@@ -77,7 +77,7 @@ def _restore_exactly(page: Page, hunks: Sequence[AuditHunk], *, was_absent: bool
         page.remove_file()
         return
     for hunk in hunks:
-        end = hunk.line + len(split_keeping_ends(_text(hunk.added)))
+        end = hunk.line + len(split_lines(_text(hunk.added)))
         page.splice(hunk.line, end, _text(hunk.removed), scaffolding=bool(hunk.scaffolding))
 
 

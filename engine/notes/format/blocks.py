@@ -61,6 +61,16 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
     return blocks
 
 
+def section_of(blocks: Sequence[Block], heading: Block) -> list[Block]:
+    """A heading and everything under it, subsections included."""
+    section = [heading]
+    for block in blocks[blocks.index(heading) + 1 :]:
+        if block.kind is BlockKind.HEADING and block.level <= heading.level:
+            break
+        section.append(block)
+    return section
+
+
 def plain_title(title: str) -> str:
     """A heading without its emoji, number, emphasis or letter case, for matching by name."""
     decoration = _DECORATION.match(title)

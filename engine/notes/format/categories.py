@@ -1,12 +1,17 @@
 """A fact's category, told from its wording, and the texts not worth remembering."""
 
 import re
+from typing import Literal, get_args
 
 from engine.models.classifier import shipped
-from engine.notes.format.vocabulary import Category
 from engine.text.languages import Cue
 from engine.text.prompts import empty_talk
 from engine.text.unicode import HAN
+
+Category = Literal["profile", "preference", "entity", "pattern", "case", "event"]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+# What happened stays true when something else happens, so these pile up and never replace each other.
+CUMULATIVE: tuple[Category, ...] = ("case", "event")
 
 _MIN_CHARS = 5
 _MIN_HAN_CHARS = 3

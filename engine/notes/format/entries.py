@@ -1,21 +1,22 @@
 """Find the facts in a file.
 
-A fact is a bullet of MEMORY.md, a bullet anywhere that carries our comment, a section with Mars's
-metadata, or one of those after it was moved to the archive.
+A fact is a bullet of MEMORY.md, a bullet anywhere that carries our comment, a section that opens with
+italic fields, or one of those after it was moved to the archive.
 """
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import cast
 
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks, without_comments
+from engine.notes.format.categories import CATEGORIES
 from engine.notes.format.dating import parse_day, parse_stamp
 from engine.notes.format.generated import DISTILLED
-from engine.notes.format.statement import TAG, Statement, normal_key, read_marks, unescape
-from engine.notes.format.vocabulary import CATEGORIES, PRIORITIES, SHARINGS, Priority, Sharing
+from engine.notes.format.statement import TAG, Priority, Sharing, Statement, normal_key, read_marks, unescape
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
 _EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
@@ -23,7 +24,7 @@ MARS_FIELD = re.compile(
     r"\*(category|topic|confidence|importance|agent_id|guild_id|scope|block_id|stable_fact_key): ?(.*)\*$",
     re.IGNORECASE,
 )
-_MARS_NAMES = {"agent_id": "agent", "guild_id": "guild", "stable_fact_key": "key"}
+_FIELD_NAMES = {"agent_id": "agent", "guild_id": "guild", "stable_fact_key": "key"}
 _ARCHIVE_HEADING = re.compile(r"(?:Archived from .{1,300} at|TTL moved on) (\d{4}-\S++)")
 _PROMOTION_SCORES = re.compile(r"\[score=[\d.]++ [^\[\]]*+\]")
 _PLACEHOLDER = re.compile(r"\W*+(?:none|n/a)?\W*+", re.IGNORECASE)
@@ -37,10 +38,10 @@ class Entry:
     line: int  # of the bullet or heading itself
     headings: tuple[str, ...]
     written: date | None
-    last_day: date | None  # the last on which a P1 or P2 entry holds
     superseded_at: int | None
-    archived_at: int | None  # when the janitor moved it
-    is_generated: bool  # it stands between the engine's markers
+    last_day: date | None = None  # the last on which a P1 or P2 entry holds
+    archived_at: int | None = None  # when it was moved for having expired
+    is_generated: bool = False  # it stands between the engine's markers
 
     def has_lapsed(self, today: date) -> bool:
         return self.last_day is not None and self.last_day < today
@@ -62,6 +63,14 @@ def read_entries(path: str, lines: Sequence[str], blocks: Sequence[Block] | None
     return list(_Finder(path, lines, read_blocks(lines) if blocks is None else blocks).entries())
 
 
+def without_entries(path: str, lines: Sequence[str], goes: Callable[[Entry], bool] = bool) -> list[str]:
+    """The same lines, with those of some facts emptied."""
+    kept = list(lines)
+    for entry in filter(goes, read_entries(path, lines)):
+        kept[entry.start : entry.end] = [""] * (entry.end - entry.start)
+    return kept
+
+
 def item_text(lines: Sequence[str]) -> str:
     """An item's words and its children's, without its bullet or any comment."""
     first = BULLET.sub("", lines[0], count=1)
@@ -74,10 +83,6 @@ def is_placeholder(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(text))
 
 
-def generated_span(lines: Sequence[str], blocks: Sequence[Block]) -> range:
-    return DISTILLED.span(lines, blocks)
-
-
 class _Finder:
     def __init__(self, path: str, lines: Sequence[str], blocks: Sequence[Block]) -> None:
         self.lines = lines
@@ -85,7 +90,7 @@ class _Finder:
         self.in_archive = layout.in_archive(path)
         self.is_all_facts = layout.role_of(path) == layout.MEMORY
         self.project = layout.project_of(path)
-        self.generated = generated_span(lines, blocks)
+        self.generated = DISTILLED.span(lines, blocks)
 
     def entries(self) -> Iterator[Entry]:
         read_to = 0
@@ -108,12 +113,11 @@ class _Finder:
         text = text[tag.end() :] if tag else text
         if is_placeholder(text):
             return None
-        priority = next((name for name in PRIORITIES if tag and name == tag[1]), None)
         start = block.start
         while start and self.lines[start - 1].startswith("<!-- openclaw-memory-"):
             start -= 1
         return Entry(
-            statement=_statement(text, marks, self.project, priority=priority),
+            statement=_statement(text, marks, self.project, priority=cast(Priority, tag[1]) if tag else None),
             start=start,
             end=block.end,
             line=block.start,
@@ -129,7 +133,7 @@ class _Finder:
         heading = self.blocks[index]
         if heading.level != 2 or index + 1 == len(self.blocks):
             return None
-        body_start, marks = self._mars_fields(self.blocks[index + 1].start)
+        body_start, marks = self._fields(self.blocks[index + 1].start)
         if not marks:
             return None
         body_end = end = self._body_end(index + 1)
@@ -146,17 +150,14 @@ class _Finder:
             line=heading.start,
             headings=heading.headings,
             written=parse_day(marks.get("on", "")),
-            last_day=None,
             superseded_at=self._superseded_at(marks),
-            archived_at=None,
-            is_generated=False,
         )
 
-    def _mars_fields(self, position: int) -> tuple[int, dict[str, str]]:
+    def _fields(self, position: int) -> tuple[int, dict[str, str]]:
         fields = {}
         while position < len(self.lines) and (field := MARS_FIELD.match(self.lines[position].strip())):
             name = field[1].lower()
-            fields[_MARS_NAMES.get(name, name)] = field[2].strip()
+            fields[_FIELD_NAMES.get(name, name)] = field[2].strip()
             position += 1
         return position, fields
 
@@ -207,11 +208,10 @@ def _statement(
 
 
 def _sharing(marks: dict[str, str]) -> Sharing | None:
-    if marks.get("guild") == "__dm__":  # Mars wrote the caller's scope even for a direct message
+    if marks.get("guild") == "__dm__":  # a direct message, whatever scope was written
         return "private"
-    if not marks.get("scope"):
-        return None
-    return next((name for name in SHARINGS if name == marks["scope"].lower()), "private")
+    scope = marks.get("scope", "").lower()
+    return cast(Sharing, scope) if scope in ("shared", "everywhere") else "private" if scope else None
 
 
 def _share_of_one(text: str) -> float | None:

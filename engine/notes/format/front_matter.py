@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-_ALIAS_FIELDS = ("aliases", "alias")
-_NAMING_FIELDS = ("title", *_ALIAS_FIELDS, "tags", "tag")
 _UNSEARCHED_FIELDS = ("date", "tz", "cssclasses")
 
 Fields = dict[str, list[str]]
@@ -22,13 +20,12 @@ def read_fields(lines: Sequence[str]) -> Fields:
     return {str(name): values for name, value in parsed.items() if (values := _values(value))}
 
 
-def names_in(fields: Fields) -> list[str]:
-    """What names the note as a whole, and so is searched with each of its passages."""
-    return [value for name, values in fields.items() if name.lower() in _NAMING_FIELDS for value in values]
+def values_of(fields: Fields, *names: str) -> list[str]:
+    return [value for name, values in fields.items() if name.lower() in names for value in values]
 
 
 def aliases_in(fields: Fields) -> list[str]:
-    return [value for name, values in fields.items() if name.lower() in _ALIAS_FIELDS for value in values]
+    return values_of(fields, "aliases", "alias")
 
 
 def as_text(fields: Fields) -> str:

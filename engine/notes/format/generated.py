@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.errors import InputError
-from engine.notes.edit.placing import start_block
 from engine.notes.format.blocks import Block, BlockKind, read_blocks
 from engine.notes.format.page import Page
 from engine.notes.format.statement import write_marks
@@ -28,15 +27,15 @@ class Part:
 
     @property
     def begin(self) -> str:
-        return self._marker("BEGIN")
+        return f"<!-- MOON_{self.name}_BEGIN{':' * bool(self.label)}{self.label} -->"
 
     @property
     def end(self) -> str:
-        return self._marker("END")
+        return self.begin.replace("_BEGIN", "_END", 1)
 
     def span(self, lines: Sequence[str], blocks: Sequence[Block]) -> range:
         """Locate the part, with its opening marker. Unless the markers are one pair, no line is in it."""
-        match self._markers_in(lines, blocks):
+        match self.markers_in(lines, blocks):
             case [begin], [end]:
                 return range(begin, end)
         return range(0)
@@ -48,7 +47,7 @@ class Part:
         blocks = read_blocks(page.lines[: last + 1])
         if span := self.span(page.lines, blocks):
             return span[1:]
-        if any(self._markers_in(page.lines, blocks)):
+        if any(self.markers_in(page.lines, blocks)):
             # Guessing where the part ends could overwrite what a person wrote.
             raise InputError(f"{page.path} must have one {self.begin} and then one {self.end}, or neither")
         return None
@@ -56,8 +55,8 @@ class Part:
     def find_or_add(self, page: Page) -> range:
         if (span := self.find(page)) is not None:
             return span
-        start_block(page)
-        page.append(self.around([]), scaffolding=True)
+        page.start_block()
+        page.append([self.begin, self.end], scaffolding=True)
         return range(len(page.lines) - 1, len(page.lines) - 1)
 
     def read(self, page: Page) -> list[str] | None:
@@ -68,14 +67,7 @@ class Part:
         span = self.find_or_add(page)
         page.replace(span.start, span.stop, lines)
 
-    def around(self, lines: Sequence[str]) -> list[str]:
-        return [self.begin, *lines, self.end]
-
-    def _marker(self, side: str) -> str:
-        label = f":{self.label}" if self.label else ""
-        return f"<!-- MOON_{self.name}_{side}{label} -->"
-
-    def _markers_in(self, lines: Sequence[str], blocks: Sequence[Block]) -> list[list[int]]:
+    def markers_in(self, lines: Sequence[str], blocks: Sequence[Block]) -> list[list[int]]:
         comments = [block.start for block in blocks if block.kind is BlockKind.COMMENT]
         return [[at for at in comments if lines[at].strip() == marker] for marker in (self.begin, self.end)]
 

@@ -30,19 +30,12 @@ _DRAWING_MARKUP = re.compile(r"^(?:%%|==⚠.*|##? (?:Excalidraw Data|Text Elemen
 
 
 @dataclass(frozen=True)
-class SnapshotTurn:
-    line: int
-    role: str
-    text: str
-
-
-@dataclass(frozen=True)
 class Snapshot:
     """Raw dialogue that the host saved at a /new."""
 
     session_key: str
     at: int | None
-    turns: list[SnapshotTurn]
+    turns: list[tuple[int, str, str]]  # the line, role and text of each
 
 
 def blank_copies(lines: Sequence[str]) -> list[str]:
@@ -86,15 +79,15 @@ def _session_time(title: str) -> int | None:
     return parse_stamp(f"{local}{sign or '+'}{int(hours or 0):02}:{minutes or '00'}")
 
 
-def _turns(lines: Sequence[str]) -> Iterator[SnapshotTurn]:
+def _turns(lines: Sequence[str]) -> Iterator[tuple[int, str, str]]:
     starts = [position for position, line in enumerate(lines) if _TURN.match(line)]
     preamble = [line for line in lines[: starts[0] if starts else None] if not _HEADER_LINE.match(line)]
     if summary := strip_noise("\n".join(preamble)):
-        yield SnapshotTurn(0, "assistant", summary)
+        yield 0, "assistant", summary
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         role, _, opening = lines[start].partition(":")
         if text := strip_noise("\n".join([opening.lstrip(), *lines[start + 1 : end]])):
-            yield SnapshotTurn(start, role, text)
+            yield start, role, text
 
 
 def first_side_only(lines: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ ARCHIVE = "memory/archive"
 TOPICS = "memory/topics"
 PROJECTS = "memory/projects"
 ARCHIVED_LESSONS = "memory/archive/lessons.md"
-JSON_LESSONS = "memory/lessons/operational-lessons.jsonl"  # left by early versions of the memory bridge
+JSON_LESSONS = "memory/lessons/operational-lessons.jsonl"  # read, and never written
 GENERAL_TOPIC = "general"
 
 _IN_PROJECT = re.compile(rf"{PROJECTS}/({PROJECT_ID.pattern})/(.+)")

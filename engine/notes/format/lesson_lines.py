@@ -1,4 +1,4 @@
-"""One lesson, as the memory bridge writes it: `- [2026-03-04][high][devops] Back up first`."""
+"""One lesson: `- [2026-03-04][high][devops] Back up first`."""
 
 import json
 import re
@@ -47,7 +47,7 @@ def read_lessons(lines: Sequence[str]) -> list[Lesson]:
 
 
 def read_json_lessons(lines: Sequence[str]) -> list[Lesson]:
-    """The bridge's earlier form. A line that is no lesson is passed over."""
+    """An earlier form. A line that is no lesson is passed over."""
     lessons = []
     for number, line in enumerate(lines):
         try:

@@ -1,17 +1,18 @@
 """A file as lines, edited so that every byte outside the edit stays as it was."""
 
-import operator
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from json import detect_encoding
-
-import msgspec
+from typing import Self
 
 from engine.errors import InputError
+from engine.notes.format.blocks import BlockKind, missing_fence, read_blocks
 from engine.text.private import PLACEHOLDER
 from engine.text.redact import redact
+
+# The lines that give a file its structure, in order, each with its level: see `excerpts`.
+Outline = dict[int, int]
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 # A tag that is not closed before the next one hides the rest of its paragraph, and not of the file.
@@ -32,65 +33,12 @@ class Hunk:
     is_scaffolding: bool
 
 
-class Outline(msgspec.Struct, array_like=True, frozen=True):
-    """Where a file's facts and headings start, from line 0. Reading can begin at any of them."""
-
-    starts: list[int]  # of every fact and heading, in order
-    headings: list[int]
-    levels: list[int]  # of each heading
-    generated: tuple[int, int]  # the lines of the engine's markers, or (0, 0)
-    front_matter_end: int
-
-    def start_before(self, line: int) -> int:
-        index = bisect_left(self.starts, line)
-        return self.starts[index - 1] if index else 0
-
-    def start_from(self, line: int, default: int) -> int:
-        index = bisect_left(self.starts, line)
-        return self.starts[index] if index < len(self.starts) else default
-
-    def headings_over(self, line: int) -> list[int]:
-        """The headings that a line stands under, outermost first."""
-        index = bisect_left(self.headings, line)
-        is_heading = self.headings[index : index + 1] == [line]
-        over, level = [], self.levels[index] if is_heading else 7
-        while index and level > 1:
-            index -= 1
-            if self.levels[index] < level:
-                level = self.levels[index]
-                over.append(self.headings[index])
-        return over[::-1]
-
-    def spliced(self, start: int, end: int, inner: "Outline", shift: int) -> "Outline":
-        """The outline after the lines from `start` to `end` became those of `inner`, `shift` more."""
-
-        def splice(old: list[int], new: list[int]) -> list[int]:
-            below = old[bisect_left(old, end) :]
-            return [*old[: bisect_left(old, start)], *new, *(line + shift for line in below)]
-
-        above, below = bisect_left(self.headings, start), bisect_left(self.headings, end)
-        return Outline(
-            splice(self.starts, inner.starts),
-            splice(self.headings, inner.headings),
-            [*self.levels[:above], *inner.levels, *self.levels[below:]],
-            inner.generated,
-            self.front_matter_end if start else inner.front_matter_end,
-        )
-
-    def encode(self) -> bytes:
-        return msgspec.msgpack.encode(self)
-
-    @classmethod
-    def decode(cls, stored: bytes) -> "Outline":
-        return msgspec.msgpack.decode(stored, type=cls)
-
-
 class Page:
     def __init__(self, path: str, content: bytes | None, outline: Outline | None = None) -> None:
-        """`content` is None for a file that does not exist yet. `outline` is that of `content`."""
+        """`content` is None for a file that does not exist yet. `outline` lasts until the first edit."""
         self.path = path
         self.original = content
-        self.outline = outline
+        self.outline = outline or {}
         self.hunks: list[Hunk] = []
         self.is_removed = False
         self._encoding = detect_encoding(content or b"")
@@ -106,7 +54,7 @@ class Page:
         if self.is_removed:
             return None
         if self._content is None:
-            self._content = self._encoded(0, None)
+            self._content = self._text(0, None).encode(self._encoding, "surrogateescape")
         return self._content
 
     def replace(self, start: int, end: int, lines: Sequence[str], *, scaffolding: bool = False) -> None:
@@ -134,20 +82,37 @@ class Page:
         added = "".join(hunk.added for hunk in self.hunks).encode(errors="ignore")
         return not added.isascii() and not is_valid_text(self.original or b"")
 
-    def readable_lines(self, start: int = 0, end: int | None = None) -> list[str]:
+    def readable_lines(self) -> list[str]:
         """The lines as an import sees them."""
-        return read_lines(self._encoded(start, end))
+        return read_lines(self.content() or b"")
 
-    def last_lines(self) -> list[str]:
+    def titled(self, *header: str) -> Self:
+        """Gives an empty page its opening lines."""
+        if not self.lines:
+            self.append(header, scaffolding=True)
+        return self
+
+    def start_block(self) -> None:
+        """Makes the end of the page ready for a new block."""
+        self.append(missing_fence(self._last_lines()), scaffolding=True)
+        if self.lines and self.lines[-1].strip():
+            self.append([""], scaffolding=True)
+
+    def append_items(self, lines: Sequence[str]) -> None:
+        blocks = read_blocks(self._last_lines())
+        if blocks and blocks[-1].kind is not BlockKind.ITEM:
+            self.start_block()
+        self.append(lines)
+
+    def _last_lines(self) -> list[str]:
         """Enough of the end to tell what the last block is."""
-        unedited = min((hunk.line for hunk in self.hunks), default=len(self.lines))
-        return self.lines[self.outline.start_before(unedited) if self.outline else 0 :]
+        return self.lines[next((line for line, level in reversed(self.outline.items()) if level), 0) :]
 
     def splice(self, start: int, end: int, text: str, *, scaffolding: bool = False) -> None:
         """Put `text`, with the line ends it has, in place of some lines."""
         self.hunks.append(Hunk(start, self._text(start, end), text, self.neighbours(start, end), scaffolding))
         self.lines[start:end], self._ends[start:end] = _lines_and_ends(text)
-        self._content = None
+        self._content, self.outline = None, {}
 
     def neighbours(self, start: int, end: int) -> tuple[str, str]:
         above = self.lines[start - 1] if start else ""
@@ -160,9 +125,6 @@ class Page:
         parts[::2], parts[1::2] = lines, self._ends[start:end]
         return "".join(parts)
 
-    def _encoded(self, start: int, end: int | None) -> bytes:
-        return self._text(start, end).encode(self._encoding, "surrogateescape")
-
     def _end_last_line(self) -> None:
         if self.lines and not self._ends[-1]:
             last = len(self.lines) - 1
@@ -174,10 +136,14 @@ def read_lines(content: bytes) -> list[str]:
     return [line.rstrip() for line in split_lines(content.decode(detect_encoding(content), "replace"))]
 
 
+def public_lines(lines: Sequence[str]) -> list[str]:
+    """Without the private parts, which may span lines. Each line keeps its number."""
+    return _PRIVATE.sub(lambda part: PLACEHOLDER + "\n" * part[0].count("\n"), "\n".join(lines)).split("\n")
+
+
 def served_lines(lines: Sequence[str]) -> list[str]:
-    """Without credentials and private parts, either of which may span lines. Each line keeps its number."""
-    text = _PRIVATE.sub(lambda part: PLACEHOLDER + "\n" * part[0].count("\n"), "\n".join(lines))
-    return redact(text).split("\n")
+    """The same without credentials. It is redacted as one text, since a private key spans lines too."""
+    return redact("\n".join(public_lines(lines))).split("\n")
 
 
 def is_valid_text(content: bytes) -> bool:
@@ -190,10 +156,6 @@ def is_valid_text(content: bytes) -> bool:
 
 def split_lines(text: str) -> list[str]:
     return _lines_and_ends(text)[0]
-
-
-def split_keeping_ends(text: str) -> list[str]:
-    return list(map(operator.add, *_lines_and_ends(text)))
 
 
 def _lines_and_ends(text: str) -> tuple[list[str], list[str]]:

@@ -6,18 +6,17 @@ and cut between items, rows or paragraphs wherever that is possible.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from engine.notes.format import layout
 from engine.notes.format.blocks import Block, BlockKind, front_matter_end, read_blocks, without_comments
 from engine.notes.format.dating import Moment, moment_of_file, moment_of_heading, moment_of_item, parse_day
 from engine.notes.format.entries import Entry, is_placeholder, read_entries
-from engine.notes.format.front_matter import as_text, names_in, read_fields
+from engine.notes.format.front_matter import as_text, read_fields, values_of
 from engine.notes.format.host_formats import blank_copies
-from engine.notes.format.page import served_lines
-from engine.text.private import without_private
+from engine.notes.format.page import public_lines, served_lines
 from engine.text.redact import redact
 from engine.text.split import PASSAGE_CHARS, split_spans
 
@@ -35,17 +34,20 @@ _TABLE_RULE = re.compile(r"[\s|:-]++$")
 _LABEL = re.compile(r"\*\*[^*\n]++\*\*[:：]?$")
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     line: int  # from 0
     text: str
     context: str
     moment: Moment | None
     entry: Entry | None = None
 
+    @property
+    def day(self) -> date | None:
+        return self.moment.day if self.moment else None
+
 
 def read_pieces(path: str, lines: Sequence[str]) -> list[Piece]:
-    """In file order, with credentials redacted. A fact is one piece however long it is."""
+    """In file order, without credentials and private parts. A fact is one piece however long it is."""
     if layout.is_dream(path):
         return []
     return list(_Cutter(path, blank_copies(lines)).pieces())
@@ -56,7 +58,7 @@ def split_piece(piece: Piece) -> Iterator[Piece]:
     for start, end in split_spans(piece.text):
         line += piece.text.count("\n", counted_to, start)
         counted_to = start
-        yield Piece(line, piece.text[start:end], piece.context, piece.moment, piece.entry)
+        yield piece._replace(line=line, text=piece.text[start:end])
 
 
 def context_of(path: str, headings: Sequence[str] = ()) -> str:
@@ -72,17 +74,20 @@ def context_of(path: str, headings: Sequence[str] = ()) -> str:
 class _Cutter:
     def __init__(self, path: str, lines: Sequence[str]) -> None:
         self.path = path
-        self.lines = lines
-        self.redacted = served_lines(lines)
-        self.blocks = read_blocks(lines)
-        self.moments = {0: self._front_matter_moment() or moment_of_file(path)}  # by heading level
-        self.moment = self.moments[0]
+        self.typed, self.lines, self.redacted = lines, public_lines(lines), served_lines(lines)
+        self.blocks = read_blocks(self.lines)
         self.fields = read_fields(self.redacted[1 : end - 1]) if (end := front_matter_end(lines)) else {}
-        self.names = [", ".join(names_in(self.fields))[:_MAX_NAMES_CHARS]]
+        day = parse_day("".join(values_of(self.fields, "date")))
+        self.moment = Moment(day) if day else moment_of_file(path)
+        self.moments = {0: self.moment}  # by heading level
+        names = values_of(self.fields, "title", "aliases", "alias", "tags", "tag")
+        self.names = [", ".join(names)[:_MAX_NAMES_CHARS]]
         self.context = context_of(path, self.names)
 
     def pieces(self) -> Iterator[Piece]:
         entries = {entry.line: entry for entry in read_entries(self.path, self.lines, self.blocks)}
+        # A fact is known by its words as typed, private parts and all.
+        typed = {} if self.lines == self.typed else {e.line: e for e in read_entries(self.path, self.typed)}
         group: list[Piece] = []
         read_to = 0
         for index, block in enumerate(self.blocks):
@@ -96,18 +101,10 @@ class _Cutter:
                 self._enter(block)
             if entry:
                 read_to = entry.end
-                yield self._fact(entry)
+                yield self._fact(entry)._replace(entry=typed.get(entry.line, entry))
             elif block.kind is not BlockKind.HEADING or self._is_bare(index):
                 group += self._notes(block)
         yield from _grouped(group)
-
-    def _front_matter_moment(self) -> Moment | None:
-        if not self.blocks or self.blocks[0].kind is not BlockKind.FRONT_MATTER:
-            return None
-        fields = (line.partition(":") for line in self.lines[: self.blocks[0].end])
-        days = (parse_day(value.strip(" \"'")) for name, _, value in fields if name.lower() == "date")
-        day = next(days, None)
-        return Moment(day) if day else None
 
     def _enter(self, heading: Block) -> None:
         self.moments = {level: moment for level, moment in self.moments.items() if level < heading.level}
@@ -120,11 +117,8 @@ class _Cutter:
         heading = self.blocks[index]
         title = heading.headings[-1]
         has_body = index + 1 < len(self.blocks) and not 0 < self.blocks[index + 1].level <= heading.level
-        return (
-            not has_body
-            and len(title.encode()) >= _MIN_BARE_HEADING_CHARS
-            and not _GENERIC_TITLE.match(title)
-        )
+        is_note = len(title.encode()) >= _MIN_BARE_HEADING_CHARS and not _GENERIC_TITLE.match(title)
+        return is_note and not has_body
 
     def _fact(self, entry: Entry) -> Piece:
         statement = entry.statement
@@ -134,7 +128,7 @@ class _Cutter:
         context = context_of(layout.MEMORY, subject) if is_filed else self.context
         outer = None if entry.is_history else self.moment
         moment = Moment(entry.written) if entry.written else moment_of_item(self.lines[entry.line], outer)
-        return Piece(entry.line, redact(without_private(statement.text)), context, moment, entry)
+        return Piece(entry.line, redact(statement.text), context, moment, entry)
 
     def _notes(self, block: Block) -> Iterator[Piece]:
         if block.kind is BlockKind.FRONT_MATTER and (fields := redact(as_text(self.fields))):
@@ -173,7 +167,7 @@ def _grouped(pieces: Sequence[Piece]) -> Iterator[Piece]:
     group: list[Piece] = []
     size = 0
     for piece in pieces:
-        if group and (size + len(piece.text) > PASSAGE_CHARS or _day(piece) != _day(group[0])):
+        if group and (size + len(piece.text) > PASSAGE_CHARS or piece.day != group[0].day):
             label = [group.pop()] if _LABEL.match(group[-1].text) else []  # it goes with what follows
             yield from _joined(group)
             group, size = label, sum(len(part.text) + 1 for part in label)
@@ -186,7 +180,3 @@ def _joined(group: Sequence[Piece]) -> Iterator[Piece]:
     if group:
         text = "\n".join(piece.text for piece in group)
         yield Piece(group[0].line, text, group[0].context, group[-1].moment)
-
-
-def _day(piece: Piece) -> date | None:
-    return piece.moment.day if piece.moment else None

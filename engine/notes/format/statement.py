@@ -5,20 +5,23 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Literal
 from urllib.parse import quote, unquote
 
 from engine.access import PROJECT_ID, fact_readers
 from engine.common.limits import require_within
 from engine.errors import InputError
 from engine.notes.format.blocks import COMMENT, BlockKind, missing_fence, read_blocks
-from engine.notes.format.categories import classify
+from engine.notes.format.categories import CATEGORIES, Category, classify
 from engine.notes.format.layout import GENERAL_TOPIC, slug
 from engine.notes.format.page import split_lines
-from engine.notes.format.vocabulary import CATEGORIES, Category, Priority, Sharing
 from engine.text.fingerprints import canonical, exact_fingerprint
 from engine.text.private import PLACEHOLDER, without_private
 from engine.text.redact import redact
 from engine.text.unicode import storable
+
+Priority = Literal["P0", "P1", "P2"]
+Sharing = Literal["private", "shared", "everywhere"]
 
 MAX_TEXT_CHARS = 100_000
 MAX_NAME_CHARS = 200
@@ -44,7 +47,7 @@ class Statement:
     key: str | None = None  # a newer statement with the same key replaces this one
     title: str | None = None  # written as a section under this title, not as a line
     agent: str | None = None
-    guild: str | None = None  # a project's id, or a group in the Mars API
+    guild: str | None = None  # a project's id, or a group of the adapter's
     scope: Sharing | None = None
     source: str | None = None  # the ref it was drawn from, such as m12
     importance: float | None = None

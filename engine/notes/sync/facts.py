@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, NamedTuple
 
 from peewee import chunked
 
@@ -13,20 +12,12 @@ from engine.errors import NotFound
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.entries import Entry
+from engine.notes.format.page import served_lines
 from engine.notes.format.pieces import Piece
-from engine.notes.format.statement import DEFAULT_IMPORTANCE, Statement
+from engine.notes.format.statement import DEFAULT_IMPORTANCE
 from engine.store.models import Fact
-from engine.text.redact import redact
 
 _BATCH = 5_000
-
-
-class KnownFact(NamedTuple):
-    id: int
-    document_id: int | None
-    fingerprint: str
-    key: str | None
-    first_seen_at: int
 
 
 @dataclass
@@ -37,51 +28,46 @@ class Sighting:
     path: str
     piece: Piece
     entry: Entry
-    fingerprint: str = field(init=False)
-    known: KnownFact | None = None
+    known: Fact | None = None
     fact_id: int = 0
     stated_at: int | None = None
     valid_until: int | None = None
 
     def __post_init__(self) -> None:
-        self.fingerprint = self.entry.statement.fingerprint()
+        self.fingerprint, self.key = self.entry.statement.fingerprint(), self.entry.statement.key
 
 
-def facts_in(document_id: int, first: int, last: int) -> list[KnownFact]:
-    """Those of some lines of a document, counted from 1."""
-    return _known((Fact.document_id == document_id) & Fact.line.between(first, last))
+def known_facts(*conditions: object) -> list[Fact]:
+    """Loads only what tells one fact from another."""
+    columns = Fact.id, Fact.document_id, Fact.fingerprint, Fact.key, Fact.first_seen_at
+    return list(Fact.select(*columns).where(*conditions).order_by(Fact.line).namedtuples())
 
 
-def reconcile(workspace: Workspace, before: Sequence[KnownFact], sightings: Sequence[Sighting]) -> list[int]:
+def reconcile(workspace: Workspace, before: Sequence[Fact], sightings: Sequence[Sighting]) -> list[int]:
     """Put `sightings` in place of the facts `before`. Returns the ids of those added, moved or removed."""
     if not before and not sightings:
         return []
     unclaimed = _claim(sightings, before, lambda fact: (fact.document_id, fact.fingerprint))
     stayed = {sighting.known.id for sighting in sightings if sighting.known}
     unclaimed = _claim(sightings, unclaimed, lambda fact: fact.fingerprint)
-    unclaimed = _claim(sightings, unclaimed, _keyed_place)  # its words were edited by hand
+    unclaimed = _claim(
+        sightings, unclaimed, lambda fact: fact.key and (fact.document_id, fact.key)
+    )  # reworded
     for batch in chunked([sighting for sighting in sightings if sighting.known is None], _BATCH):
         same_words = Fact.fingerprint.in_([sighting.fingerprint for sighting in batch])
-        earlier = _known((Fact.workspace == workspace.name) & same_words)
+        earlier = known_facts(Fact.workspace == workspace.name, same_words)
         taken = {sighting.known.id for sighting in sightings if sighting.known} if earlier else set()
         deleted = [fact for fact in earlier if fact.document_id is None and fact.id not in taken]
         _claim(batch, deleted, lambda fact: fact.fingerprint)
     for sighting in sightings:
         _save(workspace, sighting)
+    gone = {"document_id": None, "superseded_by": None, "current_id": None, "text": "", "title": None}
     for fact in unclaimed:
-        _bury(workspace, fact.id)
-    if keys := {fact.key for fact in before} | {each.entry.statement.key for each in sightings} - {None}:
+        Fact.update(removed_at=workspace.store.now(), **gone).where(Fact.id == fact.id).execute()
+    if keys := {each.key for each in (*before, *sightings)} - {None}:
         workspace.store.query("notes/link_corrections", workspace=workspace.name, keys=list(keys))
     moved = [sighting.fact_id for sighting in sightings if sighting.fact_id not in stayed]
     return moved + [fact.id for fact in unclaimed]
-
-
-def was_deleted(workspace: Workspace, statement: Statement) -> bool:
-    """Whether these words were once a fact, and a person deleted the line or undid it."""
-    with workspace.store.reading():
-        same = Fact.select().filter(workspace=workspace.name, fingerprint=statement.fingerprint())
-        places = [fact.document_id for fact in same]
-    return bool(places) and not any(places)
 
 
 def get_fact(workspace: Workspace, ref: str) -> Fact:
@@ -94,30 +80,16 @@ def get_fact(workspace: Workspace, ref: str) -> Fact:
     return fact
 
 
-def _known(condition: object) -> list[KnownFact]:
-    columns = [getattr(Fact, name) for name in KnownFact._fields]
-    rows: Any = Fact.select(*columns).where(condition).order_by(Fact.line).tuples()
-    return [KnownFact(*row) for row in rows]
-
-
-def _keyed_place(fact: KnownFact) -> Hashable:
-    return (fact.document_id, fact.key) if fact.key else None
-
-
 def _claim(
-    sightings: Sequence[Sighting], candidates: Sequence[KnownFact], likeness: Callable[[KnownFact], Hashable]
-) -> list[KnownFact]:
-    """Give each sighting that has no row yet the first that is like it. Returns the rows left over."""
-    waiting: dict[Hashable, list[KnownFact]] = defaultdict(list)
-    for fact in reversed(candidates):
+    sightings: Sequence[Sighting], facts: Sequence[Fact], likeness: Callable[[Fact | Sighting], Hashable]
+) -> list[Fact]:
+    """Gives each sighting that has no row yet the first that is like it. Returns the rows left over."""
+    waiting: dict[Hashable, list[Fact]] = defaultdict(list)
+    for fact in reversed(facts):
         waiting[likeness(fact)].append(fact)
     for sighting in sightings:
-        if sighting.known is None:
-            mark = likeness(
-                KnownFact(0, sighting.document_id, sighting.fingerprint, sighting.entry.statement.key, 0)
-            )
-            if mark is not None and waiting[mark]:
-                sighting.known = waiting[mark].pop()
+        if sighting.known is None and (mark := likeness(sighting)) and waiting[mark]:
+            sighting.known = waiting[mark].pop()
     return [fact for group in waiting.values() for fact in reversed(group)]
 
 
@@ -155,16 +127,9 @@ def _save(workspace: Workspace, sighting: Sighting) -> None:
         stated_at=sighting.stated_at,
         expires_at=expires_at,
         superseded_at=entry.superseded_at,
-        title=statement.title and redact(statement.title),
+        title=statement.title and served_lines([statement.title])[0],
         text=sighting.piece.text,
     )
-
-
-def _bury(workspace: Workspace, fact_id: int) -> None:
-    links = {"document_id": None, "superseded_by": None, "current_id": None}
-    Fact.update(text="", title=None, removed_at=workspace.store.now(), **links).where(
-        Fact.id == fact_id
-    ).execute()
 
 
 def _earliest(*times: int | None) -> int | None:

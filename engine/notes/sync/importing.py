@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
+
+from msgspec import msgpack
 
 from engine.access import EVERY_AGENT, OWNER, PROJECT, Sender, SessionKey, audience_of
 from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import passages_in, replace_document
-from engine.notes.folder import UNSETTLED, Workspace, digest_of
+from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.dating import moment_of_file
 from engine.notes.format.excerpts import Reread, outline_of, reread
@@ -22,28 +23,17 @@ from engine.notes.format.host_formats import (
 from engine.notes.format.lesson_lines import read_json_lessons
 from engine.notes.format.page import Outline, read_lines, served_lines
 from engine.notes.format.pieces import Piece, context_of, read_pieces, split_piece
-from engine.notes.sync.facts import Sighting, facts_in, reconcile
+from engine.notes.sync.facts import Sighting, known_facts, reconcile
+from engine.notes.sync.mirror import Version as Version
 from engine.store.citations import CITATION, cited_message
 from engine.store.database import Store
-from engine.store.models import Document
+from engine.store.models import Document, Fact
 from engine.text.redact import redact
 
 _ARCHIVE_PRIOR = -0.2
 _SNAPSHOT_PRIOR = -0.1
-_HEAD_BYTES = 8_192  # enough to hold a snapshot's header
 EVERY_LINE = 1 << 31
 _TURN = re.compile(rf"\*\*(?P<speaker>User|Assistant):\*\* (?P<text>.*) \((?P<citation>{CITATION.pattern})\)")
-
-
-@dataclass(frozen=True)
-class Version:
-    path: str
-    content: bytes | None  # None if the file is gone
-    stamp: str = UNSETTLED
-
-    @cached_property
-    def digest(self) -> str:
-        return digest_of(self.content or b"")
 
 
 def import_versions(workspace: Workspace, versions: Sequence[Version]) -> list[int]:
@@ -71,42 +61,42 @@ def reindex(workspace: Workspace) -> int:
     return len(stamps)
 
 
-def stored_digests(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]:
-    rows = Document.select(Document.path, Document.digest).where(Document.workspace == workspace.name)
-    return {row.path: row.digest for row in rows.where(Document.path.in_(paths))}
-
-
-def stored_outline(workspace: Workspace, version: Version) -> Outline | None:
+def stored_outline(workspace: Workspace, version: Version) -> Outline:
     """The outline of a file, if this version is what was last imported."""
     stored = workspace.store.query("notes/stored_outline", workspace=workspace.name, path=version.path)
-    for digest, outline in stored:
-        if outline and version.content and digest == version.digest:
-            return Outline.decode(outline)
-    return None
+    return next((msgpack.decode(outline) for digest, outline in stored if digest == version.digest), {})
+
+
+def save_document(store: Store, name: str, version: Version, scope: ScopeKey) -> int:
+    """One that is gone is stored as empty, until its passages have been removed."""
+    columns = vars(version) | {"content": version.content or b"", "digest": version.digest or ""}
+    readers = {"agent": scope.agent, "audience": scope.audience}
+    return int(store.query("notes/save_document", workspace=name, **columns, **readers)[0][0])
+
+
+def note_drafts(store: Store, piece: Piece, scope: ScopeKey, prior: float = 0) -> Iterator[Draft]:
+    at = piece.moment.milliseconds(store.zone) if piece.moment else None
+    for part in split_piece(piece):
+        yield Draft(part.text, scope, "file", at=at, context=part.context, prior=prior, line=part.line + 1)
 
 
 class _Reading:
     """One file, stored and parsed: only around the edit, where that is enough."""
 
     def __init__(self, workspace: Workspace, version: Version) -> None:
-        self.workspace = workspace
-        self.version = version
-        content = version.content or b""
-        self.snapshot = (
-            read_snapshot(served_lines(read_lines(content))) if self._is_snapshot(content) else None
-        )
+        self.workspace, self.version, store = workspace, version, workspace.store
+        self.snapshot = _snapshot_in(version)
         self.scope = self._scope()
         part = self._edited_part() or self._whole()
-        self.document_id = self._store(part.outline)
-        self.pieces = part.pieces
-        self.former_facts = facts_in(self.document_id, part.start + 1, part.old_end)
-        self.former_passages = passages_in(workspace.store, self.document_id, part.start + 1, part.old_end)
+        self.document_id = document_id = save_document(store, workspace.name, version, self.scope)
+        store.query("notes/save_outline", document_id=document_id, outline=msgpack.encode(part.outline))
+        self.pieces, first, last = part.pieces, part.start + 1, part.old_end
+        self.former_facts = known_facts(Fact.document_id == document_id, Fact.line.between(first, last))
+        self.former_passages = passages_in(store, document_id, first, last)
         if part.shift:
-            workspace.store.query(
-                "notes/shift_lines", document_id=self.document_id, below=part.old_end, shift=part.shift
-            )
+            store.query("notes/shift_lines", document_id=document_id, below=last, shift=part.shift)
         self.sightings = {
-            piece.line: Sighting(self.document_id, version.path, piece, piece.entry)
+            piece.line: Sighting(document_id, version.path, piece, piece.entry)
             for piece in self.pieces
             if piece.entry
         }
@@ -114,26 +104,20 @@ class _Reading:
     def drafts(self) -> Iterator[Draft]:
         if self.snapshot:
             yield from self._turn_drafts(self.snapshot)
+        prior = _ARCHIVE_PRIOR if layout.is_archived(self.version.path) else 0.0
         for piece in self.pieces:
-            yield from (
-                self._fact_drafts(self.sightings[piece.line]) if piece.entry else self._note_drafts(piece)
-            )
-
-    def _is_snapshot(self, content: bytes) -> bool:
-        return self.version.path not in layout.ROOT_FILES and bool(
-            read_snapshot(read_lines(content[:_HEAD_BYTES]))
-        )
+            if piece.entry:
+                yield from self._fact_drafts(self.sightings[piece.line])
+            else:
+                yield from note_drafts(self.workspace.store, piece, self.scope, prior)
 
     def _edited_part(self) -> Reread | None:
-        store, path, new = self.workspace.store, self.version.path, self.version.content
+        path, new = self.version.path, self.version.content
         if not new or self.snapshot or path == layout.JSON_LESSONS or layout.is_dream(path):
             return None
         old = self.workspace.stored(path)
-        if not old or old == new or self._is_snapshot(old):  # the same content is being derived again
-            return None
-        [(_, stored)] = store.query("notes/stored_outline", workspace=self.workspace.name, path=path)
-        outline = Outline.decode(stored) if stored else outline_of(path, read_lines(old))
-        return reread(path, old, new, outline, self._pieces)
+        outline = old != new and stored_outline(self.workspace, Version(path, old))  # a snapshot has none
+        return reread(path, old, new, outline, self._pieces) if outline else None
 
     def _whole(self) -> Reread:
         lines = [] if self.snapshot else read_lines(self.version.content or b"")
@@ -144,25 +128,10 @@ class _Reading:
     def _scope(self) -> ScopeKey:
         if not self.snapshot:
             project = layout.project_of(self.version.path)
-            return ScopeKey(
-                EVERY_AGENT, self.workspace.name, PROJECT + project if project else OWNER, "notes"
-            )
+            audience = PROJECT + project if project else OWNER
+            return ScopeKey(EVERY_AGENT, self.workspace.name, audience, "notes")
         key = SessionKey.parse(self.snapshot.session_key)
         return ScopeKey(key.agent, self.workspace.name, audience_of(key, Sender()), "chat")
-
-    def _store(self, outline: Outline) -> int:
-        [(document_id,)] = self.workspace.store.query(
-            "notes/save_document",
-            workspace=self.workspace.name,
-            path=self.version.path,
-            stamp=self.version.stamp,
-            digest=self.version.digest,
-            agent=self.scope.agent,
-            audience=self.scope.audience,
-            content=self.version.content or b"",
-        )
-        self.workspace.store.query("notes/save_outline", document_id=document_id, outline=outline.encode())
-        return int(document_id)
 
     def _pieces(self, lines: list[str]) -> list[Piece]:
         if self.version.path == layout.JSON_LESSONS:
@@ -190,33 +159,22 @@ class _Reading:
                 line=part.line + 1,
             )
 
-    def _note_drafts(self, piece: Piece) -> Iterator[Draft]:
-        at = piece.moment.milliseconds(self.workspace.store.zone) if piece.moment else None
-        prior = _ARCHIVE_PRIOR if layout.is_archived(self.version.path) else 0.0
-        for part in split_piece(piece):
-            yield Draft(
-                part.text, self.scope, "file", at=at, context=part.context, prior=prior, line=part.line + 1
-            )
-
     def _turn_drafts(self, snapshot: Snapshot) -> Iterator[Draft]:
         if SessionKey.parse(snapshot.session_key).is_incognito:
             return
-        named = moment_of_file(self.version.path)
-        at = snapshot.at or (named.milliseconds(self.workspace.store.zone) if named else None)
-        user = "owner" if self.scope.audience == OWNER else "person"
-        context = context_of(self.version.path)
-        for turn in snapshot.turns:
-            for number, part in enumerate(split_piece(Piece(turn.line, turn.text, context, None))):
-                yield Draft(
-                    part.text,
-                    self.scope,
-                    user if turn.role == "user" else "assistant",
-                    at=at,
-                    context=context,
-                    prior=_SNAPSHOT_PRIOR,
-                    part=number,
-                    line=part.line + 1,
-                )
+        path, user = self.version.path, "owner" if self.scope.audience == OWNER else "person"
+        for line, role, text in snapshot.turns:
+            piece = Piece(line, text, context_of(path), moment_of_file(path))
+            for number, draft in enumerate(
+                note_drafts(self.workspace.store, piece, self.scope, _SNAPSHOT_PRIOR)
+            ):
+                origin = user if role == "user" else "assistant"
+                yield replace(draft, origin=origin, at=snapshot.at or draft.at, part=number)
+
+
+def _snapshot_in(version: Version) -> Snapshot | None:
+    lines = [] if version.path in layout.ROOT_FILES else read_lines(version.content or b"")
+    return read_snapshot(lines) and read_snapshot(served_lines(lines))
 
 
 def _foreign_turns(store: Store, path: str, lines: Sequence[str]) -> Iterator[Piece]:
@@ -225,5 +183,5 @@ def _foreign_turns(store: Store, path: str, lines: Sequence[str]) -> Iterator[Pi
     outside_blocks = blank_copies(lines) if turns else []
     for number, turn in turns.items():
         if not outside_blocks[number] and cited_message(store, turn["citation"], turn["text"]) is None:
-            text = redact(f"{turn['speaker']}: {turn['text']}")
+            text = served_lines([f"{turn['speaker']}: {turn['text']}"])[0]
             yield Piece(number, text, context_of(path), moment_of_file(path))
