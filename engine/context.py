@@ -9,9 +9,8 @@ from engine.access import MAIN_SESSION, Access, Sender, SessionKey, Viewer
 from engine.common.host_config import HostConfig
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.models.embedding.embedder import Embedder
-from engine.models.llm import Model
 from engine.notes.folder import Workspace
-from engine.runtime import Runtime as Runtime
+from engine.runtime import Runtime
 from engine.settings import Settings
 from engine.store.audit import Cause
 from engine.store.database import Store
@@ -33,7 +32,7 @@ class Caller:
     sender_is_owner: Annotated[bool | None, "Whether the host takes them for the owner."] = None
     owner_named: Annotated[bool | None, "Whether the host's configuration names an owner."] = None
     place: Annotated[dict[str, Any] | None, "The caller's folder, as another process saw it."] = None
-    allow_out_of_bounds: Annotated[bool, "Accepted for Moon's scripts. It has no effect."] = False
+    allow_out_of_bounds: Annotated[bool, "It has no effect."] = False
 
     @property
     def sender(self) -> Sender:
@@ -93,12 +92,6 @@ class Context:
     def viewer(self) -> Viewer:
         return self.access.viewer(self.workspace)
 
-    def leaves_out(self, key: SessionKey) -> bool:
-        return self.access.leaves_out(key)
-
-    def require_owner(self) -> None:
-        self.access.require_owner()
-
     @cached_property
     def named_workspace(self) -> Path | None:
         """The flag, the environment, or the host's choice."""
@@ -153,9 +146,3 @@ class Context:
         if not found:
             raise NotFound(f"no session {session_id or 'at all'} is recorded for agent {self.agent}")
         return found
-
-    def language_model(
-        self, role: str, provider: str | None = None, model: str | None = None
-    ) -> Model | None:
-        """Chooses the model for a role. A provider or model given here replaces the role's variables."""
-        return self.runtime.language_model(role, self.agent, provider, model)

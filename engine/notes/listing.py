@@ -88,10 +88,6 @@ def history_of(workspace: Workspace, ref: str) -> list[ListedFact]:
     return [each for each in same_key if each.guild == fact.guild]
 
 
-def update_tiers(_workspace: Workspace) -> int:
-    return 0
-
-
 def tier_of(uses: int, importance: float) -> Tier:
     """How established a fact is. It has no bearing on recall."""
     return "core" if uses >= 10 and importance >= 0.8 else "working" if uses >= 3 else "peripheral"

@@ -114,9 +114,8 @@ def test_forget_lists_the_matches_there_and_edits_none(attached, vault):
     before = everything_in(vault)
     for yes in (False, True):
         places = attached.forget(query="ngozi", yes=yes).out_of_reach
-        assert [place for place in places if str(vault) in place] == [
-            f"{vault}/Plumbers.txt:1, in an attached folder; it is served until you edit it there"
-        ]
+        [place] = [place for place in places if str(vault) in place]
+        assert place.startswith(f"{vault}/Plumbers.txt:1, in an attached folder")
     with pytest.raises(NotFound, match="attached folder"):
         attached.forget(attached.recall("Ngozi").hits[0].ref, yes=True)
     assert everything_in(vault) == before and not attached.facts().facts

@@ -152,6 +152,32 @@ def test_standing_orders_hold_where_they_were_given(either, clock):
     ]
 
 
+RUFF = "From now on always format the code with ruff."
+
+
+@pytest.mark.parametrize(
+    ("later", "stands"),
+    [
+        ("Stop formatting the code with ruff.", False),
+        ("Drop the ruff rule", False),
+        ("Forget what I said about ruff", False),
+        ("Use black instead of ruff from now on", False),
+        ("ruff is not installed, install it", True),
+        ("don't run ruff this time", True),
+        ("We no longer use Jenkins for the code.", True),
+    ],
+)
+def test_an_order_stands_until_it_is_ended_where_it_was_given(either, clock, later, stands):
+    keys = [f"agent:main:client:codex:{name}-aaaaaa" for name in ("shop", "blog")]
+    for key in keys:
+        chat(either, RUFF, session=key, key=key)
+    clock.advance(days=1)
+    chat(either, later, session="later", key=keys[0])
+    either.profile()
+    orders = [standing_orders(either.as_caller(session_key=key).context) for key in keys]
+    assert [RUFF in [order.text for order in each] for each in orders] == [stands, True]
+
+
 def packet(engine, prompt, **caller):
     return engine.context_engine(session_id="new", query=prompt, **caller).packet
 

@@ -159,7 +159,7 @@ def test_a_snapshot_is_split_by_turn_without_the_hosts_wrappers():
             "assistant: [[reply_to_current]] Friday.\n## Details\nAt nine.\nassistant: NO_REPLY"
         )
     )
-    assert [turn.text for turn in snapshot.turns] == ["when is the check?", "Friday.\n## Details\nAt nine."]
+    assert [text for _, _, text in snapshot.turns] == ["when is the check?", "Friday.\n## Details\nAt nine."]
     assert snapshot.at == 1772586900000
 
 
@@ -167,7 +167,7 @@ def test_a_snapshot_that_holds_prose_loses_none_of_it():
     snapshot = read_snapshot(
         ["# Session: today", "- **Session Key**: agent:main:main", "", "We fixed the boiler."]
     )
-    assert [turn.text for turn in snapshot.turns] == ["We fixed the boiler."]
+    assert [text for _, _, text in snapshot.turns] == ["We fixed the boiler."]
 
 
 def test_a_codex_record_is_dated_by_its_id_and_searched_with_its_title():

@@ -27,7 +27,7 @@ _COMMON_WORD = 30  # in more facts than this, a word says nothing about which of
 _BY_MEANING = {"log_odds": 1.0, "cosine": 0.25, "latest": 200}
 
 
-class Side(NamedTuple):
+class Compared(NamedTuple):
     """A fact, or a sentence of the profile."""
 
     at: int  # undated is oldest
@@ -40,7 +40,7 @@ class Side(NamedTuple):
     is_embedded: bool = False
 
 
-def refresh_conflicts(workspace: Workspace, viewer: Viewer | None = None) -> list[tuple[Side, Side]]:
+def refresh_conflicts(workspace: Workspace, viewer: Viewer | None = None) -> list[tuple[Compared, Compared]]:
     """Compares the facts, and the caller's profile. Drops what an edit has ended, and gives the repeats."""
     store, sides = workspace.store, _sides(workspace, viewer)
     suspicions, repeats = _compare(store, sides)
@@ -80,7 +80,7 @@ def record_conflicts(store: Store, suspicions: dict[tuple[str, str], Doubt]) -> 
             store.query("conflicts/add", earlier=earlier, later=later, reason=reason, now=store.now())
 
 
-def _sides(workspace: Workspace, viewer: Viewer | None, ids: list[int] | None = None) -> list[Side]:
+def _sides(workspace: Workspace, viewer: Viewer | None, ids: list[int] | None = None) -> list[Compared]:
     """Earliest first. A line gives only its day, but the message that it cites gives the moment."""
     store, sides = workspace.store, []
     with store.reading():
@@ -88,15 +88,15 @@ def _sides(workspace: Workspace, viewer: Viewer | None, ids: list[int] | None = 
         for fact_id, text, category, key, readers, heading, at, source, is_embedded in rows:
             cited = source and cited_message(store, source, text)
             said_at = Message.get_by_id(cited).at if cited else at or 0
-            sides.append(Side(said_at, f"f{fact_id}", text, category, key, readers, heading, is_embedded))
+            sides.append(Compared(said_at, f"f{fact_id}", text, category, key, readers, heading, is_embedded))
         for entry in said_sides(workspace, viewer) if viewer else ():
-            sides.append(Side(entry.at, entry.ref, entry.text, category_of(entry.subject)))
+            sides.append(Compared(entry.at, entry.ref, entry.text, category_of(entry.subject)))
     return sorted(sides, key=lambda side: side.at)
 
 
 def _compare(
-    store: Store, sides: Sequence[Side], only: str | None = None
-) -> tuple[dict[tuple[str, str], Doubt], list[tuple[Side, Side]]]:
+    store: Store, sides: Sequence[Compared], only: str | None = None
+) -> tuple[dict[tuple[str, str], Doubt], list[tuple[Compared, Compared]]]:
     suspicions, repeats, changes = {}, [], _pairs_by_meaning(store, sides)
     for pair in sorted(changes.union(_pairs_sharing_a_word(sides))):
         earlier, later = (sides[place] for place in pair)
@@ -110,7 +110,7 @@ def _compare(
     return suspicions, repeats
 
 
-def _doubt(earlier: Side, later: Side, *, reads_as_change: bool) -> Doubt | None:
+def _doubt(earlier: Compared, later: Compared, *, reads_as_change: bool) -> Doubt | None:
     old, new = claim_of(earlier.text), claim_of(later.text)
     if old.words == new.words:
         return None
@@ -121,7 +121,7 @@ def _doubt(earlier: Side, later: Side, *, reads_as_change: bool) -> Doubt | None
     return doubt(old, new, reads_as_change=reads_as_change)
 
 
-def _pairs_sharing_a_word(sides: Sequence[Side]) -> Iterator[tuple[int, int]]:
+def _pairs_sharing_a_word(sides: Sequence[Compared]) -> Iterator[tuple[int, int]]:
     """Yields the places of pairs worth comparing, so that the work grows with the facts, not their square."""
     groups: dict[object, list[int]] = defaultdict(list)
     for place, side in enumerate(sides):
@@ -135,7 +135,7 @@ def _pairs_sharing_a_word(sides: Sequence[Side]) -> Iterator[tuple[int, int]]:
     )
 
 
-def _pairs_by_meaning(store: Store, sides: Sequence[Side]) -> set[tuple[int, int]]:
+def _pairs_by_meaning(store: Store, sides: Sequence[Compared]) -> set[tuple[int, int]]:
     if not (changes := classifier_for(read_state(store, "embedding_model"), "changes")):
         return set()
     probes = {label: probe.as_json() for label, probe in changes.by_meaning.items() if label != "state"}

@@ -8,6 +8,7 @@ from peewee import fn
 
 from engine.access import OWNER
 from engine.common.progress import progress
+from engine.learn.profile.endings import ended_by
 from engine.learn.profile.reader import (
     BY_WORDING,
     FOLLOWS_WITHIN_MS,
@@ -91,6 +92,13 @@ def _read_messages(store: Store, reader: Reader, cursors: dict[str, int]) -> int
     with store.writing():
         ProfileRow.delete().where(ProfileRow.message_id.in_([row[0] for row in rows] + taken_back)).execute()
         store.run_each("profile/add_statement", statements)
+    ended = []
+    for message_id, text, *_ in said:
+        orders = dict(store.query("profile/orders_before", message_id=message_id))
+        texts = set(ended_by(reader, text, list(orders.values())))
+        ended += [row_id for row_id, order in orders.items() if order in texts]
+    with store.writing():
+        ProfileRow.delete().where(ProfileRow.id.in_(ended)).execute()
         write_state(store, _CURSORS, cursors)
     return len(rows)
 

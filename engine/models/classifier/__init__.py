@@ -15,6 +15,7 @@ from functools import cache, lru_cache
 from itertools import pairwise, repeat
 from operator import add, mul
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from engine.common.files import write_atomically
@@ -73,7 +74,14 @@ class Classifier(NamedTuple):
         return self.probabilities(meaning.values, phrasing)
 
     def probabilities(self, meaning: bytes, phrasing: bytes) -> dict[str, float]:
-        return self._normalised(self.log_odds(meaning, phrasing))
+        """The two vectors err on different texts, so where both were fitted their mean is surer."""
+        views = [view for view in ((self.by_meaning, meaning), (self.by_phrasing, phrasing)) if view[0]]
+        return self._normalised(
+            {
+                label: fmean(probes[label].log_odds(vector) for probes, vector in views)
+                for label in self.labels
+            }
+        )
 
     def _normalised(self, log_odds: dict[str, float]) -> dict[str, float]:
         odds = {label: math.exp(value) for label, value in log_odds.items()}
@@ -85,15 +93,6 @@ class Classifier(NamedTuple):
         known = [self.by_wording[word] for word in words if word in self.by_wording]
         columns = zip(self.labels, self.by_wording[BIAS], *known, strict=True)
         return {label: bias + sum(each) / math.sqrt(len(words) or 1) for label, bias, *each in columns}
-
-    def log_odds(self, meaning: bytes, phrasing: bytes) -> dict[str, float]:
-        return {label: self.log_odds_of(label, meaning, phrasing) for label in self.labels}
-
-    def log_odds_of(self, label: str, meaning: bytes, phrasing: bytes) -> float:
-        """The two vectors err on different texts, so where both were fitted their mean is surer."""
-        views = ((self.by_meaning, meaning), (self.by_phrasing, phrasing))
-        each = [probes[label].log_odds(vector) for probes, vector in views if probes]
-        return sum(each) / len(each)
 
     def save(self, path: Path) -> None:
         stored = self._asdict()

@@ -19,7 +19,7 @@ from engine.index.quantize import Floats, Vector, quantize
 from engine.models.embedding.byte_pairs import BytePairTokenizer
 from engine.models.embedding.calibration import Calibration
 from engine.models.embedding.catalog import MULTILINGUAL, MULTILINGUAL_WEIGHTS, ModelSpec, chosen_model
-from engine.models.embedding.model_files import ModelCache, ModelFiles
+from engine.models.embedding.model_files import ModelCache, ModelFiles, unusable
 from engine.models.embedding.shutdown import delaying_exit
 from engine.settings import EmbedSettings
 
@@ -46,17 +46,15 @@ class EmbeddingModel:
         except ModelUnavailable:
             raise
         except Exception as error:  # both libraries raise bare exceptions
-            raise ModelUnavailable(
-                f"{files.graph} is unusable ({error}); delete it and run `engine embed`"
-            ) from error
+            raise unusable(files.graph, error) from error
         if width % 8:
             raise ModelUnavailable(f"{spec.model} gives vectors of {width} numbers, not a multiple of 8")
 
     def embed_query(self, text: str) -> Vector:
-        return self._stored_form(self.encode(self.spec.query_prefix + text))
+        return self.embed_prompt(text)[0]
 
     def embed_passage(self, text: str) -> Vector:
-        return self._stored_form(self.encode(self.spec.passage_prefix + text))
+        return self.embed_statement(text)[0]
 
     def embed_prompt(self, text: str) -> tuple[Vector, bytes]:
         """Gives a query's vector, and its phrasing vector in int8, from one run of the model."""
@@ -68,15 +66,9 @@ class EmbeddingModel:
 
     def _with_phrasing(self, text: str) -> tuple[Vector, bytes]:
         meaning, phrasing = self.encode_both(text)
-        return self._stored_form(meaning), quantize(phrasing).values
-
-    def encode(self, text: str) -> Floats:
-        """Gives the vector as the model's publisher defines it."""
-        return self.encode_both(text)[0]
-
-    def encode_phrasing(self, text: str) -> Floats:
-        """Gives a vector for how a text is put: who speaks, and whether they ask, order, wish or state."""
-        return self.encode_both(self.spec.passage_prefix + text)[1]
+        if self._centre is not None:
+            meaning = meaning / np.linalg.norm(meaning) - self._centre
+        return quantize(meaning), quantize(phrasing).values
 
     def encode_both(self, text: str) -> tuple[Floats, Floats]:
         """Only our own graph has a phrasing vector. For any other model, the sentence vector stands in."""
@@ -97,11 +89,6 @@ class EmbeddingModel:
             return output
         pooling = self.spec.pooling
         return np.asarray(output.mean(axis=0) if pooling == "mean" else output[0 if pooling == "cls" else -1])
-
-    def _stored_form(self, vector: Floats) -> Vector:
-        if self._centre is not None:
-            vector = vector / np.linalg.norm(vector) - self._centre
-        return quantize(vector)
 
 
 def load_model(spec: ModelSpec, cache: ModelCache | None = None, *, download: bool = False) -> EmbeddingModel:

@@ -20,7 +20,7 @@ from engine.errors import ModelUnavailable
 from engine.models.embedding.catalog import MULTILINGUAL, NAMED, ModelSpec
 
 TOKENIZER_FILE = "tokenizer.json"
-_CONVERTED = "converted-2"  # counts the changes to what conversion.py writes or to the revision that it reads
+_CONVERTED = "converted-2"  # counts the changes to what modernbert.py writes or to the revision that it reads
 
 
 class ModelFiles(NamedTuple):
@@ -30,6 +30,10 @@ class ModelFiles(NamedTuple):
 
 def converted_files(folder: Path) -> ModelFiles:
     return ModelFiles(folder / "model.onnx", folder / "vocabulary.msgpack")
+
+
+def unusable(graph: Path, error: Exception) -> ModelUnavailable:
+    return ModelUnavailable(f"{graph} is unusable ({error}); delete it and run `engine embed`")
 
 
 class ModelCache:
@@ -44,15 +48,12 @@ class ModelCache:
 
     def locate(self, spec: ModelSpec) -> ModelFiles:
         """Uses no network. Raises if the model is not ready to load."""
-        if spec == MULTILINGUAL:
-            files = converted_files(self._converted)
-            if all(path.exists() for path in files):
-                return files
-        else:
-            graph, tokenizer = self._find(spec, spec.model_file), self._find(spec, TOKENIZER_FILE)
-            if graph and tokenizer:
-                return ModelFiles(graph, tokenizer)
-        raise ModelUnavailable(f"{spec.model} is not downloaded; run `engine embed`")
+        names = (spec.model_file, TOKENIZER_FILE)
+        found = (self._find(spec, name) for name in names)
+        graph, tokenizer = converted_files(self._converted) if spec == MULTILINGUAL else found
+        if not (graph and tokenizer and graph.exists() and tokenizer.exists()):
+            raise ModelUnavailable(f"{spec.model} is not downloaded; run `engine embed`")
+        return ModelFiles(graph, tokenizer)
 
     def fetch(self, spec: ModelSpec) -> None:
         """Downloads what the cache lacks, with a progress bar. A cached model needs no network."""
@@ -128,9 +129,8 @@ class ModelCache:
         command = [
             sys.executable,
             "-m",
-            "engine.models.embedding.conversion",
-            *map(str, published),
-            str(folder),
+            "engine.models.embedding.modernbert",
+            *map(str, [*published, folder]),
         ]
         try:
             with FileLock(folder.with_suffix(".lock")):
@@ -162,5 +162,5 @@ def _external_data(graph: Path) -> set[str]:
     try:
         tensors = onnx.load(graph, load_external_data=False).graph.initializer
     except Exception as error:  # protobuf's own
-        raise ModelUnavailable(f"{graph} is unusable ({error}); delete it and run `engine embed`") from error
+        raise unusable(graph, error) from error
     return {entry.value for tensor in tensors for entry in tensor.external_data if entry.key == "location"}

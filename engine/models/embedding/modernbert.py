@@ -1,6 +1,11 @@
-"""Writes a ModernBERT sentence model as an 8-bit ONNX graph, straight from its safetensors file."""
+"""Writes a ModernBERT sentence model as an 8-bit ONNX graph, straight from its safetensors file.
+
+It runs once on a machine, as `python -m engine.models.embedding.modernbert CONFIG TOKENIZER WEIGHTS FOLDER`.
+"""
 
 import json
+import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +13,11 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from engine.common.files import write_atomically
 from engine.index.quantize import Floats
+from engine.models.embedding.byte_pairs import compact_vocabulary
+from engine.models.embedding.catalog import MULTILINGUAL
+from engine.models.embedding.model_files import converted_files
 
 # Here the tokens still carry person, tense and mood, which the last layers give up for the topic.
 _PHRASING_LAYER = 7
@@ -153,3 +162,19 @@ class ModernBert(_Graph):
         gate, value = (self.linear(x, half) for half in np.split(weight, 2))
         gated = self.op("Mul", self.op("com.microsoft.QuickGelu", gate, alpha=1.0), value)  # SiLU
         return self.linear_by_token(gated, self._weights[f"{name}.Wo"])
+
+
+def convert(config: Path, tokenizer: Path, weights: Path, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    files = converted_files(folder)
+    # Weights outside the graph are mapped, not copied, so a token's vector takes memory only once it is used.
+    graph = ModernBert(config, weights, MULTILINGUAL.max_tokens).to_onnx()
+    onnx.save(graph, files.graph, save_as_external_data=True, location="weights")
+    # Last, because a folder that has it counts as complete.
+    write_atomically(files.tokenizer, compact_vocabulary(tokenizer))
+    shutil.copymode(files.graph, files.tokenizer)
+
+
+if __name__ == "__main__":
+    convert(*map(Path, sys.argv[1:]))

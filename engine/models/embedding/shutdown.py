@@ -13,32 +13,26 @@ from engine.errors import ModelUnavailable
 
 _LONGEST_WAIT_SECS = 30  # a model that has hung must not keep the process alive
 
-
-class _NativeCalls:
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._running = 0
-        self._exiting = False
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        with self._changed:
-            if self._exiting:
-                raise ModelUnavailable("the process is ending")
-            self._running += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._running -= 1
-                self._changed.notify_all()
-
-    def finish(self) -> None:
-        with self._changed:
-            self._exiting = True
-            self._changed.wait_for(lambda: not self._running, _LONGEST_WAIT_SECS)
+_changed, _exiting = threading.Condition(), threading.Event()
+_running: list[None] = []
 
 
-_calls = _NativeCalls()
-atexit.register(_calls.finish)
-delaying_exit = _calls.running
+@contextmanager
+def delaying_exit() -> Iterator[None]:
+    with _changed:
+        if _exiting.is_set():
+            raise ModelUnavailable("the process is ending")
+        _running.append(None)
+    try:
+        yield
+    finally:
+        with _changed:
+            _running.pop()
+            _changed.notify_all()
+
+
+@atexit.register
+def _wait_for_native_code() -> None:
+    with _changed:
+        _exiting.set()
+        _changed.wait_for(lambda: not _running, _LONGEST_WAIT_SECS)

@@ -1,12 +1,11 @@
 """The one interface every provider is used through."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
 
 from engine.errors import ProviderError
+from engine.models import in_background
 
 REASONING_TOKENS = 4096
 
@@ -45,10 +44,8 @@ class Model:
         """The model's whole answer within `timeout` seconds, or a ProviderError that is safe to log."""
         if timeout <= 0:
             raise ProviderError(f"{self.name}: no time left to ask")
-        # Socket time-outs bound neither a name lookup nor a reply that drips, so we wait on a
-        # thread. It is a daemon: a call that was given up must not keep the process alive.
-        answer: Future[str] = Future()
-        threading.Thread(target=self._fulfil, args=(answer, prompt, Deadline(timeout)), daemon=True).start()
+        # Socket time-outs bound neither a name lookup nor a reply that drips.
+        answer = in_background(lambda: self.ask(prompt, Deadline(timeout)))
         try:
             text = answer.result(timeout).strip()
         except TimeoutError:
@@ -59,9 +56,3 @@ class Model:
             raise ProviderError(f"{self.name}: the reply was empty")
         # JSON can carry half a surrogate pair, which SQLite cannot store.
         return text.encode(errors="replace").decode()
-
-    def _fulfil(self, answer: Future[str], prompt: Prompt, deadline: Deadline) -> None:
-        try:
-            answer.set_result(self.ask(prompt, deadline))
-        except Exception as error:
-            answer.set_exception(error)

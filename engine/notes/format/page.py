@@ -51,10 +51,9 @@ class Page:
         self._content = content
 
     def content(self) -> bytes | None:
-        if self.is_removed:
-            return None
-        if self._content is None:
-            self._content = self._text(0, None).encode(self._encoding, "surrogateescape")
+        if self.is_removed or not self.hunks:
+            return None if self.is_removed else self.original
+        self._content = self._content or self._text(0, None).encode(self._encoding, "surrogateescape")
         return self._content
 
     def replace(self, start: int, end: int, lines: Sequence[str], *, scaffolding: bool = False) -> None:

@@ -7,7 +7,8 @@ from engine.common.report import Result
 from engine.notes.folder import UNSETTLED, digest_of, stamp_of
 from engine.notes.format import layout
 from engine.notes.sync.scan import Listing
-from engine.store.database import LOCK_WAIT_SECS, Store
+from engine.store.connection import LOCK_WAIT_SECS
+from engine.store.database import Store
 
 _BATCH_BYTES = 128_000  # one transaction, short enough that no other writer notices
 _BYTES_PER_FILE = 1_000  # what storing or removing even an empty one costs
