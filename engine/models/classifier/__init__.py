@@ -74,14 +74,12 @@ class Classifier(NamedTuple):
         return self.probabilities(meaning.values, phrasing)
 
     def probabilities(self, meaning: bytes, phrasing: bytes) -> dict[str, float]:
+        return self._normalised({label: self.log_odds_of(label, meaning, phrasing) for label in self.labels})
+
+    def log_odds_of(self, label: str, meaning: bytes, phrasing: bytes) -> float:
         """The two vectors err on different texts, so where both were fitted their mean is surer."""
-        views = [view for view in ((self.by_meaning, meaning), (self.by_phrasing, phrasing)) if view[0]]
-        return self._normalised(
-            {
-                label: fmean(probes[label].log_odds(vector) for probes, vector in views)
-                for label in self.labels
-            }
-        )
+        views = ((self.by_meaning, meaning), (self.by_phrasing, phrasing))
+        return fmean(probes[label].log_odds(vector) for probes, vector in views if probes)
 
     def _normalised(self, log_odds: dict[str, float]) -> dict[str, float]:
         odds = {label: math.exp(value) for label, value in log_odds.items()}
