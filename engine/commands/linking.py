@@ -4,8 +4,6 @@ import re
 import sys
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import msgspec
@@ -17,12 +15,13 @@ from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import EngineError, InputError
 from engine.frontends.client import IS_SUPPORTED
-from engine.frontends.link.ssh import Connection, copy_from, merge_there
+from engine.frontends.link import merge_home_there
+from engine.frontends.link.ssh import Connection, copy_from
 from engine.frontends.link.uplink import queued_calls
 from engine.frontends.spool import SPOOL, deliver_spool
 from engine.maintenance.resident import dismiss
 from engine.settings import LINK_FILE, Link
-from engine.setup.backup.bundle import write_bundle
+from engine.setup.backup.bundle import scratch_in
 from engine.store.models import Fact, Message
 
 
@@ -30,19 +29,15 @@ from engine.store.models import Fact, Message
 class Linked(Result):
     host: str
 
+    def add(self, merged: Result) -> None:
+        self.details += merged.details
+        self.issues += merged.issues
 
-@command(
-    "Set-up",
-    "link home-server",
-    "link me@nas --merge --engine ~/venv/bin/engine",
-    arguments=("host",),
-    only="cli",
-)
+
+@command("Set-up", "link home-server", "link me@nas --merge", arguments=("host",), only="cli")
 def link(
     context: Context,
-    host: Annotated[
-        str, "As you give it to `ssh`: a name from ~/.ssh/config, user@host or an ssh:// address."
-    ],
+    host: Annotated[str, "As you give it to `ssh`: a name from ~/.ssh/config, user@host or ssh://HOST."],
     *,
     merge: Annotated[bool, "Also merge what this machine holds into that memory, without asking."] = False,
     engine: Annotated[str, "The `engine` program there, if SSH does not find it by name."] = "engine",
@@ -65,29 +60,18 @@ def link(
     write_atomically(settings.home / LINK_FILE, msgspec.json.encode(wanted))
 
     result = Linked(host, details=[f"This machine now uses the memory on {host}."])
-    if held := _held_here(context):
-        if merge or _agrees(f"This machine holds {held}. Merge them into the memory on {host}?"):
-            with TemporaryDirectory(dir=settings.home, prefix="linking-") as folder:
-                write_bundle(context.notes, context.agent, settings, bundle := Path(folder, "bundle.zip"))
-                merged = merge_there(wanted, bundle)
-            result.details += merged.details
-            result.issues += merged.issues
-        else:
-            result.details.append(
-                f"Its own {held} stay here, unused. The same command with --merge adds them."
-            )
-    with suppress(EngineError):  # so that the connection is up by the first prompt
-        invoke(context, command_named("chats"), {"limit": 1})
+    held = _held_here(context)
+    if held and (merge or _agrees(f"This machine holds {held}. Merge them into the memory on {host}?")):
+        result.add(merge_home_there(context, wanted))
+    elif held:
+        result.details.append(f"Its own {held} stay here, unused. The same command with --merge adds them.")
+    _reach(context)  # so that the connection is up by the first prompt
     return result
 
 
 @command("Set-up", "unlink", "unlink --copy", only="cli")
 def unlink(
-    context: Context,
-    *,
-    copy: Annotated[
-        bool, "Also merge a copy of the other machine's memory into this one, without asking."
-    ] = False,
+    context: Context, *, copy: Annotated[bool, "Also merge a copy of that memory into this one."] = False
 ) -> Linked:
     """Go back to this machine's own memory. The other machine's stays as it is."""
     home, linked = context.settings.home, context.settings.link
@@ -95,28 +79,28 @@ def unlink(
         return Linked("", details=["This machine is not linked."])
     result = Linked(linked.host, details=["This machine uses its own memory again."])
     if queued_calls(home):
-        with suppress(EngineError):  # any call goes after those that wait
-            invoke(context, command_named("chats"), {"limit": 1})
-    with TemporaryDirectory(dir=home, prefix="linking-") as folder:
-        bundle = Path(folder, "bundle.zip")
-        if copy or _agrees(f"Keep a copy of the memory on {linked.host} here?"):
-            copy_from(linked, bundle)  # first, so that if it fails nothing has changed
+        _reach(context)
+    with scratch_in(home) as folder:
+        if copy := copy or _agrees(f"Keep a copy of the memory on {linked.host} here?"):
+            copy_from(linked, folder / "bundle.zip")  # first, so that if it fails nothing has changed
         dismiss(home)
-        (home / LINK_FILE).unlink()
-        if bundle.exists():
-            merged = invoke(context, command_named("import"), {"path": bundle})
-            result.details += merged.details
-            result.issues += merged.issues
-        else:
-            result.details.append(
-                f"For a copy of the memory on {linked.host}, link again and `unlink --copy`."
-            )
-    if waiting := queued_calls(home):
-        for file in waiting:
+        for file in (waiting := queued_calls(home)):
             file.rename(home / SPOOL / file.name)
+        (home / LINK_FILE).unlink()
+        if copy:
+            result.add(invoke(context, command_named("import"), {"path": folder / "bundle.zip"}))
+        else:
+            result.details.append(f"For a copy of {linked.host}'s, link again and `unlink --copy`.")
+    if waiting:
         deliver_spool(context)
         result.details.append(f"The turns that had not reached {linked.host} are recorded here.")
     return result
+
+
+def _reach(context: Context) -> None:
+    """Any call connects, and goes after those that wait."""
+    with suppress(EngineError):
+        invoke(context, command_named("chats"), {"limit": 1})
 
 
 def _held_here(context: Context) -> str:

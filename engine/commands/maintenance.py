@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from engine.commands import DryRun
 from engine.commands.registry import command
 from engine.common.declared import Positive
-from engine.common.report import Result, Table
+from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import EngineError, InputError
 from engine.frontends.client import IS_SUPPORTED, start_engine
@@ -35,13 +35,11 @@ class Embedded(Result):
     pending: int
     keywords_only: str | None = None  # why there is no model, if there is none
 
-    def show(self) -> list[str]:
+    def show(self) -> Iterable[str]:
         waiting = f"; {self.pending:,} still wait" if self.pending else ""
-        fallback = (
-            [f"Search uses keywords only: {self.keywords_only}"] if self.keywords_only and self.ok else []
-        )
-        done = f"Embedded {self.embedded:,} passages" if self.embedded else "Embedded nothing"
-        return [f"{done}{waiting}.", *fallback]
+        yield f"Embedded {counted(self.embedded, 'passage')}{waiting}."
+        if self.keywords_only and self.ok:
+            yield f"Search uses keywords only: {self.keywords_only}"
 
 
 @command("Upkeep", "embed", "embed --model multilingual")
@@ -53,10 +51,7 @@ def embed(
     max_docs: Annotated[Positive | None, "The most sessions and files to embed."] = None,
     watcher_trigger: Annotated[bool, "No effect."] = False,
     dry_run: DryRun = False,
-    model: Annotated[
-        Literal["multilingual", "english"] | None,
-        "Switch this home's model, and embed everything again.",
-    ] = None,
+    model: Annotated[Literal["multilingual", "english"] | None, "Switch to it, and embed all again."] = None,
 ) -> Embedded:
     """Give passages their vectors, fetching the model if it is missing. It resumes where it stopped."""
     store, switch_to = context.store, NAMED[model] if model else None
@@ -64,13 +59,9 @@ def embed(
         raise InputError(f"[embed] in {context.settings.config_path} names another model; remove that")
     if dry_run:
         return Embedded(0, vectors.backlog(store).passages)
+    threads, most = threads_in(store, context.agent, name), None if all or switch_to else max_docs
     run = embed_pending(
-        store,
-        context.embedder,
-        lambda: False,
-        threads=threads_in(store, context.agent, name),
-        max_docs=None if all or switch_to else max_docs,
-        switch_to=switch_to,
+        store, context.embedder, lambda: False, threads=threads, max_docs=most, switch_to=switch_to
     )
     has_failed = switch_to and run.keywords_only
     return Embedded(*run, issues=[f"the model was not switched: {run.keywords_only}"] if has_failed else [])
@@ -82,25 +73,18 @@ class Rebuilt(Result):
     passages: int
     pending: int  # passages without a vector
 
-    def show(self) -> list[str]:
-        waiting = f" {self.pending:,} wait for `engine embed`." if self.pending else ""
-        return [
-            f"Rebuilt the index: {self.passages:,} passages, from chats and {self.files:,} files.{waiting}"
-        ]
-
 
 @command("Upkeep", "rebuild")
-def rebuild(
-    context: Context,
-    *,
-    reset: Annotated[bool, "Also discard the vectors, for `embed` to make again."] = False,
-) -> Rebuilt:
+def rebuild(context: Context, *, reset: Annotated[bool, "Also discard the vectors."] = False) -> Rebuilt:
     """Derive the search index again. No age, count or history is lost, and a failure changes nothing."""
     skipped = sync(context.notes).skipped
     rebuild_all(context.store, keep_vectors=not reset)
     audit.record(context.store, context.cause("rebuild"))
     [(files, passages)] = context.store.query("rebuild/totals", workspace=context.notes.name)
-    return Rebuilt(files, passages, vectors.backlog(context.store).passages, issues=skipped)
+    pending = vectors.backlog(context.store).passages
+    done = f"Rebuilt the index: {passages:,} passages, from chats and {files:,} files."
+    waiting = f" {pending:,} wait for `engine embed`." if pending else ""
+    return Rebuilt(files, passages, pending, details=[done + waiting], issues=skipped)
 
 
 @command("Chats", only="rpc", guests=True, ordered=True)

@@ -33,13 +33,13 @@ class Command:
     function: Callable[..., Result]
     group: Group
     examples: tuple[str, ...]
-    arguments: tuple[str, ...]
-    not_flags: tuple[str, ...]
-    only: FrontEnd | None
-    guests: bool
-    ordered: bool
-    embeds: bool
-    local: bool
+    arguments: tuple[str, ...] = ()  # the parameters that are positional on the command line
+    not_flags: tuple[str, ...] = ()  # the parameters that the command line does not offer
+    only: FrontEnd | None = None  # the one front end that offers it; Python has them all
+    guests: bool = False  # callers other than the owner may run it, so it must apply `Context.viewer` itself
+    ordered: bool = False  # a short write, which `serve` runs in the order of arrival
+    embeds: bool = False  # it needs the model, so the command line sends it to a warm engine if there is one
+    local: bool = False  # it reads this machine's files, so it runs here even when the memory is on another
 
     @property
     def help(self) -> str:
@@ -48,43 +48,19 @@ class Command:
     @cached_property
     def parameters(self) -> dict[str, Declared]:
         _context, *declared = inspect.signature(self.function, eval_str=True).parameters.values()
-        return {
-            p.name: Declared.from_annotation(
-                p.name, p.annotation, REQUIRED if p.default is p.empty else p.default
-            )
-            for p in declared
-        }
+        defaults = {p.name: REQUIRED if p.default is p.empty else p.default for p in declared}
+        return {p.name: Declared.from_annotation(p.name, p.annotation, defaults[p.name]) for p in declared}
 
 
-def command(
-    group: Group,
-    *examples: str,
-    name: str | None = None,
-    arguments: tuple[str, ...] = (),
-    not_flags: tuple[str, ...] = (),
-    only: FrontEnd | None = None,
-    guests: bool = False,
-    ordered: bool = False,
-    embeds: bool = False,
-    local: bool = False,
-) -> Callable[[Function], Function]:
-    """Declares a command. Its module must be in `engine.commands`, or be `engine.seeds.commands`.
+def command(group: Group, *examples: str, name: str = "", **traits: Any) -> Callable[[Function], Function]:
+    """Declares a command in `engine.commands` or `engine.seeds.commands`. `traits` are `Command`'s fields.
 
-    name       if not the function's with dashes; two words make a subcommand
-    arguments  the parameters that are positional on the command line
-    not_flags  the parameters that the command line does not offer
-    only       the one front end that offers it; Python has them all
-    guests     callers other than the owner may run it, so it must apply `Context.viewer` itself
-    ordered    a short write, which `serve` runs in the order of arrival
-    embeds     it needs the embedding model, so the command line sends it to a warm engine if there is one
-    local      it reads this machine's files, so it runs here even when the memory is on another
+    Its name is the function's with dashes, unless one is given. Two words make a subcommand.
     """
 
     def register(function: Function) -> Function:
         title = name or function.__name__.replace("_", "-")
-        _loaded[function.__name__] = Command(
-            title, function, group, examples, arguments, not_flags, only, guests, ordered, embeds, local
-        )
+        _loaded[function.__name__] = Command(title, function, group, examples, **traits)
         return function
 
     return register

@@ -30,6 +30,7 @@ from engine.maintenance.cycle import Cycle
 from engine.maintenance.resident import Kind, residing
 from engine.maintenance.runner import maintain
 from engine.settings import WISHES
+from engine.setup.programs import version_in
 from engine.version import VERSION
 
 _WORKERS = 32  # enough that calls waiting for a lock or a model never hold up a packet
@@ -119,10 +120,8 @@ class Server:
             self._at_once.shutdown()
             self._in_order.shutdown()
             uplink.close()
-            if self._upkeep:
-                self._upkeep.join(
-                    timeout=5
-                )  # it may be in a download; each of its steps is safe to cut short
+            if self._upkeep:  # it may be in a download; each of its steps is safe to cut short
+                self._upkeep.join(timeout=5)
         if self._failure:
             raise self._failure
 
@@ -150,12 +149,8 @@ class Server:
                         _in_background(partial(self._converse, listener.accept()[0]))
 
     def _converse(self, connection: socket.socket) -> None:
-        with (
-            suppress(OSError),
-            connection,
-            connection.makefile("rb") as requests,
-            connection.makefile("wb") as replies,
-        ):
+        requests, replies = connection.makefile("rb"), connection.makefile("wb")
+        with suppress(OSError), connection, requests, replies:
             self._read(requests, _sender(replies))
 
     def _read(self, requests: IO[bytes], send: Send) -> None:
@@ -181,7 +176,8 @@ class Server:
 
     def _makes_way_for(self, caller: rpc.Message) -> bool:
         """It serves any other installation that is not newer, so two that share a home never take turns."""
-        self._is_outdated |= _installed_at() != self._installed_at or _is_newer(caller.get("version"))
+        is_newer = version_in(str(caller.get("version"))) > version_in(VERSION)
+        self._is_outdated |= is_newer or _installed_at() != self._installed_at
         return self._is_outdated or self._stop.is_set()
 
     def _greet(self, _method: str, caller: rpc.Message) -> rpc.Message:
@@ -292,8 +288,3 @@ def _installed_at() -> int | None:
     """Changes when this installation is upgraded or removed."""
     file = Path(__file__)
     return file.stat().st_mtime_ns if file.exists() else None
-
-
-def _is_newer(version: object) -> bool:
-    theirs, ours = ([int(part) for part in re.findall(r"\d+", str(each))] for each in (version, VERSION))
-    return theirs > ours

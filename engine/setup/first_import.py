@@ -10,7 +10,7 @@ from pathlib import Path
 
 from engine.common.files import write_atomically
 from engine.context import Context
-from engine.errors import InputError, ModelUnavailable, NotFound
+from engine.errors import InputError, ModelUnavailable
 from engine.imports.intake import Intake
 from engine.index import vectors
 from engine.learn.profile.updating import update_profile
@@ -70,8 +70,7 @@ def import_everything(context: Context, source: Path | None) -> FirstImport:
     for folder in homes:
         imported.copied += _copy_markdown(context, folder)
     for agent in _agents(context):
-        _import_workspace(context, agent, imported)
-        _import_history(context, agent, homes if agent == context.agent else [], imported)
+        _import_agent(context, agent, homes if agent == context.agent else [], imported)
     try:
         context.embedder.model(download=True)
     except ModelUnavailable as error:
@@ -109,21 +108,16 @@ def _copy_markdown(context: Context, source: Path) -> list[Path]:
     return copied
 
 
-def _import_workspace(context: Context, agent: str, imported: FirstImport) -> None:
+def _import_agent(context: Context, agent: str, homes: list[Path], imported: FirstImport) -> None:
     notes = context.as_caller(agent=agent, session_key=None).notes
-    workspace = notes.root
-    if not workspace.is_dir():
-        imported.skipped.append(f"{workspace}, the workspace of {agent}, which does not exist yet")
-    elif workspace not in imported.workspaces:
+    if not notes.root.is_dir():
+        imported.skipped.append(f"{notes.root}, the workspace of {agent}, which does not exist yet")
+    elif notes.root not in imported.workspaces:
         imported.skipped += sync(notes).skipped
         set_workspace_of(agent, notes)
-        imported.workspaces.append(workspace)
-
-
-def _import_history(context: Context, agent: str, homes: list[Path], imported: FirstImport) -> None:
+        imported.workspaces.append(notes.root)
     agent_dir = context.host_config.agent_dir(agent)
-    named = context.settings.env.get("OPENCLAW_SESSIONS_DIR") if agent == context.agent else None
-    old_files = Path(named).expanduser() if named else agent_dir / "sessions"
+    old_files = context.sessions_folder if agent == context.agent else agent_dir / "sessions"
     intake = Intake(context.store, agent, context.access.owner_named, context.access.leaves_out)
     intake.take_database(agent_dir)  # first, because it knows best whose each session is
     for folder in [old_files, *(home / _TRANSCRIPTS for home in homes)]:
@@ -138,7 +132,9 @@ def _holds_memory(folder: Path) -> bool:
 
 def plan_settings(source: Path, home: Path) -> tuple[list[SetupStep], list[str]]:
     """Copy the settings that our home lacks. Also returns a line for each file that both have."""
-    _check_source(source)
+    if not _holds_memory(source) and not (source / "moon.toml").exists():
+        raise InputError(f"{source} has no MEMORY.md, memory/, raw/ or moon.toml: is it the right folder?")
+    Settings.load(source, {})  # a bad setting is refused here, before it can break our own home
     plan, clashes = [], []
     for name in _SETTINGS_FILES:
         old, new = source / name, home / name
@@ -160,14 +156,6 @@ def with_host_variables(context: Context, source: Path) -> Context:
     old = Settings.load(source, settings.environ).env
     environ = {**settings.environ, **{name: old[name] for name in old if name.startswith("OPENCLAW_")}}
     return Context(Runtime(Settings.load(settings.home, environ), context.runtime.clock), context.caller)
-
-
-def _check_source(folder: Path) -> None:
-    if not folder.is_dir():
-        raise NotFound(f"--from {folder} is not a folder")
-    if not _holds_memory(folder) and not (folder / "moon.toml").exists():
-        raise InputError(f"{folder} has no MEMORY.md, memory/, raw/ or moon.toml: is it the right folder?")
-    Settings.load(folder, {})  # a bad setting is refused here, before it can break our own home
 
 
 def _beside(name: str, label: str) -> str:

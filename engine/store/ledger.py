@@ -61,7 +61,7 @@ def entries_in(content: bytes) -> list[Entry]:
     return entries
 
 
-def _read(home: Path) -> list[Entry]:
+def read(home: Path) -> list[Entry]:
     try:
         return entries_in((home / FILE).read_bytes())
     except FileNotFoundError:
@@ -85,14 +85,14 @@ def append(home: Path, entries: Iterable[Entry]) -> None:
 
 def enter_missing(home: Path, entries: Iterable[Entry]) -> list[Entry]:
     """Adds those that the ledger lacks, and returns all that it holds."""
-    known = set(held := _read(home))
+    known = set(held := read(home))
     append(home, missing := [entry for entry in entries if entry not in known])
     return [*held, *missing]
 
 
 def may_be_paused(home: Path, session: str) -> bool:
     """Tells, with no database, whether a coding client's session is paused, or some project is."""
-    pauses = [each for each in _read(home) if isinstance(each, Paused)]
+    pauses = [each for each in read(home) if isinstance(each, Paused)]
     ended = {(each.key, each.since) for each in pauses if each.until is not None}
     keys = (each.key for each in pauses if (each.key, each.since) not in ended)
     return any(":client:" in key or key.endswith(f":session:{session}") for key in keys)

@@ -87,6 +87,7 @@ def test_a_query_may_be_given_as_plain_words(engine):
 
 def test_search_is_recall_and_words_need_no_quotes(engine):
     assert run("remember", "The", "-", "file", "is", "in", "the", "loft").returncode == 0
+    assert "search" in printed("serch", "loft")
     assert report("search", "loft")["data"]["hits"][0]["raw_excerpt"] == "The - file is in the loft"
 
 

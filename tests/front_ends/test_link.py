@@ -3,12 +3,13 @@
 import json
 import os
 import signal
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from engine import Engine, InputError, NotFound
-from engine.commands.registry import all_commands
+from engine.frontends.browser.app import create_app
 from engine.frontends.link.uplink import queued_calls
 from engine.maintenance.resident import dismiss
 from tests.front_ends.sshd import SSHD, Server
@@ -53,6 +54,13 @@ def turn(prompt, reply="Done.", session="s"):
     return packet
 
 
+def past_session(folder, prompt, at):
+    row = {"type": "user", "uuid": "u", "parentUuid": None, "sessionId": "old", "cwd": str(Path.cwd())}
+    row |= {"message": {"role": "user", "content": prompt}, "timestamp": at}
+    (folder / "old.jsonl").write_text(json.dumps(row) + "\n")
+    return folder / "old.jsonl"
+
+
 def test_commands_hooks_and_tools_use_the_memory_there(server, home):
     assert server.link()["ok"]
     with Engine(home) as laptop, Engine(server.home) as there:
@@ -84,25 +92,23 @@ def test_commands_hooks_and_tools_use_the_memory_there(server, home):
 
 def test_every_result_that_needs_no_argument_comes_back_whole(server, home):
     with Engine(server.home) as there:
-        chat(there, "I am allergic to peanuts. The dentist is on Friday at 10:00.", "Noted.")
+        chat(there, "I am allergic to peanuts.", "Noted.")
         there.remember("The boiler is in the loft")
+        (there.workspace / "memory").mkdir(exist_ok=True)
+        (there.workspace / "memory/todo.md").write_text("- [ ] Call the plumber\n")
     server.link()
-    reading = {
-        "agenda",
-        "calendar",
-        "chats",
-        "conflicts",
-        "facts",
-        "history",
-        "packets",
-        "profile",
-        "projects",
-    }
-    reading |= {"timeline", "status", "health", "packet-costs"}
+    reading = "agenda chats conflicts facts history packets profile projects timeline status health"
     with Engine(home) as laptop, Engine(server.home) as there:
-        for name in reading & {command.name for command in all_commands()}:
+        for name in reading.split():
             assert type(laptop.run(name, {})) is type(there.run(name, {})), name
         assert laptop.why(query="Where is the boiler?").ok
+        [item] = laptop.agenda().items
+        assert laptop.agenda_done(item.ref).item.state == there.agenda().items[0].state == "done"
+        browser = create_app(laptop.context, "token", 80).test_client()
+        pages = [rule.rule for rule in browser.application.url_map.iter_rules() if not rule.arguments]
+        answers = {page: browser.get(f"{page}?token=token&q=boiler") for page in pages}
+        assert {page for page, answer in answers.items() if answer.status_code >= 500} == set()
+        assert "loft" in answers["/search"].text
 
 
 def test_turns_wait_redacted_while_it_is_away_and_each_arrives_once(server, home):
@@ -144,6 +150,14 @@ def test_a_pause_keeps_words_out_of_the_queue_too(server, home, pause):
     assert b"Zanzibar" not in stored_bytes(home)
 
 
+def test_an_import_leaves_out_what_was_said_during_a_pause(server, tmp_path):
+    server.link()
+    report("pause")
+    said = past_session(tmp_path, "I am off to Zanzibar.", datetime.now(UTC).isoformat())
+    report("resume")
+    assert report("import", said)["ok"] and b"Zanzibar" not in stored_bytes(server.home)
+
+
 def test_it_says_what_is_wrong_at_the_other_end_and_changes_nothing(server, home):
     def refusal(*words):
         [issue] = report("link", *words)["issues"]
@@ -183,17 +197,8 @@ def test_memory_is_merged_on_linking_imported_and_copied_back(server, home, tmp_
     assert "--merge" in server.link()["details"][1] and server.said() == []
     assert server.link("--merge")["ok"] and server.said() == ["Said on the laptop alone."]
 
-    words = {"role": "user", "content": "Imported, with the password xK9mQ2vLp8Zr."}
-    row = {
-        "type": "user",
-        "uuid": "u",
-        "parentUuid": None,
-        "sessionId": "old",
-        "cwd": str(Path.cwd()),
-        "message": words,
-    }
-    (tmp_path / "old.jsonl").write_text(json.dumps(row | {"timestamp": "2020-01-01T00:00:00Z"}) + "\n")
-    assert report("import", tmp_path / "old.jsonl")["issues"] == []
+    old = past_session(tmp_path, "Imported, with the password xK9mQ2vLp8Zr.", "2020-01-01T00:00:00Z")
+    assert [report("import", old)["data"]["recorded"] for _ in range(2)] == [1, 0]
     assert server.said()[0] == "Imported, with the password [redacted]."
 
     assert report("unlink", "--copy")["ok"]

@@ -4,11 +4,10 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from engine.clients.projects import callers_place, in_project
@@ -18,6 +17,7 @@ from engine.common.findings import Finding
 from engine.common.report import Result, counted
 from engine.context import Caller, Context
 from engine.errors import EngineError, InputError
+from engine.forget.erase.journal import finish_on_opening
 from engine.frontends.calls import as_call, as_result
 from engine.frontends.client import exchange
 from engine.frontends.link.ssh import merge_there
@@ -26,9 +26,9 @@ from engine.frontends.spool import spool_checks
 from engine.imports.importing import HistoryImported
 from engine.runtime import Runtime
 from engine.settings import Link, Settings
-from engine.setup.backup.bundle import is_bundle
+from engine.setup.backup.bundle import is_bundle, scratch_in, write_bundle
 from engine.setup.clients.checks import event_checks, hook_checks
-from engine.store.ledger import may_be_paused
+from engine.store import ledger
 
 HOOK_SECS = 0.7  # of the second that a prompt may wait, what is left once the hook has started
 _COMMAND_SECS = 600
@@ -50,15 +50,13 @@ def invoke_linked(context: Context, link: Link, command: Command, arguments: dic
         finally:
             _deadline.reset(token)
     if command.name == "import":
-        return _import(context, link, arguments)
+        return _import(context, link, **arguments)
     if command.name in _ONLY_THERE:
         raise InputError(f"the memory is on {link.host}; run `engine {command.name}` there")
     if command.local or command.only == "cli" or command.name in _HERE:
         return None
     if any(isinstance(value, Path) for value in arguments.values()):
-        raise InputError(
-            f"the memory is on {link.host}, which cannot read this machine's files; run it there"
-        )
+        raise InputError(f"the memory is on {link.host}, which cannot read files here; run this there")
     if command.name in ("status", "health") and not context.runtime.relay:
         return _with_local_checks(context, link, command)
     result = _there(context, command, arguments)
@@ -89,7 +87,7 @@ def _there(context: Context, command: Command, arguments: Mapping[str, object]) 
     if deadline and _is_left_out(in_project(context)):
         return Result()  # what this machine's own settings leave out does not leave it
     # Only the other end knows for sure what a pause covers, so none of that waits here in words.
-    if deadline and command.ordered and not may_be_paused(home, str(arguments.get("session_id"))):
+    if deadline and command.ordered and not ledger.may_be_paused(home, str(arguments.get("session_id"))):
         relay.queue(call, wait_secs)
         return Result()
     return as_result(command, relay.call(call, wait_secs, after_queue=not deadline))
@@ -116,42 +114,40 @@ def _with_local_checks(context: Context, link: Link, command: Command) -> Result
 
 def _turns_in(files: list[Path]) -> int:
     """A turn is queued in parts, of which more than one may hold its prompt."""
-    prompts = set()
+    messages = []
     for file in files:
-        try:
-            messages = json.loads(file.read_bytes())["params"].get("messages") or []
-        except (OSError, ValueError):  # it has just been delivered
-            continue
-        prompts |= {
-            each.get("idempotencyKey") or str(each) for each in messages if each.get("role") == "user"
-        }
+        with suppress(OSError, ValueError):  # it has just been delivered
+            messages += json.loads(file.read_bytes())["params"].get("messages") or []
+    prompts = {each.get("idempotencyKey") or str(each) for each in messages if each.get("role") == "user"}
     return len(prompts) or min(len(files), 1)
 
 
-def _import(context: Context, link: Link, arguments: dict[str, Any]) -> Result:
+def merge_home_there(context: Context, link: Link, *, dry_run: bool = False) -> Result:
+    with scratch_in(context.settings.home) as folder:
+        write_bundle(context.notes, context.agent, context.settings, folder / "bundle.zip")
+        return _merge_there(link, folder / "bundle.zip", dry_run)
+
+
+def _merge_there(link: Link, bundle: Path, dry_run: bool) -> Result:
+    return as_result(command_named("import"), {"result": merge_there(link, bundle, dry_run=dry_run)})
+
+
+def _import(context: Context, link: Link, path: Path, dry_run: bool = False) -> Result:
     """Reads and redacts past chats here, into a home of their own, and has that merged there."""
-    path, dry_run = arguments["path"], arguments.get("dry_run", False)
     if is_bundle(path):
-        return merge_there(link, path, dry_run=dry_run)
+        return _merge_there(link, path, dry_run)
     settings = context.settings
-    with TemporaryDirectory(dir=settings.home, prefix="importing-") as folder:
-        environ = {
-            **settings.environ,
-            "MOON_CONFIG_PATH": str(settings.config_path),
-            "OPENCLAW_WORKSPACE": "",
-        }
-        with closing(Runtime(Settings.load(folder, environ), context.runtime.clock)) as runtime:
-            scratch = Context(runtime, Caller(context.agent, Path(folder, "workspace")))
-            scratch.workspace.mkdir()
-            result = invoke(scratch, command_named("import"), arguments)
-            if dry_run:
-                return result
-            invoke(
-                scratch, command_named("backup"), {"to": (bundle := Path(folder, "chats.zip")), "all": True}
-            )
-        merged = merge_there(link, bundle)
-    assert isinstance(result, HistoryImported)
-    details = [
-        line for line in result.details if "engine forget" not in line
-    ]  # that ref was the scratch home's
-    return replace(result, ref=None, details=details + merged.details, issues=result.issues + merged.issues)
+    environ = {**settings.environ, "MOON_CONFIG_PATH": str(settings.config_path)}
+    with scratch_in(settings.home) as folder:
+        ledger.append(folder, ledger.read(settings.home))  # what was said during a pause stays out
+        with closing(
+            Runtime(Settings.load(folder, environ), context.runtime.clock, finish_on_opening)
+        ) as own:
+            scratch = Context(own, Caller(context.agent, folder))
+            read = invoke(scratch, command_named("import"), {"path": path})
+            merged = merge_home_there(scratch, link, dry_run=dry_run)
+    assert isinstance(read, HistoryImported)
+    new = getattr(merged, "recorded", 0)
+    counts = {"recorded": new, "duplicates": read.duplicates + read.recorded - new}
+    details = [line for line in read.details if line.startswith("Left out")] + merged.details
+    return replace(read, ref=None, details=details, issues=read.issues + merged.issues, **counts)

@@ -13,9 +13,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from engine.common.report import Result
 from engine.errors import EngineError
 from engine.frontends import rpc
 from engine.settings import Link, Settings
@@ -59,7 +58,7 @@ class Connection:
         self._awaited: dict[int, Future[rpc.Message]] = {}
         self._writer = ThreadPoolExecutor(1, "link")  # a host that hangs stops reading
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  # `_read` closes it
-        self._process = _start(link, _SERVE, [], subprocess.PIPE, subprocess.PIPE, self._errors)
+        self._process = _start(link, _SERVE, [], stderr=self._errors)
         self._hello = {"method": "hello", "params": {"linked": self.wishes}}
         self._greeting = self._send(self._hello)
         threading.Thread(target=self._read, name="link", daemon=True).start()
@@ -127,40 +126,25 @@ class Connection:
             self.close(_failure(self.link, process.wait(), self._errors))
 
 
-def merge_there(link: Link, bundle: Path, *, dry_run: bool = False) -> Result:
-    with bundle.open("rb") as content, tempfile.TemporaryFile() as output:
+def merge_there(link: Link, bundle: Path, *, dry_run: bool = False) -> rpc.Message:
+    """Gives the report of `engine import` there."""
+    with bundle.open("rb") as content, tempfile.TemporaryFile() as errors:
+        words = ["--json", "import", *["--dry-run"] * dry_run]
+        with _start(link, _MERGE, words, stdin=content, stderr=errors) as process:
+            printed = process.communicate()[0]
         try:
-            _run(link, _MERGE, ["--json", "import", *["--dry-run"] * dry_run], content, output)
-        except EngineError:
-            if not output.tell():  # otherwise the report says why
-                raise
-        output.seek(0)
-        try:
-            report = json.loads(output.readlines()[-1])
+            return dict(json.loads(printed.splitlines()[-1]))
         except (ValueError, IndexError):
-            raise EngineError(f"{link.host} did not finish the merge; it is safe to run it again") from None
-    return Result(details=report["details"], issues=report["issues"])
+            raise EngineError(f"{_failure(link, process.returncode, errors)}. Run this again") from None
 
 
 def copy_from(link: Link, bundle: Path) -> None:
-    with bundle.open("wb") as output:
-        _run(link, _COPY, [], subprocess.DEVNULL, output)
+    with bundle.open("wb") as output, tempfile.TemporaryFile() as errors:
+        if status := _start(link, _COPY, [], stdin=subprocess.DEVNULL, stdout=output, stderr=errors).wait():
+            raise EngineError(_failure(link, status, errors))
 
 
-def _run(link: Link, script: str, words: Sequence[str], stdin: IO[bytes] | int, stdout: IO[bytes]) -> None:
-    with tempfile.TemporaryFile() as errors, _start(link, script, words, stdin, stdout, errors) as process:
-        if process.wait():
-            raise EngineError(_failure(link, process.returncode, errors))
-
-
-def _start(
-    link: Link,
-    script: str,
-    words: Sequence[str],
-    stdin: IO[bytes] | int,
-    stdout: IO[bytes] | int,
-    stderr: IO[bytes],
-) -> subprocess.Popen[bytes]:
+def _start(link: Link, script: str, words: Sequence[str], **streams: Any) -> subprocess.Popen[bytes]:
     """`ssh` hands its command to a shell, so every word of it is quoted."""
     home = 'export MOON_HOME="$0"; ' if link.home else ""
     engine = link.engine.replace("~/", "./", 1) if link.engine.startswith("~/") else link.engine
@@ -168,11 +152,9 @@ def _start(
     try:
         return subprocess.Popen(
             ["ssh", "-T", *(f"-o{option}" for option in _OPTIONS), "--", link.host, remote],
-            stdin=stdin,
-            stdout=stdout,
-            stderr=stderr,
             env={**os.environ, "SSH_ASKPASS_REQUIRE": "never"},
             start_new_session=True,  # without a terminal, a jump host cannot ask for a password either
+            **{"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, **streams},
         )
     except OSError as error:
         raise EngineError(f"cannot run ssh: {error.strerror}. Install OpenSSH's client") from None
@@ -182,9 +164,7 @@ def _failure(link: Link, status: int, errors: IO[bytes]) -> str:
     errors.seek(0)
     said = errors.read().decode("utf-8", "replace").strip().rpartition("\n")[2][-300:].rstrip(".")
     if status == _NOT_FOUND:
-        return (
-            f"{link.host} has no `{link.engine}`. Install moon-engine there, or give its path with --engine"
-        )
+        return f"{link.host} has no `{link.engine}`. Install moon-engine there, or name it with --engine"
     if status != _SSH_FAILED:
         return f"the engine on {link.host} ended: {said or f'exit status {status}'}"
     needs_person = "Permission denied" in said or "Host key" in said

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast, get_origin
@@ -29,8 +30,11 @@ from engine.version import VERSION
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 QueryWords = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="The same as --query.")]
 CommandWords = Annotated[list[str] | None, typer.Argument(metavar="COMMAND", help="The one to explain.")]
+Client = Annotated[
+    Literal["claude-code", "codex"] | None,
+    typer.Option(metavar="claude-code|codex", help="Act within this folder's project, as its hooks do."),
+]
 _NEED_NO_COMMAND = {"serve", "help", "--help", "--version", "-V"}
-_ALIASES = {"search": "recall"}
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
@@ -49,10 +53,9 @@ class _Command(TyperCommand):
         sections: dict[str, list[tuple[str, str]]] = {"argument": [], "option": []}
         for parameter in self.get_params(context):
             if record := parameter.get_help_record(context):
-                kind, (name, text) = parameter.param_type_name, record
-                sections[kind].append(
-                    (name.split()[0] if kind == "argument" else name[name.find("--") :], text)
-                )
+                kind, name = parameter.param_type_name, record[0]
+                shown = name.split()[0] if kind == "argument" else name[name.find("--") :]
+                sections[kind].append((shown, record[1]))
         for kind, records in sections.items():
             if records:
                 with formatter.section(f"{kind.title()}s"):
@@ -62,7 +65,6 @@ class _Command(TyperCommand):
 def help(context: typer.Context, command: CommandWords = None) -> None:
     """List every command, or explain one."""
     if command:
-        command[0] = _ALIASES.get(command[0], command[0])
         build_app(command)([*command, "--help"], prog_name=context.find_root().info_name)
     typer.echo("\n".join(every_command()))
 
@@ -88,16 +90,7 @@ def serve(
         server.serve_stdio(requests, replies, is_gateway=maintain)
 
 
-def mcp(
-    context: typer.Context,
-    client: Annotated[
-        Literal["claude-code", "codex"] | None,
-        typer.Option(
-            metavar="claude-code|codex",
-            help="Act within the current folder's project, as that client's hooks do.",
-        ),
-    ] = None,
-) -> None:
+def mcp(context: typer.Context, client: Client = None) -> None:
     """Serve the agent's memory tools to Codex, Claude Code or any other MCP client, on stdio."""
     serve_mcp(client, context.obj.agent, context.obj.workspace)
 
@@ -108,8 +101,9 @@ def hook(client: Annotated[str, typer.Argument(metavar="CLIENT", help="claude-co
 
 
 def run_app(words: list[str]) -> None:
-    position = _command_at(words)
-    words[position : position + 1] = [_ALIASES.get(word, word) for word in words[position : position + 1]]
+    position = 0
+    while position < len(words) and words[position].startswith("-"):
+        position += 2 if words[position] in ("--agent", "--workspace") else 1
     app = build_app(words[position:] or words)
     gc.freeze()
     gc.enable()
@@ -118,43 +112,28 @@ def run_app(words: list[str]) -> None:
     app(words)
 
 
-def _command_at(words: Sequence[str]) -> int:
-    position = 0
-    while position < len(words) and words[position].startswith("-"):
-        position += 2 if words[position] in ("--agent", "--workspace") else 1
-    return position
-
-
 def build_app(words: Sequence[str] = ()) -> typer.Typer:
     """Given the words from a command's name on, it builds only that command, which starts faster."""
     app = typer.Typer(
         cls=_Program, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     app.callback()(_global_flags)
-    offered = _family_of(words[0]) if words else []
+    offered = _family_of("recall" if words[0] == "search" else words[0]) if words else []
     if not offered and not _NEED_NO_COMMAND.intersection(words[:1]):
         offered = [command for command in all_commands() if command.only != "rpc"]
-    families = {
-        family: typer.Typer(rich_markup_mode=None, no_args_is_help=True)
-        for family, _, action in (command.name.partition(" ") for command in offered)
-        if action
-    }
+    groups = {command.name.split()[0] for command in offered if " " in command.name}
+    families = {name: typer.Typer(rich_markup_mode=None, no_args_is_help=True) for name in sorted(groups)}
     for command in offered:
         family, _, action = command.name.partition(" ")
         examples = "\n".join(f"  engine {example}" for example in command.examples)
-        epilog = examples and f"\b\nExamples:\n{examples}"  # \b keeps the lines as they are
+        # \b keeps the lines as they are.
+        texts: dict[str, Any] = {"help": command.help, "epilog": examples and f"\b\nExamples:\n{examples}"}
         if family in families and not action:  # as `agenda` is, beside `agenda done`
-            declare = families[family].callback(
-                invoke_without_command=True,
-                no_args_is_help=False,
-                subcommand_metavar="[COMMAND]",
-                help=command.help,
-                epilog=epilog,
-            )
+            alone = partial(families[family].callback, invoke_without_command=True, no_args_is_help=False)
+            alone(subcommand_metavar="[COMMAND]", **texts)(_callback(command))
         else:
-            group = families.get(family, app)
-            declare = group.command(action or family, cls=_Command, help=command.help, epilog=epilog)
-        declare(_callback(command))
+            for name in ["recall", "search"] if family == "recall" else [action or family]:
+                families.get(family, app).command(name, cls=_Command, **texts)(_callback(command))
     for family, group in families.items():
         app.add_typer(group, name=family)
     for own in (serve, mcp, hook, help):
@@ -181,12 +160,8 @@ def _global_flags(
     workspace: Annotated[Path | None, typer.Option(help="The folder that holds MEMORY.md.")] = None,
     agent: Annotated[str, typer.Option(help="The agent whose memory to use.")] = "main",
     _out_of_bounds: Annotated[bool, typer.Option("--allow-out-of-bounds", hidden=True)] = False,
-    _version: Annotated[
-        bool,
-        typer.Option("--version", "-V", callback=_print_version, is_eager=True, help="Print the version."),
-    ] = False,
+    _version: Annotated[bool, typer.Option("--version", "-V", callback=_print_version)] = False,
 ) -> None:
-    """Memory for OpenClaw, Claude Code and Codex, in one SQLite file. Start with `engine demo`."""
     context.obj = Invocation(json, workspace, agent)
 
 
@@ -202,9 +177,9 @@ def _callback(command: Command) -> Callable[..., None]:
         if words := arguments.get(joined):
             arguments[joined] = " ".join(cast(list[str], words))
         with invocation.engine(command.name) as engine:
-            if query_words and arguments["query"] not in (None, command.parameters["query"].default):
-                raise InputError("give the query either as words or with --query")
             if query_words:
+                if arguments["query"] not in (None, command.parameters["query"].default):
+                    raise InputError("give the query either as words or with --query")
                 arguments["query"] = " ".join(query_words)
             if command.embeds:
                 engine.runtime.embedder.waits_for_loading = True
@@ -213,27 +188,19 @@ def _callback(command: Command) -> Callable[..., None]:
                 result = invoke(engine.context, command, arguments)
             invocation.finish(command.name, result)
 
-    declared = [p for p in command.parameters.values() if p.name not in command.not_flags]
-    takes_words = "query" in command.parameters and not command.arguments  # as in `engine recall boiler`
-    if takes_words:
-        declared = [
-            replace(p, default=None) if p.name == "query" and p.default is REQUIRED else p for p in declared
-        ]
-    parameters = [
-        inspect.Parameter("context", _KEYWORD, annotation=typer.Context),
-        *([inspect.Parameter("query_words", _KEYWORD, annotation=QueryWords, default=None)] * takes_words),
-        *(
-            _parameter(p, is_argument=p.name in command.arguments, is_words=p.name == joined)
-            for p in declared
-        ),
-        inspect.Parameter("json", _KEYWORD, annotation=Json, default=False),
-    ]
+    parameters = [inspect.Parameter("context", _KEYWORD, annotation=typer.Context)]
+    for each in (each for each in command.parameters.values() if each.name not in command.not_flags):
+        if each.name == "query" and not command.arguments:  # as in `engine recall boiler`
+            parameters.append(inspect.Parameter("query_words", _KEYWORD, annotation=QueryWords, default=None))
+            each = replace(each, default=None) if each.default is REQUIRED else each
+        parameters.append(_parameter(each, each.name in command.arguments, is_words=each.name == joined))
+    parameters.append(inspect.Parameter("json", _KEYWORD, annotation=Json, default=False))
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
 
 
-def _parameter(declared: Declared, *, is_argument: bool, is_words: bool) -> inspect.Parameter:
+def _parameter(declared: Declared, is_argument: bool, *, is_words: bool) -> inspect.Parameter:
     """Typer only collects the words. `invoke` converts and checks them, as it does for RPC."""
     kind: Any = str | None
     if declared.is_switch:

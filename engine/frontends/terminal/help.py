@@ -21,6 +21,7 @@ Start
   import     Bring in a ChatGPT, Claude or Codex history
 Find
   recall     Search: engine recall boiler
+  agenda     List your plans and things to do
   ui         Browse and correct your memory
   profile    Show what it knows about you
 Change
@@ -29,34 +30,29 @@ Change
 Look after it
   status     Show what is stored, and whether all is well
   backup     Make a checked copy
+  link       Use the memory on another machine, over SSH
 
 `engine help` lists every command, and `engine COMMAND --help` explains one."""
 
-_STREAMS = {
-    "serve": "Answer JSON-RPC on stdio, for the OpenClaw plugin",
-    "mcp": "Serve the memory tools to an MCP client",
-    "hook": "Answer a hook of Claude Code or Codex",
-}
-_FLAGS = {
-    "--json": "Print the report as JSON",
-    "--agent ID": "Whose memory to use; main by default",
-    "--workspace DIR": "The folder that holds MEMORY.md",
-    "--version": "Print the version",
-    "--install-completion": "Add completion to your shell",
-}
+_REST = f"""\
+For other programs:
+  serve                Answer JSON-RPC on stdio, for the OpenClaw plugin
+  mcp                  Serve the memory tools to an MCP client
+  hook                 Answer a hook of Claude Code or Codex
+
+Before any command: --json, --agent ID, --workspace DIR, --version, --install-completion.
+For scripts written for earlier tools: {", ".join(seeds.COMMANDS)}.
+
+`engine COMMAND --help` explains one."""
 
 
 def every_command() -> Iterator[str]:
     offered = [each for each in all_commands() if each.only != "rpc" and each.name not in seeds.COMMANDS]
     offered.sort(key=lambda each: (get_args(Group).index(each.group), f"  {each.name} " not in OVERVIEW))
-    sections = {
-        str(group): {command.name: command.help.partition("\n")[0].partition(". ")[0] for command in members}
-        for group, members in groupby(offered, lambda command: command.group)
-    }
-    for title, entries in (sections | {"For other programs": _STREAMS, "Before any command": _FLAGS}).items():
-        yield f"{title}:"
-        for name, summary in entries.items():
-            yield fill(summary.rstrip("."), 100, initial_indent=f"  {name:<21}", subsequent_indent=" " * 23)
+    for group, members in groupby(offered, lambda command: command.group):
+        yield f"{group}:"
+        for command in members:
+            summary = command.help.partition("\n")[0].partition(". ")[0].rstrip(".")
+            yield fill(summary, 100, initial_indent=f"  {command.name:<21}", subsequent_indent=" " * 23)
         yield ""
-    yield f"For scripts written for earlier tools: {', '.join(seeds.COMMANDS)}.\n"
-    yield "`engine COMMAND --help` explains one."
+    yield _REST

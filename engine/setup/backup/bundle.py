@@ -9,13 +9,13 @@ workspaces/<n>/**    the Markdown
 
 import re
 import shutil
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 import apsw
 import msgspec
@@ -33,7 +33,6 @@ from engine.notes.sync.scan import scan
 from engine.settings import Settings
 from engine.store.backups import Contents, back_up, require_new, require_room
 from engine.store.connection import connect, damage, snapshot
-from engine.store.database import Store
 from engine.store.migrations import APPLICATION_ID
 from engine.store.models import Agent
 from engine.text.redact import redact
@@ -46,16 +45,7 @@ TOMBSTONES = "tombstones"
 _TOMBSTONE = re.compile(rf"{TOMBSTONES}/\w[\w.-]*")
 _SCRATCH = ".moon-scratch-"
 
-_UNREADABLE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    apsw.Error,
-    KeyError,
-    ValueError,
-    RuntimeError,
-    EOFError,
-    OSError,
-)
+_UNSOUND = (BadZipFile, zlib.error, apsw.Error, KeyError, ValueError, RuntimeError, EOFError, OSError)
 SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL")
 _PORTABLE_VARIABLE = re.compile(r"(?:MOON|AI)_\w+(?<!_DIR)(?<!_PATH)(?<!_FILE)(?<!_HOME)")
 
@@ -92,8 +82,8 @@ def is_bundle(path: Path) -> bool:
         return False
     with _explained(path), path.open("rb") as file:
         head = file.read(100)
-    if head.startswith(b"PK") and zipfile.is_zipfile(path):
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+    if head.startswith(b"PK") and is_zipfile(path):
+        with suppress(BadZipFile), ZipFile(path) as archive:
             return not {MANIFEST, DATABASE}.isdisjoint(archive.namelist())
     return head[30:].startswith(DATABASE.encode()) or head[68:72] == APPLICATION_ID.to_bytes(4)
 
@@ -105,9 +95,9 @@ def opened_bundle(path: Path, settings: Settings) -> Iterator[Bundle]:
         raise NotFound(f"no backup at {path}")
     if path.resolve() == settings.database.resolve():
         raise InputError(f"{path} is the live database, not a backup")
-    with _scratch(settings.home) as folder:
+    with scratch_in(settings.home) as folder:
         with _explained(path):
-            bundle = _unzipped(path, folder) if zipfile.is_zipfile(path) else _copied(path, folder)
+            bundle = _unzipped(path, folder) if is_zipfile(path) else _copied(path, folder)
             for name, content in bundle.tombstones.items():
                 if PurePosixPath(name).stem.isdecimal():
                     msgspec.json.decode(content, type=Tombstone)
@@ -121,7 +111,7 @@ def opened_bundle(path: Path, settings: Settings) -> Iterator[Bundle]:
 
 
 @contextmanager
-def _scratch(parent: Path) -> Iterator[Path]:
+def scratch_in(parent: Path) -> Iterator[Path]:
     """Also clears what a killed process left, which may hold words that have since been forgotten."""
     for left in parent.glob(f"{_SCRATCH}*"):
         with suppress(Timeout), FileLock(left / "lock", timeout=0):
@@ -132,7 +122,7 @@ def _scratch(parent: Path) -> Iterator[Path]:
 
 
 def _unzipped(path: Path, folder: Path) -> Bundle:
-    with zipfile.ZipFile(path) as archive:
+    with ZipFile(path) as archive:
 
         def read(name: str) -> bytes:
             is_listing = _TOMBSTONE.fullmatch(name)  # which grows with what is kept out
@@ -141,9 +131,8 @@ def _unzipped(path: Path, folder: Path) -> Bundle:
             return archive.read(name)
 
         workspaces = msgspec.json.decode(read(MANIFEST), type=Manifest).workspaces
-        names = [
-            name for name in archive.namelist() if name in (SETTINGS, VARIABLES) or _TOMBSTONE.fullmatch(name)
-        ]
+        listed = archive.namelist()
+        names = [name for name in listed if name in (SETTINGS, VARIABLES) or _TOMBSTONE.fullmatch(name)]
         for number, workspace in enumerate(workspaces):
             if strays := [file for file in workspace.files if not _is_bundled(file)]:
                 raise ValueError(f"it names {strays[0]!r:.80}, which is not a memory file")
@@ -165,12 +154,11 @@ def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path)
     require_new(target)
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with _scratch(target.parent) as folder, replacing(target) as draft:
-            users = {**_workspace_by_agent(notes.store), agent: notes.name}
+        with scratch_in(target.parent) as folder, replacing(target) as draft:
             contents = back_up(settings.database, folder / DATABASE)
-            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.write(folder / DATABASE, DATABASE)
-                workspaces = _add_workspaces(archive, notes, users)
+                workspaces = _add_workspaces(archive, notes, agent)
                 archive.writestr(MANIFEST, msgspec.json.encode(Manifest(workspaces)))
                 _add_home_files(archive, settings)
     except OSError as error:
@@ -178,21 +166,16 @@ def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path)
     return replace(contents, bytes=target.stat().st_size), sum(len(each.files) for each in workspaces)
 
 
-def _workspace_by_agent(store: Store) -> dict[str, str]:
-    with store.reading():
-        return {row.name: row.workspace for row in Agent.select()}
-
-
-def _add_workspaces(
-    archive: zipfile.ZipFile, own: Workspace, users: dict[str, str]
-) -> list[BundledWorkspace]:
+def _add_workspaces(archive: ZipFile, own: Workspace, agent: str) -> list[BundledWorkspace]:
+    with own.store.reading():
+        users = {row.name: row.workspace for row in Agent.select()} | {agent: own.name}
     folders = {known.id: known.root for known in known_workspaces(own.store)} | {own.name: own.root}
     bundled: list[BundledWorkspace] = []
     for identity, root in folders.items():
         files = _files_of(Workspace(own.store, root), identity)
         for path, content in files.items():
             archive.writestr(f"workspaces/{len(bundled)}/{path}", content)
-        agents = [agent for agent, used in users.items() if used == identity]
+        agents = [name for name, used in users.items() if used == identity]
         bundled.append(BundledWorkspace(identity, agents, sorted(files)))
     return bundled
 
@@ -205,12 +188,9 @@ def _files_of(workspace: Workspace, identity: str) -> dict[str, bytes]:
     is_away = not present.keys() & stored.keys() and not holds_workspace(store, root, identity)
     files = stored if is_away else {}
     for path in sorted({*present, *(file.name for file in root.glob("*.md"))}):
-        try:
-            content = workspace.read(path)
-        except InputError:  # too large, or no file of this workspace's: `import-md` names it
-            continue
-        if content is not None and _is_bundled(path):
-            files[path] = content
+        with suppress(InputError):  # too large, or no file of this workspace's: `import-md` names it
+            if _is_bundled(path) and (content := workspace.read(path)) is not None:
+                files[path] = content
     return files
 
 
@@ -220,7 +200,7 @@ def _is_bundled(path: str) -> bool:
     return "\0" not in path and (is_beside_memory or layout.is_memory_file(path))
 
 
-def _add_home_files(archive: zipfile.ZipFile, settings: Settings) -> None:
+def _add_home_files(archive: ZipFile, settings: Settings) -> None:
     if settings.config_path.is_file():
         archive.writestr(SETTINGS, settings.config_path.read_bytes())
     variables = dotenv_values(settings.home / VARIABLES, encoding="utf-8-sig", interpolate=False)
@@ -240,5 +220,5 @@ def _add_home_files(archive: zipfile.ZipFile, settings: Settings) -> None:
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except _UNREADABLE as error:
+    except _UNSOUND as error:
         raise InputError(f"{path} is not a sound backup ({error}); nothing was replaced") from error

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from engine.common.findings import REPAIR, Finding, Level
@@ -114,7 +115,7 @@ def live_checks(context: Context) -> Iterator[Finding]:
     yield _trying("configuration", openclaw.validate, "openclaw doctor --fix", "valid")
     yield _trying("loading", openclaw.check_plugin_loads, afresh, "OpenClaw loads the context engine")
     yield _trying("smoke test", lambda: run(selftest, env), afresh, "a turn was recorded and recalled")
-    if package := openclaw.package_folder():
+    if ((package := Path(openclaw.program).resolve().parent) / "package.json").is_file():
         probe = ["node", str(plugin.folder / "check-host.js"), str(package)]
         passed = "OpenClaw lets the plugin read and write its transcripts"
         yield _trying("backfill", lambda: run(probe, env), "engine update", passed, level="warning")
@@ -123,22 +124,17 @@ def live_checks(context: Context) -> Iterator[Finding]:
 
 
 def _trying(
-    check: str,
-    action: Callable[[], object],
-    fix: str | None = None,
-    passed: str = "",
-    *,
-    level: Level = "failure",
+    name: str, act: Callable[[], object], fix: str | None = None, passed: str = "", level: Level = "failure"
 ) -> Finding:
     try:
-        answer = action()
+        answer = act()
     except EngineError as error:
-        return Finding(check, level, str(error), fix)
-    return Finding(check, "ok", passed or str(answer))
+        return Finding(name, level, str(error), fix)
+    return Finding(name, "ok", passed or str(answer))
 
 
 def _host_version(env: Mapping[str, str]) -> str:
-    version, oldest = OpenClaw.find(env).version(), wiring.oldest_host()
+    version, oldest = OpenClaw.find(env).run("--version"), wiring.oldest_host()
     if () < version_in(version) < version_in(oldest):
         raise EngineError(f"{version} is too old; the plugin needs OpenClaw {oldest} or later")
     return version
@@ -146,9 +142,7 @@ def _host_version(env: Mapping[str, str]) -> str:
 
 def _privacy_advice(host: HostConfig) -> Iterator[Finding]:
     if host.get("channels") and host.get("session", "dmScope") in (None, "main"):
-        message = (
-            "everyone's direct messages share one session, whose history OpenClaw replays to any of them"
-        )
+        message = "all direct messages share one session, whose history OpenClaw replays to any sender"
         yield Finding("privacy", "note", message, "openclaw config set session.dmScope per-channel-peer")
     if host.get("channels") and not host.names_owner:
         message = "OpenClaw names no owner, so you cannot be told from a guest"

@@ -30,23 +30,18 @@ class OpenClaw:
             )
         return cls(program, env)
 
-    def version(self) -> str:
-        return run([self.program, "--version"], self.env).stdout.strip()
-
-    def package_folder(self) -> Path | None:
-        """The npm package that the command links into. None if it is a wrapper script."""
-        folder = Path(self.program).resolve().parent
-        return folder if (folder / "package.json").is_file() else None
+    def run(self, *words: str | Path, stdin: str = "") -> str:
+        return run([self.program, *words], self.env, stdin=stdin).stdout.strip()
 
     def patch(self, patch: Mapping[str, Any]) -> None:
         """Merge into the configuration; None deletes a key. The host writes nothing unless all is valid."""
-        run([self.program, "config", "patch", "--stdin"], self.env, stdin=json.dumps(patch))
+        self.run("config", "patch", "--stdin", stdin=json.dumps(patch))
 
     def install_plugin(self, folder: Path) -> None:
-        run([self.program, "plugins", "install", folder, "--force", "--accept-capabilities"], self.env)
+        self.run("plugins", "install", folder, "--force", "--accept-capabilities")
 
     def uninstall_plugin(self) -> None:
-        run([self.program, "plugins", "uninstall", PLUGIN_ID, "--force"], self.env)
+        self.run("plugins", "uninstall", PLUGIN_ID, "--force")
 
     def validate(self) -> None:
         answer = self._ask("config", "validate")
