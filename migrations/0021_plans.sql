@@ -19,12 +19,8 @@ CREATE TABLE plan_remarks (
     key        TEXT NOT NULL,  -- a hash of its audience, time and words; the same after a rebuild
     at         INTEGER NOT NULL,  -- in an undated note, 0 for a plan, and when it was read for anything else
     box        TEXT CHECK (box IN ('open', 'done', 'cancelled')),  -- of a Markdown checkbox
-    is_event   INTEGER NOT NULL,  -- an event is over when its day has passed; a task is overdue
-    planned    REAL NOT NULL,  -- the chances that it says each of these
-    moved      REAL NOT NULL,
-    cancelled  REAL NOT NULL,
-    done       REAL NOT NULL,
-    subject    BLOB,  -- int8 vectors: of its words but for their dates, and of what was said around it
+    signs      TEXT NOT NULL,  -- JSON numbers: how much it reads like a plan, a move, somebody else's news…
+    subject    BLOB,  -- int8 vectors: of its words but for their dates, and of its whole passage
     setting    BLOB,
     -- What linking made of it, given the remarks before it:
     is_linked  INTEGER NOT NULL DEFAULT 0,

@@ -17,7 +17,8 @@ wanted AS (
     WHERE is_item OR effect = 'repeated'
 )
 SELECT i.ref, i.text, i.said_at, json_object(
-    'key', i.key, 'readers', json_array(i.agent, i.audience), 'is_event', coalesce(origin.is_event, i.is_event),
+    'key', i.key, 'readers', json_array(i.agent, i.audience),
+    'is_event', coalesce(origin.signs, i.signs) ->> 'event' > 0.5,
     'box', i.box, 'ruling', json_array(ruling.state, ruling.at),
     'days', json_array(coalesce(i.first_day, dated.first_day), coalesce(i.last_day, dated.last_day)),
     'sayings', json((

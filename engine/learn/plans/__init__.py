@@ -1,5 +1,6 @@
 """Plans and things to do. Each passage is read once for remarks, and each remark is linked to its plan."""
 
+import json
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 _READ_BY = "plans_read_by"
 _BATCH = 10
-_PAUSE_MS = 30 * 60_000  # after a longer one, "it" is not what was said before
 
 
 def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], bool]) -> int:
@@ -33,9 +33,7 @@ def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], boo
                 store.query("plans/start_over")
             write_state(store, _READ_BY, finder.name)
     with progress("Reading for plans", store.query("plans/pending")[0][0]) as advance:
-        while passages := [
-            Passage(*row) for row in store.query("plans/unread", limit=_BATCH, pause=_PAUSE_MS)
-        ]:
+        while passages := [Passage(*row) for row in store.query("plans/unread", limit=_BATCH)]:
             rows = [row for passage in passages for row in _rows_of(store, finder, model, passage)]
             with store.writing():
                 store.run_each("plans/add_remark", rows)
@@ -43,7 +41,7 @@ def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], boo
             advance(len(passages))
             if should_stop():
                 break
-    link_remarks(store)
+    link_remarks(store, should_stop)
     return int(store.query("plans/pending")[0][0])
 
 
@@ -51,24 +49,21 @@ def _rows_of(
     store: Store, finder: RemarkFinder, model: "EmbeddingModel | None", passage: Passage
 ) -> Iterator[dict[str, object]]:
     def vector(text: str) -> bytes | None:
-        return model and model.embed_passage(without_dates(text, store.today())).values
+        return model and model.embed_passage(without_dates(text)).values
 
     said = None if passage.at is None else store.day_of(passage.at)
-    for text, chances, box in finder.remarks_in(passage, said):
+    for text, signs, box in finder.remarks_in(passage, said):
         if (start := passage.text.find(text)) < 0:
             continue
-        is_plan = chances.planned > 1 / 2
-        has_setting = not passage.is_note and (passage.said_before or text != passage.text)
-        yield chances._asdict() | {
+        yield {
             "passage_id": passage.id,
             "digest": passage.digest,
             "start": start,
             "length": len(text),
             "key": exact_fingerprint(passage.audience, str(said), box or "", canonical(text)),
-            "at": passage.at or (0 if is_plan else store.now()),
+            "at": passage.at or (0 if signs["plan"] > 0 else store.now()),
             "box": box,
-            "is_event": chances.event > chances.task,
-            "planned": chances.planned,
+            "signs": json.dumps(signs, separators=(",", ":")),
             "subject": vector(text),
-            "setting": vector(f"{passage.said_before}\n{passage.text}") if has_setting else None,
+            "setting": None if passage.is_note or text == passage.text else vector(passage.text),
         }

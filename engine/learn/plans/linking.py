@@ -1,24 +1,33 @@
-"""Decides, remark by remark, which open plan each is about and what it does to it."""
+"""Decides, remark by remark, which open plan each is about and what it does to it.
 
+The readings of a remark compete: it says nothing, it makes a plan, or it has some effect on some open plan.
+A reading's log-odds are a weighted sum of signs, and `python -m benchmarks.plan_weights` fits the weights.
+"""
+
+import json
 import math
+import re
+from collections import Counter
+from collections.abc import Callable
 from datetime import date, timedelta
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from engine.learn.plans.remarks import RECENT, days_ahead, without_dates
+from engine.learn.plans.remarks import RECENT, Signs, days_ahead, without_dates
 from engine.store.database import Store
-from engine.text.dates import Period
+from engine.text.dates import Period, time_of_day
 from engine.text.fingerprints import canonical
 from engine.text.terms import terms
 
-# The log-odds that a remark is about a plan, chosen on benchmarks/data/plans/development.tsv.
-_BY_MEANING, _BY_WORDS, _JUST_SAID, _NAMES_ITS_DAY = 14, 2, 3, 2
-_BASE = {"moved": -1.5, "cancelled": -4, "done": -4.5, "repeated": -8}
-_UNLIKELY = -3
-_CERTAIN = 30
-_LINKED_FROM = 0.42  # the chance that both the effect and the plan are right
-_PLAN_FROM = 0.5
+WEIGHTS = Path(__file__).with_name("weights.json")
+EFFECTS = ("repeated", "moved", "cancelled", "done")
+NEW = "new"
 
-_BATCH, _MOST_COMPARED, _MOST_WEIGHED = 100, 300, 8
+_LINKED_FROM, _PLAN_FROM = 0.45, 0.4
+_BATCH, _MOST_COMPARED = 25, 300
+_WEIGHED_BY_MEANING, _WEIGHED_BY_WORDING = 8, 60  # the most alike, or else the latest
+_NAME = re.compile(r"(?<=\w )(?!I\b)[A-ZÀ-ÞА-Я]\w+")
 
 Days = tuple[date, date]
 
@@ -28,21 +37,22 @@ class _Remark(NamedTuple):
     text: str
     at: int | None
     box: str | None
-    planned: float
-    moved: float
-    cancelled: float
-    done: float
+    signs: str
+    by_meaning: bool
+    said_before: str  # in the message before its own
 
 
-class _OpenPlan(NamedTuple):
+class OpenPlan(NamedTuple):
     id: int
     origin_id: int
-    is_event: bool
+    event: float  # the chance that it is one, and no task
     first_day: str | None
     last_day: str | None
-    in_same_note: bool
-    cosine: float | None  # with the remark, or with what was said around it; None with no model
+    is_box: bool
+    in_same_passage: bool
     was_just_said: bool
+    cosine: float  # with the remark; 0 with no model
+    cosine_around: float  # of the messages that hold the two
     words: str  # all that has been said of it, a remark a line
 
     @property
@@ -54,107 +64,139 @@ class _OpenPlan(NamedTuple):
         return bool((days := self.days) and days[0] <= named.last and named.first <= days[1])
 
 
-class _Link(NamedTuple):
-    chance: float
-    effect: str
-    plan: _OpenPlan
+Reading = tuple[str | None, OpenPlan | None]  # NEW, or an effect on a plan, or neither
 
 
-def link_remarks(store: Store) -> None:
-    if store.query("plans/pending")[0][1]:
-        with store.writing():
-            store.query("plans/unlink_later", horizon=store.start_of(store.today() - RECENT))
+class Case(NamedTuple):
+    """A remark, with all that is weighed to read it."""
+
+    text: str
+    signs: Signs
+    plans: list[tuple[OpenPlan, Signs]]  # the signs are those of the remark and the pair
+    by_meaning: bool
+
+
+def link_remarks(store: Store, should_stop: Callable[[], bool]) -> None:
     while store.query("plans/pending")[0][1]:
         with store.writing():
+            store.query("plans/unlink_later", horizon=store.start_of(store.today() - RECENT))
             for row in store.query("plans/unlinked", limit=_BATCH):
                 _link(store, _Remark(*row))
+        if should_stop():
+            break
 
 
 def _link(store: Store, remark: _Remark) -> None:
     said = None if remark.at is None else store.day_of(remark.at)
-    named = days_ahead(remark.text, said, store.today())
-    named = [each for each in named if each.last != said] or named  # "booked it today for Friday"
-    rows = store.query("plans/open_before", id=remark.id, most=_MOST_COMPARED, limit=_MOST_WEIGHED)
-    link = _likeliest(remark, [_OpenPlan(*row) for row in rows], named, said or store.today())
-    if link and link.effect == "moved":
-        days, is_item = _new_days(named, link.plan), True
+    ahead = days_ahead(remark.text, said, store.today())
+    named = [each for each in ahead if each.last != said] or ahead  # "booked it today for Friday"
+    limit = _WEIGHED_BY_MEANING if remark.by_meaning else _WEIGHED_BY_WORDING
+    rows = store.query("plans/open_before", id=remark.id, most=_MOST_COMPARED, limit=limit)
+    effect, plan = _read(remark, [OpenPlan(*row) for row in rows], named, said or store.today())
+    if plan and effect == "moved":
+        days = _new_days(remark, named, plan)
     else:
         days = min(((each.first, each.last) for each in named), key=lambda d: d[1] - d[0], default=None)
-        is_plan = remark.planned + remark.moved * bool(days) >= _PLAN_FROM
-        is_item = not link and (is_plan or remark.box is not None)
+    is_item = effect in (NEW, "moved") or (remark.box is not None and not plan)
     store.query(
         "plans/link",
         id=remark.id,
         is_item=is_item,
         first_day=days and str(days[0]),
         last_day=days and str(days[1]),
-        effect=link and link.effect,
-        plan_id=link and link.plan.id,
-        origin_id=link.plan.origin_id if link else remark.id if is_item else None,
+        effect=plan and effect,
+        plan_id=plan and plan.id,
+        origin_id=plan.origin_id if plan else remark.id if is_item else None,
     )
 
 
-def _likeliest(remark: _Remark, plans: list[_OpenPlan], named: list[Period], said: date) -> _Link | None:
-    """The plans compete with each other, and with the chance that it is about none of them."""
-    likeness = [_likeness(remark, plan, named, said) for plan in plans]
-    links = []
-    for effect in ("repeated", "moved", "done" if remark.done > remark.cancelled else "cancelled"):
-        odds = [
-            math.exp(_BASE[effect] + alike + _by_the_calendar(effect, plan, named, said))
-            for plan, alike in zip(plans, likeness, strict=True)
-        ]
-        links += [
-            _Link(_chance_of(effect, remark, plan, named) * each / (1 + sum(odds)), effect, plan)
-            for plan, each in zip(plans, odds, strict=True)
-        ]
-    best = max(links, key=lambda link: link.chance, default=None)
-    return best if best and best.chance >= _LINKED_FROM else None
+def _read(remark: _Remark, plans: list[OpenPlan], named: list[Period], said: date) -> Reading:
+    """Lists say exactly which line is which, so little of them is left to a guess."""
+    if remark.box:
+        for plan in plans:
+            if canonical(remark.text) in map(canonical, plan.words.split("\n")):
+                return "repeated" if remark.box == "open" else remark.box, plan
+        plans = [plan for plan in plans if not plan.is_box]
+    return choose(_case(remark, plans, named, said))
 
 
-def _chance_of(effect: str, remark: _Remark, plan: _OpenPlan, named: list[Period]) -> float:
-    """That the remark says so, if it is about that plan. With another day, a faint sign of a move will do."""
-    if effect == "repeated":
-        return remark.planned + remark.moved * (not _names_other_days(plan, named))
-    if effect == "moved":
-        return remark.moved + min(remark.planned, 4 * remark.moved) * _names_other_days(plan, named)
-    return remark.cancelled + remark.done
+def choose(case: Case) -> Reading:
+    weights = _weights()["by_meaning" if case.by_meaning else "by_wording"]
+
+    def odds(reading: str, signs: Signs) -> float:
+        return math.exp(sum(weight * signs.get(name, 0) for name, weight in weights[reading].items()))
+
+    new = odds(NEW, case.signs)
+    links = Counter({(effect, plan): odds(effect, signs) for plan, signs in case.plans for effect in EFFECTS})
+    total = 1 + new + links.total()
+    for (effect, plan), _ in links.most_common(3):
+        akin = ("cancelled", "done") if effect in ("cancelled", "done") else (effect,)
+        if sum(links[each, plan] for each in akin) / total >= _LINKED_FROM:
+            return effect, plan
+    # If it is not clear which plan has moved, the new time is a plan all the same.
+    moved = sum(each for (effect, _), each in links.items() if effect == "moved")
+    return NEW if (new + moved) / total >= _PLAN_FROM else None, None
 
 
-def _likeness(remark: _Remark, plan: _OpenPlan, named: list[Period], said: date) -> float:
-    is_same = canonical(remark.text) in map(canonical, plan.words.split("\n"))
-    if remark.box and (is_same or plan.in_same_note):  # a list says exactly which of its lines is which
-        return _CERTAIN if is_same else -_CERTAIN
-    own, its = ({*terms(without_dates(text, said))} for text in (remark.text, plan.words))
-    shared = len(own & its) / (math.sqrt(len(own) * len(its)) or 1)
-    return (
-        _BY_MEANING * (shared if plan.cosine is None else plan.cosine)
-        + _BY_WORDS * shared
-        + _JUST_SAID * plan.was_just_said
-        + _NAMES_ITS_DAY * any(each.first == each.last and plan.falls_in(each) for each in named)
-    )
+@cache
+def _weights() -> dict[str, dict[str, Signs]]:
+    return dict(json.loads(WEIGHTS.read_bytes()))
 
 
-def _by_the_calendar(effect: str, plan: _OpenPlan, named: list[Period], said: date) -> float:
-    days = plan.days if plan.is_event else None
-    is_over = bool(days and days[1] < said - timedelta(days=1))
-    if effect == "repeated":
-        is_another = is_over or (plan.days and named and not any(map(plan.falls_in, named)))
-        return -2 * _CERTAIN if is_another else 0
-    if effect == "done":
-        return 2 * _UNLIKELY * bool(days and days[0] > said)
-    is_odd_move = effect == "moved" and not _names_other_days(plan, named)
-    return _UNLIKELY * (is_over + is_odd_move)
+def _case(remark: _Remark, plans: list[OpenPlan], named: list[Period], said: date) -> Case:
+    signs = json.loads(remark.signs)
+    is_later = any(each.last != said for each in named)
+    signs |= {
+        "bias": 1,
+        "day_ahead": is_later and any((each.last - each.first).days < 7 for each in named),
+        "anything_ahead": is_later,
+        "today": bool(named) and not is_later,
+        "time": time_of_day(remark.text) is not None,
+        "undated_event": signs["event"] * (not named),
+        "short": len(terms(remark.text)) < 3,
+    }
+    words, before = _words_of(remark.text), _words_of(remark.said_before)[0]
+    pairs = [(plan, signs | _likeness(plan, *words, before) | _calendar(plan, named, said)) for plan in plans]
+    return Case(remark.text, signs, pairs, remark.by_meaning)
 
 
-def _names_other_days(plan: _OpenPlan, named: list[Period]) -> bool:
-    return bool(plan.days) and not all(map(plan.falls_in, named))
+def _words_of(text: str) -> tuple[set[str], set[str]]:
+    """The starts of its keywords and of its names, which outlast the endings of any language."""
+    text = without_dates(text)
+    return {term[:5] for term in terms(text)}, {name[:4] for name in _NAME.findall(text)}
 
 
-def _new_days(named: list[Period], plan: _OpenPlan) -> Days | None:
+def _likeness(plan: OpenPlan, own: set[str], own_names: set[str], before: set[str]) -> Signs:
+    its, its_names = _words_of(plan.words)
+    return {
+        "cosine": 10 * plan.cosine,
+        "cosine_around": 10 * (plan.cosine if plan.in_same_passage else plan.cosine_around),
+        "shared_words": 5 * len(own & its) / (math.sqrt(len(own) * len(its)) or 1),
+        "a_shared_word": any(len(term) > 1 and not term.isdigit() for term in own & its),
+        "words_shared_before": 2 * len(before & its) / (len(its) or 1),
+        "other_names": bool(own_names and its_names) and own_names.isdisjoint(its_names),
+        "same_passage": plan.in_same_passage,
+        "just_said": plan.was_just_said,
+    }
+
+
+def _calendar(plan: OpenPlan, named: list[Period], said: date) -> Signs:
+    days = plan.days
+    return {
+        "its_day": any(each.first == each.last and plan.falls_in(each) for each in named),
+        "another_day": bool(days) and not all(plan.falls_in(each) or each.last == said for each in named),
+        "undated_plan": not days,
+        "of_an_event": plan.event,
+        "event_ahead": plan.event * bool(days and days[0] > said),
+        "event_over": plan.event * bool(days and days[1] < said - timedelta(days=1)),
+    }
+
+
+def _new_days(remark: _Remark, named: list[Period], plan: OpenPlan) -> Days | None:
     """Takes the last date that is not the old one. A bare "Thursday" is the one near the old day."""
     old = plan.days
     if not (others := [each for each in named if (each.first, each.last) != old]):
-        return old if named else None
+        return old if time_of_day(remark.text) else None
     new = others[-1]
     weeks = math.ceil(((old[0] - new.first).days - 2) / 7) if old and new.weekless else 0
     shift = timedelta(weeks=max(0, weeks))

@@ -1,5 +1,6 @@
-"""Finds the parts of a passage that make a plan, or may tell what became of one."""
+"""Finds the parts of a passage that make a plan, or may tell what became of one, and the signs of each."""
 
+import math
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -14,15 +15,13 @@ if TYPE_CHECKING:
     from engine.models.embedding.model import EmbeddingModel
 
 RECENT = timedelta(days=120)  # for so long, a plan with no date is taken to stand
+TELLING = ("plan", "moved", "cancelled", "done")
 
-# Chosen on benchmarks/data/plans/development.tsv, and on long chats and real notes.
-_KEPT_FROM = 0.3
-_CLAUSE_FROM = 0.7
-_WITH_A_DAY_AHEAD = {"event": 3, "task": 3, "moved": 3, "done": 0.3}  # factors on the odds of these labels
-_WITH_NO_DAY_AHEAD = {"event": 0.3, "moved": 0.3}
-_IN_PROSE = 0.1  # each sentence of a long text is one more chance to err
-_PROSE_BYTES = 300
-_MOST_CUTS = 3
+_KEPT_FROM = 0.15
+_APART_FROM = 0.7
+_WORDING_SHARE = 0.25  # of the classifier's answer, where there is a model too
+_PROSE_BYTES = 400
+_MOST_CLAUSES = 4
 
 _BOX = re.compile(r"^[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?\[([ xX/-])\] ++(\S.*)", re.MULTILINE)
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -31,6 +30,8 @@ _STRUCK_OUT = re.compile(r"~~.+~~")
 _LEAD_IN = re.compile(r"[:：]\**$")
 _INNER_DOT = "\N{ONE DOT LEADER}"
 _QUESTION_MARKS = ("?", "？", "؟")
+
+Signs = dict[str, float]
 
 
 class Passage(NamedTuple):
@@ -42,24 +43,11 @@ class Passage(NamedTuple):
     is_fact: bool
     headings: str
     text: str
-    said_before: str
-
-
-class Chances(NamedTuple):
-    event: float = 0
-    task: float = 0
-    moved: float = 0
-    cancelled: float = 0
-    done: float = 0
-
-    @property
-    def planned(self) -> float:
-        return self.event + self.task
 
 
 class Remark(NamedTuple):
     text: str  # word for word
-    chances: Chances
+    signs: Signs  # what linking.py weighs
     box: str | None = None
 
 
@@ -83,65 +71,94 @@ class RemarkFinder:
     def __init__(self, model: "EmbeddingModel | None", today: date) -> None:
         self._model, self._today = model, today
         self._classifier = fitted(model, "plans") if model else shipped("plans")
-        self._labels = lru_cache(maxsize=256)(self._labels_of)
+        self._chances = lru_cache(maxsize=256)(self._chances_of)
         self.name = self._classifier.digest if model else ""  # differs whenever the results could
 
     def remarks_in(self, passage: Passage, said: date | None) -> Iterator[Remark]:
         lead_in = passage.headings.rpartition(" > ")[2] if passage.is_note else ""
         is_prose = not passage.is_fact and (passage.is_note or len(passage.text.encode()) > _PROSE_BYTES)
         is_recent = passage.is_fact or not passage.is_note or (said and said > self._today - RECENT)
-        for box in _BOX.finditer(_FENCED.sub("", passage.text)):
-            yield _of_checkbox(*box.groups())
-        for sentence in _sentences(_BOX.sub("", passage.text), self._today):
+        for mark, text in _BOX.findall(_FENCED.sub("", passage.text)):
+            state = _BOX_STATES.get(mark) or ("cancelled" if _STRUCK_OUT.match(text) else "open")
+            chances = dict.fromkeys(self._chances(""), 0.0) | {"plan" if state == "open" else state: 1.0}
+            yield Remark(text.strip(), _signs([chances], chances), state)
+        for sentence in _sentences(_BOX.sub("", passage.text)):
             if _LEAD_IN.search(sentence):
                 lead_in = sentence.strip("*:： ")
             elif _is_readable(sentence) and (is_recent or days_ahead(sentence, said, self._today)):
-                yield from self._remarks_of(sentence, lead_in, said, _IN_PROSE if is_prose else 1)
+                prefix = f"{lead_in}: " if any(map(str.isalpha, lead_in)) else ""
+                around = None if is_prose or passage.is_note else passage.text
+                for text, signs in self._remarks_of(sentence, prefix, around, said):
+                    yield Remark(text, signs | {"prose": is_prose})
 
-    def _remarks_of(self, sentence: str, lead_in: str, said: date | None, trust: float) -> list[Remark]:
-        """The sentence, or its clause beside a question, or both clauses if each tells of another plan."""
+    def _remarks_of(
+        self, sentence: str, prefix: str, around: str | None, said: date | None
+    ) -> Iterator[tuple[str, Signs]]:
+        """The sentence, or both its parts if each tells of another plan."""
+        own = self._chances(prefix + sentence)
+        is_dated = bool(days_ahead(sentence, said, self._today))
+        if not (around or is_dated or sum(map(own.__getitem__, TELLING)) >= _KEPT_FROM):
+            return  # in long texts, the clauses would cost too much
+        for cut in list(CLAUSE_END.finditer(sentence))[: _MOST_CLAUSES - 1]:
+            parts = sentence[: cut.start()], sentence[cut.end() :]
+            if own["moved"] < 1 / 2 and self._are_apart(*parts, said):
+                yield from (each for part in parts for each in self._remarks_of(part, prefix, part, said))
+                return
+        clauses = [
+            prefix + each
+            for each in CLAUSE_END.split(sentence, _MOST_CLAUSES - 1)
+            if " " in each or not each.isascii()
+        ]
+        readings = [own, *map(self._chances, clauses)]
+        if is_dated or any(sum(map(each.__getitem__, TELLING)) >= _KEPT_FROM for each in readings):
+            signs = _signs(readings, self._chances(prefix + around) if around else own)
+            yield sentence, signs | {"question_mark": sentence.endswith(_QUESTION_MARKS)}
 
-        def read(text: str) -> Remark:
-            return Remark(text, self._chances(f"{lead_in}: {text}" if lead_in else text, said, trust))
+    def _are_apart(self, head: str, tail: str, said: date | None) -> bool:
+        first, second = self._chances(head), self._chances(tail)
+        if all(days_ahead(each, said, self._today) for each in (head, tail)):
+            are_the_same = (
+                len({(p.first, p.last) for p in days_ahead(f"{head} {tail}", said, self._today)}) < 2
+            )
+            if not are_the_same and min(first["plan"], second["plan"]) >= _APART_FROM:
+                return True
+        return min(first["done"], second["task"]) >= _APART_FROM
 
-        whole = read(sentence)
-        is_kept = sum(whole.chances) >= _KEPT_FROM
-        if whole.chances.moved < 1 / 2 and (is_kept or self._asks(sentence)):
-            for cut in list(CLAUSE_END.finditer(sentence))[:_MOST_CUTS]:
-                head, tail = read(sentence[: cut.start()]), read(sentence[cut.end() :])
-                if self._are_apart(head, tail, said):
-                    return [head, *self._remarks_of(tail.text, lead_in, said, trust)]
-                for clause, rest in ((head, tail), (tail, head)):
-                    if sum(clause.chances) >= _CLAUSE_FROM and self._asks(rest.text):
-                        return [clause]
-        return [whole] if is_kept else []
-
-    def _are_apart(self, head: Remark, tail: Remark, said: date | None) -> bool:
-        if tail.chances.planned < _CLAUSE_FROM:
-            return False
-        are_dated = all(days_ahead(each.text, said, self._today) for each in (head, tail))
-        return head.chances.done >= _CLAUSE_FROM or (head.chances.planned >= _CLAUSE_FROM and are_dated)
-
-    def _asks(self, text: str) -> bool:
-        labels = self._labels(text)
-        return text.endswith(_QUESTION_MARKS) or labels["question"] + labels["request"] > 1 / 2
-
-    def _chances(self, text: str, said: date | None, trust: float) -> Chances:
-        ahead = days_ahead(text, said, self._today)
-        is_later = any(each.last != said for each in ahead)
-        factors = _WITH_A_DAY_AHEAD if is_later else {} if ahead else _WITH_NO_DAY_AHEAD
-        odds = {label: chance * factors.get(label, 1) for label, chance in self._labels(text).items()}
-        found = Chances(*(odds[label] / sum(odds.values()) for label in Chances._fields))
-        scale = trust / (1 - (1 - trust) * (found.planned + found.moved))  # their odds, times `trust`
-        return found._replace(event=found.event * scale, task=found.task * scale, moved=found.moved * scale)
-
-    def _labels_of(self, text: str) -> dict[str, float]:
-        return self._classifier.classify(self._model, unquoted(text))
+    def _chances_of(self, text: str) -> Signs:
+        chances = shipped("plans").classify(None, text := unquoted(text))
+        if self._model:
+            odds = {
+                label: chance ** (1 - _WORDING_SHARE) * chances[label] ** _WORDING_SHARE
+                for label, chance in self._classifier.classify(self._model, text).items()
+            }
+            chances = {label: each / sum(odds.values()) for label, each in odds.items()}
+        return chances | {
+            "plan": chances["event"] + chances["task"],
+            "asks": chances["question"] + chances["request"],
+        }
 
 
-def _sentences(text: str, today: date) -> list[str]:
+def _signs(readings: list[Signs], around: Signs) -> Signs:
+    """Log-odds: of the sentence, of its most telling clause, and of the whole message."""
+    own = readings[0]
+    chances = {label: own[label] for label in (*TELLING, "theirs", "maybe", "asks")}
+    for label in TELLING:
+        chances[f"{label}_in_a_clause"] = max(each[label] for each in readings)
+        chances[f"{label}_around"] = around[label]
+    signs = {name: round(math.log((each + 0.01) / (1.01 - each)), 2) for name, each in chances.items()}
+    best = max(readings, key=lambda each: each["plan"])
+    return signs | {"event": round(best["event"] / (best["plan"] or 1), 2)}
+
+
+def _date_spans(text: str) -> list[tuple[int, int]]:
+    """The last comes first. Any day will do to count from."""
+    named = periods(text, date(2000, 1, 1), looking_back=False, looking_ahead=True)
+    return sorted({each.span for each in named}, reverse=True)
+
+
+def _sentences(text: str) -> list[str]:
     """The dot in "3. März" ends none."""
-    for start, end in (each.span for each in periods(text, today, looking_back=False, looking_ahead=True)):
+    for start, end in _date_spans(text):
         text = text[:start] + text[start:end].replace(".", _INNER_DOT) + text[end:]
     return [sentence.replace(_INNER_DOT, ".") for sentence in typed_sentences(text)]
 
@@ -150,15 +167,9 @@ def _is_readable(sentence: str) -> bool:
     return len(sentence) <= MAX_SENTENCE_CHARS and not sentence.startswith("|")
 
 
-def _of_checkbox(mark: str, text: str) -> Remark:
-    state = _BOX_STATES.get(mark) or ("cancelled" if _STRUCK_OUT.match(text) else "open")
-    return Remark(text.strip(), Chances(**{"task" if state == "open" else state: 1}), state)
-
-
-def without_dates(text: str, today: date) -> str:
+def without_dates(text: str) -> str:
     """Two plans are not alike for being on a Thursday."""
-    spans = {each.span for each in periods(text, today, looking_back=False, looking_ahead=True)}
     rest = text
-    for start, end in sorted(spans, reverse=True):
+    for start, end in _date_spans(text):
         rest = rest[:start] + rest[end:]
     return " ".join(rest.split()) or text
