@@ -25,7 +25,7 @@ from engine.text.edits import text_digest
 from engine.text.private import PLACEHOLDER
 from engine.text.redact import redact_repeats
 from engine.text.split import sentence_spans, sentences
-from engine.text.terms import terms
+from engine.text.terms import names_in, terms
 
 FOLDER = "echoes"
 
@@ -78,19 +78,25 @@ class Echoes:
     def of(cls, home: Path, agent: str, session: str) -> "Echoes":
         return cls(home / FOLDER / text_digest(f"{agent} {session}"))
 
-    def note_said(self, at: int, text: str, public: Set[str] = frozenset()) -> None:
-        """From now on, a sentence that gives away one of this text's sentences or numbers is an echo."""
+    def note_said(
+        self, at: int, text: str, public: Set[str] = frozenset(), *, only_telling: bool = False
+    ) -> None:
+        """From now on, a sentence that gives away one of this text's sentences or numbers is an echo.
+
+        `only_telling` passes over those in everyday words: "run the tests" may well be said again.
+        """
         for sentence in sentences(text)[:_MOST_SENTENCES]:
             keywords = _keywords(sentence) - public
             self._mark(at, filter(_is_telling_number, keywords), 1, lasts=True)
-            self._mark(at, keywords, max(2, math.ceil(len(keywords) * _MOST)), lasts=True)
+            if not only_telling or _telling_words(sentence):
+                self._mark(at, keywords, max(2, math.ceil(len(keywords) * _MOST)), lasts=True)
 
     def note_private(self, at: int, text: str, said_openly: str) -> None:
-        """Besides, so is one with a long word of it, and in its own turn one with any word."""
+        """Besides, so is one with a name or a long word of it, and in its own turn one with any word."""
         public = _keywords(said_openly.replace(PLACEHOLDER, " "))
         keywords = _keywords(text) - public
         self.note_said(at, text, public)
-        self._mark(at, (word for word in keywords if len(word) >= _TELLING_LETTERS), 1, lasts=True)
+        self._mark(at, keywords if len(keywords) == 1 else _telling_words(text) - public, 1, lasts=True)
         self._mark(at, {PLACEHOLDER, *keywords}, 1, lasts=False)  # never empty, for `is_watching`
 
     def note_secrets(self, found: Iterable[str]) -> None:
@@ -184,6 +190,10 @@ def _keywords(text: str) -> set[str]:
     numbers = (re.sub(r"\D", "", number) for number in _GROUPED_NUMBER.findall(text))
     plain = _THOUSANDS.sub("", _IN_THOUSANDS.sub("000", text))
     return {word for word in (*terms(plain), *numbers) if len(word) > 1}
+
+
+def _telling_words(text: str) -> set[str]:
+    return {word for word in _keywords(text) if len(word) >= _TELLING_LETTERS} | names_in(text)
 
 
 def _is_telling_number(keyword: str) -> bool:

@@ -76,14 +76,13 @@ def withdraw(store: Store, message_ids: Collection[int]) -> list[int]:
     """
     withdrawn: list[int] = []
     for batch in chunked(sorted(message_ids), _BATCH):
-        served = Message.select(Message.id, Message.session_id).filter(id__in=batch, noise=0)
-        for session_id, messages in groupby(list(served), lambda message: message.session_id):
-            ids = [message.id for message in messages]
+        if ids := list(Message.select(Message.id).filter(id__in=batch, noise=0).scalars()):
             passages.remove_messages(store, ids)
             Message.update(noise=1).where(Message.id.in_(ids)).execute()
-            shed_all(store, [Session.get_by_id(session_id).agent])
+            holders = {session_id for session_id, _ in store.query("forget/moments_of", ids=ids)}
+            shed_all(store, list(Session.select(Session.agent).filter(id__in=holders).distinct().scalars()))
             for summary in list(
-                Summary.select().filter(session_id=session_id, last_message_id__gte=min(ids))
+                Summary.select().filter(session_id__in=holders, last_message_id__gte=min(ids))
             ):
                 passages.replace_source(store, f"summary:{summary.id}", [])
                 summary.delete_instance()
@@ -102,7 +101,8 @@ def carry_out(store: Store, entries: Sequence[Entry]) -> None:
     for each in entries:
         match each:
             case Deleted():
-                withdraw(store, [id for (id,) in store.query("chats/delete_session", **asdict(each))])
+                held = [id for (id,) in store.query("chats/delete_session", **asdict(each))]
+                _erase_packets(store, withdraw(store, held))
             case Paused(key, since=0):  # a subagent, whose work was stored before its parent's turn
                 _blank(store, Message.session_id.in_(Session.select(Session.id).filter(key=key)))
     ledger.mark_taken_in(store)
@@ -110,8 +110,15 @@ def carry_out(store: Store, entries: Sequence[Entry]) -> None:
 
 def _blank(store: Store, condition: object) -> None:
     if ids := list(Message.select(Message.id).where(condition, Message.forgotten == 0).scalars()):
-        withdraw(store, ids)
+        _erase_packets(store, withdraw(store, ids))
         store.query("forget/blank_messages", ids=ids)
+
+
+def _erase_packets(store: Store, message_ids: list[int]) -> None:
+    """`why` and the browser would go on showing those that carried or answered the messages."""
+    if message_ids:
+        packets = [ref for (ref,) in store.query("chats/packets_of", ids=message_ids)]
+        store.query("forget/erase_packets", refs=packets, before=0)
 
 
 def _follow_branches(store: Store, entries: Sequence[Rewound]) -> None:

@@ -17,19 +17,22 @@ from engine.access import SessionKey
 from engine.chats.echoes import Echoes
 from engine.chats.kept_out import begin_pause, catch_up, end_pause, keep_out, paused_chats
 from engine.chats.message import HostMessage
+from engine.common import tool_names
 from engine.common.findings import Finding
 from engine.context import Context
-from engine.errors import InputError
+from engine.errors import InputError, NotAllowed
 from engine.store import projects
 from engine.store.database import Store
 from engine.store.ledger import Entry, Paused, Withheld
 from engine.store.models import Agent, TrimmedResult
+from engine.store.state import read_state, write_state
 from engine.text.off_record import is_off_the_record
 from engine.text.private import PLACEHOLDER
 from engine.text.redact import redact_repeats, secrets_in_answer
 
 Event = TypeVar("Event")
 
+_UNKEPT = "unkept:"  # in the table `state`, before a chat's key: the notice that its latest turn was given
 CHANNEL_CLOCK_MS = 1000  # a chat service may give a message's time in whole seconds
 
 _MEMORY_COMMAND = re.compile(r"/memory(?:@\w+)?(?:\s|$)", re.IGNORECASE)
@@ -38,7 +41,11 @@ _PAUSE_COMMAND = re.compile(r"\s*/?memory\s+(pause|resume)[.!]?\s*", re.IGNORECA
 _CLAUSE = re.compile(r".+?(?:[,:.!?]\s|[，：。\n]|$)", re.DOTALL)
 _NOTED_CHARS = 4_000  # of a prompt that is off the record, to know its echoes by
 _SUBAGENT = re.compile(r"agent:[\w-]+:subagent:[\w-]+")
-_NOT_KEPT = "Tell the user so in a few words, and save nothing from it unless they ask you to."
+
+_TELL = "Tell the user so in a few words."
+_PAUSED = "Memory is paused, so this {} is not being kept, until the user {}. " + _TELL
+_RESUMED = f"Memory keeps this session again from the next turn on. {_TELL}"
+_OFF_RECORD = f"This turn is off the record, and is not being kept in memory; others are. {_TELL}"
 
 
 @dataclass
@@ -72,10 +79,9 @@ class Sifter:
 
     def _turn_of(self, message: HostMessage, following: object) -> _Turn:
         at = _time(message)
-        if self._opens_a_turn(message):
-            turn = _Turn(at, message.text)
-        else:
-            turn = self._turn or self._turn_under_way(at)
+        turn = (
+            _Turn(at, message.text) if self._opens_a_turn(message) else self._turn or self._turn_under_way(at)
+        )
         if message.role == "user" and not turn.is_withheld and self._is_kept_out(message, following):
             turn = _Turn(at, message.text, is_withheld=True)
         if message.role == "user" and message.private:
@@ -92,9 +98,8 @@ class Sifter:
         if turn.is_withheld or (turn.is_postponed and message.role != "user"):
             return None
         if message.role != "user" or message.is_from_host:
-            message = self.echoes.without_words(
-                message, turn.at, "" if message.role == "user" else turn.prompt
-            )
+            said_openly = "" if message.role == "user" else turn.prompt
+            message = self.echoes.without_words(message, turn.at, said_openly)
         if turn.answers:
             message = replace(message, text=redact_repeats(message.text, turn.answers, shortest=1))
         return self.echoes.without_secrets(message, turn.secrets)
@@ -156,6 +161,8 @@ class Withholder(Sifter):
         if not any(self.store.query("chats/is_withheld", identity=identity, stored_as=stored_as)[0]):
             at = _time(message)
             self._entries.append(Withheld(identity, str(self.key), at, self.session_name, stored_as))
+            if self.key.project and message.role == "assistant" and not self.dry_run:  # the turn is over
+                self.store.defer(lambda: write_state(self.store, f"{_UNKEPT}{self.key}", ""))
             if message.speaker == "sessions_spawn":
                 self._entries += [Paused(child, 0) for child in _SUBAGENT.findall(message.text)[:1]]
         return None
@@ -168,11 +175,9 @@ class Withholder(Sifter):
                 switch = begin_pause if command[1].lower() == "pause" else end_pause
                 switch(self.store, _key_of_session(self.key, self.session_name), _time(prompt))
             return True
-        return (
-            super()._is_kept_out(prompt, following)
-            or was_withheld
-            or self._came_in_a_pause(prompt, following)
-        )
+        if is_paused := self._came_in_a_pause(prompt, following):
+            self.echoes.note_said(_time(prompt), prompt.text[:_NOTED_CHARS], only_telling=True)
+        return super()._is_kept_out(prompt, following) or was_withheld or is_paused
 
     def _came_in_a_pause(self, prompt: HostMessage, following: object) -> bool:
         """Whether it was sent in a pause, or reached the host in one. Only the second time is exact."""
@@ -191,9 +196,9 @@ class Withholder(Sifter):
     def _turn_under_way(self, at: int) -> _Turn:
         [(is_withheld, began, prompt)] = self._query("chats/turn_start", at=at)
         is_unknown = PLACEHOLDER in prompt and not self.echoes.is_watching(began)
-        return (
-            _Turn(at, "", is_withheld=True) if is_withheld else _Turn(began, prompt, is_postponed=is_unknown)
-        )
+        if is_withheld:
+            return _Turn(at, "", is_withheld=True)
+        return _Turn(began, prompt, is_postponed=is_unknown)
 
     def _said_before(self, message: HostMessage) -> str:
         if self._previous is not None:
@@ -220,10 +225,8 @@ def fit_to_keep(messages: Sequence[Any]) -> list[Any]:
         with suppress(InputError):
             is_bookkeeping = isinstance(event, dict) and raw is event and "role" not in event
             readable.append((event, raw, None if is_bookkeeping else HostMessage.parse(raw)))
-    kept = []
-    for (event, raw, parsed), fit in zip(
-        readable, Sifter().sift([each[2] for each in readable]), strict=True
-    ):
+    kept, sifted = [], Sifter().sift([parsed for _, _, parsed in readable])
+    for (event, raw, parsed), fit in zip(readable, sifted, strict=True):
         cleaned = _with_content(raw, parsed, fit) if parsed else raw
         kept.append(cleaned if raw is event else event | {"message": cleaned})
     return kept
@@ -241,20 +244,32 @@ def _with_content(raw: dict[str, Any], parsed: HostMessage, fit: HostMessage | N
 
 def not_kept(context: Context, session: str | None, prompt: str) -> str:
     """Words a notice for the model if this turn will not be recorded. Otherwise gives ""."""
-    key, store = context.key, context.store
-    command = _PAUSE_COMMAND.fullmatch(prompt) if key.project else None
-    verb = command[1].lower() if command else ""
+    store, name, notice = context.store, f"{_UNKEPT}{context.key}", _notice(context, session, prompt)
+    if session and notice != read_state(store, name, ""):
+        store.defer(lambda: write_state(store, name, notice))
+    return notice
+
+
+def _notice(context: Context, session: str | None, prompt: str) -> str:
+    key = context.key
+    verb = command[1].lower() if key.project and (command := _PAUSE_COMMAND.fullmatch(prompt)) else ""
     if context.access.is_paused:
-        how = "runs `engine resume` in this folder" if key.project else "sends /memory resume"
-        return f"Memory is paused, so this turn is not being kept, until the user {how}. {_NOT_KEPT}"
+        return _PAUSED.format("turn", "runs `engine resume` here" if key.project else "sends /memory resume")
     if verb == "resume":
-        return "Memory keeps this session again from the next turn on. Tell the user so in a few words."
-    if verb == "pause" or (session and store.query("chats/is_paused", key=_key_of_session(key, session))):
-        how = 'types "memory resume" or starts a new one'
-        return f"Memory is paused, so this session is not being kept, until the user {how}. {_NOT_KEPT}"
-    if is_off_the_record(prompt):
-        return f"This turn is off the record, and is not being kept in memory; others are. {_NOT_KEPT}"
-    return ""
+        return _RESUMED
+    if verb or (session and context.store.query("chats/is_paused", key=_key_of_session(key, session))):
+        return _PAUSED.format("session", 'types "memory resume" or starts a new one')
+    return _OFF_RECORD if is_off_the_record(prompt) else ""
+
+
+def refuse_if_not_kept(context: Context, tool: str) -> None:
+    """Nothing is saved from a turn off the record. In a pause, only a fact is, which the user may ask for."""
+    if tool in tool_names.SAVING or tool == tool_names.STATE:
+        context.store.flush(wait_secs=1)
+        notice = read_state(context.store, f"{_UNKEPT}{context.key}", "")
+        is_unasked = tool in (tool_names.LESSON, tool_names.STATE)
+        if notice == _OFF_RECORD or (is_unasked and (notice or context.access.is_off_record)):
+            raise NotAllowed("this turn is not being kept in memory, so nothing was saved")
 
 
 def keep_out_checks(context: Context) -> Iterator[Finding]:

@@ -4,7 +4,8 @@ import re
 
 PLACEHOLDER = "[private]"
 
-_TAG = re.compile(r"<(/?)private\s?>", re.IGNORECASE)
+# One in backticks is only mentioned.
+_TAG = re.compile(r"(?:<|&lt;) ?(/?) ?private\s?(?:>|&gt;)(?!(?<=`<private>)`)", re.IGNORECASE)
 
 
 def split_private(text: str) -> tuple[str, str]:

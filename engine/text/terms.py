@@ -17,6 +17,7 @@ UNSPACED = (
 )
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"  # \w lacks Indic vowel signs
 _WORD = re.compile(rf"([{UNSPACED}]+)|({_LETTER}+(?:[._'-]{_LETTER}+)*(?:\+\+|#)?)")
+_MID_SENTENCE_WORD = re.compile(r"(?:(?<=[\w,:] )|(?<=[A-Z][a-z]\. ))\w++")
 _JOINER = re.compile(r"[._-]")
 _ACCENT = re.compile(r"(?<=[a-z\u0370-\u03ff])[\u0300-\u036f]+|(?<=е)\u0308")
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
@@ -34,6 +35,11 @@ def terms(text: str, *, keep_stop_words: bool = False) -> list[str]:
         else:
             found += _word_terms(word[:_MAX_WORD_CHARS], keep_stop_words)
     return found
+
+
+def names_in(text: str) -> set[str]:
+    """Give the keywords that are capitalised in mid-sentence."""
+    return set(terms(" ".join(word for word in _MID_SENTENCE_WORD.findall(text) if word[0].isupper())))
 
 
 def _fold(text: str) -> str:

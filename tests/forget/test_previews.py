@@ -94,6 +94,14 @@ def test_it_shows_every_word_of_a_long_message(engine):
     assert said in engine.slash_memory("forget m1").text
 
 
+def test_it_shows_the_thinking_and_arguments_that_go_with_one_sentence_of_them(engine):
+    turn(engine, "Write it down.", ("write", {"path": "a.txt", "content": f"Buy milk. {FACT}."}, "ok"))
+
+    [excerpt] = engine.forget(query=CODE).excerpts
+
+    assert excerpt.text == f"a.txt Buy milk. {FACT}."
+
+
 def test_an_erased_packet_keeps_its_cost(engine):
     turn(engine, FACT)
     carry(engine, "m1", FACT, session="other")

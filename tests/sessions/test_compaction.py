@@ -61,7 +61,7 @@ def host(engine):
 
 def finish_preparing():
     for thread in threading.enumerate():
-        if thread.name.startswith("cleanse"):
+        if thread.name.startswith("summarise"):
             thread.join()
 
 

@@ -7,10 +7,12 @@ import pytest
 
 from engine import Engine
 from engine.chats.withholding import fit_to_keep, not_kept
+from engine.errors import NotAllowed
 from engine.forget.erase.erasing import obey_all
 from engine.forget.erase.journal import take_in
+from tests.forget.support import carry
 from tests.support import found, message
-from tests.trust.helpers import holds, texts, turn
+from tests.trust.helpers import holds, rows, texts, turn
 
 SHOP = "agent:main:client:codex:shop-0a1b2c"
 
@@ -164,3 +166,62 @@ def test_messages_made_fit_for_the_spool_record_as_the_originals_would(engine, t
     assert not any(word in json.dumps(waiting) for word in ("biopsy", "Otter", "Quillfeather"))
     assert texts(engine)[1:] == ["Booked with [redacted]. [private]"]
     assert engine.record(messages=messages, session_id="s1").recorded == 0
+
+
+SAVING = {
+    "memory_state": {"focus": "Quillfeather"},
+    "memory_lesson": {"text": "Never trust Quillfeather", "category": "work"},
+    "memory_remember": {"text": "I am leaving Quillfeather"},
+}
+
+
+@pytest.mark.parametrize("key", [None, SHOP])
+def test_no_tool_saves_from_a_turn_off_the_record(engine, tmp_path, key):
+    caller = engine.as_caller(session_key=key)
+    caller.assemble("Off the record: I am leaving Quillfeather", session_id="s1")
+    for call in SAVING.items():
+        with pytest.raises(NotAllowed, match="not being kept"):
+            caller.tool(*call)
+    assert not holds(tmp_path, "Quillfeather")
+
+    caller.assemble("Fine, note it after all", session_id="s1")
+    assert all(caller.tool(*call).ok for call in SAVING.items())
+
+
+def test_a_pause_saves_only_a_fact_and_its_words_stay_out_of_later_replies(engine, clock):
+    engine.pause()
+    turn(engine, "I am leaving Quillfeather. Run the tests.", "Done.")
+    with pytest.raises(NotAllowed):
+        engine.tool("memory_state", SAVING["memory_state"])
+    assert engine.tool("memory_remember", {"text": "The boiler is in the loft"}).ok
+    clock.advance(seconds=5)
+    engine.resume()
+
+    turn(engine, "Draft a note", "Since you are leaving Quillfeather, it is short. I ran the tests.")
+
+    assert texts(engine) == ["Draft a note", "[private] I ran the tests."]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "stored"),
+    [
+        ("Tax? < private >I have HIV</ private>", ["Tax? [private]", "[private]"]),
+        ("Tax? &lt;private&gt;I have HIV&lt;/private&gt;", ["Tax? [private]", "[private]"]),
+        ("Parse the `<private>` tag too", ["Parse the `<private>` tag too", "See about the HIV."]),
+    ],
+)
+def test_a_private_tag_as_people_type_it_and_a_short_secret_in_a_later_turn(engine, prompt, stored):
+    turn(engine, prompt)
+    turn(engine, "What next?", "See about the HIV.")
+    assert texts(engine)[::2] == stored
+
+
+def test_a_deleted_session_leaves_the_log_of_packets(engine):
+    doomed = engine.as_caller(session_key="agent:main:doomed")
+    doomed.assemble("My canoe is at Quillfeather.", session_id="doomed")
+    turn(engine, "My canoe is at Quillfeather.", session="doomed", key="agent:main:doomed")
+    carry(engine, "m1", "My canoe is at Quillfeather.", session="other")
+
+    doomed.session_deleted()
+
+    assert rows(engine, "SELECT DISTINCT query, text FROM packets") == [("", "")]

@@ -4,7 +4,7 @@ import pytest
 
 from engine.text.redact import redact
 from tests.support import chat, message, stored_bytes
-from tests.trust.helpers import holds, turn
+from tests.trust.helpers import holds, texts, turn
 
 COMMIT, UUID = "9fceb02d0ae598e95dc970b74767f19372d61af8", "5d1f8dbd-ac93-445f-a09c-601b1f7b9e1f"
 # All made up. Each is (the text, the part that must not be kept).
@@ -100,3 +100,19 @@ def test_a_fact_that_loses_something_says_so(engine):
 @pytest.mark.parametrize("value", ["Zq81mAd3upXv7Lm20Tt9Rr4K", "4f1c9be07a2d48e3b65a90cd17e2f8a4"])
 def test_a_random_value_of_any_variable_is_a_secret_unless_its_name_says_not(text, value, is_kept):
     assert (value in redact(text % value)) is is_kept
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "export HMAC={}",
+        "jwt_signing: {}",
+        'stripe_sk = "{}"',
+        "Use: APP_PEPPER=#{}",
+        "glsa_{}_5b58",
+        "1//0g{}",
+    ],
+)
+def test_a_key_is_known_by_a_name_or_a_prefix_of_its_own(engine, text):
+    turn(engine, text.format("q8Zr2LmX9vKp4TnW" + "7bYcAa19"))
+    assert "[redacted]" in texts(engine)[0] and "q8Zr" not in texts(engine)[0]

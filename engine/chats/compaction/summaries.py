@@ -75,9 +75,9 @@ class Update:
 
 
 def _revision(chat: Chat) -> tuple[int, int]:
-    """Identify what a summary is written from: the newest summary, and the count of forgotten messages."""
-    latest, forgotten = chat.summaries().first(), chat.messages().where(IS_FORGOTTEN)
-    return latest.id if latest else 0, sum(each.forgotten + each.cuts for each in forgotten)
+    """Identify what a summary is written from: the newest summary, and how much has been taken out."""
+    latest, changed = chat.summaries().first(), chat.messages().where(IS_FORGOTTEN | (Message.noise != 0))
+    return latest.id if latest else 0, sum(each.forgotten + each.cuts + each.noise for each in changed)
 
 
 def rewrite(store: Store, chat: Chat, budget: Budget) -> None:

@@ -55,11 +55,10 @@ def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombst
         workspace=workspace.name,
         facts=tombstone.facts,
         messages=messages,
-        packets=tombstone.packets,
-        packets_since=tombstone.packets_since,
         trimmed=tombstone.trimmed,
         changes=tombstone.changes,
     )
+    store.query("forget/erase_packets", refs=tombstone.packets, before=tombstone.packets_since)
     _drop_file_names(workspace, tombstone)
     store.query("index/purge")
     window.shed_all(store, tombstone.agents)

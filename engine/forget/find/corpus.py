@@ -188,7 +188,8 @@ def _unspoken(blocks: str) -> Iterator[str]:
     """Yield thinking, tool arguments, and what is known of attachments."""
     for block in json.loads(blocks):
         labels = ("type", "id", "name") if block.get("type") == "toolCall" else ("type", "mimeType")
-        yield from _strings_in([value for name, value in block.items() if name not in labels])
+        if block.get("branch") not in ("main", "master"):  # these say nothing, and would only be listed
+            yield from _strings_in([value for name, value in block.items() if name not in labels])
 
 
 def _strings_in(value: object) -> Iterator[str]:

@@ -15,7 +15,7 @@ from engine.forget.find.items import Item, MessageItem
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
 from engine.text.split import Span, sentences
-from engine.text.terms import terms
+from engine.text.terms import names_in, terms
 from engine.text.words import word_spans, words
 
 _MOST = 0.6
@@ -24,7 +24,6 @@ _FEWEST_TERMS_OF_A_DETAIL = 3
 _CODE_CHARS = 4
 _UNIQUE_CODE_CHARS, _UNIQUE_CODE_DIGITS = 6, 4  # a shorter one may be somebody else's port or price
 _DATE_OR_TIME = re.compile(r"(?:19|20)\d\d(?:[-.]\d\d?){0,2}(?:t\d\d)?|\d\d?[-.]\d\d?[-.]\d{4}|\d\d?[a-z]{2}")
-_MID_SENTENCE_WORD = re.compile(r"(?<=[\w.,:] )\w++")
 _NONE: Set[str] = frozenset()
 
 
@@ -35,7 +34,7 @@ class Sentence:
         self.is_the_point = is_the_point  # False for one of many in a long text: only rare words identify it
         self.codes = frozenset(filter(_is_code, self.terms))  # numbers and identifiers
         self.unique_codes = frozenset(filter(_is_unique, self.codes))  # too long to share by chance
-        self.names = frozenset(terms(" ".join(w for w in _MID_SENTENCE_WORD.findall(text) if w[0].isupper())))
+        self.names = names_in(text)
         self.most = max(2 if is_the_point else _FEWEST_TERMS_OF_A_DETAIL, math.ceil(len(self.terms) * _MOST))
 
     def precedes(self, item: Item) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.text.credentials.labels import names_a_secret
-from engine.text.credentials.values import STRONG, Shape, Span, is_stand_in, shape_of
+from engine.text.credentials.values import STRONG, Shape, Span, has_digit, is_stand_in, shape_of
 from engine.text.languages import Cue
 
 # A key starts a word, or follows an escaped line break in serialised JSON.
@@ -20,6 +20,10 @@ _KEY_FORMATS = {
     ("xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-", "tskey-"): r"[\w-]{10,}+",
     ("AKIA", "ASIA"): r"[A-Z0-9]{16}\b",
     ("AIza", "ya29.", "hvs.", "ATATT3", "xkeysib-"): r"[\w-]{24,}+",
+    ("glsa_", "figd_", "sntrys_", "sntryu_", "pscale_pw_", "pscale_tkn_", "PMAK-", "1//0"): r"[\w+/=-]{24,}+",
+    ("dp.st.", "dp.pt.", "django-insecure-"): r"[^\s'\"]{24,}+",
+    ("dapi", "key-"): r"[a-z\d]{32}\b",
+    ("re_",): r"[A-Za-z\d]{8,9}_[A-Za-z\d]{20,}+",
     ("SG.",): r"[\w-]{16,}+\.[\w-]{16,}+",
     ("eyJ",): r"[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+",
     ("AGE-SECRET-KEY-",): r"\w{20,}+",
@@ -64,9 +68,12 @@ _COMPOSED = re.compile(
 )
 # Whatever an environment variable is called, a long random value in it is a secret unless its name says not.
 _VARIABLE = re.compile(
-    r"(?a)(?<!\w)(?P<name>[A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)(?:=|: )"
-    r"""["']?(?P<secret>[\w+/=-]{16,2000}+)(?![.:@]\w)"""
+    r"""(?a)(?<!\w)(?P<name>[A-Za-z]\w{1,60}+)["']?(?: ?= ?|: )["']?"""
+    r"""(?=(?P<secret>[\w+/=!#$%^&*@-]{16,2000}+)(?![.:]\w))"""
 )
+# Any other name must say that it is for signing, or the like.
+_NAMES_A_KEY = re.compile(r"(?i)(?:^|_)(?:sk|hmac|salt|pepper|sign(?:ing|er)|seed)$")
+_BOT_TOKEN = re.compile(r"(?a)(?<![\w.-])[MNO][A-Za-z\d]{23,27}+\.[\w-]{6}\.[\w-]{27,40}+")  # Discord's
 _NAMES_SOMETHING_PUBLIC = re.compile(
     r"(?:^|_)(?:\w*IDS?|SHA\d*|MD5|HASH|DIGEST|CHECKSUM|COMMIT|REV|REVISION|REF|TAG|VERSION|RELEASE|BUILD"
     r"|FINGERPRINT|THUMBPRINT|PUB\w*|PK|SITE\w*|ADDR|ADDRESS|NAME|PATH|DIR|FILE|URL|HOST|BUCKET|IMAGE|MODEL"
@@ -97,14 +104,20 @@ def formatted_secrets(text: str, folded: str) -> Iterator[Span]:
                 if match and known.is_secret(match["secret"]):
                     yield match.span("secret")
                 start = folded.find(opening, match.end() if match else start + 1)
-    yield from (match.span() for match in _COMPOSED.finditer(text))
-    for variable in _VARIABLE.finditer(text):
-        if _is_encoded(variable["secret"]) and not _NAMES_SOMETHING_PUBLIC.search(variable["name"]):
-            yield variable.span("secret")
+    yield from (match.span() for regex in (_COMPOSED, _BOT_TOKEN) for match in regex.finditer(text))
+    yield from (each.span("secret") for each in _VARIABLE.finditer(text) if _is_a_key(*each.groups()))
     for card in _CARD.finditer(text):
         near = text[max(card.start() - _CARD_REACH, 0) : card.end() + _CARD_REACH]
         if (_passes_luhn(card[0]) or _EXPIRY.search(near)) and Cue.PAYMENT_CARD.found_in(near):
             yield card.span()
+
+
+def _is_a_key(name: str, value: str) -> bool:
+    if _NAMES_SOMETHING_PUBLIC.search(name.upper()):
+        return False
+    if _NAMES_A_KEY.search(name):
+        return has_digit(value) and bool(shape_of(value))
+    return name.isupper() and "_" in name and _is_encoded(value)
 
 
 def _passes_luhn(number: str) -> bool:
