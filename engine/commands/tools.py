@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from engine.chats.withholding import refuse_if_not_kept
 from engine.commands.registry import command, command_named, invoke
 from engine.commands.search import Recalled
 from engine.common import tool_names
@@ -189,6 +190,7 @@ def tool(
     tools = {tool.name: tool for tool in TOOLS}
     if name not in tools:
         raise InputError(unknown_name("tool", name, list(tools)))
+    refuse_if_not_kept(context, name)
     command_name, given = tools[name].call(arguments)
     try:
         result = invoke(context, command_named(command_name), given)
