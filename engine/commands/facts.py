@@ -16,6 +16,7 @@ from engine.context import Context
 from engine.errors import InputError, NotFound, StoreError
 from engine.learn.conflicts.finding import check_new_fact
 from engine.learn.conflicts.listing import OpenConflict, open_conflicts
+from engine.learn.profile.updating import read_briefly
 from engine.notes.edit import editing, retiring
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.promote import promote as copy_to_file
@@ -36,6 +37,7 @@ ForEverywhere = Annotated[bool, "For every project and your own chats, but no gr
 Which = Annotated[str, "Some of its words, where the ref has several sentences."]
 StatementRef = Annotated[str, "A fact, a sentence of a message or a line of a note: f3, m12:2 or d5:12."]
 
+_CATCH_UP_SECS = 0.3
 _REFUSALS: dict[str | None, str] = {
     "too_short": "that is too short to make sense later; write it as a sentence",
     "greeting": "that is only a greeting",
@@ -218,6 +220,7 @@ def facts(
     issues = []
     try:
         sync(notes)
+        read_briefly(context.store, context.embedder, _CATCH_UP_SECS)  # for the categories of the newest
     except (NotFound, StoreError) as error:  # an empty folder or a full disk: the stored facts can be listed
         issues.append(str(error))
     wanted = FactFilter(None, key and normal_key(key), priority, category, topic, guild, include_history)

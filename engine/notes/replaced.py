@@ -1,7 +1,7 @@
 """Keeps what the owner has replaced or removed from being served as if it held.
 
-The same sentence is cut out of whatever said it before. A sentence that is only like it is a guess, so it
-stays, and points to the correction.
+The same sentence or clause is cut out of whatever said it before. One that is only like it is a guess,
+so it stays, and points to the correction.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 from engine.access import OWNER, PROJECT, Viewer, fact_readers
 from engine.notes.corrections.judge import restates
-from engine.notes.statements import claim_of, closest, sentences_of, statements_in, wording
+from engine.notes.statements import (
+    claim_of,
+    clauses_in,
+    clauses_of,
+    closest,
+    sentences_of,
+    statements_in,
+    wording,
+)
 from engine.notes.sync.identity import workspace_id
 from engine.store.database import Store
 from engine.text.terms import terms
@@ -48,7 +56,7 @@ class Replacements:
         rows = store.query("notes/replacements", workspace=workspace_id(store, viewer.workspace))
         self._all: list[_Replacement] = []
         for old, audience, at, message_id, fact_id, new, *marks in rows:
-            if fact_id and wording(old) == wording(new):  # it has come back
+            if fact_id and wording(old) in map(wording, _parts_of(new)):  # it has come back
                 continue
             readers = fact_readers(*marks)
             successor = (fact_id, new) if fact_id and viewer.may_see(*readers) else (None, "")
@@ -61,13 +69,13 @@ class Replacements:
 
     def retires(self, text: str, at: int | None, audience: str = OWNER) -> bool:
         """Whether this sentence of the owner's, said then, has since been replaced or removed."""
-        return any(wording(each.old) == wording(text) and each.reaches(at, audience) for each in self._all)
+        return not self.standing(text, at, audience, "profile").text
 
     def standing(
         self, text: str, at: int | None, audience: str, origin: str, message_id: int | None = None
     ) -> Standing:
-        """`origin` is a passage's, or `fact` for a fact that holds, of which nothing is guessed."""
-        words = set(terms(text))
+        """`origin` is a passage's; or `fact` or `profile`, of which nothing is guessed."""
+        words = set(terms(text)) if self._all else set()
         near = [
             each
             for each in self._all
@@ -75,31 +83,29 @@ class Replacements:
             and each.reaches(at, audience)
             and (origin not in ("person", "tool") or (message_id and message_id == each.message_id))
         ]
-        spans = statements_in(text) if near else []
-        if origin == "fact" and len(spans) < 2:
-            return Standing(text, [])
         cut = [each for each in near if wording(each.old) == wording(text)]
+        if not near or (cut and origin == "fact"):  # a fact that holds was saved again since
+            return Standing(text, [])
         kept = "" if cut else text
-        for start, end in reversed(spans if kept else []):
-            if same := [each for each in near if _says(text[start:end], each, origin)]:
-                kept = kept[:start] + kept[end:].lstrip(" ")
-                cut += same
-            elif origin != "fact" and (alike := next(_alike(text[start:end], near), None)):
-                kept = f"{kept[:end]} [but see the later correction {alike.pointer}]{kept[end:]}"
+        for start, end in reversed(statements_in(kept)):
+            sentence, same = _without(text[start:end], near, origin)
+            if not same and origin not in ("fact", "profile"):
+                sentence += next(_pointers(sentence, near), "")
+            kept = kept[:start] + sentence + (kept[end:] if sentence else kept[end:].lstrip(" "))
+            cut += same
         if cut:
             kept = "\n".join(line for line in kept.split("\n") if statements_in(line)).strip()
         return Standing(kept, list(dict.fromkeys(each.fact_id for each in cut if each.fact_id)))
 
     def footnotes(self, text: str, at: int | None, audience: str) -> Iterator[str]:
         """Says what no longer holds in a text that is given whole."""
-        said = set(map(wording, sentences_of(text))) if self._all else set()
+        said = set(map(wording, _parts_of(text))) if self._all else set()
         found = {
             each.old: each for each in self._all if wording(each.old) in said and each.reaches(at, audience)
         }
         for old, each in found.items():
-            yield f"[No longer holds: {old[:_QUOTED_CHARS]}" + (
-                f" Replaced by {each.pointer}]" if each.fact_id else "]"
-            )
+            successor = f" Replaced by {each.pointer}" if each.fact_id else ""
+            yield f"[No longer holds: {old[:_QUOTED_CHARS]}{successor}]"
 
 
 def as_they_stand(store: Store, viewer: Viewer, passage_ids: Sequence[int]) -> dict[int, Standing]:
@@ -120,6 +126,22 @@ def _changed_part(old: str, new: str | None) -> str:
     return old if chosen is None else dropped[chosen]
 
 
+def _parts_of(text: str) -> list[str]:
+    return [text, *(part for each in sentences_of(text) for part in (each, *clauses_of(each)))]
+
+
+def _without(sentence: str, near: Sequence[_Replacement], origin: str) -> tuple[str, list[_Replacement]]:
+    """Gives what is left of a sentence, and what has replaced the rest."""
+    if same := [each for each in near if _says(sentence, each, origin)]:
+        return "", same
+    left, last = "", 0
+    for start, end in clauses_in(sentence):
+        gone = [each for each in near if _says(sentence[start:end], each, origin)]
+        left += "" if gone else sentence[last if left else start : end]
+        same, last = same + gone, end
+    return left if same else sentence, same
+
+
 def _says(sentence: str, replacement: _Replacement, origin: str) -> bool:
     said, old = claim_of(sentence), claim_of(replacement.old)
     is_echo = (
@@ -130,5 +152,6 @@ def _says(sentence: str, replacement: _Replacement, origin: str) -> bool:
     return said.wording == old.wording or (is_echo and restates(sentence, replacement.old, replacement.new))
 
 
-def _alike(sentence: str, replacements: Sequence[_Replacement]) -> Iterator[_Replacement]:
-    return (each for each in replacements if each.fact_id and restates(sentence, each.old, each.new))
+def _pointers(sentence: str, replacements: Sequence[_Replacement]) -> Iterator[str]:
+    alike = (each for each in replacements if each.fact_id and restates(sentence, each.old, each.new))
+    return (f" [but see the later correction {each.pointer}]" for each in alike)

@@ -1,8 +1,12 @@
-"""The statement as the unit: one sentence, wherever it was said. `m12:3` is the third of a message."""
+"""The statement as the unit: a sentence or a clause, wherever it was said.
+
+`m12:3` is the third sentence of a message.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from engine.access import PROJECT, Viewer
 from engine.common.refs import Ref, RefKind
@@ -12,12 +16,14 @@ from engine.notes.folder import Workspace
 from engine.notes.format.blocks import without_comments
 from engine.notes.listing import lines_seen_by, readers_of
 from engine.notes.sync.facts import get_fact
-from engine.store.models import FOLDER_PREFIX, Document, Message, Session
+from engine.store.models import FOLDER_PREFIX, Document, Message, ProfileRow, Session
 from engine.text.split import PASSAGE_CHARS, Span, sentence_spans
 from engine.text.terms import terms
 
 # What stands before a sentence's words: bullets, a checkbox, a priority.
 _LEAD = re.compile(r"\s*+(?:(?:[-*+•]|\d{1,3}[.)]|\[[ xX]\]|\[P[012]\](?:\[[\d-]{10}\])?)\s++)*+")
+_AND = r"(?:and|but|y|pero|und|aber|et|mais|e|ma|и|но) "
+_CLAUSE_GAP = re.compile(rf"[,;] (?:{_AND})?|[，；]| {_AND}")
 _WORD = re.compile(r"\w+")
 _MOST_CHOICES = 8
 
@@ -51,6 +57,23 @@ def statements_in(text: str) -> list[Span]:
         if _WORD.search(text, start, end):
             spans.append((start, start + len(text[start:end].rstrip())))
     return spans
+
+
+def clauses_in(sentence: str) -> list[Span]:
+    """Finds the parts that each say something. With an "if" or a "she said", a sentence is all one."""
+    spans, start, gaps = [], 0, list(_CLAUSE_GAP.finditer(sentence))
+    for gap, following in zip_longest(gaps, gaps[1:]):
+        sides = sentence[start : gap.start()], sentence[gap.end() : following and following.start()]
+        if all(
+            len(terms(side, keep_stop_words=True)) >= least for side, least in zip(sides, (2, 3), strict=True)
+        ):
+            spans.append((start, gap.start()))
+            start = gap.end()
+    return [*spans, (start, len(sentence))] if spans and not claim_of(sentence).is_qualified else []
+
+
+def clauses_of(sentence: str) -> list[str]:
+    return [sentence[start:end] for start, end in clauses_in(sentence)]
 
 
 def statement_at(text: str, number: int) -> Span | None:
@@ -114,7 +137,18 @@ def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Place
     if chosen is None:
         listed = "; ".join(f"{each.ref} {each.text!r:.80}" for each in choices[:_MOST_CHOICES])
         raise Ambiguous(f"{ref} says several things, so name one: {listed}")
-    return choices[chosen]
+    return _narrowed(choices[chosen], hint)
+
+
+def _narrowed(place: Place, hint: str) -> Place:
+    """Takes the one clause that a hint speaks of, or that the profile has, and else the whole sentence."""
+    clauses = [] if place.fact_id else clauses_of(place.text)
+    noted = [row.text for row in ProfileRow.select().filter(message_id=place.message_id or 0)]
+    for named in (hint, *(text for text in noted if text in place.text)):
+        touched = [each for each in clauses if claim_of(each).keywords & claim_of(named).keywords]
+        if touched:
+            return replace(place, text=touched[0]) if len(touched) == 1 else place
+    return place
 
 
 def _in_message(viewer: Viewer, ref: Ref) -> tuple[str, list[Place]]:
@@ -175,14 +209,15 @@ def _same_wording(workspace: Workspace, viewer: Viewer, statement: str) -> list[
         if fact_id:
             [place] = _as_fact(workspace, viewer, f"f{fact_id}")[1]
             facts.add(place.where)
-            parts = [replace(place, text=each, fact_id=None) for each in sentences_of(place.text)]
-            places += [place] if wording(place.text) == said else parts
+            sentences = [replace(place, text=each, fact_id=None) for each in sentences_of(place.text)]
+            places += [place] if wording(place.text) == said else sentences
         else:
             document = Document.get_by_id(document_id)
             for number, line in enumerate(lines_seen_by(viewer, document), 1):
                 if part.casefold() in line.casefold() and f"{document.path}:{number}" not in facts:
                     places += _line_places(document, number, line)
-    return [place for place in places if wording(place.text) == said]
+    parts = (replace(place, text=each, fact_id=None) for place in places for each in clauses_of(place.text))
+    return [place for place in (*places, *parts) if wording(place.text) == said]
 
 
 def _message_places(message_id: int, text: str, key: str, audience: str) -> list[Place]:

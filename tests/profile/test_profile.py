@@ -220,3 +220,16 @@ def test_it_is_judged_again_only_after_a_write_or_an_expiry(keywords_only, clock
         assert texts(keywords_only) == ["I live in Leeds."]
     assert run("forget", "m1", "--yes").returncode == 0  # in another process
     assert texts(keywords_only) == []
+
+
+def test_the_model_gives_a_fact_its_category_in_any_language_unless_one_was_given(engine, model):
+    for text in (
+        "Me llamo Ana y vivo en Madrid",
+        "Mam na imię Ola i mieszkam w Łodzi",
+        "J'adore le café noir",
+    ):
+        engine.remember(text)
+    engine.remember("Je m'appelle Inès", category="entity")
+    engine.facts()
+    engine.rebuild()
+    assert [fact.category for fact in engine.facts().facts] == ["profile", "profile", "preference", "entity"]

@@ -114,6 +114,41 @@ def test_a_sentence_that_is_only_alike_stays_and_points_to_the_correction(engine
     )
 
 
+def profile_of(engine):
+    return {entry.text for entry in engine.profile().entries}
+
+
+@pytest.mark.parametrize(
+    ("said", "new", "old", "left"),
+    [
+        ("I live in Leeds and I work as a nurse.", "I live in York.", "Leeds", "I work as a nurse."),
+        ("Mi hija se llama Lola y tengo un loro.", "Tengo un gato.", "loro", "Mi hija se llama Lola"),
+        ("我住在杭州，我女儿叫小雨。", "我住在成都。", "杭州", "我女儿叫小雨。"),
+    ],
+)
+def test_one_clause_is_corrected_and_the_other_stands(engine, said, new, old, left):
+    chat(engine, said)
+    engine.remember(new, replaces="m1:1")
+    assert left in served(engine, left) and old not in served(engine, said) + str(profile_of(engine))
+
+
+def test_a_statement_is_removed_where_it_is_only_a_clause_but_not_from_a_condition(engine):
+    for text in (
+        "I am vegetarian.",
+        "I'm vegetarian, so book the Thai place.",
+        "If it helps, I'm vegetarian too.",
+    ):
+        chat(engine, text)
+    assert [place.ref for place in engine.remove("m1").places] == ["m1:1", "m2:1"]
+    assert served(engine, "Thai") == "so book the Thai place." and "If it helps" in served(engine, "helps")
+
+
+def test_a_correction_that_repeats_the_old_words_is_served_whole(engine):
+    chat(engine, "I live in Leeds.")
+    engine.remember("I live in Leeds, but only on weekdays.", replaces="m1")
+    assert "I live in Leeds, but only on weekdays." in served(engine, "Leeds")
+
+
 def test_a_projects_correction_stays_in_that_project(engine):
     for session, key in enumerate((SHOP, BLOG)):
         chat(engine, "The dev server uses port 3000.", session=f"s{session}", key=key)

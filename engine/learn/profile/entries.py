@@ -117,13 +117,14 @@ def said_in_chat(
     )
     replacements = Replacements(store, viewer) if rows else None
     for about, quoted, at, session, message_id, message, audience in rows:
-        sentences = sentences_of(quoted)
-        if replacements and any(replacements.retires(sentence, at, audience) for sentence in sentences):
+        held = replacements.standing(quoted, at, audience, "profile").text if replacements else quoted
+        has_several = len(sentences_of(quoted)) > 1
+        if not held or (has_several and held != quoted):  # the rest was only quoted for its sake
             continue
-        is_whole = len(sentences) > 1 and quoted == message.strip()
+        is_whole = has_several and quoted == message.strip()
         ref = f"m{message_id}" if is_whole else statement_ref(message_id, message, quoted)
         who = antecedent(store, message_id, quoted) if about == Subject.PEOPLE else None
-        text = _one_line(f"{who or ''} {quoted}")
+        text = _one_line(f"{who or ''} {held}")
         yield ProfileEntry(ref, Subject(about), text, "chat", session, store.day_of(at), at)
 
 

@@ -18,7 +18,7 @@ from engine.learn.profile.reader import (
     reader_for,
 )
 from engine.models.embedding.embedder import Embedder
-from engine.notes.format.categories import classify
+from engine.notes.format.categories import CUMULATIVE, category_of, classify
 from engine.store.database import Store
 from engine.store.models import Message, ProfileRow
 from engine.store.state import read_state, write_state
@@ -28,7 +28,7 @@ from engine.text.noise import strip_noise
 _CURSORS = "profile_read"  # for each reader, the id of the last message that it read
 _BATCH = 25
 _SUBJECT_OF_CATEGORY = {"profile": Subject.IDENTITY, "preference": Subject.PREFERENCE}
-_SUBJECT_OF_DISTILLED = {**_SUBJECT_OF_CATEGORY, "pattern": Subject.DECISION, "case": Subject.LESSON}
+_SUBJECT_OF_CATEGORY |= {"pattern": Subject.DECISION, "case": Subject.LESSON}
 
 
 class ProfileRun(NamedTuple):
@@ -104,14 +104,10 @@ def _read_messages(store: Store, reader: Reader, cursors: dict[str, int]) -> int
 
 
 def _read_facts(store: Store, reader: Reader) -> int:
+    rows = store.query("profile/unread_facts", limit=_BATCH)
     facts = [
-        {
-            "fact_id": id,
-            "text": text,
-            "fingerprint": fingerprint(text),
-            "subject": _subject(reader, text, *rest),
-        }
-        for id, *rest, text in store.query("profile/unread_facts", limit=_BATCH)
+        {"fact_id": id, "text": text, "fingerprint": fingerprint(text)} | _filed(reader, text, *rest)
+        for id, *rest, text in rows
     ]
     if facts:
         with store.writing():
@@ -119,14 +115,13 @@ def _read_facts(store: Store, reader: Reader) -> int:
     return len(facts)
 
 
-def _subject(reader: Reader, text: str, category: str, is_distilled: bool) -> str | None:
-    """A decision or a lesson in the notes may be the agent's, so it counts only if it was distilled."""
-    if len(text) > MAX_SENTENCE_CHARS:
-        return None
-    subject = reader.subject_of(text)
-    if subject in (Subject.DECISION, Subject.LESSON) and not is_distilled:
-        return None
-    if not is_distilled and category == classify(text):  # nobody gave it, and the reader guesses better
-        category = ""
-    subject = subject or (_SUBJECT_OF_DISTILLED if is_distilled else _SUBJECT_OF_CATEGORY).get(category)
-    return subject and subject.value
+def _filed(reader: Reader, text: str, category: str, is_distilled: bool) -> dict[str, str | None]:
+    """Gives a fact its subject, and a better category if that was only guessed from its wording."""
+    subject = reader.subject_of(text) if len(text) <= MAX_SENTENCE_CHARS else None
+    is_guess = not is_distilled and category == classify(text)
+    if is_guess and subject and reader.model and category not in CUMULATIVE:
+        category = category_of(subject)
+    if not (subject or is_guess or len(text) > MAX_SENTENCE_CHARS):
+        subject = _SUBJECT_OF_CATEGORY.get(category)
+    may_be_agents = subject in (Subject.DECISION, Subject.LESSON) and not is_distilled
+    return {"category": category, "subject": None if may_be_agents else subject}

@@ -9,11 +9,10 @@ import json
 import math
 import re
 from array import array
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import pairwise, repeat
-from operator import add, mul
+from itertools import pairwise
+from operator import mul
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -185,18 +184,6 @@ def as_parameters(label: str, probe: Probe | None) -> dict[str, object]:
     """Spells a probe as three SQL parameters. Without one, the direction is NULL."""
     direction, scale, bias = probe or (None, 0, 0)
     return {f"{label}_direction": direction, f"{label}_scale": scale, f"{label}_bias": bias}
-
-
-def blend(weighted: Sequence[tuple[float, Probe]]) -> Probe:
-    """Makes the probe whose log-odds are the weighted sum of these probes'."""
-    total: Iterable[float] = repeat(0.0)
-    for weight, probe in weighted:
-        factor = weight * probe.scale / _length(probe.direction)
-        total = map(add, total, map(mul, repeat(factor), array("b", probe.direction)))
-    summed = list(total)
-    to_int8 = 127 / (max(map(abs, summed)) or 1)
-    direction = array("b", map(round, map(mul, repeat(to_int8), summed))).tobytes()
-    return Probe(direction, math.hypot(*summed), sum(weight * probe.bias for weight, probe in weighted))
 
 
 @lru_cache(maxsize=256)

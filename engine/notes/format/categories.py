@@ -31,7 +31,7 @@ def category_of(label: str) -> Category:
 
 
 def classify(text: str) -> Category:
-    """Goes by the wording, so that a file gives the same facts with any embedding model or none."""
+    """A first guess, from the wording alone. The embedding model puts it right when it reads the fact."""
     chances = shipped("sentences").classify(None, text)
     chance, category = max(
         (sum(chances[label] for label in labels), name) for name, labels in _LABELS.items()

@@ -39,7 +39,7 @@ class Sighting:
 
 def known_facts(*conditions: object) -> list[Fact]:
     """Loads only what tells one fact from another."""
-    columns = Fact.id, Fact.document_id, Fact.fingerprint, Fact.key, Fact.first_seen_at
+    columns = Fact.id, Fact.document_id, Fact.fingerprint, Fact.key, Fact.first_seen_at, Fact.category
     return list(Fact.select(*columns).where(*conditions).order_by(Fact.line).namedtuples())
 
 
@@ -96,6 +96,7 @@ def _claim(
 def _save(workspace: Workspace, sighting: Sighting) -> None:
     store, entry, moment = workspace.store, sighting.entry, sighting.piece.moment
     statement = entry.statement
+    known = sighting.known if sighting.known and sighting.known.fingerprint == sighting.fingerprint else None
     first_seen_at = sighting.known.first_seen_at if sighting.known else store.now()
     if moment and moment.day == store.day_of(first_seen_at):
         # A line gives only the day, and a correction must not seem older than that morning's messages.
@@ -115,7 +116,7 @@ def _save(workspace: Workspace, sighting: Sighting) -> None:
         archived=entry.is_history or layout.in_archive(sighting.path),
         generated=entry.is_generated,
         priority=statement.priority or "P0",
-        category=statement.resolved_category(),
+        category=statement.category or (known and known.category) or statement.resolved_category(),
         topic=statement.topic or layout.topic_of(sighting.path),
         key=statement.key,
         agent=statement.agent,
