@@ -16,6 +16,7 @@ from benchmarks.suite import Cell, Options, Table
 from engine.text import prompts
 from engine.text.dates import periods
 from engine.text.noise import PACKET_TITLE, strip_noise
+from engine.text.off_record import is_off_the_record
 from engine.text.redact import redact
 from engine.text.split import split_spans
 from engine.text.terms import terms
@@ -40,10 +41,7 @@ OPENINGS = (
     *(f"{PACKET_TITLE}\n", "Sender:\n```json\n", "Current time: ", "A (untrusted", "A" * 64 + "\n", "```"),
     *("2026-", "1/1/", "May ", "4 March ", "last ", "two weeks ", "3月", "上周", "did you ", "ok ", "/a"),
 )
-PROMPT_CUES = (
-    *(prompts.is_small_talk, prompts.is_thin, prompts.refers_to_past),
-    *(prompts.is_personal, prompts.asks_about_assistant, prompts.asks_to_resume),
-)
+PROMPT_CUES = (prompts.is_small_talk, prompts.is_thin, prompts.asks_to_resume, is_off_the_record)
 FUNCTIONS = {
     "redact": redact,
     "strip_noise": strip_noise,

@@ -112,7 +112,6 @@ class Runtime:
 
     def close(self) -> None:
         with self._opening:
-            parts, self._store, self._embedder = (self._store, self._embedder), None, None
-        for part in parts:
-            if part:
-                part.close()
+            store, self._store, self._embedder = self._store, None, None
+        if store:
+            store.close()

@@ -77,7 +77,7 @@ class Rebuilt(Result):
 @command("Upkeep", "rebuild")
 def rebuild(context: Context, *, reset: Annotated[bool, "Also discard the vectors."] = False) -> Rebuilt:
     """Derive the search index again. No age, count or history is lost, and a failure changes nothing."""
-    skipped = sync(context.notes).skipped
+    skipped = sync(context.notes).issues
     rebuild_all(context.store, keep_vectors=not reset)
     audit.record(context.store, context.cause("rebuild"))
     [(files, passages)] = context.store.query("rebuild/totals", workspace=context.notes.name)

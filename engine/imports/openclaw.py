@@ -7,9 +7,10 @@ Sessions that the user deleted stay deleted.
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +26,18 @@ SNIFFED_BYTES = 1 << 20
 # Older hosts put these in the text of a group's messages.
 GROUP_MARKS = re.compile(rb'is_group_chat\\?": ?true|"group_subject\\?"')
 
-# A chat from before a reset may be left only as an archive. It counts while its key has not been deleted.
 SESSIONS = """
     SELECT window.session_id, window.session_key,
            coalesce(node.spawned_by, window.spawned_by, node.parent_session_key, window.parent_session_key),
            window.created_at,
            (SELECT coalesce(max(seq), -1) FROM transcript_events WHERE session_id = window.session_id)
     FROM session_windows AS window LEFT JOIN session_nodes AS node USING (session_key)
-    UNION ALL
+"""
+# A chat from before a reset may be left only as an archive. It counts while its key has not been deleted.
+RESET_SESSIONS = """
     SELECT session_id, session_key, coalesce(spawned_by, parent_session_key), min(archive.created_at), -1
     FROM session_transcript_archives AS archive JOIN session_nodes USING (session_key)
     WHERE reason = 'reset' AND session_id NOT IN (SELECT session_id FROM session_windows) GROUP BY session_id
-    ORDER BY 4
 """
 BEFORE_RESET = """
     SELECT encoding, archive_blob FROM session_transcript_archives
@@ -55,20 +56,17 @@ LATER_EVENTS = """
       AND coalesce(event_json, event_zstd) IS NOT NULL
     ORDER BY session_id, seq LIMIT 500
 """
+COLD = "SELECT archive_name, archive_blob FROM session_transcript_cold_archives WHERE session_id = ?"
 # From schema 37, a large archive is in chunks, and its own row only lists them.
-ARCHIVES = {
-    table: f"SELECT archive_name, archive_blob FROM {table} WHERE session_id = ? ORDER BY {order}"
-    for table, order in [
-        ("session_transcript_cold_archive_chunks", "chunk_index"),
-        ("session_transcript_cold_archives", "session_id"),
-    ]
-}
+CHUNKS = COLD.replace("archives", "archive_chunks") + " ORDER BY chunk_index"
 NEWEST_SCHEMA = 45  # that this reader was written for
+
+Rows = Callable[..., list[Any]]
 
 
 @dataclass(frozen=True)
 class StoredSession:
-    database: Path
+    agent_dir: Path
     id: str
     key: str
     parent_key: str | None
@@ -77,20 +75,16 @@ class StoredSession:
 
     def events(self) -> list[Any]:
         """All at once: a read left open would stop the gateway from trimming its WAL."""
-        with _opened(self.database) as connection:
-            held = {seq: _event(*row) for seq, *row in connection.execute(EVENTS, (self.id,))}
-            archived = list(self._archived(connection))
-        return [event for seq, event in archived if seq not in held] + list(held.values())
+        with _opened(self.agent_dir) as rows:
+            held = {seq: _event(*row) for seq, *row in rows(EVENTS, [self.id])}
+            return [event for seq, event in self._archived(rows) if seq not in held] + list(held.values())
 
-    def _archived(self, connection: apsw.Connection) -> Iterator[tuple[int | None, Any]]:
-        for encoding, blob in connection.execute(BEFORE_RESET, (self.id,)).fetchall():
+    def _archived(self, rows: Rows) -> Iterator[tuple[int | None, Any]]:
+        for encoding, blob in rows(BEFORE_RESET, [self.id]):
             lines = (_unpacked(blob) if encoding == "zstd" else blob).splitlines()
             yield from ((None, json.loads(line)) for line in lines if line.strip())
-        queries = (query for table, query in ARCHIVES.items() if connection.table_exists("main", table))
-        parts = (connection.execute(query, (self.id,)).fetchall() for query in queries)
-        archives: list[Any] = next(filter(None, parts), [])
-        for name, blob in archives:
-            file = self.database.parents[1] / "sessions/cold" / name
+        for name, blob in rows(CHUNKS, [self.id]) or rows(COLD, [self.id]):
+            file = self.agent_dir / "sessions/cold" / name
             for record in map(json.loads, _unpacked(blob or file.read_bytes()).splitlines()):
                 if record["kind"] == "event":
                     yield record["row"].get("seq"), json.loads(record["row"]["event_json"])
@@ -106,19 +100,15 @@ class FileSession:
 
 def stored_sessions(agent_dir: Path) -> list[StoredSession]:
     """Oldest first, so that a subagent's parent is known before it."""
-    database = agent_dir / DATABASE
-    if not database.is_file():
-        return []
-    with _opened(database) as connection:
-        return [StoredSession(database, *row) for row in connection.execute(SESSIONS)]
+    with _opened(agent_dir) as rows:
+        found = [StoredSession(agent_dir, *row) for row in rows(SESSIONS) + rows(RESET_SESSIONS)]
+    return sorted(found, key=lambda session: session.started_at)
 
 
 def schema_of(agent_dir: Path) -> int:
     """The version of the host's database for an agent; 0 if there is none."""
-    if not (agent_dir / DATABASE).is_file():
-        return 0
-    with _opened(agent_dir / DATABASE) as connection:
-        return int(connection.pragma("user_version"))
+    with _opened(agent_dir) as rows:
+        return sum(version for (version,) in rows("PRAGMA user_version"))
 
 
 def file_sessions(folder: Path, listing: Path) -> list[FileSession]:
@@ -140,12 +130,9 @@ def shows_a_group(transcript: Path) -> bool:
 
 def answered_since(agent_dir: Path, since: int, until: int) -> int:
     """How many prompts a model answered in that time. Each should have been committed to us."""
-    database = agent_dir / DATABASE
-    if not database.is_file():
-        return 0
-    with _opened(database) as connection:
-        rows = connection.execute(LATER_EVENTS, {"since": since, "until": until})
-        events = [_event(*row) for key, *row in rows if not SessionKey.parse(key).is_incognito]
+    with _opened(agent_dir) as rows:
+        later = rows(LATER_EVENTS, {"since": since, "until": until})
+        events = [_event(*row) for key, *row in later if not SessionKey.parse(key).is_incognito]
     answered, asked = 0, False
     for message in (event.get("message") or {} for event in events):
         if message.get("role") == "user":
@@ -166,13 +153,24 @@ def _entries_by_id(listing: Path) -> dict[str, tuple[str, str | None]]:
 
 
 @contextmanager
-def _opened(database: Path) -> Iterator[apsw.Connection]:
+def _opened(agent_dir: Path) -> Iterator[Rows]:
+    """Gives a function that runs a query. Where there is no database, it finds nothing."""
+    if not (database := agent_dir / DATABASE).is_file():
+        yield lambda *_: []
+        return
     try:
         with closing(apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
             connection.set_busy_timeout(BUSY_TIMEOUT_MS)
-            yield connection
+            yield partial(_rows, connection)
     except (apsw.Error, zstandard.ZstdError, OSError, ValueError, KeyError) as error:
         raise EngineError(f"cannot read OpenClaw's history in {database}: {error}") from error
+
+
+def _rows(connection: apsw.Connection, query: str, values: Any = None) -> list[Any]:
+    """The tables of archives come with a later schema, or with their first use."""
+    needed = re.findall(r"FROM (session_transcript_\w+)", query)
+    is_there = all(connection.table_exists("main", table) for table in needed)
+    return connection.execute(query, values).fetchall() if is_there else []
 
 
 def _event(text: str | None, packed: bytes) -> Any:

@@ -162,8 +162,8 @@ class Cycle:
 
 def _sync(context: Context) -> str:
     synced = sync(context.notes)
-    if synced.skipped:
-        raise EngineError("; ".join(synced.skipped))
+    if synced.issues:
+        raise EngineError("; ".join(synced.issues))
     return _counted(synced.changed, "files imported")
 
 

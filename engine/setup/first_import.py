@@ -113,7 +113,7 @@ def _import_agent(context: Context, agent: str, homes: list[Path], imported: Fir
     if not notes.root.is_dir():
         imported.skipped.append(f"{notes.root}, the workspace of {agent}, which does not exist yet")
     elif notes.root not in imported.workspaces:
-        imported.skipped += sync(notes).skipped
+        imported.skipped += sync(notes).issues
         set_workspace_of(agent, notes)
         imported.workspaces.append(notes.root)
     agent_dir = context.host_config.agent_dir(agent)

@@ -46,10 +46,10 @@ def plan_home(settings: Settings) -> list[SetupStep]:
         SetupStep(f"make {path} owner-only", partial(path.chmod, 0o700 if path.is_dir() else 0o600))
         for path in loose_paths(settings)
     ]
-    pages = [
-        step for page in DOCS.glob("*.md") for step in set_file(manual / page.name, page.read_bytes(), "")
-    ]
-    return (tighten if home.is_dir() else [create]) + as_one(pages, f"write the manual to {manual}")
+    gone = dict.fromkeys(manual.glob("*.md"))  # an earlier version's
+    pages = gone | {manual / page.name: page.read_bytes() for page in DOCS.glob("*.md")}
+    writes = [step for page, content in pages.items() for step in set_file(page, content, "")]
+    return (tighten if home.is_dir() else [create]) + as_one(writes, f"write the manual to {manual}")
 
 
 def plan_home_removal(settings: Settings, *, purge: bool) -> list[SetupStep]:

@@ -45,13 +45,13 @@ class Host:
             "PATH": os.environ["PATH"],
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "HOME": str(root / "home"),
-            "TMPDIR": str(root / "tmp"),
+            "TMPDIR": str(root.parent / "openclaw-tmp"),  # shared, since it holds Node's compiled code
             "OPENCLAW_STATE_DIR": str(self.state),
             "MOON_HOME": str(self.moon_home),
         }
         self._gateway = None
-        for folder in (self.state, self.workspace, root / "home", root / "tmp"):
-            folder.mkdir(parents=True)
+        for folder in (self.state, self.workspace, root / "home", Path(self.env["TMPDIR"])):
+            folder.mkdir(parents=True, exist_ok=True)
         self.write_config()
 
     def write_config(self):

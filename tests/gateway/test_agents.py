@@ -1,13 +1,13 @@
 """Several agents on two providers, each with its own settings, on the real gateway."""
 
-import os
+import shutil
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from engine.commands.tools import TOOLS
-from engine.setup.openclaw.program import OpenClaw
 from tests.gateway.harness import PLUGIN, USER_TIMEZONE
 from tests.gateway.loopback import eventually
 from tests.gateway.model import OVERFLOW, CutOff
@@ -85,5 +85,5 @@ def test_the_day_is_the_users(host):
 
 
 def test_the_host_still_has_what_backfill_needs(host):
-    done = node(PLUGIN / "check-host.js", OpenClaw.find(os.environ).package_folder())
+    done = node(PLUGIN / "check-host.js", Path(shutil.which("openclaw")).resolve().parent)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -18,6 +18,12 @@ def test_install_takes_both_slots_and_says_what_it_replaced(machine):
     assert (machine.home / "manual/install.md").exists()
 
 
+def test_the_manual_keeps_no_page_of_an_earlier_version(machine):
+    outdated = machine.write(machine.home / "manual/lanes.md", "No longer true")
+    machine.run("install", index_only=True)
+    assert not outdated.exists()
+
+
 def test_a_second_install_changes_nothing_and_starts_no_program(machine):
     machine.run("install")
     machine.calls()

@@ -14,9 +14,6 @@ CREATE TABLE IF NOT EXISTS session_windows (
 );
 CREATE TABLE IF NOT EXISTS transcript_events (session_id, seq, created_at, event_json, event_zstd);
 CREATE TABLE IF NOT EXISTS session_transcript_cold_archives (session_id, archive_name, archive_blob);
-CREATE TABLE IF NOT EXISTS session_transcript_archives (
-    session_id, session_key, reason, encoding, archive_blob, created_at
-);
 """
 CHUNKS = "session_transcript_cold_archive_chunks"
 _times = count(1_750_000_000_000, 1000)
@@ -40,6 +37,8 @@ def store_session(agent_dir, id, key, events, *, parent=None, form="plain"):
         db.execute(SCHEMA)
         db.execute("REPLACE INTO session_nodes VALUES (?, ?, NULL)", (key, parent))
         if form in ("reset", "deleted"):
+            columns = "session_id, session_key, reason, encoding, archive_blob, created_at"
+            db.execute(f"CREATE TABLE IF NOT EXISTS session_transcript_archives ({columns})")
             values = (id, key, form, zstandard.compress(jsonl(events).encode()), times[-1])
             db.execute("INSERT INTO session_transcript_archives VALUES (?, ?, ?, 'zstd', ?, ?)", values)
             return

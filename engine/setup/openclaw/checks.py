@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -14,7 +15,7 @@ from engine.errors import EngineError
 from engine.imports.openclaw import NEWEST_SCHEMA, answered_since, schema_of
 from engine.setup.openclaw import wiring
 from engine.setup.openclaw.program import PLUGIN_ID, OpenClaw, require_node
-from engine.setup.openclaw.wiring import ENTRY, SLOTS, InstalledPlugin, Receipt, engine_command, our_plugin
+from engine.setup.openclaw.wiring import ENTRY, SLOTS, Receipt, engine_command, our_plugin
 from engine.setup.programs import run, version_in
 from engine.version import VERSION
 
@@ -35,18 +36,13 @@ def wiring_checks(context: Context) -> Iterator[Finding]:
         message = f"the plugin is gone from {host.state_dir}, or serves another home"
         yield Finding("host", "failure", message, REPAIR)
     else:
-        yield _plugin_check(plugin)
+        if plugin.is_current:
+            yield Finding("plugin", "ok", f"{VERSION} in {plugin.folder}")
+        else:
+            message = f"version {plugin.version} in {plugin.folder} differs from this engine's"
+            yield Finding("plugin", "warning" if plugin.version == VERSION else "failure", message, REPAIR)
         faults = [Finding("host", level, fault, REPAIR) for level, fault in _faults(host, settings.env)]
         yield from faults or [Finding("host", "ok", "the plugin is enabled and is the context engine")]
-
-
-def _plugin_check(plugin: InstalledPlugin) -> Finding:
-    if plugin.version != VERSION:
-        message = f"the plugin is {plugin.version} but the engine is {VERSION}"
-        return Finding("plugin", "failure", message, REPAIR)
-    if not plugin.is_current:
-        return Finding("plugin", "warning", f"the files in {plugin.folder} differ from this engine's", REPAIR)
-    return Finding("plugin", "ok", f"{VERSION} in {plugin.folder}")
 
 
 def _faults(host: HostConfig, env: Mapping[str, str]) -> Iterator[tuple[Level, str]]:
@@ -165,28 +161,24 @@ def _tool_checks(host: HostConfig) -> Iterator[Finding]:
 def hidden_tools(host: HostConfig, agent: str) -> dict[str, list[str]]:
     """The hidden tools, under the setting that hides them. Rules by provider or sender are not read."""
     common, own = host.get("tools") or {}, host.agent_entry(agent).get("tools") or {}
+    policies = {"tools": common, f"agents.entries.{agent}.tools": own}
     hidden: dict[str, list[str]] = {}
     for tool, metadata in wiring.manifest()["toolMetadata"].items():
-        cause = (
-            _profile_hiding(tool, metadata["profiles"], common | own)
-            or _list_hiding(tool, common, "tools")
-            or _list_hiding(tool, own, f"agents.entries.{agent}.tools")
-        )
-        if cause:
+        if cause := _hidden_by(policies, tool, metadata["profiles"]):
             hidden.setdefault(cause, []).append(tool)
     return hidden
 
 
-def _profile_hiding(tool: str, its_profiles: list[str], policy: Mapping[str, Any]) -> str | None:
-    profile = policy.get("profile", "full")
-    is_offered = profile in ("full", *its_profiles) or _lists(policy.get("alsoAllow"), tool)
-    return None if is_offered else f"the tool profile {profile}"
-
-
-def _list_hiding(tool: str, policy: Mapping[str, Any], path: str) -> str | None:
-    if _lists(policy.get("deny"), tool):
-        return f"{path}.deny"
-    return f"{path}.allow" if policy.get("allow") and not _lists(policy["allow"], tool) else None
+def _hidden_by(policies: Mapping[str, Any], tool: str, its_profiles: list[str]) -> str | None:
+    chosen = ChainMap(*reversed(list(policies.values())), {"profile": "full"})
+    if chosen["profile"] not in ("full", *its_profiles) and not _lists(chosen.get("alsoAllow"), tool):
+        return f"the tool profile {chosen['profile']}"
+    for path, policy in policies.items():
+        if _lists(policy.get("deny"), tool):
+            return f"{path}.deny"
+        if policy.get("allow") and not _lists(policy["allow"], tool):
+            return f"{path}.allow"
+    return None
 
 
 def _lists(patterns: list[str] | None, tool: str) -> bool:
