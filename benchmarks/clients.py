@@ -23,7 +23,9 @@ def run(options: Options) -> list[Table]:
     prompts = questions(Filler(500, options.cache).texts, WARM_UP + count)
     with temporary_home(size, options.cache) as home:
         # Recording is part of the cost. Embedding the prompts afterwards would only add noise.
-        (home / "moon.toml").write_text('[embed]\nmode = "manual"\n', "utf-8")
+        (home / "moon.toml").write_text(
+            '[embed]\nmode = "manual"\n[clients]\npersonal_memory = true\n', "utf-8"
+        )
 
         def output(*command: str, stdin: str = "") -> bytes:
             env = environment(home)
@@ -31,11 +33,21 @@ def run(options: Options) -> list[Table]:
                 command, input=stdin.encode(), env=env, capture_output=True, check=True
             ).stdout
 
-        def hook(prompt: str) -> bytes:
-            event = {"hook_event_name": "UserPromptSubmit", "session_id": prompt, "cwd": str(home)}
-            return output(*PROGRAM, "hook", "codex", stdin=json.dumps(event | {"prompt": prompt}))
+        def hook(name: str, session: str, **fields: object) -> bytes:
+            event = {"hook_event_name": name, "session_id": session, "cwd": str(home), **fields}
+            return output(*PROGRAM, "hook", "codex", stdin=json.dumps(event))
 
-        contenders = {BARE: lambda _: output(sys.executable, "-c", "pass"), "hook, with its packet": hook}
+        def after_command(printed: str) -> bytes:
+            return hook("PostToolUse", "s", tool_input={"command": "make"}, tool_response=printed)
+
+        contenders = {
+            BARE: lambda _: output(sys.executable, "-c", "pass"),
+            "a prompt's hook, with its packet": lambda prompt: hook(
+                "UserPromptSubmit", prompt, prompt=prompt
+            ),
+            "a command's hook, if it worked": lambda _: after_command("All done."),
+            "a command's hook, if it failed": lambda prompt: after_command(f"error: {prompt}"),
+        }
         try:
             interleaved(contenders, prompts[:WARM_UP])
             timings = interleaved(contenders, prompts[WARM_UP:])

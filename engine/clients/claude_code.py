@@ -18,6 +18,7 @@ _COMMENT = re.compile(
     r"the user said:\s*(?!\s|The user wants to clarify)(.+?)(?:\n\nNote: The user.*)?\Z", re.DOTALL
 )
 _CLIENTS_OWN = ("/clear", "/compact", "/model", "/exit", "/resume", "/rename")
+_NO_ROW = "00000000-0000-0000-0000-000000000000"
 _EXIT = re.compile(r"Exit code (\d+)")
 
 
@@ -50,6 +51,8 @@ class _Reader:
         transcript = self.transcript
         if row.get("type") == "queue-operation":
             self._queue(row)
+        if row.get("type") == "last-prompt" and row.get("leafUuid") == _NO_ROW:
+            self._start_over()
         if not is_claude_code_row(row):
             return
         transcript.session, transcript.folder = str(row["sessionId"]), transcript.folder or row.get("cwd")
@@ -111,6 +114,17 @@ class _Reader:
         # A fork gives the prompts that it inherits its own promptId.
         turn_id = row.get("turnPromptId") or row.get("promptId") or row["uuid"]
         transcript.prompt(text, str(turn_id), by_machine=by_machine)
+
+    def _start_over(self) -> None:
+        """The first prompt was taken back. The client may say so only after it has written the next."""
+        self.end_reply()
+        latest = self.transcript.latest
+        kept = latest if latest and latest.parent and len(latest.messages) == 1 else None
+        self.transcript.go_back_to(None)
+        if kept:
+            kept.parent = None
+            self.transcript.go_back_to(kept)
+        self.turn_of = {row: kept if turn is kept else None for row, turn in self.turn_of.items()}
 
     def _queue(self, row: Row) -> None:
         """Older versions keep no other trace of a prompt that the running turn took up."""

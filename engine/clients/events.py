@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 
 from engine.clients.sessions import CodingClient, is_machine_made
+from engine.clients.work import error_lines
 from engine.errors import InputError
 from engine.recall.size_limit import SizeLimit
 
@@ -56,6 +57,13 @@ class HookEvent(msgspec.Struct):
     def starts(self) -> str | None:
         """Says why a session starts, if the event is that."""
         return self.source if self.hook_event_name == SESSION_START else None
+
+    @property
+    def errors(self) -> str:
+        """The lines that name why a command failed. Codex gives no exit status to say that it did."""
+        command = self.tool_input.get("command") if isinstance(self.tool_input, dict) else ""
+        status = 1 if self.hook_event_name == TOOL_EVENTS["claude-code"] else None
+        return "\n".join(error_lines(str(command), status, self.error or ""))
 
     @property
     def may_have_withdrawn(self) -> bool:

@@ -17,7 +17,8 @@ from engine.clients.sessions import CodingClient, digest
 from engine.context import Context
 from engine.errors import StoreBusy
 from engine.store import projects
-from engine.store.database import LOCK_WAIT_SECS, Store
+from engine.store.connection import LOCK_WAIT_SECS
+from engine.store.database import Store
 from engine.store.projects import Checkout
 
 

@@ -37,9 +37,6 @@ class ClientSession(Row):
     at = IntegerField()
     problem = TextField(default="")
 
-    class Meta:
-        table_name = "client_sessions"
-
     @classmethod
     def of(cls, context: Context, client: str, event: HookEvent) -> "ClientSession":
         with context.store.reading():

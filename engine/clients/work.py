@@ -15,7 +15,7 @@ from engine.text.split import sentences
 WORKED = "worked"
 PURPOSE_CHARS = 160
 _COMMAND_CHARS = 500
-_ERROR_LINES, _ERROR_LINE_CHARS = 3, 200
+_ERROR_LINE_CHARS = 200
 _REPORT_CHARS = 4_000
 _MOST_FILES = 40
 
@@ -37,13 +37,14 @@ _HEREDOC = re.compile(r"(<<-?\s*(['\"]?)(\w+)\2[^\n]*)\n.*?(?:\n\s*\3\b|\Z)", re
 _WRITTEN_TEXT = re.compile(r"\b(echo|printf) (?:'[^']{80,}'|\"[^\"]{80,}\")(?=\s*>)")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _LOOKS = re.compile(
-    r"(?:cat|sed(?! -i)|nl|ls|rg|grep|find|head|tail|wc|pwd|cd|jq|sort|tree|which|sleep|true|test|printf"
-    r"|git (?:-C \S+ )?(?:status|diff|show|log|rev-parse|ls-files))(?: |$)"
+    r"(?:cat|sed(?! -i)|nl|ls|find|head|tail|wc|pwd|cd|jq|sort|tree|which|sleep|true|test|printf|echo"
+    r"|(?:\w+ )?(?:rg|grep|git (?:-C \S+ )?(?:status|diff|show|log|blame|grep|rev-parse|ls-files)))(?: |$)"
 )
 _DRESSING = re.compile(r"^(?:cd \S+ *(?:&&|;) *)+| 2>&1| 2>/dev/null| *\| *(?:tail|head|grep|tee|cat)\b.*$")
 _CHECK = re.compile(
     r"(?<![/.-])\b(?:py|vi|type|go)?(test|jest|rspec|lint|build|check|tsc|mypy|ruff|make|migrate)\b(?![./])"
 )
+_TARGET = re.compile(r"(?<= )(?:-k |[^\s=-]*[./A-Z])\S*")  # a file, or a test's name
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NAMES_ERROR = re.compile(
     r"\b\w*(?:Error|Exception)\b[:\]]|(?i:\b(?:error|fatal|panic)(?:\[\w+\]| TS\d+)?:)|\bERR!"
@@ -53,9 +54,7 @@ _HINTS_AT_ERROR = re.compile(
     r"(?i)\b(?:errors?|fail(?:ed|ure|s)?|cannot|can't|not found|denied|refused|invalid|unknown|no such)\b"
 )
 _DIAGNOSTIC = re.compile(r"\S\.\w+:\d+(?::\d+)?: \S")
-_ALL_PASSED = re.compile(
-    r"^\W*0 fail\b|\bpassed[,;] 0 failed", re.MULTILINE
-)  # tests log errors that they expect
+_ALL_PASSED = re.compile(r"(?m)^\W*0 fail\b|\bpassed[,;] 0 failed")  # tests log errors that they expect
 _LISTING = re.compile(r"[>\s]*\d+[ \d]*[|│→\t]|[$+-] |at \S.*:\d+|.*\b0 (?:errors?|fail)|\(pass\)|[✓✔]")
 _EXIT_NOTE = re.compile(r"Exit code \d+$|error: script \S+ exited|FAIL$")
 _COMMITTED = re.compile(r"^\[(\S+)(?: \(root-commit\))? ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
@@ -79,22 +78,30 @@ class Run(NamedTuple):
         return _DRESSING.sub("", self.command)
 
     @property
-    def parts(self) -> list[str]:
-        return [
-            _DRESSING.sub("", part.strip())
-            for part in re.split("&&|;", self.command)
-            if part.split()[:1] != ["cd"]
-        ]
-
-    @property
     def check(self) -> str:
         """What it tests, builds or lints, if that is what it does."""
         found = None if looks_only(self.command) else _CHECK.search(_QUOTED.sub("", self.core))
         return found[1] if found else ""
 
     def covers(self, other: "Run") -> bool:
-        """Whether it makes the same kind of check, and on no less."""
-        return other.check in self.core and min(map(len, self.parts), default=0) <= len(other.core) + 4
+        """Whether it is the same command, or makes the same kind of check on no less."""
+        parts = [Run(part.strip(), "") for part in re.split("&&|;", self.core)]
+        return other.core in (self.core, *(part.core for part in parts)) or any(
+            part.check == other.check != ""
+            and len(part.core) < len(other.core) + 5
+            and part.aims_within(other)
+            for part in parts
+        )
+
+    def rewords(self, other: "Run") -> bool:
+        """Whether it is another try at the same thing. A check on less is not."""
+        own, others = (set(re.findall(r"\w+", run.core)) for run in (self, other))
+        is_alike = 2 * len(own & others) >= len(own | others) and "--help" not in self.core
+        return is_alike and self.check == other.check and (not self.check or self.aims_within(other))
+
+    def aims_within(self, other: "Run") -> bool:
+        """Whether it picks out no file or test that the other did not."""
+        return all(target.rstrip("./") in other.core for target in _TARGET.findall(self.core))
 
     @property
     def errors(self) -> list[str]:
@@ -102,7 +109,7 @@ class Run(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return self.command and f"$ {clipped(self.command, 300)}"
+        return f"$ {clipped(self.command, 300)} {clipped(self.outcome.removeprefix(WORKED), 300)}".strip()
 
 
 def mentions_error(text: str) -> bool:
@@ -125,13 +132,13 @@ def command_record(
     errors = error_lines(command, status, output)
     is_routine = only_looks and not (errors or is_described)
     opening = "" if is_routine or not purpose else clipped(purpose, PURPOSE_CHARS).lstrip("$ ") + "\n"
+    outcome, kind = f"exit {status}" if status else WORKED, Work.READ if is_routine else Work.COMMAND
     if errors or (status and not only_looks):
-        outcome = f"failed with exit {status}" if status else "failed"
-        return Work.ERROR, f"{opening}$ {command}\n{outcome}{': ' * bool(errors)}{' | '.join(errors)}"
-    return (
-        Work.READ if is_routine else Work.COMMAND,
-        f"{opening}$ {command}\n{f'exit {status}' if status else WORKED}",
-    )
+        outcome = ": ".join(
+            filter(None, [f"failed with {outcome}" if status else "failed", " | ".join(errors)])
+        )
+        kind = Work.ERROR
+    return kind, f"{opening}$ {command}\n{outcome}"
 
 
 def one_line_command(script: str) -> str:
@@ -162,13 +169,14 @@ def error_lines(command: str, status: int | None, output: str) -> list[str]:
         chosen = [line for line in chosen if line.partition(":")[0] in (*command.split(), "fatal")]
     else:
         chosen = [line for line in lines if _NAMES_ERROR.search(line[:_ERROR_LINE_CHARS])]
-        if status or chosen:
+        if status != 0 or chosen:
             chosen = [
                 line for line in lines if line in chosen or _DIAGNOSTIC.search(line[:_ERROR_LINE_CHARS])
             ]
             chosen = chosen or [line for line in lines if _HINTS_AT_ERROR.search(line)] or lines[-2:]
-    if len(chosen) > _ERROR_LINES:  # compilers put the cause first, and tracebacks last
-        chosen = [*chosen[: _ERROR_LINES - 1], chosen[-1]]
+    if len(chosen) > 3:  # compilers put the cause first, and tracebacks last
+        thrown = [line for line in chosen[1:-1] if re.search(r"\w(?:Error|Exception):", line)]
+        chosen = [chosen[0], (thrown or chosen[1:])[0], chosen[-1]]
     return [clipped(line, _ERROR_LINE_CHARS) for line in chosen]
 
 

@@ -7,15 +7,18 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from engine.access import CLIENTS
 from engine.clients import events
+from engine.clients.briefing import rules, where_we_were
 from engine.clients.events import Client, HookEvent
+from engine.clients.fixes import earlier_fix, pasted_before
 from engine.clients.places import Place, place_of
 from engine.clients.projects import Project, callers_place, callers_project, describe, in_project
 from engine.clients.recording import ClientSession, add_event, follow_branch, is_excluded, read_transcript
 from engine.clients.transcript import typed_words
+from engine.clients.work import mentions_error
 from engine.commands import DryRun
 from engine.commands.notes import import_md
 from engine.commands.recording import record, reset
@@ -24,6 +27,7 @@ from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.frontends.client import IS_SUPPORTED
+from engine.recall.offer import Asked, Offer
 from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
 from engine.setup.clients.client_files import ClientFiles
@@ -36,6 +40,7 @@ At = Annotated[int, "When the hook ran, in milliseconds since 1970."]
 Session = Annotated[str, "The client's id of the session."]
 ProjectName = Annotated[str, "A project's name, id or folder."]
 
+_PASTE_CHARS = 20_000  # searched for an error
 _NEXT_STEP = {
     "claude-code": "It starts with the next Claude Code session.",
     "codex": "Codex runs no hook until you approve it: start Codex, type /hooks, and trust the new ones.",
@@ -54,7 +59,7 @@ def connect(
     context: Context,
     client: Client,
     *,
-    personal: Annotated[bool | None, "Also give coding clients your own chats, notes and folders."] = None,
+    personal: Annotated[bool, "Also give coding clients your own chats, notes and folders."] = False,
     dry_run: DryRun = False,
 ) -> SetupChanges:
     """Give Claude Code or Codex a memory of each project: packets, recorded work, and the tools."""
@@ -67,12 +72,11 @@ def connect(
         import_md(context)  # which makes it the agent's workspace, for maintenance too
     result = SetupChanges(dry_run)
     result.follow(
-        plan_connect(files, settings.home, flags)
-        + ([] if personal is None else plan_personal(settings.config_path, personal))
+        plan_connect(files, settings.home, flags) + (plan_personal(settings.config_path) if personal else [])
     )
     if not dry_run:
         result.details = [f"{CLIENTS[client]} is {'' if result.changes else 'already '}connected."]
-    result.details += _what_it_gets(files, settings.clients.personal_memory if personal is None else personal)
+    result.details += _what_it_gets(files, personal or settings.clients.personal_memory)
     return result
 
 
@@ -80,7 +84,7 @@ def _what_it_gets(files: ClientFiles, is_personal: bool) -> Iterator[str]:
     yield "In each project it records prompts, replies, commands and the names of edited files."
     yield "It is given that project's memory, and what you remember with --everywhere."
     if is_personal:
-        yield "It is also given your own chats, notes, imports and folders. --no-personal ends that."
+        yield "It also gets your own chats, notes, imports and folders, as [clients] personal_memory is true."
     else:
         yield "Your own chats, notes, imports and folders stay out, unless you connect with --personal."
     if any(files.sessions.rglob("*.jsonl")):
@@ -160,13 +164,13 @@ def hook_answer(context: Context, client: Client, event: Event, at: At) -> HookA
 def _asked_by(hook: HookEvent) -> dict[str, str] | None:
     if hook.hook_event_name == events.PROMPT and not hook.by_machine:
         prompt = typed_words(hook.prompt or "")
-        is_request = " " in prompt and not prompt.startswith(
-            "/memory"
-        )  # OpenClaw's commands mean nothing here
+        is_request = " " in prompt and not prompt.startswith("/memory")  # though OpenClaw has such a command
         return {"occasion": "prompt", "text": prompt.removeprefix("/") if is_request else prompt}
+    if hook.hook_event_name == events.SUBAGENT_START:
+        return {"occasion": "subagent"}
     if hook.starts in ("startup", "clear", "compact") and not hook.agent_id:
         return {"occasion": "start"}
-    return None
+    return {"occasion": "failure", "text": hook.errors} if hook.errors else None
 
 
 @command("Set-up", only="rpc", guests=True)
@@ -174,19 +178,29 @@ def client_packet(
     context: Context,
     client: Client,
     session_id: Session,
-    occasion: Annotated[str, "What has happened."],
+    occasion: Annotated[Literal["start", "prompt", "failure", "subagent"], "What has happened."],
     text: Annotated[str, "The prompt, or the lines that name an error."] = "",
     since: Annotated[int, "The client may lack the packets from before this time."] = 0,
 ) -> HookAnswer:
     """Build the packet for one of a coding client's events."""
     context = in_project(context)
     context.viewer.refuse_guest()
-    if is_excluded(context, callers_place(context)):
+    place, errors = callers_place(context), text[:_PASTE_CHARS]
+    fix = earlier_fix(context, session_id, errors) if occasion == "failure" or mentions_error(errors) else []
+    if is_excluded(context, place) or (occasion == "failure" and not fix):
         return HookAnswer("")
+
+    def offering(asked: Asked) -> Iterator[Offer]:
+        yield from fix or pasted_before(asked)
+        yield from where_we_were(asked, place.branch) if asked.resumes else ()
+        yield from rules(context) if asked.resumes or occasion == "subagent" else ()
+
     served = context.store.query("clients/refs_served", agent=context.agent, session=session_id, since=since)
     window = Window(session_id, refs=frozenset(ref for (ref,) in served))
-    size = events.CONTEXT_LIMITS[client]
-    request = PacketRequest(context.viewer, text, window, resume=occasion == "start", size=size)
+    prompt, size = text if occasion == "prompt" else "", events.CONTEXT_LIMITS[client]
+    request = PacketRequest(
+        context.viewer, prompt, window, resume=occasion == "start", size=size, offering=(offering,)
+    )
     return HookAnswer(packet_for(context, request).text)
 
 
@@ -205,8 +219,7 @@ def hook_record(context: Context, client: Client, event: Event, at: At) -> Resul
     if session.at is None and transcript.folder:
         session.folder = transcript.folder
     place = place_of(Path(session.folder), origin=transcript.origin, branch=transcript.branch)
-    if not transcript.left_out:
-        add_event(transcript, hook, at, place.branch)
+    add_event(transcript, hook, at, place.branch)
     if not transcript.left_out:
         is_running = hook.hook_event_name == events.PROMPT or hook.starts == "compact"
         since = session.turns_read if session.turns_read < turns else 0

@@ -1,6 +1,6 @@
 """`engine hook CLIENT`: the client's event on stdin, its answer on stdout, and always exit status 0."""
 
-# ruff: noqa: PTH100, PTH110, PTH111
+# ruff: noqa: PTH100, PTH110, PTH111, PTH116
 
 import json
 import os
@@ -11,6 +11,7 @@ from engine.clients.screening import screened
 from engine.frontends.client import exchange, start_engine
 
 ANSWER_SECS, LINKED_SECS = 5.0, 0.9
+_READ_IN_A_MOMENT = 50_000  # bytes
 _ONLY_ANSWERED = ("PostToolUse", "PostToolUseFailure", "SubagentStart")
 
 
@@ -27,6 +28,11 @@ def run_hook(client: str, agent: str = "", workspace: str = "") -> None:
         print(f"moon-engine: no memory for this prompt: {error}", file=sys.stderr)
 
 
+def _is_long(event: dict[str, object]) -> bool:
+    transcript = str(event.get("transcript_path"))
+    return os.path.exists(transcript) and os.stat(transcript).st_size > _READ_IN_A_MOMENT
+
+
 def _answer(event: dict[str, object], caller: dict[str, str]) -> str:
     name = event["hook_event_name"]
     home = os.path.abspath(os.path.expanduser(os.environ.get("MOON_HOME") or "~/.moon"))
@@ -35,8 +41,8 @@ def _answer(event: dict[str, object], caller: dict[str, str]) -> str:
     ask = {**record, "method": "hook-answer", "id": "answer"}
     if name in _ONLY_ANSWERED:
         calls = [ask]
-    elif name in ("UserPromptSubmit", "SessionEnd"):  # neither may wait for the write lock
-        calls = [ask, record]
+    elif name in ("UserPromptSubmit", "SessionEnd") or (name != "SessionStart" and _is_long(event)):
+        calls = [ask, record]  # the client is not kept waiting for the write lock, or for a long read
     else:
         calls = [{**record, "id": "record"}, ask]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from peewee import BooleanField, CompositeKey, TextField
+from peewee import BooleanField, TextField
 
 from engine.errors import InputError
 from engine.store.database import Store
@@ -17,10 +17,6 @@ class Checkout(Row):
     origin = TextField()
     project = TextField()
     is_root = BooleanField()
-
-    class Meta:
-        table_name = "checkouts"
-        primary_key = CompositeKey("folder", "stamp")
 
 
 def name_of(project: str) -> str:

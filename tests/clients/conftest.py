@@ -79,7 +79,7 @@ class WorkingSession(Session):
         if name in ("SessionStart", "Stop", "Interrupt"):
             self.engine.hook_record(*call)
         answer = self.engine.hook_answer(*call).answer
-        if name == "UserPromptSubmit":
+        if name in ("UserPromptSubmit", "SessionEnd"):
             self.engine.hook_record(*call)
         self.engine.store.flush()
         return context_in(answer)

@@ -26,8 +26,7 @@ def test_personal_memory_stays_out_until_it_is_asked_for(engine, working):
     assert working().turn("Which is my boiler?") == ""
     engine.connect("claude-code", personal=True)
     assert "user (OpenClaw): My boiler is a Vaillant" in working("blog").turn("Which is my boiler?")
-    engine.connect("claude-code", personal=False)
-    assert working("game").turn("Which is my boiler?") == ""
+    assert "also gets your own chats" in " ".join(engine.connect("claude-code").details)
 
 
 def test_a_line_is_given_once_until_the_client_compacts(working):

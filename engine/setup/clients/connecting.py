@@ -46,10 +46,8 @@ def plan_disconnect(files: ClientFiles) -> list[SetupStep]:
     return _plan(files, None, None)
 
 
-def plan_personal(config: Path, is_given: bool) -> list[SetupStep]:
-    return _edited(
-        config, lambda settings: settings.setdefault("clients", {}).update(personal_memory=is_given)
-    )
+def plan_personal(config: Path) -> list[SetupStep]:
+    return _edited(config, lambda settings: settings.setdefault("clients", {}).update(personal_memory=True))
 
 
 def our_hooks(settings: _Settings, client: str) -> Iterator[tuple[str, str, _Settings]]:

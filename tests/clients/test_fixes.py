@@ -1,0 +1,86 @@
+"""An error that the project has solved brings its fix, and any other costs no tokens."""
+
+import pytest
+
+from engine.clients.events import HookEvent
+from tests.clients.test_briefing import lines
+
+ERROR = 'sqlalchemy.exc.OperationalError: connection to "heron" at port 5432 refused'
+MIGRATE = "alembic upgrade head"
+
+
+@pytest.fixture
+def solved(working):
+    claude = working()
+    claude.ask("Apply the migration.")
+    assert claude.run(MIGRATE, f'Traceback:\n  File "/srv/env.py", line 9\n{ERROR}', status=1) == ""
+    claude.say("The database is not running.")
+    claude.run("cat compose.yml")
+    claude.run("docker compose up -d db")
+    claude.edit("alembic.ini")
+    claude.run(f"{MIGRATE} 2>&1 | tail")
+    claude.end()
+    return claude
+
+
+def test_a_failing_command_is_told_the_fix_once(solved, working):
+    claude = working()
+    assert lines(claude.run("make migrate", ERROR.replace("5432", "5433"), status=2)) == [
+        f"error: $ {MIGRATE} failed with exit 1: {ERROR}",
+        "assistant: The database is not running.",
+        "then: $ docker compose up -d db",
+        "edited: alembic.ini",
+        f"passed: $ {MIGRATE} 2>&1 | tail",
+    ]
+    assert claude.run(MIGRATE, ERROR, status=1) == ""
+
+
+def test_a_pasted_error_brings_it_too(solved, working):
+    assert "docker compose up -d db" in working().ask(f"again!! {ERROR.partition(' at ')[0]} pls fix")
+
+
+def test_any_other_failure_costs_nothing(engine, solved, working):
+    assert working().run(MIGRATE, ERROR.replace("heron", "walrus"), status=1) == ""
+    assert working().run("cat old.log", ERROR, status=1) == ""
+    assert working("blog").run(MIGRATE, ERROR, status=1) == ""
+    assert solved.run(MIGRATE, ERROR, status=1) == ""  # it still has the fix in its window
+    assert engine.sql("SELECT count(*) FROM packets WHERE query = ''").rows == [(0,)]
+
+
+@pytest.mark.parametrize("then", [[], ["pytest"], ["touch a", "pytest -k cart"], ["touch a", "ruff check"]])
+def test_what_never_passed_or_passed_by_luck_has_no_fix(working, then):
+    claude = working()
+    claude.ask("Run the tests.")
+    claude.run("pytest", "E   KeyError: 'outbox'", status=1)
+    for command in then:
+        claude.run(command)
+    claude.end()
+    assert working().run("pytest", "E   KeyError: 'outbox'", status=1) == ""
+
+
+def test_a_reworded_command_is_a_fix_and_so_is_a_later_sessions_work(working):
+    claude = working()
+    claude.ask("Show the changes and test them.")
+    claude.run("gh pr diff 88 --stat", "unknown flag: --stat", status=1)
+    claude.run("gh pr diff 88 --name-only")
+    claude.run("pytest", "E   KeyError: 'outbox'", status=1)
+    claude.end()
+    claude = working()
+    assert "--name-only" in claude.run("gh pr diff 104 --stat", "unknown flag: --stat", status=1)
+    claude.edit("settings.py")
+    claude.run("pytest")
+    claude.end()
+    assert "edited: settings.py" in working().run("pytest -x", "E   KeyError: 'outbox'", status=1)
+
+
+def test_a_forgotten_fix_is_not_told(engine, solved, working):
+    [(ref,)] = engine.sql("SELECT 'm' || id FROM messages WHERE text LIKE '%compose up%'").rows
+    engine.forget(ref, yes=True)
+    assert "compose up" not in working().run(MIGRATE, ERROR, status=1)
+
+
+@pytest.mark.parametrize(
+    ("output", "errors"), [(f"ok\n{ERROR}", ERROR), (f"{ERROR}\n3 passed, 0 failed", "")]
+)
+def test_codex_gives_no_exit_status_so_the_output_decides(output, errors):
+    assert HookEvent("PostToolUse", tool_input={"command": "make"}, error=output).errors == errors
