@@ -108,7 +108,7 @@ def test_every_result_that_needs_no_argument_comes_back_whole(server, home):
         pages = [rule.rule for rule in browser.application.url_map.iter_rules() if not rule.arguments]
         answers = {page: browser.get(f"{page}?token=token&q=boiler") for page in pages}
         assert {page for page, answer in answers.items() if answer.status_code >= 500} == set()
-        assert "loft" in answers["/search"].text
+        assert "loft" in answers["/"].text
 
 
 def test_turns_wait_redacted_while_it_is_away_and_each_arrives_once(server, home):

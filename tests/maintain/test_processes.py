@@ -23,7 +23,7 @@ HAND_WRITTEN = "# Mine\n\n- The shed is green\n"
 SETTINGS = (
     TRANSCRIPTS
     + "distilled_facts = true\ntopic_files = true\n"
-    + '[watcher]\npoll_interval_secs = 0.2\n[distill]\nmemory_budget_chars = 200\n[embed]\nmode = "off"'
+    + '[watcher]\npoll_interval_secs = 1\n[distill]\nmemory_budget_chars = 200\n[embed]\nmode = "off"'
 )
 FACTS = ["I prefer tea.", "I prefer trains.", "My favourite editor is Zed.", "The shed is green"]
 BOILER = "## Boiler\nThe pressure dropped overnight and had to be topped up to {} bar.\n"
