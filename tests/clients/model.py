@@ -13,13 +13,17 @@ class ClientModel(LoopbackServer):
     def __init__(self):
         super().__init__()
         self.script = deque()  # a text, a `Call`, or an event to wait for
-        self.last = ""  # the latest request that offered tools, as JSON
+        self.sent = []  # the requests that offered tools, as JSON
         self._ids = count()
+
+    @property
+    def last(self):
+        return self.sent[-1] if self.sent else ""
 
     def respond(self, path, body):
         step = "Noted."
         if body.get("tools"):
-            self.last = json.dumps(body, ensure_ascii=False)
+            self.sent.append(json.dumps(body, ensure_ascii=False))
             step = self.script.popleft() if self.script else step
         if isinstance(step, threading.Event):
             step = str(step.wait(120))

@@ -154,7 +154,7 @@ def test_what_claude_code_fixed_reaches_codex_and_both_call_tools(engine, model,
         Call("mcp__moon__memory_search", {"query": "builds"}),
     ]
     sent = ask(model, *codex)
-    assert "Get the walrus package" in sent and "touch heron.cfg" in sent and "It builds." in sent
+    assert "Get the walrus package" in sent and "then: $ touch heron.cfg" in sent and "It builds." in sent
 
     findings = [each for each in engine.status().findings if each.check == "clients"]
     assert len(findings) == 4 and {each.level for each in findings} == {"ok"}
@@ -162,7 +162,7 @@ def test_what_claude_code_fixed_reaches_codex_and_both_call_tools(engine, model,
     assert engine.import_(Path.home() / ".codex/sessions").recorded == 2  # from before the approval
 
 
-def test_a_turn_that_codex_reverts_is_withdrawn_and_its_lines_come_again(engine, model, codex_config):
+def test_codex_gets_its_lines_again_after_a_revert_and_after_compacting(engine, model, codex_config):
     approve_codex_hooks(model, codex_config)
     engine.remember(BOILER, everywhere=True)
     with codex_server(model) as server:
@@ -170,8 +170,31 @@ def test_a_turn_that_codex_reverts_is_withdrawn_and_its_lines_come_again(engine,
         server.turn(thread, "Hello.")
         server.call("thread/revert", threadId=thread, beforeTurnId=server.turn(thread, MISTAKEN))
         server.turn(thread, "Which is my boiler?")
-    assert "Vaillant" in model.last and "Wrongname" not in model.last
-    assert found(engine, "Wrongname") == []
+        assert "Vaillant" in model.last and "Wrongname" not in model.last
+        assert found(engine, "Wrongname") == []
+
+        model.script += [Call("exec_command", {"cmd": "touch walrus.txt"}), stalled := threading.Event()]
+        typed = [{"type": "text", "text": "Start the walrus export job."}]
+        turn = server.call("turn/start", threadId=thread, input=typed)["turn"]["id"]
+        eventually(lambda: not model.script)
+        server.call("turn/interrupt", threadId=thread, turnId=turn)  # Esc, which takes nothing back here
+        stalled.set()
+        server.call("thread/compact/start", threadId=thread)
+        while server.next("method", "turn/completed")["params"]["turn"]["id"] == turn:
+            pass
+        server.turn(thread, "Which is my boiler?")
+    assert "Vaillant" in model.last and "Where We Were" in model.last
+    assert found(engine, "touch walrus.txt")
+
+
+def test_a_subagent_gets_the_projects_rules_and_its_report_is_kept(engine, model, claude):
+    engine.remember("Migrations are never edited", project=True)
+    task = {"description": "Audit", "prompt": "Audit the mail.", "subagent_type": "general-purpose"}
+    model.script += [Call("Agent", task | {"run_in_background": False}), "Two mails lack a retry."]
+    claude("Have it audited.")
+    [to_subagent] = [sent for sent in model.sent if "Have it audited." not in sent]
+    assert "Migrations are never edited" in to_subagent
+    eventually(lambda: "Two mails lack a retry." in " ".join(found(engine, "mails retry")))
 
 
 @contextmanager
