@@ -1,12 +1,14 @@
 """`connect` and `disconnect` change only what is ours."""
 
 import json
+import shutil
 import sys
 import tomllib
 
 import pytest
 
 from engine import Engine, InputError
+from engine.common.tool_names import READING
 from engine.setup.clients.checks import hook_checks
 from engine.setup.clients.connecting import our_hooks
 
@@ -112,6 +114,7 @@ def test_codex_hooks_fail_the_check_until_approved_and_again_once_changed(engine
     [
         ('"hooks"', '"disableAllHooks": true, "hooks"', "disableAllHooks"),
         (sys.executable, "/gone/python", "/gone/python"),
+        (sys.executable, shutil.which("false"), "no longer has the engine"),
         ('"Stop"', '"Other"', "Stop"),
     ],
 )
@@ -122,3 +125,14 @@ def test_claude_codes_hooks_that_cannot_run_fail_the_check(engine, tmp_path, old
     settings.write_text(settings.read_text().replace(old, new, 1))
     [failure] = failures(engine)
     assert named in failure
+
+
+def test_verify_and_status_show_the_last_event_and_reading_needs_no_approval(engine, working, tmp_path):
+    engine.connect("claude-code")
+    working().turn("Hello.")
+    assert all(
+        "Claude Code: last event Stop" in " ".join(each.details)
+        for each in (engine.verify(), engine.status())
+    )
+    allowed = json.loads((tmp_path / "user/.claude/settings.json").read_text())["permissions"]["allow"]
+    assert allowed == [f"mcp__moon__{name}" for name in READING]

@@ -157,7 +157,7 @@ def test_what_claude_code_fixed_reaches_codex_and_both_call_tools(engine, model,
     assert "Get the walrus package" in sent and "then: $ touch heron.cfg" in sent and "It builds." in sent
 
     findings = [each for each in engine.status().findings if each.check == "clients"]
-    assert len(findings) == 4 and {each.level for each in findings} == {"ok"}
+    assert len(findings) == 4 and {each.level for each in findings} == {"ok", "note"}
     assert engine.import_(Path.home() / ".claude/projects").recorded == 0
     assert engine.import_(Path.home() / ".codex/sessions").recorded == 2  # from before the approval
 

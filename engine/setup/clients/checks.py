@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+import subprocess
 import tomllib
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,7 +16,7 @@ from engine.clients.recording import ClientSession
 from engine.common.findings import Finding
 from engine.context import Context
 from engine.setup.clients.client_files import ClientFiles, connected_clients
-from engine.setup.clients.connecting import our_hooks
+from engine.setup.clients.connecting import PROGRAM, our_hooks
 
 _MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
@@ -40,7 +41,7 @@ def event_checks(context: Context) -> Iterator[Finding]:
             yield Finding("clients", "note", f"{CLIENTS[client]}: no event yet")
             continue
         at = datetime.fromtimestamp(last.at / 1000, context.store.zone)
-        yield Finding("clients", "ok", f"{CLIENTS[client]}: last event {last.event}, {at:%Y-%m-%d %H:%M}")
+        yield Finding("clients", "note", f"{CLIENTS[client]}: last event {last.event}, {at:%Y-%m-%d %H:%M}")
         if last.problem:
             message = f"{CLIENTS[client]}: only prompts and last replies are kept, since {last.problem}"
             yield Finding("clients", "warning", message, "engine update")
@@ -55,6 +56,10 @@ def _faults(files: ClientFiles) -> Iterator[tuple[str, str]]:
     for program in {shlex.split(handler["command"])[1] for _, _, handler in hooks}:
         if not shutil.which(program):
             yield f"its hooks run {program}, which is gone", reconnect
+        elif subprocess.run(
+            [program, *PROGRAM[1:-1], "import engine.cli"], capture_output=True, check=False
+        ).returncode:
+            yield f"its hooks run {program}, which no longer has the engine", reconnect
     if files.client == "codex":
         config = _read(files.servers)
         states = [

@@ -25,7 +25,7 @@ SERVER = "moon"
 PROGRAM = (sys.executable, "-E", "-P", "-c", "from engine.cli import main; main()")
 _HOOK_SECS = 20  # more than a hook allows itself
 _SESSION_END_SECS = 3  # the most that Codex allows
-_READING_TOOLS = [f"mcp__{SERVER}__{name}" for name in (tool_names.SEARCH, tool_names.GET, tool_names.EXPAND)]
+_READING_TOOLS = [f"mcp__{SERVER}__{name}" for name in tool_names.READING]
 _Settings = MutableMapping[str, Any]
 
 
