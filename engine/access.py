@@ -117,13 +117,12 @@ def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) ->
         return f"sender:{sender.channel or ''}:{sender.id}"
     if key.is_main and not (sender.is_owner is False and owner_named):
         return OWNER
-    if sender == Sender() and (known := _latest_audience(key)):
-        return known
-    return f"session:{key.rest}"
+    latest = Session.select(Session.audience).filter(key=str(key)).order_by(Session.last_at.desc())
+    return (sender == Sender() and latest.scalar()) or f"session:{key.rest}"
 
 
 def guild_audience(guild: str) -> str:
-    """The audience of a fact's `guild`, which is a project's id or a group in the Mars API."""
+    """The audience of a fact's `guild`, which is a project's id or a group of the adapter's."""
     return PROJECT + guild if PROJECT_ID.fullmatch(guild) else f"guild:{guild}"
 
 
@@ -145,11 +144,6 @@ def audience_name(audience: str) -> str:
 def _forum_of(audience: str) -> str:
     """The audience of a topic's whole forum. Threads stay apart, since one may have fewer members."""
     return _TOPIC.sub("", audience)
-
-
-def _latest_audience(key: SessionKey) -> str | None:
-    session = Session.select().where(Session.key == str(key)).order_by(Session.last_at.desc()).first()
-    return session.audience if session else None
 
 
 @dataclass(frozen=True)
@@ -174,12 +168,8 @@ class Viewer:
     @property
     def projects(self) -> list[str]:
         """Every id that the caller's project has had, the present one first."""
-        ids = (
-            each.removeprefix(PROJECT)
-            for each in (self.audience, *self.also_sees)
-            if each.startswith(PROJECT)
-        )
-        return list(dict.fromkeys(ids))
+        own = dict.fromkeys([self.audience, *self.also_sees])
+        return [each.removeprefix(PROJECT) for each in own if each.startswith(PROJECT)]
 
     @property
     def is_guest(self) -> bool:
@@ -200,11 +190,8 @@ class Viewer:
 
     def may_change(self, agent: str, audience: str) -> bool:
         """Whether the caller may correct or erase it. What merely reaches a project is not the project's."""
-        if self.is_guest:
-            return False
-        return self.widened().may_see(agent, audience) and (
-            self.sees_personal or audience.startswith(PROJECT)
-        )
+        is_own = self.sees_personal or audience.startswith(PROJECT)
+        return not self.is_guest and is_own and self.widened().may_see(agent, audience)
 
     def refuse_guest(self) -> None:
         if self.is_guest:

@@ -22,9 +22,7 @@ WISHES = "MOON_LINKED_WISHES"  # set in an engine that serves a linked machine: 
 
 @dataclass(frozen=True)
 class ContextSettings:
-    window_mode: Annotated[
-        Literal["fixed", "inherit"], "`inherit` ignores window_tokens and follows the model's window."
-    ] = "fixed"
+    window_mode: Annotated[Literal["fixed", "inherit"], "`inherit` follows the model's window."] = "fixed"
     window_tokens: Annotated[Positive, "The window to keep within, if the model's is larger."] = 200_000
     compaction_authority: Annotated[Literal["moon", "openclaw"], "Who compacts a long session."] = "moon"
     compaction_trigger_ratio: Annotated[Ratio, "Share of the window at which a summary is prepared."] = 0.5
@@ -46,21 +44,10 @@ class PacketSettings:
 
 @dataclass(frozen=True)
 class WorkspaceSettings:
-    unasked_writes: Annotated[
-        bool,
-        "Whether the engine may change a workspace by itself at all, as when it archives an expired fact.",
-    ] = True
-    daily_transcripts: Annotated[bool, "Whether conversations and logs are copied to the daily files."] = (
-        False
-    )
-    distilled_facts: Annotated[
-        bool,
-        "Whether your orders, preferences, decisions and lessons are added to MEMORY.md each night, "
-        "private ones too.",
-    ] = False
-    topic_files: Annotated[
-        bool, "Whether daily notes on a recurring subject are copied to memory/topics/ each night."
-    ] = False
+    unasked_writes: Annotated[bool, "Whether the engine may change a workspace by itself at all."] = True
+    daily_transcripts: Annotated[bool, "Whether chats and logs are copied to the daily files."] = False
+    distilled_facts: Annotated[bool, "Whether what you say that lasts goes to MEMORY.md each night."] = False
+    topic_files: Annotated[bool, "Whether recurring daily notes are copied to memory/topics/."] = False
 
     @property
     def keeps_transcripts(self) -> bool:
@@ -76,13 +63,11 @@ class WatcherSettings:
 
 @dataclass(frozen=True)
 class DistillSettings:
-    residential_timezone: Annotated[
-        str, "The IANA time zone that decides what day it is. By default OpenClaw's, else the machine's."
-    ] = ""
+    residential_timezone: Annotated[str, "The IANA time zone that decides what day it is."] = ""
     distill_time_local: Annotated[str, "When the day's chats are read for lasting facts, as HH:MM."] = "00:00"
     review_time_local: Annotated[str, "When the daily review is due, as HH:MM; empty for never."] = "23:00"
     topic_discovery: Annotated[bool, "Whether daily files list each session's topics."] = True
-    memory_budget_chars: Annotated[Positive, "The size of the part of MEMORY.md that synthesis keeps."] = 4000
+    memory_budget_chars: Annotated[Positive, "The size of the part of MEMORY.md that is distilled."] = 4000
 
     def __post_init__(self) -> None:
         try:
@@ -109,22 +94,11 @@ def _time_of_day(name: str, value: str) -> time:
 
 @dataclass(frozen=True)
 class EmbedSettings:
-    mode: Annotated[
-        Literal["auto", "manual", "off"],
-        "`auto` embeds in the background, `manual` only by command; `off` searches by keyword alone.",
-    ] = "auto"
-    model: Annotated[
-        str,
-        "`auto` keeps the home's model. Or `multilingual`, `english`, a Hugging Face name, or a folder.",
-    ] = "auto"
-    model_file: Annotated[str, "The ONNX file of a model given by Hugging Face name or folder."] = (
-        "onnx/model_quantized.onnx"
-    )
+    mode: Annotated[Literal["auto", "manual", "off"], "In the background, by command, or never."] = "auto"
+    model: Annotated[str, "`multilingual`, `english`, a Hugging Face name, or a folder."] = "auto"
+    model_file: Annotated[str, "The ONNX file of a model of your own."] = "onnx/model_quantized.onnx"
     revision: Annotated[str, "Its branch, tag or commit. The named models are pinned."] = "main"
-    pooling: Annotated[
-        Literal["mean", "cls", "last", "model"],
-        "How its token vectors become one. `model` takes its own `sentence_embedding`.",
-    ] = "mean"
+    pooling: Annotated[Literal["mean", "cls", "last", "model"], "How its token vectors become one."] = "mean"
     query_prefix: Annotated[str, "Text that the model expects before a query."] = ""
     passage_prefix: Annotated[str, "Text that the model expects before a passage."] = ""
     query_timeout_secs: Annotated[Seconds, "How long a search waits for the model, loading included."] = 3
@@ -133,19 +107,14 @@ class EmbedSettings:
 
 @dataclass(frozen=True)
 class ClientSettings:
-    personal_memory: Annotated[
-        bool, "Whether Claude Code and Codex get your notes and OpenClaw chats, beside their project's."
-    ] = False
+    personal_memory: Annotated[bool, "Whether coding clients get your own notes and chats too."] = False
     idle_secs: Annotated[Seconds, "How long an engine that a client started stays up unused."] = 1800
 
 
 @dataclass(frozen=True)
 class PrivacySettings:
     excluded_agents: Annotated[tuple[str, ...], "Agents that are neither recorded nor given packets."] = ()
-    excluded_chats: Annotated[
-        tuple[str, ...],
-        "The same for chats: session keys, or parts such as `telegram:group:-42`; `*` is any text.",
-    ] = ()
+    excluded_chats: Annotated[tuple[str, ...], "The same for chats and projects; `*` is any text."] = ()
     recall_groups: Annotated[bool, "Whether your direct chats may recall what was said in groups."] = False
 
 
@@ -223,9 +192,8 @@ class Settings:
     @property
     def wishes(self) -> str:
         """What this machine's own settings decide for its calls, even when the memory is on another."""
-        return json.dumps(
-            [self.clients.personal_memory, self.privacy.excluded_agents, self.privacy.excluded_chats]
-        )
+        privacy = self.privacy
+        return json.dumps([self.clients.personal_memory, privacy.excluded_agents, privacy.excluded_chats])
 
     @property
     def database(self) -> Path:

@@ -248,14 +248,8 @@ class Folders(Result):
     def show(self) -> Iterable[str | Table]:
         if not self.folders:
             return ["No folders are attached. Add one with `engine folder add`."]
-        origins = {"added": "folder add", "host": attached.HOST_SETTING}
         rows = [
-            [
-                f"{each.path} {each.pattern}".strip(),
-                each.files,
-                audience_name(each.audience),
-                origins[each.origin],
-            ]
+            [f"{each.path} {each.pattern}".strip(), each.files, audience_name(each.audience), each.origin]
             for each in self.folders
         ]
         skipped = ([f"Skipped in {each.path}:", *each.skipped] for each in self.folders if each.skipped)

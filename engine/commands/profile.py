@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from engine.commands.registry import command
 from engine.common.declared import Positive, Seconds
@@ -17,7 +17,7 @@ from engine.notes.sync.syncing import sync
 
 CATCH_UP_SECS = 30
 
-SubjectName = Literal[tuple(map(str, Subject))]  # type: ignore[valid-type]
+SubjectName: TypeAlias = Literal[tuple(map(str, Subject))]  # type: ignore[valid-type]
 
 
 @dataclass

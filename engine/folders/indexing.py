@@ -15,7 +15,7 @@ from engine.index.draft import ScopeKey
 from engine.index.passages import passages_in, replace_document
 from engine.notes.folder import settled_stamp
 from engine.notes.format import layout
-from engine.notes.format.host_formats import first_side_only, without_drawing
+from engine.notes.format.host_formats import own_text
 from engine.notes.format.page import is_valid_text, read_lines
 from engine.notes.format.pieces import read_pieces
 from engine.notes.sync.importing import EVERY_LINE, note_drafts, save_document
@@ -117,7 +117,7 @@ def _index(store: Store, folder: Folder, version: Version) -> None:
     document_id = save_document(store, folder.workspace, version, scope)
     # With ./ in front, no name is one that has a meaning in a workspace, such as MEMORY.md.
     name = f"./{path.name if version.path == folder.path else path.relative_to(folder.path)}"
-    lines = without_drawing(first_side_only(read_lines(version.content or b"")))
+    lines = own_text(read_lines(version.content or b""))
     pieces = read_pieces(name, [line.replace("\0", "") for line in lines])
     drafts = (draft for piece in pieces for draft in note_drafts(store, piece, scope))
     replace_document(store, document_id, drafts, passages_in(store, document_id, 1, EVERY_LINE))

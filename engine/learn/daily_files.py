@@ -101,7 +101,7 @@ def _write_block(context: Context, page: Page, day: date, session: Session) -> N
         )
         mark.written = True
     mark.through_id = max([mark.through_id, *(message.id for message in messages)])
-    SessionDay.replace(mark.__data__).execute()
+    SessionDay.insert(mark.__data__).on_conflict_replace().execute()
 
 
 def _messages(store: Store, session: Session, day: date) -> list[Message]:
@@ -119,12 +119,8 @@ def _messages(store: Store, session: Session, day: date) -> list[Message]:
 
 def _block(label: str, messages: Sequence[Message], turns: dict[Message, str]) -> list[str]:
     noise = sum(message.noise for message in messages)
-    lines = [
-        f"## Session {label}",
-        "- Source Archive: memory.db",
-        f"- Message Count: {len(messages) - noise}",
-    ]
-    lines += [f"- Noise Filtered: {noise}", "", "### Conversation"]
+    counts = [f"- Message Count: {len(messages) - noise}", f"- Noise Filtered: {noise}"]
+    lines = [f"## Session {label}", "- Source Archive: memory.db", *counts, "", "### Conversation"]
     for message, text in turns.items():
         speaker = "User" if message.origin == "owner" else "Assistant"
         lines += [f"**{speaker}:** {_one_line(text, TURN_CHARS)} ({cite(message)})", ""]

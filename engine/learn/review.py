@@ -173,23 +173,18 @@ def review(context: Context, dry_run: bool = False, *, topics: bool = True, repo
         f"{len(done.filed)} {'to file' if dry_run else 'filed'}, {len(done.duplicates)} duplicates, "
         f"{len(done.conflicts)} conflicts, {len(done.expiring)} about to expire"
     )
-    return replace(
-        done,
-        audit=changed.audit,
-        details=[summary] + [f"Report: {done.report_file}"] * bool(done.report_file),
-    )
+    details = [summary] + [f"Report: {done.report_file}"] * bool(done.report_file)
+    return replace(done, audit=changed.audit, details=details)
 
 
 def _examined(context: Context) -> Reviewed:
     workspace, store, viewer = context.notes, context.store, context.viewer
     repeats = refresh_conflicts(workspace, viewer)
     with store.reading():
-        current = (
-            Fact.select().filter(workspace=workspace.name, archived=0, removed_at=None).order_by(Fact.id)
-        )
-        facts = {fact.ref: fact for fact in current if viewer.may_see(*readers_of(fact))}
-    lapsing = [fact for fact in facts.values() if (fact.expires_at or 0) > store.now()]
-    expiring = [Expiring(fact.ref, store.day_of(fact.expires_at - 1), fact.text) for fact in lapsing]
+        current = Fact.select().filter(workspace=workspace.name, archived=0, removed_at=None)
+        facts = {fact.ref: fact for fact in current.order_by(Fact.id) if viewer.may_see(*readers_of(fact))}
+    lapsing = [(fact, at) for fact in facts.values() if (at := fact.expires_at or 0) > store.now()]
+    expiring = [Expiring(fact.ref, store.day_of(at - 1), fact.text) for fact, at in lapsing]
     conflicts = [(each.earlier, each.later) for each in open_conflicts(workspace, viewer)]
     return Reviewed(
         filed=[],

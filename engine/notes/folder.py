@@ -13,7 +13,7 @@ from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.common.report import Result
 from engine.errors import EngineError, InputError, NotFound
 from engine.notes.format import layout
-from engine.notes.sync.identity import holds_workspace, known_workspaces, place, workspace_id
+from engine.notes.sync.identity import holds_workspace, others_with_files, place, workspace_id
 from engine.notes.sync.scan import Listing, scan
 from engine.store.database import Store
 from engine.store.models import Agent
@@ -142,7 +142,7 @@ def follow_agent(agent: str, notes: Workspace, *, is_restored: bool = False) -> 
     An empty folder cannot be known by what it holds, so only a command that means to fill it may ask this.
     """
     store = notes.store
-    others = [known for known in known_workspaces(store, besides=notes.root) if known.has_files]
+    others = others_with_files(store, notes.root)
     with store.reading():
         used = {row.name: row.workspace for row in Agent.select()}
     unclaimed = [known for known in others if known.id not in used.values()]

@@ -9,16 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.access import OWNER, PROJECT, Viewer, fact_readers
+from engine.notes.corrections.claim import claim_of
 from engine.notes.corrections.judge import restates
-from engine.notes.statements import (
-    claim_of,
-    clauses_in,
-    clauses_of,
-    closest,
-    sentences_of,
-    statements_in,
-    wording,
-)
+from engine.notes.statements import clauses_in, clauses_of, closest, sentences_of, statements_in, wording
 from engine.notes.sync.identity import workspace_id
 from engine.store.database import Store
 from engine.text.terms import terms
@@ -60,9 +53,8 @@ class Replacements:
                 continue
             readers = fact_readers(*marks)
             successor = (fact_id, new) if fact_id and viewer.may_see(*readers) else (None, "")
-            self._all.append(
-                _Replacement(_changed_part(old, new), audience or readers[1], at, message_id, *successor)
-            )
+            part = _changed_part(old, new)
+            self._all.append(_Replacement(part, audience or readers[1], at, message_id, *successor))
 
     def __bool__(self) -> bool:
         return bool(self._all)
@@ -144,11 +136,8 @@ def _without(sentence: str, near: Sequence[_Replacement], origin: str) -> tuple[
 
 def _says(sentence: str, replacement: _Replacement, origin: str) -> bool:
     said, old = claim_of(sentence), claim_of(replacement.old)
-    is_echo = (
-        origin == "assistant"
-        and old.keywords <= said.keywords
-        and len(said.keywords - old.keywords) <= _ECHO_WORDS
-    )
+    is_echo = origin == "assistant" and said.keywords >= old.keywords
+    is_echo = is_echo and len(said.keywords - old.keywords) <= _ECHO_WORDS
     return said.wording == old.wording or (is_echo and restates(sentence, replacement.old, replacement.new))
 
 

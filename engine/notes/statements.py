@@ -143,7 +143,7 @@ def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Place
 def _narrowed(place: Place, hint: str) -> Place:
     """Takes the one clause that a hint speaks of, or that the profile has, and else the whole sentence."""
     clauses = [] if place.fact_id else clauses_of(place.text)
-    noted = [row.text for row in ProfileRow.select().filter(message_id=place.message_id or 0)]
+    noted = [row.text or "" for row in ProfileRow.select().filter(message_id=place.message_id or 0)]
     for named in (hint, *(text for text in noted if text in place.text)):
         touched = [each for each in clauses if claim_of(each).keywords & claim_of(named).keywords]
         if touched:

@@ -12,7 +12,7 @@ from engine.errors import InputError, NotAllowed, NotFound
 from engine.notes.lessons import lessons_for
 from engine.settings import BriefingLimits
 from engine.store import projects
-from tests.support import GROUP, found
+from tests.support import GROUP, found, message
 from tests.trust.helpers import holds, rows, turn
 
 SHOP, BLOG = "agent:main:client:claude-code:shop-aaaaaa", "agent:main:client:codex:blog-bbbbbb"
@@ -75,6 +75,15 @@ def corrects_chat(engine, party, text):
     party.calling(engine).tool("memory_correct", {"ref": f"m{said}:2", "text": f"Now, {text}"})
 
 
+def works(engine, party, text):
+    step = message("work", f"Open the locker\n$ echo {text}\nworked", engine.store.now(), toolName="command")
+    party.calling(engine).record(messages=[step], session_id=party.name)
+
+
+def tells(form):
+    return lambda engine, party, text: turn(engine, form.format(text.split()[-1][:-1]), **session_of(party))
+
+
 def tool(name, **arguments):
     def call(engine, party, text):
         party.calling(engine).tool(name, {key: value.format(text) for key, value in arguments.items()})
@@ -84,6 +93,11 @@ def tool(name, **arguments):
 
 KINDS = {
     "chat": says,
+    "work": works,
+    "plan": tells("I have a dentist appointment with {} on 30 June at 10:00."),
+    "todo": tells("I still need to call {} about the locker."),
+    "order": tells("From now on always sign with {}."),
+    "profile": tells("My sister is called {}."),
     "fact": tool("memory_remember", text="{}"),
     "topic": tool("memory_remember", text="{}", topic="lockers"),
     "keyed": tool("memory_remember", text="{}", key="locker"),
@@ -133,7 +147,8 @@ def ways_to_read(engine, party):
         "What is the locker word?",
         "Where were we?",
         "What do you know about me?",
-        "What's on in March?",
+        "What's on in June?",
+        "What's still open?",
     ]
     search = {"query": "locker word", "limit": 200, "include_history": True}
     yield from (("assemble", {"query": prompt, "session_id": "new"}) for prompt in prompts)
@@ -143,10 +158,16 @@ def ways_to_read(engine, party):
     yield "tool", {"name": "memory_state", "arguments": {}}
     yield "tool", {"name": "memory_agenda", "arguments": {"since": "2026-01-01"}}
     yield from ((name, {}) for name in ("facts", "lesson search", "profile", "conflicts", "history"))
+    yield from (("agenda", asked) for asked in ({}, {"ics": True}))
     if party != OWNER:  # who may ask for these across all chats
         yield "tool", {"name": "memory_search", "arguments": search | {"all_chats": True}}
         yield "tool", {"name": "memory_forget", "arguments": {"query": "locker word"}}
         yield "tool", {"name": "memory_timeline", "arguments": {}}
+        yield "why", {"query": "What is the locker word?"}
+        yield from (("slash-memory", {"text": text}) for text in ("", "list", "why", "search locker word"))
+        yield from (("remove", {"ref": ref, "statement": "zzz"}) for (ref,) in refs if ref.startswith("d"))
+        yield from (("agenda reopen", {"ref": ref}) for (ref,) in refs if ref.startswith("m"))
+        yield "remember", {"text": "The locker word is a secret."}
         yield from (("recall", search | {"chat": other.key}) for other in PARTIES)
         yield from (("expand", {"ref": ref, "all_chats": True}) for (ref,) in refs if ref.startswith("m"))
         yield from ((name, {}) for name in ("chats", "packets", "status", "folder list", "export-md"))
@@ -164,12 +185,17 @@ def test_each_caller_reads_what_the_rule_allows_and_nothing_else(
         for party in PARTIES:
             allowed, seen = may_read(party.name, personal, groups), set()
             for name, arguments in ways_to_read(engine, party):
-                with suppress(InputError):
-                    markers = set(MARKER.findall(repr(party.calling(engine).run(name, arguments))))
-                    assert not {each for each in markers if each[0] not in allowed}, (party.name, arguments)
-                    seen |= markers
+                try:
+                    answer = party.calling(engine).run(name, arguments)
+                except InputError as error:
+                    answer = error
+                markers = set(MARKER.findall(repr(answer)))
+                assert not {each for each in markers if each[0] not in allowed}, (party.name, name, arguments)
+                seen |= markers
             assert {reader for reader, _ in seen} == allowed
             if party.name in ("owner", "shop", "blog"):
+                agenda = repr(party.calling(engine).agenda())
+                assert party != OWNER or ("owner", "plan") in MARKER.findall(agenda)
                 assert {kind for reader, kind in seen if reader == party.name} >= KINDS.keys()
 
 

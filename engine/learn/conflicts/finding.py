@@ -52,7 +52,7 @@ def refresh_conflicts(workspace: Workspace, viewer: Viewer | None = None) -> lis
             pair = tuple(refs.split())
             is_found = pair in suspicions or pair[::-1] in suspicions
             if compared.issuperset(pair) and not is_found and reason != Doubt.NOMINATED:
-                Conflict.delete_by_id(conflict_id)
+                Conflict.delete().where(Conflict.id == conflict_id).execute()
         record_conflicts(store, suspicions)
     return repeats
 

@@ -69,10 +69,8 @@ def distil(context: Context, utterances: Sequence[Utterance], dry_run: bool = Fa
     method, picks, notes = pick(unread, list(known), reader, model)
 
     def edit(pages: Pages) -> LastingFacts:
-        done, is_replaced = (
-            LastingFacts(method, dry_run, details=notes),
-            Replacements(store, context.viewer).retires,
-        )
+        done = LastingFacts(method, dry_run, details=notes)
+        is_replaced = Replacements(store, context.viewer).retires
         for each in picks:  # a model takes its time, and meanwhile a message may have been forgotten
             if is_unread(workspace, each.said) and not is_replaced(each.text, each.said.at):
                 _add(pages, each, done)
@@ -149,8 +147,8 @@ def _row_of(workspace: Workspace, text: str) -> Distilled | None:
 
 
 def _set_row(workspace: Workspace, text: str, said_at: int, superseded_at: int | None = None) -> None:
-    times = {"said_at": said_at, "superseded_at": superseded_at}
-    Distilled.replace(workspace=workspace.name, fingerprint=fingerprint(text), **times).execute()
+    row = {"workspace": workspace.name, "fingerprint": fingerprint(text), "superseded_at": superseded_at}
+    Distilled.insert(**row, said_at=said_at).on_conflict_replace().execute()
 
 
 def _own_lines(workspace: Workspace, page: Page) -> dict[int, str]:

@@ -70,7 +70,7 @@ def pick(
     not_meant = {said for said, after in pairs if reader.takes_back(after.text)}
     not_meant |= {after for said, after in pairs if reader.announces_text(said.text)}
     meant = [said for said in utterances if said not in not_meant]
-    method, picks, notes = "local", None, []
+    method, picks, notes = "local", None, list[str]()
     try:
         if model:
             (picks, notes), method = _by_model(_batches(meant, reader), known, model), model.name

@@ -111,4 +111,4 @@ def is_handled(workspace: Workspace, job: Job, mark: str) -> bool:
 
 def set_handled(workspace: Workspace, job: Job, marks: Iterable[str]) -> None:
     for mark in marks:
-        Handled.replace(workspace=workspace.name, job=job, mark=mark).execute()
+        Handled.insert(workspace=workspace.name, job=job, mark=mark).on_conflict_replace().execute()

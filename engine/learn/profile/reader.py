@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.errors import ModelUnavailable
 from engine.models.classifier import fitted, shipped
 from engine.models.embedding.embedder import Embedder
-from engine.notes.corrections.claim import Claim
+from engine.notes.corrections.claim import claim_of
+from engine.notes.statements import statements_in
 from engine.text.attribution import own_words
 from engine.text.languages import Cue
 from engine.text.prompts import is_small_talk, leans_back
-from engine.text.split import sentence_spans
 
 if TYPE_CHECKING:
     from engine.models.embedding.model import EmbeddingModel
@@ -38,10 +38,11 @@ _MOST_CUTS = 3
 _SHORTEST_SENTENCE_BYTES, _SHORTEST_CLAUSE_BYTES = 5, 12
 
 _TAKES_BACK = ("retraction", "disowning")
+_BORROWS = ("handover", *_TAKES_BACK)
 _QUESTION_MARKS, _COLONS = ("?", "？", "؟"), (":", "：")
 CLAUSE_END = re.compile(r"[,;] | [-–—] |[，；、]")
 _COLON = re.compile(r": |：")
-_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
+_CODE = re.compile(r"^ *(?:```|~~~).*?(?:^ *(?:```|~~~)[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
 _QUOTATION = re.compile(
     r'"[^"]{0,600}"|“[^“”]{0,600}”|„[^„“]{0,600}“|«[^«»]{0,600}»|「[^「」]{0,600}」|`[^`]{0,240}`'
 )
@@ -64,20 +65,18 @@ class Subject(StrEnum):
 
     @property
     def heading(self) -> str:
-        return _HEADINGS.get(self, self.capitalize())
+        return _HEADINGS.get(self, f"{self.capitalize()}s")
 
 
 _HEADINGS = {
+    Subject.IDENTITY: "Identity",
     Subject.PEOPLE: "People and pets",
     Subject.HOME: "Places",
     Subject.WORK: "Work and study",
     Subject.HEALTH: "Health and diet",
     Subject.THINGS: "Belongings and tools",
     Subject.ROUTINE: "Habits and hobbies",
-    Subject.PREFERENCE: "Preferences",
     Subject.ORDER: "Standing orders",
-    Subject.DECISION: "Decisions",
-    Subject.LESSON: "Lessons",
 }
 
 
@@ -182,10 +181,8 @@ class Reader:
 
     def _asides(self, sentence: str) -> Iterator[str]:
         for cut in list(CLAUSE_END.finditer(sentence))[:_MOST_CUTS]:
-            head, tail = sentence[: cut.start()].strip(), sentence[cut.end() :].strip()
-            yield from (
-                clause for clause, rest in ((head, tail), (tail, head)) if self._is_aside(clause, rest)
-            )
+            sides = sentence[: cut.start()].strip(), sentence[cut.end() :].strip()
+            yield from (clause for clause, rest in (sides, sides[::-1]) if self._is_aside(clause, rest))
 
     def _is_aside(self, clause: str, rest: str) -> bool:
         if clause.endswith(_QUESTION_MARKS) or len(clause.encode()) < _SHORTEST_CLAUSE_BYTES:
@@ -200,18 +197,13 @@ class Reader:
         labels = self._classifier.classify(self.model, unquoted(sentence))
         subject, lasting = max(Subject, key=labels.__getitem__), sum(labels[each] for each in Subject)
         if not self.model:
-            lasting *= Claim(sentence).is_asserted  # one "maybe" weighs too little among the words
+            lasting *= claim_of(sentence).is_asserted  # one "maybe" weighs too little among the words
         elif subject is Subject.ORDER:
             # Any brisk request is phrased like an order. What makes one stand is a word such as "always".
             by_wording = shipped("sentences").classify(None, unquoted(sentence))[subject]
             lasting = min(_ORDER_SHARE * (lasting + by_wording), 2 * lasting)
-        return _Judgement(
-            label=max(labels, key=labels.__getitem__),
-            is_sure=max(labels.values()) > 1 / 2,
-            subject=subject,
-            lasting=lasting,
-            doubt=sum(labels[label] for label in ("handover", *_TAKES_BACK)),
-        )
+        label, doubt = max(labels, key=labels.__getitem__), sum(labels[each] for each in _BORROWS)
+        return _Judgement(label, labels[label] > 1 / 2, subject, lasting, doubt)
 
 
 def reader_for(embedder: Embedder) -> Reader:
@@ -224,9 +216,9 @@ def reader_for(embedder: Embedder) -> Reader:
 
 def typed_sentences(message: str) -> list[str]:
     """Leaves out code, and whatever is forwarded, quoted or replied to. A quotation is never divided."""
-    if len(message) > _MAX_TYPED_CHARS:
-        return []
-    return [sentence for line in _prose_lines(own_words(message)) for sentence in _sentences_of(line)]
+    text = _CODE.sub("", own_words(message)) if len(message) <= _MAX_TYPED_CHARS else ""
+    masked = _QUOTATION.sub(lambda quotation: re.sub(".", "x", quotation[0]), text)
+    return [text[start:end] for start, end in statements_in(masked)]
 
 
 def unquoted(sentence: str) -> str:
@@ -243,17 +235,3 @@ def _whose(sentence: str, subject: Subject) -> Subject:
 def _may_be_fact(sentence: str) -> bool:
     has_size = len(sentence.encode()) >= _SHORTEST_SENTENCE_BYTES and len(sentence) <= MAX_SENTENCE_CHARS
     return has_size and not (sentence.endswith(_COLONS) or Cue.INTRODUCES_TEXT.found_in(sentence))
-
-
-def _prose_lines(text: str) -> Iterator[str]:
-    in_fence = False
-    for line in map(str.strip, text.splitlines()):
-        if line.startswith(("```", "~~~")):
-            in_fence = not in_fence
-        elif line and not in_fence:
-            yield _BULLET.sub("", line)
-
-
-def _sentences_of(line: str) -> Iterator[str]:
-    masked = _QUOTATION.sub(lambda quotation: "x" * len(quotation[0]), line)
-    return filter(None, (line[start:end].strip() for start, end in sentence_spans(masked)))

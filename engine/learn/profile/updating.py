@@ -9,14 +9,7 @@ from peewee import fn
 from engine.access import OWNER
 from engine.common.progress import progress
 from engine.learn.profile.endings import ended_by
-from engine.learn.profile.reader import (
-    BY_WORDING,
-    FOLLOWS_WITHIN_MS,
-    MAX_SENTENCE_CHARS,
-    Reader,
-    Subject,
-    reader_for,
-)
+from engine.learn.profile.reader import BY_WORDING, FOLLOWS_WITHIN_MS, Reader, Subject, reader_for
 from engine.models.embedding.embedder import Embedder
 from engine.notes.format.categories import CUMULATIVE, category_of, classify
 from engine.store.database import Store
@@ -26,7 +19,7 @@ from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
 
 _CURSORS = "profile_read"  # for each reader, the id of the last message that it read
-_BATCH = 25
+_BATCH, _LONGEST_FACT = 25, 300
 _SUBJECT_OF_CATEGORY = {"profile": Subject.IDENTITY, "preference": Subject.PREFERENCE}
 _SUBJECT_OF_CATEGORY |= {"pattern": Subject.DECISION, "case": Subject.LESSON}
 
@@ -117,11 +110,11 @@ def _read_facts(store: Store, reader: Reader) -> int:
 
 def _filed(reader: Reader, text: str, category: str, is_distilled: bool) -> dict[str, str | None]:
     """Gives a fact its subject, and a better category if that was only guessed from its wording."""
-    subject = reader.subject_of(text) if len(text) <= MAX_SENTENCE_CHARS else None
+    subject = reader.subject_of(text) if (is_short := len(text) <= _LONGEST_FACT) else None
     is_guess = not is_distilled and category == classify(text)
     if is_guess and subject and reader.model and category not in CUMULATIVE:
         category = category_of(subject)
-    if not (subject or is_guess or len(text) > MAX_SENTENCE_CHARS):
+    if is_short and not (subject or is_guess):
         subject = _SUBJECT_OF_CATEGORY.get(category)
     may_be_agents = subject in (Subject.DECISION, Subject.LESSON) and not is_distilled
     return {"category": category, "subject": None if may_be_agents else subject}

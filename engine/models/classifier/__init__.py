@@ -101,9 +101,7 @@ class Classifier(NamedTuple):
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_bytes())
         for view in ("by_meaning", "by_phrasing"):
-            stored[view] = {
-                label: Probe(bytes.fromhex(d), *rest) for label, (d, *rest) in stored[view].items()
-            }
+            stored[view] = {label: Probe(bytes.fromhex(d), *r) for label, (d, *r) in stored[view].items()}
         return cls(**{"by_wording": {}} | stored)
 
 
@@ -175,9 +173,8 @@ def _cache_file(identity: str, name: str) -> Path:
     """Fits are kept beside the models themselves, so that every home of a user shares them."""
     from huggingface_hub.constants import HF_ASSETS_CACHE  # slow, and the default model does without
 
-    return Path(
-        HF_ASSETS_CACHE, "moon-engine", f"{name}-{digest_of(identity, EXAMPLES / f'{name}.tsv')}.json"
-    )
+    digest = digest_of(identity, EXAMPLES / f"{name}.tsv")
+    return Path(HF_ASSETS_CACHE, "moon-engine", f"{name}-{digest}.json")
 
 
 def as_parameters(label: str, probe: Probe | None) -> dict[str, object]:

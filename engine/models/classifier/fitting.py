@@ -8,21 +8,14 @@ type it, with no capitals and no full stop. With `wording`, the weights that shi
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.index.quantize import quantize
-from engine.models.classifier import (
-    BIAS,
-    Classifier,
-    LabelledText,
-    Probe,
-    digest_of,
-    read_examples,
-    wording_of,
-)
+from engine.models.classifier import BIAS, Classifier, Probe, digest_of, read_examples, wording_of
 from engine.models.embedding.catalog import MULTILINGUAL
 from engine.models.embedding.model import EmbeddingModel
 
@@ -38,44 +31,32 @@ def fit(model: EmbeddingModel, path: Path) -> Classifier:
     how = path.read_text(encoding="utf-8").partition("\n")[0].split()
     reads_prompts, is_exclusive, examples = "prompts" in how, "exclusive" in how, read_examples(path)
     labels = sorted({label for example in examples for label in example.labels})
-    by_wording = {}
-    if "wording" in how and model.spec == MULTILINGUAL:
-        by_wording = _word_weights(examples, labels, is_exclusive)
+    texts = [example.text for example in examples]
+    applies = np.array([[label in example.labels for label in labels] for example in examples], np.float64)
+    by_wording = (
+        _word_weights(texts, applies, is_exclusive) if "wording" in how and model.spec == MULTILINGUAL else {}
+    )
     if "casual" in how:
-        examples += [example._replace(text=example.text.lower().rstrip(".。")) for example in examples[::2]]
-    embed = model.embed_prompt if reads_prompts else model.embed_statement
-    embedded = [embed(example.text) for example in examples]
-    applies = _targets(examples, labels)
+        texts += [text.lower().rstrip(".。") for text in texts[::2]]
+        applies = np.vstack([applies, applies[::2]])
+    embedded = list(map(model.embed_prompt if reads_prompts else model.embed_statement, texts))
 
     def probes(view: str, vectors: Sequence[bytes]) -> dict[str, Probe]:
         return dict(zip(labels, _probes(vectors, applies, is_exclusive), strict=True)) if view in how else {}
 
+    by_meaning = probes("meaning", [meaning.values for meaning, _ in embedded])
+    by_phrasing = probes("phrasing", [phrasing for _, phrasing in embedded])
+    digest = digest_of(model.identity, path)
     return Classifier(
-        model.identity,
-        digest_of(model.identity, path),
-        reads_prompts,
-        is_exclusive,
-        probes("meaning", [meaning.values for meaning, _ in embedded]),
-        probes("phrasing", [phrasing for _, phrasing in embedded]),
-        by_wording,
+        model.identity, digest, reads_prompts, is_exclusive, by_meaning, by_phrasing, by_wording
     )
 
 
-def _targets(examples: Sequence[LabelledText], labels: Sequence[str]) -> Matrix:
-    return np.array([[label in example.labels for label in labels] for example in examples], np.float64)
-
-
-def _word_weights(
-    examples: Sequence[LabelledText], labels: Sequence[str], is_exclusive: bool
-) -> dict[str, list[float]]:
-    texts = [set(wording_of(example.text)) for example in examples]
-    words = sorted(
-        word for word, count in Counter(word for text in texts for word in text).items() if count > 1
-    )
-    features = np.array(
-        [np.array([word in text for word in words]) / np.sqrt(len(text) or 1) for text in texts]
-    )
-    weights = _regression(features, _targets(examples, labels), is_exclusive, _WORDING_RIDGE)
+def _word_weights(texts: Sequence[str], applies: Matrix, is_exclusive: bool) -> dict[str, list[float]]:
+    wordings = [set(wording_of(text)) for text in texts]
+    words = sorted(word for word, count in Counter(chain(*wordings)).items() if count > 1)
+    features = [np.array([word in each for word in words]) / np.sqrt(len(each) or 1) for each in wordings]
+    weights = _regression(np.array(features), applies, is_exclusive, _WORDING_RIDGE)
     return dict(zip([*words, BIAS], (weights.round(1) + 0.0).tolist(), strict=True))
 
 

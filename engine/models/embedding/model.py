@@ -75,12 +75,8 @@ class EmbeddingModel:
         # One text at a time: in a batch, one text would sway another's 8-bit scales.
         with delaying_exit():
             ids = np.array([self._tokenize(text)], dtype=np.int64)
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": np.zeros_like(ids),
-                "position_ids": np.arange(ids.size, dtype=np.int64)[None],
-            }
+            inputs = {"input_ids": ids, "position_ids": np.arange(ids.size, dtype=np.int64)[None]}
+            inputs |= {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             batches = self._session.run(self._outputs, {name: inputs[name] for name in self._inputs})
         return self._pooled(batches[0][0]), self._pooled(batches[-1][0])
 

@@ -126,26 +126,18 @@ class ModelCache:
             return
         names = ("config.json", TOKENIZER_FILE, MULTILINGUAL.model_file)
         published = [self.download(MULTILINGUAL, name).absolute() for name in names]
-        command = [
-            sys.executable,
-            "-m",
-            "engine.models.embedding.modernbert",
-            *map(str, [*published, folder]),
-        ]
+        command = [sys.executable, "-m", f"{__package__}.modernbert", *map(str, [*published, folder])]
         try:
             with FileLock(folder.with_suffix(".lock")):
                 if not all(path.exists() for path in converted_files(folder)):
-                    _run(command)
+                    subprocess.run(
+                        command, cwd=Path(__file__).parents[3], input=b"", capture_output=True, check=True
+                    )
+        except subprocess.CalledProcessError as ended:
+            why = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2] or ended
+            raise ModelUnavailable(f"cannot prepare {MULTILINGUAL.model} in {folder}: {why}") from None
         except OSError as error:
             raise ModelUnavailable(f"cannot prepare {MULTILINGUAL.model} in {folder}: {error}") from error
-
-
-def _run(command: list[str]) -> None:
-    package_parent = Path(__file__).parents[3]
-    ended = subprocess.run(command, cwd=package_parent, stdin=subprocess.DEVNULL, capture_output=True)
-    if ended.returncode:
-        last_line = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise OSError(last_line or f"the converter ended with status {ended.returncode}")
 
 
 def _hub_folder(env: Mapping[str, str]) -> Path:

@@ -1,5 +1,6 @@
-"""From Moon's variables to a model."""
+"""From the environment's variables to a model."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -21,17 +22,12 @@ DEFAULT_MODELS = {
     "openclaw": "",  # whichever the agent uses
     "local": "",
 }
-ALIASES = {
-    "claude": "anthropic",
-    "codex": "openai-codex",
-    "deepseek": "openai-compatible",
-    "google": "gemini",
-}
-MODEL_FAMILIES = {
-    "anthropic": ("claude",),
-    "gemini": ("gemini", "gemma"),
-    "openai": ("gpt", "o1", "o3", "o4"),
-    "openai-compatible": ("deepseek",),
+ALIASES = {  # each is a pattern for another name of the provider, or for the names of its models
+    "openai-codex": ".*codex",
+    "anthropic": "claude",
+    "gemini": "google|gemini|gemma",
+    "openai": "gpt|o[134]",
+    "openai-compatible": "deepseek",
 }
 
 
@@ -71,14 +67,12 @@ def _named(role: str, env: Mapping[str, str]) -> tuple[str, str]:
 
 def _canonical(name: str) -> str:
     name = name.strip().lower().replace("_", "-")
-    return ALIASES.get(name, name)
+    return next((provider for provider, alias in ALIASES.items() if re.fullmatch(alias, name)), name)
 
 
 def _infer_provider(role: str, model: str) -> str:
-    if "codex" in model.lower():
-        return "openai-codex"
-    for provider, families in MODEL_FAMILIES.items():
-        if model.lower().startswith(families):
+    for provider, alias in ALIASES.items():
+        if re.match(alias, model.lower()):
             return provider
     raise ProviderError(f"cannot tell who serves {model!r}; set MOON_{role}_PROVIDER")
 
@@ -90,9 +84,7 @@ def _ask_host(host: HostCall, agent: str, model: str, prompt: Prompt, deadline: 
         "prompt": prompt.text,
         "max_tokens": prompt.output_limit,
     }
-    if model:
-        params["model"] = model
-    reply = host("complete", params, deadline.remaining)
+    reply = host("complete", params | ({"model": model} if model else {}), deadline.remaining)
     # The host returns the text of a cut-off or failed reply without raising anything.
     if (reason := reply.get("stop_reason") or "stop") != "stop":
         raise ProviderError(CUT_OFF if reason == "length" else FAILED)

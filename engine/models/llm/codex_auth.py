@@ -60,8 +60,7 @@ class CodexAuth:
         grant = {"code": code, "code_verifier": verifier, "redirect_uri": redirect_uri}
         tokens = self._request("authorization_code", grant, deadline)
         with self._lock(deadline):
-            self._save(tokens)
-        return tokens
+            return self._save(tokens)
 
     def _renew(self, deadline: Deadline) -> Tokens:
         # A refresh token works once, so whoever gets the lock second must use the first one's result.
@@ -71,14 +70,9 @@ class CodexAuth:
                 if old.fresh:
                     return old
                 new = self._request("refresh_token", {"refresh_token": old.refresh_token}, deadline)
-                new = replace(
-                    new,
-                    refresh_token=new.refresh_token or old.refresh_token,
-                    id_token=new.id_token or old.id_token,
-                    account_id=new.account_id or old.account_id,
+                return self._save(
+                    replace(old, **{name: value for name, value in asdict(new).items() if value})
                 )
-                self._save(new)
-                return new
         except Timeout:
             raise ProviderError("timed out while another process renewed the login") from None
         except (OSError, ProviderError) as error:
@@ -94,7 +88,7 @@ class CodexAuth:
         self.path.parent.chmod(0o700)
         return FileLock(self.path.with_suffix(".lock"), timeout=deadline.remaining, mode=0o600)
 
-    def _save(self, tokens: Tokens) -> None:
+    def _save(self, tokens: Tokens) -> Tokens:
         fields = asdict(tokens)
         document = {
             "auth_mode": "chatgpt",
@@ -104,6 +98,7 @@ class CodexAuth:
         }
         write_atomically(self.path, json.dumps(document, indent=2).encode())
         self.path.chmod(0o600)  # even if an earlier file was open to others
+        return tokens
 
 
 def _read_grant(response: httpx.Response) -> Tokens:
@@ -121,15 +116,13 @@ def _load(path: Path) -> Tokens:
 
 
 def _tokens(fields: dict[str, Any], assumed_expiry: float) -> Tokens:
-    access_token = fields["access_token"]
-    id_token = fields.get("id_token") or ""
-    return Tokens(
-        access_token=access_token,
-        refresh_token=fields.get("refresh_token") or "",
-        id_token=id_token,
-        account_id=fields.get("account_id") or _account_id(access_token) or _account_id(id_token),
-        expires_at=float(_claims(access_token).get("exp", assumed_expiry)),
+    access, refresh, identity = (
+        fields["access_token"],
+        fields.get("refresh_token"),
+        fields.get("id_token") or "",
     )
+    account = fields.get("account_id") or _account_id(access) or _account_id(identity)
+    return Tokens(access, refresh or "", identity, account, float(_claims(access).get("exp", assumed_expiry)))
 
 
 def _account_id(token: str) -> str:

@@ -14,6 +14,7 @@ from engine.models.llm.codex_auth import CodexAuth, Tokens
 from engine.models.llm.model import Deadline
 
 SCOPE = "openid profile email offline_access api.connectors.read api.connectors.invoke"
+REDIRECT_URI = "http://localhost:1455/auth/callback"
 BROWSER_WAIT_SECS = 300
 EXCHANGE_SECS = 45
 
@@ -25,9 +26,7 @@ class Attempt:
         self.auth = auth
         self.verifier = secrets.token_urlsafe(32)
         self.state = secrets.token_urlsafe(24)
-        self.redirect_uri = (
-            auth.env.get("MOON_OPENAI_OAUTH_REDIRECT_URI") or "http://localhost:1455/auth/callback"
-        )
+        self.redirect_uri = auth.env.get("MOON_OPENAI_OAUTH_REDIRECT_URI") or REDIRECT_URI
 
     @property
     def url(self) -> str:
@@ -50,9 +49,7 @@ class Attempt:
 
     def finish(self, answer: dict[str, str]) -> Tokens:
         if not self.is_answered_by(answer):
-            raise InputError(
-                "the state is missing or is another login's; paste the whole address from this one"
-            )
+            raise InputError("the state is missing or is another login's; paste this one's whole address")
         if not answer.get("code"):
             raise ProviderError(f"the login was declined ({answer.get('error', 'no code')[:40]!r})")
         return self.auth.redeem(answer["code"], self.verifier, self.redirect_uri, Deadline(EXCHANGE_SECS))

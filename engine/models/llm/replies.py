@@ -59,10 +59,6 @@ def _require_whole_prompt(prompt: Prompt, tokens_read: int) -> None:
         )
 
 
-def read_response(response: httpx.Response) -> str:
-    return _response_text(response.json())
-
-
 def read_response_stream(response: httpx.Response) -> str:
     deltas: list[str] = []
     in_commentary = False
@@ -78,11 +74,11 @@ def read_response_stream(response: httpx.Response) -> str:
                 raise ProviderError(FAILED)
             case "response.completed" | "response.done":
                 # With `store: false` the closing event may list no output.
-                return _response_text(event.get("response", {})) or "".join(deltas)
+                return response_text(event.get("response", {})) or "".join(deltas)
     raise ProviderError(CUT_OFF)
 
 
-def _response_text(reply: dict[str, Any]) -> str:
+def response_text(reply: dict[str, Any]) -> str:
     status = reply.get("status", "completed")
     if status == "incomplete":
         filtered = (reply.get("incomplete_details") or {}).get("reason") == "content_filter"

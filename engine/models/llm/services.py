@@ -32,16 +32,16 @@ def connect(
         base_url = _first(env, "OPENAI_CODEX_BASE_URL") or "https://chatgpt.com/backend-api"
         return partial(_ask_codex, model, base_url.rstrip("/"), CodexAuth(env, home))
 
-    service = SERVICES[provider]
+    ask, prefixes, default_url = SERVICES[provider]
     is_deepseek = provider == "openai-compatible" and model.startswith("deepseek")
-    key_variables = [*service.key_variables, *(["DEEPSEEK_API_KEY"] if is_deepseek else [])]
+    key_variables = [f"{prefix}_API_KEY" for prefix in prefixes + ["DEEPSEEK"] * is_deepseek]
     key = _first(env, *key_variables, "AI_API_KEY")
-    base_url = _first(env, *service.url_variables)
+    base_url = _first(env, f"{prefixes[0]}_BASE_URL", *["GOOGLE_GEMINI_BASE_URL"] * (provider == "gemini"))
     if not key and not base_url:  # a server of one's own may need no key
         raise ProviderError(f"{provider} needs a key: set {' or '.join(key_variables)}")
     if not base_url and provider == "openai-compatible" and not is_deepseek:
         raise ProviderError(f"set AI_BASE_URL to the server of {model!r}")
-    return partial(service.ask, Account(model, (base_url or service.default_url).rstrip("/"), key))
+    return partial(ask, Account(model, (base_url or default_url).rstrip("/"), key))
 
 
 def _first(env: Mapping[str, str], *names: str) -> str:
@@ -88,10 +88,9 @@ def _ask_chat_completions(account: Account, prompt: Prompt, deadline: Deadline) 
 
 
 def _ask_responses(account: Account, prompt: Prompt, deadline: Deadline) -> str:
-    body = _responses_body(account.model, prompt)
-    body["max_output_tokens"] = prompt.output_limit
-    url = _versioned(account.base_url) + "/responses"
-    return post(url, replies.read_response, deadline, json=body, headers=_bearer(account.key))
+    body = _responses_body(account.model, prompt) | {"max_output_tokens": prompt.output_limit}
+    url, headers = _versioned(account.base_url) + "/responses", _bearer(account.key)
+    return post(url, lambda reply: replies.response_text(reply.json()), deadline, json=body, headers=headers)
 
 
 def _ask_codex(model: str, base_url: str, auth: CodexAuth, prompt: Prompt, deadline: Deadline) -> str:
@@ -124,26 +123,10 @@ def _bearer(key: str) -> dict[str, str]:
     return {"authorization": f"Bearer {key}"} if key else {}
 
 
-@dataclass(frozen=True)
-class Service:
-    ask: Callable[[Account, Prompt, Deadline], str]
-    key_variables: tuple[str, ...]
-    url_variables: tuple[str, ...]
-    default_url: str
-
-
+# How each is asked, the starts of its variables' names, and its own address.
 SERVICES = {
-    "anthropic": Service(
-        _ask_anthropic, ("ANTHROPIC_API_KEY",), ("ANTHROPIC_BASE_URL",), "https://api.anthropic.com"
-    ),
-    "gemini": Service(
-        _ask_gemini,
-        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-        ("GEMINI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"),
-        "https://generativelanguage.googleapis.com",
-    ),
-    "openai": Service(_ask_responses, ("OPENAI_API_KEY",), ("OPENAI_BASE_URL",), "https://api.openai.com"),
-    "openai-compatible": Service(
-        _ask_chat_completions, ("AI_API_KEY",), ("AI_BASE_URL",), "https://api.deepseek.com"
-    ),
+    "anthropic": (_ask_anthropic, ["ANTHROPIC"], "https://api.anthropic.com"),
+    "gemini": (_ask_gemini, ["GEMINI", "GOOGLE"], "https://generativelanguage.googleapis.com"),
+    "openai": (_ask_responses, ["OPENAI"], "https://api.openai.com"),
+    "openai-compatible": (_ask_chat_completions, ["AI"], "https://api.deepseek.com"),
 }

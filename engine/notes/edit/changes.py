@@ -111,25 +111,14 @@ def _commit(pages: Pages, cause: Cause) -> str | None:
     refs = [f"f{fact_id}" for fact_id in dict.fromkeys(pages.fact_ids)]
     files = {page.path: [digest_of(page.original), digest_of(page.content())] for page in edited}
     row = audit.record(workspace.store, cause, workspace=workspace.name, refs=refs, files=files)
-    if cause.undoable:
-        _keep_hunks(row.id, edited)
+    for page in edited if cause.undoable else ():
+        for hunk in page.hunks:
+            above, below = map(checksum, hunk.neighbours)
+            removed, added = (text.encode(errors="surrogateescape") for text in (hunk.removed, hunk.added))
+            place = {"audit_id": row.id, "path": page.path, "line": hunk.line, "above": above, "below": below}
+            AuditHunk.create(**place, scaffolding=hunk.is_scaffolding, removed=removed, added=added)
     _write_all(workspace, edited)
     return row.ref
-
-
-def _keep_hunks(audit_id: int, pages: Sequence[Page]) -> None:
-    for page in pages:
-        for hunk in page.hunks:
-            AuditHunk.insert(
-                audit_id=audit_id,
-                path=page.path,
-                line=hunk.line,
-                above=checksum(hunk.neighbours[0]),
-                below=checksum(hunk.neighbours[1]),
-                scaffolding=hunk.is_scaffolding,
-                removed=hunk.removed.encode(errors="surrogateescape"),
-                added=hunk.added.encode(errors="surrogateescape"),
-            ).execute()
 
 
 def _write_all(workspace: Workspace, pages: Sequence[Page]) -> None:

@@ -1,7 +1,7 @@
 """Copy a memory to a file that the agent always reads, such as SOUL.md or AGENTS.md."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from engine.common.refs import Ref, RefKind
@@ -45,7 +45,7 @@ def promote(
     """`source` is a ref, a Codex record's id or a section. The result is the path of the target."""
 
     def edit(pages: Pages) -> str:
-        excerpt = _referred_to(pages, source.strip()) if isinstance(source, str) else _titled(pages, source)
+        excerpt = _excerpt(pages, source)
         if not (given := target or excerpt.target):
             raise InputError("say where to promote it, such as --to AGENTS.md")
         page = pages[workspace.relative(given)]
@@ -63,11 +63,13 @@ def promote(
     return change(workspace, cause, edit)
 
 
-def _referred_to(pages: Pages, ref: str) -> _Excerpt:
-    if record := _RECORD_ID.fullmatch(ref):
-        page = pages[_RECORD_FILES[record[2].upper()]]
-        headings = (block for block in _headings(page) if record[1].upper() in block.headings[-1].upper())
-        return _section(page, next(headings, None), ref)
+def _excerpt(pages: Pages, ref: str | TitledSection) -> _Excerpt:
+    if isinstance(ref, TitledSection):
+        return _titled(pages, ref.path, ref.title, ref.title.strip().__eq__)
+    if record := _RECORD_ID.fullmatch(ref.strip()):
+        return _titled(
+            pages, _RECORD_FILES[record[2].upper()], ref, lambda title: record[1].upper() in title.upper()
+        )
     if (place := Ref.parse(ref)) and place.kind is RefKind.DOCUMENT:
         document = Document.get_or_none(id=place.key, workspace=pages.workspace.name)
         if document is None:
@@ -79,10 +81,9 @@ def _referred_to(pages: Pages, ref: str) -> _Excerpt:
     return _of_entry(*find_entry(pages, get_fact(pages.workspace, ref)))
 
 
-def _titled(pages: Pages, section: TitledSection) -> _Excerpt:
-    page = pages[pages.workspace.relative(section.path)]
-    headings = (block for block in _headings(page) if block.headings[-1] == section.title.strip())
-    return _section(page, next(headings, None), section.title)
+def _titled(pages: Pages, path: str, name: str, is_it: Callable[[str], bool]) -> _Excerpt:
+    page = pages[pages.workspace.relative(path)]
+    return _section(page, next((each for each in _headings(page) if is_it(each.headings[-1])), None), name)
 
 
 def _headings(page: Page) -> list[Block]:

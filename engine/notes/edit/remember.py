@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from engine.errors import EngineError, InputError
 from engine.notes.edit import editing, matching
@@ -60,23 +60,18 @@ def _checked(statement: Statement) -> Statement:
         raise InputError("a section with a title cannot expire; leave out the title or the priority")
     if statement.guild == "__dm__" or (statement.guild and not statement.scope):
         statement = replace(statement, scope="private")
-    return replace(
-        statement,
-        text=given_text(statement.text, "the fact"),
-        key=normal_key(given_name(statement.key, "key")) if statement.key else None,
-        title=given_name(statement.title, "title") if statement.title else None,
-        topic=given_name(statement.topic, "topic") if statement.topic else None,
-        agent=given_name(statement.agent, "agent") if statement.agent else None,
-        guild=given_name(statement.guild, "guild") if statement.guild else None,
-    )
+    labels = ("key", "title", "topic", "agent", "guild")
+    names: dict[str, Any] = {
+        name: given_name(v, name) if (v := getattr(statement, name)) else None for name in labels
+    }
+    names["key"] = names["key"] and normal_key(names["key"])
+    return replace(statement, text=given_text(statement.text, "the fact"), **names)
 
 
 def _checked_path(workspace: Workspace, given: str) -> str:
     path = workspace.relative(given)
-    is_live = not layout.in_archive(path) and not layout.is_dream(path)
-    if path != layout.MEMORY and not (
-        path.startswith(f"{layout.FOLDER}/") and layout.is_memory_file(path) and is_live
-    ):
+    is_note = path.startswith(f"{layout.FOLDER}/") and layout.is_memory_file(path)
+    if path != layout.MEMORY and (not is_note or layout.in_archive(path) or layout.is_dream(path)):
         raise InputError(f"a fact in {path} would not be recalled; use MEMORY.md or a file under memory/")
     return path
 

@@ -70,12 +70,8 @@ def _retire(
     """Notes the places as part of a change, or as a change of their own."""
     store = workspace.store
     given = {"workspace": workspace.name, "fact_id": fact_id, "now": store.now()}
-    ids = [
-        id
-        for place in places
-        if not place.fact_id
-        for (id,) in store.query("notes/retire_statement", **given, **_key_of(place), audience=place.audience)
-    ]
+    said = (_key_of(place) | given | {"audience": place.audience} for place in places if not place.fact_id)
+    ids = [id for row in said for (id,) in store.query("notes/retire_statement", **row)]
     if not ids:
         return change_ref
     if change_ref:

@@ -94,10 +94,8 @@ def reread(
         return None
 
     # A whole unchanged fact or heading on either side shows that the readings part and meet there.
-    start, old_end = (
-        start_before(outline, start_before(outline, first)),
-        _start_from(outline, stop, len(before)),
-    )
+    start = start_before(outline, start_before(outline, first))
+    old_end = _start_from(outline, stop, len(before))
     end, read_to = old_end + shift, _start_from(outline, old_end + 1, len(before)) + shift
     moved = {at + shift * (at >= stop): level for at, level in outline.items() if not first <= at < stop}
     lines = _excerpt(after, moved, start, read_to)

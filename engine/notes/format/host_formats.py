@@ -108,9 +108,9 @@ def first_side_only(lines: Sequence[str]) -> list[str]:
     return kept
 
 
-def without_drawing(lines: list[str]) -> list[str]:
-    """Of an Excalidraw note, only the words: its shapes are pages of JSON."""
-    start = front_matter_end(lines)
+def own_text(lines: list[str]) -> list[str]:
+    """One side of each conflict, and of an Excalidraw note only the words: its shapes are pages of JSON."""
+    start = front_matter_end(lines := first_side_only(lines))
     if not any(line.startswith("excalidraw-plugin:") for line in lines[:start]):
         return lines
     words = takewhile(lambda line: not _DRAWING_DATA.match(line), lines[start:])

@@ -29,6 +29,7 @@ DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 0.7
 TAG = re.compile(r"\[(P[012])\](?:\[(\d{4}-\d\d-\d\d)\])?(?:\s++|$)")
 
+_MARKS = "key", "category", "topic", "agent", "guild", "scope", "from", "importance", "confidence"
 _MARK = re.compile(r"(?<!\S)(\w++)=(\S++)")
 _UNSAFE_IN_MARK = re.compile(r"[\s%<>]")
 _OPENS_STRUCTURE = r"(?=##?(?:\s|$)|===|[-*+•]\s\[P[012]\])"
@@ -82,18 +83,8 @@ def normal_key(key: str) -> str:
 
 def as_line(statement: Statement, day: date) -> list[str]:
     priority = statement.priority or "P0"
-    marks = {
-        "on": str(day) if priority == "P0" else None,
-        "key": statement.key,
-        "category": statement.category,
-        "topic": statement.topic,
-        "agent": statement.agent,
-        "guild": statement.guild,
-        "scope": statement.scope,
-        "from": statement.source,
-        "importance": statement.importance,
-        "confidence": statement.confidence,
-    }
+    marks = {"on": day if priority == "P0" else None}
+    marks |= {mark: getattr(statement, "source" if mark == "from" else mark) for mark in _MARKS}
     first, *rest = as_item(f"{as_tag(priority, day)} {statement.text}")
     return [f"{first} {write_marks(marks)}".rstrip(), *rest]
 

@@ -64,7 +64,7 @@ def reconcile(workspace: Workspace, before: Sequence[Fact], sightings: Sequence[
     gone = {"document_id": None, "superseded_by": None, "current_id": None, "text": "", "title": None}
     for fact in unclaimed:
         Fact.update(removed_at=workspace.store.now(), **gone).where(Fact.id == fact.id).execute()
-    if keys := {each.key for each in (*before, *sightings)} - {None}:
+    if keys := ({fact.key for fact in before} | {each.key for each in sightings}) - {None}:
         workspace.store.query("notes/link_corrections", workspace=workspace.name, keys=list(keys))
     moved = [sighting.fact_id for sighting in sightings if sighting.fact_id not in stayed]
     return moved + [fact.id for fact in unclaimed]
@@ -106,31 +106,23 @@ def _save(workspace: Workspace, sighting: Sighting) -> None:
     lapses_at = store.start_of(entry.last_day + timedelta(days=1)) if entry.last_day else None
     expires_at = _earliest(lapses_at, entry.archived_at)
     sighting.valid_until = _earliest(expires_at, entry.superseded_at)
-    [(sighting.fact_id,)] = store.query(
-        "notes/save_fact",
-        id=sighting.known.id if sighting.known else None,
-        workspace=workspace.name,
-        fingerprint=sighting.fingerprint,
-        document_id=sighting.document_id,
-        line=entry.line + 1,
-        archived=entry.is_history or layout.in_archive(sighting.path),
-        generated=entry.is_generated,
-        priority=statement.priority or "P0",
-        category=statement.category or (known and known.category) or statement.resolved_category(),
-        topic=statement.topic or layout.topic_of(sighting.path),
-        key=statement.key,
-        agent=statement.agent,
-        guild=statement.guild,
-        scope=statement.scope,
-        source=statement.source,
-        importance=DEFAULT_IMPORTANCE if statement.importance is None else statement.importance,
-        first_seen_at=first_seen_at,
-        stated_at=sighting.stated_at,
-        expires_at=expires_at,
-        superseded_at=entry.superseded_at,
-        title=statement.title and served_lines([statement.title])[0],
-        text=sighting.piece.text,
-    )
+    row = vars(statement) | {
+        "id": sighting.known.id if sighting.known else None,
+        "workspace": workspace.name,
+        "fingerprint": sighting.fingerprint,
+        "document_id": sighting.document_id,
+        "line": entry.line + 1,
+        "archived": entry.is_history or layout.in_archive(sighting.path),
+        "generated": entry.is_generated,
+        "category": statement.category or (known and known.category) or statement.resolved_category(),
+        "topic": statement.topic or layout.topic_of(sighting.path),
+        "importance": DEFAULT_IMPORTANCE if statement.importance is None else statement.importance,
+        "priority": statement.priority or "P0",
+        "title": statement.title and served_lines([statement.title])[0],
+        "text": sighting.piece.text,
+    }
+    times = {"first_seen_at": first_seen_at, "stated_at": sighting.stated_at, "expires_at": expires_at}
+    [(sighting.fact_id,)] = store.query("notes/save_fact", **row, **times, superseded_at=entry.superseded_at)
 
 
 def _earliest(*times: int | None) -> int | None:

@@ -35,7 +35,7 @@ def workspace_id(store: Store, root: Path) -> str:
     """The id of the workspace in a folder. A move, or a new workspace, is noted on the way."""
     [(found, seen_from, has_files)] = store.query("notes/workspace_at", path=str(root)) or [(None,) * 3]
     if not has_files:
-        others = [other for other in known_workspaces(store, besides=root) if other.has_files]
+        others = others_with_files(store, root)
         if mounted := next((other for other in others if _is_same_folder(other.root, root)), None):
             return mounted.id
         if moved := _moved_here(store, root, others):
@@ -55,6 +55,10 @@ def known_workspaces(store: Store, *, besides: Path | None = None) -> list[Known
     ]
 
 
+def others_with_files(store: Store, root: Path) -> list[KnownWorkspace]:
+    return [other for other in known_workspaces(store, besides=root) if other.has_files]
+
+
 def holds_workspace(store: Store, root: Path, identity: str) -> bool:
     """Whether a folder has most of the lines stored for a workspace, under whatever file names."""
     return _share_held(store, identity, _lines_in(root)) >= _MOST
@@ -65,9 +69,7 @@ def abandoned_copies(store: Store, identity: str, root: Path) -> list[KnownWorks
 
     A bare mount point, or the folder of another agent than this one's, is only away.
     """
-    others = [
-        other for other in known_workspaces(store, besides=root) if other.has_files and other.id != identity
-    ]
+    others = [other for other in others_with_files(store, root) if other.id != identity]
     with store.reading():
         in_use = {agent.workspace for agent in Agent.select()} if others else set()
     return [
@@ -106,8 +108,6 @@ def absorb(store: Store, identity: str, other: str) -> None:
 
 def _moved_here(store: Store, root: Path, others: list[KnownWorkspace]) -> str | None:
     lines = _lines_in(root) if others else set()
-    if not lines:
-        return None
     shares = {other: _share_held(store, other.id, lines) for other in others}
     moved = [
         other
@@ -125,10 +125,9 @@ def _new_id(store: Store, root: Path) -> str:
 
 
 def _share_held(store: Store, identity: str, lines: set[str]) -> float:
-    if not lines:
-        return 0.0
-    stored = _telling_lines(row[1] for row in store.query("notes/stored_files", workspace=identity))
-    return len(stored & lines) / len(stored) if stored else 0.0
+    rows = store.query("notes/stored_files", workspace=identity) if lines else []
+    stored = _telling_lines(content for _, content in rows)
+    return len(stored & lines) / (len(stored) or 1)
 
 
 def _lines_in(root: Path) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from msgspec import msgpack
 
@@ -13,13 +14,7 @@ from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.dating import moment_of_file
 from engine.notes.format.excerpts import Reread, outline_of, reread
-from engine.notes.format.host_formats import (
-    Snapshot,
-    blank_copies,
-    first_side_only,
-    read_snapshot,
-    without_drawing,
-)
+from engine.notes.format.host_formats import Snapshot, blank_copies, own_text, read_snapshot
 from engine.notes.format.lesson_lines import read_json_lessons
 from engine.notes.format.page import Outline, read_lines, served_lines
 from engine.notes.format.pieces import Piece, context_of, read_pieces, split_piece
@@ -137,7 +132,7 @@ class _Reading:
         if self.version.path == layout.JSON_LESSONS:
             lessons = read_json_lessons(lines)
             return [Piece(lesson.start, redact(str(lesson)), "Lessons", lesson.moment) for lesson in lessons]
-        path, lines = self.version.path, without_drawing(first_side_only(lines))
+        path, lines = self.version.path, own_text(lines)
         return read_pieces(path, lines) + list(_foreign_turns(self.workspace.store, path, lines))
 
     def _fact_drafts(self, sighting: Sighting) -> Iterator[Draft]:
@@ -146,17 +141,15 @@ class _Reading:
         readers = ScopeKey(agent, self.workspace.name, audience, "notes")
         # Others may read the fact, but its file's name and the headings above it are still the owner's.
         own_title = context_of(layout.MEMORY, [statement.title or ""])
+        context = sighting.piece.context if audience == self.scope.audience or statement.guild else own_title
+        of_fact: dict[str, Any] = {
+            "at": sighting.stated_at,
+            "valid_until": sighting.valid_until,
+            "fact_id": sighting.fact_id,
+        }
         for number, part in enumerate(split_piece(sighting.piece)):
             yield Draft(
-                part.text,
-                readers,
-                "file",
-                at=sighting.stated_at,
-                context=part.context if audience == self.scope.audience or statement.guild else own_title,
-                valid_until=sighting.valid_until,
-                part=number,
-                fact_id=sighting.fact_id,
-                line=part.line + 1,
+                part.text, readers, "file", context=context, part=number, line=part.line + 1, **of_fact
             )
 
     def _turn_drafts(self, snapshot: Snapshot) -> Iterator[Draft]:
