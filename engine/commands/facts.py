@@ -6,7 +6,7 @@ from datetime import date
 from typing import Annotated
 
 from engine.access import EVERYWHERE, OWNER, PROJECT
-from engine.clients.projects import callers_project
+from engine.clients.projects import callers_keys, callers_project
 from engine.commands import Reason
 from engine.commands.registry import command
 from engine.common.declared import Positive
@@ -127,6 +127,8 @@ def remember(
     left_out += ["What you marked private was left out."] * (without_private(text) != text)
     details = [*_told(outcome, is_whole=not left_out), *left_out]
     details += [*(f"Corrects {place}" for place in replaced if not place.fact_id), *map(_warning, conflicts)]
+    if readers_of(fact)[1] == OWNER and not context.caller.session_key and callers_keys(context):
+        details.append("Coding clients are not given this; --project or --everywhere would give it to them.")
     refs = [each.ref for each in conflicts]
     return Remembered(
         **vars(outcome), conflicts=refs, places=replaced, left_out=left_out, details=details, issues=unsure

@@ -12,7 +12,7 @@ from engine.errors import InputError, NotAllowed, NotFound
 from engine.notes.lessons import lessons_for
 from engine.settings import BriefingLimits
 from engine.store import projects
-from tests.support import GROUP, found, message
+from tests.support import GROUP, chat, found, message
 from tests.trust.helpers import holds, rows, turn
 
 SHOP, BLOG = "agent:main:client:claude-code:shop-aaaaaa", "agent:main:client:codex:blog-bbbbbb"
@@ -189,7 +189,7 @@ def test_each_caller_reads_what_the_rule_allows_and_nothing_else(
                     answer = party.calling(engine).run(name, arguments)
                 except InputError as error:
                     answer = error
-                markers = set(MARKER.findall(repr(answer)))
+                markers = set(MARKER.findall(repr(answer))) - set(MARKER.findall(repr(arguments)))
                 assert not {each for each in markers if each[0] not in allowed}, (party.name, name, arguments)
                 seen |= markers
             assert {reader for reader, _ in seen} == allowed
@@ -243,6 +243,8 @@ def test_the_owner_writes_to_the_project_of_the_current_folder(engine, tmp_path,
     engine.folder_add(tmp_path / "shop/docs", project=True)
     client = engine.as_caller(session_key="agent:main:client:codex")
     assert len(found(client, "releases")) == len(found(engine, "releases")) == 2
+    chat(client, "Ship it today.")
+    assert "--project" in engine.remember("I like green tea").details[-1]
     monkeypatch.chdir(tmp_path / "blog")
     assert found(client, "releases") == found(engine, "releases", session_key=GROUP) == []
     with pytest.raises(InputError, match="not both"):
