@@ -3,9 +3,10 @@
 import json
 from itertools import groupby
 
-from engine.commands.registry import all_commands
+from engine.commands.registry import all_commands, command_named
 from engine.common.declared import REQUIRED
 from engine.common.resources import DOCS
+from engine.seeds import names as seeds
 from engine.settings import RETIRED, SECTIONS, declared_in
 
 MARK = "<!-- Generated from here on by `python -m tests.reference`. -->\n"
@@ -33,13 +34,28 @@ def spelling(command, parameter):
 
 
 def commands():
-    for group, members in groupby(all_commands(), lambda command: command.group):
+    """A person's commands by subject, then those that only programs call."""
+    listed = [each for each in all_commands() if each.name not in seeds.COMMANDS]
+    for group, members in groupby((each for each in listed if each.only != "rpc"), lambda each: each.group):
         yield f"## {group}"
         for command in members:
-            yield f"### `{command.name}`" + (f" ({command.only.upper()} only)" if command.only else "")
-            yield command.help
-            if rows := [[spelling(command, p), default_of(p), p.help] for p in command.parameters.values()]:
-                yield table(["Parameter", "Default", "Meaning"], rows)
+            yield from described(command)
+    yield "## For the plugin, the hooks and the browser"
+    yield "These are not on the command line."
+    for command in listed:
+        if command.only == "rpc":
+            yield from described(command)
+    yield "## For scripts written for earlier tools"
+    yield "[Switching](switching.md) says where these come from."
+    for name in seeds.COMMANDS:
+        yield from described(command_named(name))
+
+
+def described(command):
+    yield f"### `{command.name}`" + " (CLI only)" * (command.only == "cli")
+    yield command.help
+    if rows := [[spelling(command, p), default_of(p), p.help] for p in command.parameters.values()]:
+        yield table(["Parameter", "Default", "Meaning"], rows)
 
 
 def configuration():
