@@ -46,6 +46,28 @@ class Turn:
     todo: str = ""
     branch: str = ""
 
+    def message(self, role: str, name: str, content: object, at: int | None, **more: object) -> Message:
+        return {
+            "role": role,
+            "content": content,
+            "timestamp": at,
+            "idempotencyKey": f"{self.id}:{name}",
+            **more,
+        }
+
+    def record(self, name: str, kind: Work, text: str, at: int | None) -> Message:
+        return self.message("work", f"work:{name}", text, at, toolName=kind.value)
+
+    def closed(self) -> list[Message]:
+        """Its messages, and then its sum: the files that it edited, and what is left to do."""
+        messages = list(self.messages.values())
+        at = messages[-1]["timestamp"] if messages else None
+        files, todo = work.files_record(self.edited, f"{self.title} {self.reply}"), self.todo
+        messages += (
+            [self.record(f"files-{len(set(self.edited))}", Work.FILES, files, at)] if self.edited else []
+        )
+        return messages + ([self.record(digest(todo, 6), Work.TODO, todo, at)] if todo else [])
+
 
 @dataclass
 class Transcript:
@@ -146,9 +168,9 @@ class Transcript:
         """Keeps a call on memory itself, which a forget or a rewind must be able to follow."""
         if tool == "Bash" or is_memory_tool(tool):
             block = {"type": "toolCall", "id": call, "name": tool, "arguments": arguments}
-            self._add(self._message("assistant", f"{call}:call", [block]))
+            self._add(self.turn.message("assistant", f"{call}:call", [block], self.at))
             result = {"toolCallId": call, "toolName": tool, "isError": is_error}
-            self._add(self._message("toolResult", f"{call}:result", "") | result)
+            self._add(self.turn.message("toolResult", f"{call}:result", "", self.at, **result))
 
     def messages(self, since: int = 0, *, is_running: bool = False) -> list[Message]:
         """Lists the turns that stand, from a position on. Each that has ended closes with its sum."""
@@ -156,23 +178,15 @@ class Transcript:
             message
             for turn in self.turns
             if turn.position >= since and not turn.is_withdrawn and not _is_bare_command(turn, is_running)
-            for message in (turn.messages.values() if is_running and turn is self.latest else _closed(turn))
+            for message in (turn.messages.values() if is_running and turn is self.latest else turn.closed())
         ]
 
     def withdrawn(self) -> list[str]:
         turns = (turn for turn in self.turns if turn.is_withdrawn)
-        return [message["idempotencyKey"] for turn in turns for message in _closed(turn)]
+        return [message["idempotencyKey"] for turn in turns for message in turn.closed()]
 
     def _note(self, name: str, kind: Work, record: str) -> None:
-        self._add(_work_message(self.turn, name, kind, record, self.at))
-
-    def _message(self, role: str, name: str, content: object) -> Message:
-        return {
-            "role": role,
-            "content": content,
-            "timestamp": self.at,
-            "idempotencyKey": f"{self.turn.id}:{name}",
-        }
+        self._add(self.turn.record(name, kind, record, self.at))
 
     def _say(self, message: Message) -> None:
         """A turn's first message names its branch, and so does any after a switch."""
@@ -211,23 +225,3 @@ def _is_bare_command(turn: Turn, is_running: bool) -> bool:
         return False
     [message] = turn.messages.values()
     return bool(re.fullmatch(r"/[\w:-]+", "".join(texts_in(message["content"]))))
-
-
-def _closed(turn: Turn) -> list[Message]:
-    messages = list(turn.messages.values())
-    at = messages[-1]["timestamp"] if messages else None
-    if turn.edited:
-        name = f"files-{len(set(turn.edited))}"
-        messages.append(
-            _work_message(
-                turn, name, Work.FILES, work.files_record(turn.edited, f"{turn.title} {turn.reply}"), at
-            )
-        )
-    if turn.todo:
-        messages.append(_work_message(turn, digest(turn.todo, 6), Work.TODO, turn.todo, at))
-    return messages
-
-
-def _work_message(turn: Turn, name: str, kind: Work, record: str, at: int | None) -> Message:
-    key = f"{turn.id}:work:{name}"
-    return {"role": "work", "toolName": kind.value, "content": record, "timestamp": at, "idempotencyKey": key}
