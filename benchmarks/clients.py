@@ -13,6 +13,7 @@ from engine.setup.clients.connecting import PROGRAM
 
 BARE = "python -c pass"
 WARM_UP = 10
+ROW = {"type": "response_item", "payload": {"type": "reasoning", "content": "x" * 10_000}}
 HANDSHAKE = "\n".join(
     json.dumps({"id": method, "method": method, "params": {}}) for method in ("initialize", "tools/list")
 )
@@ -26,6 +27,8 @@ def run(options: Options) -> list[Table]:
         (home / "moon.toml").write_text(
             '[embed]\nmode = "manual"\n[clients]\npersonal_memory = true\n', "utf-8"
         )
+
+        (transcript := home / "rollout.jsonl").write_text((json.dumps(ROW) + "\n") * 100, "utf-8")
 
         def output(*command: str, stdin: str = "") -> bytes:
             env = environment(home)
@@ -44,6 +47,9 @@ def run(options: Options) -> list[Table]:
             BARE: lambda _: output(sys.executable, "-c", "pass"),
             "a prompt's hook, with its packet": lambda prompt: hook(
                 "UserPromptSubmit", prompt, prompt=prompt
+            ),
+            "a reply's hook, with a transcript of 1 MB": lambda prompt: hook(
+                "Stop", prompt, last_assistant_message="Done.", transcript_path=str(transcript)
             ),
             "a command's hook, if it worked": lambda _: after_command("All done."),
             "a command's hook, if it failed": lambda prompt: after_command(f"error: {prompt}"),

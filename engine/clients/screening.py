@@ -1,6 +1,6 @@
 """Which events are worth sending to the engine. It runs before every hook, so it imports little."""
 
-from collections.abc import Mapping
+import os
 
 OPENCLAW_VARIABLES = ("OPENCLAW_CLI", "OPENCLAW_MCP_TOKEN")
 # Nearly every failure has one of these in its output. Codex gives a hook no exit status to go by.
@@ -8,17 +8,17 @@ _TROUBLE = ("err", "fail", "fatal", "exception", "panic", "not found", "no such"
 _OUTPUT_CHARS = 20_000
 
 
-def is_run_by_openclaw(environ: Mapping[str, str]) -> bool:
+def is_run_by_openclaw() -> bool:
     """Whoever speaks then may be a guest, and the plugin already records and recalls for that chat."""
-    return any(map(environ.get, OPENCLAW_VARIABLES))
+    return any(map(os.environ.get, OPENCLAW_VARIABLES))
 
 
-def screened(event: dict[str, object], environ: Mapping[str, str]) -> dict[str, object] | None:
+def screened(event: dict[str, object]) -> dict[str, object] | None:
     """Gives the event as the engine needs it, or None if there is nothing to do."""
-    if is_run_by_openclaw(environ):
+    if is_run_by_openclaw():
         return None
     event = dict(event)
-    if began_in := environ.get("CLAUDE_PROJECT_DIR"):  # `cwd` follows the model's `cd`
+    if began_in := os.environ.get("CLAUDE_PROJECT_DIR"):  # `cwd` follows the model's `cd`
         event["cwd"] = began_in
     if event.get("hook_event_name") in ("PostToolUse", "PostToolUseFailure"):
         output = str(event.pop("tool_response", "") or event.get("error", ""))

@@ -52,7 +52,7 @@ def install(
     """Wire the engine into OpenClaw, and import every workspace and past conversation."""
     result = Installed(dry_run or not apply)
     if target == "codex":
-        result.details += codex.install_codex_skill(context.settings.env, dry_run=result.dry_run)
+        codex.set_codex_skill(result, context.settings.env, is_wanted=True)
         return result
     if autostart and (no_autostart or index_only):
         raise InputError("--autostart cannot go with --no-autostart or --index-only")
@@ -94,7 +94,7 @@ def uninstall(
     """Give OpenClaw its previous settings back. Memory, Markdown and settings are kept."""
     result = SetupChanges(dry_run)
     if target == "codex":
-        result.details += codex.uninstall_codex_skill(context.settings.env, dry_run=dry_run)
+        codex.set_codex_skill(result, context.settings.env, is_wanted=False)
         return result
     context.runtime.close()
     host = context.host_config.reloaded()

@@ -1,25 +1,26 @@
 """Reaches the warm engine through its socket, and starts one if asked to.
 
-A hook runs this before every prompt, so it imports little: `pathlib` alone would cost more than the search.
+A hook runs this before every prompt, so it imports little: `socket` alone would cost as much as the search.
 """
 
 # ruff: noqa: PTH100, PTH103, PTH111, PTH116, PTH120
 
-import json
+import _socket
 import os
-import socket
 import sys
 import time
 
+from engine.frontends.bare_json import dumps, loads
 from engine.version import VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 SOCKET = "engine.sock"
 START_SECS = 10.0  # it takes about one, but a busy machine should not cost the first packet
-IS_SUPPORTED = hasattr(socket, "AF_UNIX")
+IS_SUPPORTED = hasattr(_socket, "AF_UNIX")
 
 
 def exchange(home: str, message: object, timeout: float | None = None, *, start: bool) -> "Any":
@@ -44,24 +45,34 @@ def _send(home: str, message: object, timeout: float | None) -> "Any":
     config = os.environ.get("MOON_CONFIG_PATH", "")
     caller = {"version": VERSION, "config": config and os.path.abspath(os.path.expanduser(config))}
     hello = {"jsonrpc": "2.0", "id": 0, "method": "hello", "params": caller}
-    path = f"{home}/{SOCKET}"
-    with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as replies:
+    path, connection = f"{home}/{SOCKET}", _socket.socket(_socket.AF_UNIX)
+    replies, greeting = _lines(connection), ""
+    try:
         connection.settimeout(timeout)
-        try:
-            if os.stat(path).st_uid != os.getuid():
-                return None
+        if os.stat(path).st_uid == os.getuid():
             connection.connect(os.path.realpath(path))
-            connection.sendall(f"{json.dumps(hello)}\n{json.dumps(message)}\n".encode())
-            greeting = replies.readline().strip()
-        except (FileNotFoundError, ConnectionError):
+            connection.sendall(f"{dumps(hello)}\n{dumps(message)}\n".encode())
+            greeting = next(replies, "")
+        if not greeting:  # it is another user's, or is out of date and makes way
             return None
-        if not greeting:  # it is out of date, and makes way
-            return None
-        if error := json.loads(greeting).get("error"):
+        if error := loads(greeting).get("error"):
             raise OSError(error["message"])
-        if not (reply := replies.readline()):
+        if not (reply := next(replies, "")):
             raise ConnectionResetError("the engine ended before it answered")
-        return json.loads(reply)
+        return loads(reply)
+    except (FileNotFoundError, ConnectionError):
+        if greeting:
+            raise
+        return None
+    finally:
+        connection.close()
+
+
+def _lines(connection: _socket.socket) -> "Iterator[str]":
+    rest = b""
+    while received := connection.recv(1 << 20):
+        *lines, rest = (rest + received).split(b"\n")
+        yield from map(bytes.decode, lines)
 
 
 def start_engine(home: str, kind: str = "client", log: str = "", *global_flags: str) -> int:

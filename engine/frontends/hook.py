@@ -2,12 +2,12 @@
 
 # ruff: noqa: PTH100, PTH110, PTH111, PTH116
 
-import json
 import os
 import sys
 import time
 
 from engine.clients.screening import screened
+from engine.frontends.bare_json import dumps, loads
 from engine.frontends.client import exchange, start_engine
 
 ANSWER_SECS, LINKED_SECS = 5.0, 0.9
@@ -17,10 +17,10 @@ _ONLY_ANSWERED = ("PostToolUse", "PostToolUseFailure", "SubagentStart")
 
 def run_hook(client: str, agent: str = "", workspace: str = "") -> None:
     try:
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        text = sys.stdin.buffer.read().decode("utf-8", "replace").removeprefix("\ufeff")
         if client not in ("claude-code", "codex"):
             raise ValueError("name the client: claude-code or codex")
-        if event := screened(json.loads(text), os.environ):
+        if event := screened(loads(text)):
             given = {"client": client, "agent": agent, "workspace": workspace and os.path.abspath(workspace)}
             sys.stdout.write(_answer(event, {name: it for name, it in given.items() if it}))
             sys.stdout.flush()
@@ -36,7 +36,7 @@ def _is_long(event: dict[str, object]) -> bool:
 def _answer(event: dict[str, object], caller: dict[str, str]) -> str:
     name = event["hook_event_name"]
     home = os.path.abspath(os.path.expanduser(os.environ.get("MOON_HOME") or "~/.moon"))
-    params = {**caller, "at": time.time_ns() // 1_000_000, "event": json.dumps(event)}
+    params = {**caller, "at": time.time_ns() // 1_000_000, "event": dumps(event)}
     record = {"jsonrpc": "2.0", "method": "hook-record", "params": params}
     ask = {**record, "method": "hook-answer", "id": "answer"}
     if name in _ONLY_ANSWERED:

@@ -54,7 +54,7 @@ class Session:
         return result
 
     def _result(self, method: str, params: rpc.Message) -> rpc.Message:
-        tools = [] if self.client and is_run_by_openclaw(os.environ) else _listed()
+        tools = [] if self.client and is_run_by_openclaw() else _listed()
         offer = {"capabilities": {"tools": {}}, "instructions": INSTRUCTIONS if tools else ""}
         match method:
             case "server/discover":

@@ -12,6 +12,7 @@ from tests.support import PROGRAM
 def keywords_only(home, workspace, monkeypatch):
     """What is tested here is the way to the engine, which then starts in a moment."""
     home.mkdir()
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     (home / "moon.toml").write_text('[embed]\nmode = "off"\n')
     monkeypatch.setenv("OPENCLAW_WORKSPACE", str(workspace))
 
@@ -72,7 +73,7 @@ class WorkingSession(Session):
 
     def event(self, name, **fields):
         self.clock.advance(seconds=1)
-        event = screened(self.fields(name, transcript_path=str(self.path), **fields), {})
+        event = screened(self.fields(name, transcript_path=str(self.path), **fields))
         if not event:
             return ""
         call = (self.client, json.dumps(event), self.engine.store.now())

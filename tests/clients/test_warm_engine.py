@@ -167,7 +167,7 @@ def test_a_prompt_does_not_wait_for_the_write_lock(engine, session, home):
 
 
 def test_a_hook_imports_next_to_nothing():
-    code = "import sys, json, socket, gc; old = {*sys.modules}; import engine.cli, engine.frontends.hook"
+    code = "import sys, _json, _socket, gc; old = {*sys.modules}; import engine.cli, engine.frontends.hook"
     listing = f"{code}; print(*{{*sys.modules}} - old)"
     loaded = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
-    assert [name for name in loaded if not name.startswith(("engine", "collections"))] == []
+    assert [name for name in loaded if not name.startswith("engine")] == []

@@ -1,6 +1,5 @@
 import re
 
-from engine.setup.clients.codex import uninstall_codex_skill
 from tests.support import found, report
 
 
@@ -13,7 +12,7 @@ def test_the_skill_installs_once_and_leaves_other_files_alone(tmp_path, monkeypa
     assert (folder / "SKILL.md").read_text().startswith("---\nname: moon-engine-for-codex\ndescription: ")
     assert all("up to date" in line for line in report("install", "--target", "codex")["details"])
     (folder / "mine.md").touch()
-    uninstall_codex_skill({"CODEX_HOME": str(tmp_path / "codex")})
+    report("uninstall", "--target", "codex")
     assert [path.name for path in folder.iterdir()] == ["mine.md"]
 
 
