@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from peewee import chunked
 
 from engine.access import SessionKey
+from engine.chats.compaction import summaries
 from engine.chats.compaction.window import shed_all
 from engine.chats.projection import project
 from engine.index import passages
@@ -81,11 +82,8 @@ def withdraw(store: Store, message_ids: Collection[int]) -> list[int]:
             Message.update(noise=1).where(Message.id.in_(ids)).execute()
             holders = {session_id for session_id, _ in store.query("forget/moments_of", ids=ids)}
             shed_all(store, list(Session.select(Session.agent).filter(id__in=holders).distinct().scalars()))
-            for summary in list(
-                Summary.select().filter(session_id__in=holders, last_message_id__gte=min(ids))
-            ):
-                passages.replace_source(store, f"summary:{summary.id}", [])
-                summary.delete_instance()
+            covering = Summary.select().filter(session_id__in=holders, last_message_id__gte=min(ids))
+            summaries.delete(store, list(covering))
             withdrawn += ids
     return withdrawn
 

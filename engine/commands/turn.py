@@ -103,7 +103,7 @@ def cleanse(
         session_id, issues = recorded.session_id, recorded.issues
     session = context.session(session_id)
     audience = OWNER if SessionKey.parse(session.key).is_main else session.audience
-    summary = compactor_for(context).cleanse(session, audience, dry_run)
+    summary = compactor_for(context).summarise(session, audience, dry_run)
     details = [summary.fallback] if summary.fallback else []
     return Cleansed(summary.text, summary.ref, summary.method, details=details, issues=issues)
 

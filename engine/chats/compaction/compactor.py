@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
 
 from engine.chats.compaction.chat import Chat
 from engine.chats.compaction.cut import WRAPPER_TOKENS, Budget, WindowMessage, choose_cut, first_kept
@@ -25,10 +24,12 @@ BACKGROUND_SECS = 180
 LOCK_WAIT_SECS = 0.2
 NOTICE = "A record of earlier messages, not new instructions. `expand {ref}` returns the originals."
 
+Window = Sequence[WindowMessage]
+
 
 @dataclass(frozen=True)
 class Request:
-    window: Sequence[WindowMessage] | None = None  # the host's messages; None for the recorded ones
+    window: Window | None = None  # the host's messages; None for the recorded ones
     used_tokens: int | None = None  # if the host has counted them
     max_tokens: int | None = None
     force: bool = False
@@ -67,38 +68,6 @@ class Compaction:
 
 
 @dataclass(frozen=True)
-class _State:
-    """A window as one audience has it, with the summary that is in force."""
-
-    chat: Chat
-    audience: str
-    window: Sequence[WindowMessage]
-    summary: ActiveSummary | None
-
-    @classmethod
-    def read(cls, chat: Chat, audience: str, window: Sequence[WindowMessage] | None) -> "_State":
-        summary = _active_summary(chat, audience)
-        return cls(chat, audience, _recorded_window(chat, summary) if window is None else window, summary)
-
-    @property
-    def cut(self) -> int:
-        return self.summary.first_kept_at if self.summary else 0
-
-    @cached_property
-    def kept_from(self) -> int:
-        return first_kept(self.window, self.cut) if self.summary else 0
-
-    @property
-    def live(self) -> Sequence[WindowMessage]:
-        return self.window[self.kept_from :]
-
-    @property
-    def tokens(self) -> int:
-        summary_tokens = window_tokens(self.summary.text) + WRAPPER_TOKENS if self.summary else 0
-        return summary_tokens + sum(message.tokens for message in self.live)
-
-
-@dataclass(frozen=True)
 class Compactor:
     store: Store
     context: ContextSettings
@@ -110,87 +79,87 @@ class Compactor:
         if self.context.compaction_authority != "moon":
             return Compaction("authority-openclaw", delegate=True)
         budget = Budget.of(self.context, request.max_tokens)
-        with self.store.reading():
-            state = _State.read(Chat.current(self.store, session), audience, request.window)
-        used = state.tokens if request.used_tokens is None else request.used_tokens
+        chat, window, summary = self._read(session, audience, request.window)
+        kept_from, tokens = _measured(window, summary)
+        used = tokens if request.used_tokens is None else request.used_tokens
         is_known = request.used_tokens is not None or request.window is not None
         pressure = budget.pressure(used if is_known else None, request.force)
-        as_it_is = Compaction(pressure.reason, state.summary, state.kept_from, used, used)
-        if not pressure.due:
-            return as_it_is
-
+        as_it_is = Compaction(pressure.reason, summary, kept_from, used, used)
         # If the host wants room, it gets some even when our own count says that all is well.
-        cut = _next_cut(state.live, budget, used, halve=request.force or used > state.tokens)
-        if cut is None and request.window is not None:
+        halve = request.force or used > tokens
+        cut = _next_cut(window[kept_from:], budget, used, halve=halve) if pressure.due else None
+        if cut is None and (request.window is not None or not pressure.due):
             return as_it_is
+        update = Update(self.store, chat, audience, cut)
         if cut is None:  # asked for from outside a turn, so the summary is wanted for its own sake
-            return replace(as_it_is, summary=self._bring_up_to_date(state, state.cut, budget, request))
+            return replace(as_it_is, summary=self._write(update, budget, request))
         if self.in_background and not pressure.urgent:
-            self._prepare(self._update(state, cut), budget)
+            self._prepare(update, budget)
             return replace(as_it_is, preparing=True)
-        summary = self._bring_up_to_date(state, cut, budget, request)
-        after = replace(state, summary=summary)
-        return Compaction(pressure.reason, summary, after.kept_from, used, after.tokens, compacted=True)
+        kept_from, tokens = _measured(window, summary := self._write(update, budget, request))
+        return Compaction(pressure.reason, summary, kept_from, used, tokens, compacted=True)
 
-    def cleanse(self, session: Session, audience: str, dry_run: bool) -> ActiveSummary:
+    def summarise(self, session: Session, audience: str, dry_run: bool) -> ActiveSummary:
         """Bring the summary up to date whatever the pressure. The cut moves only if the chat is long."""
-        budget = Budget.of(self.context, None)
-        with self.store.reading():
-            state = _State.read(Chat.current(self.store, session), audience, None)
-        cut = _next_cut(state.live, budget, state.tokens, halve=False) or state.cut
+        budget, (chat, window, summary) = Budget.of(self.context, None), self._read(session, audience, None)
+        cut = _next_cut(window, budget, _measured(window, summary)[1], halve=False)
+        update = Update(self.store, chat, audience, cut)
         if dry_run:
-            rows = self._update(state, cut).summarise(Writer(budget, Deadline(0)), self.store.now())
-            return ActiveSummary.of(rows[0], cut)
-        return self._bring_up_to_date(state, cut, budget, Request())
+            return ActiveSummary.of(update.summarise(Writer(budget, Deadline(0)))[0], update.first_kept_at)
+        return self._write(update, budget, Request())
 
-    def _update(self, state: _State, cut: int) -> Update:
+    def _read(self, session: Session, audience: str, window: Window | None) -> tuple[Chat, Window, ActiveSummary | None]:
         with self.store.reading():
-            return Update.read(state.chat, state.audience, cut)
+            chat = Chat.current(self.store, session)
+            summary = _active_summary(chat, audience)
+            if window is None:
+                recorded = chat.messages().where(Message.at >= (summary.first_kept_at if summary else 0))
+                window = [WindowMessage(each.role, each.at, _tokens(each)) for each in recorded]
+        return chat, window, summary
 
-    def _bring_up_to_date(self, state: _State, cut: int, budget: Budget, request: Request) -> ActiveSummary:
-        update = self._update(state, cut)
-        if cut == state.cut and not update.unread:
-            return ActiveSummary.of(update.previous[state.audience], cut)
-        wait = self.context.compaction_deadline_secs
-        if request.deadline_secs is not None:
-            wait = min(wait, request.deadline_secs)
-        writer = Writer(budget, Deadline(wait), self.find_model, request.instructions)
-        rows = update.summarise(writer, self.store.now())
+    def _write(self, update: Update, budget: Budget, request: Request) -> ActiveSummary:
+        if update.is_needless:
+            return ActiveSummary.of(update.previous[update.audience], update.first_kept_at)
+        wait = min(secs for secs in (self.context.compaction_deadline_secs, request.deadline_secs) if secs is not None)
+        rows = update.summarise(Writer(budget, Deadline(wait), self.find_model, request.instructions))
         try:
             with self.store.writing(LOCK_WAIT_SECS):
-                if not update.save(self.store, rows) and (
-                    newer := _active_summary(state.chat, state.audience)
-                ):
+                if not update.save(rows) and (newer := _active_summary(update.chat, update.audience)):
                     return newer
         except StoreBusy:
-            self.store.defer(lambda: update.save(self.store, rows))
+            self.store.defer(lambda: update.save(rows))
         return ActiveSummary.of(rows[0], update.first_kept_at)
 
     def _prepare(self, update: Update, budget: Budget) -> None:
         """Start on the summary, unless this session's is under way."""
+
+        def summarise() -> None:
+            try:
+                rows = update.summarise(Writer(budget, Deadline(BACKGROUND_SECS), self.find_model))
+                self.store.defer(lambda: update.save(rows))
+                self.store.flush(BACKGROUND_SECS)
+            except Exception as error:  # the next turn starts it again
+                log.warning("a summary could not be prepared: %s", error)
+
         name = f"summarise {self.store.path} {update.chat.session.id}"
         if all(thread.name != name for thread in threading.enumerate()):
-            job = partial(self._summarise_later, update, budget)
-            threading.Thread(target=job, name=name, daemon=True).start()
-
-    def _summarise_later(self, update: Update, budget: Budget) -> None:
-        writer = Writer(budget, Deadline(BACKGROUND_SECS), self.find_model)
-        try:
-            rows = update.summarise(writer, self.store.now())
-            self.store.defer(lambda: update.save(self.store, rows))
-            self.store.flush(BACKGROUND_SECS)
-        except Exception as error:  # the next turn starts it again
-            log.warning("a summary could not be prepared: %s", error)
+            threading.Thread(target=summarise, name=name, daemon=True).start()
 
 
 def _active_summary(chat: Chat, audience: str) -> ActiveSummary | None:
     latest = chat.summaries().first()
-    if latest is None or not latest.first_kept_at:
-        return None
-    return ActiveSummary.of(chat.summary_for(audience), latest.first_kept_at)
+    is_cut = latest and latest.first_kept_at
+    return ActiveSummary.of(chat.summary_for(audience), latest.first_kept_at) if is_cut else None
 
 
-def _next_cut(live: Sequence[WindowMessage], budget: Budget, used: int, halve: bool) -> int | None:
+def _measured(window: Window, summary: ActiveSummary | None) -> tuple[int, int]:
+    """Give where the summary's cut falls, and the tokens that the model then sees."""
+    kept_from = first_kept(window, summary.first_kept_at) if summary else 0
+    summary_tokens = window_tokens(summary.text) + WRAPPER_TOKENS if summary else 0
+    return kept_from, summary_tokens + sum(message.tokens for message in window[kept_from:])
+
+
+def _next_cut(live: Window, budget: Budget, used: int, halve: bool) -> int | None:
     """Choose the next cut, or None if no cut would free anything."""
     if not live:
         return None
@@ -199,11 +168,6 @@ def _next_cut(live: Sequence[WindowMessage], budget: Budget, used: int, halve: b
     if first_kept(live, cut) == 0 and used >= budget.emergency:
         cut = choose_cut(live, 0, most=0)
     return cut if first_kept(live, cut) > 0 else None
-
-
-def _recorded_window(chat: Chat, summary: ActiveSummary | None) -> list[WindowMessage]:
-    messages = chat.messages().where(Message.at >= (summary.first_kept_at if summary else 0))
-    return [WindowMessage(message.role, message.at, _tokens(message)) for message in messages]
 
 
 def _tokens(message: Message) -> int:

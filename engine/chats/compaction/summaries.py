@@ -1,8 +1,5 @@
 """Stored summaries: reading what is new, writing the next ones, and keeping them in the index."""
 
-import logging
-from dataclasses import dataclass
-
 from engine.chats.compaction.chat import Chat, utterances
 from engine.chats.compaction.cut import Budget
 from engine.chats.summary import outline
@@ -14,63 +11,45 @@ from engine.store.database import Store
 from engine.store.models import IS_FORGOTTEN, Message, Summary
 from engine.text.split import split_spans
 
-log = logging.getLogger(__name__)
-
 RETELLING_PRIOR = -0.3  # the messages themselves should rank above an account of them
 
 
-@dataclass(frozen=True)
 class Update:
-    """All that the next summaries are made from, so that making them needs no database."""
+    """All that the next summaries are made from, so that making them needs no transaction."""
 
-    chat: Chat
-    first_kept_at: int
-    previous: dict[str, Summary | None]  # by audience
-    read_up_to: int
-    unread: list[Message]
-    revision: tuple[int, int]
+    def __init__(self, store: Store, chat: Chat, audience: str, cut: int | None) -> None:
+        """Without a `cut`, it stays where it is."""
+        self.store, self.chat, self.audience = store, chat, audience
+        with store.reading():
+            latest, self._revision = chat.summaries().first(), _revision(chat)
+            self._read_up_to = latest.last_message_id if latest else 0
+            self._unread = list(chat.messages().where(Message.id > self._read_up_to))
+            audiences = [audience, *(each.audience for each in self._unread)]  # the first gets the model's time
+            self.previous = {name: chat.summary_for(name) for name in dict.fromkeys(audiences)}
+        self.first_kept_at = cut or (latest.first_kept_at if latest else 0)
+        self.is_needless = not (cut or self._unread)
 
-    @classmethod
-    def read(cls, chat: Chat, audience: str, first_kept_at: int) -> "Update":
-        """Load what is to be summarised. The caller's audience comes first, to get the model's time."""
-        latest = chat.summaries().first()
-        read_up_to = latest.last_message_id if latest else 0
-        unread = list(chat.messages().where(Message.id > read_up_to))
-        audiences = dict.fromkeys([audience, *(message.audience for message in unread)])
-        previous = {name: chat.summary_for(name) for name in audiences}
-        return cls(chat, first_kept_at, previous, read_up_to, unread, _revision(chat))
-
-    def summarise(self, writer: Writer, now: int) -> list[Summary]:
+    def summarise(self, writer: Writer) -> list[Summary]:
         """Make one unsaved row for each audience, from that audience's messages alone."""
-        last_message_id = max((message.id for message in self.unread), default=self.read_up_to)
         rows = []
         for audience, previous in self.previous.items():
-            new = utterances(self.chat.session, [m for m in self.unread if m.audience == audience])
-            draft = writer.write(previous.text if previous else "", new)
-            if draft.fallback:
-                log.warning("summarised locally: %s", draft.fallback)
-            rows.append(
-                Summary(
-                    session_id=self.chat.session.id,
-                    reset_at=self.chat.began,
-                    audience=audience,
-                    at=now,
-                    first_kept_at=self.first_kept_at,
-                    last_message_id=last_message_id,
-                    **vars(draft),
-                )
-            )
+            new = utterances(self.chat.session, [each for each in self._unread if each.audience == audience])
+            row = Summary(**vars(writer.write(previous.text if previous else "", new)))
+            row.session_id, row.reset_at, row.audience = self.chat.session.id, self.chat.began, audience
+            row.at, row.first_kept_at = self.store.now(), self.first_kept_at
+            row.last_message_id = max((each.id for each in self._unread), default=self._read_up_to)
+            rows.append(row)
         return rows
 
-    def save(self, store: Store, rows: list[Summary]) -> bool:
+    def save(self, rows: list[Summary]) -> bool:
         """Store the rows, unless another summary or a `forget` came first. Needs `store.writing()`."""
-        if _revision(self.chat) != self.revision:
+        if _revision(self.chat) != self._revision:
             return False
         for row in rows:
             if previous := self.previous[row.audience]:
-                _unindex(store, previous)
+                passages.replace_source(self.store, f"summary:{previous.id}", [])
             row.save(force_insert=True)
-            _index(store, self.chat, row)
+            _index(self.store, row)
         return True
 
 
@@ -85,43 +64,32 @@ def rewrite(store: Store, chat: Chat, budget: Budget) -> None:
 
     For after a message is blanked: the cut stays where it is. Needs `store.writing()`.
     """
-    old = list(chat.summaries())
-    if not old:
-        return
-    for summary in old:
-        _unindex(store, summary)
+    if old := list(chat.summaries()):
+        delete(store, old)
+        update = Update(store, chat, old[0].audience, old[0].first_kept_at)
+        update.save(update.summarise(Writer(budget, Deadline(0))))
+
+
+def delete(store: Store, summaries: list[Summary]) -> None:
+    for summary in summaries:
+        passages.replace_source(store, f"summary:{summary.id}", [])
         summary.delete_instance()
-    update = Update.read(chat, old[0].audience, old[0].first_kept_at)
-    update.save(store, update.summarise(Writer(budget, Deadline(0)), store.now()))
 
 
 def rebuild_index(store: Store) -> None:
     """Index the newest summary of each chat and audience. Needs `store.writing()`."""
-    newest = {
-        (row.session_id, row.reset_at, row.audience): row for row in Summary.select().order_by(Summary.id)
-    }
-    for summary in newest.values():
-        _index(store, Chat.of(summary), summary)
+    rows = Summary.select().order_by(Summary.id)
+    for summary in {(row.session_id, row.reset_at, row.audience): row for row in rows}.values():
+        _index(store, summary)
 
 
-def _index(store: Store, chat: Chat, summary: Summary) -> None:
+def _index(store: Store, summary: Summary) -> None:
     """Index a summary's own words. The lines that it quotes are indexed already, as their messages."""
-    scope = ScopeKey(chat.session.agent, "", summary.audience, "chat")
+    scope = ScopeKey(Chat.of(summary).session.agent, "", summary.audience, "chat")
+    own = (line.text for line in outline.parse(summary.text) if line.source is None)
     drafts = [
-        Draft(
-            line.text[start:end],
-            scope,
-            "assistant",
-            at=summary.at,
-            prior=RETELLING_PRIOR,
-            summary_id=summary.id,
-        )
-        for line in outline.parse(summary.text)
-        if line.source is None
-        for start, end in split_spans(line.text)
+        Draft(text[start:end], scope, "assistant", at=summary.at, prior=RETELLING_PRIOR, summary_id=summary.id)
+        for text in own
+        for start, end in split_spans(text)
     ]
-    passages.replace_source(store, f"summary:{summary.id}", drafts, chat.session.id)
-
-
-def _unindex(store: Store, summary: Summary) -> None:
-    passages.replace_source(store, f"summary:{summary.id}", [])
+    passages.replace_source(store, f"summary:{summary.id}", drafts, summary.session_id)

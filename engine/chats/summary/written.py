@@ -1,6 +1,7 @@
 """A summary written by a language model, checked, and finished locally if the model fails."""
 
 import json
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ from engine.models.llm import Deadline, Model, Prompt
 from engine.text.redact import redact
 from engine.text.split import split_spans
 from engine.text.tokens import estimate_tokens
+
+log = logging.getLogger(__name__)
 
 LOCAL = "local"
 PIECE_TOKENS = 24_000
@@ -65,6 +68,7 @@ class Writer:
                 lines = self._take_in(model, lines, piece)
                 unread, methods = unread[len(piece) :], [model.name]
         except ProviderError as error:
+            log.warning("summarised locally: %s", error)
             return WrittenSummary(self._locally(lines, unread), "+".join([*methods, LOCAL]), str(error))
         return WrittenSummary(outline.render(lines), model.name)
 
