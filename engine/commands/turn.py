@@ -4,12 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from engine.access import OWNER, SessionKey
 from engine.chats.compaction.compactor import Request
 from engine.chats.compaction.cut import WindowMessage
 from engine.chats.compaction.trimming import keep_whole, limit_for, shorten
 from engine.chats.record import Recorded
-from engine.commands import DryRun, SessionId, SessionKeyText, Source
+from engine.commands import SessionId, SessionKeyText, Source
 from engine.commands.recording import record
 from engine.commands.registry import command
 from engine.common import limits
@@ -21,7 +20,7 @@ from engine.notes.sync.syncing import sync_briefly
 from engine.recall.packet import last_prompt
 from engine.text.unicode import storable
 from engine.turn.plan import PacketOptions, TurnPlan
-from engine.turn.prepare import TurnRequest, compactor_for, prepare_turn
+from engine.turn.prepare import TurnRequest, prepare_turn
 
 
 @command(
@@ -67,45 +66,6 @@ def context_engine(
         context, TurnRequest(name, prompt, sizing, replayed_summary, options or PacketOptions())
     )
     return replace(plan, details=recorded.details + plan.details, issues=recorded.issues)
-
-
-@dataclass
-class Cleansed(Result):
-    summary: str
-    ref: str
-    method: str
-
-    def show(self) -> list[str]:
-        return (
-            [self.summary, "", f"Summarised by: {self.method}"] if self.summary else ["Nothing was changed."]
-        )
-
-
-@command("Chats", "cleanse", "cleanse --source chat.jsonl --dry-run")
-def cleanse(
-    context: Context,
-    source: Source = None,
-    *,
-    session_id: SessionId = None,
-    session_key: SessionKeyText = None,
-    dry_run: DryRun = False,
-) -> Cleansed:
-    """Summarise a session now. If it is long, the summary also replaces its older turns.
-
-    A dry run calls no model. It shows the local summary, or what a source would add.
-    """
-    if source and dry_run:
-        recorded = record(context, source, session_id=session_id, dry_run=True)
-        return Cleansed("", "", "", details=recorded.details, issues=recorded.issues)
-    issues = []
-    if source:
-        recorded = record(context, source, session_id=session_id)
-        session_id, issues = recorded.session_id, recorded.issues
-    session = context.session(session_id)
-    audience = OWNER if SessionKey.parse(session.key).is_main else session.audience
-    summary = compactor_for(context).summarise(session, audience, dry_run)
-    details = [summary.fallback] if summary.fallback else []
-    return Cleansed(summary.text, summary.ref, summary.method, details=details, issues=issues)
 
 
 @dataclass

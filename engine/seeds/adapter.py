@@ -101,19 +101,15 @@ class OpenClawMemoryAdapter:
         _embed_briefly(context)
         if outcome.action == "filtered":
             return {"action": "filtered", "reason": outcome.reason}
+        alike = [
+            {"id": it.ref, "content_preview": it.preview, "similarity": it.similarity, "agent_id": it.agent}
+            for it in outcome.alike
+        ]
         return {
             "id": outcome.ref,
             "conflict": outcome.action in ("replace", "coexist"),
             "action": "skip_duplicate" if outcome.action == "renew" else outcome.action,
-            "conflicting_memories": [
-                {
-                    "id": it.ref,
-                    "content_preview": it.preview,
-                    "similarity": it.similarity,
-                    "agent_id": it.agent,
-                }
-                for it in outcome.alike
-            ],
+            "conflicting_memories": alike,
         }
 
     def search_memory(
@@ -165,11 +161,8 @@ def _result(context: Context, match: Match) -> dict[str, Any]:
         [listed] = list_facts(context.notes, FactFilter(id=fact.id, include_history=True))
         category, topic, tier = listed.category, listed.topic, listed.tier
     else:
-        category, topic, tier = (
-            Statement(text).resolved_category(),
-            layout.topic_of(match.source),
-            "peripheral",
-        )
+        category, topic = Statement(text).resolved_category(), layout.topic_of(match.source)
+        tier = "peripheral"
     place = {"source_file": file, "source_section": section}
     return {
         "memory_ref": {"memory_id": match.ref, **place, "block_id": match.ref},

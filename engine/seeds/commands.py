@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from engine.access import OWNER, SessionKey
 from engine.chats.record import find_session
 from engine.commands import DryRun, SessionId, SessionKeyText, Source
 from engine.commands.recording import record
@@ -10,6 +11,7 @@ from engine.commands.registry import command
 from engine.common.report import Result
 from engine.context import Context
 from engine.seeds.names import LIBRARY, hot_collection
+from engine.turn.prepare import compactor_for
 
 
 @dataclass
@@ -40,3 +42,42 @@ def project(
         [(count,)] = context.store.query("chats/passage_count", session_id=session and session.id)
     collection = hot_collection(name) if lane == "hot" else LIBRARY
     return Projected(name, collection, count, issues=recorded.issues if recorded else [])
+
+
+@dataclass
+class Cleansed(Result):
+    summary: str
+    ref: str
+    method: str
+
+    def show(self) -> list[str]:
+        return (
+            [self.summary, "", f"Summarised by: {self.method}"] if self.summary else ["Nothing was changed."]
+        )
+
+
+@command("Chats", "cleanse", "cleanse --source chat.jsonl --dry-run")
+def cleanse(
+    context: Context,
+    source: Source = None,
+    *,
+    session_id: SessionId = None,
+    session_key: SessionKeyText = None,
+    dry_run: DryRun = False,
+) -> Cleansed:
+    """Summarise a session now. If it is long, the summary also replaces its older turns.
+
+    A dry run calls no model. It shows the local summary, or what a source would add.
+    """
+    if source and dry_run:
+        recorded = record(context, source, session_id=session_id, dry_run=True)
+        return Cleansed("", "", "", details=recorded.details, issues=recorded.issues)
+    issues = []
+    if source:
+        recorded = record(context, source, session_id=session_id)
+        session_id, issues = recorded.session_id, recorded.issues
+    session = context.session(session_id)
+    audience = OWNER if SessionKey.parse(session.key).is_main else session.audience
+    summary = compactor_for(context).summarise(session, audience, dry_run)
+    details = [summary.fallback] if summary.fallback else []
+    return Cleansed(summary.text, summary.ref, summary.method, details=details, issues=issues)

@@ -77,13 +77,9 @@ def threads_in(store: Store, agent: str, collection: str | None) -> list[int] | 
     """None stands for everything, notes included."""
     if collection is None:
         return None
-    session_ids = None
-    if collection != LIBRARY:
-        with store.reading():
-            sessions = Session.select().where(Session.agent == agent)
-            session_ids = [
-                session.id for session in sessions if hot_collection(session.name) == collection.lower()
-            ]
-        if not session_ids:
-            raise NotFound(f"no collection is named {collection!r}; use {LIBRARY} or {_HOT}<session id>")
-    return [row[0] for row in store.query("index/collection", agent=agent, session_ids=session_ids)]
+    with store.reading():
+        sessions = Session.select().filter(agent=agent)
+        named = [each.id for each in sessions if hot_collection(each.name) == collection.lower()]
+    if not named and collection != LIBRARY:
+        raise NotFound(f"no collection is named {collection!r}; use {LIBRARY} or {_HOT}<session id>")
+    return [row[0] for row in store.query("index/collection", agent=agent, session_ids=named or None)]

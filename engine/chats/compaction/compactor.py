@@ -108,7 +108,9 @@ class Compactor:
             return ActiveSummary.of(update.summarise(Writer(budget, Deadline(0)))[0], update.first_kept_at)
         return self._write(update, budget, Request())
 
-    def _read(self, session: Session, audience: str, window: Window | None) -> tuple[Chat, Window, ActiveSummary | None]:
+    def _read(
+        self, session: Session, audience: str, window: Window | None
+    ) -> tuple[Chat, Window, ActiveSummary | None]:
         with self.store.reading():
             chat = Chat.current(self.store, session)
             summary = _active_summary(chat, audience)
@@ -120,7 +122,11 @@ class Compactor:
     def _write(self, update: Update, budget: Budget, request: Request) -> ActiveSummary:
         if update.is_needless:
             return ActiveSummary.of(update.previous[update.audience], update.first_kept_at)
-        wait = min(secs for secs in (self.context.compaction_deadline_secs, request.deadline_secs) if secs is not None)
+        wait = min(
+            secs
+            for secs in (self.context.compaction_deadline_secs, request.deadline_secs)
+            if secs is not None
+        )
         rows = update.summarise(Writer(budget, Deadline(wait), self.find_model, request.instructions))
         try:
             with self.store.writing(LOCK_WAIT_SECS):

@@ -24,7 +24,10 @@ class Update:
             latest, self._revision = chat.summaries().first(), _revision(chat)
             self._read_up_to = latest.last_message_id if latest else 0
             self._unread = list(chat.messages().where(Message.id > self._read_up_to))
-            audiences = [audience, *(each.audience for each in self._unread)]  # the first gets the model's time
+            audiences = [
+                audience,
+                *(each.audience for each in self._unread),
+            ]  # the first gets the model's time
             self.previous = {name: chat.summary_for(name) for name in dict.fromkeys(audiences)}
         self.first_kept_at = cut or (latest.first_kept_at if latest else 0)
         self.is_needless = not (cut or self._unread)
@@ -88,7 +91,9 @@ def _index(store: Store, summary: Summary) -> None:
     scope = ScopeKey(Chat.of(summary).session.agent, "", summary.audience, "chat")
     own = (line.text for line in outline.parse(summary.text) if line.source is None)
     drafts = [
-        Draft(text[start:end], scope, "assistant", at=summary.at, prior=RETELLING_PRIOR, summary_id=summary.id)
+        Draft(
+            text[start:end], scope, "assistant", at=summary.at, prior=RETELLING_PRIOR, summary_id=summary.id
+        )
         for text in own
         for start, end in split_spans(text)
     ]

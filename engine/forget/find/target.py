@@ -14,9 +14,10 @@ from engine.forget.find.corpus import Corpus
 from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem
 from engine.forget.find.notes import NoteFile, labels_in
 from engine.forget.find.wording import Wording
+from engine.notes.corrections.claim import claim_of
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.layout import project_of
-from engine.notes.statements import claim_of, statement_at, statements_in, wording
+from engine.notes.statements import clauses_in, statement_at, statements_in, wording
 from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.text.redact import redact
 from engine.text.split import Span
@@ -214,8 +215,8 @@ class Target:
                 or _is_apart(item, source)
             ):
                 continue
-            if spans := [span for span in statements_in(item.prose) if wording(item.quote(span)) == sought]:
-                self.erasures.append(Erasure.of_sentences(item, f"says the same as {source.ref}", spans))
+            if spans := [span for span in _statements(item) if wording(item.quote(span)) == sought]:
+                self.erasures.append(Erasure.of_spans(item, f"says the same as {source.ref}", spans))
                 self.wordings.append(Wording(item.quote(spans[0]), item))
 
     def _add_fact(self, id: int) -> None:
@@ -276,6 +277,12 @@ def earlier_values(corpus: Corpus, note: NoteItem) -> Iterator[NoteItem]:
     for row in Fact.select(Fact.id).where(Fact.superseded_by == id, Fact.id != id) if id else ():
         if (earlier := corpus.facts.get(row.id)) and not earlier.is_foreign:
             yield from (earlier, *earlier_values(corpus, earlier))
+
+
+def _statements(item: Item) -> Iterator[Span]:
+    for start, end in statements_in(item.prose):
+        yield start, end
+        yield from ((start + first, start + last) for first, last in clauses_in(item.prose[start:end]))
 
 
 def _is_apart(item: Item, source: Item) -> bool:
