@@ -1,7 +1,6 @@
 """Makes the database follow the ledger: pauses, withheld messages, deleted sessions and rewinds."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import groupby
 
 from msgspec.structs import asdict
 from peewee import chunked
@@ -125,12 +124,8 @@ def _follow_branches(store: Store, entries: Sequence[Rewound]) -> None:
         messages = list(Message.select().where(Message.identity.in_(batch)).order_by(Message.id))
         left = withdraw(store, [each.id for each in messages if not stands[bytes(each.identity)]])
         RewoundMessage.insert_many([{"message_id": id} for id in left]).on_conflict_ignore().execute()
-        standing = RewoundMessage.message_id.in_(
-            [each.id for each in messages if stands[bytes(each.identity)]]
-        )
-        ids = list(RewoundMessage.select(RewoundMessage.message_id).where(standing).scalars())
-        RewoundMessage.delete().where(standing).execute()
-        Message.update(noise=0).where(Message.id.in_(ids)).execute()
-        returning = list(Message.select().filter(id__in=ids, forgotten=0).order_by(Message.id))
-        for session_id, held in groupby(returning, lambda message: message.session_id):
-            project(store, Session.get_by_id(session_id), held)
+        for message in (each for each in messages if stands[bytes(each.identity)]):
+            if RewoundMessage.delete().where(RewoundMessage.message_id == message.id).execute():
+                message.noise = 0
+                message.save(only=[Message.noise])
+                project(store, Session.get_by_id(message.session_id), [message])

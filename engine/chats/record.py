@@ -36,18 +36,12 @@ class Recorded(Result):
         verb = "Would record" if self.dry_run else "Recorded"
         known = f"; {self.duplicates:,} were there already" if self.duplicates else ""
         withheld = f"; {self.withheld:,} were kept out" if self.withheld else ""
-        return [
-            f"{verb} {self.recorded:,} messages of session {self.session_id}{known}{withheld}.",
-            *self.details,
-        ]
-
-
-class _ResetEvent(NamedTuple):
-    at: int
+        counts = f"{self.recorded:,} messages of session {self.session_id}{known}{withheld}"
+        return [f"{verb} {counts}.", *self.details]
 
 
 class _Event(NamedTuple):
-    content: HostMessage | _ResetEvent | None  # None for the host's bookkeeping
+    content: HostMessage | int | None  # the time of a reset; None for the host's other bookkeeping
     link: EventLink | None  # None for a message that came on its own
 
 
@@ -82,12 +76,8 @@ class Recorder:
             sifted = zip(withholder.sift([event.content for event in arrived]), arrived, strict=True)
             # A withheld message keeps its link, or a later rewind could not be followed past it.
             batch = [_Event(content, link) for content, (_, link) in sifted if content or link]
-            if self.left_out or not batch:
-                continue
-            if self.dry_run:
-                self._count(batch)
-            else:
-                self._store(batch)
+            if batch and not self.left_out:
+                (self._count if self.dry_run else self._store)(batch)
         self.result.withheld += withholder.withheld
         return self.result
 
@@ -116,9 +106,8 @@ class Recorder:
             yield batch
 
     def _count(self, batch: list[_Event]) -> None:
-        identities = {
-            m.identity(self.key.agent, self.session_name) for m, _ in batch if isinstance(m, HostMessage)
-        }
+        messages = (message for message, _ in batch if isinstance(message, HostMessage))
+        identities = {message.identity(self.key.agent, self.session_name) for message in messages}
         with self.store.reading():
             known = Message.select().where(Message.identity.in_(identities)).count()
         self.result.recorded += len(identities) - known
@@ -141,16 +130,15 @@ class Recorder:
             self.has_rewound |= bool(rewinds or left_behind)
             latest = max(added, key=lambda message: message.at, default=None)
             if latest and latest.at >= session.last_at:
-                Session.update(last_at=latest.at, audience=latest.audience).where(
-                    Session.id == session.id
-                ).execute()
+                session.last_at, session.audience = latest.at, latest.audience
+                session.save()
         self.result.recorded += len(added)
 
     def _take(self, session: Session, event: _Event, added: list[Message]) -> bytes | None:
         """Stores what an event holds, and gives the identity of its message. A new one joins `added`."""
         content = event.content
-        if isinstance(content, _ResetEvent):
-            add_reset(self.store, session, content.at)
+        if isinstance(content, int):
+            add_reset(self.store, session, content)
         if not isinstance(content, HostMessage):
             return None
         if original := find_original(self.store, session, content, is_event=event.link is not None):
@@ -183,10 +171,9 @@ class Recorder:
             "forgotten": False,
             **message.exported,
         }
-        inserted = self.store.query("chats/add_message", **columns)
-        if not inserted:
-            return None
-        return apply_tombstones(self.store, session, message, Message(id=inserted[0][0], **columns))
+        for (id,) in self.store.query("chats/add_message", **columns):
+            return apply_tombstones(self.store, session, message, Message(id=id, **columns))
+        return None
 
     def _turn_of(self, session: Session, message: HostMessage, at: int) -> _Turn:
         if message.role == "user":
@@ -208,14 +195,12 @@ class Recorder:
         return "owner" if turn.audience == OWNER or message.sender.is_owner else "person"
 
 
-def _parse(event: object) -> HostMessage | _ResetEvent | None:
-    """None for the host's bookkeeping."""
+def _parse(event: object) -> HostMessage | int | None:
     if not isinstance(event, dict) or "role" in event:
         return HostMessage.parse(event)
     if "message" in event or event.get("type") in (None, "message"):
         return HostMessage.parse(event.get("message"), event.get("timestamp"))
-    at = parse_time(event.get("timestamp")) if event["type"] == "reset" else None
-    return None if at is None else _ResetEvent(at)
+    return parse_time(event.get("timestamp")) if event["type"] == "reset" else None
 
 
 def find_session(agent: str, name: str) -> Session | None:

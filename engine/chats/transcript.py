@@ -50,58 +50,38 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
         session = find_session(recorder.key.agent, recorder.session_name)
         progress = session and Transcript.get_or_none(path=str(path.resolve()), session_id=session.id)
     with _open(path) as file:
-        reader = _Reader(file, recorder)
-        if progress and _checksum(file, progress.bytes) == progress.checksum:
-            reader.bytes, reader.lines = progress.bytes, progress.lines
-        start = reader.bytes
-        result = recorder.record(reader.events())
-        if reader.lines and not start and not reader.has_met_openclaw and not result.malformed:
-            raise InputError(
-                f"{path} holds no message of OpenClaw's; for other assistants, use `engine import`"
-            )
-        if reader.bytes > start and not recorder.dry_run:
+        is_same = progress and _checksum(file, progress.bytes) == progress.checksum
+        read = progress if progress and is_same else Transcript(path=str(path.resolve()), bytes=0, lines=0)
+        start, result = read.bytes, recorder.record(_events(file, path, read, recorder))
+        if read.bytes > start and not recorder.dry_run:
             with store.writing():
                 if session := find_session(recorder.key.agent, recorder.session_name):
-                    Transcript.insert(
-                        path=str(path.resolve()),
-                        session_id=session.id,
-                        bytes=reader.bytes,
-                        lines=reader.lines,
-                        checksum=_checksum(file, reader.bytes),
-                    ).on_conflict_replace().execute()
+                    read.session_id, read.checksum = session.id, _checksum(file, read.bytes)
+                    Transcript.replace(**read.__data__).execute()
     return result
 
 
-class _Reader:
-    """`bytes` and `lines` count what has been read for good: whole lines only."""
-
-    def __init__(self, file: IO[bytes], recorder: Recorder) -> None:
-        self._file = file
-        self._recorder = recorder
-        self.bytes = self.lines = 0
-        self.has_met_openclaw = False  # a message, or the header of a session
-
-    def events(self) -> Iterator[tuple[str, object]]:
-        self._file.seek(self.bytes)
-        for line, end in _lines(self._file):
-            label = f"line {self.lines + 1}"
-            is_whole = line.endswith((b"\n", b"\r")) or len(line) > limits.JSON_LINE_BYTES
-            if is_whole:
-                self.bytes, self.lines = end, self.lines + 1
-            if not line.removeprefix(codecs.BOM_UTF8).strip():
-                continue
-            try:
-                event = decode(line)
-            except InputError as error:
-                if is_whole or not line.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-                    self._recorder.report_malformed(label, error)
-                else:
-                    self._recorder.result.details.append(f"Unfinished, and left for next time: {label}")
-                continue
-            match event:
+def _events(
+    file: IO[bytes], path: Path, read: Transcript, recorder: Recorder
+) -> Iterator[tuple[str, object]]:
+    """Moves `read` on past each line that is whole."""
+    is_openclaws = file.seek(read.bytes) > 0
+    for line, end in _lines(file):
+        label, bare = f"line {read.lines + 1}", line.removeprefix(codecs.BOM_UTF8).strip()
+        if is_whole := line.endswith((b"\n", b"\r")) or len(line) > limits.JSON_LINE_BYTES:
+            read.bytes, read.lines = end, read.lines + 1
+        try:
+            match event := decode(line) if bare else {"type": "blank"}:
                 case {"role": _} | {"message": _} | {"type": "session" | "reset"}:
-                    self.has_met_openclaw = True
+                    is_openclaws = True
             yield label, event
+        except InputError as error:
+            if is_whole or not bare.startswith(b"{"):
+                recorder.report_malformed(label, error)
+            else:
+                recorder.result.details.append(f"Unfinished, and left for next time: {label}")
+    if read.lines and not (is_openclaws or recorder.result.malformed):
+        raise InputError(f"{path} holds no message of OpenClaw's; for other assistants, use `engine import`")
 
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:
@@ -121,15 +101,11 @@ def _open(path: Path) -> IO[bytes]:
         file = path.open("rb")
     except OSError as error:
         raise NotFound(f"cannot read {path}: {error.strerror}") from None
-    head = file.peek()
-    if b"\0" in head[:4] or head.startswith(_IMPORTED):
+    if (head := file.peek()).startswith(_IMPORTED) or b"\0" in head[:4]:
         file.close()
-        cause = (
-            "a ZIP or a database; use `engine import`"
-            if head.startswith(_IMPORTED)
-            else "UTF-16 or binary; save it as UTF-8"
-        )
-        raise InputError(f"{path} is {cause}")
+        if head.startswith(_IMPORTED):
+            raise InputError(f"{path} is a ZIP or a database; use `engine import`")
+        raise InputError(f"{path} is UTF-16 or binary; save it as UTF-8")
     return file
 
 

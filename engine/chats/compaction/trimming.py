@@ -109,16 +109,8 @@ def restore_trimmed(session: Session, messages: Iterable[Message]) -> None:
         refs = _REF_IN_MARKER.findall(message.text) if message.role == "toolResult" else []
         if not refs:
             continue
-        waiting = TrimmedResult.select().where(
-            TrimmedResult.ref.in_(refs[:100]),
-            TrimmedResult.agent == session.agent,
-            TrimmedResult.audience == message.audience,
-            TrimmedResult.tool_call_id == message.tool_call_id,
-            TrimmedResult.message_id.is_null(),
-        )
-        if whole := waiting.first():
-            message.text = whole.text
-            Message.update(text=whole.text).where(Message.id == message.id).execute()
-            TrimmedResult.update(text=None, message_id=message.id).where(
-                TrimmedResult.ref == whole.ref
-            ).execute()
+        waiting = TrimmedResult.select().filter(ref__in=refs[:100], message_id=None, agent=session.agent)
+        if whole := waiting.filter(audience=message.audience, tool_call_id=message.tool_call_id).first():
+            message.text, whole.text, whole.message_id = whole.text, None, message.id
+            message.save(only=[Message.text])
+            whole.save()

@@ -44,10 +44,8 @@ class Live:
             return cls(messages, summary, since)
         with store.reading():
             reset_at = Chat.current(store, session).began
-            rows = Message.select(Message.role, Message.at).where(
-                held_by(session), Message.at >= reset_at, IS_FORGOTTEN
-            )
-            forgotten = [WindowMessage(row.role, row.at, tokens=0) for row in rows]
+            rows = Message.select(Message.role, Message.at).where(held_by(session), IS_FORGOTTEN)
+            forgotten = [WindowMessage(row.role, row.at, tokens=0) for row in rows if row.at >= reset_at]
         return cls(messages, summary, since, reset_at, forgotten)
 
     @property
@@ -63,9 +61,7 @@ class Live:
     @property
     def masked(self) -> list[str]:
         present = set(map(message_key, self.messages))
-        holders = (
-            gone if message_key(gone) in present else self._merged_into(gone) for gone in self.forgotten
-        )
+        holders = (it if message_key(it) in present else self._merged_into(it) for it in self.forgotten)
         return sorted({message_key(holder) for holder in holders if holder})
 
     def _merged_into(self, gone: WindowMessage) -> WindowMessage | None:
@@ -106,10 +102,7 @@ class Additions:
         """Add to each message the tokens of the packet that follows it."""
         first = message_key(messages[0]) if messages else None
         extra = {packet.after or first: window_tokens(packet.text) for packet in self.packets}
-        return [
-            replace(message, tokens=message.tokens + extra.pop(message_key(message), 0))
-            for message in messages
-        ]
+        return [replace(it, tokens=it.tokens + extra.pop(message_key(it), 0)) for it in messages]
 
     def carried_into(self, live: Live, most_tokens: int) -> "Additions":
         """Keep the packets for the next turn, or drop all if the cache is broken or they cost too much."""
@@ -135,9 +128,7 @@ def load(store: Store, key: WindowKey) -> Additions:
         if row is None:
             return Additions()
         anchors = dict(json.loads(row.anchors))
-        stored = ServedPacket.select(ServedPacket.ref, ServedPacket.text, ServedPacket.refs).where(
-            ServedPacket.ref.in_(list(anchors))
-        )
+        stored = ServedPacket.select().filter(ref__in=list(anchors))
         contents = {packet.ref: (packet.text, json.loads(packet.refs)) for packet in stored}
     packets = (Anchored(ref, *contents.get(ref, ("", [])), after) for ref, after in anchors.items())
     return Additions(row.basis, tuple(packets), row.thinking_stripped_through)

@@ -5,15 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from engine.chats.summary.identifiers import identifiers
-from engine.chats.summary.outline import (
-    TASKS,
-    OutlineLine,
-    RemarkKind,
-    Source,
-    classify,
-    reports_finished,
-    without_bullet,
-)
+from engine.chats.summary.outline import TASKS, OutlineLine, RemarkKind, Source, classify, without_bullet
 from engine.text.languages import Cue
 from engine.text.split import sentences, split_spans
 from engine.text.terms import terms
@@ -22,6 +14,7 @@ LINE_CHARS = 400
 OUTPUT_CHARS = 2_000  # what matters in a log is at its ends
 OUTPUT_LINES = 3
 LEAD_IN_CHARS = 30
+SHARED_WORDS = 0.7
 # Other fences hold programs, which no single line can stand for.
 OUTPUT_FENCES = ("", "text", "log", "console", "sh", "shell", "bash", "json")
 LIST_KINDS = (RemarkKind.TASK, RemarkKind.DECISION, RemarkKind.INSTRUCTION)
@@ -106,47 +99,37 @@ def _pieces(text: str) -> list[str]:
     return [text[start:end] for start, end in split_spans(text, LINE_CHARS)]
 
 
-# Dropping a task that is still open costs more than keeping one that is done, so the match is strict.
-SHARED_WORDS = 0.7
-
-
-@dataclass(frozen=True)
-class _Subject:
-    words: frozenset[str]
-    names: frozenset[str]  # identifiers and numbers
-
-    @classmethod
-    def of(cls, line: OutlineLine) -> "_Subject":
-        text = Cue.FINISHED.removed_from(Cue.TASK.removed_from(line.text))
-        names = identifiers(text) or re.findall(r"\d+", text)
-        return cls(frozenset(terms(text)), frozenset(names))
-
-    def settles(self, task: "_Subject") -> bool:
-        if self.names and task.names and not self.names & task.names:
-            return False
-        shared = len(self.words & task.words)
-        enough = shared >= 2 or bool(self.names & task.names)
-        return enough and shared >= SHARED_WORDS * min(len(self.words), len(task.words))
-
-
 def close_finished(lines: list[OutlineLine]) -> list[OutlineLine]:
     """The lines, oldest first, with each finished task giving way to the report of it."""
-    result: dict[int, OutlineLine] = {}
-    open_tasks: dict[int, _Subject] = {}
-    for index, line in enumerate(lines):
-        if open_tasks and _is_report(line):
-            report = _Subject.of(line)
-            for settled in [at for at, task in open_tasks.items() if report.settles(task)]:
-                del open_tasks[settled], result[settled]
-                line = replace(line, kind=RemarkKind.PROGRESS)
-        if line.kind.section == TASKS:
-            open_tasks[index] = _Subject.of(line)
-        result[index] = line
-    return list(result.values())
+    result: list[OutlineLine] = []
+    tasks: list[OutlineLine] = []
+    for line in lines:
+        if tasks and _is_report(line) and (ended := [task for task in tasks if _settles(line, task)]):
+            result, tasks = ([each for each in held if each not in ended] for held in (result, tasks))
+            line = replace(line, kind=RemarkKind.PROGRESS)
+        result.append(line)
+        tasks += [line] if line.kind.section == TASKS else []
+    return result
 
 
 def _is_report(line: OutlineLine) -> bool:
-    if line.source is None or line.voice in ("tool", "relayed") or not reports_finished(line.text):
+    text = line.text.replace("’", "'")
+    is_said = line.source is not None and line.voice in ("user", "assistant")
+    return is_said and Cue.FINISHED.found_in(text) and not Cue.NOT_YET.found_in(text)
+
+
+def _settles(report: OutlineLine, task: OutlineLine) -> bool:
+    """Dropping a task that is still open costs more than keeping one that is done, so the match is strict."""
+    (words, names), (its_words, its_names) = _subject(report.text), _subject(task.text)
+    if names and its_names and not names & its_names:
         return False
-    # "TODO: get the review completed" sets a task; "The open task OPS-4 is done" ends one.
-    return line.kind.section != TASKS or Cue.ENDS_FINISHED.found_in(line.text)
+    shared = len(words & its_words)
+    return (shared >= 2 or bool(names & its_names)) and shared >= SHARED_WORDS * min(
+        len(words), len(its_words)
+    )
+
+
+def _subject(text: str) -> tuple[set[str], set[str]]:
+    """Its keywords, and its identifiers or numbers."""
+    text = Cue.FINISHED.removed_from(Cue.TASK.removed_from(text))
+    return set(terms(text)), set(identifiers(text) or re.findall(r"\d+", text))

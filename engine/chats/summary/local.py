@@ -9,16 +9,12 @@ from engine.chats.summary import outline
 from engine.chats.summary.extract import Remark, close_finished, extract
 from engine.chats.summary.identifiers import identifiers
 from engine.chats.summary.outline import OutlineLine, RemarkKind, classify
-from engine.text.languages import Cue
 from engine.text.prompts import asks_to_resume, is_small_talk
 from engine.text.terms import terms
 from engine.text.tokens import estimate_tokens
 
 VOICE_WEIGHTS = {"user": 1.0, "relayed": 0.7, "assistant": 0.4, "tool": 0.4}
-IDENTIFIER_WEIGHT = 1.3
-HANDLE_WEIGHT = 1.5  # "job 7f3a started" is needed again; "see notes.txt" may not be
-NUMBER_WEIGHT = 1.3  # a date, a sum or a count cannot be guessed
-OPENING_WEIGHT = 1.5
+EXACT_WEIGHT = 1.3  # an identifier, a date, a sum or a count cannot be guessed
 # The assistant's lists of next steps are mostly suggestions, and lapse once the talk has moved on.
 LAPSED_WEIGHT = 0.4
 RECENT_REPLIES = 3
@@ -104,10 +100,8 @@ def _is_worth_noting(remark: OutlineLine) -> bool:
 
 def rank(lines: Sequence[OutlineLine]) -> list[OutlineLine]:
     """Best first. Returns diminish, so that no one kind of line, or one template, fills the page."""
-    opening = next((line.message_id for line in lines if line.source and line.voice == "user"), None)
-    replies = sorted({line.message_id for line in lines if line.voice == "assistant"})
-    recent = replies[-RECENT_REPLIES:]
-    worth = {line: _worth(line, line.message_id == opening, line.message_id in recent) for line in lines}
+    recent = sorted({line.message_id for line in lines if line.voice == "assistant"})[-RECENT_REPLIES:]
+    worth = {line: _worth(line, line.message_id in recent) for line in lines}
     kinds: Counter[tuple[RemarkKind, str]] = Counter()
     wordings: Counter[str] = Counter()
     for line in _best_first(worth):
@@ -124,34 +118,29 @@ def _best_first(worth: dict[OutlineLine, float]) -> list[OutlineLine]:
     return sorted(worth, key=lambda line: (-worth[line], -line.message_id))
 
 
-def _worth(line: OutlineLine, is_opening: bool, is_recent: bool) -> float:
-    worth = line.kind.weight * VOICE_WEIGHTS[line.voice]
-    if identifiers(line.text):
-        worth *= HANDLE_WEIGHT if Cue.HANDLE.found_in(line.text) else IDENTIFIER_WEIGHT
-    elif line.voice == "assistant" and not is_recent:
-        worth *= LAPSED_WEIGHT
-    elif any(map(str.isdigit, line.text)):
-        worth *= NUMBER_WEIGHT
-    return worth * OPENING_WEIGHT if is_opening else worth
+def _worth(line: OutlineLine, is_recent: bool) -> float:
+    worth, names = line.kind.weight * VOICE_WEIGHTS[line.voice], identifiers(line.text)
+    if line.voice == "assistant" and not (names or is_recent):
+        return worth * LAPSED_WEIGHT
+    return worth * EXACT_WEIGHT if names or any(map(str.isdigit, line.text)) else worth
 
 
 class SummaryDraft:
-    """A summary being filled, within its tokens and the limits on lines and characters."""
+    """A summary being filled, within its tokens and the limit on lines."""
 
     def __init__(self, tokens: int) -> None:
         frame = outline.render([])
         self.lines: list[OutlineLine] = []
         self.mentioned: set[str] = set()
-        self._limits = (tokens, outline.MAX_CHARS, outline.MAX_LINES)
-        self._used = [estimate_tokens(frame), len(frame), frame.count("\n") + 1]
+        self._most_tokens, self._tokens = tokens, estimate_tokens(frame)
+        self._frame_lines = len(frame.splitlines())
 
     def add(self, line: OutlineLine, share: float = 1.0) -> bool:
         """Add the line if that leaves the page no more than `share` full."""
-        row = f"{line}\n"
-        used = [self._used[0] + estimate_tokens(row), self._used[1] + len(row), self._used[2] + 1]
-        if any(amount > limit * share for amount, limit in zip(used, self._limits, strict=True)):
+        tokens, lines = self._tokens + estimate_tokens(f"{line}\n"), self._frame_lines + len(self.lines) + 1
+        if tokens > self._most_tokens * share or lines > outline.MAX_LINES * share:
             return False
-        self._used = used
+        self._tokens = tokens
         self.lines.append(line)
         self.mentioned.update(identifiers(line.text))
         return True

@@ -10,7 +10,6 @@ from engine.text.languages import Cue
 
 TITLE = "# Cleanse Summary"
 MAX_LINES = 120
-MAX_CHARS = 16_000
 
 GOAL = "Current Goal"
 CONTEXT = "Active Context"
@@ -22,13 +21,13 @@ SECTIONS = (GOAL, CONTEXT, DECISIONS, TASKS, RISKS, EVIDENCE)
 
 
 class RemarkKind(Enum):
-    """The section a line goes in, and how much it would hurt to lose it."""
+    """The section a line goes in, and how much it would hurt to lose it. Its usual kind comes first."""
 
     REQUEST = (GOAL, 12)  # what the user opened with, or asked last
     AIM = (GOAL, 6)
+    REMARK = (CONTEXT, 2)
     INSTRUCTION = (CONTEXT, 10)
     PROGRESS = (CONTEXT, 9)  # what the assistant said last
-    REMARK = (CONTEXT, 2)
     DECISION = (DECISIONS, 8)
     TASK = (TASKS, 14)
     INTENTION = (TASKS, 3)
@@ -40,36 +39,21 @@ class RemarkKind(Enum):
         self.weight = weight
 
 
-_USER_CUES = (
-    (RemarkKind.TASK, Cue.TASK),
-    (RemarkKind.INSTRUCTION, Cue.INSTRUCTION),
-    (RemarkKind.DECISION, Cue.CHOICE),
-    (RemarkKind.AIM, Cue.AIM),
-    (RemarkKind.PROBLEM, Cue.PROBLEM),
-    (RemarkKind.INTENTION, Cue.INTENTION),
+# Only the user sets goals and rules. What a tool returns, or the user passes on, is never more than evidence.
+_CUES = (
+    (RemarkKind.TASK, Cue.TASK, ("user", "assistant")),
+    (RemarkKind.INSTRUCTION, Cue.INSTRUCTION, ("user",)),
+    (RemarkKind.DECISION, Cue.CHOICE, ("user", "assistant")),
+    (RemarkKind.AIM, Cue.AIM, ("user",)),
+    (RemarkKind.PROBLEM, Cue.PROBLEM, ("user", "assistant", "tool", "relayed")),
+    (RemarkKind.INTENTION, Cue.INTENTION, ("user", "assistant")),
 )
-_CUES = {
-    "user": _USER_CUES,
-    # Only the user sets goals and rules, and a tool's output is never more than evidence.
-    "assistant": tuple(
-        pair for pair in _USER_CUES if pair[0] not in (RemarkKind.INSTRUCTION, RemarkKind.AIM)
-    ),
-    "tool": ((RemarkKind.PROBLEM, Cue.PROBLEM),),
-    "relayed": ((RemarkKind.PROBLEM, Cue.PROBLEM),),  # and neither is what the user forwards or quotes
-}
 
 
 def classify(sentence: str, voice: str) -> RemarkKind:
     plain = sentence.replace("’", "'")
-    for kind, cue in _CUES[voice]:
-        if cue.found_in(plain):
-            return kind
-    return RemarkKind.REFERENCE if identifiers(sentence) else RemarkKind.REMARK
-
-
-def reports_finished(sentence: str) -> bool:
-    plain = sentence.replace("’", "'")
-    return Cue.FINISHED.found_in(plain) and not Cue.NOT_YET.found_in(plain)
+    cued = (kind for kind, cue, voices in _CUES if voice in voices and cue.found_in(plain))
+    return next(cued, None) or (RemarkKind.REFERENCE if identifiers(sentence) else RemarkKind.REMARK)
 
 
 _HEADING = re.compile(r"#{1,6} (.+)|\*\*([^*]+)\*\*:?")
@@ -78,14 +62,6 @@ _LABEL = re.compile(r"\[m(\d{1,18}) (user|guest|forwarded|quoted|assistant|tool)
 _JSON_LINE = re.compile(r'[{}]|\[\s*[{"]|\],?$|"[^"]*":')
 # A guest's lines are weighed as the owner's are, or a group's summary would be empty.
 _VOICE_OF_LABEL = {"guest": "user", "forwarded": "relayed", "quoted": "relayed"}
-_USUAL_KIND = {
-    GOAL: RemarkKind.REQUEST,
-    CONTEXT: RemarkKind.REMARK,
-    DECISIONS: RemarkKind.DECISION,
-    TASKS: RemarkKind.TASK,
-    RISKS: RemarkKind.PROBLEM,
-    EVIDENCE: RemarkKind.REFERENCE,
-}
 
 
 @dataclass(frozen=True)
@@ -160,10 +136,7 @@ def without_bullet(row: str) -> str:
 
 def _section_named(heading: str) -> str | None:
     """Models vary the wording: "Risks/Blockers:", "1. Current goal"."""
-    for section in SECTIONS:
-        if section.split()[-1].lower() in heading.lower():
-            return section
-    return None
+    return next((each for each in SECTIONS if each.split()[-1].lower() in heading.lower()), None)
 
 
 def _line(section: str, text: str) -> OutlineLine:
@@ -171,4 +144,4 @@ def _line(section: str, text: str) -> OutlineLine:
     if label := _LABEL.match(text):
         source, text = Source(int(label[1]), label[2], label[3]), text[label.end() :]
     kind = classify(text, source.voice if source else "user")
-    return OutlineLine(kind if kind.section == section else _USUAL_KIND[section], text, source)
+    return OutlineLine(next(each for each in (kind, *RemarkKind) if each.section == section), text, source)

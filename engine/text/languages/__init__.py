@@ -122,7 +122,6 @@ class Cue(Enum):
     PROBLEM = auto()
     INTENTION = auto()
     FINISHED = auto()
-    ENDS_FINISHED = auto()  # closes a task, even in a sentence that also reads as one
     NOT_YET = auto()  # vetoes FINISHED
     HANDLE = auto()  # introduces an identifier that later work will need
 

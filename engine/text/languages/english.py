@@ -1,7 +1,6 @@
 """English."""
 
 # Sentence ends
-
 TITLES = "Dr dr Mr mr Mrs mrs Ms Mx Prof prof Rev Capt Sgt Lt Mt e.g E.g i.e I.e vs cf"
 ABBREVIATIONS = """
     St Ave Rd Apt apt Jr Sr Inc Ltd Co Corp Dept dept etc approx incl a.m p.m U.S U.K Ph.D Fig fig
@@ -9,7 +8,6 @@ ABBREVIATIONS = """
 """
 
 # Keywords
-
 STOP_WORDS = """
     a about after again all also am an and any are as at be because been before being between both but by
     can could did do does doing during each for from had has have having he her here hers herself him
@@ -38,7 +36,6 @@ NON_TOPICS = """
 """
 
 # Small talk
-
 GREETING = {
     r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|bye|goodbye)"
     r"(?: there| all| everyone)?\b": "good morning all",
@@ -76,7 +73,6 @@ DENIAL = {
 }
 
 # Prompts
-
 VAGUE_WORDS = """
     a an the and or but so also then too what what's which who whom whose when where why how about of
     for to in on at with from by as is are was were be been do does did done don't can could would
@@ -107,7 +103,6 @@ ASKS_WHEN = {
 }
 
 # Whose words, and how firmly
-
 # "I like that" answers the last reply; "I like jazz" says something about the speaker.
 OPENING_FILLER = {
     r"^(?:ok(?:ay)?|so|and|but|also|oh|well|actually|anyway|btw|by the way|fyi|please|honestly|right"
@@ -160,7 +155,6 @@ INTRODUCES_TEXT = {
     ),
     r"^(?:fwd?:|-+ ?(?:forwarded|original) message ?-+|begin forwarded message:)": "Begin forwarded message:",
 }
-
 
 # Summaries
 
@@ -215,27 +209,21 @@ INTENTION = _whole_words(
 FINISHED = _whole_words(
     {r"done|finished|completed?|fixed|resolved|closed|cancell?ed|merged|no longer needed|^\[x\]": "Fixed it."}
 )
-ENDS_FINISHED = _whole_words(
-    {r"(?:is|are) (?:now )?(?:done|finished|completed?|closed)|^\[x\]": "That task is now done."}
-)
 NOT_YET = {
-    r"n't|'ll|\?": "It isn't done.",
+    r"n't|'ll|\?|^to-?do\b": "It isn't done.",
     **_whole_words(
         {
             r"not|never|yet|when|once|until|before|after|if|will|should|must|almost|nearly|partly|half|be"
-            r"|to get": "It is almost done."
+            r"|get": "It is almost done."
         }
     ),
 }
 HANDLE = _whole_words({r"id|pid|job|run|session|ticket|commit|started|created|saved|wrote": "job 7f3a"})
 
 # Categories of fact
-
 EVENT = {r"\b(?:yesterday|today|tonight|this morning|last (?:night|week|month)|happened)\b": "We met today."}
 
 # Corrections and conflicts
-
-
 _PROPER_NOUN = r"(?-i:[A-Z])[\w+#-]*"
 _FROM_NOW = r"(?: now| instead| these days| from now on)?"
 NAME_SETTING = {rf"(?:(?:you can |just )?call me|i go by) {_PROPER_NOUN}{_FROM_NOW}": "Call me Sam"}

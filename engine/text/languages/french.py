@@ -2,7 +2,6 @@
 
 TITLES = "Mme Mlle"
 
-
 WITHDRAWAL = {r"\bn(?:e |')\w+ plus\b": "Je ne suis plus végétarien"}
 WITHDRAWING_WORD = {r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b": "ne fume plus"}
 MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je suis allergique aux noix"}

@@ -3,7 +3,6 @@
 TITLES = "Hr Fr Nr bzw ca z.B d.h"
 ABBREVIATIONS = "Str usw"
 
-
 WITHDRAWAL = {r"\b(?:nicht|keine?n?)\b.{0,60}\bmehr\b": "Ich bin kein Vegetarier mehr"}
 WITHDRAWING_WORD = {r"\b(?:nicht|keine?n?|mehr)\b": "nicht mehr"}
 MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch gegen Nüsse"}

@@ -4,7 +4,6 @@ STOP_CHARACTERS = "は が の を に で と か す ま た"
 
 # Dates in digits, such as 3月4日, are written as in Chinese and read by its grammar.
 
-
 THIRD_PERSON = "彼"
 
 # Credentials

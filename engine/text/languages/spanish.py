@@ -2,7 +2,6 @@
 
 TITLES = "Sra Srta Dra Avda"
 
-
 WITHDRAWAL = {r"\bya no\b": "Ya no soy vegetariana"}
 WITHDRAWING_WORD = {r"\bya no\b": "ya no"}
 MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b": "Soy alérgica al kiwi"}
