@@ -70,8 +70,10 @@ def _events(
         label, bare = f"line {read.lines + 1}", line.removeprefix(codecs.BOM_UTF8).strip()
         if is_whole := line.endswith((b"\n", b"\r")) or len(line) > limits.JSON_LINE_BYTES:
             read.bytes, read.lines = end, read.lines + 1
+        if not bare:
+            continue
         try:
-            match event := decode(line) if bare else {"type": "blank"}:
+            match event := decode(line):
                 case {"role": _} | {"message": _} | {"type": "session" | "reset"}:
                     is_openclaws = True
             yield label, event
