@@ -40,5 +40,8 @@ WHERE EXISTS (
     UNION ALL SELECT 1 FROM rewound_messages UNION ALL SELECT 1 FROM deleted_sessions
 );
 
+-- The host's snapshots of sessions are read again, without what was kept out.
+UPDATE documents SET stamp = '', digest = '' WHERE instr(lower(CAST(substr(content, 1, 40) AS TEXT)), '# session:');
+
 -- erased_chars: how long the text was, once a forget has taken it. NULL until then.
 ALTER TABLE packets ADD COLUMN erased_chars INTEGER;

@@ -145,18 +145,20 @@ class Echoes:
                 return {key: redacted(member) for key, member in value.items()}
             if isinstance(value, list):
                 return list(map(redacted, value))
-            if isinstance(value, str):
-                return redact_repeats(value, {*of_the_turn, *self._secrets_in(value)})
-            return value
+            return self.redacted(value, of_the_turn) if isinstance(value, str) else value
 
         blocks = message.blocks and json.dumps(redacted(json.loads(message.blocks)))
         return replace(message, text=redacted(message.text), blocks=blocks)
+
+    def redacted(self, text: str, of_the_turn: Set[str] = frozenset()) -> str:
+        return redact_repeats(text, {*of_the_turn, *self._secrets_in(text)})
 
     def save(self) -> None:
         """On a full disk the turn is still recorded, if it can be, and only its later echoes are missed."""
         if self._is_saved or not self._file:
             return
         try:
+            self._file.parent.mkdir(mode=0o700, exist_ok=True)
             write_atomically(self._file, msgspec.json.encode(self._noted))
             self._is_saved = True
             for file in self._file.parent.iterdir():

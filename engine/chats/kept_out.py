@@ -81,6 +81,7 @@ def withdraw(store: Store, message_ids: Collection[int]) -> list[int]:
             Message.update(noise=1).where(Message.id.in_(ids)).execute()
             holders = {session_id for session_id, _ in store.query("forget/moments_of", ids=ids)}
             shed_all(store, list(Session.select(Session.agent).filter(id__in=holders).distinct().scalars()))
+            store.run_each("chats/reread_snapshots", ({"id": id} for id in holders))
             covering = Summary.select().filter(session_id__in=holders, last_message_id__gte=min(ids))
             summaries.delete(store, list(covering))
             withdrawn += ids

@@ -262,6 +262,15 @@ def _notice(context: Context, session: str | None, prompt: str) -> str:
     return _OFF_RECORD if is_off_the_record(prompt) else ""
 
 
+def without_known_secrets(context: Context, session: str | None, prompt: str) -> str:
+    """Redacts what only its session shows to be a secret: the answer to a question for one, or a repeat."""
+    store = context.store
+    asked = store.query("chats/said_before", agent=context.agent, name=session, at=store.now())
+    answers = secrets_in_answer("".join(text for (text,) in asked), prompt)
+    echoes = Echoes.of(store.path.parent, context.agent, session or "")
+    return echoes.redacted(redact_repeats(prompt, answers, shortest=1))
+
+
 def refuse_if_not_kept(context: Context, tool: str) -> None:
     """Nothing is saved from a turn off the record. In a pause, only a fact is, which the user may ask for."""
     if tool in tool_names.SAVING or tool == tool_names.STATE:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.access import Viewer
-from engine.chats.withholding import not_kept
+from engine.chats.withholding import not_kept, without_known_secrets
 from engine.context import Context
 from engine.learn.plans import serving as plans
 from engine.notes.sync.syncing import sync_before_turn
@@ -86,7 +86,7 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         "at": store.now(),
         "method": method,
         "elapsed_ms": (time.perf_counter() - started) * 1000,
-        "query": "" if notice else prompt.text,
+        "query": "" if notice else without_known_secrets(context, request.window.session, prompt.text),
         "refs": json.dumps(refs, separators=(",", ":")),
         "text": text,
         "candidates": as_logged(judged),

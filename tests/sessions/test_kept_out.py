@@ -10,7 +10,7 @@ from engine.chats.withholding import fit_to_keep, not_kept
 from engine.errors import NotAllowed
 from engine.forget.erase.erasing import obey_all
 from engine.forget.erase.journal import take_in
-from tests.forget.support import carry
+from tests.forget.support import carry, write
 from tests.support import found, message
 from tests.trust.helpers import holds, rows, texts, turn
 
@@ -225,3 +225,32 @@ def test_a_deleted_session_leaves_the_log_of_packets(engine):
     doomed.session_deleted()
 
     assert rows(engine, "SELECT DISTINCT query, text FROM packets") == [("", "")]
+
+
+def test_the_log_of_packets_holds_no_secret_that_only_the_session_gives_away(engine, home):
+    turn(engine, "Log in for me", "What is your password?")
+    for prompt in ("xK9mQ2vLp8Zr", "Try xK9mQ2vLp8Zr again"):
+        engine.runtime.clock.advance(seconds=1)
+        engine.assemble(prompt, session_id="s1")
+        turn(engine, prompt, "Done.")
+    engine.store.flush()
+    assert not holds(home, "xK9mQ2vLp8Zr")
+
+
+@pytest.mark.parametrize("how", ["paused", "deleted", "off the record, and never recorded"])
+def test_the_hosts_snapshot_does_not_bring_it_in(engine, workspace, how):
+    key, said = "agent:main:dashboard:1", "My canoe is at Quillfeather."
+    caller, name = engine.as_caller(session_key=key), "5d1f8dbd"
+    if how == "paused":
+        caller.pause()
+    if "never" in how:
+        said = f"Off the record: {said}"
+    else:
+        turn(engine, said, session=name, key=key)
+    header = f"# Session: 2026-03-04 12:00:00 UTC\n\n- **Session Key**: {key}\n- **Session ID**: {name}\n\n"
+    write(workspace, "memory/2026-03-04-canoe.md", f"{header}user: {said}\nassistant: Quillfeather, I see.\n")
+    engine.import_md()
+    if how == "deleted":
+        caller.session_deleted()
+
+    assert found(engine, "Quillfeather", all_chats=True) == []

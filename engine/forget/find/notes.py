@@ -32,7 +32,6 @@ _LABEL = re.compile(
     r" (?:key|topic)=(\S++)(?=[^<>]*+>)|^\*(?:stable_fact_key|topic):(.*)|(?<=```|~~~)([^`~].*)"
 )
 _LEFT_BY_AN_EDITOR = re.compile(r"[^.].*\.md(?:~|\.(?:bak|backup|old|orig)\b.*)", re.IGNORECASE)
-_SESSION_ID = re.compile(r"\*\*Session ID:?\*\*:?\s*+`?([^\s`]++)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,15 +113,16 @@ class _FileReader:
         )
         facts = Fact.select().filter(document_id=self.document.id) if self.document else []
         self.facts = {fact.line - 1: fact for fact in facts}
-        self.is_snapshot = read_snapshot(readable) is not None
-        is_copy = self.is_snapshot or layout.is_dream(page.path) or page.path.startswith("skills/")
+        self.snapshot = read_snapshot(readable)
+        is_copy = self.snapshot or layout.is_dream(page.path) or page.path.startswith("skills/")
         self.original = [""] * len(readable) if is_copy else blank_copies(readable)
 
     def read(self) -> NoteFile:
         items = [self._item(*unit) for unit in self._units()]
-        named = _SESSION_ID.search("\n".join(self.lines)) if self.is_snapshot else None
-        document_id, session = self.document and self.document.id, named[1] if named else None
-        return NoteFile(self.path, self.lines, items, document_id, session, self.is_valid_text)
+        session = self.snapshot.session_id if self.snapshot else None
+        return NoteFile(
+            self.path, self.lines, items, self.document and self.document.id, session, self.is_valid_text
+        )
 
     def _units(self) -> Iterator[tuple[Block, BlockKind, range, int]]:
         """Yield the block, kind, lines and reach of each item."""

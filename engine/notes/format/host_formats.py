@@ -14,6 +14,7 @@ from engine.text.noise import strip_noise
 _COPIES = ("SESSION", "ENTITY_ANCHORS", "REVIEW")
 _DREAM_OPENING = re.compile(r"<!-- openclaw:dreaming:\w++:start -->")
 _SESSION_KEY = re.compile(r"[-*] \*\*Session Key:?\*\*:?\s*+`?([^\s`]++)", re.IGNORECASE)
+_SESSION_ID = re.compile(r"[-*] \*\*Session ID:?\*\*:?\s*+`?([^\s`]++)", re.IGNORECASE)
 _SESSION_TIME = re.compile(
     r"(\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?) ?(?:UTC|GMT|Z)(?:([+-])(\d\d?)(?::?(\d\d))?)?"
 )
@@ -34,6 +35,7 @@ class Snapshot:
     """Raw dialogue that the host saved at a /new."""
 
     session_key: str
+    session_id: str | None
     at: int | None
     turns: list[tuple[int, str, str]]  # the line, role and text of each
 
@@ -59,7 +61,8 @@ def read_snapshot(lines: Sequence[str]) -> Snapshot | None:
     if not header or not header[0].lower().startswith("# session:"):
         return None
     key = next((match[1] for line in header if (match := _SESSION_KEY.match(line))), None)
-    return Snapshot(key, _session_time(header[0]), list(_turns(lines))) if key else None
+    name = next((match[1] for line in header if (match := _SESSION_ID.match(line))), None)
+    return Snapshot(key, name, _session_time(header[0]), list(_turns(lines))) if key else None
 
 
 def _closing_of(line: str) -> str | None:

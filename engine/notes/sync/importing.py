@@ -23,6 +23,7 @@ from engine.notes.sync.mirror import Version as Version
 from engine.store.citations import CITATION, cited_message
 from engine.store.database import Store
 from engine.store.models import Document, Fact
+from engine.text.off_record import is_off_the_record
 from engine.text.redact import redact
 
 _ARCHIVE_PRIOR = -0.2
@@ -153,10 +154,14 @@ class _Reading:
             )
 
     def _turn_drafts(self, snapshot: Snapshot) -> Iterator[Draft]:
-        if SessionKey.parse(snapshot.session_key).is_incognito:
+        is_recorded_in_part = self.workspace.store.query("chats/keeps_out_of", name=snapshot.session_id)
+        if is_recorded_in_part or SessionKey.parse(snapshot.session_key).is_incognito:
             return
         path, user = self.version.path, "owner" if self.scope.audience == OWNER else "person"
+        is_withheld = False
         for line, role, text in snapshot.turns:
+            if is_withheld := is_off_the_record(text) if role == "user" else is_withheld:
+                continue
             piece = Piece(line, text, context_of(path), moment_of_file(path))
             for number, draft in enumerate(
                 note_drafts(self.workspace.store, piece, self.scope, _SNAPSHOT_PRIOR)
