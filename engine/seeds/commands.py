@@ -49,11 +49,12 @@ class Cleansed(Result):
     summary: str
     ref: str
     method: str
+    session_id: str = ""
+    fallback: str = ""  # why no model wrote it
 
     def show(self) -> list[str]:
-        return (
-            [self.summary, "", f"Summarised by: {self.method}"] if self.summary else ["Nothing was changed."]
-        )
+        by = f"Summarised by: {self.method}" + (f" ({self.fallback})" if self.fallback else "")
+        return [self.summary, "", by] if self.summary else ["Nothing was changed."]
 
 
 @command("Chats", "cleanse", "cleanse --source chat.jsonl --dry-run")
@@ -79,5 +80,4 @@ def cleanse(
     session = context.session(session_id)
     audience = OWNER if SessionKey.parse(session.key).is_main else session.audience
     summary = compactor_for(context).summarise(session, audience, dry_run)
-    details = [summary.fallback] if summary.fallback else []
-    return Cleansed(summary.text, summary.ref, summary.method, details=details, issues=issues)
+    return Cleansed(summary.text, summary.ref, summary.method, session.name, summary.fallback, issues=issues)

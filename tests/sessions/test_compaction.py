@@ -240,7 +240,7 @@ def test_a_misconfigured_provider_is_a_fallback_not_a_failure(home, workspace):
         chat(engine, "TODO: paint the fence.")
         cleansed = engine.cleanse()
     assert (cleansed.ok, cleansed.method) == (True, "local")
-    assert "cleanse.fallback=gemini needs a key: set GEMINI_API_KEY or GOOGLE_API_KEY" in cleansed.details
+    assert cleansed.fallback == "gemini needs a key: set GEMINI_API_KEY or GOOGLE_API_KEY"
 
 
 @pytest.mark.parametrize("pressure", [{"force_cleanse": True}, {"used_tokens": 150_000}])
