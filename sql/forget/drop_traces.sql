@@ -1,6 +1,12 @@
 -- Takes what was forgotten out of the engine's own records.
--- Parameters: :workspace, and as JSON lists :facts (fingerprints), :messages (ids),
+-- Parameters: :workspace, and as JSON lists :facts and :whole_facts (fingerprints), :messages (ids),
 -- :trimmed (refs), and :changes ([id, time] of each)
+-- What a forgotten correction replaced does not hold again.
+UPDATE retired_statements SET fact_id = NULL WHERE fact_id IN (
+    SELECT id FROM facts
+    WHERE workspace = :workspace AND document_id IS NULL AND fingerprint IN (SELECT value FROM json_each(:whole_facts))
+);
+
 DELETE FROM facts
 WHERE workspace = :workspace AND document_id IS NULL AND fingerprint IN (SELECT value FROM json_each(:facts));
 

@@ -4,7 +4,7 @@ import pytest
 
 from engine.errors import NotFound
 from tests.forget.support import write
-from tests.support import GROUP, GUEST
+from tests.support import GROUP, GUEST, found
 from tests.trust.helpers import holds, texts, turn
 
 
@@ -29,6 +29,24 @@ def test_it_goes_from_every_chat_and_note_and_the_preview_lists_each(engine, wor
         "I am vegetarian.",  # the guest's
     ]
     assert diary.read_text() == "It rained. Kit is vegetarian too.\n" and engine.facts().facts == []
+
+
+def test_it_goes_where_it_is_only_a_clause(engine):
+    turn(engine, "I am vegetarian.")
+    turn(engine, "I'm vegetarian, so book the Thai place.", session="s2")
+    turn(engine, "Book the Thai place, and I am vegetarian.", session="s3")
+
+    engine.forget("m1:1", yes=True)
+
+    assert texts(engine) == ["so book the Thai place.", "Book the Thai place"]
+
+
+def test_what_a_forgotten_correction_replaced_does_not_hold_again(engine):
+    turn(engine, "I work as a nurse. I live in Leeds.")
+
+    engine.forget(engine.remember("I live in York", replaces="m1:2").ref, yes=True)
+
+    assert not any("Leeds" in text for text in found(engine, "Where do I live? Leeds"))
 
 
 def test_words_pick_a_line_further_down_a_passage(engine, workspace):

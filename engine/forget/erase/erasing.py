@@ -54,6 +54,7 @@ def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombst
         "forget/drop_traces",
         workspace=workspace.name,
         facts=tombstone.facts,
+        whole_facts=tombstone.whole_facts,
         messages=messages,
         trimmed=tombstone.trimmed,
         changes=tombstone.changes,

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from engine.access import PROJECT
 from engine.chats.copies import held_by
@@ -215,7 +216,7 @@ class Target:
                 or _is_apart(item, source)
             ):
                 continue
-            if spans := [span for span in _statements(item) if wording(item.quote(span)) == sought]:
+            if spans := [whole for said, whole in _statements(item) if wording(item.quote(said)) == sought]:
                 self.erasures.append(Erasure.of_spans(item, f"says the same as {source.ref}", spans))
                 self.wordings.append(Wording(item.quote(spans[0]), item))
 
@@ -279,10 +280,13 @@ def earlier_values(corpus: Corpus, note: NoteItem) -> Iterator[NoteItem]:
             yield from (earlier, *earlier_values(corpus, earlier))
 
 
-def _statements(item: Item) -> Iterator[Span]:
+def _statements(item: Item) -> Iterator[tuple[Span, Span]]:
+    """Yield each sentence and each clause, and what goes with it: a clause takes the words that join it."""
     for start, end in statements_in(item.prose):
-        yield start, end
-        yield from ((start + first, start + last) for first, last in clauses_in(item.prose[start:end]))
+        yield (start, end), (start, end)
+        clauses = [(start + first, start + last) for first, last in clauses_in(item.prose[start:end])]
+        yield from ((clause, (clause[0], following[0])) for clause, following in pairwise(clauses))
+        yield from ((last, (before[1], end)) for before, last in pairwise(clauses[-2:]))
 
 
 def _is_apart(item: Item, source: Item) -> bool:
