@@ -57,7 +57,7 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
             with store.writing():
                 if session := find_session(recorder.key.agent, recorder.session_name):
                     read.session_id, read.checksum = session.id, _checksum(file, read.bytes)
-                    Transcript.replace(**read.__data__).execute()
+                    Transcript.insert(**read.__data__).on_conflict_replace().execute()
     return result
 
 

@@ -136,7 +136,7 @@ def with_linked_traces(workspace: Workspace, tombstone: Tombstone) -> Tombstone:
         packet.ref
         for packet in _packets_with_words(tombstone.agents)
         if refs.intersection(mentioned_in(packet.refs))
-        or asked[packet.session].intersection(map(words, sentences(packet.query)))
+        or asked[packet.session or ""].intersection(map(words, sentences(packet.query)))
     ]
     lines = {path: file.lines_with_words for path, file in tombstone.files.items()}
     holding = {
