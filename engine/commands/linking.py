@@ -2,7 +2,7 @@
 
 import re
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -13,9 +13,10 @@ from engine.commands.registry import command, command_named, invoke
 from engine.common.files import write_atomically
 from engine.common.report import Result, counted
 from engine.context import Context
-from engine.errors import EngineError, InputError
+from engine.errors import InputError
+from engine.forget.erase.journal import entries_in
 from engine.frontends.client import IS_SUPPORTED
-from engine.frontends.link import merge_home_there
+from engine.frontends.link import follow_forgets, merge_home_there
 from engine.frontends.link.ssh import Connection, copy_from
 from engine.frontends.link.uplink import queued_calls
 from engine.frontends.spool import SPOOL, deliver_spool
@@ -65,7 +66,7 @@ def link(
         result.add(merge_home_there(context, wanted))
     elif held:
         result.details.append(f"Its own {held} stay here, unused. The same command with --merge adds them.")
-    _reach(context)  # so that the connection is up by the first prompt
+    follow_forgets(context)  # any call will do, to have the connection up by the first prompt
     return result
 
 
@@ -78,8 +79,7 @@ def unlink(
     if not linked:
         return Linked("", details=["This machine is not linked."])
     result = Linked(linked.host, details=["This machine uses its own memory again."])
-    if queued_calls(home):
-        _reach(context)
+    follow_forgets(context)  # which goes after the calls that wait
     with scratch_in(home) as folder:
         if copy := copy or _agrees(f"Keep a copy of the memory on {linked.host} here?"):
             copy_from(linked, folder / "bundle.zip")  # first, so that if it fails nothing has changed
@@ -97,10 +97,16 @@ def unlink(
     return result
 
 
-def _reach(context: Context) -> None:
-    """Any call connects, and goes after those that wait."""
-    with suppress(EngineError):
-        invoke(context, command_named("chats"), {"limit": 1})
+@dataclass
+class Tombstones(Result):
+    files: dict[str, str]
+
+
+@command("Set-up", only="rpc")
+def tombstones(context: Context, since: Annotated[float, "In seconds since 1970."]) -> Tombstones:
+    """Give a linked machine the record of each later forget. It holds no words."""
+    later = (entry.file for entry in entries_in(context.settings.home) if int(entry.name) >= since * 1e9)
+    return Tombstones({file.name: file.read_text("utf-8") for file in later})
 
 
 def _held_here(context: Context) -> str:

@@ -191,6 +191,19 @@ def test_this_machines_own_exclusions_hold_there(server, home):
     assert report("chats")["ok"] and server.said() == []
 
 
+def test_what_is_forgotten_there_leaves_this_machines_own_memory_too(server, home):
+    with Engine(home) as laptop:
+        chat(laptop, "My locker code is QX7731ZZ.")
+        laptop.remember("The shed is green")
+    server.link("--merge")
+    assert report("forget", "QX7731ZZ", "--yes")["ok"] and b"qx7731zz" not in stored_bytes(home).lower()
+    with Engine(server.home) as there:
+        there.forget(query="The shed is green", yes=True)
+    assert report("unlink")["ok"]
+    with Engine(home) as laptop:
+        assert laptop.facts().facts == []
+
+
 def test_memory_is_merged_on_linking_imported_and_copied_back(server, home, tmp_path):
     with Engine(home) as laptop:
         chat(laptop, "Said on the laptop alone.")

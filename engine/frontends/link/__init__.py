@@ -13,11 +13,12 @@ from typing import Any
 from engine.clients.projects import callers_place, in_project
 from engine.clients.recording import is_excluded
 from engine.commands.registry import Command, command_named, invoke
+from engine.common import tool_names
 from engine.common.findings import Finding
 from engine.common.report import Result, counted
 from engine.context import Caller, Context
 from engine.errors import EngineError, InputError
-from engine.forget.erase.journal import finish_on_opening
+from engine.forget.erase.journal import finish_on_opening, take_in
 from engine.frontends.calls import as_call, as_result
 from engine.frontends.client import exchange
 from engine.frontends.link.ssh import merge_there
@@ -25,7 +26,7 @@ from engine.frontends.link.uplink import queued_calls
 from engine.frontends.spool import spool_checks
 from engine.imports.importing import HistoryImported
 from engine.runtime import Runtime
-from engine.settings import Link, Settings
+from engine.settings import LINK_FILE, Link, Settings
 from engine.setup.backup.bundle import is_bundle, scratch_in, write_bundle
 from engine.setup.clients.checks import event_checks, hook_checks
 from engine.store import ledger
@@ -62,7 +63,19 @@ def invoke_linked(context: Context, link: Link, command: Command, arguments: dic
     result = _there(context, command, arguments)
     if context.runtime.relay:
         _note_pauses(context, command, arguments)
+        if command.name == "forget" or arguments.get("name") == tool_names.FORGET:
+            follow_forgets(context)
     return result
+
+
+def follow_forgets(context: Context) -> None:
+    """What has been forgotten there since the link was made is erased from this machine's own memory too."""
+    owner, home = Context(context.runtime, Caller()), context.settings.home
+    with suppress(EngineError):  # the next forget, or `unlink`, asks again
+        made = _there(owner, command_named("tombstones"), {"since": (home / LINK_FILE).stat().st_mtime})
+        take_in(home, {name: text.encode() for name, text in getattr(made, "files", {}).items()}, as_new=True)
+        if context.settings.database.exists():
+            finish_on_opening(context.store, context.settings)
 
 
 def _note_pauses(context: Context, command: Command, arguments: dict[str, Any]) -> None:
