@@ -154,6 +154,16 @@ def test_what_either_side_forgot_or_deleted_leaves_no_byte_in_either(homes, forg
         )
 
 
+def test_a_forget_reaches_the_markdown_of_a_home_with_no_common_past(homes):
+    laptop, server = homes
+    for engine in homes:
+        engine.remember("My locker code is QX7731ZZ")
+    server.remember("Towels are free")
+    laptop.forget(query="QX7731ZZ", yes=True)
+    merge(server, bundle_of(laptop))
+    assert b"QX7731ZZ" not in stored_bytes(server.workspace) and found(server, "towels")
+
+
 def test_a_chat_that_this_home_leaves_out_stays_out(homes):
     laptop, server = homes
     chat(laptop, "My bike is called Zephyr.", session="group", key=GROUP, sender=GUEST)

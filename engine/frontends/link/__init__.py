@@ -25,6 +25,7 @@ from engine.frontends.link.ssh import merge_there
 from engine.frontends.link.uplink import queued_calls
 from engine.frontends.spool import spool_checks
 from engine.imports.importing import HistoryImported
+from engine.notes.folder import set_workspace_of
 from engine.runtime import Runtime
 from engine.settings import LINK_FILE, Link, Settings
 from engine.setup.backup.bundle import is_bundle, scratch_in, write_bundle
@@ -75,6 +76,7 @@ def follow_forgets(context: Context) -> None:
         made = _there(owner, command_named("tombstones"), {"since": (home / LINK_FILE).stat().st_mtime})
         take_in(home, {name: text.encode() for name, text in getattr(made, "files", {}).items()}, as_new=True)
         if context.settings.database.exists():
+            set_workspace_of(owner.agent, owner.notes)  # which the other machine's tombstones mean
             finish_on_opening(context.store, context.settings)
 
 

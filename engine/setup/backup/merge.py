@@ -64,6 +64,7 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
         their_forgets = {name for name in (Path(name).stem for name in bundle.tombstones) if name.isdecimal()}
         result.forgets = len(their_forgets - {entry.name for entry in entries_in(home)})
         if not dry_run:
+            set_workspace_of(context.agent, context.notes)  # which the other home's tombstones mean
             take_in(home, bundle.tombstones, as_new=True)
             finish_forgets(store, context.settings)
         with theirs.reading():
