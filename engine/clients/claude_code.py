@@ -67,8 +67,8 @@ class _Reader:
         match row:
             case {"type": "attachment", "attachment": {"type": "queued_command", "prompt": typed}}:
                 self._typed_meanwhile("\n".join(texts_in(typed)))
-            case {"message": {"content": content, **message}} if not any(map(row.get, _NOT_SAID)):
-                self._said(row, message, content)
+            case {"message": {"content": content}} if not any(map(row.get, _NOT_SAID)):
+                self._said(row, row["message"], content)
         if transcript.latest is not before or row.get("type") == "assistant" or "toolUseResult" in row:
             self.parent_turn = transcript.latest
         self.turn_of[row["uuid"]] = self.parent_turn

@@ -93,7 +93,7 @@ class _Reader:
                 transcript.go_back_to(next(reversed(standing[:-count]), None))
             case {"type": "CommandExecution", "id": str(call), "exit_code": int(status), **item}:
                 transcript.ran(
-                    call, _script(item.get("command")), status, item.get("aggregated_output") or ""
+                    call, _script(item.get("command")), status, str(item.get("aggregated_output") or "")
                 )
                 self.calls.pop(call, None)
             case {"type": "FileChange", "id": str(call), "status": "completed", "changes": dict(changes)}:

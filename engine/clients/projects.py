@@ -101,9 +101,8 @@ def note_place(store: Store, place: Place, wait_secs: float = LOCK_WAIT_SECS) ->
         Checkout.delete().where((is_same & Checkout.is_root) | was_plain).execute()
         Checkout.update(origin=place.origin).where(is_same).execute()
         for folder, is_root in folders.items():
-            Checkout.replace(
-                folder=folder, stamp=place.stamp, origin=place.origin, project=project, is_root=is_root
-            ).execute()
+            row = {"folder": folder, "stamp": place.stamp, "origin": place.origin, "is_root": is_root}
+            Checkout.insert(project=project, **row).on_conflict_replace().execute()
     return project
 
 

@@ -33,7 +33,7 @@ class Work(StrEnum):
     TODO = "todo"
 
 
-_HEREDOC = re.compile(r"(<<-?\s*(['\"]?)(\w+)\2[^\n]*)\n.*?(?:\n\s*\3\b|\Z)", re.DOTALL)
+_HEREDOC = re.compile(r"(<<-?\s*(['\"]?)(\w+)\2[^\n]{0,400}+)\n.*?(?:\n\s*\3\b|\Z)", re.DOTALL)
 _WRITTEN_TEXT = re.compile(r"\b(echo|printf) (?:'[^']{80,}'|\"[^\"]{80,}\")(?=\s*>)")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _LOOKS = re.compile(
@@ -168,12 +168,11 @@ def error_lines(command: str, status: int | None, output: str) -> list[str]:
         chosen = [line for line in lines if status != 0 and re.match(r"[a-z]+: \S", line)]
         chosen = [line for line in chosen if line.partition(":")[0] in (*command.split(), "fatal")]
     else:
-        chosen = [line for line in lines if _NAMES_ERROR.search(line[:_ERROR_LINE_CHARS])]
-        if status != 0 or chosen:
-            chosen = [
-                line for line in lines if line in chosen or _DIAGNOSTIC.search(line[:_ERROR_LINE_CHARS])
-            ]
-            chosen = chosen or [line for line in lines if _HINTS_AT_ERROR.search(line)] or lines[-2:]
+        named = {line for line in lines if _NAMES_ERROR.search(line[:_ERROR_LINE_CHARS])}
+        if status == 0 and not named:
+            return []
+        chosen = [line for line in lines if line in named or _DIAGNOSTIC.search(line[:_ERROR_LINE_CHARS])]
+        chosen = chosen or [line for line in lines if _HINTS_AT_ERROR.search(line)] or lines[-2:]
     if len(chosen) > 3:  # compilers put the cause first, and tracebacks last
         thrown = [line for line in chosen[1:-1] if re.search(r"\w(?:Error|Exception):", line)]
         chosen = [chosen[0], (thrown or chosen[1:])[0], chosen[-1]]

@@ -236,7 +236,7 @@ def hook_record(context: Context, client: Client, event: Event, at: At) -> Resul
     if hook.hook_event_name == events.STOP:  # before that, a new session has no transcript yet
         session.problem = problem
     with context.store.writing():
-        ClientSession.replace(**session.__data__).execute()
+        ClientSession.insert(session.__data__).on_conflict_replace().execute()
     return Result()
 
 
