@@ -43,13 +43,13 @@ def run(options: Options) -> list[Table]:
         def after_command(printed: str) -> bytes:
             return hook("PostToolUse", "s", tool_input={"command": "make"}, tool_response=printed)
 
+        def after_reply(session: str) -> bytes:
+            return hook("Stop", session, last_assistant_message="Done.", transcript_path=str(transcript))
+
         contenders = {
             BARE: lambda _: output(sys.executable, "-c", "pass"),
             "a prompt's hook, with its packet": lambda prompt: hook(
                 "UserPromptSubmit", prompt, prompt=prompt
-            ),
-            "a reply's hook, with a transcript of 1 MB": lambda prompt: hook(
-                "Stop", prompt, last_assistant_message="Done.", transcript_path=str(transcript)
             ),
             "a command's hook, if it worked": lambda _: after_command("All done."),
             "a command's hook, if it failed": lambda prompt: after_command(f"error: {prompt}"),
@@ -57,6 +57,9 @@ def run(options: Options) -> list[Table]:
         try:
             interleaved(contenders, prompts[:WARM_UP])
             timings = interleaved(contenders, prompts[WARM_UP:])
+            timings |= interleaved(
+                {"a reply's hook, with a transcript of 1 MB": after_reply}, prompts[: count // 5]
+            )
             handshake = {"MCP, to its list of tools": lambda _: output(*PROGRAM, "mcp", stdin=HANDSHAKE)}
             timings |= interleaved(handshake, range(count // 5))
         finally:

@@ -4,7 +4,6 @@ A new project's id is a digest of its origin or path, so that two homes give it 
 """
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -52,10 +51,11 @@ def in_project(context: Context) -> Context:
     if context.key.rest not in (f"client:{each}" for each in get_args(CodingClient)):
         return context
     place = callers_place(context)
-    with suppress(StoreBusy):
-        note_place(context.store, place, wait_secs=0)
-    key = project_key(context.agent, client, project_of(context.store, place))
-    return context.as_caller(session_key=str(key))
+    try:
+        project = note_place(context.store, place, wait_secs=0)
+    except StoreBusy:
+        project = project_of(context.store, place)
+    return context.as_caller(session_key=str(project_key(context.agent, client, project)))
 
 
 def callers_keys(context: Context) -> list[SessionKey]:
@@ -67,8 +67,8 @@ def callers_keys(context: Context) -> list[SessionKey]:
     return [project_key(context.agent, client, project) for client in get_args(CodingClient)]
 
 
-def project_of(store: Store, place: Place) -> str:
-    known = _checkouts(store)
+def project_of(store: Store, place: Place, known: list[Checkout] | None = None) -> str:
+    known = known or _checkouts(store)
     place = _settled(place, known)
     if matches := _matches(place, known):
         return projects.family(store, matches[0].project)[0]
@@ -81,7 +81,7 @@ def project_of(store: Store, place: Place) -> str:
 def note_place(store: Store, place: Place, wait_secs: float = LOCK_WAIT_SECS) -> str:
     """Stores what is now true of a folder, joins the projects that it shows to be one, and gives its id."""
     known = _checkouts(store)
-    place, project = _settled(place, known), project_of(store, place)
+    place, project = _settled(place, known), project_of(store, place, known)
     folders = {place.tree: False, place.root: True}
     is_noted = folders.keys() <= {
         row.folder for row in known if (row.stamp, row.origin) == (place.stamp, place.origin)
@@ -103,7 +103,7 @@ def note_place(store: Store, place: Place, wait_secs: float = LOCK_WAIT_SECS) ->
         for folder, is_root in folders.items():
             row = {"folder": folder, "stamp": place.stamp, "origin": place.origin, "is_root": is_root}
             Checkout.insert(project=project, **row).on_conflict_replace().execute()
-    return project
+    return projects.family(store, project)[0]
 
 
 def describe(context: Context, project: str) -> Project:
