@@ -138,7 +138,9 @@ _TITLES = {
     "import": "Imported",
     "review": "Reviewed the notes",
     "rewind": "Followed a rewind",
-    "agenda": "Settled a plan",
+    "agenda.done": "Marked as done",
+    "agenda.cancelled": "Marked as cancelled",
+    "agenda.open": "Reopened",
 }
 
 

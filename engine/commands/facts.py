@@ -6,7 +6,7 @@ from datetime import date
 from typing import Annotated
 
 from engine.access import EVERYWHERE, OWNER, PROJECT
-from engine.clients.projects import callers_keys, callers_project
+from engine.clients.projects import callers_place, callers_project, project_of
 from engine.commands import Reason
 from engine.commands.registry import command
 from engine.common.declared import Positive
@@ -25,9 +25,10 @@ from engine.notes.edit.remember import remember as write_fact
 from engine.notes.format.categories import Category
 from engine.notes.format.statement import Priority, Sharing, Statement, normal_key
 from engine.notes.listing import FactFilter, ListedFact, Tier, history_of, list_facts, readers_of
-from engine.notes.statements import Ambiguous, Place, places_of
+from engine.notes.statements import Ambiguous, Place, places_of, wording
 from engine.notes.sync.facts import get_fact
 from engine.notes.sync.syncing import sync
+from engine.store.projects import all_projects
 from engine.text.private import without_private
 from engine.text.redact import redaction_notice
 
@@ -111,6 +112,8 @@ def remember(
     if replaces:
         try:
             replaced = _places(context, replaces, text)
+            if replaced[0].is_in_fact and wording(replaced[0].text) == wording(text):  # the rest was deleted
+                replaced = _places(context, replaced[0].ref, "")
         except Ambiguous as error:
             unsure, statement = [f"Nothing was replaced: {error}"], statement.for_project(viewer.project)
     if replaced:
@@ -126,13 +129,21 @@ def remember(
     left_out = redaction_notice(text, title)
     left_out += ["What you marked private was left out."] * (without_private(text) != text)
     details = [*_told(outcome, is_whole=not left_out), *left_out]
-    details += [*(f"Corrects {place}" for place in replaced if not place.fact_id), *map(_warning, conflicts)]
-    if readers_of(fact)[1] == OWNER and not context.caller.session_key and callers_keys(context):
+    details += [
+        *(f"Corrects {place}" for place in replaced if not place.is_in_fact),
+        *map(_warning, conflicts),
+    ]
+    if readers_of(fact)[1] == OWNER and not context.caller.session_key and _is_in_project(context):
         details.append("Coding clients are not given this; --project or --everywhere would give it to them.")
     refs = [each.ref for each in conflicts]
     return Remembered(
         **vars(outcome), conflicts=refs, places=replaced, left_out=left_out, details=details, issues=unsure
     )
+
+
+def _is_in_project(context: Context) -> bool:
+    known = all_projects(context.store)
+    return bool(known) and project_of(context.store, callers_place(context)) in known
 
 
 def _places(context: Context, ref: str, hint: str) -> list[Place]:

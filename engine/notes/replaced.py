@@ -118,6 +118,11 @@ def _changed_part(old: str, new: str | None) -> str:
     return old if chosen is None else dropped[chosen]
 
 
+def without_statement(text: str, statement: str) -> str:
+    gone = [_Replacement(statement, OWNER, 0, None, None, "")]
+    return " ".join(filter(None, (_without(each, gone, "fact")[0] for each in sentences_of(text))))
+
+
 def _parts_of(text: str) -> list[str]:
     return [text, *(part for each in sentences_of(text) for part in (each, *clauses_of(each)))]
 

@@ -16,7 +16,7 @@ from engine.notes.folder import Workspace
 from engine.notes.format.blocks import without_comments
 from engine.notes.listing import lines_seen_by, readers_of
 from engine.notes.sync.facts import get_fact
-from engine.store.models import FOLDER_PREFIX, Document, Message, ProfileRow, Session
+from engine.store.models import FOLDER_PREFIX, Document, Fact, Message, ProfileRow, Session
 from engine.text.split import PASSAGE_CHARS, Span, sentence_spans
 from engine.text.terms import terms
 
@@ -39,6 +39,10 @@ class Place:
     message_id: int | None = None
     document_id: int | None = None
     fact_id: int | None = None  # set if the statement is all of that fact
+
+    @property
+    def is_in_fact(self) -> bool:
+        return self.ref.startswith(RefKind.FACT)
 
     def __str__(self) -> str:
         return f"{self.ref} in {self.where}: {self.text}"
@@ -141,13 +145,18 @@ def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Place
 
 
 def _narrowed(place: Place, hint: str) -> Place:
-    """Takes the one clause that a hint speaks of, or that the profile has, and else the whole sentence."""
-    clauses = [] if place.fact_id else clauses_of(place.text)
+    """Takes the one part that a hint speaks of, or that the profile has, and else the whole."""
+    parts = clauses_of(place.text)
+    if place.fact_id:  # what follows a bare comma, or is indented under a fact, seldom stands alone
+        sentences = sentences_of(place.text)
+        parts = sentences if len(sentences) > 1 else parts if re.search(f" {_AND}", place.text) else []
+        parts = (
+            [] if "\n" in place.text or (fact := Fact.get_by_id(place.fact_id)).key or fact.title else parts
+        )
     noted = [row.text or "" for row in ProfileRow.select().filter(message_id=place.message_id or 0)]
     for named in (hint, *(text for text in noted if text in place.text)):
-        touched = [each for each in clauses if claim_of(each).keywords & claim_of(named).keywords]
-        if touched:
-            return replace(place, text=touched[0]) if len(touched) == 1 else place
+        if touched := [each for each in parts if claim_of(each).keywords & claim_of(named).keywords]:
+            return replace(place, text=touched[0], fact_id=None) if len(touched) == 1 else place
     return place
 
 

@@ -152,6 +152,14 @@ def test_standing_orders_hold_where_they_were_given(either, clock):
     ]
 
 
+def test_an_entry_that_quotes_its_whole_message_still_names_one_statement(engine, model):
+    whole = "Hi! I am vegetarian. What's for dinner?"
+    chat(engine, "I am vegetarian.", "Noted.", whole)
+    [entry] = [each for each in engine.profile().entries if each.text == whole]
+    assert [place.ref for place in engine.remove(entry.ref).places] == ["m3:2", "m1:1"]
+    assert engine.profile().entries == []
+
+
 RUFF = "From now on always format the code with ruff."
 
 

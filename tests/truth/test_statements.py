@@ -143,6 +143,23 @@ def test_a_statement_is_removed_where_it_is_only_a_clause_but_not_from_a_conditi
     assert served(engine, "Thai") == "so book the Thai place." and "If it helps" in served(engine, "helps")
 
 
+@pytest.mark.parametrize("ref", ["f1", "m1"])
+def test_one_sentence_of_a_fact_is_corrected_in_its_file_and_the_others_stay(engine, workspace, ref):
+    chat(engine, "I have a dog called Biscuit.")
+    write(workspace / "MEMORY.md", f"- {ABOUT} <!-- moon scope=shared -->\n- Last\n")
+    before = files_in(workspace)
+    engine.remember("We have a cat, Biscuit.", replaces=ref)
+    rest = "I work as a nurse. My daughter is called Vera."
+    assert current_facts(engine) == [rest, "We have a cat, Biscuit.", "Last"] and not engine.conflicts().total
+    assert "dog" not in served(engine, "dog") and "cat" in served(engine, "cat", session_key=GROUP)
+    engine.undo()
+    assert files_in(workspace) == before
+    engine.remove(engine.facts().facts[0].ref, statement="nurse")
+    assert current_facts(engine) == ["My daughter is called Vera. I have a dog called Biscuit.", "Last"]
+    engine.remember("My daughter is called Vera.", replaces=engine.facts().facts[0].ref)
+    assert current_facts(engine) == ["My daughter is called Vera.", "Last"]
+
+
 def test_a_correction_that_repeats_the_old_words_is_served_whole(engine):
     chat(engine, "I live in Leeds.")
     engine.remember("I live in Leeds, but only on weekdays.", replaces="m1")

@@ -27,8 +27,8 @@ class OpenConflict:
 
 
 def said_sides(workspace: Workspace, viewer: Viewer) -> list[ProfileEntry]:
-    """The single sentences of the profile that were only said in chat, oldest first."""
-    return [each for each in said_in_chat(workspace, viewer, limit=_MOST_COMPARED) if ":" in each.ref][::-1]
+    """The entries of the profile that were only said in chat, oldest first."""
+    return list(said_in_chat(workspace, viewer, limit=_MOST_COMPARED))[::-1]
 
 
 def open_rows(workspace: Workspace) -> list[Any]:
@@ -70,6 +70,6 @@ def settle(
     places = [place for place in dict.fromkeys(found) if place.ref != kept.ref]
     if kept.ref.startswith(RefKind.FACT):
         return retiring.remove(workspace, cause, places, kept.ref)
-    if any(place.fact_id for place in places):
+    if any(place.is_in_fact for place in places):
         return retiring.correct(workspace, viewer, cause, places, Statement(kept.text)).audit
     return retiring.remove(workspace, cause, places)

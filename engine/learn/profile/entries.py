@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, groupby
 from typing import Literal
 
@@ -15,6 +15,7 @@ from engine.common.refs import Ref
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.learn.profile.reader import Subject
+from engine.models.classifier import shipped
 from engine.notes.corrections.claim import Claim, claim_of
 from engine.notes.corrections.judge import authority
 from engine.notes.edit.remember import Outcome, remember
@@ -118,14 +119,19 @@ def said_in_chat(
     replacements = Replacements(store, viewer) if rows else None
     for about, quoted, at, session, message_id, message, audience in rows:
         held = replacements.standing(quoted, at, audience, "profile").text if replacements else quoted
-        has_several = len(sentences_of(quoted)) > 1
-        if not held or (has_several and held != quoted):  # the rest was only quoted for its sake
+        sentences = sentences_of(quoted)
+        if not held or (len(sentences) > 1 and held != quoted):
             continue
-        is_whole = has_several and quoted == message.strip()
-        ref = f"m{message_id}" if is_whole else statement_ref(message_id, message, quoted)
+        # Of a message that is quoted whole, the statement is still one sentence.
+        own = max(sentences, key=partial(_chance_of, about)) if len(sentences) > 1 else quoted
+        ref = statement_ref(message_id, message, own)
         who = antecedent(store, message_id, quoted) if about == Subject.PEOPLE else None
         text = _one_line(f"{who or ''} {held}")
         yield ProfileEntry(ref, Subject(about), text, "chat", session, store.day_of(at), at)
+
+
+def _chance_of(subject: str, sentence: str) -> float:
+    return shipped("sentences").classify(None, sentence)[subject]
 
 
 def _one_line(text: str) -> str:

@@ -1,6 +1,6 @@
 """Add a fact to the Markdown, or correct one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
@@ -15,10 +15,10 @@ from engine.notes.format.categories import refusal
 from engine.notes.format.entries import read_entries
 from engine.notes.format.page import Page
 from engine.notes.format.statement import Statement, as_line, as_section, given_name, given_text, normal_key
-from engine.notes.sync.facts import get_fact
 from engine.store.audit import Cause
 from engine.store.models import Fact
 
+FactFinder = Callable[[Pages], list[Fact]]
 Action = Literal["insert", "replace", "coexist", "renew", "skip_duplicate", "filtered"]
 
 
@@ -38,10 +38,10 @@ def remember(
     cause: Cause,
     statement: Statement,
     *,
-    replaces: Sequence[str] = (),
+    replaces: FactFinder | None = None,
     path: str | None = None,
 ) -> Outcome:
-    """`replaces` has the refs of facts to correct. `path` is the file to write to, if not the topic's."""
+    """`replaces` finds the facts to correct. `path` is the file to write to, if not the topic's."""
     reason = refusal(statement.text)
     # "vim" is too short to stand alone, but not as the value of a key.
     if reason and not (reason == "too_short" and statement.text.strip() and (statement.key or replaces)):
@@ -86,10 +86,10 @@ def _render(statement: Statement, day: date) -> tuple[list[str], Statement]:
     return lines, entries[0].statement
 
 
-def _remember(pages: Pages, statement: Statement, replaces: Sequence[str], path: str | None) -> Outcome:
+def _remember(pages: Pages, statement: Statement, replaces: FactFinder | None, path: str | None) -> Outcome:
     workspace, today = pages.workspace, pages.workspace.store.today()
     path = path or (statement.topic and layout.topic_file(statement.topic))
-    named = [get_fact(workspace, ref) for ref in replaces]
+    named = replaces(pages) if replaces else []
     if named:
         statement = _inheriting(statement, editing.find_entry(pages, named[0])[1].statement)
     if statement.project:

@@ -9,17 +9,20 @@ from dataclasses import replace
 
 from engine.access import PROJECT, Viewer, fact_readers
 from engine.common.refs import RefKind, id_in
+from engine.errors import InputError
 from engine.notes.edit import editing
 from engine.notes.edit.archive import lineage_key, supersede
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.remember import Outcome, remember
 from engine.notes.folder import Workspace
-from engine.notes.format.statement import Statement
+from engine.notes.format.categories import classify
+from engine.notes.format.statement import Statement, as_line
+from engine.notes.replaced import without_statement
 from engine.notes.statements import Place
 from engine.notes.sync.facts import get_fact
 from engine.store import audit
 from engine.store.audit import Cause
-from engine.store.models import Audit
+from engine.store.models import Audit, Fact
 
 
 def correct(
@@ -28,12 +31,14 @@ def correct(
     """Remembers the statement in place of the old one, or of the fact that corrected it before."""
     store = workspace.store
     with store.writing():
-        facts = [place.ref for place in places if place.fact_id]
-        earlier = store.query("notes/correction_of", **_key_of(places[0]))
-        facts += [f"f{id}" for id, *marks in earlier if viewer.may_change(*fact_readers(*marks))]
-        if not facts and not statement.scope:
+        rows = store.query("notes/correction_of", **_key_of(places[0]))
+        earlier = [Fact.get_by_id(id) for id, *marks in rows if viewer.may_change(*fact_readers(*marks))]
+        has_facts = earlier or any(place.is_in_fact for place in places)
+        if not has_facts and not statement.scope:
             statement = statement.for_project(viewer.project or _only_project(places))
-        outcome = remember(workspace, cause, statement, replaces=facts)
+        outcome = remember(
+            workspace, cause, statement, replaces=lambda pages: _facts_at(pages, places) + earlier
+        )
         if not outcome.ref:
             return outcome
         fact_id = id_in(outcome.ref, RefKind.FACT)
@@ -46,7 +51,7 @@ def remove(
     """Returns the ref of the change, or None if it was removed already. `kept` is a fact that replaces it."""
 
     def edit(pages: Pages) -> None:
-        facts = [get_fact(workspace, place.ref) for place in places if place.fact_id]
+        facts = _facts_at(pages, places)
         if kept and facts:
             successor = get_fact(workspace, kept)
             key = successor.key or lineage_key(facts[0])
@@ -64,13 +69,32 @@ def remove(
         return _retire(workspace, cause, places, kept_id, change(workspace, cause, edit).audit)
 
 
+def _facts_at(pages: Pages, places: Sequence[Place]) -> list[Fact]:
+    """A statement that is only part of a fact first gets a line of its own, and the rest stays."""
+    workspace, wholes = pages.workspace, {place.ref: place for place in places if place.is_in_fact}
+    for place in (place for place in wholes.values() if not place.fact_id):
+        page, entry = editing.find_entry(pages, get_fact(workspace, place.ref))
+        lines = (line for line in entry.statement.text.split("\n") if place.text in line)
+        said, typed = next(lines, "").strip(), "\n".join(page.lines[entry.start : entry.end])
+        if not said or said not in typed:
+            raise InputError(f"{place.ref} says more than this; edit it in {page.path}")
+        category = entry.statement.category or classify(place.text)  # so that its line has our comment
+        part = replace(entry.statement, text=place.text, key=None, title=None, category=category)
+        rest = typed.replace(said, without_statement(said, place.text), 1).split("\n")
+        page.replace(entry.start, entry.end, rest + as_line(part, entry.written or workspace.store.today()))
+        pages.catch_up()
+        held = Fact.select().filter(workspace=workspace.name, fingerprint=part.fingerprint(), archived=0)
+        wholes[place.ref] = replace(place, ref=held.order_by(Fact.removed_at, Fact.id.desc()).get().ref)
+    return [get_fact(workspace, place.ref) for place in wholes.values()]
+
+
 def _retire(
     workspace: Workspace, cause: Cause, places: Sequence[Place], fact_id: int | None, change_ref: str | None
 ) -> str | None:
     """Notes the places as part of a change, or as a change of their own."""
     store = workspace.store
     given = {"workspace": workspace.name, "fact_id": fact_id, "now": store.now()}
-    said = (_key_of(place) | given | {"audience": place.audience} for place in places if not place.fact_id)
+    said = (_key_of(place) | given | {"audience": place.audience} for place in places if not place.is_in_fact)
     ids = [id for row in said for (id,) in store.query("notes/retire_statement", **row)]
     if not ids:
         return change_ref

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import compress, count
 
 from engine.text.languages import Cue
 
@@ -42,13 +43,12 @@ class Block:
 
 
 def read_blocks(lines: Sequence[str]) -> list[Block]:
-    start = front_matter_end(lines)
-    blocks = [Block(BlockKind.FRONT_MATTER, 0, start, ())] if start else []
+    end = front_matter_end(lines)
+    blocks = [Block(BlockKind.FRONT_MATTER, 0, end, ())] if end else []
     titles: dict[int, str] = {}
     headings: tuple[str, ...] = ()
-    while start < len(lines):
-        if not lines[start].strip():
-            start += 1
+    for start in compress(count(), lines):  # an excerpt is nearly all empty lines
+        if start < end or lines[start].isspace():
             continue
         kind, end = _block_at(lines, start)
         level = 0
@@ -57,7 +57,6 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
             titles = {outer: name for outer, name in titles.items() if outer < level} | {level: title}
             headings = tuple(titles.values())
         blocks.append(Block(kind, start, end, headings, level))
-        start = end
     return blocks
 
 

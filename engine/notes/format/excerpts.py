@@ -56,8 +56,8 @@ def _headings_over(lines: Sequence[str], outline: Outline, line: int) -> dict[in
 
 def _excerpt(lines: Sequence[str], outline: Outline, start: int, end: int) -> list[str]:
     """Blanks all but some lines, the frame and the headings above them. Each line keeps its number."""
-    kept = [""] * len(lines)
     frame = {at: lines[at] for at, level in outline.items() if level == FRAME}
+    kept = [""] * max(end, max(frame, default=-1) + 1)
     for at, line in (frame | _headings_over(lines, outline, start)).items():
         kept[at] = line
     kept[start:end] = lines[start:end]
