@@ -1,15 +1,17 @@
 """Taking the words out of stored messages, and out of any copy of them that is recorded later.
 
-A blanked message keeps its row and its identity, so no transcript brings it back.
+A blanked message keeps its row and its identity, so no transcript brings it back. Every function needs
+`store.writing()`.
 """
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
 from engine.access import OWNER, PROJECT
-from engine.chats.forget_calls import ToolCall, calls_in
+from engine.chats.forget_calls import calls_in
 from engine.chats.message import HostMessage
 from engine.chats.projection import project
 from engine.index.passages import remove_messages
@@ -38,17 +40,14 @@ def message_digest(message: Message) -> str:
 
 
 def cut_messages(store: Store, forget: str, cuts: Sequence[MessageCut]) -> list[int]:
-    """Cut the stored messages, and note the cuts for those yet to arrive. Needs `store.writing()`."""
-    rows = (
-        {"forget": forget, "identity": cut.identity, "at": cut.at, "cut": msgspec.json.encode(cut).decode()}
-        for cut in cuts
-    )
-    store.run_each("forget/add_tombstone", rows)
-    stored = [(Message.get_or_none(identity=cut.identity, forgotten=0), cut) for cut in cuts]
-    # A digest that differs means that the cut has been made already.
-    due = [
-        (row, cut) for row, cut in stored if row and (cut.edits is None or message_digest(row) == cut.digest)
-    ]
+    """Cut the stored messages, and note the cuts for those yet to arrive."""
+    due = []
+    for cut in cuts:
+        spelt = msgspec.json.encode(cut).decode()
+        store.query("forget/add_tombstone", forget=forget, identity=cut.identity, at=cut.at, cut=spelt)
+        row = Message.get_or_none(identity=cut.identity, forgotten=0)
+        if row and (cut.edits is None or message_digest(row) == cut.digest):  # else it was cut already
+            due.append((row, cut))
     remove_messages(store, [row.id for row, _ in due])
     for row, cut in due:
         _cut(row, cut)
@@ -68,12 +67,8 @@ def apply_tombstones(store: Store, session: Session, arrived: HostMessage, store
 
 
 def without_forgotten(store: Store, session: Session, added: Sequence[Message]) -> list[Message]:
-    """Blank the new turns in which a forget ran, and return the messages left to index.
-
-    Needs `store.writing()`.
-    """
-    blanked = _turns_that_forgot(store, session, added) if added else set()
-    if blanked:
+    """Blank the new turns in which a forget ran, and give the messages left to index."""
+    if blanked := _turns_that_forgot(store, session, added) if added else set():
         remove_messages(store, sorted(blanked))
         store.query("forget/blank_messages", ids=sorted(blanked))
     return [message for message in added if message.id not in blanked and not message.forgotten]
@@ -86,15 +81,9 @@ def _cut(message: Message, cut: MessageCut) -> None:
         message.text = edited(message.text, cut.edits)
         message.cuts += 1
         if cut.clears_blocks:
-            message.blocks = _bare_calls(calls_in(message.blocks))
+            calls = [{"type": "toolCall", "id": it.id, "name": it.tool} for it in calls_in(message.blocks)]
+            message.blocks = json.dumps([call | {"arguments": {}} for call in calls]) if calls else None
     message.save(only=[Message.text, Message.blocks, Message.speaker, Message.forgotten, Message.cuts])
-
-
-def _bare_calls(calls: Iterable[ToolCall]) -> str | None:
-    blocks: list[dict[str, object]] = [
-        {"type": "toolCall", "id": call.id, "name": call.tool, "arguments": {}} for call in calls
-    ]
-    return msgspec.json.encode(blocks).decode() if blocks else None
 
 
 def _turns_that_forgot(store: Store, session: Session, added: Sequence[Message]) -> set[int]:
@@ -126,9 +115,7 @@ def _ran_a_forget(turn: Sequence[Message]) -> bool:
             period = Forget.at.between(turn[0].at - _CLOCK_SLACK_MS, result.at + _CLOCK_SLACK_MS)
             receipt = Forget.token.in_(_TOKEN.findall(result.text[-_RECEIPT_CHARS:]))
             ref = str(call.arguments.get("ref") or "").lower()
-            ran = (
-                row for row in Forget.select().where(period | receipt) if (row.ref or "") in ref or not ref
-            )
-            if not result.is_error and any(ran):
+            ran = Forget.select().where(period | receipt)
+            if not result.is_error and any((row.ref or "") in ref or not ref for row in ran):
                 return True
     return False

@@ -43,9 +43,8 @@ class EventLink(NamedTuple):
 
 def add_event(store: Store, session: Session, link: EventLink, identity: bytes | None) -> bool:
     """Tells whether the event is a rewind that was not known before. `identity` is its message's."""
-    is_new = store.query(
-        "chats/add_event", session_id=session.id, event=link.event, parent=link.parent, identity=identity
-    )
+    place = {"session_id": session.id, "event": link.event, "parent": link.parent}
+    is_new = store.query("chats/add_event", **place, identity=identity)
     return bool(is_new and link.rewound_from)
 
 

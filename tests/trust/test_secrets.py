@@ -83,7 +83,7 @@ def test_a_secret_that_the_turn_repeats_is_gone_there_too(engine, home):
 
 
 def test_a_fact_that_loses_something_says_so(engine):
-    assert "[redacted]" in engine.remember("The NAS password is Otter-55x").details[-1]
+    assert "[redacted]" in " ".join(engine.remember("The NAS password is Otter-55x").details)
     assert "[redacted]" not in str(engine.remember("The low-pass: 200Hz setting suits the sub").details)
 
 

@@ -36,9 +36,7 @@ class Chat:
         later = Reset.select().where(Reset.session_id == self.session.id, Reset.at > self.began)
         ended = min((reset.at for reset in later), default=END_OF_TIME)
         query = Message.select().where(held_by(self.session), Message.at >= self.began, Message.at < ended)
-        if audience is not None:
-            query = query.where(Message.audience == audience)
-        return query.order_by(Message.at, Message.id)
+        return (query.filter(audience=audience) if audience else query).order_by(Message.at, Message.id)
 
     def summaries(self) -> Any:
         """A query for its summaries, newest first."""
@@ -46,8 +44,7 @@ class Chat:
         return query.order_by(Summary.id.desc())
 
     def summary_for(self, audience: str) -> Summary | None:
-        found: Summary | None = self.summaries().where(Summary.audience == audience).first()
-        return found
+        return next(iter(self.summaries().filter(audience=audience).limit(1)), None)
 
 
 def utterances(session: Session, messages: list[Message]) -> list[Remark]:
@@ -62,11 +59,8 @@ def _remarks(session: Session, message: Message) -> list[Remark]:
         return [Remark(Source(message.id, "tool", name), text, is_error=bool(message.is_error))]
     text = spoken_text(session, message)
     if message.role == "user":
-        is_guest = message.origin == "person"
-        sender = (
-            Source(message.id, "guest", plain_name(name)) if is_guest else Source(message.id, "user", name)
-        )
-        return _by_voice(sender, text)
+        label, name = ("guest", plain_name(name)) if message.origin == "person" else ("user", name)
+        return _by_voice(Source(message.id, label, name), text)
     calls = (f"{tool} {arguments}" for tool, arguments in tool_calls(message) if not is_memory_tool(tool))
     return [Remark(Source(message.id, "assistant", name), text, "\n".join(calls))]
 

@@ -1,6 +1,6 @@
 """The unfinished work of the last chat, for someone who asks to carry on in a new one."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from engine.access import Viewer
 from engine.chats.compaction.chat import Chat, utterances
@@ -22,8 +22,7 @@ SECTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class WorkLine:
+class WorkLine(NamedTuple):
     section: str
     ref: str
     at: int
@@ -37,10 +36,8 @@ def unfinished_work(store: Store, viewer: Viewer, session_name: str | None) -> l
         session = find_session(viewer.agent, session_name) if session_name else None
         if session and _work_of(Chat.current(store, session), viewer.audience):
             return []
-        chats = store.query(
-            "summaries/recent_chats", agent=viewer.agent, audience=viewer.audience, limit=CHATS_TRIED
-        )
-        for session_id, began in chats:
+        reader = {"agent": viewer.agent, "audience": viewer.audience}
+        for session_id, began in store.query("summaries/recent_chats", **reader, limit=CHATS_TRIED):
             if work := _work_of(Chat(Session.get_by_id(session_id), began), viewer.audience):
                 return work
     return []

@@ -2,8 +2,9 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, takewhile
 
 from engine.chats.compaction.cut import Budget
 from engine.chats.summary import outline
@@ -64,9 +65,11 @@ class Writer:
             if model is None or not new:
                 return WrittenSummary(self._locally(lines, new), LOCAL)
             unread = [part for utterance in new for part in _parts(utterance, self._piece_tokens)]
-            for piece in _pieces(unread, self._piece_tokens):
-                lines = self._take_in(model, lines, piece)
-                unread, methods = unread[len(piece) :], [model.name]
+            while unread:
+                costs = accumulate(estimate_tokens(_row(each)) for each in unread)
+                count = max(1, len(list(takewhile(lambda cost: cost <= self._piece_tokens, costs))))
+                lines = self._take_in(model, lines, unread[:count])
+                unread, methods = unread[count:], [model.name]
         except ProviderError as error:
             log.warning("summarised locally: %s", error)
             return WrittenSummary(self._locally(lines, unread), "+".join([*methods, LOCAL]), str(error))
@@ -93,7 +96,9 @@ class Writer:
         headings = "\n".join(f"## {section}" for section in SECTIONS)
         system = SYSTEM.format(headings=headings, words=int(self.budget.summary * WORDS_PER_TOKEN))
         if self.focus:
-            system += f"\n\nThe user asks this of the summary: {_quoted(redact(self.focus))}"
+            system += (
+                f"\n\nThe user asks this of the summary: {json.dumps(redact(self.focus), ensure_ascii=False)}"
+            )
         rows = [PREVIOUS_MARK, outline.render(previous), "", MESSAGES_MARK, *map(_row, piece)]
         return Prompt(system, "\n".join(rows), self.budget.summary)
 
@@ -109,20 +114,6 @@ class Writer:
         return page
 
 
-def _pieces(utterances: Sequence[Remark], tokens: int) -> Iterator[list[Remark]]:
-    piece: list[Remark] = []
-    used = 0
-    for utterance in utterances:
-        cost = estimate_tokens(_row(utterance))
-        if piece and used + cost > tokens:
-            yield piece
-            piece, used = [], 0
-        piece.append(utterance)
-        used += cost
-    if piece:
-        yield piece
-
-
 def _parts(utterance: Remark, tokens: int) -> list[Remark]:
     """A message too long for one piece goes in several. No character costs more than a token."""
     if utterance.source.voice == "tool" or estimate_tokens(utterance.text) <= tokens:
@@ -134,8 +125,5 @@ def _parts(utterance: Remark, tokens: int) -> list[Remark]:
 def _row(utterance: Remark) -> str:
     text = both_ends(utterance.text) if utterance.source.voice == "tool" else utterance.text
     content = f"{text}\n{utterance.reply_mark}{both_ends(utterance.calls)}".strip()
-    return f"{utterance.source}{' failed' if utterance.is_error else ''} {_quoted(content)}"
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+    label = f"{utterance.source} failed" if utterance.is_error else utterance.source
+    return f"{label} {json.dumps(content, ensure_ascii=False)}"

@@ -38,9 +38,7 @@ class Corpus:
     @classmethod
     def read(cls, workspace: Workspace, viewer: Viewer, previewed_to: int | None = None) -> "Corpus":
         store = workspace.store
-        agents = sorted(
-            {viewer.agent, *(row.name for row in Agent.select().filter(workspace=workspace.name))}
-        )
+        agents = sorted({viewer.agent, *Agent.select(Agent.name).filter(workspace=workspace.name).scalars()})
         sessions = Session.select().where(Session.agent.in_(agents)).order_by(Session.id)
         chats = {(each.agent, each.name): _read_turns(store, each, viewer) for each in sessions}
         files, unreadable = read_files(workspace, viewer)
@@ -57,9 +55,8 @@ class Corpus:
         later = Message.select(Message.session_id).where(Message.id > self.last_message_id)
         sessions = Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later))
         chats = (_read_turns(self.store, each, self.viewer, self.last_message_id) for each in sessions)
-        return revision != self.revision, [
-            each for turns in chats for turn in turns for each in turn.messages
-        ]
+        recorded = [message for turns in chats for turn in turns for message in turn.messages]
+        return revision != self.revision, recorded
 
     @property
     def agent(self) -> str:

@@ -31,7 +31,8 @@ _SOFT_WRAP = re.compile(r"(?<=[\w,])\n(?=[ \t]*+(\w))")
 _LABEL = re.compile(
     r" (?:key|topic)=(\S++)(?=[^<>]*+>)|^\*(?:stable_fact_key|topic):(.*)|(?<=```|~~~)([^`~].*)"
 )
-_LEFT_BY_AN_EDITOR = re.compile(r"[^.].*\.md(?:~|\.(?:bak|backup|old|orig)\b.*)", re.IGNORECASE)
+_AT_THE_TOP = re.compile(r"[^/]*\.md")
+_EDITORS = re.compile(r"[^.].*\.md(?:~|\.(?:bak|backup|old|orig)\b.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +72,8 @@ def editable_paths(workspace: Workspace) -> list[str]:
     """
     rows = Audit.select(Audit.files).filter(workspace=workspace.name)
     written = {path for row in rows.iterator() for path in digests_of(row)}
-    beside = {
-        path
-        for path in nearby_paths(workspace)
-        if (path.endswith(".md") and "/" not in path) or _LEFT_BY_AN_EDITOR.fullmatch(Path(path).name)
-    }
+    nearby = nearby_paths(workspace)
+    beside = {path for path in nearby if _AT_THE_TOP.fullmatch(path) or _EDITORS.fullmatch(Path(path).name)}
     others = sorted(written | beside, key=lambda path: ((workspace.root / path).is_symlink(), path))
     by_file: dict[Path, str] = {}
     for path in [*sorted(list_files(workspace).files), *others]:
@@ -106,11 +104,8 @@ class _FileReader:
         self.blocks = read_blocks(readable)
         entries = read_entries(page.path, readable, self.blocks)
         self.entries = {line: entry for entry in entries for line in range(entry.start, entry.end)}
-        self.document = (
-            Document.select(Document.id, Document.agent, Document.audience)
-            .filter(workspace=workspace.name, path=page.path)
-            .first()
-        )
+        readers = Document.select(Document.id, Document.agent, Document.audience)
+        self.document = readers.filter(workspace=workspace.name, path=page.path).first()
         facts = Fact.select().filter(document_id=self.document.id) if self.document else []
         self.facts = {fact.line - 1: fact for fact in facts}
         self.snapshot = read_snapshot(readable)
@@ -141,9 +136,8 @@ class _FileReader:
         if kind is BlockKind.ITEM:
             return bool(BULLET.match(text))
         if kind is BlockKind.PARAGRAPH:
-            return bool(
-                re.match(_SPEAKER, text) or MARS_FIELD.match(text) or MARS_FIELD.match(self.lines[line - 1])
-            )
+            is_field = MARS_FIELD.match(text) or MARS_FIELD.match(self.lines[line - 1])
+            return bool(is_field or re.match(_SPEAKER, text))
         return kind not in (BlockKind.HEADING, BlockKind.COMMENT) and bool(text.strip())
 
     def _reach(self, position: int, start: int, end: int) -> int:
@@ -162,12 +156,10 @@ class _FileReader:
         entry = self.entries.get(lines.start)
         fact = self.facts.get(entry.line) if entry else None
         place = f"{self.path}:{lines.start + 1}"
-        ref = f"d{self.document.id}:{lines.start + 1}" if self.document else place
+        ref = f"d{document.id}:{lines.start + 1}" if (document := self.document) else place
         is_copy = not self.original[lines.start] or self.path == layout.JSON_LESSONS
         cited = _CITED.search(text) if is_copy else None
-        agent, audience = (
-            (self.document.agent, self.document.audience) if self.document else (EVERY_AGENT, OWNER)
-        )
+        agent, audience = (document.agent, document.audience) if document else (EVERY_AGENT, OWNER)
         if entry and entry.statement.scope:
             agent, audience = entry.statement.readers
         return NoteItem(
