@@ -94,7 +94,7 @@ def _lines(turns: list[_Turn], last: _Turn) -> Iterator[_Line]:
     latest = {record.kind: record for turn in session for record in turn.records}
     for record in filter(None, map(latest.get, (Work.FILES, Work.COMMIT))):
         yield record, "", work.clipped(record.text.rpartition("\n")[2], 240)
-    for failure in _still_failing([record for turn in turns for record in turn.records], last)[-2:]:
+    for failure in _still_failing(turns, last)[-2:]:
         yield failure, "failing when last run", Run.parse(failure.text).shown
     if (todo := latest.get(Work.TODO)) and (left := todo.text.splitlines()[1:]):
         yield todo, "open", work.clipped("; ".join(left), 400)
@@ -109,9 +109,11 @@ def _ends(reply: str) -> str:
     return f"{work.opening_of(opening, 300)} {work.opening_of(closing, 200 if opening else 500)}".strip()
 
 
-def _still_failing(records: list[Record], last: _Turn) -> list[Record]:
+def _still_failing(turns: list[_Turn], last: _Turn) -> list[Record]:
     """The latest failure of each kind of check, or one with which the work ended, unless it passed since."""
-    ending = [each for each in last.records if each.kind in (Work.COMMAND, Work.ERROR)][-1:]
+    records = sorted((each for turn in turns for each in turn.records), key=lambda each: each.at)[-500:]
+    runs = [each for each in last.records if each.kind in (Work.COMMAND, Work.ERROR)]
+    ending = [each for each in runs[-1:] if not work.looks_only(Run.parse(each.text).command)]
     failures = {}
     for place, record in enumerate(records):
         if record.kind == Work.ERROR and ((check := Run.parse(record.text).check) or record in ending):
