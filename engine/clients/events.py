@@ -14,12 +14,9 @@ Client = Annotated[CodingClient, "The coding client."]
 
 SESSION_START, PROMPT, STOP, SESSION_END = "SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"
 INTERRUPT, SUBAGENT_START = "Interrupt", "SubagentStart"
-TOOL_EVENTS = {"claude-code": "PostToolUseFailure", "codex": "PostToolUse"}  # which a failed command fires
-_COMMON = (SESSION_START, PROMPT, STOP, SESSION_END, SUBAGENT_START)
-EVENTS = {
-    "claude-code": (*_COMMON, TOOL_EVENTS["claude-code"], INTERRUPT),
-    "codex": (*_COMMON, TOOL_EVENTS["codex"]),
-}
+TOOL_USED, TOOL_FAILED = "PostToolUse", "PostToolUseFailure"
+_COMMON = (SESSION_START, PROMPT, STOP, SESSION_END, SUBAGENT_START, TOOL_USED)
+EVENTS = {"claude-code": (*_COMMON, TOOL_FAILED, INTERRUPT), "codex": _COMMON}
 MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 # Past these, a client cuts the text and writes the whole to a file that `forget` cannot reach.
 CONTEXT_LIMITS = {"claude-code": SizeLimit(20_000, "utf-16-le"), "codex": SizeLimit(10_000, "utf-8")}
@@ -62,7 +59,7 @@ class HookEvent(msgspec.Struct):
     def errors(self) -> str:
         """The lines that name why a command failed. Codex gives no exit status to say that it did."""
         command = self.tool_input.get("command") if isinstance(self.tool_input, dict) else ""
-        status = 1 if self.hook_event_name == TOOL_EVENTS["claude-code"] else None
+        status = 1 if self.hook_event_name == TOOL_FAILED else 0 if self.prompt_id else None
         return "\n".join(error_lines(str(command), status, self.error or ""))
 
     @property

@@ -3,8 +3,9 @@
 import os
 
 OPENCLAW_VARIABLES = ("OPENCLAW_CLI", "OPENCLAW_MCP_TOKEN")
-# Nearly every failure has one of these in its output. Codex gives a hook no exit status to go by.
-_TROUBLE = ("err", "fail", "fatal", "exception", "panic", "not found", "no such", "denied", "cannot", "can't")
+# Nearly every failure has one of these in its output. A pipe hides the exit status, and Codex gives none.
+_TROUBLE: tuple[str, ...] = ("err", "fail", "fatal", "exception", "panic", "not found", "no such", "denied")
+_TROUBLE += ("cannot", "can't", "refused", "invalid", "unknown")
 _OUTPUT_CHARS = 20_000
 
 
@@ -21,7 +22,8 @@ def screened(event: dict[str, object]) -> dict[str, object] | None:
     if began_in := os.environ.get("CLAUDE_PROJECT_DIR"):  # `cwd` follows the model's `cd`
         event["cwd"] = began_in
     if event.get("hook_event_name") in ("PostToolUse", "PostToolUseFailure"):
-        output = str(event.pop("tool_response", "") or event.get("error", ""))
+        given = event.pop("tool_response", "") or event.get("error", "")
+        output = f"{given.get('stdout')}\n{given.get('stderr')}" if isinstance(given, dict) else str(given)
         if "error" not in event and not any(map(output.lower().__contains__, _TROUBLE)):
             return None
         is_long = len(output) > 2 * _OUTPUT_CHARS

@@ -35,8 +35,25 @@ def test_a_failing_command_is_told_the_fix_once(solved, working):
     assert claude.run(MIGRATE, ERROR, status=1) == ""
 
 
+def test_a_pipe_may_hide_a_failure(solved, working):
+    def after(command):
+        printed = {"stdout": f"Migrating\n{ERROR}", "stderr": ""}
+        return working().event("PostToolUse", tool_input={"command": command}, tool_response=printed)
+
+    assert "compose up" in after(f"{MIGRATE} 2>&1 | tail -5") and after(MIGRATE) == ""
+
+
 def test_a_pasted_error_brings_it_too(solved, working):
     assert "docker compose up -d db" in working().ask(f"again!! {ERROR.partition(' at ')[0]} pls fix")
+
+
+def test_an_error_that_was_answered_in_prose_brings_that_answer(working):
+    claude = working()
+    claude.ask("Blank page. It says ContextError: useContext returned undefined in TreeView")
+    for file in "abcdef":
+        claude.say(f"Reading {file}.")
+    claude.end("It needs a provider, so I have wrapped the app in one.")
+    assert "wrapped the app" in working().ask("ContextError: useContext returned undefined")
 
 
 def test_any_other_failure_costs_nothing(engine, solved, working):

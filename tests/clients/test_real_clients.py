@@ -142,8 +142,9 @@ def test_what_claude_code_fixed_reaches_codex_and_both_call_tools(engine, model,
 
     model.script += [Call("mcp__moon__memory_search", {"query": "touch heron"})]
     assert "touch heron.cfg" in claude("Hello.")  # a tool that only reads needs no approval
-    model.script += [Call("Bash", {"command": BUILD})]
-    assert "Fixed Here Before" in claude("Hello.", "--allowedTools", "Bash")
+    for command in (BUILD, f"{BUILD} 2>&1 | tail -3"):
+        model.script += [Call("Bash", {"command": command})]
+        assert "Fixed Here Before" in claude("Hello.", "--allowedTools", "Bash")
     assert "Where We Were" in claude("/compact", "-c") + claude("Hello.", "-c")
 
     codex = ("codex", "exec", "--skip-git-repo-check", "Hello.")

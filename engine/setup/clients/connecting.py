@@ -11,7 +11,7 @@ from typing import Any
 
 import tomlkit
 
-from engine.clients.events import EVENTS, SESSION_END, TOOL_EVENTS
+from engine.clients.events import EVENTS, SESSION_END, TOOL_FAILED, TOOL_USED
 from engine.clients.screening import OPENCLAW_VARIABLES
 from engine.common import tool_names
 from engine.errors import InputError
@@ -92,7 +92,7 @@ def _set_hooks(settings: _Settings, client: str, command: str | None) -> None:
             ours.pop(0)[1]["command"] = command
         elif command:
             timeout = _SESSION_END_SECS if event == SESSION_END else _HOOK_SECS
-            matcher = {"matcher": "Bash"} if event == TOOL_EVENTS[client] else {}
+            matcher = {"matcher": "Bash"} if event in (TOOL_USED, TOOL_FAILED) else {}
             groups.append({**matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]})
         for group, stale in ours:
             group["hooks"].remove(stale)
