@@ -11,7 +11,7 @@ from itertools import zip_longest
 from engine.access import PROJECT, Viewer
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.notes.corrections.claim import claim_of as claim_of
+from engine.notes.corrections.claim import claim_of
 from engine.notes.folder import Workspace
 from engine.notes.format.blocks import without_comments
 from engine.notes.listing import lines_seen_by, readers_of

@@ -6,6 +6,7 @@ from functools import cache
 
 from engine.learn.profile.reader import Reader, typed_sentences
 from engine.models.classifier import EXAMPLES, fitted, read_examples, shipped
+from engine.notes.corrections.claim import claim_of
 from engine.text.terms import terms
 
 _ENDS_FROM = 0.5
@@ -17,7 +18,7 @@ def ended_by(reader: Reader, message: str, orders: Sequence[str]) -> Iterator[st
     for sentence in typed_sentences(message) if orders else ():
         words = set(terms(sentence))
         named = words - _common_terms() or words
-        shared = {order: len(named.intersection(terms(order))) for order in orders if sentence not in order}
+        shared = {order: len(named & claim_of(order).keywords) for order in orders if sentence not in order}
         most = max(shared.values(), default=0)
         if most and 3 * most >= len(named) and _chance(reader, sentence) >= _ENDS_FROM:
             yield from (order for order, count in shared.items() if count == most)

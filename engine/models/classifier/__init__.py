@@ -8,6 +8,7 @@ import hashlib
 import json
 import math
 import re
+import threading
 from array import array
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -28,6 +29,7 @@ BIAS = ""  # among the words
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[?？]|[:：] ?")
 _READ_CHARS, _STEM_CHARS = 400, 6
+_fitting = threading.Lock()
 
 
 class Probe(NamedTuple):
@@ -145,9 +147,10 @@ def fitted(model: "EmbeddingModel", name: str) -> Classifier:
         return found
     from engine.models.classifier.fitting import fit  # numpy is slow to import
 
-    classifier = fit(model, EXAMPLES / f"{name}.tsv")
-    with suppress(OSError):  # with a read-only cache, turns do without it
-        classifier.save(_cache_file(model.identity, name))
+    with _fitting:  # another thread may have been at it
+        classifier = classifier_for(model.identity, name) or fit(model, EXAMPLES / f"{name}.tsv")
+        with suppress(OSError):  # with a read-only cache, turns do without it
+            classifier.save(_cache_file(model.identity, name))
     return classifier
 
 

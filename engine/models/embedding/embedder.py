@@ -80,6 +80,3 @@ class Embedder:
         unrelated = model.calibration.unrelated_cosine(query)
         vector, phrasing = model.embed_prompt(query)
         return QueryEmbedding(vector, unrelated, phrasing)
-
-    def close(self) -> None:
-        self._model = None

@@ -63,7 +63,7 @@ def _archive_lapsed(pages: Pages, page: Page) -> None:
 
 
 def _month(pages: Pages, source: Page, day: date) -> Page:
-    path = layout.in_project(layout.project_of(source.path), layout.archive_file(day))
+    path = layout.in_project(layout.project_of(source.path), f"{layout.ARCHIVE}/{day:%Y-%m}.md")
     return pages[path].titled(f"# Archive — {day:%Y-%m}")
 
 

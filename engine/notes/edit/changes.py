@@ -19,7 +19,8 @@ from engine.errors import EngineError, InputError
 from engine.notes.folder import Workspace, digest_of
 from engine.notes.format import layout
 from engine.notes.format.page import Page
-from engine.notes.sync.importing import Version, import_versions, stored_outline
+from engine.notes.sync.importing import import_versions, stored_outline
+from engine.notes.sync.mirror import Version
 from engine.notes.sync.syncing import sync
 from engine.store import audit
 from engine.store.audit import Cause

@@ -64,10 +64,6 @@ def daily_file(day: date) -> str:
     return f"{FOLDER}/{day}.md"
 
 
-def archive_file(day: date) -> str:
-    return f"{ARCHIVE}/{day:%Y-%m}.md"
-
-
 def topic_file(topic: str | None) -> str:
     name = slug(topic or GENERAL_TOPIC)
     return MEMORY if name == GENERAL_TOPIC else f"{TOPICS}/{name}.md"

@@ -37,10 +37,6 @@ class Synced(Result):
     def changed(self) -> int:
         return self.added + self.updated + self.removed
 
-    @property
-    def skipped(self) -> list[str]:
-        return self.issues
-
 
 class Mirror:
     """`name` is a workspace's or an attached folder's. `only` has the paths that the listing is of."""
