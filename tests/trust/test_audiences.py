@@ -199,6 +199,22 @@ def test_each_caller_reads_what_the_rule_allows_and_nothing_else(
                 assert {kind for reader, kind in seen if reader == party.name} >= KINDS.keys()
 
 
+def test_a_subagent_reads_what_its_parent_does_and_a_scheduled_job_no_group(engine):
+    for party in PARTIES:
+        says(engine, party, sentence(party.name, "chat"))
+        party.calling(engine).delegate(child_key=f"agent:main:subagent:{party.name}")
+
+    def sees(key):
+        return {
+            reader for reader, _ in MARKER.findall(str(found(engine, "locker", session_key=key, limit=50)))
+        }
+
+    for name in ("owner", "group", "guest"):
+        assert sees(f"agent:main:subagent:{name}") == may_read(name, False, False) - {"everywhere", "shared"}
+    assert sees("agent:main:cron:digest") == {"owner", "shop", "blog"}
+    assert sees("agent:main:subagent:unknown") == sees("agent:work:main") == set()
+
+
 def test_a_coding_client_writes_only_to_its_projects_folder(engine, workspace):
     shop = engine.as_caller(session_key=SHOP)
     shop.tool("memory_remember", {"text": "The build uses npm", "topic": "build", "key": "tool"})

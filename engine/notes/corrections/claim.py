@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from unicodedata import normalize
 
 from engine.text.languages import Cue
 from engine.text.terms import terms
@@ -21,7 +22,7 @@ class Claim:
     @cached_property
     def sentence(self) -> str:
         """The text without its opening filler or its full stop."""
-        plain = self.text[:_COMPARED_CHARS].replace("’", "'").replace("**", "")
+        plain = normalize("NFC", self.text[:_COMPARED_CHARS]).replace("’", "'").replace("**", "")
         while (shorter := Cue.PREFACE.regex.sub("", Cue.OPENING_FILLER.regex.sub("", plain))) != plain:
             plain = shorter
         return plain.strip(" .!。！")
