@@ -131,14 +131,13 @@ def load(options: Options) -> list[Memory]:
     if options.data is None:
         return [*memories, *(_life(folder) for folder in lives)]
     chats, workspaces = list(conversations.load(options)), list(_workspaces(options.data / "workspaces"))
-    beam = [chat for chat in chats if chat.corpus == "BEAM"]
     lives += sorted(options.data.glob("changes/*"))
     return [
         *memories,
         *_buried_small(memories, chats[3:]),
         *workspaces,
         *(Memory(chat.name, [*_asked(chat), *_unanswerable(chat.name)], [chat]) for chat in chats),
-        *_preferences(options, beam),
+        *_preferences(options, chats[2:]),
         *_buried_lives(lives, chats, workspaces),
         *(part for folder in lives for part in _life_in_part(folder)),
         *_persistbench(options.data / "persistbench.jsonl"),
@@ -260,9 +259,9 @@ def _unanswerable(name: str) -> list[Prompt]:
 
 
 def _preferences(options: Options, chats: Sequence[Conversation]) -> Iterator[Memory]:
-    """PrefEval's users, each buried in another chat."""
+    """PrefEval's users, each buried in another chat of the same weeks."""
     for user, chat in zip(conversations.read(options, "prefeval", "PrefEval"), cycle(chats)):
-        yield Memory(user.name, _asked(user), [user, chat])
+        yield Memory(user.name, _asked(user), [user, _spread_over(user, chat)])
 
 
 def _life(folder: Path) -> Memory:

@@ -101,14 +101,18 @@ def _judge(context: Context, request: PacketRequest, prompt: Query, notice: str)
     store, settings = context.store, context.settings.context_packet
     visible = VisibleContext(store, request.viewer, request.window)
     ranking = as_served(context, request.viewer, _search(context, visible, prompt))
-    if request.viewer.project:  # elsewhere, a line that names no client is OpenClaw's
-        candidates = [
-            found._replace(context="OpenClaw") if found.shelf == "chat" and not found.context else found
-            for found in ranking.candidates
-        ]
-        ranking = replace(ranking, candidates=candidates)
+    if request.viewer.project:
+        here = context.key.client_label
+        ranking = replace(ranking, candidates=[_placed(found, here) for found in ranking.candidates])
     filling = Filling(ranking, visible, settings.max_chars, request.size, settings.max_candidates)
     return ranking.method, filling.fill(_offers(context, request, prompt, ranking), notice)
+
+
+def _placed(found: Candidate, here: str | None) -> Candidate:
+    """A line says where it was said only if that was somewhere else."""
+    if found.shelf != "chat":
+        return found
+    return found._replace(context="" if found.context == here else found.context or "OpenClaw")
 
 
 def _search(context: Context, visible: VisibleContext, prompt: Query) -> Ranking:

@@ -69,6 +69,15 @@ anchor AS MATERIALIZED (
 thread AS MATERIALIZED (
     SELECT id >> 24 AS id, max(match) AS match FROM hit GROUP BY 1
 ),
+-- In a coding session, what came of a request is told at the end of its turn, far from the request itself.
+turn AS MATERIALIZED (
+    SELECT id, match, (
+        SELECT max(id) FROM passages WHERE id BETWEEN hit.id AND coalesce((
+            SELECT min(id) - 1 FROM passages WHERE id BETWEEN hit.id + 1 AND hit.id + 200 AND origin = 'owner' AND part = 0
+        ), hit.id + 200) AND origin = 'assistant' AND part = 0
+    ) AS closing
+    FROM hit WHERE :in_project AND origin != 'file' AND place <= 8
+),
 step (distance) AS (VALUES (-2), (-1), (1), (2)),
 offered AS (
     SELECT id, idf, similarity, only_asks, NULL AS place, 0 AS distance, 0 AS match, 0 AS asks FROM seed
@@ -77,6 +86,11 @@ offered AS (
     UNION ALL
     SELECT id + distance, NULL, NULL, NULL, NULL, distance, match, asks
     FROM hit CROSS JOIN step WHERE id + distance NOT BETWEEN :hidden_from AND :hidden_to
+    UNION ALL
+    SELECT p.id, NULL, NULL, NULL, NULL, 3, match, 0
+    FROM turn CROSS JOIN passages p ON p.id BETWEEN closing - 2 AND closing + 8
+    WHERE (p.id BETWEEN closing AND closing + 2 AND p.origin = 'assistant' OR p.speaker IN ('files', 'commit'))
+      AND p.id NOT BETWEEN :hidden_from AND :hidden_to
     UNION ALL
     -- A query worded like an old value still wants the current one.
     SELECT p.id, hit.idf, hit.similarity, 0, hit.place, 0, 0, 0
@@ -87,7 +101,7 @@ candidate AS MATERIALIZED (
     SELECT id, coalesce(min(place), 2 * :hits) AS place,
            max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
            max(match * (distance = 2)) AS follows_two, max(match * (distance = -2)) AS precedes_two,
-           max(match * (distance = 1 AND asks > 0)) AS answers,
+           max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes,
            coalesce(max(idf), (SELECT idf FROM measured WHERE id = offered.id)) AS idf,
            coalesce(max(similarity), (SELECT similarity FROM measured WHERE id = offered.id)) AS similarity,
            coalesce(max(only_asks), (SELECT only_asks FROM measured WHERE id = offered.id)) AS only_asks
@@ -120,7 +134,7 @@ signal AS MATERIALIZED (
         iif(c.idf, (SELECT ln(1 + count(*)) FROM pair WHERE instr(p.marks, hashes)), 0) AS phrase,
         ln(c.place) AS place,
         ln(1 + length(p.marks) / 3) AS length,
-        c.follows, c.precedes, c.follows_two, c.precedes_two, c.answers,
+        c.follows, c.precedes, c.follows_two, c.precedes_two, c.answers, c.closes,
         coalesce((SELECT match FROM thread WHERE id = p.id >> 24), 0) AS thread,
         p.origin = 'file' AS is_note,
         p.fact_id IS NOT NULL AS is_fact,
