@@ -50,6 +50,11 @@ class Filler:
             return quantize(self.vectors[self._rows[text]].astype(np.float32))
         return default_model().embed_passage(text)
 
+    def embed_statement(self, text: str) -> tuple[Vector, bytes]:
+        """Filler has no phrasing of its own, so its meaning stands in for that too."""
+        vector = self.embed_passage(text)
+        return vector, vector.values
+
 
 def as_messages(texts: list[str], first_at: int, step_ms: int) -> list[dict[str, object]]:
     """The owner and the assistant in turn, as the host would deliver them."""
