@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import cycle, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -293,10 +293,12 @@ def _buried_lives(
 
 def _spread_over(life: Conversation, chat: Conversation) -> Conversation:
     first, last = (datetime.fromisoformat(life.messages[end]["at"]) for end in (0, -1))
-    step = (last - first) / len(chat.messages)
+    sessions = [list(session) for _, session in groupby(chat.messages, itemgetter("session"))]
+    step = (last - first) / len(sessions)
     messages = [
-        {**message, "speaker": None, "at": (first + number * step).isoformat()}
-        for number, message in enumerate(chat.messages)
+        {**message, "speaker": None, "at": (first + (number + 0.5) * step + timedelta(minutes=place)).isoformat()}
+        for number, session in enumerate(sessions)
+        for place, message in enumerate(session)
     ]
     return replace(chat, messages=messages)
 

@@ -24,6 +24,7 @@ from engine.text.terms import UNSPACED
 
 HYBRID = "hybrid"
 _EVERY_CLUSTER = 10**9
+_PAUSE_MS = 6 * 3_600_000
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 Parameters = dict[str, Any]
@@ -199,6 +200,7 @@ class Ranker:
             "since": since,
             "until": until,
             "include_history": only.include_history,
+            "pause": _PAUSE_MS,
             "prompt": query.text,
             "periods": json.dumps(query.periods),
             "marks": b"".join(marks),

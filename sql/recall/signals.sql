@@ -12,6 +12,7 @@
 --   :since :until                        the time to keep to, or NULL
 --   :hidden_from :hidden_to              a range of passage ids to leave out
 --   :hits                                how many of the best matches bring their neighbours
+--   :pause                               how long a silence ends a conversation
 --   :prompt and the rest                 its text, and what its wording and the classifier say of it
 WITH
 period AS MATERIALIZED (
@@ -25,7 +26,7 @@ pair AS MATERIALIZED (
 ),
 -- A passage is measured in full, by whichever search it was found and whatever that search could afford.
 measured AS NOT MATERIALIZED (
-    SELECT p.id,
+    SELECT p.id, p.at,
         (SELECT total(iif(p.origin = 'file', idf, idf_in_chat)) FROM term WHERE instr(p.marks, hash)) AS idf,
         (
             SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
@@ -47,12 +48,13 @@ seed AS MATERIALIZED (
     WHERE id IN (SELECT one.value FROM json_each(:found) search CROSS JOIN json_each(search.value) one)
 ),
 best AS MATERIALIZED (
-    SELECT coalesce(max(max(idf), 1), 1) * 1.0 AS idf, max(coalesce(max(similarity), 0), 0.05) AS similarity
+    SELECT coalesce(max(max(idf), 1), 1) * 1.0 AS idf, max(coalesce(max(similarity), 0), 0.05) AS similarity,
+        max(at) AS at
     FROM seed WHERE NOT only_asks
 ),
 -- A match is the mean of a passage's share of the best keywords, and of the upper half of the best similarity.
 hit AS MATERIALIZED (
-    SELECT top.*, row_number() OVER () AS place, p.asks, p.fact_id, p.origin, p.speaker, p.at
+    SELECT top.*, row_number() OVER () AS place, p.asks, p.fact_id, p.origin, p.speaker
     FROM (
         SELECT seed.*, min(1, (seed.idf / best.idf + iif(seed.similarity IS NULL, seed.idf / best.idf,
                                max(0, 2 * seed.similarity / max(best.similarity, 0.3) - 1))) / 2) AS match
@@ -84,8 +86,9 @@ offered AS (
     UNION ALL
     SELECT id, NULL, NULL, NULL, place, 0, 0, 0 FROM hit
     UNION ALL
-    SELECT id + distance, NULL, NULL, NULL, NULL, distance, match, asks
-    FROM hit CROSS JOIN step WHERE id + distance NOT BETWEEN :hidden_from AND :hidden_to
+    SELECT p.id, NULL, NULL, NULL, NULL, distance, match, hit.asks
+    FROM hit CROSS JOIN step CROSS JOIN passages p ON p.id = hit.id + distance
+    WHERE p.id NOT BETWEEN :hidden_from AND :hidden_to AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
     UNION ALL
     SELECT p.id, NULL, NULL, NULL, NULL, 3, match, 0
     FROM turn CROSS JOIN passages p ON p.id BETWEEN closing - 2 AND closing + 8
@@ -113,7 +116,7 @@ prompt AS MATERIALIZED (
         (SELECT coalesce(max(min(idf / :query_idf, 1) * coalesce(similarity, 0.5)), 0) FROM hit WHERE NOT only_asks) AS best_both,
         (SELECT min(total(idf) / :query_idf, 1) FROM term) AS known,
         min(best.idf / :unique_idf, 3) AS best_rarity,
-        :unique_idf / 500 AS size, ln(1 + length(:marks) / 3) AS words, :speakers != '[]' AS names_speaker,
+        min(:unique_idf / 500, 2) AS size, ln(1 + length(:marks) / 3) AS words, :speakers != '[]' AS names_speaker,
         :periods != '[]' AS names_day, :is_question AS is_question, :is_unspaced AS is_unspaced,
         :worded_so AS worded_so, :needs_memory AS needs_memory, :wants_advice AS wants_advice,
         :in_project AS in_project, :can_change AS can_change
@@ -134,6 +137,9 @@ signal AS MATERIALIZED (
         iif(c.idf, (SELECT ln(1 + count(*)) FROM pair WHERE instr(p.marks, hashes)), 0) AS phrase,
         ln(c.place) AS place,
         ln(1 + length(p.marks) / 3) AS length,
+        ln(coalesce(p.length, length(p.text))) AS chars,
+        p.origin != 'file' AND coalesce(p.at - (SELECT at FROM passages WHERE id = p.id - 1) >= :pause, 1) AS opens,
+        coalesce(ln(1 + max(best.at - p.at, 0) / 86400000), 0) / 3 AS age,
         c.follows, c.precedes, c.follows_two, c.precedes_two, c.answers, c.closes,
         coalesce((SELECT match FROM thread WHERE id = p.id >> 24), 0) AS thread,
         p.origin = 'file' AS is_note,
