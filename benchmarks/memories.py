@@ -43,7 +43,7 @@ class Said:
         held = words_in(packet)
         return any(run in held for run in runs_of(self.text))
 
-    def is_passage(self, text: str, path: str | None) -> bool:
+    def is_passage(self, text: str, path: str | None, context: str) -> bool:
         return text == self.text.strip() or (len(text) > 60 and text in self.text)
 
 
@@ -56,11 +56,11 @@ class Answers:
     def is_held(self, packet: str) -> bool:
         return any(_plain(answer) in _plain(packet) for answer, _ in self.texts)
 
-    def is_passage(self, text: str, path: str | None) -> bool:
+    def is_passage(self, text: str, path: str | None, context: str) -> bool:
         telling = (
             answer for answer, file in self.texts if file in (None, path) or len(answer) >= _TELLING_CHARS
         )
-        return any(_plain(answer) in _plain(text) for answer in telling)
+        return any(_plain(answer) in _plain(f"{context.rpartition(' > ')[2]} {text}") for answer in telling)
 
 
 @dataclass(frozen=True)

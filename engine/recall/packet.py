@@ -16,7 +16,7 @@ from engine.recall.curator import Curator
 from engine.recall.filling import LEAST_CHANCE, Filling, Judged, Verdict
 from engine.recall.offer import Asked, Offer, Offering
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker, Ranking
+from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
 from engine.recall.render import render
 from engine.recall.size_limit import SizeLimit
 from engine.recall.standing import as_served

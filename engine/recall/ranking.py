@@ -80,6 +80,7 @@ class Filter:
     include_history: bool = False
     as_of: int | None = None
     period: tuple[int, int] | None = None  # from, and until just before
+    is_search: bool = False  # somebody asked for it, and may be after a reply, or after these very words
     is_unfinished: bool = False  # the query's last word may be only the start of one
 
 
@@ -91,6 +92,7 @@ class Effort:
     probes: int = 16  # vector clusters read
     recent_limit: int = 2000  # passages read of each speaker that the query names
     period_limit: int = 300  # passages read of the days that a search is kept to
+    fact_limit: int = 400  # facts read
     seeds: int = 40  # passages that each search offers
     hits: int = 20  # the best matches, which bring their neighbours
 
@@ -137,6 +139,7 @@ class Ranker:
             "scopes": visible,
             "speakers": json.dumps([speaker for speaker, _ in named]),
             "seeds": seeds,
+            "reply_seeds": seeds if viewer.project or only.is_search else seeds // 2,
             "in_project": viewer.project is not None,
         }
         found = [self._search("keyword", given)]
@@ -159,9 +162,13 @@ class Ranker:
             vector = embedding.vector
             given |= {"vector": vector.values, "code": vector.code, "unrelated": embedding.unrelated}
             people = [scope for scope, holds_replies in scopes.items() if not holds_replies]
-            found += [self._search("vector", given), *self._search_aside(identity, embedding, given, people)]
+            replies = {"scopes": json.dumps([*scopes.keys() - people]), "seeds": given["reply_seeds"]}
+            replies["probes"] = given["probes"] * given["reply_seeds"] // seeds
+            mine = {"scopes": json.dumps(people)}
+            found += [self._search("vector", given | each) for each in (mine, replies)]
+            found += self._search_aside(identity, embedding, given, people)
         found += [
-            self._search(by, given) for by, asked in (("period", only.period), ("speaker", named)) if asked
+            self._search(by, given) for by, asked in (("fact", True), ("period", only.period), ("speaker", named)) if asked
         ]
         idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
         ranking = Ranking([], method, 0, chances, idfs, visible, round(math.expm1(given["unique_idf"] / 100)))
@@ -202,6 +209,8 @@ class Ranker:
             "include_history": only.include_history,
             "pause": _PAUSE_MS,
             "prompt": query.text,
+            "is_search": only.is_search,
+            "bytes_a_character": len(query.text.encode(errors="replace")) / max(len(query.text), 1),
             "periods": json.dumps(query.periods),
             "marks": b"".join(marks),
             "pairs": json.dumps([(first + second).hex() for first, second in pairwise(marks)]),

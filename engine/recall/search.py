@@ -1,6 +1,6 @@
 """A search that somebody asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ def search(
 ) -> Matches:
     """Every page is cut from the same candidates, so no hit is on two."""
     store, most = context.store, _CANDIDATES_PER_HIT * limit + _SPARE_CANDIDATES
-    ranking = Ranker(store, context.embedder).rank(viewer, query, only, most)
+    ranking = Ranker(store, context.embedder).rank(viewer, query, replace(only, is_search=True), most)
     if not only.as_of:
         ranking = as_served(context, viewer, ranking)
     candidates = [found for found in ranking.candidates if only.include_history or not found.is_history]

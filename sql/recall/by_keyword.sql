@@ -6,7 +6,7 @@
 --
 -- Parameters: :scopes and :threads (or NULL) as JSON lists; :idfs from idf.sql;
 --             :hidden_from :hidden_to, a range of passage ids to leave out; :since :until, the time to
---             keep to (or NULL); :postings :seeds
+--             keep to (or NULL); :postings :seeds; :reply_seeds, for a scope of the assistant's replies
 -- One row:    the passage ids, as a JSON list
 WITH
 term AS (
@@ -37,3 +37,4 @@ FROM json_each(:scopes) scope CROSS JOIN json_each((
     ) best  -- dates are looked up best first, and only until there are enough
     WHERE :since IS NULL OR (SELECT at >= :since AND at < :until FROM passages WHERE id = best.id) LIMIT :seeds)
 )) found
+WHERE found.key < :reply_seeds OR NOT (SELECT replies FROM scopes WHERE id = scope.value)

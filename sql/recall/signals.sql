@@ -38,7 +38,7 @@ measured AS NOT MATERIALIZED (
         -- question often does: "I bank with Monzo, how do I raise my limit?"
         CASE WHEN p.origin NOT IN ('file', 'tool') AND (p.asks = 1 OR instr(p.marks, :marks)) THEN (
             SELECT (p.asks = 1 AND keywords < 8 AND text NOT GLOB '????*[,;，；、،]*')
-                OR rtrim(text, ' .!?。！？') = rtrim(:prompt, ' .!?。！？') COLLATE NOCASE
+                OR (NOT :is_search AND rtrim(text, ' .!?。！？') = rtrim(:prompt, ' .!?。！？') COLLATE NOCASE)
             FROM passage_texts WHERE id = p.id
         ) ELSE 0 END AS only_asks
     FROM passages p
@@ -88,7 +88,7 @@ offered AS (
     UNION ALL
     SELECT p.id, NULL, NULL, NULL, NULL, distance, match, hit.asks
     FROM hit CROSS JOIN step CROSS JOIN passages p ON p.id = hit.id + distance
-    WHERE p.id NOT BETWEEN :hidden_from AND :hidden_to AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
+    WHERE place * abs(distance) <= :hits AND p.id NOT BETWEEN :hidden_from AND :hidden_to AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
     UNION ALL
     SELECT p.id, NULL, NULL, NULL, NULL, 3, match, 0
     FROM turn CROSS JOIN passages p ON p.id BETWEEN closing - 2 AND closing + 8
@@ -144,6 +144,9 @@ signal AS MATERIALIZED (
         coalesce((SELECT match FROM thread WHERE id = p.id >> 24), 0) AS thread,
         p.origin = 'file' AS is_note,
         p.fact_id IS NOT NULL AS is_fact,
+        p.at IS NULL AS is_undated,
+        -- Bytes to a character tell scripts apart. In another script, a note can match only by its meaning.
+        coalesce(min(abs(1.0 * octet_length(p.text) / length(p.text) - :bytes_a_character), 1), 0) AS other_script,
         (p.origin = 'assistant') * (1 - :about_assistant) AS is_reply,
         p.origin = 'tool' AS is_work,
         p.origin = 'tool' AND :prompt LIKE '%' || rtrim(p.speaker, 's') || '%' AS is_work_named,  -- "which command…"
@@ -166,12 +169,12 @@ signal AS MATERIALIZED (
         iif(v.vector IS NULL OR anchor.vector IS NULL, 0, 1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(anchor.vector))) AS kinship,
         iif(v.vector IS NULL OR :taste_direction IS NULL, 0, 1 / (1 + exp(-:taste_bias
             - :taste_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:taste_direction)))))) AS taste,
-        iif(v.vector IS NULL OR :change_direction IS NULL OR p.origin IN ('assistant', 'tool'), 0, 1 / (1 + exp(-coalesce(v.change_odds, :change_bias
+        iif(v.vector IS NULL OR :change_direction IS NULL, 0, 1 / (1 + exp(-coalesce(v.change_odds, :change_bias
             + :change_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:change_direction))))))) AS change,
         iif(v.vector IS NULL OR :subject_direction IS NULL, 0, 1 / (1 + exp(-:subject_bias
             - :subject_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:subject_direction)))))) AS subject
     FROM best CROSS JOIN anchor CROSS JOIN candidate c CROSS JOIN passages p ON p.id = c.id
-    LEFT JOIN vectors v ON v.passage_id = p.id AND :vector IS NOT NULL
+    LEFT JOIN vectors v ON v.passage_id = iif(:vector IS NULL OR p.origin IN ('assistant', 'tool'), NULL, p.id)
     WHERE (:as_of IS NULL OR coalesce(p.at <= :as_of, 1))
       AND (:since IS NULL OR (p.at >= :since AND p.at < :until))
       AND (:include_history OR NOT is_history)
