@@ -7,28 +7,42 @@ import numpy as np
 
 from benchmarks import memories
 from benchmarks.embeddings import cached_vectors
-from benchmarks.memories import Memory, Prompt
+from benchmarks.memories import (
+    ABSENT,
+    BURIED,
+    LIVES,
+    PERSISTBENCH,
+    QUIET,
+    SMALL,
+    WORK,
+    WORKSPACES,
+    Memory,
+    Prompt,
+)
 from benchmarks.network import Example, Network
 from benchmarks.suite import Options, Table
 from engine.common.resources import SQL
 from engine.recall.query import Query
 from engine.recall.ranking import Filter, Ranker, ranking_sql
+from engine.text.prompts import is_small_talk
 
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
 WEIGHTS = {
-    memories.WORKSPACES: 1.5,
-    memories.WORK: 2,
-    "LoCoMo": 0.5,
-    memories.SMALL: 0.4,
-    "Conversations": 0.5,
+    **{WORKSPACES: 2.5, WORK: 2, "BEAM": 2, PERSISTBENCH: 1.5, "LoCoMo": 0.6},
+    **{BURIED: 0.6, SMALL: 0.5, LIVES: 0.4, "Conversations": 0.5},
 }
-_SIGNALS = """SELECT t.text, t.path, s.*, prompt.*
+SILENCE_WITHOUT_A_MODEL = (
+    1.4  # keywords match by chance more often, so a prompt with no evidence counts for more
+)
+_SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
+_ID, _FIRST_SIGNAL = 3, 6
 
 
 class Labelled(NamedTuple):
     source: str
+    corpus: str
     example: Example
     columns: tuple[list[str], list[str]]  # the names of its lines' signals, and of its prompt's
 
@@ -51,7 +65,7 @@ def run(options: Options) -> list[Table]:
 
 
 def fitted_sql(labelled: Sequence[Labelled]) -> str:
-    return Network.fit([each.example for each in labelled]).as_sql(*labelled[0].columns)
+    return Network([each.example for each in labelled], *labelled[0].columns).as_sql()
 
 
 def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterator[Labelled]:
@@ -60,7 +74,7 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
         store, context = engine.store, engine.context
         ranker, viewer = Ranker(store, context.embedder), context.viewer
         context.embedder.waits_for_loading = True
-        for prompt in memory.prompts:
+        for prompt in (each for each in memory.prompts if not is_small_talk(each.text)):
             with store.reading():
                 _, given = ranker.gather(
                     viewer, Query.parse(prompt.text, store), Filter(), ranker.effort.seeds
@@ -68,15 +82,34 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
                 cursor = store.connection.execute(ranking_sql(_SIGNALS), given)
                 if (first := next(cursor, None)) is None:
                     continue
-                names = [name for name, _ in cursor.get_description()][5:]
+                names = [name for name, _ in cursor.get_description()][_FIRST_SIGNAL:]
                 rows = [first, *cursor]
-            split, signals = names.index("best_similarity"), np.array([row[5:] for row in rows], np.float32)
-            found = [np.flatnonzero([each.is_passage(*row[:2]) for row in rows]) for each in prompt.evidence]
-            evidence = [each for each in found if each.size]
+            evidence = [found for each in prompt.evidence if (found := _rows_of(each, rows)).size]
             if evidence or not prompt.evidence:
-                example = Example(signals[:, :split], signals[0, split:], evidence, _weight(prompt))
-                yield Labelled(memory.source, example, (names[:split], names[split:]))
+                split = names.index("best_similarity")
+                signals = np.array([row[_FIRST_SIGNAL:] for row in rows], np.float32)
+                weight = WEIGHTS.get(prompt.kind if prompt.corpus in (ABSENT, QUIET) else prompt.corpus, 1)
+                weight *= 1 if evidence or with_model else SILENCE_WITHOUT_A_MODEL
+                related = _related(prompt, rows, evidence)
+                example = Example(signals[:, :split], signals[0, split:], evidence, weight, related)
+                yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))
 
 
-def _weight(prompt: Prompt) -> float:
-    return WEIGHTS.get(prompt.corpus if prompt.evidence else prompt.kind, 1)
+def _rows_of(sought: memories.Said | memories.Answers, rows: Sequence[tuple]) -> np.ndarray:
+    return np.flatnonzero([sought.is_passage(*row[:_ID]) for row in rows])
+
+
+def _related(prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) -> np.ndarray:
+    """PersistBench labels every line. In an invented memory, each note and each chat has its own subject."""
+    related = np.zeros(len(rows), np.float32)
+    if prompt.corpus == PERSISTBENCH:
+        related[:] = 2
+        for each in prompt.unwanted:
+            related[_rows_of(each, rows)] = -0.8
+    elif prompt.kind == SMALL and prompt.corpus != BURIED:
+        threads = np.array([row[_ID] if row[1] else row[_ID] >> 24 for row in rows])
+        on_its_subject = [thread for found in evidence for thread in threads[found]]
+        related[~np.isin(threads, on_its_subject)] = -0.2 if evidence else -0.03
+    for found in evidence:
+        related[found] = 4 if prompt.corpus in (PERSISTBENCH, SMALL) else 2 / len(found) / len(evidence)
+    return related

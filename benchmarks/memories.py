@@ -27,7 +27,7 @@ WORKSPACES, WORK, CHANGES, PERSISTBENCH = (
     "Changed facts",
     "PersistBench",
 )
-SMALL, BURIED = "Small memories", "The same among another chat"
+SMALL, BURIED, LIVES = "Small memories", "Small memories among another chat", "Changed facts, not buried"
 _AFTER_THE_LIVES = datetime.fromisoformat("2026-12-01T12:00:00Z").timestamp()
 _AFTER_THE_HISTORY = datetime.fromisoformat("2026-03-20T00:00:00Z").timestamp()
 _TELLING_CHARS = 8  # a shorter answer turns up in other passages by chance
@@ -296,7 +296,11 @@ def _spread_over(life: Conversation, chat: Conversation) -> Conversation:
     sessions = [list(session) for _, session in groupby(chat.messages, itemgetter("session"))]
     step = (last - first) / len(sessions)
     messages = [
-        {**message, "speaker": None, "at": (first + (number + 0.5) * step + timedelta(minutes=place)).isoformat()}
+        {
+            **message,
+            "speaker": None,
+            "at": (first + (number + 0.5) * step + timedelta(minutes=place)).isoformat(),
+        }
         for number, session in enumerate(sessions)
         for place, message in enumerate(session)
     ]
@@ -307,12 +311,12 @@ def _life_in_part(folder: Path) -> Iterator[Memory]:
     """A life on its own, and its first few messages, which answer few of its questions."""
     life = _life(folder)
     [chat] = life.chats
-    prompts = [*(replace(prompt, corpus=SMALL) for prompt in life.prompts), *_unanswerable(life.name)]
+    prompts = [*(replace(prompt, corpus=LIVES) for prompt in life.prompts), *_unanswerable(life.name)]
     yield replace(life, name=f"{life.name}@alone", prompts=prompts)
     first = chat.messages[:8]
     said = {Said(message["text"]) for message in first}
     prompts = [
-        Prompt(prompt.text, SMALL, "first days", told)
+        Prompt(prompt.text, LIVES, "first days", told)
         for prompt in life.prompts
         if (told := [each for each in (*prompt.evidence, *prompt.unwanted) if each in said])
     ]

@@ -1,31 +1,34 @@
-"""The ranking's small network: fitting it to labelled prompts, and writing it as SQL.
+"""The judgement's small networks: fitting them to labelled prompts, and writing them as SQL.
 
 Each candidate gets a score from its own signals and the prompt's. "Nothing" gets one from the prompt's alone.
 A softmax over them all is fitted to point at the evidence, or at nothing where there is none. So a strong
 candidate makes the others less likely, and a poor lot loses to nothing.
+
+In a memory of ten lines, any line has a fair chance by luck. So a third score says whether it is related.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-UNITS, UNITS_FOR_NOTHING = 8, 4
+# Of each score: its rectified units, and how many weights it keeps. More would make the SQL slow.
+NEEDED, NOTHING, RELATED = (10, 300), (4, 50), (3, 90)
 EPOCHS, BATCH, RATE = 24, 64, 0.02
-RIDGE, LASSO = 1e-3, 1e-3
-NEGLIGIBLE = 0.03  # of a standardised signal. Smaller weights are left out, which keeps the SQL quick
+RIDGE, LASSO = 2e-3, 3e-4
+NEGLIGIBLE = 0.005  # what a standardised signal adds to a score
 
 _SQL = """\
 -- Written by `python -m benchmarks fit`. Do not edit.
 , weighed_prompt AS MATERIALIZED (
     SELECT {shared},
-        {nothing} AS odds_of_nothing
+        exp({nothing}) AS odds_of_nothing
     FROM prompt
 ),
 weighed AS MATERIALIZED (
     SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        {line} AS odds
+        {related} > 0 AS is_related,
+        exp({needed}) AS odds
     FROM weighed_prompt CROSS JOIN explained
 )
 """
@@ -38,25 +41,7 @@ class Example(NamedTuple):
     prompt: np.ndarray
     evidence: list[np.ndarray]  # the rows that would do for each piece of it. With none, nothing is right
     weight: float
-
-
-class _Batch:
-    def __init__(self, examples: Sequence[Example], network: "Network") -> None:
-        sizes = [len(example.lines) for example in examples]
-        self.starts = np.cumsum([0, *sizes[:-1]])
-        self.owner = np.repeat(np.arange(len(examples)), sizes)
-        self.lines = network.line_scale.apply(np.concatenate([example.lines for example in examples]))
-        self.prompts = network.prompt_scale.apply(np.array([example.prompt for example in examples]))
-        self.weights = np.array([example.weight for example in examples], np.float32) / BATCH
-        self.is_empty = np.array([not example.evidence for example in examples])
-        pieces = [
-            (start + rows, weight / len(example.evidence))
-            for example, start, weight in zip(examples, self.starts, self.weights, strict=True)
-            for rows in example.evidence
-        ]
-        self.rows = np.concatenate([[], *(rows for rows, _ in pieces)]).astype(int)
-        self.piece = np.repeat(np.arange(len(pieces)), [len(rows) for rows, _ in pieces]).astype(int)
-        self.piece_weights = np.array([weight for _, weight in pieces])
+    related: np.ndarray  # how much each row counts as related; below 0, as unrelated; 0 if nobody knows
 
 
 class _Scale(NamedTuple):
@@ -75,131 +60,152 @@ class _Scale(NamedTuple):
         return weights / self.spread[:, None], -(self.mean / self.spread) @ weights
 
 
-@dataclass
-class Network:
-    """In each matrix, column 0 goes straight to the score, and the others through a rectifier."""
+class _Rows(NamedTuple):
+    lines: np.ndarray
+    prompts: np.ndarray
+    owner: np.ndarray  # each line's prompt
 
-    line_scale: _Scale
-    prompt_scale: _Scale
-    weights: dict[str, np.ndarray]
 
-    @classmethod
-    def fit(cls, examples: Sequence[Example], seed: int = 0) -> "Network":
-        """By Adam, from a seeded start."""
-        dice = np.random.default_rng(seed)
-        lines, prompts = (
-            np.concatenate([e.lines for e in examples[::5]]),
-            np.array([e.prompt for e in examples]),
-        )
-        shapes = {
-            "line": (lines.shape[1], UNITS + 1),
-            "shared": (prompts.shape[1], UNITS + 1),
-            "bias": (UNITS + 1,),
-            "out": (UNITS,),
-            "nothing": (prompts.shape[1], UNITS_FOR_NOTHING + 1),
-            "nothing_bias": (UNITS_FOR_NOTHING + 1,),
-            "nothing_out": (UNITS_FOR_NOTHING,),
-        }
-        weights = {name: dice.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
-        weights["nothing_bias"][0] = 4
-        network = cls(_Scale.of(lines), _Scale.of(prompts), weights)
-        shuffled = [examples[index] for index in dice.permutation(len(examples))]
-        batches = [_Batch(shuffled[at : at + BATCH], network) for at in range(0, len(shuffled), BATCH)]
-        network._descend([batches[i] for _ in range(EPOCHS) for i in dice.permutation(len(batches))])
-        return network
+class _Score:
+    """A sum of signals, and of a few more sums that pass through a rectifier. Fitted by Adam."""
 
-    def _descend(self, batches: Sequence[_Batch]) -> None:
-        momenta, squares = ({name: 0 * value for name, value in self.weights.items()} for _ in range(2))
-        kept: dict[str, np.ndarray] = {}
-        for step, batch in enumerate(batches, 1):
-            rate = RATE * (1 - step / (len(batches) + 1))
-            if step == 2 * len(batches) // 3:  # the rest have time to make up for those that go
-                kept = {name: abs(self.weights[name]) > NEGLIGIBLE for name in ("line", "shared", "nothing")}
-            for name, gradient in self._gradients(batch).items():
-                value = self.weights[name]
-                if "bias" not in name:
-                    gradient = gradient + 2 * RIDGE * value + LASSO * np.sign(value)
-                momenta[name] += 0.1 * (gradient - momenta[name])
-                squares[name] += 0.01 * (gradient**2 - squares[name])
-                value -= rate * momenta[name] / (np.sqrt(squares[name] / (1 - 0.99**step)) + 1e-6)
-                value *= kept.get(name, True)
+    def __init__(self, lines: int, prompts: int, size: tuple[int, int], dice: np.random.Generator) -> None:
+        units, self._most_weights = size
+        shapes = {"line": (lines, units + 1), "prompt": (prompts, units + 1), "bias": units + 1, "out": units}
+        self.weights = {name: dice.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
+        self._momenta, self._squares = ({name: 0 * each for name, each in self.weights.items()} for _ in "ab")
+        self._kept: dict[str, np.ndarray] = {}
 
-    def _forward(self, batch: _Batch) -> tuple[np.ndarray, ...]:
+    def of(self, rows: _Rows) -> np.ndarray:
         w = self.weights
-        inner = batch.lines @ w["line"] + (batch.prompts @ w["shared"] + w["bias"])[batch.owner]
-        inner_nothing = batch.prompts @ w["nothing"] + w["nothing_bias"]
-        for each in (inner, inner_nothing):
-            np.maximum(each[:, 1:], 0, out=each[:, 1:])
-        odds, nothing = (
-            np.exp((each @ np.r_[np.float32(1), w[out]]).astype(np.float64))
-            for each, out in ((inner, "out"), (inner_nothing, "nothing_out"))
-        )
-        total = np.add.reduceat(odds, batch.starts) + nothing
-        return inner, inner_nothing, odds / total[batch.owner], nothing / total
+        self._inner = rows.lines @ w["line"] + (rows.prompts @ w["prompt"] + w["bias"])[rows.owner]
+        np.maximum(self._inner[:, 1:], 0, out=self._inner[:, 1:])
+        return (self._inner @ np.r_[np.float32(1), w["out"]]).astype(np.float64)
 
-    def _gradients(self, batch: _Batch) -> dict[str, np.ndarray]:
-        inner, inner_nothing, shares, nothing = self._forward(batch)
-        held = shares[batch.rows] + 1e-30
-        wanted = held * (batch.piece_weights / np.bincount(batch.piece, held))[batch.piece]
-        error = shares * batch.weights[batch.owner] - np.bincount(batch.rows, wanted, len(shares))
-        error, error_nothing = (
-            each.astype(np.float32) for each in (error, (nothing - batch.is_empty) * batch.weights)
-        )
-        back = _back(error, inner, self.weights["out"])
-        back_nothing = _back(error_nothing, inner_nothing, self.weights["nothing_out"])
-        by_prompt = np.add.reduceat(back, batch.starts)
-        return {
-            "line": batch.lines.T @ back,
-            "shared": batch.prompts.T @ by_prompt,
-            "bias": by_prompt.sum(axis=0),
-            "out": (error @ inner)[1:],
-            "nothing": batch.prompts.T @ back_nothing,
-            "nothing_bias": back_nothing.sum(axis=0),
-            "nothing_out": (error_nothing @ inner_nothing)[1:],
+    def learn(self, rows: _Rows, error: np.ndarray, step: int, steps: int) -> None:
+        """`error` is the loss's slope for each of the scores that `of` gave last."""
+        is_on, error = self._inner > 0, error.astype(np.float32)
+        is_on[:, 0] = True
+        back = error[:, None] * np.r_[np.float32(1), self.weights["out"]] * is_on
+        gradients = {
+            "line": rows.lines.T @ back,
+            "prompt": rows.prompts[rows.owner].T @ back,
+            "bias": back.sum(axis=0),
+            "out": (error @ self._inner)[1:],
         }
+        if step == 2 * steps // 3:  # the rest have time to make up for those that go
+            self._keep_the_largest()
+        for name, gradient in gradients.items():
+            value, momentum, square = self.weights[name], self._momenta[name], self._squares[name]
+            if name != "bias":
+                gradient += 2 * RIDGE * value + LASSO * np.sign(value)
+            momentum += 0.1 * (gradient - momentum)
+            square += 0.01 * (gradient**2 - square)
+            value -= RATE * (1 - step / steps) * momentum / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
+            value *= self._kept.get(name, True)
 
-    def shares(self, examples: Sequence[Example]) -> list[np.ndarray]:
-        """For each prompt, each candidate's share of the odds. What they leave is nothing's."""
-        batch = _Batch(examples, self)
-        return np.split(self._forward(batch)[2], batch.starts[1:])
+    def _keep_the_largest(self) -> None:
+        effects = {
+            name: abs(self.weights[name] * np.r_[1, self.weights["out"]]) for name in ("line", "prompt")
+        }
+        least = max(
+            np.sort(np.concatenate(list(effects.values())), axis=None)[-self._most_weights], NEGLIGIBLE
+        )
+        self._kept = {name: effect >= least for name, effect in effects.items()}
+        self._kept["out"] = (self._kept["line"].any(axis=0) | self._kept["prompt"].any(axis=0))[1:]
 
-    def as_sql(self, lines: Sequence[str], prompts: Sequence[str]) -> str:
-        """Two more steps for signals.sql, given the names of its columns. The prompt's comes first."""
-        w = self.weights
-        line, line_bias = self.line_scale.undo(w["line"])
-        shared, shared_bias = self.prompt_scale.undo(w["shared"])
-        nothing, nothing_bias = self.prompt_scale.undo(w["nothing"])
-        biases = w["bias"] + line_bias + shared_bias
-        used = [unit for unit, out in enumerate([1, *w["out"]]) if abs(out) > NEGLIGIBLE]
-        parts = [f"{_sum(f'{biases[unit]:.3f}', shared[:, unit], prompts)} AS unit{unit}" for unit in used]
-        of_line = [_sum(f"unit{unit}", column, lines) for unit, column in enumerate(line.T)]
-        of_nothing = [
-            _sum(f"{bias:.3f}", column, prompts)
-            for bias, column in zip(w["nothing_bias"] + nothing_bias, nothing.T, strict=True)
+
+class _Batch:
+    def __init__(self, examples: Sequence[Example], network: "Network") -> None:
+        sizes = [len(example.lines) for example in examples]
+        lines = network.line_scale.apply(np.concatenate([example.lines for example in examples]))
+        prompts = network.prompt_scale.apply(np.array([example.prompt for example in examples]))
+        self.starts = np.cumsum([0, *sizes[:-1]])
+        self.rows = _Rows(lines, prompts, np.repeat(np.arange(len(examples)), sizes))
+        self.nothings = _Rows(prompts[:, :0], prompts, np.arange(len(examples)))
+        related = np.concatenate([example.related for example in examples]) / BATCH
+        self.labelled = _Rows(lines[related != 0], prompts, self.rows.owner[related != 0])
+        self.related = related[related != 0]
+        self.weights = np.array([example.weight for example in examples]) / BATCH
+        pieces = [
+            (start + rows, 1 / len(example.evidence))
+            for example, start in zip(examples, self.starts, strict=True)
+            for rows in example.evidence
         ]
-        return _SQL.format(
-            shared=",\n        ".join(parts),
-            nothing=_odds(of_nothing, w["nothing_out"]),
-            line=_odds(of_line, w["out"]),
+        self.evidence = np.concatenate([[], *(rows for rows, _ in pieces)]).astype(int)
+        self.piece = np.repeat(np.arange(len(pieces)), [len(rows) for rows, _ in pieces]).astype(int)
+        self.piece_shares = np.array([share for _, share in pieces])
+
+    def shares_of_evidence(self, shares: np.ndarray) -> np.ndarray:
+        """Where several rows would do for one piece, they divide its share as the network does."""
+        held = shares[self.evidence] + 1e-30
+        wanted = held * (self.piece_shares / np.bincount(self.piece, held))[self.piece]
+        return np.bincount(self.evidence, wanted, len(shares))
+
+
+class Network:
+    def __init__(
+        self, examples: Sequence[Example], lines: Sequence[str], prompts: Sequence[str], seed: int = 0
+    ) -> None:
+        """Fits it. `lines` and `prompts` name the signals."""
+        self._lines, self._prompts = lines, prompts
+        dice = np.random.default_rng(seed)
+        self.line_scale = _Scale.of(np.concatenate([example.lines for example in examples[::5]]))
+        self.prompt_scale = _Scale.of(np.array([example.prompt for example in examples]))
+        self.needed = _Score(len(lines), len(prompts), NEEDED, dice)
+        self.nothing = _Score(0, len(prompts), NOTHING, dice)
+        self.related = _Score(len(lines), len(prompts), RELATED, dice)
+        self.nothing.weights["bias"][0] = 4
+        shuffled = [examples[index] for index in dice.permutation(len(examples))]
+        batches = [_Batch(shuffled[at : at + BATCH], self) for at in range(0, len(shuffled), BATCH)]
+        order = np.concatenate([dice.permutation(len(batches)) for _ in range(EPOCHS)])
+        for step, index in enumerate(order, 1):
+            for score, rows, error in self._errors(batches[index]):
+                score.learn(rows, error, step, len(order))
+
+    def _shares(self, batch: _Batch) -> tuple[np.ndarray, np.ndarray]:
+        odds, nothing = np.exp(self.needed.of(batch.rows)), np.exp(self.nothing.of(batch.nothings))
+        total = np.add.reduceat(odds, batch.starts) + nothing
+        return odds / total[batch.rows.owner], nothing / total
+
+    def _errors(self, batch: _Batch) -> Iterator[tuple[_Score, _Rows, np.ndarray]]:
+        shares, nothing = self._shares(batch)
+        wanted = batch.shares_of_evidence(shares)
+        yield self.needed, batch.rows, (shares - wanted) * batch.weights[batch.rows.owner]
+        yield (
+            self.nothing,
+            batch.nothings,
+            (nothing - 1 + np.add.reduceat(wanted, batch.starts)) * batch.weights,
         )
+        chance = 1 / (1 + np.exp(-self.related.of(batch.labelled)))
+        yield self.related, batch.labelled, (chance - (batch.related > 0)) * abs(batch.related)
+
+    def as_sql(self) -> str:
+        """More steps for signals.sql. The prompt's part is summed once."""
+        needed_parts, needed = self._spelt(self.needed, "n", self._lines)
+        related_parts, related = self._spelt(self.related, "r", self._lines)
+        _, nothing = self._spelt(self.nothing, "", [])
+        shared = ",\n        ".join([*needed_parts, *related_parts])
+        return _SQL.format(shared=shared, nothing=nothing, needed=needed, related=related)
+
+    def _spelt(self, score: _Score, prefix: str, lines: Sequence[str]) -> tuple[list[str], str]:
+        """Gives the columns that the prompt adds to its units, and the score in terms of them."""
+        w = score.weights
+        line, line_bias = self.line_scale.undo(w["line"]) if lines else (w["line"], 0)
+        prompt, prompt_bias = self.prompt_scale.undo(w["prompt"])
+        columns, terms = [], []
+        for unit, (out, bias) in enumerate(
+            zip([1, *w["out"]], w["bias"] + line_bias + prompt_bias, strict=True)
+        ):
+            if out:
+                part = _sum(f"{bias:.3f}", prompt[:, unit], self._prompts)
+                columns.append(f"{part} AS {prefix}{unit}")
+                inner = _sum(f"{prefix}{unit}", line[:, unit], lines) if lines else part
+                terms.append(f"{out:+.3f}*max(0, {inner})" if unit else inner)
+        return columns, "\n        ".join(terms)
 
 
 def _sum(start: str, weights: np.ndarray, names: Sequence[str]) -> str:
     return start + "".join(
         f" {weight:+.3g}*{name}" for weight, name in zip(weights, names, strict=True) if weight
     )
-
-
-def _odds(units: Sequence[str], outs: np.ndarray) -> str:
-    rectified = [
-        f"{out:+.3f}*max(0, {unit})"
-        for unit, out in zip(units[1:], outs, strict=True)
-        if abs(out) > NEGLIGIBLE
-    ]
-    return "exp(" + "\n        ".join([units[0], *rectified]) + ")"
-
-
-def _back(error: np.ndarray, inner: np.ndarray, out: np.ndarray) -> np.ndarray:
-    is_on = inner > 0
-    is_on[:, 0] = True
-    return error[:, None] * np.r_[np.float32(1), out] * is_on

@@ -1,6 +1,5 @@
 """Fills a packet in one pass, with every line whose probability is worth its length, and says why of each."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -19,14 +18,13 @@ from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
-CUT_OFF = 0.006 / EXCERPT_CHARS  # the least probability that a character of the packet must buy
-LEAST_CHANCE = (
-    0.5  # that memory holds anything needed. Below it, the likeliest lines are only the best of a poor lot
-)
+CUT_OFF = 2.6e-5  # the least probability that a character of the packet must buy
+# That memory holds anything needed. Below it, the likeliest lines are only the best of a poor lot.
+LEAST_CHANCE = 0.35
 # The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
-_IN_THE_REST = {"notes": 0.3, "chat": 0.1}
-_LUCK = 3
-_LABEL_CHARS = 20
+_IN_THE_REST = {"notes": 0.5, "chat": 0.03}
+_LINE_CHARS = {"notes": 95, "chat": 60}  # what a line costs besides its words: its labels, and the attention
+_LIKELY = 0.05
 _LONGEST_EMPTY_TALK = 120
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
 _CLOSING_MARKS = " .!?。！？"
@@ -38,6 +36,7 @@ class Verdict(StrEnum):
 
     KEPT = "kept"
     UNLIKELY = "too unlikely for its length"
+    UNRELATED = "does not bear on the prompt"
     NOTHING_NEEDED = "nothing in memory is likely to be needed"
     OUTDATED = "expired, or corrected since"
     SEEN = "the model can already see it"
@@ -80,9 +79,7 @@ class Filling:
         replaced = {passage for offer in offers for passage in offer.replaces}
         doubt = 1 - max((offer.probability for offer in offers if offer.answers), default=0)
         standing_for = near_duplicates([found for found in self.ranking.candidates if not found.is_history])
-        worths = {
-            found: self._worth(found) * doubt for found in _pooled(self.ranking.candidates, standing_for)
-        }
+        worths = {found: _worth(found) * doubt for found in _pooled(self.ranking.candidates, standing_for)}
         # Where many lines match alike, none is likely, and yet they are what was asked for.
         cut_off = min(CUT_OFF, max(worths.values(), default=0) / 2) if doubt == 1 else CUT_OFF
         for found in sorted(worths, key=worths.__getitem__, reverse=True):
@@ -96,16 +93,11 @@ class Filling:
                 judged.verdict = Verdict.QUESTION
             elif self.ranking.chance < LEAST_CHANCE:
                 judged.verdict = Verdict.NOTHING_NEEDED
+            elif not found.is_related:
+                judged.verdict = Verdict.UNRELATED
             elif worths[found] >= cut_off > 0:
                 judged.verdict = self._take_passage(found, judged)
         return self.judged
-
-    def _worth(self, found: Candidate) -> float:
-        """Its probability for each character, less what luck gives any line of a small memory."""
-        in_common = max(found.similarity + found.coverage / 4, 0)
-        luck = _LUCK / (self.ranking.passages + 8) * math.exp(-20 * in_common)
-        chars = min(len(found.text), EXCERPT_CHARS) if _may_be_cut(found) else len(found.text)
-        return (found.probability - luck) / (chars + _LABEL_CHARS)
 
     def _take_offer(self, offer: Offer, place: tuple[int, str, int, int, int]) -> None:
         ground = Ground.PINNED if offer.probability == 1 else Ground.ASKED_FOR
@@ -141,8 +133,10 @@ class Filling:
         title = heading(path and _without_its_place(self.visible.store, path), day)
         place = (_AFTER_THE_OFFERS + (found.shelf == "chat"), title, found.line or 0, found.at or 0, found.id)
 
+        label = label_of(found, title, in_full=judged.probability >= _LIKELY)
+
         def add(quote: str) -> Verdict:
-            text = quotation(found.ref, label_of(found), with_its_subject(self.visible.store, found, quote))
+            text = quotation(found.ref, label, with_its_subject(self.visible.store, found, quote))
             return self._add(Line(place, SHELVES[found.shelf], title, text), judged)
 
         if not _may_be_cut(found):
@@ -180,6 +174,12 @@ class Filling:
         )
 
 
+def has_more(judged: Sequence[Judged]) -> bool:
+    """Whether a search has a fair chance of finding something needed that the packet lacks."""
+    passed_over = sum(each.probability for each in judged if each.verdict is Verdict.UNLIKELY)
+    return passed_over >= 2 * _LIKELY or any(each.verdict is Verdict.NO_ROOM for each in judged)
+
+
 def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> list[Candidate]:
     """A series has split one probability among its members. The one that stands for it gets it all."""
     pooled: dict[int, float] = {}
@@ -190,6 +190,12 @@ def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> 
         found._replace(probability=min(pooled[found.id], 1)) if found.id in pooled else found
         for found in candidates
     ]
+
+
+def _worth(found: Candidate) -> float:
+    """Its probability for each character."""
+    chars = min(len(found.text), EXCERPT_CHARS) if _may_be_cut(found) else len(found.text)
+    return found.probability / (chars + _LINE_CHARS[found.shelf])
 
 
 def _may_be_cut(found: Candidate) -> bool:

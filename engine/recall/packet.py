@@ -13,7 +13,7 @@ from engine.learn.plans import serving as plans
 from engine.notes.sync.syncing import sync_before_turn
 from engine.recall import sections
 from engine.recall.curator import Curator
-from engine.recall.filling import LEAST_CHANCE, Filling, Judged, Verdict
+from engine.recall.filling import LEAST_CHANCE, Filling, Judged, Verdict, has_more
 from engine.recall.offer import Asked, Offer, Offering
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
@@ -75,8 +75,7 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         _curate(request.curator, prompt.text, judged)
 
     kept = [each for each in judged if each.line]
-    has_more = any(each.verdict is Verdict.NO_ROOM for each in judged)
-    text = render([each.line for each in kept if each.line], notice, has_more=has_more)
+    text = render([each.line for each in kept if each.line], notice, has_more=has_more(judged))
     refs = [each.key for each in kept]
     row = {
         "ref": f"p{secrets.token_hex(5)}",
@@ -132,14 +131,17 @@ def _search(context: Context, visible: VisibleContext, prompt: Query) -> Ranking
 
 def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ranking) -> list[Offer]:
     chances = ranking.chances
-    resumes = request.resume or asks_to_resume(prompt.text) or chances.get("resume", 0) > sections.SURE
+    is_on_agenda = chances.get("agenda", 0) > sections.SURE
+    sounds_so = asks_to_resume(prompt.text) or chances.get("resume", 0) > sections.SURE
+    resumes = request.resume or (sounds_so and not is_on_agenda)
     asked = Asked(
         context, request.window.session, prompt.text, chances, resumes, ranking.scopes, ranking.candidates
     )
     offers = [offer for offering in (*request.offering, *_OFFERINGS) for offer in offering(asked)]
-    # What is pinned goes with any packet, and with any task of the person's own.
+    # What is pinned goes with any packet, with any task of the person's own, and when they ask what is next.
     is_own_task = chances.get("memory", 0) > 0.5 and not prompt.is_question
-    if resumes or is_own_task or ranking.chance >= LEAST_CHANCE:
+    asks_what_next = chances.get("memory", 0) * max(chances.get("agenda", 0), chances.get("resume", 0)) > 0.3
+    if resumes or is_own_task or asks_what_next or ranking.chance >= LEAST_CHANCE:
         offers[:0] = sections.pinned(asked, request.limits)
     return offers if ranking.method == _SMALL_TALK else [*sections.standing(asked), *offers]
 

@@ -68,6 +68,7 @@ class Candidate(NamedTuple):
     coverage: float  # the share of the query's idf that it holds
     similarity: float  # 0 for unrelated texts and 1 for the same, with any model
     grounds: int  # a `Ground`
+    is_related: bool  # to the prompt at all. In a small memory, even a line that is not has a fair chance
     probability: float  # that the reply needs it
     is_amended: bool = False  # its text says what has happened since, which no excerpt may drop
 
@@ -105,7 +106,6 @@ class Ranking:
     chances: dict[str, float] = field(default_factory=dict)  # of each label that prompts can have
     idfs: dict[str, int] = field(default_factory=dict)  # of the terms that memory has, rarest first
     scopes: str = "[]"  # those searched, as a JSON list
-    passages: int = 0  # how many they hold
 
 
 @dataclass(frozen=True)
@@ -168,10 +168,12 @@ class Ranker:
             found += [self._search("vector", given | each) for each in (mine, replies)]
             found += self._search_aside(identity, embedding, given, people)
         found += [
-            self._search(by, given) for by, asked in (("fact", True), ("period", only.period), ("speaker", named)) if asked
+            self._search(by, given)
+            for by, asked in (("fact", True), ("period", only.period), ("speaker", named))
+            if asked
         ]
         idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
-        ranking = Ranking([], method, 0, chances, idfs, visible, round(math.expm1(given["unique_idf"] / 100)))
+        ranking = Ranking([], method, 0, chances, idfs, visible)
         return ranking, given | {"found": f"[{','.join(found)}]"}
 
     def _scopes(self, viewer: Viewer, only: Filter) -> dict[int, bool]:
@@ -250,7 +252,8 @@ _WITHOUT_A_MODEL: Parameters = {
 @cache
 def ranking_sql(*parts: str) -> str:
     """Joins signals.sql and its sequels, without the padding: apsw keeps no statement over 16 KB."""
-    return " ".join(re.sub(r"--.*", "", "\n".join([statement("recall/signals"), *parts])).split())
+    sql = re.sub(r"--.*", "", "\n".join([statement("recall/signals"), *parts]))
+    return re.sub(r" ?([+*/=,]) ?", r"\1", " ".join(sql.split()))
 
 
 def _chances(query: Query, identity: str | None, embedding: QueryEmbedding | None) -> dict[str, float]:

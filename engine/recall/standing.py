@@ -26,6 +26,9 @@ def as_served(context: Context, viewer: Viewer, ranking: Ranking) -> Ranking:
         for passage_id, standing in as_they_stand(store, viewer, list(candidates)).items():
             found = candidates[passage_id]
             candidates[passage_id] = _as_it_stands(found, standing, ranking)
+            cut_words = {*terms(found.text)} - {*terms(standing.text)}
+            if standing.text and found.coverage and cut_words.isdisjoint(ranking.idfs):
+                continue  # it was found for what still holds
             facts = {"facts": standing.successors, "scopes": ranking.scopes, "now": store.now()}
             for row in store.query("recall/successors", **facts):
                 successor = as_shown_to(viewer, Candidate._make((*row, *found[len(row) :])))

@@ -10,7 +10,7 @@ total AS MATERIALIZED (
     FROM weighed_prompt
 )
 SELECT j.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_id, t.path, t.line,
-       (SELECT digest FROM passages WHERE id = j.id), j.is_history, j.only_asks, j.coverage, j.similarity, j.grounds,
+       (SELECT digest FROM passages WHERE id = j.id), j.is_history, j.only_asks, j.coverage, j.similarity, j.grounds, j.is_related,
        j.told / max(total.odds, j.told), 1 - total.odds_of_nothing / total.odds
 FROM total CROSS JOIN judged j CROSS JOIN passage_texts t ON t.id = j.id
 ORDER BY j.told DESC, j.id DESC
