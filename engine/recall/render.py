@@ -38,7 +38,7 @@ def quotation(ref: str, label: str, quote: str) -> str:
 
 
 def label_of(found: Candidate, title: str, *, in_full: bool) -> str:
-    """A note is labelled with the headings that its file's `title` lacks, and anything else with its speaker."""
+    """A note is labelled with the headings that `title` lacks, and anything else with its speaker."""
     if found.shelf != "notes":
         return speaker_of(found)
     headings = [each for each in one_line(found.context).split(" > ") if each.lower() not in title.lower()]
