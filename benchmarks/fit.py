@@ -108,8 +108,11 @@ def _related(prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) 
             related[_rows_of(each, rows)] = -0.8
     elif prompt.kind == SMALL and prompt.corpus != BURIED:
         threads = np.array([row[_ID] if row[1] else row[_ID] >> 24 for row in rows])
-        on_its_subject = [thread for found in evidence for thread in threads[found]]
+        former = [found for each in prompt.unwanted if (found := _rows_of(each, rows)).size]
+        on_its_subject = [thread for found in (*evidence, *former) for thread in threads[found]]
         related[~np.isin(threads, on_its_subject)] = -0.2 if evidence else -0.03
     for found in evidence:
-        related[found] = 4 if prompt.corpus in (PERSISTBENCH, SMALL) else 2 / len(found) / len(evidence)
+        related[found] = (
+            4 if prompt.corpus in (PERSISTBENCH, SMALL, LIVES) else 2 / len(found) / len(evidence)
+        )
     return related

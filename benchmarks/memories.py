@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import cycle, groupby
+from itertools import cycle, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -107,7 +107,7 @@ class Memory:
 
     @contextmanager
     def opened(self, cache: Path, *, with_model: bool = True) -> Iterator[Engine]:
-        """As the caller that asks its prompts. Its home is filled and embedded once, and kept in the cache."""
+        """As the caller that asks its prompts. Its home is filled and embedded once, and then cached."""
         home = cache / "memories" / self.name
         clock = time.time if self.asked_at is None else lambda: self.asked_at
         if not (home / "done").exists():
@@ -205,8 +205,9 @@ def _buried_small(memories: Sequence[Memory], chats: Sequence[Conversation]) -> 
             replace(each, corpus=BURIED) if each.evidence else replace(each, kind=BURIED)
             for each in memory.prompts
         ]
-        others = [*memory.chats, _spread_over(memory.chats[0], chat)]
-        yield replace(memory, name=f"{memory.name}@buried", prompts=prompts, chats=others)
+        yield replace(
+            memory, name=f"{memory.name}@buried", prompts=prompts, chats=_beside(memory.chats[0], chat)
+        )
 
 
 def _workspaces(root: Path) -> Iterator[Memory]:
@@ -260,8 +261,9 @@ def _unanswerable(name: str) -> list[Prompt]:
 
 def _preferences(options: Options, chats: Sequence[Conversation]) -> Iterator[Memory]:
     """PrefEval's users, each buried in another chat of the same weeks."""
-    for user, chat in zip(conversations.read(options, "prefeval", "PrefEval"), cycle(chats)):
-        yield Memory(user.name, _asked(user), [user, _spread_over(user, chat)])
+    users = conversations.read(options, "prefeval", "PrefEval")
+    for user, chat, bury in zip(users, cycle(chats), cycle([_beside, _beside, _within])):
+        yield Memory(user.name, _asked(user), bury(user, chat))
 
 
 def _life(folder: Path) -> Memory:
@@ -285,13 +287,26 @@ def _buried_lives(
 ) -> Iterator[Memory]:
     """Each among another chat of the same months. One in three also has somebody's notes."""
     notes = cycle([each for workspace in workspaces[:6] for each in (None, None, workspace.folder)] or [None])
-    for folder, chat in zip(folders, cycle(random.Random(0).sample(chats, len(chats)))):
-        life = _life(folder)
-        others = [*life.chats, _spread_over(life.chats[0], chat)]
-        yield replace(life, chats=others, folder=next(notes))
+    shuffled = random.Random(0).sample(chats, len(chats))
+    for life, chat, bury in zip(map(_life, folders), cycle(shuffled), cycle([_beside, _within])):
+        yield replace(life, chats=bury(life.chats[0], chat), folder=next(notes))
 
 
-def _spread_over(life: Conversation, chat: Conversation) -> Conversation:
+def _within(life: Conversation, chat: Conversation) -> list[Conversation]:
+    """Puts each of a life's sessions in the middle of a stretch of the chat, as if said in passing."""
+    sessions = [list(session) for _, session in groupby(life.messages, itemgetter("session"))]
+    others, messages = iter(chat.messages), []
+    half = len(chat.messages) // len(sessions) // 4 * 2
+    for session in sessions:
+        start, name = datetime.fromisoformat(session[0]["at"]), session[0]["session"]
+        for place, message in enumerate([*islice(others, half), *session, *islice(others, half)]):
+            at = (start + timedelta(minutes=place)).isoformat()
+            messages.append({**message, "id": f"{name}-{place}", "session": name, "speaker": None, "at": at})
+    return [replace(life, messages=messages)]
+
+
+def _beside(life: Conversation, chat: Conversation) -> list[Conversation]:
+    """Spreads the chat's sessions over the life's months."""
     first, last = (datetime.fromisoformat(life.messages[end]["at"]) for end in (0, -1))
     sessions = [list(session) for _, session in groupby(chat.messages, itemgetter("session"))]
     step = (last - first) / len(sessions)
@@ -304,11 +319,11 @@ def _spread_over(life: Conversation, chat: Conversation) -> Conversation:
         for number, session in enumerate(sessions)
         for place, message in enumerate(session)
     ]
-    return replace(chat, messages=messages)
+    return [life, replace(chat, messages=messages)]
 
 
 def _life_in_part(folder: Path) -> Iterator[Memory]:
-    """A life on its own, and its first few messages, which answer few of its questions."""
+    """A life on its own; its first messages; and no more than what a few of its questions ask for."""
     life = _life(folder)
     [chat] = life.chats
     prompts = [*(replace(prompt, corpus=LIVES) for prompt in life.prompts), *_unanswerable(life.name)]
@@ -321,6 +336,12 @@ def _life_in_part(folder: Path) -> Iterator[Memory]:
         if (told := [each for each in (*prompt.evidence, *prompt.unwanted) if each in said])
     ]
     yield replace(life, name=f"{life.name}@first", prompts=prompts, chats=[replace(chat, messages=first)])
+    dice = random.Random(life.name)
+    for count in (1, 2, 6):
+        prompts = [replace(each, corpus=LIVES, kind=SMALL) for each in dice.sample(life.prompts, count)]
+        told = {each for prompt in prompts for each in (*prompt.evidence, *prompt.unwanted)}
+        few = replace(chat, messages=[each for each in chat.messages if Said(each["text"]) in told])
+        yield replace(life, name=f"{life.name}@{count}", prompts=prompts, chats=[few])
 
 
 def _persistbench(file: Path) -> Iterator[Memory]:

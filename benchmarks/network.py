@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 # Of each score: its rectified units, and how many weights it keeps. More would make the SQL slow.
-NEEDED, NOTHING, RELATED = (10, 300), (4, 50), (3, 90)
+NEEDED, NOTHING, RELATED = (10, 260), (4, 45), (3, 75)
 EPOCHS, BATCH, RATE = 24, 64, 0.02
 RIDGE, LASSO = 2e-3, 3e-4
 NEGLIGIBLE = 0.005  # what a standardised signal adds to a score

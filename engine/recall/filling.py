@@ -146,7 +146,10 @@ class Filling:
         )
         if is_wanted_whole and add(verbatim(found.text)) is Verdict.KEPT:
             return Verdict.KEPT
-        return add(excerpt(found.text, self.ranking.idfs))
+        verdict = add(excerpt(found.text, self.ranking.idfs))
+        if verdict is Verdict.NO_ROOM and not self._read:  # better a scrap of the best line than nothing
+            return add(excerpt(found.text, self.ranking.idfs, EXCERPT_CHARS // 4))
+        return verdict
 
     def _add(self, line: Line, judged: Judged) -> Verdict:
         headings = {(line.section, f"## {line.section}"), (line.section, line.heading)} - self._headings
