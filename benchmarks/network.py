@@ -4,7 +4,8 @@ Each candidate gets a score from its own signals and the prompt's. "Nothing" get
 A softmax over them all is fitted to point at the evidence, or at nothing where there is none. So a strong
 candidate makes the others less likely, and a poor lot loses to nothing.
 
-In a memory of ten lines, any line has a fair chance by luck. So a third score says whether it is related.
+A third score says how many pieces of evidence the reply needs, which turns a share into a probability. And
+since in a memory of ten lines any has a fair chance by luck, a fourth says whether a line is related at all.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,16 +14,18 @@ from typing import NamedTuple
 import numpy as np
 
 # Of each score: its rectified units, and how many weights it keeps. More would make the SQL slow.
-NEEDED, NOTHING, RELATED = (10, 260), (4, 45), (3, 75)
+NEEDED, NOTHING, RELATED, PIECES = (10, 255), (4, 45), (3, 70), (2, 20)
 EPOCHS, BATCH, RATE = 24, 64, 0.02
 RIDGE, LASSO = 2e-3, 3e-4
+MOST_PIECES = 5
 NEGLIGIBLE = 0.005  # what a standardised signal adds to a score
 
 _SQL = """\
 -- Written by `python -m benchmarks fit`. Do not edit.
 , weighed_prompt AS MATERIALIZED (
     SELECT {shared},
-        exp({nothing}) AS odds_of_nothing
+        exp({nothing}) AS odds_of_nothing,
+        1 + min(exp({pieces}), {most_pieces} - 1) AS pieces
     FROM prompt
 ),
 weighed AS MATERIALIZED (
@@ -127,6 +130,7 @@ class _Batch:
         self.labelled = _Rows(lines[related != 0], prompts, self.rows.owner[related != 0])
         self.related = related[related != 0]
         self.weights = np.array([example.weight for example in examples]) / BATCH
+        self.counts = np.array([min(len(example.evidence), MOST_PIECES) for example in examples])
         pieces = [
             (start + rows, 1 / len(example.evidence))
             for example, start in zip(examples, self.starts, strict=True)
@@ -155,6 +159,7 @@ class Network:
         self.needed = _Score(len(lines), len(prompts), NEEDED, dice)
         self.nothing = _Score(0, len(prompts), NOTHING, dice)
         self.related = _Score(len(lines), len(prompts), RELATED, dice)
+        self.pieces = _Score(0, len(prompts), PIECES, dice)
         self.nothing.weights["bias"][0] = 4
         shuffled = [examples[index] for index in dice.permutation(len(examples))]
         batches = [_Batch(shuffled[at : at + BATCH], self) for at in range(0, len(shuffled), BATCH)]
@@ -177,6 +182,8 @@ class Network:
             batch.nothings,
             (nothing - 1 + np.add.reduceat(wanted, batch.starts)) * batch.weights,
         )
+        further = np.exp(self.pieces.of(batch.nothings))
+        yield self.pieces, batch.nothings, (further + 1 - batch.counts) * batch.weights * (batch.counts > 0)
         chance = 1 / (1 + np.exp(-self.related.of(batch.labelled)))
         yield self.related, batch.labelled, (chance - (batch.related > 0)) * abs(batch.related)
 
@@ -185,8 +192,16 @@ class Network:
         needed_parts, needed = self._spelt(self.needed, "n", self._lines)
         related_parts, related = self._spelt(self.related, "r", self._lines)
         _, nothing = self._spelt(self.nothing, "", [])
+        _, pieces = self._spelt(self.pieces, "", [])
         shared = ",\n        ".join([*needed_parts, *related_parts])
-        return _SQL.format(shared=shared, nothing=nothing, needed=needed, related=related)
+        return _SQL.format(
+            shared=shared,
+            nothing=nothing,
+            needed=needed,
+            related=related,
+            pieces=pieces,
+            most_pieces=MOST_PIECES,
+        )
 
     def _spelt(self, score: _Score, prefix: str, lines: Sequence[str]) -> tuple[list[str], str]:
         """Gives the columns that the prompt adds to its units, and the score in terms of them."""

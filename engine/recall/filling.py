@@ -18,9 +18,9 @@ from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
-CUT_OFF = 2.6e-5  # the least probability that a character of the packet must buy
-# That memory holds anything needed. Below it, the likeliest lines are only the best of a poor lot.
-LEAST_CHANCE = 0.35
+CUT_OFF = 3.2e-5  # the least probability that a character of the packet must buy
+# That memory holds anything needed, or that one line is. Below both, there is only the best of a poor lot.
+_LEAST_CHANCE, _LEAST_ALONE = 0.35, 0.25
 # The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
 _IN_THE_REST = {"notes": 0.5, "chat": 0.03}
 _LINE_CHARS = {"notes": 95, "chat": 60}  # what a line costs besides its words: its labels, and the attention
@@ -68,6 +68,7 @@ class Filling:
     judged: list[Judged] = field(default_factory=list)
     _used: float = 0
     _headings: set[tuple[str, str]] = field(default_factory=set)
+    _cited: set[tuple[str, str]] = field(default_factory=set)  # the ref and the text of each offer taken
     _read: list[str] = field(default_factory=list)  # what the model will have read, in lower case
 
     def fill(self, offers: Sequence[Offer], notice: str = "") -> list[Judged]:
@@ -91,9 +92,9 @@ class Filling:
                 judged.verdict = Verdict.REPEAT
             elif found.only_asks:
                 judged.verdict = Verdict.QUESTION
-            elif self.ranking.chance < LEAST_CHANCE:
+            elif not is_promising(self.ranking):
                 judged.verdict = Verdict.NOTHING_NEEDED
-            elif not found.is_related:
+            elif not (found.is_related or _may_replace_the_answer(found)):
                 judged.verdict = Verdict.UNRELATED
             elif worths[found] >= cut_off > 0:
                 judged.verdict = self._take_passage(found, judged)
@@ -108,10 +109,13 @@ class Filling:
         text = quotation(offer.ref, one_line(offer.label), verbatim(offer.text)) if offer.ref else offer.text
         if judged.key in self.visible.window.refs:
             judged.verdict = Verdict.SEEN
+        elif offer.ref and (offer.ref, offer.text) in self._cited and not offer.replaces:
+            judged.verdict = Verdict.REPEAT
         elif offer.probability >= CUT_OFF * len(text):
             judged.verdict = self._add(Line(place, offer.section, "", text), judged)
         if judged.verdict in (Verdict.KEPT, Verdict.SEEN):
             self._read.append(_gist(offer.text))
+            self._cited.add((offer.ref, offer.text))
 
     def _take_passage(self, found: Candidate, judged: Judged) -> Verdict:
         if found.origin != "file" and _says_nothing(found.text):
@@ -175,6 +179,17 @@ class Filling:
             gist in read or (by_assistant and len(gist) < 3 * len(read) and read in gist)
             for read in self._read
         )
+
+
+def _may_replace_the_answer(found: Candidate) -> bool:
+    """A change is often told in words that seem unrelated, and an old value alone is worse than a stray line."""
+    return bool(found.grounds & Ground.MAY_BE_A_LATER_CHANGE) and found.probability >= _LIKELY / 3
+
+
+def is_promising(ranking: Ranking) -> bool:
+    return ranking.chance >= _LEAST_CHANCE or any(
+        each.probability >= _LEAST_ALONE for each in ranking.candidates[:1]
+    )
 
 
 def has_more(judged: Sequence[Judged]) -> bool:

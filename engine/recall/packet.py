@@ -13,7 +13,7 @@ from engine.learn.plans import serving as plans
 from engine.notes.sync.syncing import sync_before_turn
 from engine.recall import sections
 from engine.recall.curator import Curator
-from engine.recall.filling import LEAST_CHANCE, Filling, Judged, Verdict, has_more
+from engine.recall.filling import Filling, Judged, Verdict, has_more, is_promising
 from engine.recall.offer import Asked, Offer, Offering
 from engine.recall.query import Query
 from engine.recall.ranking import Candidate, Filter, Ranker, Ranking
@@ -31,7 +31,7 @@ from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
 NO_PACKET = "No packet: nothing in memory bears on this."
 
 _OFFERINGS: tuple[Offering, ...] = (plans.offers, sections.profile, sections.resumed_work, sections.conflicts)
-_CHARS_PER_CANDIDATE = 120  # fewer than most lines take, so that ranking offers enough to fill a packet
+_CHARS_PER_CANDIDATE = 100  # fewer than most lines take, so that ranking offers enough to fill a packet
 _FEWEST_CANDIDATES = 20
 _LONGEST_PROMPT = 20_000
 _SMALL_TALK = "skipped: small talk"
@@ -139,9 +139,10 @@ def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ra
     )
     offers = [offer for offering in (*request.offering, *_OFFERINGS) for offer in offering(asked)]
     # What is pinned goes with any packet, with any task of the person's own, and when they ask what is next.
-    is_own_task = chances.get("memory", 0) > 0.5 and not prompt.is_question
-    asks_what_next = chances.get("memory", 0) * max(chances.get("agenda", 0), chances.get("resume", 0)) > 0.3
-    if resumes or is_own_task or asks_what_next or ranking.chance >= LEAST_CHANCE:
+    is_own_task = chances.get("memory", 0) > 0.6 and (
+        not prompt.is_question or chances.get("agenda", 0) > 0.3
+    )
+    if resumes or is_own_task or is_promising(ranking):
         offers[:0] = sections.pinned(asked, request.limits)
     return offers if ranking.method == _SMALL_TALK else [*sections.standing(asked), *offers]
 

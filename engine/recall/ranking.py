@@ -150,6 +150,7 @@ class Ranker:
             method, embedding = HYBRID, self.embedder.finish(pending)
         except ModelUnavailable as reason:
             method, embedding = f"keywords: {reason}", None
+            found[0] = self._search("keyword", given | {"seeds": 2 * seeds})  # there is time for more
 
         chances = by_wording | _chances(query, identity, embedding) if embedding else by_wording
         given |= {
