@@ -182,7 +182,7 @@ class Filling:
 
 
 def _may_replace_the_answer(found: Candidate) -> bool:
-    """A change is often told in words that seem unrelated, and an old value alone is worse than a stray line."""
+    """A change is often told in unrelated words, and an old value alone is worse than a stray line."""
     return bool(found.grounds & Ground.MAY_BE_A_LATER_CHANGE) and found.probability >= _LIKELY / 3
 
 
