@@ -4,7 +4,7 @@ PRAGMA theirs.synchronous = off;
 CREATE TABLE IF NOT EXISTS theirs.ids (
     -- What a row of theirs is called here. `ours` is NULL for one that is left out.
     kind   TEXT,  -- the table
-    theirs ANY,
-    ours   ANY,
+    theirs INTEGER,  -- or a workspace's id, as text. With no type, a search by a row's id could not use the key.
+    ours,
     PRIMARY KEY (kind, theirs)
-) STRICT, WITHOUT ROWID
+) WITHOUT ROWID

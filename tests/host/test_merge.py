@@ -347,6 +347,19 @@ def test_two_homes_that_go_on_apart_and_exchange_bundles_hold_the_same(past, her
         assert holdings(laptop) == held
 
 
+def test_ten_times_the_messages_take_about_ten_times_the_work(tmp_path, clock):
+    def steps_to_merge(messages):
+        with two_homes(tmp_path / str(messages), clock) as (laptop, server):
+            chat(laptop, *["ok"] * messages)
+            server.restore(bundle := bundle_of(laptop))
+            steps = count()
+            server.store.connection.set_progress_handler(lambda: next(steps) < 0, 100)
+            merge(server, bundle)
+            return next(steps)
+
+    assert steps_to_merge(1000) < 15 * steps_to_merge(100)
+
+
 def test_every_table_is_merged_or_known_not_to_be(engine):
     index = "scopes threads passages speakers keyword_counts clusters codes vectors outlines"
     from_markdown = "workspaces agents documents facts conflicts retired_statements plan_rulings"
