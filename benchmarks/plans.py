@@ -1,6 +1,6 @@
 """What the agenda makes of model-labelled lives.
 
-In a life's file, `= name` starts a life. Each other line is a day of March 2026 (`+` goes on with the chat
+In a life's file, `= name` starts a life. Each other line is a day of March 2026 (`+` for the same as the line
 before), labels, and a message. A label is a plan's name, then `moved`, `cancelled`, `done` or `again` unless
 the message makes it, then its day if it has one. `-` marks a decoy. A bullet is a line of that day's note.
 The agenda is read on 22 March. Examples and weights may be changed against `development` only.
@@ -103,7 +103,7 @@ def recorded(life: Life, embed_mode: str) -> Iterator[Engine]:
         with Engine(home, workspace=notes.parent, environ=environ, clock=ASKED_AT.timestamp) as engine:
             for number, (day, _, text, role) in enumerate(life.lines):
                 if day != "+":
-                    session, morning = f"s{number}", datetime(2026, 3, int(day), 9, tzinfo=UTC)
+                    session, morning = f"day-{day}", datetime(2026, 3, int(day), 9, tzinfo=UTC)
                 if text.startswith("- "):
                     with (notes / f"{morning.date()}.md").open("a", encoding="utf-8") as note:
                         print(text, file=note)

@@ -18,7 +18,7 @@ CREATE TABLE plan_remarks (
     length     INTEGER NOT NULL,
     key        TEXT NOT NULL,  -- a hash of its audience, time and words; the same after a rebuild
     at         INTEGER NOT NULL,  -- in an undated note, 0 for a plan, and when it was read for anything else
-    box        TEXT CHECK (box IN ('open', 'done', 'cancelled')),  -- of a Markdown checkbox
+    box        TEXT CHECK (box IN ('open', 'done', 'cancelled')),  -- of a checkbox, or a line of a to-do list
     signs      TEXT NOT NULL,  -- JSON numbers: how much it reads like a plan, a move, somebody else's news…
     subject    BLOB,  -- int8 vectors: of its words but for their dates, and of its whole passage
     setting    BLOB,

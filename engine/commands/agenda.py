@@ -97,13 +97,13 @@ def agenda_reopen(context: Context, ref: ItemRef, *, reason: Reason = "") -> Set
 
 
 def _catch_up(context: Context, seconds: float) -> int:
-    context.viewer.refuse_guest()
     sync(context.notes)
     deadline = time.monotonic() + seconds
     return update_plans(context.store, context.embedder, lambda: time.monotonic() > deadline)
 
 
 def _settle(context: Context, ref: str, state: State, reason: str) -> SettledItem:
+    context.viewer.refuse_guest()
     _catch_up(context, 2)
     store, entry = context.store, _named(context, ref)
     if not context.viewer.may_change(*entry.readers):

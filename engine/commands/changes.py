@@ -200,7 +200,10 @@ def _described(context: Context, row: Audit) -> ChangeRow:
     refs, files = row.refs.split(), list(digests_of(row))
     hunks = list(AuditHunk.select().filter(audit_id=row.id).order_by(AuditHunk.id).limit(_MOST_HUNKS))
     rulings = [text for _, text in context.store.query("notes/ruling", audit_id=row.id)]
-    facts = _named_facts(context.viewer, refs) or _written_facts(context.viewer, hunks) or _said(refs)
+    facts = [ChangedFact(text, False) for (text,) in context.store.query("plans/ruled_in", audit_id=row.id)]
+    facts = (
+        facts or _named_facts(context.viewer, refs) or _written_facts(context.viewer, hunks) or _said(refs)
+    )
     facts += [
         ChangedFact(text, not undone_by) for text in rulings if text not in (None, *(f.text for f in facts))
     ]

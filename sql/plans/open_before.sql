@@ -1,5 +1,5 @@
 -- The plans that one remark may speak of: those of its audience that were open when it was made.
--- A plan is as like the remark as anything that has been said of it, before or after a move.
+-- A plan is as like the remark as anything that has been said of it, but for moves: all vague news is alike.
 --
 -- Parameters: :id, the remark; :most, how many of the latest plans to compare; :limit
 -- One row:    see OpenPlan in engine/learn/plans/linking.py; the most alike first
@@ -30,9 +30,9 @@ compared AS MATERIALIZED (
            max(said.passage_id = remark.passage_id) AS in_same_passage,
            max(remark.passage_id - said.passage_id BETWEEN 1 AND 2 AND remark.document_id IS NULL
                AND remark.at - said.at < 3600000) AS was_just_said,
-           max(CASE WHEN said.subject NOTNULL AND remark.subject NOTNULL
+           max(CASE WHEN said.subject NOTNULL AND remark.subject NOTNULL AND said.effect IS NOT 'moved'
                THEN 1 - vec_distance_cosine(vec_int8(said.subject), vec_int8(remark.subject)) ELSE 0 END) AS cosine,
-           max(CASE WHEN said.subject NOTNULL AND remark.subject NOTNULL THEN 1 - min(
+           max(CASE WHEN said.subject NOTNULL AND remark.subject NOTNULL AND said.effect IS NOT 'moved' THEN 1 - min(
                vec_distance_cosine(vec_int8(said.subject), vec_int8(coalesce(remark.setting, remark.subject))),
                vec_distance_cosine(vec_int8(coalesce(said.setting, said.subject)), vec_int8(remark.subject))
            ) ELSE 0 END) AS cosine_around,

@@ -6,11 +6,7 @@ import pytest
 from icalendar import Calendar
 
 from engine.errors import InputError, NotFound
-from tests.plans.telling import open_texts, states, tell
-
-DENTIST, MOVED = "Dentist booked for 9 March at 10:00.", "They've moved me to Thursday 12th at 14:00."
-DINNER, OFF = "Dinner with Priya on 10 March.", "Dinner with Priya is cancelled."
-INSURANCE, PLUMBER = "The car insurance is due on the 31st.", "I need to call the plumber about the tap."
+from tests.plans.telling import DENTIST, DINNER, INSURANCE, MOVED, OFF, PLUMBER, open_texts, states, tell
 
 
 def test_a_plan_knows_what_became_of_it(engine):
@@ -31,11 +27,42 @@ def test_somebody_elses_cancelled_dinner_changes_nothing(engine):
     assert states(engine) == {DINNER: "open"}
 
 
+@pytest.mark.parametrize(
+    ("plan", "news", "state"),
+    [
+        (INSURANCE, "Paid the insurance this morning.", "done"),
+        (DENTIST, "The dentist can't fit me in until Thursday 12th.", "moved"),
+        (DINNER, "I nearly cancelled dinner with Priya.", "open"),
+        (DINNER, "Dinner with Tom is cancelled.", "open"),
+        (PLUMBER, "I still haven't called the plumber.", "open"),
+        ("El 10 de marzo ceno con Irene.", "Irene tiene gripe, así que se cancela la cena.", "cancelled"),
+        ("我得去交电费。", "电费交完了。", "done"),
+    ],
+)
+def test_news_comes_days_later_in_another_chat(engine, clock, plan, news, state):
+    tell(engine, plan, "What is a good substitute for buttermilk?")
+    clock.advance(days=2)
+    tell(engine, news, session="s2")
+    assert states(engine)[plan] == state
+
+
+def test_a_plan_said_again_is_one_item_and_its_like_is_another(engine):
+    tell(engine, PLUMBER, "I need to call the bank.", "I really must call the plumber about that tap.")
+    assert sorted(open_texts(engine)) == ["I need to call the bank.", PLUMBER]
+
+
+def test_an_event_passes_and_a_task_stays_overdue(engine, clock):
+    tell(engine, DINNER, "I have to pay the gas bill by 10 March.")
+    clock.advance(days=10)
+    assert open_texts(engine) == ["I have to pay the gas bill by 10 March."]
+
+
 def test_the_owners_word_overrules_a_guess_and_can_be_undone(engine):
     tell(engine, DINNER, OFF, PLUMBER)
     engine.agenda_reopen("m1")
     done = engine.agenda_done("m3")
     assert states(engine) == {DINNER: "open", PLUMBER: "done"}
+    assert str(engine.history().changes[0]) == f"Marked as done: {PLUMBER}"
     engine.undo(done.audit)
     assert open_texts(engine) == [DINNER, PLUMBER]
 

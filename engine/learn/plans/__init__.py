@@ -61,7 +61,7 @@ def _rows_of(
             "start": start,
             "length": len(text),
             "key": exact_fingerprint(passage.audience, str(said), box or "", canonical(text)),
-            "at": passage.at or (0 if signs["plan"] > 0 else store.now()),
+            "at": passage.at or (0 if signs["plan"] + signs.get("prior", 0) > -2 else store.now()),
             "box": box,
             "signs": json.dumps(signs, separators=(",", ":")),
             "subject": vector(text),

@@ -98,7 +98,7 @@ def entries(store: Store, viewer: Viewer, passage_ids: Sequence[int] | None = No
             entry = entry._replace(item=replace(entry.item, ref=f"{source}.{counts[source]}"))
         if not (replacements and replacements.retires(text, at, entry.readers[1])):
             found.append(entry)
-    found.sort(key=lambda each: each.heard_of or date.max, reverse=True)
+    found.sort(key=lambda each: each.heard_of or date.min, reverse=True)
     return sorted(found, key=lambda each: (each.item.when or date.max, each.item.time or ""))
 
 

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,10 +24,11 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 EFFECTS = ("repeated", "moved", "cancelled", "done")
 NEW = "new"
 
-_LINKED_FROM, _PLAN_FROM = 0.45, 0.4
+_LINKED_FROM, _PLAN_FROM = 0.43, 0.4
+_ALIKE = 0.55  # beyond this cosine, the subject is plain and only the effect is in doubt
 _BATCH, _MOST_COMPARED = 25, 300
 _WEIGHED_BY_MEANING, _WEIGHED_BY_WORDING = 8, 60  # the most alike, or else the latest
-_NAME = re.compile(r"(?<=\w )(?!I\b)[A-ZÀ-ÞА-Я]\w+")
+_COMPANY = re.compile(r"\b(?:with|w/|mit|met|avec|con|com(?: [ao])?|z|со?) ([A-ZÀ-ÞА-Я]\w\w)")
 
 Days = tuple[date, date]
 
@@ -74,6 +75,7 @@ class Case(NamedTuple):
     signs: Signs
     plans: list[tuple[OpenPlan, Signs]]  # the signs are those of the remark and the pair
     by_meaning: bool
+    prior: float  # log-odds, from where it stands
 
 
 def link_remarks(store: Store, should_stop: Callable[[], bool]) -> None:
@@ -82,6 +84,7 @@ def link_remarks(store: Store, should_stop: Callable[[], bool]) -> None:
             store.query("plans/unlink_later", horizon=store.start_of(store.today() - RECENT))
             for row in store.query("plans/unlinked", limit=_BATCH):
                 _link(store, _Remark(*row))
+        _words_of.cache_clear()  # words that are forgotten later must not linger here
         if should_stop():
             break
 
@@ -126,9 +129,12 @@ def choose(case: Case) -> Reading:
     def odds(reading: str, signs: Signs) -> float:
         return math.exp(sum(weight * signs.get(name, 0) for name, weight in weights[reading].items()))
 
-    new = odds(NEW, case.signs)
-    links = Counter({(effect, plan): odds(effect, signs) for plan, signs in case.plans for effect in EFFECTS})
-    total = 1 + new + links.total()
+    new = odds(NEW, case.signs) * math.exp(max(case.prior, case.prior / 2))
+    links = Counter(
+        {(e, plan): odds(e, signs) for plan, signs in case.plans for e in possible_effects(signs)}
+    )
+    # A prior against a plan counts by half against the other effects too.
+    total = math.exp(-min(case.prior, 0) / 2) + new + links.total()
     for (effect, plan), _ in links.most_common(3):
         akin = ("cancelled", "done") if effect in ("cancelled", "done") else (effect,)
         if sum(links[each, plan] for each in akin) / total >= _LINKED_FROM:
@@ -138,6 +144,14 @@ def choose(case: Case) -> Reading:
     return NEW if (new + moved) / total >= _PLAN_FROM else None, None
 
 
+def possible_effects(signs: Signs) -> tuple[str, ...]:
+    """Dinner with Tom is not dinner with Priya, nor is next month's haircut this month's."""
+    if signs["other_company"]:
+        return ()
+    is_same = signs["alike"] and not signs["another_day"] and signs["event_over"] < 1 / 2
+    return EFFECTS if is_same else EFFECTS[1:]
+
+
 @cache
 def _weights() -> dict[str, dict[str, Signs]]:
     return dict(json.loads(WEIGHTS.read_bytes()))
@@ -145,6 +159,7 @@ def _weights() -> dict[str, dict[str, Signs]]:
 
 def _case(remark: _Remark, plans: list[OpenPlan], named: list[Period], said: date) -> Case:
     signs = json.loads(remark.signs)
+    prior = signs.pop("prior", 0)
     is_later = any(each.last != said for each in named)
     signs |= {
         "bias": 1,
@@ -157,26 +172,31 @@ def _case(remark: _Remark, plans: list[OpenPlan], named: list[Period], said: dat
     }
     words, before = _words_of(remark.text), _words_of(remark.said_before)[0]
     pairs = [(plan, signs | _likeness(plan, *words, before) | _calendar(plan, named, said)) for plan in plans]
-    return Case(remark.text, signs, pairs, remark.by_meaning)
+    return Case(remark.text, signs, pairs, remark.by_meaning, prior)
 
 
+@lru_cache(maxsize=256)
 def _words_of(text: str) -> tuple[set[str], set[str]]:
-    """The starts of its keywords and of its names, which outlast the endings of any language."""
-    text = without_dates(text)
-    return {term[:5] for term in terms(text)}, {name[:4] for name in _NAME.findall(text)}
+    """The starts of its keywords, which outlast the endings of any language, and of whom it is with."""
+    return {term[:5] for term in terms(without_dates(text))}, set(_COMPANY.findall(text))
 
 
 def _likeness(plan: OpenPlan, own: set[str], own_names: set[str], before: set[str]) -> Signs:
     its, its_names = _words_of(plan.words)
+    cosine = plan.cosine if plan.in_same_passage else plan.cosine_around
+    vague = 1 / max(len(own), 1)
+    is_topic = plan.was_just_said or len(before & its) > len(its) / 4
     return {
         "cosine": 10 * plan.cosine,
-        "cosine_around": 10 * (plan.cosine if plan.in_same_passage else plan.cosine_around),
+        "cosine_around": 10 * min(cosine, _ALIKE),
         "shared_words": 5 * len(own & its) / (math.sqrt(len(own) * len(its)) or 1),
         "a_shared_word": any(len(term) > 1 and not term.isdigit() for term in own & its),
-        "words_shared_before": 2 * len(before & its) / (len(its) or 1),
-        "other_names": bool(own_names and its_names) and own_names.isdisjoint(its_names),
+        "other_company": bool(own_names and its_names) and own_names.isdisjoint(its_names),
+        "alike": plan.cosine >= _ALIKE or plan.in_same_passage or own <= its or its <= own,
         "same_passage": plan.in_same_passage,
-        "just_said": plan.was_just_said,
+        "just_said": is_topic,
+        "just_said_and_vague": is_topic * vague,
+        "cosine_if_vague": 10 * min(plan.cosine, _ALIKE) * vague,
     }
 
 
@@ -185,7 +205,8 @@ def _calendar(plan: OpenPlan, named: list[Period], said: date) -> Signs:
     return {
         "its_day": any(each.first == each.last and plan.falls_in(each) for each in named),
         "another_day": bool(days) and not all(plan.falls_in(each) or each.last == said for each in named),
-        "undated_plan": not days,
+        "a_little_later": bool(days and any(0 < (each.first - days[0]).days <= 21 for each in named)),
+        "due_about_now": bool(days and -3 <= (days[0] - said).days <= 7),
         "of_an_event": plan.event,
         "event_ahead": plan.event * bool(days and days[0] > said),
         "event_over": plan.event * bool(days and days[1] < said - timedelta(days=1)),

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.learn.profile.reader import CLAUSE_END, MAX_SENTENCE_CHARS, typed_sentences, unquoted
@@ -19,14 +21,19 @@ TELLING = ("plan", "moved", "cancelled", "done")
 
 _KEPT_FROM = 0.15
 _APART_FROM = 0.7
-_WORDING_SHARE = 0.25  # of the classifier's answer, where there is a model too
-_PROSE_BYTES = 400
+_MODEL_SAYS, _WORDING_SAYS = 0.8, 0.5  # the model tends to overlook a "nearly" or a "not yet"
+_NOTES_READ_FOR = timedelta(days=60)  # in older ones, only lists and dated lines
+_LONG_BYTES, _LONG_CHARS = 400, 160  # of a passage, and of a sentence
+# Added to the log-odds of a plan. Each sentence of a log or a long text is one more chance to err.
+_IN_PROSE = {True: -1, False: -2}  # by whether it names a later day
 _MOST_CLAUSES = 4
 
 _BOX = re.compile(r"^[ \t]*+(?:(?:[-*+]|\d++[.)]) ++)?\[([ xX/-])\] ++(\S.*)", re.MULTILINE)
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _BOX_STATES = {"x": "done", "X": "done", "-": "cancelled"}
 _STRUCK_OUT = re.compile(r"~~.+~~")
+_NO_PLAN = re.compile(r"[|✅✔☑]|~~")  # a table's row, or what is ticked or struck out
+_TECHNICAL = re.compile(r"[`→=]|://|\w[/_]\D")
 _LEAD_IN = re.compile(r"[:：]\**$")
 _INNER_DOT = "\N{ONE DOT LEADER}"
 _QUESTION_MARKS = ("?", "？", "؟")
@@ -75,60 +82,66 @@ class RemarkFinder:
         self.name = self._classifier.digest if model else ""  # differs whenever the results could
 
     def remarks_in(self, passage: Passage, said: date | None) -> Iterator[Remark]:
-        lead_in = passage.headings.rpartition(" > ")[2] if passage.is_note else ""
-        is_prose = not passage.is_fact and (passage.is_note or len(passage.text.encode()) > _PROSE_BYTES)
-        is_recent = passage.is_fact or not passage.is_note or (said and said > self._today - RECENT)
+        heading = passage.headings.rpartition(" > ")[2] if passage.is_note else ""
+        is_log = passage.is_note and not passage.is_fact
+        is_long = len(passage.text.encode()) > _LONG_BYTES
+        is_recent = not is_log or bool(said and said > self._today - _NOTES_READ_FOR)
         for mark, text in _BOX.findall(_FENCED.sub("", passage.text)):
             state = _BOX_STATES.get(mark) or ("cancelled" if _STRUCK_OUT.match(text) else "open")
-            chances = dict.fromkeys(self._chances(""), 0.0) | {"plan" if state == "open" else state: 1.0}
-            yield Remark(text.strip(), _signs([chances], chances), state)
+            yield _on_a_list(text.strip(), state)
         for sentence in _sentences(_BOX.sub("", passage.text)):
             if _LEAD_IN.search(sentence):
-                lead_in = sentence.strip("*:： ")
-            elif _is_readable(sentence) and (is_recent or days_ahead(sentence, said, self._today)):
-                prefix = f"{lead_in}: " if any(map(str.isalpha, lead_in)) else ""
-                around = None if is_prose or passage.is_note else passage.text
-                for text, signs in self._remarks_of(sentence, prefix, around, said):
-                    yield Remark(text, signs | {"prose": is_prose})
+                heading = sentence
+            if sentence is heading or len(sentence) > MAX_SENTENCE_CHARS or _NO_PLAN.match(sentence):
+                continue
+            is_dated = any(each.last != said for each in days_ahead(sentence, said, self._today))
+            if self._is_listed(sentence, heading, passage) and (own := self._chances(sentence))["done"] < 0.9:
+                yield _on_a_list(sentence, "open", event=is_dated and own["event"] > own["task"])
+            elif not is_log or ((is_dated or is_recent) and not _TECHNICAL.search(sentence)):
+                prior = _IN_PROSE[is_dated] * (is_log + (is_long or len(sentence) > _LONG_CHARS))
+                around = None if is_long or passage.is_note else passage.text
+                for text, signs in self._remarks_of(sentence, around, said, is_likely=is_dated):
+                    yield Remark(text, signs | {"prior": prior})
+
+    def _is_listed(self, sentence: str, heading: str, passage: Passage) -> bool:
+        """Whether it opens a line under a heading such as "Next steps"."""
+        title = " ".join(re.findall(r"[^\W\d]+", heading))
+        opens_a_line = re.search(rf"^[\W\d]*{re.escape(sentence)}", passage.text, re.MULTILINE)
+        return bool(title and opens_a_line) and self._chances(title)["list"] > 1 / 2
 
     def _remarks_of(
-        self, sentence: str, prefix: str, around: str | None, said: date | None
+        self, sentence: str, around: str | None, said: date | None, *, is_likely: bool
     ) -> Iterator[tuple[str, Signs]]:
         """The sentence, or both its parts if each tells of another plan."""
-        own = self._chances(prefix + sentence)
-        is_dated = bool(days_ahead(sentence, said, self._today))
-        if not (around or is_dated or sum(map(own.__getitem__, TELLING)) >= _KEPT_FROM):
-            return  # in long texts, the clauses would cost too much
-        for cut in list(CLAUSE_END.finditer(sentence))[: _MOST_CLAUSES - 1]:
+        own = self._chances(sentence)
+        if not (
+            is_likely
+            or _telling(own) >= _KEPT_FROM / (3 if around else 1)
+            or (around and own["asks"] > 1 / 2)
+        ):
+            return
+        clauses = list(map(self._chances, CLAUSE_END.split(sentence, _MOST_CLAUSES - 1)))
+        for cut, pair in zip(CLAUSE_END.finditer(sentence), pairwise(clauses), strict=False):
             parts = sentence[: cut.start()], sentence[cut.end() :]
-            if own["moved"] < 1 / 2 and self._are_apart(*parts, said):
-                yield from (each for part in parts for each in self._remarks_of(part, prefix, part, said))
+            if own["moved"] < 1 / 2 and self._are_apart(parts, *pair, said):
+                for part in parts:
+                    yield from self._remarks_of(part, part, said, is_likely=True)
                 return
-        clauses = [
-            prefix + each
-            for each in CLAUSE_END.split(sentence, _MOST_CLAUSES - 1)
-            if " " in each or not each.isascii()
-        ]
-        readings = [own, *map(self._chances, clauses)]
-        if is_dated or any(sum(map(each.__getitem__, TELLING)) >= _KEPT_FROM for each in readings):
-            signs = _signs(readings, self._chances(prefix + around) if around else own)
+        if is_likely or max(map(_telling, (own, *clauses))) >= _KEPT_FROM:
+            signs = _signs([own, *clauses], self._chances(around) if around else own)
             yield sentence, signs | {"question_mark": sentence.endswith(_QUESTION_MARKS)}
 
-    def _are_apart(self, head: str, tail: str, said: date | None) -> bool:
-        first, second = self._chances(head), self._chances(tail)
-        if all(days_ahead(each, said, self._today) for each in (head, tail)):
-            are_the_same = (
-                len({(p.first, p.last) for p in days_ahead(f"{head} {tail}", said, self._today)}) < 2
-            )
-            if not are_the_same and min(first["plan"], second["plan"]) >= _APART_FROM:
-                return True
-        return min(first["done"], second["task"]) >= _APART_FROM
+    def _are_apart(self, parts: tuple[str, str], first: Signs, second: Signs, said: date | None) -> bool:
+        if min(first["plan"], second["plan"]) < _APART_FROM:
+            return min(first["done"], second["task"]) >= _APART_FROM
+        days = [{each.first for each in days_ahead(part, said, self._today)} for part in parts]
+        return all(days) and days[0] != days[1]
 
     def _chances_of(self, text: str) -> Signs:
         chances = shipped("plans").classify(None, text := unquoted(text))
         if self._model:
             odds = {
-                label: chance ** (1 - _WORDING_SHARE) * chances[label] ** _WORDING_SHARE
+                label: chance**_MODEL_SAYS * chances[label] ** _WORDING_SAYS
                 for label, chance in self._classifier.classify(self._model, text).items()
             }
             chances = {label: each / sum(odds.values()) for label, each in odds.items()}
@@ -138,10 +151,20 @@ class RemarkFinder:
         }
 
 
+def _on_a_list(text: str, state: str, *, event: bool = False) -> Remark:
+    chances = defaultdict(float, {"plan" if state == "open" else state: 1, "event": event})
+    return Remark(text, _signs([chances], chances), state)
+
+
+def _telling(chances: Signs) -> float:
+    return sum(chances[label] for label in TELLING)
+
+
 def _signs(readings: list[Signs], around: Signs) -> Signs:
     """Log-odds: of the sentence, of its most telling clause, and of the whole message."""
     own = readings[0]
-    chances = {label: own[label] for label in (*TELLING, "theirs", "maybe", "asks")}
+    chances = {label: own[label] for label in (*TELLING, "theirs", "maybe", "asks", "now", "remark", "habit")}
+    chances["ended"] = own["cancelled"] + own["done"]
     for label in TELLING:
         chances[f"{label}_in_a_clause"] = max(each[label] for each in readings)
         chances[f"{label}_around"] = around[label]
@@ -161,10 +184,6 @@ def _sentences(text: str) -> list[str]:
     for start, end in _date_spans(text):
         text = text[:start] + text[start:end].replace(".", _INNER_DOT) + text[end:]
     return [sentence.replace(_INNER_DOT, ".") for sentence in typed_sentences(text)]
-
-
-def _is_readable(sentence: str) -> bool:
-    return len(sentence) <= MAX_SENTENCE_CHARS and not sentence.startswith("|")
 
 
 def without_dates(text: str) -> str:

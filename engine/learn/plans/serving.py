@@ -9,14 +9,16 @@ from datetime import date, timedelta
 from engine.access import Viewer
 from engine.context import Context
 from engine.errors import EngineError
+from engine.index.vectors import model_in_use
 from engine.learn.plans import update_plans
 from engine.learn.plans.agenda import AgendaItem, Entry, Evidence, entries
+from engine.models.classifier import classifier_for
 from engine.recall.offer import Asked, Offer
 from engine.text.dates import periods
 
 SECTION = "Agenda"
 
-_SURE = 0.7
+_SURE, _ALL_BUT_SURE = 0.7, 0.999
 _PATIENCE = 4  # with no server nothing else reads for plans, so a question about them waits so much longer
 _FEW_UNREAD = 40  # an ordinary prompt waits for no more
 _WEEK, _SOON = timedelta(days=7), timedelta(days=31)
@@ -42,15 +44,15 @@ def offers(asked: Asked) -> Iterator[Offer]:
     ahead = [each for each in live if each.item.when and each.falls_in(max(first, today), last)]
     waiting = [each for each in live if wants_tasks and _is_waiting(each, today)]
     shown = [*ahead[: _MOST_LINES - min(len(waiting), _MOST_LINES // 3)], *waiting][:_MOST_LINES]
-    chance = chances["agenda" if is_asked else "booking"]
+    chance = min(1 - (1 - chances["agenda"]) ** 3, _ALL_BUT_SURE) if is_asked else chances["booking"]
+    # Whoever asks what is on wants no other plan, dead or alive.
+    replaces = tuple(passage for each in known if is_asked or each in shown for passage in each.passages)
     for entry in (each for each in live if each in shown):
         item = entry.item
         text = f"{item.text} [the new time of {_quoted(item.about)}]" if item.about else item.text
         label = f"{item.due}, said {item.said}" if item.said else item.due
         if item.ref != item.source:
             label = f"{label} (item {item.ref})"
-        before = (each for each in known if item.about and item.about.ref == each.item.source)
-        replaces = tuple(passage for each in (entry, *before) for passage in each.passages)
         yield Offer(SECTION, item.source, label, text, chance, replaces, answers=is_asked)
     if left_out := len(ahead) + len(waiting) - len(shown):
         yield Offer(SECTION, "", "", f"And {left_out} more in the full agenda.", chance)
@@ -65,13 +67,15 @@ def ended(context: Context, viewer: Viewer, passage_ids: Sequence[int]) -> dict[
     marks: dict[int, list[str]] = {}
     for entry in entries(context.store, viewer, passage_ids):
         if entry.item.ended_by or (entry.item.ruled and entry.item.state != "open"):
-            for passage_id in entry.passages:
+            for passage_id in set(entry.passages).intersection(passage_ids):
                 marks.setdefault(passage_id, []).append(_ending(entry.item))
     return {passage_id: f"[{'; '.join(each)}]" for passage_id, each in marks.items()}
 
 
 def _catch_up(context: Context, patience: int = 1) -> None:
     """On a thread of its own, so that neither a stalled model nor another writer can hold up the turn."""
+    if (identity := model_in_use(context.store)) and not classifier_for(identity, "plans"):
+        return  # fitting takes a minute, so maintenance does it
     seconds = context.settings.embed.query_timeout_secs * patience
     deadline = time.monotonic() + seconds * 2 / 3  # the rest is for linking
 
