@@ -26,15 +26,17 @@ FROM messages"""
 def run(options: Options) -> list[Table]:
     if not options.data:
         return []
-    root, sizes, results = options.data / "work", [], defaultdict(list)
+    root, results = options.data / "work", defaultdict(list)
     prompts = [*read_rows(root / "questions.jsonl"), *read_rows(root / "quiet.jsonl")]
-    for checkout in sorted(root.glob("*.checkout")):
-        with TemporaryDirectory() as home, cached_vectors(options.cache):
-            sizes.append(_import(root / checkout.stem, Path(home)))
-            with open_engine(Path(home)) as engine:
+    projects = sorted({row["project"] for row in prompts})
+    with TemporaryDirectory() as homes, cached_vectors(options.cache):
+        # All before the model is loaded: a child's peak memory is at least its parent's.
+        sizes = [_import(root / project, Path(homes, project)) for project in projects]
+        for project in projects:
+            with open_engine(Path(homes, project)) as engine:
                 engine.embed(all=True)
-                for row in (row for row in prompts if row["project"] == checkout.stem):
-                    packet = packet_of(engine, checkout, row["prompt"])
+                for row in (row for row in prompts if row["project"] == project):
+                    packet = packet_of(engine, root / f"{project}.checkout", row["prompt"])
                     for kind in (row["kind"], ALL) if "answers" in row else (QUIET,):
                         results[kind].append((is_right(row, packet), len(packet)))
     rows = [
