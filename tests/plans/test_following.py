@@ -88,6 +88,7 @@ def test_a_work_log_gives_its_list_and_nothing_else(engine, workspace):
     (workspace / "memory").mkdir()
     (workspace / "memory/2026-03-03.md").write_text(
         "## Search\n- Switched the index to `bm25`\n- Goal: answers within 50 ms\n- Cache hit rate is poor\n"
+        "## Decisions\n- Snake case in the database\n"
         "## Next steps\n- Icons for the settings page\n- ✅ Release notes\n"
     )
     assert open_texts(engine) == ["Icons for the settings page"]

@@ -20,7 +20,7 @@ RECENT = timedelta(days=120)  # for so long, a plan with no date is taken to sta
 TELLING = ("plan", "moved", "cancelled", "done")
 
 _KEPT_FROM = 0.15
-_APART_FROM = 0.7
+_APART_FROM, _LIST_FROM = 0.7, 0.65
 _MODEL_SAYS, _WORDING_SAYS = 0.8, 0.5  # the model tends to overlook a "nearly" or a "not yet"
 _NOTES_READ_FOR = timedelta(days=60)  # in older ones, only lists and dated lines
 _LONG_BYTES, _LONG_CHARS = 400, 160  # of a passage, and of a sentence
@@ -107,7 +107,7 @@ class RemarkFinder:
         """Whether it opens a line under a heading such as "Next steps"."""
         title = " ".join(re.findall(r"[^\W\d]+", heading))
         opens_a_line = re.search(rf"^[\W\d]*{re.escape(sentence)}", passage.text, re.MULTILINE)
-        return bool(title and opens_a_line) and self._chances(title)["list"] > 1 / 2
+        return bool(title and opens_a_line) and self._chances(title)["list"] >= _LIST_FROM
 
     def _remarks_of(
         self, sentence: str, around: str | None, said: date | None, *, is_likely: bool

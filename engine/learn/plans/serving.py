@@ -1,17 +1,16 @@
 """Plans in a packet: the answer to "What's on next week?", and what ended a plan that a search has found."""
 
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from concurrent.futures import wait
 from datetime import date, timedelta
 
 from engine.access import Viewer
 from engine.context import Context
-from engine.errors import EngineError
 from engine.index.vectors import model_in_use
 from engine.learn.plans import update_plans
 from engine.learn.plans.agenda import AgendaItem, Entry, Evidence, entries
+from engine.models import in_background
 from engine.models.classifier import classifier_for
 from engine.recall.offer import Asked, Offer
 from engine.text.dates import periods
@@ -19,7 +18,8 @@ from engine.text.dates import periods
 SECTION = "Agenda"
 
 _SURE, _ALL_BUT_SURE = 0.7, 0.999
-_PATIENCE = 4  # with no server nothing else reads for plans, so a question about them waits so much longer
+# How long a turn waits for what is unread, in query timeouts. With no server, nothing else reads it.
+_BRIEFLY, _ALONE = 1 / 3, 3
 _FEW_UNREAD = 40  # an ordinary prompt waits for no more
 _WEEK, _SOON = timedelta(days=7), timedelta(days=31)
 _MOST_LINES = 15
@@ -36,7 +36,7 @@ def offers(asked: Asked) -> Iterator[Offer]:
     days = _days_named(asked.prompt, today)
     if (days and days[1] < today) or not (days or is_asked):
         return
-    _catch_up(context, 1 if context.runtime.serving else _PATIENCE)
+    _catch_up(context, _BRIEFLY if context.runtime.serving else _ALONE)
     known = entries(context.store, context.viewer)
     live = [each for each in known if each.item.state == "open" and each.is_current(today)]
     wants_tasks = is_asked and chances["todo"] > _SURE
@@ -63,7 +63,7 @@ def offers(asked: Asked) -> Iterator[Offer]:
 def ended(context: Context, viewer: Viewer, passage_ids: Sequence[int]) -> dict[int, str]:
     """Says what became of the plans in these passages that no longer stand. Call it outside a transaction."""
     if context.store.query("plans/may_have_changed", passages=passage_ids, few=_FEW_UNREAD)[0][0]:
-        _catch_up(context)
+        _catch_up(context, _BRIEFLY)
     marks: dict[int, list[str]] = {}
     for entry in entries(context.store, viewer, passage_ids):
         if entry.item.ended_by or (entry.item.ruled and entry.item.state != "open"):
@@ -72,20 +72,17 @@ def ended(context: Context, viewer: Viewer, passage_ids: Sequence[int]) -> dict[
     return {passage_id: f"[{'; '.join(each)}]" for passage_id, each in marks.items()}
 
 
-def _catch_up(context: Context, patience: int = 1) -> None:
+def _catch_up(context: Context, patience: float) -> None:
     """On a thread of its own, so that neither a stalled model nor another writer can hold up the turn."""
-    if (identity := model_in_use(context.store)) and not classifier_for(identity, "plans"):
+    store = context.store
+    if (identity := model_in_use(store)) and not classifier_for(identity, "plans"):
         return  # fitting takes a minute, so maintenance does it
     seconds = context.settings.embed.query_timeout_secs * patience
     deadline = time.monotonic() + seconds * 2 / 3  # the rest is for linking
-
-    def read() -> None:
-        with suppress(EngineError):
-            update_plans(context.store, context.embedder, lambda: time.monotonic() > deadline)
-
-    reader = threading.Thread(target=read, name="plans", daemon=True)
-    reader.start()
-    reader.join(seconds)
+    reading = in_background(
+        lambda: update_plans(store, context.embedder, lambda: time.monotonic() > deadline)
+    )
+    wait([reading], seconds)
 
 
 def _ending(item: AgendaItem) -> str:
