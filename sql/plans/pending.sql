@@ -1,2 +1,2 @@
--- How many passages are still to be read, and whether any remark is still to be linked.
-SELECT (SELECT count(*) FROM plans_to_read), EXISTS (SELECT 1 FROM plan_remarks WHERE NOT is_linked)
+-- How many passages are still to be read, and how many remarks are still to be linked.
+SELECT (SELECT count(*) FROM plans_to_read), (SELECT count(*) FROM plan_remarks WHERE NOT is_linked)

@@ -42,7 +42,7 @@ def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], boo
             if should_stop():
                 break
     link_remarks(store, should_stop)
-    return int(store.query("plans/pending")[0][0])
+    return int(sum(store.query("plans/pending")[0]))
 
 
 def _rows_of(

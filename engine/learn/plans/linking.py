@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache, lru_cache
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ NEW = "new"
 _LINKED_FROM, _PLAN_FROM = 0.43, 0.4
 _ALIKE = 0.55  # beyond this cosine, the subject is plain and only the effect is in doubt
 _BATCH, _MOST_COMPARED = 25, 300
+_FEWEST_BATCHES = 8  # reading may have taken all the time, and counts for nothing until it is linked
 _WEIGHED_BY_MEANING, _WEIGHED_BY_WORDING = 8, 60  # the most alike, or else the latest
 _COMPANY = re.compile(r"\b(?:with|w/|mit|met|avec|con|com(?: [ao])?|z|со?) ([A-ZÀ-ÞА-Я]\w\w)")
 
@@ -79,13 +81,15 @@ class Case(NamedTuple):
 
 
 def link_remarks(store: Store, should_stop: Callable[[], bool]) -> None:
-    while store.query("plans/pending")[0][1]:
+    for batches in count(1):
+        if not store.query("plans/pending")[0][1]:
+            break
         with store.writing():
             store.query("plans/unlink_later", horizon=store.start_of(store.today() - RECENT))
             for row in store.query("plans/unlinked", limit=_BATCH):
                 _link(store, _Remark(*row))
         _words_of.cache_clear()  # words that are forgotten later must not linger here
-        if should_stop():
+        if batches >= _FEWEST_BATCHES and should_stop():
             break
 
 
