@@ -29,12 +29,17 @@ from engine.text.prompts import is_small_talk
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
 WEIGHTS = {
-    **{WORKSPACES: 2.5, WORK: 2, "BEAM": 2, PERSISTBENCH: 1.5, "LoCoMo": 0.6},
-    **{BURIED: 0.6, SMALL: 0.5, LIVES: 0.4, "Conversations": 0.5},
+    **{WORKSPACES: 2.5, WORK: 2, "BEAM": 2, "PrefEval": 2, PERSISTBENCH: 1.5, "LoCoMo": 0.6},
+    **{BURIED: 0.6, SMALL: 0.8, LIVES: 0.4, "Conversations": 0.5},
 }
 SILENCE_WITHOUT_A_MODEL = (
     1.4  # keywords match by chance more often, so a prompt with no evidence counts for more
 )
+RELATED_WEIGHTS = {
+    PERSISTBENCH: 4,
+    SMALL: 4,
+    LIVES: 14,
+}  # of evidence, against the lines known to be unrelated
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
 _ID, _FIRST_SIGNAL = 3, 6
@@ -110,9 +115,7 @@ def _related(prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) 
         threads = np.array([row[_ID] if row[1] else row[_ID] >> 24 for row in rows])
         former = [found for each in prompt.unwanted if (found := _rows_of(each, rows)).size]
         on_its_subject = [thread for found in (*evidence, *former) for thread in threads[found]]
-        related[~np.isin(threads, on_its_subject)] = -0.2 if evidence else -0.03
+        related[~np.isin(threads, on_its_subject)] = -0.3 if evidence else -0.04
     for found in evidence:
-        related[found] = (
-            4 if prompt.corpus in (PERSISTBENCH, SMALL, LIVES) else 2 / len(found) / len(evidence)
-        )
+        related[found] = RELATED_WEIGHTS.get(prompt.corpus, 2 / len(found) / len(evidence))
     return related

@@ -18,12 +18,16 @@ from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
-CUT_OFF = 3.2e-5  # the least probability that a character of the packet must buy
+CUT_OFF = 2.4e-5  # the least probability that a character of the packet must buy
+_DEARER_IN_A_PROJECT = 1.75  # a coding client keeps every packet until it compacts
 # That memory holds anything needed, or that one line is. Below both, there is only the best of a poor lot.
 _LEAST_CHANCE, _LEAST_ALONE = 0.35, 0.25
 # The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
-_IN_THE_REST = {"notes": 0.5, "chat": 0.03}
-_LINE_CHARS = {"notes": 95, "chat": 60}  # what a line costs besides its words: its labels, and the attention
+_IN_THE_REST = {"notes": 0.35, "chat": 0.02}
+_LINE_CHARS = {
+    "notes": 175,
+    "chat": 140,
+}  # what a line costs besides its words: its labels, and the attention
 _LIKELY = 0.05
 _LONGEST_EMPTY_TALK = 120
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
@@ -81,8 +85,9 @@ class Filling:
         doubt = 1 - max((offer.probability for offer in offers if offer.answers), default=0)
         standing_for = near_duplicates([found for found in self.ranking.candidates if not found.is_history])
         worths = {found: _worth(found) * doubt for found in _pooled(self.ranking.candidates, standing_for)}
-        # Where many lines match alike, none is likely, and yet they are what was asked for.
-        cut_off = min(CUT_OFF, max(worths.values(), default=0) / 2) if doubt == 1 else CUT_OFF
+        cut_off = CUT_OFF * (_DEARER_IN_A_PROJECT if self.visible.viewer.project else 1)
+        if doubt == 1:  # where many lines match alike, none is likely, and yet they are what was asked for
+            cut_off = min(cut_off, max(worths.values(), default=0) / 2)
         for found in sorted(worths, key=worths.__getitem__, reverse=True):
             judged = Judged(found.ref, found.probability * doubt, found.grounds, found.digest)
             self.judged.append(judged)
@@ -94,7 +99,7 @@ class Filling:
                 judged.verdict = Verdict.QUESTION
             elif not is_promising(self.ranking):
                 judged.verdict = Verdict.NOTHING_NEEDED
-            elif not (found.is_related or _may_replace_the_answer(found)):
+            elif not found.is_related:
                 judged.verdict = Verdict.UNRELATED
             elif worths[found] >= cut_off > 0:
                 judged.verdict = self._take_passage(found, judged)
@@ -179,11 +184,6 @@ class Filling:
             gist in read or (by_assistant and len(gist) < 3 * len(read) and read in gist)
             for read in self._read
         )
-
-
-def _may_replace_the_answer(found: Candidate) -> bool:
-    """A change is often told in unrelated words, and an old value alone is worse than a stray line."""
-    return bool(found.grounds & Ground.MAY_BE_A_LATER_CHANGE) and found.probability >= _LIKELY / 3
 
 
 def is_promising(ranking: Ranking) -> bool:

@@ -41,7 +41,11 @@ def label_of(found: Candidate, title: str, *, in_full: bool) -> str:
     """A note is labelled with the headings that `title` lacks, and anything else with its speaker."""
     if found.shelf != "notes":
         return speaker_of(found)
-    headings = [each for each in one_line(found.context).split(" > ") if each.lower() not in title.lower()]
+    headings = [
+        each.rstrip(":：")
+        for each in one_line(found.context).split(" > ")
+        if each.lower() not in title.lower()
+    ]
     if in_full:
         return " > ".join(each[: 2 * _HEADING_CHARS] for each in headings[-2:])
     return "".join(headings[-1:])[:_HEADING_CHARS]

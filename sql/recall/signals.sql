@@ -119,7 +119,8 @@ prompt AS MATERIALIZED (
         min(:unique_idf / 500, 2) AS size, ln(1 + length(:marks) / 3) AS words, :speakers != '[]' AS names_speaker,
         :periods != '[]' AS names_day, :is_question AS is_question, :is_unspaced AS is_unspaced,
         :worded_so AS worded_so, :needs_memory AS needs_memory, :wants_advice AS wants_advice,
-        :in_project AS in_project, :can_change AS can_change
+        :in_project AS in_project, :can_change AS can_change,
+        best.similarity * (1 - min(best.idf / :query_idf, 1)) AS in_other_words
     FROM best
 ),
 -- After the first three, each column is an input of the fit.
@@ -171,8 +172,8 @@ signal AS MATERIALIZED (
             - :taste_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:taste_direction)))))) AS taste,
         iif(v.vector IS NULL OR :change_direction IS NULL, 0, 1 / (1 + exp(-coalesce(v.change_odds, :change_bias
             + :change_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:change_direction))))))) AS change,
-        iif(v.vector IS NULL OR :subject_direction IS NULL, 0, 1 / (1 + exp(-:subject_bias
-            - :subject_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:subject_direction)))))) AS subject
+        iif(v.vector IS NULL OR :subject_direction IS NULL, 0, min(max(0, 1 + (:subject_bias
+            + :subject_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:subject_direction)))) / 7), 1.5)) AS subject
     FROM best CROSS JOIN anchor CROSS JOIN candidate c CROSS JOIN passages p ON p.id = c.id
     LEFT JOIN vectors v ON v.passage_id = iif(:vector IS NULL OR p.origin IN ('assistant', 'tool'), NULL, p.id)
     WHERE (:as_of IS NULL OR coalesce(p.at <= :as_of, 1))
