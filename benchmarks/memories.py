@@ -116,8 +116,8 @@ class Memory:
                 self.record(engine)
                 engine.embed(all=True)
             (home / "done").touch()
-        (home / "moon.toml").write_text("" if with_model else '[embed]\nmode = "off"\n', encoding="utf-8")
-        with Engine(home, environ=environment(home), clock=clock) as engine:
+        settings = {} if with_model else {"MOON_CONFIG_PATH": str(DATA / "keywords-only.toml")}
+        with Engine(home, environ=environment(home) | settings, clock=clock) as engine:
             busiest = "SELECT key FROM sessions GROUP BY key ORDER BY count(*) DESC LIMIT 1"
             yield engine.as_caller(session_key=engine.sql(busiest).rows[0][0]) if self.transcripts else engine
 
