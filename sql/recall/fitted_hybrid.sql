@@ -1,40 +1,42 @@
 -- Written by `python -m benchmarks fit`. Do not edit.
 , weighed_prompt AS MATERIALIZED (
-    SELECT -3.480 +2.56*best_similarity +0.711*crowd +1.32*best_both +0.711*known +0.083*best_rarity -0.571*size -0.741*names_speaker +0.327*is_question -0.83*is_unspaced -0.162*worded_so +0.157*needs_memory -0.255*can_change AS n0,
-        -3.108 +0.879*best_similarity +1.26*crowd +0.461*size -0.159*names_speaker -0.287*needs_memory +0.874*wants_advice AS n1,
-        -1.205 +0.918*best_similarity -4.47*crowd -0.64*size -0.598*names_speaker +0.26*is_question -0.687*wants_advice -0.865*in_project AS n3,
-        4.537 -1.55*crowd +0.688*best_both -0.235*known +0.42*size -1.35*names_speaker +0.317*is_unspaced +0.151*worded_so +1.37*wants_advice -0.736*in_project AS n4,
-        -1.645 +0.211*best_rarity +0.91*size +0.0406*names_speaker +0.155*needs_memory +1.06*wants_advice -1.64*in_project AS n5,
-        -4.977 +0.178*crowd +0.719*size -0.369*names_speaker -0.0998*worded_so -0.14*needs_memory +1.26*wants_advice -2.65*in_project AS n6,
-        -1.310 +1.8*best_similarity -0.334*best_coverage -1.77*crowd +2.92*best_both -0.225*known +0.235*best_rarity -0.586*size +0.644*words +1.07*names_speaker +0.986*is_question -0.766*is_unspaced -0.142*worded_so -0.0974*wants_advice +0.7*in_project -0.518*can_change AS n8,
-        -0.627 +0.721*best_coverage +0.555*crowd -0.316*best_rarity +1.28*size -0.311*words +1.28*names_speaker -0.57*is_question +1.78*is_unspaced +0.474*worded_so +0.482*wants_advice +1.22*in_project AS n9,
-        3.891 +0.939*best_similarity -1.03*best_coverage -0.171*words +0.185*worded_so +0.269*needs_memory -1.92*wants_advice +1.46*in_project +0.57*can_change AS n10,
-        -1.998 -2.42*best_similarity -0.771*best_coverage +2.79*crowd -1.61*best_both +0.19*best_rarity +2.12*size -0.444*words +1.44*names_speaker -0.736*is_question +0.284*needs_memory AS r0,
-        0.346 -3.64*best_similarity -1.99*crowd +0.591*size +0.842*names_speaker -1.26*names_day +0.58*is_question -0.657*wants_advice AS r1,
-        0.785 +2.01*best_similarity -1.32*names_day +0.589*is_unspaced -0.33*worded_so -0.159*needs_memory -1.72*wants_advice AS r2,
-        -5.964 +2.53*best_similarity +2.01*best_both +0.544*size -0.634*names_day -0.24*needs_memory AS r3,
-        exp(4.760 -2.52*best_similarity -0.0757*best_coverage -0.645*crowd -1.3*best_both -0.746*known -0.0679*best_rarity +0.573*size -0.129*words +0.741*names_speaker -0.322*is_question +0.666*is_unspaced +0.184*worded_so -0.174*needs_memory -0.249*in_project +0.277*can_change
-        +1.101*max(0, -1.284 +1.64*best_similarity -1.65*crowd +0.99*best_both -0.582*known +0.361*best_rarity -0.666*size +0.583*words -0.639*names_speaker -0.169*names_day +0.814*is_question -0.316*is_unspaced -0.292*worded_so -0.391*needs_memory +0.888*wants_advice -1.28*in_project)
-        +1.414*max(0, -0.606 +0.742*best_similarity -0.251*crowd +0.673*best_both +0.0794*known -0.0161*best_rarity +0.608*size +0.0507*words -1.06*names_speaker -0.104*names_day +0.287*is_question -0.113*is_unspaced -1.13*worded_so -0.857*needs_memory -0.432*wants_advice -0.038*in_project)) AS odds_of_nothing,
-        1 + min(exp(0.959 -0.846*size -2.04*is_unspaced
-        -1.671*max(0, 5.589 -0.842*best_similarity -2.98*crowd +0.157*best_rarity -0.733*size -1.07*words -2.43*names_speaker +1.44*is_unspaced -0.464*worded_so -1.82*wants_advice +2.78*in_project)
-        -1.359*max(0, 1.186 -2.27*best_similarity -1.85*best_both +2.11*size -0.888*words -1.16*names_speaker +0.661*is_unspaced -0.352*needs_memory +1.53*wants_advice)), 5 - 1) AS pieces
+    SELECT -4.650 +1.75*best_similarity +0.669*best_coverage +0.901*best_both +0.768*known +0.278*words -0.95*names_speaker -1.05*is_unspaced +0.379*needs_memory +0.205*wants_advice +1.73*in_other_words AS n0,
+        -5.491 +1.79*crowd -1.22*best_both -0.123*best_rarity +1.82*size -0.257*words -0.814*names_speaker -0.495*worded_so -0.734*needs_memory +1.22*wants_advice -3.93*in_project +0.343*in_other_words AS n1,
+        -5.489 -0.218*best_rarity -1.58*wants_advice -1.77*in_project AS n2,
+        0.040 -0.7*is_question AS n3,
+        1.030 +1.38*best_similarity +0.524*size -0.362*words +0.67*names_speaker -1.31*names_day -0.235*is_question +1.09*is_unspaced +0.682*worded_so +0.271*needs_memory -0.495*wants_advice +2.18*in_project +1.4*in_other_words AS n4,
+        -0.788 -1.07*best_similarity -1.62*crowd -0.0577*known +0.107*best_rarity -0.581*names_speaker -0.448*names_day -0.049*worded_so -0.467*wants_advice -1.12*in_project AS n5,
+        -0.002 -0.289*best_rarity +0.596*size +0.435*is_unspaced +2.19*wants_advice AS n6,
+        -0.681 +1.65*best_similarity -2.71*crowd +0.956*best_both -0.414*best_rarity -0.858*names_day +0.754*is_question -0.164*needs_memory -1.1*in_project AS n7,
+        -3.296 +2.96*best_similarity -1.88*crowd +2.79*best_both -0.563*known +0.199*best_rarity -1.9*size +0.613*words -0.538*names_speaker -0.8*names_day +1.11*is_question -0.382*is_unspaced -0.533*worded_so -0.365*needs_memory +1.3*in_project AS n8,
+        -0.232 +0.819*best_coverage +0.569*size -0.773*names_speaker +0.178*worded_so +1.46*wants_advice -0.162*in_other_words AS n9,
+        1.100 -1.4*best_coverage -2.81*crowd -0.634*names_speaker +0.514*is_question -0.406*wants_advice +1.24*in_other_words AS n10,
+        -4.171 +2.76*crowd -2.76*best_both +1.66*size +0.996*names_speaker -0.782*is_question +0.351*worded_so +0.526*needs_memory +1.42*wants_advice AS r0,
+        4.251 +1.65*best_similarity +0.89*best_coverage +2.11*best_both -0.459*best_rarity +0.805*names_day +0.913*is_unspaced +0.419*worded_so +0.299*needs_memory +2.88*in_other_words AS r1,
+        -0.235 -3*best_similarity +0.296*size -1.69*names_day +1*is_question -1.22*wants_advice -4.41*in_other_words AS r2,
+        -4.833 +3.13*best_similarity -1.38*crowd +1.18*best_both -0.247*best_rarity +1.02*size +1.05*names_speaker -0.221*needs_memory AS r3,
+        exp(6.290 -1.69*best_similarity -0.735*best_coverage -0.228*crowd -0.812*best_both -0.855*known -0.183*best_rarity +0.547*size -0.324*words +0.951*names_speaker -0.0846*names_day -0.0814*is_question +0.854*is_unspaced -0.0151*worded_so -0.405*needs_memory -0.187*wants_advice +1.08*in_project +0.411*can_change -1.67*in_other_words) AS odds_of_nothing,
+        1 + min(exp(-3.101 +3.78*crowd -1.07*size +1.18*words -1.29*is_unspaced +0.369*needs_memory
+        -1.390*max(0, 4.472 -1.29*known +0.536*best_rarity -0.938*size -0.829*words -0.907*names_speaker -0.322*is_question +1.55*is_unspaced -0.391*worded_so -2.42*wants_advice)
+        -1.155*max(0, -3.893 +0.166*best_rarity +2.42*size +0.581*names_speaker +1.53*is_unspaced +0.386*worded_so +1.78*wants_advice)), 5 - 1) AS pieces
     FROM prompt
 ),
 weighed AS MATERIALIZED (
     SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        r0 +5.49*similarity +1.05*nearness +3.98*coverage -0.284*length +1.57*thread +0.618*is_note -1.35*is_reply +0.714*is_later_part +1.37*is_named +2.02*kinship +1.04*taste -0.725*change
-        +1.328*max(0, r1 -0.531*nearness -1.92*keywords -0.298*place +0.363*age +2.43*follows_two -1.29*is_fact -1.19*is_undated +1.22*asks +0.862*is_named +2.13*on_the_day +0.709*is_later +2.2*change +1.88*subject)
-        -0.932*max(0, r2 -1.93*keywords -2.27*kinship)
-        +1.532*max(0, r3 +0.443*similarity +0.513*length +0.423*chars +0.686*opens +4.12*follows +1.5*follows_two +0.339*thread -2.96*is_fact -1.06*is_undated +1.22*other_script +0.656*is_reply +0.121*says_when +0.345*newer +1.05*kinship +0.351*change) > 0 AS is_related,
-        exp(n0 +3.79*similarity +1.05*nearness +2.3*coverage +0.819*rarest +0.091*length +0.326*chars -0.651*opens -0.149*age -0.316*precedes_two +0.835*answers +0.595*closes +1.7*thread +1.41*is_fact -0.932*is_undated +0.353*other_script -0.345*is_reply -0.525*is_work +1.67*is_work_named -1.17*is_later_part +2.07*is_named +3.5*on_the_day +0.476*names_time +0.843*says_when +1.08*prior -0.0838*newer +0.124*is_later -0.423*kinship -0.555*change
-        -0.911*max(0, n1 -0.9*similarity -0.397*nearness -1.08*coverage -0.639*keywords +0.72*place -0.3*opens -0.661*age -0.834*follows +1.12*thread +1.85*is_note -1.27*is_undated -0.525*is_reply -0.374*asks -0.843*is_named +0.749*names_time -0.0539*newer +0.803*kinship +0.699*taste +1.04*change)
-        +1.033*max(0, n3 +2.5*similarity -0.75*coverage -0.74*rarest -1.25*phrase +0.418*length +0.157*chars +0.81*precedes_two -1.01*answers -1.19*thread -0.724*is_fact +0.786*other_script -0.438*is_later_part -0.246*is_named +0.306*newer -0.309*is_later +0.985*kinship -1.4*taste +1.02*change)
-        +1.119*max(0, n4 -1.11*nearness -4.2*coverage -0.215*keywords -0.225*length -0.645*chars +0.477*opens -0.325*precedes +0.732*follows_two +1.29*answers -1.42*is_note -1.54*other_script -0.215*is_reply -0.803*asks -0.453*is_named +0.12*newer +0.355*is_later +1.18*taste +0.598*change +0.767*subject)
-        +0.695*max(0, n5 +2.18*coverage +0.639*keywords +1.37*phrase +0.959*opens -2.16*follows -1.97*follows_two -1.03*precedes_two +2.68*closes -1.87*thread +1.83*is_fact +0.565*is_undated -0.617*names_time +0.948*kinship +1.1*taste)
-        -1.061*max(0, n6 -0.456*rarest +1.03*chars +0.181*age +0.638*answers -0.913*closes -0.943*is_note +0.388*is_reply +1.83*is_work -1.34*is_named +0.0707*newer +0.258*is_later -1.13*kinship -0.44*taste -0.904*change -0.407*subject)
-        -1.287*max(0, n8 +2.15*similarity -0.493*nearness +0.312*keywords +0.789*rarest +0.753*phrase -0.674*length +0.18*chars -0.83*follows -0.984*follows_two -0.922*precedes_two -0.657*answers -2.09*closes -1.36*thread -0.397*is_note +1.18*is_fact +0.363*is_undated -1.95*other_script -0.364*is_reply +0.278*is_later_part -1.12*says_when -0.345*is_later)
-        -1.019*max(0, n9 -1.84*similarity +0.558*keywords -0.744*rarest -1.43*phrase -0.232*place +0.134*length +0.189*chars -0.86*opens -0.507*follows_two -0.861*thread -0.244*is_note -1.52*is_fact -0.781*is_undated +0.312*is_reply -0.56*is_work_named +0.681*is_later_part +1.06*asks +1.03*says_when +0.27*is_later -0.672*change -0.277*subject)
-        -1.076*max(0, n10 -2.71*similarity -1.97*coverage +0.253*place -0.467*chars -0.173*age -1.09*follows -1.86*follows_two -0.528*thread +0.261*is_note +0.315*is_fact -0.914*is_undated -1.04*is_work_named -0.555*is_later_part -1.41*asks -0.233*names_time +0.451*is_later -1.35*kinship -1.33*change -1.17*subject)) AS odds
+        r0 +5.26*similarity +0.935*nearness +4.1*coverage +1.09*is_named +2.7*kinship +0.506*subject
+        -1.421*max(0, r1 -2.16*similarity +0.252*keywords +0.224*place -0.758*chars -0.818*opens -0.346*age -4.17*follows -1.32*follows_two -1.85*thread -1.67*is_fact +0.128*other_script -2.24*asks -3.54*kinship -1.95*taste -1.14*change -0.585*subject)
+        +0.986*max(0, r2 -0.919*nearness +0.202*length +1.4*opens +2.62*follows_two +0.449*is_note -1.98*is_undated +1.14*is_later +1.7*change +1.45*subject)
+        +1.446*max(0, r3 +0.2*place +0.251*chars +0.61*age +2.14*follows +1.18*thread -1.59*is_fact +0.567*is_reply +1.08*is_named +0.345*newer) > 0 AS is_related,
+        exp(n0 +1.51*similarity +0.334*nearness +2.07*coverage +0.935*keywords +1.44*rarest +0.694*precedes +0.977*follows_two -0.17*precedes_two +1.29*answers +0.66*closes +2.29*thread -0.452*is_note +1.47*is_fact -0.299*is_undated -0.435*is_reply +1.7*is_work_named -1.1*is_later_part +1.53*is_named +3.62*on_the_day -0.0839*newer +0.477*is_later +0.771*taste +0.492*subject
+        -1.137*max(0, n1 -0.473*similarity -0.178*nearness +0.394*place +0.207*length +0.586*chars +1.02*answers -0.387*closes +0.885*thread +0.553*is_fact -0.819*is_undated +0.689*is_reply +0.471*is_later_part -1.32*is_named +0.907*on_the_day +0.0613*newer)
+        +0.891*max(0, n2 +1.93*similarity +0.826*nearness +2.21*coverage +0.349*length +0.739*chars -0.944*follows -1.64*follows_two -1.26*answers +2.69*closes -1.26*thread +1.49*is_note +1.37*is_fact +0.963*other_script -0.822*is_reply +0.794*is_named +0.975*says_when -0.58*is_later -1.03*taste -0.466*subject)
+        +0.586*max(0, n3 -1.31*thread +1.71*is_fact +0.176*newer)
+        -1.029*max(0, n4 -4.48*similarity -0.59*nearness -3.93*coverage +0.573*keywords +0.0435*length -0.299*age -1.7*follows -1.69*follows_two -0.733*precedes_two -0.613*thread +0.807*is_note -0.791*is_undated +1.08*is_work -1.63*is_work_named -0.0537*newer +0.735*is_later -0.6*subject)
+        +1.472*max(0, n5 -1.49*nearness -2.19*coverage -0.928*keywords -0.0809*chars +0.5*age -0.829*follows -0.885*precedes_two -0.137*answers -0.995*thread -1.16*is_note -0.462*other_script +0.109*asks -0.444*is_named +0.254*names_time +0.264*newer +1.02*kinship -1.2*taste +2.49*change +0.803*subject)
+        +0.925*max(0, n6 -0.574*keywords -0.453*rarest -0.895*phrase -0.294*length -0.119*chars +0.871*opens -0.25*age +1.1*is_fact -1.73*asks -0.552*names_time -0.548*is_later +1.69*taste)
+        +0.972*max(0, n7 +3.86*similarity -2.16*coverage -1.3*keywords -1.74*rarest -0.946*phrase +0.276*length +1.26*answers -0.312*is_fact -0.871*asks +0.678*is_named -1.31*taste)
+        -1.266*max(0, n8 +1.33*similarity -0.828*nearness -0.344*coverage +0.785*keywords +0.477*rarest +0.291*place -0.229*length +0.209*chars +1.16*opens +0.648*precedes -1.19*answers -2.13*closes +0.964*is_note +1.14*is_fact +0.442*is_undated -0.735*is_reply +0.807*is_work +0.493*is_work_named -0.318*asks -0.494*is_named -0.0254*on_the_day -1.02*says_when -0.041*newer -0.853*is_later +0.686*taste +0.689*change)
+        +0.919*max(0, n9 -0.232*chars -1.66*follows -1.58*follows_two -1.42*precedes_two -1.91*thread -0.564*is_note -0.604*other_script -0.773*is_named -0.482*names_time +0.116*newer +0.602*kinship +1.8*taste)
+        +0.729*max(0, n10 +0.999*similarity +0.599*nearness -2.41*coverage -0.261*place +0.236*length +1.11*opens -0.48*age -1.92*precedes -1*thread -1.08*is_fact -0.38*is_undated -0.208*says_when +0.0752*newer +0.708*change)) AS odds
     FROM weighed_prompt CROSS JOIN explained
 )
