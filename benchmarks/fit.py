@@ -38,7 +38,7 @@ SILENCE_WITHOUT_A_MODEL = (
 RELATED_WEIGHTS = {
     PERSISTBENCH: 4,
     SMALL: 4,
-    LIVES: 14,
+    LIVES: 11,
 }  # of evidence, against the lines known to be unrelated
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
@@ -115,7 +115,9 @@ def _related(prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) 
         threads = np.array([row[_ID] if row[1] else row[_ID] >> 24 for row in rows])
         former = [found for each in prompt.unwanted if (found := _rows_of(each, rows)).size]
         on_its_subject = [thread for found in (*evidence, *former) for thread in threads[found]]
-        related[~np.isin(threads, on_its_subject)] = -0.3 if evidence else -0.04
+        related[~np.isin(threads, on_its_subject)] = (
+            (-0.6 if prompt.corpus == SMALL else -0.3) if evidence else -0.04
+        )
     for found in evidence:
         related[found] = RELATED_WEIGHTS.get(prompt.corpus, 2 / len(found) / len(evidence))
     return related

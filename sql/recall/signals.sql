@@ -117,7 +117,8 @@ prompt AS MATERIALIZED (
         (SELECT min(total(idf) / :query_idf, 1) FROM term) AS known,
         min(best.idf / :unique_idf, 3) AS best_rarity,
         min(:unique_idf / 500, 2) AS size, ln(1 + length(:marks) / 3) AS words, :speakers != '[]' AS names_speaker,
-        :periods != '[]' AS names_day, :is_question AS is_question, :is_unspaced AS is_unspaced,
+        :periods != '[]' AS names_day, :is_question AS is_question, :asks_when AS asks_when,
+        :is_unspaced AS is_unspaced,
         :worded_so AS worded_so, :needs_memory AS needs_memory, :wants_advice AS wants_advice,
         :in_project AS in_project, :can_change AS can_change,
         best.similarity * (1 - min(best.idf / :query_idf, 1)) AS in_other_words
