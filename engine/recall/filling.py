@@ -21,7 +21,7 @@ from engine.text.prompts import empty_talk, is_small_talk
 CUT_OFF = 2.4e-5  # the least probability that a character of the packet must buy
 _DEARER_IN_A_PROJECT = 1.75  # a coding client keeps every packet until it compacts
 # That memory holds anything needed, or that one line is. Below both, there is only the best of a poor lot.
-_LEAST_CHANCE, _LEAST_ALONE = 0.35, 0.25
+_LEAST_CHANCE, _LEAST_ALONE = 0.35, 0.2
 # The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
 _IN_THE_REST = {"notes": 0.35, "chat": 0.02}
 _LINE_CHARS = {
@@ -99,7 +99,7 @@ class Filling:
                 judged.verdict = Verdict.QUESTION
             elif not is_promising(self.ranking):
                 judged.verdict = Verdict.NOTHING_NEEDED
-            elif not found.is_related:
+            elif not (found.is_related or _may_replace_the_answer(found)):
                 judged.verdict = Verdict.UNRELATED
             elif worths[found] >= cut_off > 0:
                 judged.verdict = self._take_passage(found, judged)
@@ -184,6 +184,11 @@ class Filling:
             gist in read or (by_assistant and len(gist) < 3 * len(read) and read in gist)
             for read in self._read
         )
+
+
+def _may_replace_the_answer(found: Candidate) -> bool:
+    """A change is often told in unrelated words, and an old value alone is worse than a stray line."""
+    return bool(found.grounds & Ground.MAY_BE_A_LATER_CHANGE) and found.probability >= _LIKELY
 
 
 def is_promising(ranking: Ranking) -> bool:

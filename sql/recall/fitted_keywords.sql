@@ -1,40 +1,45 @@
 -- Written by `python -m benchmarks fit`. Do not edit.
 , weighed_prompt AS MATERIALIZED (
-    SELECT -2.937 +1.09*known +0.22*best_rarity -0.403*size +0.176*words -0.279*names_speaker +0.583*names_day -1.28*is_unspaced +0.52*worded_so +0.47*needs_memory -0.535*wants_advice AS n0,
-        -2.909 -0.194*best_rarity +1.28*size -0.359*names_speaker -1.37*is_question +0.759*is_unspaced +1.84*wants_advice -2.67*in_project AS n1,
-        5.178 -1.09*best_coverage -1.98*best_both -1.65*known -0.78*best_rarity +0.334*size -0.401*words -0.651*names_speaker +0.501*is_question -0.368*is_unspaced +0.309*worded_so +0.308*needs_memory +1.59*wants_advice -1.15*in_project AS n2,
-        2.103 -0.383*best_coverage -0.665*best_both -0.715*known -0.758*names_speaker +0.179*worded_so +0.178*needs_memory AS n3,
-        1.478 -0.669*best_coverage -1.32*best_both -0.837*known -0.464*best_rarity +1.27*size -1.37*words +0.702*names_speaker +0.919*names_day -0.75*is_question -0.458*is_unspaced +0.0133*worded_so +0.0298*needs_memory AS n4,
-        5.005 +0.931*known +0.292*best_rarity +0.561*size +0.673*names_speaker +0.476*names_day -0.237*is_question +0.219*worded_so +0.219*needs_memory -2.04*wants_advice AS n5,
-        -0.510 +0.815*best_coverage +1.51*best_both +0.52*known +0.345*best_rarity -0.551*size +0.143*words +0.544*names_day +0.555*is_question +0.429*is_unspaced +1.16*wants_advice +1.56*in_project AS n8,
-        -3.376 +0.97*known +1.13*size +0.739*names_day +0.871*wants_advice AS n9,
-        -1.383 +0.359*best_coverage +0.673*best_both +0.775*known +0.301*best_rarity +1.71*size +0.26*words +0.62*names_day -0.235*is_question +0.943*is_unspaced +0.211*worded_so +0.211*needs_memory +1.04*wants_advice -0.472*in_project AS n10,
-        0.740 -1.09*best_coverage -1.9*best_both -1.02*known +0.223*best_rarity -0.354*words +1.2*names_speaker -0.454*is_unspaced +1.54*wants_advice AS r0,
-        0.058 -0.733*best_coverage -1.24*best_both -0.738*known -0.55*best_rarity +0.359*words -1.22*wants_advice AS r1,
-        -6.193 +0.418*known +3.88*size +0.491*names_speaker -0.326*names_day -0.49*is_unspaced AS r2,
-        -9.055 +0.917*best_coverage +1.68*best_both +0.865*known +0.193*best_rarity -0.768*names_day AS r3,
-        exp(4.734 -0.416*best_coverage -0.517*best_both -1.26*known -0.091*best_rarity +0.433*size -0.276*words +0.282*names_speaker -0.247*names_day +0.0758*is_question +0.971*is_unspaced -0.442*worded_so -0.592*needs_memory +0.586*wants_advice +1.1*in_project -0.0146*in_other_words
-        +1.174*max(0, -0.133 -0.409*best_coverage -0.816*best_both -0.436*known -0.0212*best_rarity -0.132*size +0.00463*words +0.831*names_speaker +0.924*names_day -0.248*is_question +0.0894*is_unspaced +1.17*worded_so +1.17*needs_memory -1.18*wants_advice -0.171*in_project -0.00406*in_other_words)
-        +1.000*max(0, -1.075 +0.756*best_coverage +1.38*best_both -0.255*known +0.407*best_rarity -1.34*size +0.355*words -0.605*names_speaker -0.183*names_day +1.28*is_question -0.613*is_unspaced -0.0574*worded_so -0.0575*needs_memory +1.65*wants_advice -0.122*in_project)) AS odds_of_nothing,
-        1 + min(exp(-2.164 +0.26*known +1.08*words -0.352*is_question -2.54*is_unspaced
-        -1.726*max(0, 4.966 -2.1*best_both -0.688*known +0.786*best_rarity -0.647*size -1.39*words -1.01*is_question +2.02*is_unspaced -3.64*wants_advice +2.37*in_project)
-        -1.406*max(0, 0.047 -0.96*best_coverage -1.82*best_both +0.203*known +2.52*size -1.37*words -0.805*names_speaker +2*wants_advice)), 5 - 1) AS pieces
+    SELECT -2.361 +1.09*known -0.523*names_speaker -0.326*is_question -0.497*asks_when -0.672*is_unspaced +0.168*needs_memory AS n0,
+        -0.768 +0.813*known +0.449*size AS n1,
+        3.659 -0.645*best_coverage -1.18*best_both -1.33*known -0.856*best_rarity +0.534*size -0.406*words -0.351*names_speaker +0.823*is_question -0.297*is_unspaced +0.244*worded_so +0.244*needs_memory +2.13*wants_advice -1.09*in_project AS n3,
+        1.766 +0.792*best_coverage +1.5*best_both +0.19*best_rarity -0.569*names_speaker -0.753*asks_when +1.2*wants_advice +2.78*in_project AS n4,
+        -6.219 -1.11*known -0.2*best_rarity +1.66*size -0.671*words +0.54*names_speaker +0.608*names_day -0.297*is_question +0.985*is_unspaced +0.0996*worded_so +0.0905*needs_memory +1.11*wants_advice -1.53*in_project AS n5,
+        -2.921 -0.459*known +0.183*best_rarity +0.641*words +0.43*worded_so +0.43*needs_memory +1.06*wants_advice AS n6,
+        4.926 -0.633*best_coverage -1.21*best_both -0.24*best_rarity +0.978*size -0.869*words +0.509*names_day -0.517*is_question -0.347*is_unspaced +0.237*worded_so +0.236*needs_memory -1.92*wants_advice +0.837*in_project AS n7,
+        -1.622 -0.262*best_rarity +1.46*size -0.37*words -0.474*names_speaker -1.52*is_question +0.987*is_unspaced +1.26*wants_advice AS n8,
+        0.568 +1.43*size -1.09*names_speaker -0.382*is_question -1.48*in_project AS n9,
+        1.648 +0.491*best_coverage +0.869*best_both +0.291*known +0.325*best_rarity +0.703*size -0.392*words +1.18*names_speaker +0.78*names_day -0.401*is_question -1.18*wants_advice AS n10,
+        3.327 -0.429*best_coverage -0.937*best_both -0.899*known +0.125*best_rarity +0.934*size -0.43*words +1.35*names_speaker -0.787*is_unspaced +0.179*worded_so +0.164*needs_memory AS r0,
+        -0.556 -0.0355*names_day AS r1,
+        -8.263 +1.03*best_coverage +2*best_both +1.17*known +0.0219*best_rarity +2.51*size -0.771*names_day -0.455*is_question -0.694*is_unspaced -0.73*wants_advice AS r2,
+        5.379 +1.47*best_coverage +2.65*best_both +1.52*known -0.812*words -0.806*names_speaker +0.673*is_unspaced -2.03*wants_advice AS r3,
+        -5.596 +1*best_coverage +1.86*best_both +0.198*known +0.236*best_rarity -0.746*size +0.313*is_unspaced AS r4,
+        exp(4.678 -0.536*best_both -1.29*known -0.149*best_rarity -0.14*size -0.331*words +0.537*names_speaker +0.312*is_question +0.367*asks_when +0.75*is_unspaced -0.162*worded_so +0.306*wants_advice +0.405*in_project
+        +1.221*max(0, 0.169 +0.221*known +0.0298*best_rarity +0.114*size -1.54*names_speaker -0.794*names_day +0.176*is_question -0.491*asks_when +0.16*is_unspaced -1.1*worded_so -1.1*needs_memory +1.63*wants_advice)
+        -0.707*max(0, -3.249 +0.481*best_coverage +0.899*best_both +0.883*known +0.283*best_rarity +0.671*size +0.52*words +0.802*names_speaker +1.35*names_day +0.507*asks_when -0.62*is_unspaced)
+        +0.943*max(0, 0.718 -0.696*best_coverage -1.31*best_both -0.595*best_rarity +1.4*size -0.343*words +0.859*names_speaker -0.426*names_day -0.943*is_question -0.0353*asks_when -0.102*worded_so -0.102*needs_memory +0.542*in_project)) AS odds_of_nothing,
+        1 + min(exp(-1.045 +0.635*words -2.69*is_unspaced
+        -1.521*max(0, 2.124 -1.06*best_coverage -2.07*best_both +2.26*size -1.87*words -1.12*names_speaker -0.17*is_question +0.976*is_unspaced +1.61*wants_advice +2.28*in_project)
+        -1.538*max(0, 5.198 -1.37*best_both -0.655*known +0.682*best_rarity -1.1*size -1.25*words -0.735*is_question +1.42*is_unspaced -4.05*wants_advice +1.37*in_project)), 5 - 1) AS pieces
     FROM prompt
 ),
 weighed AS MATERIALIZED (
     SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        r0 +5.4*coverage +0.574*keywords +1.5*rarest +1.55*phrase -0.378*length +0.962*opens -0.532*age +0.831*thread -0.8*is_undated -1.78*is_reply +0.645*is_later_part +1.12*is_named +1.14*on_the_day +0.111*newer +1.13*is_later
-        +1.020*max(0, r1 -0.923*keywords -0.262*place +0.787*length -1.37*thread -0.159*names_time)
-        +1.822*max(0, r2 +0.882*coverage +0.411*keywords +0.724*rarest -0.35*phrase +0.337*place +0.441*length -0.139*chars +0.892*opens +0.707*age -0.816*precedes_two +0.493*is_note +1.16*is_fact -0.251*is_undated -0.111*on_the_day)
-        +1.234*max(0, r3 +0.651*place +0.775*length +0.631*chars +0.533*opens +1.73*follows +1.12*follows_two -0.439*precedes_two +0.332*thread +0.854*other_script +1.44*is_reply +0.522*names_time +1.57*says_when) > 0 AS is_related,
-        exp(n0 +2.49*coverage +0.625*keywords +0.275*rarest +0.813*phrase -0.193*place -0.0629*length +0.479*chars -0.364*age +0.577*follows +0.767*follows_two +0.549*precedes_two +1.72*closes +1.23*thread -0.335*is_note -0.993*is_undated +0.367*other_script -0.822*is_reply -0.958*is_work +0.77*is_work_named -1.38*is_later_part +0.267*asks +1.46*is_named +3.09*on_the_day +0.214*names_time +0.539*says_when +1.35*prior -0.0604*newer
-        -0.761*max(0, n1 -1.78*coverage -0.496*keywords -0.648*phrase +0.743*length +0.0217*chars -0.488*opens +0.913*follows_two +0.939*precedes_two +1.85*answers +0.309*thread +0.563*is_note -0.618*is_undated +0.65*other_script +0.408*is_reply -0.737*is_named +0.632*names_time +0.698*says_when -0.806*prior)
-        +1.080*max(0, n2 -1.28*keywords +0.463*rarest -0.13*place -0.298*chars +0.465*opens -1.14*precedes -0.206*precedes_two -0.769*thread -1.11*is_fact +0.36*is_undated +1.05*other_script -0.547*is_reply -0.727*asks +0.822*on_the_day -0.544*names_time -0.644*says_when -1.09*prior -0.32*is_later)
-        +0.599*max(0, n3 +1.18*rarest -0.911*phrase -0.307*place +0.6*opens -0.862*answers -1.32*thread +0.637*is_note -0.694*is_reply -0.498*is_named -0.494*names_time -1.06*says_when +0.181*newer)
-        -1.163*max(0, n4 +0.603*coverage -0.942*rarest -2.72*phrase -0.0751*place +0.378*length +0.324*chars -0.321*opens +0.306*age -0.78*precedes -0.726*answers +0.841*closes -0.474*is_note -0.39*is_fact -2.62*other_script +1.07*is_work -0.561*is_work_named +0.845*is_later_part +0.771*asks -0.958*is_named -0.752*names_time -1.43*prior +0.0451*newer)
-        -0.998*max(0, n5 -0.482*coverage -0.39*keywords -0.588*rarest -0.179*phrase +0.0731*place -0.719*length -0.749*chars +0.423*opens -0.25*age -1.37*follows -1.46*answers +0.754*is_note -1.33*is_fact -0.647*other_script +0.589*is_reply +0.3*is_named -1.01*names_time -0.708*says_when -0.322*is_later)
-        +0.947*max(0, n8 -2.21*coverage -0.953*keywords -0.706*phrase -0.146*length -0.327*chars +1.28*opens +0.565*follows +0.378*precedes +1.08*follows_two -0.3*precedes_two +1.03*answers +0.763*thread -0.561*is_note -0.00597*is_undated -0.874*other_script +1.91*is_reply +1*is_work +1.4*is_work_named +0.491*is_later_part -1.62*asks +0.552*is_named +0.752*is_later)
-        +0.623*max(0, n9 +1.25*coverage +1.32*keywords +0.382*age -0.872*follows +0.587*precedes -1.58*follows_two +1.82*closes +0.711*is_fact -1.16*is_reply +1.46*on_the_day -0.577*names_time)
-        +1.126*max(0, n10 +0.258*keywords -0.474*phrase -0.395*length -0.387*chars +0.462*age -1*follows +0.907*answers -1.16*closes +0.141*thread -1.72*is_note +1.48*is_fact +1.59*is_undated -0.619*other_script -1.3*is_reply -0.611*is_later_part +0.321*is_named -1.71*on_the_day -0.302*names_time +1.02*says_when +1.96*prior +0.14*is_later)) AS odds
+        r0 +4.96*coverage +1.15*rarest +1.52*phrase -0.42*place -0.314*length -0.326*chars +1.23*opens -0.313*age +1.22*answers +0.4*is_note -0.511*is_undated -1.96*is_reply +0.604*is_later_part +1.4*is_named +1.49*on_the_day +1.19*says_when +1.07*is_later
+        -0.318*max(0, r1)
+        +1.630*max(0, r2 +1.4*keywords +0.657*rarest -0.537*phrase +1.01*place +0.516*length +0.108*chars +0.73*opens +0.351*age -0.958*precedes +0.508*follows_two -1.58*precedes_two +0.631*thread +0.192*is_note +0.954*is_fact -0.619*is_undated +0.923*other_script -0.182*is_later_part)
+        -0.970*max(0, r3 -3.37*coverage -0.734*length -0.437*chars -0.757*is_named -1.12*says_when -0.692*is_later)
+        +1.134*max(0, r4 +0.496*place +0.36*length +0.348*chars -0.386*age +2.23*follows +1.42*follows_two +1.04*thread -0.433*is_fact -0.725*is_undated +0.972*is_reply -0.109*newer -0.115*is_later) > 0 AS is_related,
+        exp(n0 +1.77*coverage +0.608*keywords -0.37*place +0.611*chars -0.653*opens -0.205*age +0.453*precedes_two +0.273*answers +1.87*closes +1.61*thread -0.13*is_note +0.544*is_fact -0.718*is_undated -0.834*is_reply -0.749*is_work +0.913*is_work_named -1.12*is_later_part -0.829*asks +1.76*is_named +2.21*on_the_day +1.78*says_when +1.46*prior
+        +0.344*max(0, n1)
+        +1.122*max(0, n3 -1.19*coverage -1.25*keywords +0.732*rarest -0.159*place -0.191*chars +0.781*opens -0.266*age -0.48*follows_two -0.288*answers -0.574*thread +0.537*is_note -0.9*is_fact +1.37*other_script -0.399*is_reply -0.235*is_later_part -2.46*asks +0.835*on_the_day -0.783*names_time -1*prior -0.193*is_later)
+        +0.791*max(0, n4 -2.31*coverage +0.647*rarest -1.09*phrase -0.305*length -0.42*chars +0.603*opens +0.198*age +1.66*follows_two -1.55*precedes_two +1.14*answers +1.34*closes +0.745*thread -0.97*is_note -0.911*other_script +0.63*is_reply +0.723*is_later)
+        -1.350*max(0, n5 +1.14*coverage -1.32*phrase +0.321*length +0.935*chars -0.402*opens +0.357*age +0.585*follows -0.514*precedes +0.549*follows_two -0.298*precedes_two -1.55*is_note -1.03*is_undated +0.38*is_reply +2.3*is_work -0.874*is_work_named +0.223*is_later_part -0.8*is_named -0.551*on_the_day +0.341*names_time +0.894*says_when -2.44*prior +0.103*newer)
+        -0.744*max(0, n6 -4.96*coverage +0.444*length -1.97*opens +0.49*thread +0.449*is_note +0.768*is_fact +0.518*is_work -0.529*is_later_part -0.405*asks -0.761*is_named +0.588*names_time)
+        -1.012*max(0, n7 -0.456*rarest -1.65*phrase +0.0658*place -0.27*length -0.373*chars +0.612*opens -0.952*answers +2.33*closes +0.938*is_note -1.54*is_fact -2.74*other_script +0.392*is_reply -1.01*is_work_named +0.544*asks -0.277*is_named -1.02*names_time)
+        -0.822*max(0, n8 -2.36*coverage -0.816*keywords +0.818*length -0.784*follows -0.115*precedes +0.719*precedes_two +0.958*answers +0.36*thread +0.434*is_note -0.543*is_fact -0.465*is_undated -0.629*is_reply -1.18*is_work +0.535*is_later_part -0.847*is_named +0.726*names_time -0.969*prior -0.184*is_later)
+        +0.804*max(0, n9 +1.7*coverage -0.0408*length -0.271*chars +0.525*opens +0.553*age -1.01*follows -1.65*follows_two -0.98*thread +1.34*is_fact -0.724*other_script -1.36*is_reply -0.424*is_work_named -0.806*is_later_part +1.18*asks -0.452*is_named +1.42*on_the_day +0.0339*newer)
+        -1.031*max(0, n10 -1.71*coverage -1.08*keywords -0.693*rarest -0.611*phrase -0.406*place -0.976*opens -2.42*follows -1.02*precedes -1.01*follows_two -0.64*precedes_two -0.383*answers -1.38*closes +0.248*is_note +0.742*is_fact -1.43*is_undated +0.903*is_reply +0.463*asks -0.869*names_time +0.292*is_later)) AS odds
     FROM weighed_prompt CROSS JOIN explained
 )
