@@ -49,7 +49,7 @@ def _rows_of(
     store: Store, finder: RemarkFinder, model: "EmbeddingModel | None", passage: Passage
 ) -> Iterator[dict[str, object]]:
     def vector(text: str) -> bytes | None:
-        return model and model.embed_passage(without_dates(text)).values
+        return model.embed_passage(without_dates(text)).values if model else None
 
     said = None if passage.at is None else store.day_of(passage.at)
     for text, signs, box in finder.remarks_in(passage, said):

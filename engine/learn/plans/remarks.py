@@ -152,7 +152,7 @@ class RemarkFinder:
 
 
 def _on_a_list(text: str, state: str, *, event: bool = False) -> Remark:
-    chances = defaultdict(float, {"plan" if state == "open" else state: 1, "event": event})
+    chances: Signs = defaultdict(float, {"plan" if state == "open" else state: 1, "event": event})
     return Remark(text, _signs([chances], chances), state)
 
 

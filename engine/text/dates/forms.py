@@ -66,8 +66,8 @@ def _phrases_of(language: dict[str, Any], looking_ahead: bool) -> list[DatePhras
         kinds = set(re.findall(r"\{(\w+)\}", form))
         if looking_ahead or kinds & _OF_ANY_TIME or ("weekday" in kinds and "day" not in kinds):
             cueing = kinds & {"month", "season"} or {next(kind for kind in _CUEING if kind in kinds)}
-            words = " ".join(word for kind in cueing for word in known.get(kind, ()))
-            cues = cues_in(words or language.get("after_numbers", ""))
+            cue_words = " ".join(word for kind in cueing for word in known.get(kind, ()))
+            cues = cues_in(cue_words or language.get("after_numbers", ""))
             found.append(DatePhrase(cues or DIGITS, form.format_map(slots), read, re.IGNORECASE))
     return found
 
