@@ -147,6 +147,9 @@ def test_packets_are_listed_costed_and_tied_to_their_prompts(engine, week):
     assert not any(day.prompts for day in earlier)
     assert engine.conversation("m8").messages[0].packet == built.ref
 
+    engine.forget(query="rattles at night", yes=True)
+    assert engine.packets().packets[0].is_erased and engine.packet_costs().days[-1] == today
+
 
 def test_a_pinned_fact_outlives_its_term_and_the_pin_can_be_undone(engine, clock):
     ref = engine.remember("The shed is being repainted", priority="P2").ref

@@ -6,13 +6,19 @@ from tempfile import TemporaryDirectory
 from engine import Engine
 from engine.chats.compaction.cut import WindowMessage
 from engine.store.migrations import latest_version
-from tests.history.exports import chatgpt, saved
+from tests.history.exports import chatgpt, claude_code_row, saved, saved_lines
 from tests.support import GROUP, GUEST, Clock, chat, message
 from tests.trust.helpers import transcript, turn
 
 FOLDER = Path(__file__).parent
 WORKSPACE = Path("/workspace-of-a-fixture")  # where the file says that its Markdown was
 MOMENT = "2026-03-04T12:00:00Z"
+_RUN = {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "make build"}}
+CODING_SESSION = [
+    claude_code_row(1, None, "user", "Build the shop."),
+    claude_code_row(2, 1, "assistant", [_RUN], reply="r1"),
+    claude_code_row(3, 2, "user", [{"type": "tool_result", "tool_use_id": "t1", "content": "Built."}]),
+]
 
 
 def fill(engine, clock, home):
@@ -40,6 +46,9 @@ def fill(engine, clock, home):
     engine.pause(session_key=GROUP)
     chat(engine, "Not for the minutes.", session="club", key=GROUP, sender=GUEST)
     engine.resume(session_key=GROUP)
+    engine.import_(saved_lines(home / "coding.jsonl", CODING_SESSION))
+    (engine.context.workspace / "memory/jobs.md").write_text("- [ ] Oil the shed door\n")
+    engine.agenda_done(next(each.ref for each in engine.agenda().items if "shed" in each.text))
     engine.cleanse(session_id="s1")
     engine.trim("read", ["A long line. " * 50], max_chars=300)
     engine.delegate("agent:main:subagent:1")

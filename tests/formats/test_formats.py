@@ -53,11 +53,12 @@ def test_it_answers_as_it_did_and_takes_more(opened, tmp_path):
     assert found(opened, "editor") == ["My editor is Helix"]
     assert "My editor is Vim" in found(opened, "editor", include_history=True)
     assert found(opened, "Miso", limit=1) == ["My cat is called Miso."]
-    assert found(opened, "Leopard") == [] and found(opened, "Leopard", session_key=GROUP)
+    book = "Our next book is The Leopard."
+    assert book not in found(opened, "Leopard") and book in found(opened, "Leopard", session_key=GROUP)
     assert found(opened, "66-20-93") == []
 
     opened.export_md(to=tmp_path / "copy")
     assert "always answer in metric units" in (tmp_path / "copy/MEMORY.md").read_text()
 
-    chat(opened, "My dog is called Rex.")
+    chat(opened, "My dog is called Rex.", session="later")
     assert found(opened, "Rex") == ["My dog is called Rex."]
