@@ -29,4 +29,4 @@ def days_owed(store: Store, job: str, agent: str, trigger: time) -> tuple[date, 
 
 def set_done(store: Store, job: str, agent: str, day: date) -> None:
     with store.writing():
-        DailyJob.replace(job=job, agent=agent, day=str(day)).execute()
+        DailyJob.insert(job=job, agent=agent, day=str(day)).on_conflict_ignore().execute()

@@ -17,7 +17,7 @@ WORKSPACES = "workspaces"  # for agents that have none of their own
 # Made again whenever they are needed, so uninstalling removes them.
 _PASSING = (
     *(RECEIPT, "migrate.lock", "cycle.lock", "engine.lock", "engine.json", "engine.sock"),
-    *("manual/*.md", "previews/*", "auth/openai-codex.lock"),
+    *("manual/*.md", "previews/*", "auth/openai-codex.lock", "on-demand.*", "watch.lock"),
 )
 # The user's memory, settings and credentials, which only --purge removes.
 _KEPT = (

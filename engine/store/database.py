@@ -20,8 +20,7 @@ from playhouse.apsw_ext import APSWDatabase
 from engine.common.resources import SQL
 from engine.errors import SchemaChanged, StoreBusy, StoreError
 from engine.store import migrations
-from engine.store.connection import LOCK_WAIT_SECS as LOCK_WAIT_SECS
-from engine.store.connection import WAL_SIZE_LIMIT, connect, explained, keeps_wal
+from engine.store.connection import LOCK_WAIT_SECS, WAL_SIZE_LIMIT, connect, explained, keeps_wal
 from engine.store.models import active_database
 
 Clock = Callable[[], float]  # seconds since 1970, as time.time gives them

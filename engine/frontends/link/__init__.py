@@ -129,7 +129,7 @@ def _with_local_checks(context: Context, link: Link, command: Command) -> Result
 
 def _turns_in(files: list[Path]) -> int:
     """A turn is queued in parts, of which more than one may hold its prompt."""
-    messages = []
+    messages: list[dict[str, Any]] = []
     for file in files:
         with suppress(OSError, ValueError):  # it has just been delivered
             messages += json.loads(file.read_bytes())["params"].get("messages") or []
@@ -163,6 +163,6 @@ def _import(context: Context, link: Link, path: Path, dry_run: bool = False) -> 
             merged = merge_home_there(scratch, link, dry_run=dry_run)
     assert isinstance(read, HistoryImported)
     new = getattr(merged, "recorded", 0)
-    counts = {"recorded": new, "duplicates": read.duplicates + read.recorded - new}
+    read = replace(read, ref=None, recorded=new, duplicates=read.duplicates + read.recorded - new)
     details = [line for line in read.details if line.startswith("Left out")] + merged.details
-    return replace(read, ref=None, details=details, issues=read.issues + merged.issues, **counts)
+    return replace(read, details=details, issues=read.issues + merged.issues)

@@ -2,9 +2,10 @@
 
 import json
 import shutil
-from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -170,7 +171,7 @@ def hidden_tools(host: HostConfig, agent: str) -> dict[str, list[str]]:
 
 
 def _hidden_by(policies: Mapping[str, Any], tool: str, its_profiles: list[str]) -> str | None:
-    chosen = ChainMap(*reversed(list(policies.values())), {"profile": "full"})
+    chosen = reduce(or_, policies.values(), dict[str, Any](profile="full"))  # the agent's own come last
     if chosen["profile"] not in ("full", *its_profiles) and not _lists(chosen.get("alsoAllow"), tool):
         return f"the tool profile {chosen['profile']}"
     for path, policy in policies.items():
