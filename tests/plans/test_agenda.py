@@ -51,6 +51,17 @@ def test_a_plan_said_again_is_one_item_and_its_like_is_another(engine):
     assert sorted(open_texts(engine)) == ["I need to call the bank.", PLUMBER]
 
 
+def test_a_plan_in_a_chat_and_in_a_note_is_one_item_and_a_plain_fact_is_none(engine):
+    for text in (
+        PLUMBER,
+        "The spare key is in the blue tin behind the shed.",
+        "The booking reference is LX-48213.",
+    ):
+        tell(engine, text)
+        engine.remember(text)
+    assert [item.text for item in engine.agenda().items] == [PLUMBER]
+
+
 def test_an_event_passes_and_a_task_stays_overdue(engine, clock):
     tell(engine, DINNER, "I have to pay the gas bill by 10 March.")
     clock.advance(days=10)

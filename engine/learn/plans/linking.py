@@ -118,12 +118,12 @@ def _link(store: Store, remark: _Remark) -> None:
 
 
 def _read(remark: _Remark, plans: list[OpenPlan], named: list[Period], said: date) -> Reading:
-    """Lists say exactly which line is which, so little of them is left to a guess."""
-    if remark.box:
-        for plan in plans:
-            if canonical(remark.text) in map(canonical, plan.words.split("\n")):
-                return "repeated" if remark.box == "open" else remark.box, plan
-        plans = [plan for plan in plans if not plan.is_box]
+    """The same words for the same days are the same plan. Between lines of lists, nothing is guessed."""
+    for plan in plans:
+        is_same = canonical(remark.text) in map(canonical, plan.words.split("\n"))
+        if is_same and (remark.box or not named or any(map(plan.falls_in, named))):
+            return remark.box if remark.box in EFFECTS else "repeated", plan
+    plans = [plan for plan in plans if not (remark.box and plan.is_box)]
     return choose(_case(remark, plans, named, said))
 
 
