@@ -8,6 +8,7 @@ from engine.errors import ModelUnavailable, NotFound
 from engine.folders.attached import unfollowed_links
 from engine.index import vectors
 from engine.models.embedding.catalog import ENGLISH, chosen_model, configured_model
+from engine.models.embedding.embedder import STALLED
 from engine.models.embedding.model_files import ModelCache
 from engine.notes.folder import Workspace
 from engine.notes.sync.identity import known_workspaces
@@ -69,6 +70,8 @@ def search_checks(context: Context) -> Iterator[Finding]:
         reason = str(error).removesuffix("; run `engine embed`")
     if reason:
         yield Finding("search", "note", f"keywords only: {reason}", _EMBED)
+    elif any(method.endswith(STALLED) for (method,) in store.query("status/last_search_method")):
+        yield Finding("search", "note", f"keywords only: for the last packet, {STALLED}")
     else:
         yield Finding("search", "ok", f"keywords and vectors from {model.model}")
     if model == ENGLISH and in_use and not configured_model(embed):

@@ -263,4 +263,5 @@ class Store:
             if self._database.is_replaced:
                 self._database.let_go()
         for connection in list(self._database.connections):
-            connection.close()
+            with suppress(apsw.ThreadingViolationError):  # work that a turn did not wait for is still reading
+                connection.close()

@@ -10,7 +10,9 @@ import pytest
 from engine import Engine
 from engine.common.resources import SQL
 from engine.errors import InputError, SchemaChanged, StoreError
+from engine.recall.ranking import ranking_sql
 from engine.store import migrations
+from engine.store.database import statement
 from tests.support import chat, found
 
 
@@ -102,5 +104,8 @@ def test_each_sql_file_explains_itself_and_compiles(engine, path):
         engine.store.query("merge/begin")
     remaining = path.read_text("utf-8")
     assert remaining.startswith("-- ")
+    if path.parent.name == "recall" and path.stem.startswith(("signals", "fitted_", "rank")):  # one statement
+        fit = path.stem if path.stem.startswith("fitted_") else "fitted_hybrid"
+        remaining = ranking_sql(statement(f"recall/{fit}"), statement("recall/rank"))
     while remaining and remaining.strip():
         remaining = apsw.ext.query_info(engine.store.connection, remaining).query_remaining

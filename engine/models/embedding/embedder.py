@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from engine.index.quantize import Vector
     from engine.models.embedding.model import EmbeddingModel
 
+STALLED = "the embedder is stalled"
 _IS_OFF = "[embed] mode is off"
 
 
@@ -63,7 +64,7 @@ class Embedder:
             return pending.result(self._settings.query_timeout_secs)
         except TimeoutError:
             self._overdue = pending
-            raise ModelUnavailable("the embedder is stalled") from None
+            raise ModelUnavailable(STALLED) from None
         except Exception as error:  # whatever went wrong, the search goes on by keyword
             raise ModelUnavailable(str(error)) from error
 
@@ -73,7 +74,7 @@ class Embedder:
         if stored_model is None:
             raise ModelUnavailable("nothing is embedded yet; run `engine embed`")
         if is_stalled:
-            raise ModelUnavailable("the embedder is stalled")
+            raise ModelUnavailable(STALLED)
         model = self.model(spec=chosen_model(self._settings, stored_model))
         if model.identity != stored_model:
             raise ModelUnavailable("the vectors are another model's; run `engine embed --all`")
