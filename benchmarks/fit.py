@@ -14,6 +14,7 @@ from benchmarks.memories import (
     PERSISTBENCH,
     QUIET,
     SMALL,
+    TOLD,
     WORK,
     WORKSPACES,
     Memory,
@@ -30,7 +31,7 @@ FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and wh
 # Real notes and real work count most, and the sets that have the most prompts least.
 WEIGHTS = {
     **{WORKSPACES: 2.5, WORK: 2, "BEAM": 2, "PrefEval": 2, PERSISTBENCH: 1.5, "LoCoMo": 0.6},
-    **{BURIED: 0.6, SMALL: 0.8, LIVES: 0.4, "Conversations": 0.5},
+    **{BURIED: 0.6, SMALL: 0.8, LIVES: 0.4, "Conversations": 0.5, TOLD: 0.7},
 }
 SILENCE_WITHOUT_A_MODEL = (
     1.4  # keywords match by chance more often, so a prompt with no evidence counts for more

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cache
 from itertools import cycle, groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -18,9 +19,11 @@ from benchmarks.homes import environment
 from benchmarks.suite import Options
 from engine import Engine
 from engine.imports.importing import import_history
+from engine.models.classifier import EXAMPLES, read_examples
+from engine.recall.ranking import TELLING
 
 DATA = Path(__file__).parent / "data"
-ABSENT, QUIET = "Memory holds nothing on it", "No memory is needed"
+ABSENT, QUIET, TOLD = "Memory holds nothing on it", "No memory is needed", "It only tells something new"
 WORKSPACES, WORK, CHANGES, PERSISTBENCH = (
     "Real workspaces",
     "Coding projects",
@@ -66,7 +69,7 @@ class Answers:
 @dataclass(frozen=True)
 class Prompt:
     text: str
-    corpus: str  # ABSENT and QUIET have no evidence
+    corpus: str  # ABSENT, QUIET and TOLD have no evidence
     kind: str = ""
     evidence: Sequence[Said | Answers] = ()
     unwanted: Sequence[Said | Answers] = ()  # a changed fact's old value, or PersistBench's unrelated facts
@@ -124,6 +127,33 @@ class Memory:
 
 def load(options: Options) -> list[Memory]:
     """The project's own memories, and those of the outside sets that --data holds."""
+    return [_with_things_told(memory) for memory in _memories(options)]
+
+
+def _with_things_told(memory: Memory) -> Memory:
+    """Most turns of a real chat ask nothing. These are on other subjects than the memory's, but for chance."""
+    if memory.transcripts:
+        return memory
+    dice, count = random.Random(memory.name), min(2 + len(memory.prompts) // 6, 12)
+    told = [text for pool in _things_told() for text in dice.sample(pool, (count + 1) // 2)]
+    kind = (
+        "Notes"
+        if memory.folder
+        else SMALL
+        if sum(len(chat.messages) for chat in memory.chats) < 100
+        else "Chats"
+    )
+    return replace(memory, prompts=[*memory.prompts, *(Prompt(text, TOLD, kind) for text in told)])
+
+
+@cache
+def _things_told() -> tuple[list[str], list[str]]:
+    examples = read_examples(EXAMPLES / "sentences.tsv")
+    own = (DATA / "asked" / "told.txt").read_text("utf-8").splitlines()
+    return own, [each.text for each in examples if each.labels & {*TELLING} and "?" not in each.text]
+
+
+def _memories(options: Options) -> list[Memory]:
     lives = sorted(DATA.glob("changes/*/*"))
     if options.quick:
         return [history(), _life(lives[0])]

@@ -88,7 +88,9 @@ def _outcome(engine: Engine, prompt: Prompt, without_model: str, lance: str) -> 
 
 def tables(outcomes: Sequence[Outcome]) -> list[Table]:
     answerable = [each for each in outcomes if each.prompt.evidence]
-    silent = [each for each in outcomes if each.prompt.corpus in (memories.ABSENT, memories.QUIET)]
+    silent = [
+        each for each in outcomes if each.prompt.corpus in (memories.ABSENT, memories.QUIET, memories.TOLD)
+    ]
     by_kind = [each for each in answerable if each.prompt.corpus in (WORKSPACES, WORK, CHANGES)]
     columns = ["", "Prompts", "Recall", "Characters", "LanceDB at that size", "No model", "Its characters"]
     return [

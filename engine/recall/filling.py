@@ -1,5 +1,6 @@
 """Fills a packet in one pass, with every line whose probability is worth its length, and says why of each."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -19,7 +20,7 @@ from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
 CUT_OFF = 2.4e-5  # the least probability that a character of the packet must buy
-_DEARER_IN_A_PROJECT = 1.75  # a coding client keeps every packet until it compacts
+_DEARER_IN_A_PROJECT = 2.5  # a coding client keeps every packet until it compacts
 # That memory holds anything needed, or that one line is. Below both, there is only the best of a poor lot.
 _LEAST_CHANCE, _LEAST_ALONE = 0.35, 0.2
 # The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
@@ -30,6 +31,9 @@ _LINE_CHARS = {
 }  # what a line costs besides its words: its labels, and the attention
 _LIKELY = 0.05
 _LONGEST_EMPTY_TALK = 120
+_DATE_HEADING = re.compile(
+    r"#+ (?:[^\W\d]+,? ){0,2}\d{1,2}\w{0,2}[.,]? (?:[^\W\d]+ )?\d{4}|#+ \d{4}-\d\d-\d\d\W*\w*\W*"
+)
 _SHORTEST_QUOTATION = 20  # shorter text turns up inside other lines by chance
 _CLOSING_MARKS = " .!?。！？"
 _AFTER_THE_OFFERS = 1000
@@ -41,6 +45,7 @@ class Verdict(StrEnum):
     KEPT = "kept"
     UNLIKELY = "too unlikely for its length"
     UNRELATED = "does not bear on the prompt"
+    ANSWERED = "a better line has the answer"
     NOTHING_NEEDED = "nothing in memory is likely to be needed"
     OUTDATED = "expired, or corrected since"
     SEEN = "the model can already see it"
@@ -101,6 +106,8 @@ class Filling:
                 judged.verdict = Verdict.NOTHING_NEEDED
             elif not (found.is_related or _may_replace_the_answer(found)):
                 judged.verdict = Verdict.UNRELATED
+            elif _is_outdone(found, self.ranking.candidates[0]):
+                judged.verdict = Verdict.ANSWERED
             elif worths[found] >= cut_off > 0:
                 judged.verdict = self._take_passage(found, judged)
         return self.judged
@@ -123,7 +130,7 @@ class Filling:
             self._cited.add((offer.ref, offer.text))
 
     def _take_passage(self, found: Candidate, judged: Judged) -> Verdict:
-        if found.origin != "file" and _says_nothing(found.text):
+        if _says_nothing(found):
             return Verdict.EMPTY
         if self._repeats(gist := _gist(found.text), by_assistant=found.origin == "assistant"):
             return Verdict.REPEAT
@@ -191,6 +198,13 @@ def _may_replace_the_answer(found: Candidate) -> bool:
     return bool(found.grounds & Ground.MAY_BE_A_LATER_CHANGE) and found.probability >= _LIKELY
 
 
+def _is_outdone(found: Candidate, best: Candidate) -> bool:
+    """The best line has nearly all the telling words, and this one shares only the commonest."""
+    has_other_grounds = found.grounds & ~(Ground.SAME_WORDS | Ground.SIMILAR_MEANING)
+    is_answer_in = best.probability >= 0.5 and best.coverage >= 0.7
+    return is_answer_in and 0 < found.coverage < best.coverage / 8 and not has_other_grounds
+
+
 def is_promising(ranking: Ranking) -> bool:
     return ranking.chance >= _LEAST_CHANCE or any(
         each.probability >= _LEAST_ALONE for each in ranking.candidates[:1]
@@ -239,5 +253,10 @@ def _gist(text: str) -> str:
     return one_line(text).lower().rstrip(_CLOSING_MARKS)
 
 
-def _says_nothing(text: str) -> bool:
-    return len(text) <= _LONGEST_EMPTY_TALK and (is_small_talk(text) or empty_talk(text) is not None)
+def _says_nothing(found: Candidate) -> bool:
+    """It is empty talk, or a heading that is only a date."""
+    if len(text := found.text) > _LONGEST_EMPTY_TALK:
+        return False
+    if found.origin == "file":
+        return _DATE_HEADING.fullmatch(text) is not None
+    return is_small_talk(text) or empty_talk(text) is not None

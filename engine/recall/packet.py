@@ -30,7 +30,7 @@ from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
 
 NO_PACKET = "No packet: nothing in memory bears on this."
 
-_OFFERINGS: tuple[Offering, ...] = (plans.offers, sections.profile, sections.resumed_work, sections.conflicts)
+_OFFERINGS: tuple[Offering, ...] = (plans.offers, sections.profile, sections.resumed_work)
 _CHARS_PER_CANDIDATE = 100  # fewer than most lines take, so that ranking offers enough to fill a packet
 _FEWEST_CANDIDATES = 20
 _LONGEST_PROMPT = 20_000
@@ -131,13 +131,14 @@ def _search(context: Context, visible: VisibleContext, prompt: Query) -> Ranking
 
 def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ranking) -> list[Offer]:
     chances = ranking.chances
-    is_on_agenda = chances.get("agenda", 0) > sections.SURE
+    is_on_agenda = chances.get("agenda", 0) > max(sections.SURE, chances.get("resume", 0))
     sounds_so = asks_to_resume(prompt.text) or chances.get("resume", 0) > sections.SURE
     resumes = request.resume or (sounds_so and not is_on_agenda)
     asked = Asked(
         context, request.window.session, prompt.text, chances, resumes, ranking.scopes, ranking.candidates
     )
-    offers = [offer for offering in (*request.offering, *_OFFERINGS) for offer in offering(asked)]
+    offerings = [*request.offering, *_OFFERINGS, *[sections.conflicts] * is_promising(ranking)]
+    offers = [offer for offering in offerings for offer in offering(asked)]
     # What is pinned goes with any packet, with any task of the person's own, and when they ask what is next.
     is_task = ranking.method != HYBRID and not prompt.is_question  # the model would tell what bears on it
     is_own_task = chances.get("memory", 0) > 0.6 and (is_task or chances.get("agenda", 0) > 0.3)

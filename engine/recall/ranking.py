@@ -23,6 +23,11 @@ from engine.text.languages import Cue
 from engine.text.terms import UNSPACED
 
 HYBRID = "hybrid"
+# The classifier's labels for a sentence that tells something, and asks for nothing.
+TELLING = (
+    *("identity", "home", "work", "people", "health", "things", "routine", "preference"),
+    *("decision", "lesson", "order", "passing", "other"),
+)
 _EVERY_CLUSTER = 10**9
 _PAUSE_MS = 6 * 3_600_000
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -157,6 +162,7 @@ class Ranker:
             "worded_so": _bounded_odds(by_wording["memory"]),
             "needs_memory": _bounded_odds(chances["memory"]),
             "wants_advice": chances["advice"],
+            "only_tells": sum(chances.get(label, 0) for label in TELLING),
             "about_assistant": chances["assistant"] ** 2,
         }
         if embedding and identity:
@@ -260,7 +266,7 @@ def ranking_sql(*parts: str) -> str:
 def _chances(query: Query, identity: str | None, embedding: QueryEmbedding | None) -> dict[str, float]:
     """Asks the classifier what kind of prompt this is: by its embedding, or else by its wording."""
     chances: dict[str, float] = {}
-    for name in ("prompts", "prompts_agenda"):
+    for name in ("prompts", "prompts_agenda", *["sentences"] * (not query.is_question)):
         if embedding and (classifier := classifier_for(identity, name)):
             chances |= classifier.probabilities(embedding.vector.values, embedding.phrasing)
         elif not embedding and shipped(name).by_wording:

@@ -72,7 +72,8 @@ def resumed_work(asked: Asked) -> Iterator[Offer]:
 def conflicts(asked: Asked) -> Iterator[Offer]:
     """Both sides of an open conflict, each as likely to be needed as the side that was found."""
     store = asked.context.store
-    facts = {found.fact_id: found for found in reversed(asked.candidates[:_DISPUTED_AMONG]) if found.fact_id}
+    likeliest = reversed(asked.candidates[:_DISPUTED_AMONG])
+    facts = {found.fact_id: found for found in likeliest if found.fact_id and found.is_related}
     rows = (
         store.query("recall/conflicts", facts=list(facts), scopes=asked.scopes, now=store.now())
         if facts

@@ -120,7 +120,7 @@ prompt AS MATERIALIZED (
         :periods != '[]' AS names_day, :is_question AS is_question, :asks_when AS asks_when,
         :is_unspaced AS is_unspaced,
         :worded_so AS worded_so, :needs_memory AS needs_memory, :wants_advice AS wants_advice,
-        :in_project AS in_project, :can_change AS can_change,
+        :only_tells AS only_tells, :in_project AS in_project, :can_change AS can_change,
         best.similarity * (1 - min(best.idf / :query_idf, 1)) AS in_other_words
     FROM best
 ),

@@ -107,8 +107,9 @@ def test_vectors_of_two_models_are_never_compared_and_the_work_resumes(engine, h
         interrupted = embed_pending(switched.store, switched.context.embedder, lambda: True)
         assert (interrupted.embedded, interrupted.pending) == (1, 3)
         assert [found(switched, word)[0] for word in ("peanuts", "tyres")] == FACTS[:2]
-        assert "another model's" in engine.recall("tyres").method
-    with Engine(home) as resumed:
+    with reopened(home) as unswitched:
+        assert "another model's" in unswitched.recall("tyres").method
+    with reopened(home, **other) as resumed:
         assert resumed.embed(all=True).embedded == 3
         assert found(resumed, PARAPHRASE)[0] == FACTS[0]
 

@@ -122,9 +122,9 @@ def test_an_exact_rare_word_comes_first_and_brings_no_crowd(learned):
 
 
 def test_the_demos_packet_has_only_what_is_needed(engine):
-    lines = [line for line in demo(engine.context).packet.split("\n") if line.startswith("- [")]
-    assert any("Northgate" in line for line in lines)
-    assert all("boiler" in line or "Northgate" in line for line in lines)
+    shown = demo(engine.context).packet
+    assert "knocking noise" in shown and "Northgate" in shown
+    assert shown.count("### 2026-") == 1 and "Miso" not in shown  # nothing of the other chats and notes
 
 
 @pytest.mark.parametrize("fit", ["hybrid", "keywords"])

@@ -21,7 +21,7 @@ def packet(engine, prompt, **options):
 def test_a_line_has_its_date_speaker_and_ref(engine, workspace):
     (workspace / "MEMORY.md").write_text("## Pets\n- The cat eats at six.\n")
     chat(engine, CAT)
-    title, _framing, *rest = packet(engine, ASK).split("\n")
+    title, _framing, *rest = packet(engine, "What is my cat called, and when does it eat?").split("\n")
     assert title == "# Moon Active Context"
     assert rest == [
         "## Relevant Memory",

@@ -136,7 +136,7 @@ def test_code_is_cut_only_between_lines(engine, home):
     for tool in ("alpha", "bravo", "charlie", "delta", "echo", "foxtrot"):
         steps = "\n".join(f"{tool} --step {tool}{n} --target /srv/{tool}{n}" for n in range(9))
         chat(engine, f"```sh\n{steps}\nrestart my kiosk\n```", session=tool)
-    (home / "moon.toml").write_text("[context_packet]\nmax_chars = 2300\n")
+    (home / "moon.toml").write_text("[context_packet]\nmax_chars = 500\n")
     with Engine(home) as limited:
         lines = limited.assemble("How did I restart my kiosk?", session_id="new").packet.split("\n")
     assert "    …" in lines
