@@ -1,42 +1,39 @@
 -- Written by `python -m benchmarks fit`. Do not edit.
 , weighed_prompt AS MATERIALIZED (
-    SELECT -4.415 +0.355*best_coverage +1.09*known +0.651*size -0.591*names_speaker +0.635*names_day -0.649*is_question +0.214*worded_so +0.539*needs_memory +1.18*in_other_words AS n0,
-        0.913 -1.16*best_similarity +0.251*best_rarity +1.07*size -0.886*names_speaker +0.151*worded_so +1.65*wants_advice -0.554*in_project +0.372*can_change -1.7*in_other_words AS n2,
-        -0.323 -2.38*crowd +0.409*best_both -0.51*known -0.868*names_speaker -0.538*names_day -0.194*is_question +0.256*asks_when -0.16*worded_so -0.564*wants_advice -1.08*in_project AS n3,
-        1.965 +1.5*best_similarity -0.566*best_coverage -3.61*crowd +1.15*best_both -0.0523*known -0.299*best_rarity +0.0118*names_speaker -0.864*names_day +0.475*is_question -0.567*asks_when +1.75*in_other_words AS n4,
-        0.248 +1.96*best_similarity -0.0128*best_rarity -0.845*names_day +0.81*is_question +0.758*is_unspaced +0.228*worded_so +0.311*needs_memory +1.48*in_project AS n5,
-        -5.295 +0.299*crowd -1.5*best_both -0.139*best_rarity +1.48*size -0.731*words -0.29*needs_memory +0.493*wants_advice -1.9*in_project AS n6,
-        4.750 -2.26*best_similarity +1.2*crowd -1.6*best_both -0.299*best_rarity +1.72*size -0.614*words +1.24*names_speaker +1.04*names_day -1.53*is_question +0.792*is_unspaced +0.402*worded_so +0.246*needs_memory +0.389*in_project -1.54*in_other_words AS n7,
-        -2.547 -0.93*best_similarity -0.191*best_both +0.562*known +1.44*size -0.93*names_speaker -1.03*names_day -0.816*is_question +0.65*is_unspaced -0.374*needs_memory +1.06*wants_advice -2.82*in_project AS n8,
-        0.303 -0.815*best_similarity -1*wants_advice -1.87*in_project AS n9,
-        0.977 -0.409*best_coverage -0.754*known -0.334*is_question +0.301*worded_so -2.83*wants_advice +1.76*in_project +0.877*in_other_words AS n10,
-        1.112 -3.62*best_both +1.17*size -0.546*words +0.665*names_speaker +0.369*worded_so +0.543*needs_memory AS r0,
-        -1.637 -0.612*words +1.68*names_day +0.735*worded_so AS r1,
-        -7.136 +1.86*best_similarity +0.806*best_coverage +3.39*crowd +1.07*best_both +0.7*known -0.232*best_rarity +1.1*size +0.971*names_speaker -0.364*is_question -0.253*needs_memory AS r2,
-        0.720 +1.59*best_both -0.599*words -1.89*names_day +0.751*is_question -1.73*wants_advice AS r3,
-        4.794 +2.31*best_similarity +1.24*best_coverage +1.41*best_both -0.35*best_rarity -0.35*size -0.638*names_speaker +0.859*is_unspaced +0.358*worded_so +0.228*needs_memory +5.01*in_other_words AS r4,
-        exp(4.195 +0.0711*best_similarity -0.363*best_coverage -0.433*crowd +0.721*best_both -1.16*known +0.186*best_rarity -0.672*size +0.182*words +0.594*names_speaker -0.512*names_day +0.64*is_question +0.52*asks_when +0.823*is_unspaced -0.237*worded_so -0.523*needs_memory -0.11*wants_advice +1.23*in_project +0.523*can_change -1.34*in_other_words) AS odds_of_nothing,
-        1 + min(exp(-0.063 -1.72*is_unspaced
-        -1.635*max(0, 4.914 -1.22*best_similarity -3.63*crowd +0.197*best_rarity -0.347*size -1.1*words -2.61*names_speaker +1.62*is_unspaced -0.442*worded_so -2.08*wants_advice +2.86*in_project +0.866*can_change)
-        -1.459*max(0, 0.330 -2.38*best_both -0.234*best_rarity +2.38*size -1.02*words -1.07*names_speaker +1.05*is_unspaced -0.393*needs_memory +1.74*wants_advice)), 5 - 1) AS pieces
+    SELECT -1.737 +1.33*best_similarity +0.572*best_coverage +1.18*best_both +0.737*known +0.39*names_day -0.579*is_unspaced +0.288*needs_memory -0.73*wants_advice +1.3*in_other_words AS n0,
+        3.043 -0.169*best_rarity -0.326*words +1.7*names_day -0.764*is_question +0.179*needs_memory -2.26*wants_advice +1.52*only_tells -1.16*in_other_words AS n1,
+        3.557 +0.927*best_similarity +0.241*best_coverage -1.24*crowd +0.405*names_speaker -0.61*names_day +0.311*needs_memory -1.19*wants_advice +1.14*in_project +1.5*in_other_words AS n3,
+        2.655 -1.42*best_similarity -2.16*crowd +0.0684*best_rarity +0.42*size -1.2*names_speaker -0.000488*worded_so -0.726*only_tells -0.907*in_project AS n4,
+        -2.291 -0.623*best_similarity +1.32*crowd -2.07*best_both -0.132*best_rarity +0.495*size +0.843*names_day -0.446*is_unspaced +0.181*worded_so -1.86*in_project AS n5,
+        -0.443 +0.333*best_similarity -1.41*crowd +2.37*best_both -0.876*known +0.172*best_rarity -0.953*size +0.264*words +1.29*names_speaker +1.53*is_question -0.685*is_unspaced -0.226*worded_so -1.09*wants_advice +0.356*in_project -1.12*in_other_words AS n6,
+        -5.707 +0.292*best_coverage +0.489*crowd -0.705*best_both -0.161*best_rarity +1.69*size -0.109*words +0.407*asks_when +0.897*is_unspaced +0.181*worded_so -0.115*needs_memory +0.74*wants_advice -0.131*only_tells -1.15*in_project AS n9,
+        0.200 +0.953*best_similarity -0.365*best_coverage +1.26*crowd +1.22*best_both -0.274*known -0.243*size +0.512*is_unspaced -2.98*wants_advice +0.603*only_tells +1.22*in_project +0.312*can_change AS n10,
+        -2.721 -0.00839*best_coverage +2.21*crowd +1.78*size +0.604*names_speaker -0.794*is_question +0.32*worded_so +0.279*needs_memory +1.61*wants_advice -1.38*only_tells AS r0,
+        -0.932 -1.85*best_similarity +0.634*size +1.41*names_speaker -0.878*names_day +0.822*is_question -1.02*wants_advice -1.01*only_tells -3.54*in_other_words AS r2,
+        3.751 +1.41*best_similarity +1.51*best_coverage -2.08*crowd +1.41*best_both -0.986*size +0.605*is_unspaced -0.445*worded_so -1.48*wants_advice +2.96*in_other_words AS r3,
+        4.175 +1.31*best_coverage -0.26*best_rarity +0.864*names_day +0.395*is_unspaced +0.742*worded_so +0.162*needs_memory +0.945*wants_advice -1.25*only_tells +2.34*in_other_words AS r4,
+        exp(5.117 -1.31*best_similarity -0.59*best_coverage -1.19*best_both -0.746*known +0.637*is_unspaced -0.288*needs_memory +0.718*wants_advice -1.3*in_other_words
+        +1.481*max(0, 0.013 +0.591*best_similarity +0.134*best_rarity +0.509*size -1.39*names_speaker -0.345*names_day +0.425*asks_when -0.181*is_unspaced -1.03*worded_so -0.91*needs_memory -0.154*wants_advice -1.56*only_tells)
+        +1.370*max(0, 1.162 -2.19*best_similarity -0.304*best_coverage +2.21*crowd -1.92*best_both -0.631*best_rarity +1.33*size -0.461*words +1.08*names_speaker -0.791*is_question +0.4*is_unspaced +0.378*worded_so +0.183*needs_memory -1.08*wants_advice +1.11*only_tells +0.373*in_project +0.288*can_change -1.71*in_other_words)
+        -0.723*max(0, 2.054 -0.488*best_coverage -2.92*crowd -0.344*known -0.209*best_rarity -0.368*words -0.87*names_speaker -0.603*names_day -0.825*asks_when +1.03*in_other_words)) AS odds_of_nothing,
+        1 + min(exp(-1.188 -0.296*best_rarity -0.678*size +1.13*words -1.47*is_unspaced
+        -1.601*max(0, 0.272 -2.85*crowd -0.996*best_both +2.38*size -0.591*words -1.66*names_speaker +1.19*is_unspaced -0.459*needs_memory +1.26*wants_advice)
+        -1.356*max(0, 5.084 -3.3*crowd -0.462*known -0.992*size -0.53*words -2.12*names_speaker +1.45*is_unspaced -0.517*worded_so -2.42*wants_advice)), 5 - 1) AS pieces
     FROM prompt
 ),
 weighed AS MATERIALIZED (
     SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        r0 +4.41*similarity +2.55*coverage -0.39*length -0.342*chars +1.17*thread +0.791*is_named +1.13*is_later +1.75*kinship +1.33*subject
-        -0.986*max(0, r1 +0.42*place -1.43*opens +1.12*change +1.26*subject)
-        +1.482*max(0, r2 +0.948*similarity -0.332*phrase +0.625*length +0.419*chars +0.425*age +0.627*is_note +0.761*other_script +1.47*is_reply +1.04*is_named +0.417*newer +1.2*kinship -2.07*taste +0.846*change)
-        -1.026*max(0, r3 -3*similarity -2.33*opens +1.71*is_fact +1.62*is_undated -1.11*kinship +0.466*change)
-        -1.464*max(0, r4 -1.27*phrase +0.212*place -0.371*length -0.673*chars -0.363*age -5.77*follows +1.06*precedes -2.2*follows_two -1.3*thread -0.287*is_note -2.37*is_fact -0.0403*is_undated -2.5*asks -0.528*is_named +0.524*names_time -2.72*kinship -2.91*taste -1.62*change -1.07*subject) > 0 AS is_related,
-        exp(n0 +1.11*similarity +1.22*nearness +2.36*coverage +1.17*keywords +0.493*length +0.731*follows_two +2.48*answers +2.98*closes +2.41*thread +0.484*is_fact -0.451*is_undated +0.656*other_script +1.45*is_work_named -1.12*is_later_part -0.357*asks +1.69*is_named +3.72*on_the_day +1.28*says_when -0.0578*newer +0.183*is_later -0.594*change
-        +1.093*max(0, n2 -1.83*coverage +1.02*keywords +0.16*place -0.362*length -0.406*chars +0.845*opens -1.7*follows -1.57*follows_two -1.31*precedes_two -0.818*answers -1.71*thread -0.873*is_note +0.207*is_fact -0.362*other_script -0.728*is_named -0.172*names_time +0.0604*newer +0.558*kinship +2.58*taste +0.226*subject)
-        +1.554*max(0, n3 -1.01*nearness -1.87*coverage -0.294*keywords +0.302*length -0.264*chars +0.218*age +1.67*follows_two -0.705*precedes_two +0.168*answers -0.716*thread -1.28*is_note -0.79*other_script +0.705*is_reply -0.593*is_named +0.703*on_the_day +0.378*newer +0.248*is_later +0.908*kinship -1.08*taste +1.78*change +0.671*subject)
-        +0.831*max(0, n4 +2.34*similarity -3.4*coverage -1.78*keywords -1.05*rarest -0.504*place -0.0287*age +0.115*precedes)
-        -1.054*max(0, n5 -2.08*similarity -0.854*nearness -1.91*coverage -0.667*opens -2.21*follows -1.03*follows_two -1.23*precedes_two -0.583*thread -0.821*is_fact +0.949*other_script -0.643*is_later_part +0.904*asks -0.82*change -0.716*subject)
-        -1.296*max(0, n6 +1.19*chars -0.588*opens +1.51*answers -1.81*is_note -0.59*is_fact -0.245*other_script +0.855*is_reply +1.61*is_work +0.489*is_later_part -1.29*is_named +0.0612*newer)
-        -1.133*max(0, n7 -1.9*similarity +0.617*nearness -0.484*rarest -1.55*phrase -0.32*place -0.335*chars +0.179*age +1.13*closes -0.8*thread +0.0904*is_note -1.1*is_fact -0.885*is_undated +0.554*is_reply +0.252*is_later_part +1.16*asks -0.466*names_time -0.212*change -0.699*subject)
-        -1.030*max(0, n8 -3.02*similarity -1.4*coverage +0.418*place +0.408*length -0.185*chars +0.746*opens +1.03*follows_two +1.85*thread +1.47*is_note -1.32*is_fact +0.855*is_work_named -0.885*is_named +1.33*on_the_day +0.701*names_time +0.923*says_when)
-        +0.591*max(0, n9 +0.371*length -1.28*follows -0.756*thread -0.951*is_reply +1.16*asks -1.13*taste +0.764*change)
-        -0.955*max(0, n10 -1.81*similarity -1.54*coverage +0.287*place +0.234*length -0.182*chars -0.207*age -1.63*follows_two +0.959*is_note +0.755*is_fact -0.6*is_undated -1.22*other_script -1.44*is_work_named -1.44*asks +0.769*is_later -1.09*kinship +0.522*taste)) AS odds
+        r0 +5.4*similarity +1.27*nearness +4.65*coverage -0.999*is_undated +0.706*is_reply +0.502*is_named +0.608*is_later +2.2*kinship -0.854*change
+        +1.155*max(0, r2 -1.34*nearness -0.276*keywords +0.703*opens +3.89*follows_two -0.63*thread -1.41*is_fact -0.8*is_undated +0.903*asks +1.42*is_named +1.02*is_later +2.02*change +1.6*subject)
+        -1.294*max(0, r3 -1.67*similarity -0.375*chars -0.983*opens -3.54*follows -0.95*follows_two -1.53*thread -0.0965*newer -2.44*kinship -1.25*change -1.05*subject)
+        -1.403*max(0, r4 +0.842*keywords +0.45*place -0.507*length -0.636*chars -0.682*opens -0.776*age -2.98*follows -1.22*thread -0.541*is_note -2.38*is_fact +0.694*other_script +1.07*is_reply -2.28*asks +0.605*names_time -0.0716*newer +0.369*is_later -2.15*kinship -2.19*taste -0.465*change) > 0 AS is_related,
+        exp(n0 +3.62*similarity +0.626*nearness +2.56*coverage -0.223*place +0.131*length +0.658*follows +0.985*follows_two +1.86*answers +1.17*closes +1.04*thread -0.778*is_note +1.25*is_fact -0.151*is_reply +1.55*is_work_named -1.12*is_later_part -0.813*asks +1.5*is_named +2.67*on_the_day +1.42*prior +0.285*is_later +0.222*change +0.286*subject
+        -1.125*max(0, n1 +1.2*similarity +0.872*nearness +0.999*coverage -1.35*keywords -0.141*place -0.271*length -0.379*chars +0.367*age -1.05*follows -1*precedes -0.611*closes -0.169*is_note -0.481*is_fact -0.613*other_script -1.15*is_work +0.203*is_later_part +0.0922*asks -0.465*names_time +0.0294*newer +1.41*taste)
+        -1.048*max(0, n3 -1.74*similarity -0.718*keywords -0.866*phrase -0.125*length -0.387*chars -1.46*follows -1.55*follows_two -0.708*thread -0.46*is_work_named +0.653*is_later -2.24*kinship -1.1*change -1.14*subject)
+        +1.227*max(0, n4 +1.5*similarity -0.327*nearness -3.7*coverage -0.112*place -0.277*length -0.373*chars +0.65*opens +0.225*age -1.55*precedes +0.949*follows_two -1.67*precedes_two -0.806*answers -1.4*thread -0.986*is_note +0.383*is_undated -1.64*other_script -0.666*is_named -0.0576*names_time +0.173*newer +0.309*is_later +0.513*kinship +1.94*taste +1.01*change +0.612*subject)
+        +0.856*max(0, n5 +1.51*nearness +3.68*coverage +0.373*chars +0.2*opens -0.147*age -2.06*follows -1.82*follows_two +1.67*closes -0.942*thread +0.812*is_note +0.852*is_fact +0.503*other_script -1.02*is_reply +0.18*is_named -0.105*newer -0.676*is_later +1.86*taste -0.811*change)
+        -1.233*max(0, n6 +2.28*similarity +0.786*keywords +0.394*rarest +0.304*phrase -0.494*length +0.31*chars -0.425*follows_two -1.58*closes -1.37*thread -0.572*is_note +1.01*is_fact +0.608*is_undated -1.51*other_script +0.783*is_work_named +0.209*is_later_part -0.608*asks -1.12*on_the_day -0.126*names_time -1.09*says_when -0.363*is_later +0.552*taste)
+        -1.235*max(0, n9 -1.62*similarity +1.89*coverage -1.18*rarest -1.19*phrase +1.03*chars -0.493*opens +1.3*answers -0.293*thread -0.88*is_note -1.31*is_fact -0.542*is_undated -0.41*other_script +0.409*is_reply +1.24*is_work -0.723*is_work_named +0.313*is_later_part -1.32*is_named +0.362*names_time +0.0403*newer +0.17*taste -0.7*change)
+        -1.010*max(0, n10 -1.59*similarity -0.657*nearness -2.2*coverage +0.36*place -0.219*chars -0.399*age -0.551*follows +1.72*is_note -0.229*is_undated -0.643*other_script -0.484*is_reply -0.666*is_work -0.564*asks -0.6*is_named +1.3*on_the_day -0.103*newer +0.34*is_later -0.225*kinship +1.33*taste +0.216*subject)) AS odds
     FROM weighed_prompt CROSS JOIN explained
 )

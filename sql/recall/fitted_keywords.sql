@@ -1,45 +1,36 @@
 -- Written by `python -m benchmarks fit`. Do not edit.
 , weighed_prompt AS MATERIALIZED (
-    SELECT -2.361 +1.09*known -0.523*names_speaker -0.326*is_question -0.497*asks_when -0.672*is_unspaced +0.168*needs_memory AS n0,
-        -0.768 +0.813*known +0.449*size AS n1,
-        3.659 -0.645*best_coverage -1.18*best_both -1.33*known -0.856*best_rarity +0.534*size -0.406*words -0.351*names_speaker +0.823*is_question -0.297*is_unspaced +0.244*worded_so +0.244*needs_memory +2.13*wants_advice -1.09*in_project AS n3,
-        1.766 +0.792*best_coverage +1.5*best_both +0.19*best_rarity -0.569*names_speaker -0.753*asks_when +1.2*wants_advice +2.78*in_project AS n4,
-        -6.219 -1.11*known -0.2*best_rarity +1.66*size -0.671*words +0.54*names_speaker +0.608*names_day -0.297*is_question +0.985*is_unspaced +0.0996*worded_so +0.0905*needs_memory +1.11*wants_advice -1.53*in_project AS n5,
-        -2.921 -0.459*known +0.183*best_rarity +0.641*words +0.43*worded_so +0.43*needs_memory +1.06*wants_advice AS n6,
-        4.926 -0.633*best_coverage -1.21*best_both -0.24*best_rarity +0.978*size -0.869*words +0.509*names_day -0.517*is_question -0.347*is_unspaced +0.237*worded_so +0.236*needs_memory -1.92*wants_advice +0.837*in_project AS n7,
-        -1.622 -0.262*best_rarity +1.46*size -0.37*words -0.474*names_speaker -1.52*is_question +0.987*is_unspaced +1.26*wants_advice AS n8,
-        0.568 +1.43*size -1.09*names_speaker -0.382*is_question -1.48*in_project AS n9,
-        1.648 +0.491*best_coverage +0.869*best_both +0.291*known +0.325*best_rarity +0.703*size -0.392*words +1.18*names_speaker +0.78*names_day -0.401*is_question -1.18*wants_advice AS n10,
-        3.327 -0.429*best_coverage -0.937*best_both -0.899*known +0.125*best_rarity +0.934*size -0.43*words +1.35*names_speaker -0.787*is_unspaced +0.179*worded_so +0.164*needs_memory AS r0,
-        -0.556 -0.0355*names_day AS r1,
-        -8.263 +1.03*best_coverage +2*best_both +1.17*known +0.0219*best_rarity +2.51*size -0.771*names_day -0.455*is_question -0.694*is_unspaced -0.73*wants_advice AS r2,
-        5.379 +1.47*best_coverage +2.65*best_both +1.52*known -0.812*words -0.806*names_speaker +0.673*is_unspaced -2.03*wants_advice AS r3,
-        -5.596 +1*best_coverage +1.86*best_both +0.198*known +0.236*best_rarity -0.746*size +0.313*is_unspaced AS r4,
-        exp(4.678 -0.536*best_both -1.29*known -0.149*best_rarity -0.14*size -0.331*words +0.537*names_speaker +0.312*is_question +0.367*asks_when +0.75*is_unspaced -0.162*worded_so +0.306*wants_advice +0.405*in_project
-        +1.221*max(0, 0.169 +0.221*known +0.0298*best_rarity +0.114*size -1.54*names_speaker -0.794*names_day +0.176*is_question -0.491*asks_when +0.16*is_unspaced -1.1*worded_so -1.1*needs_memory +1.63*wants_advice)
-        -0.707*max(0, -3.249 +0.481*best_coverage +0.899*best_both +0.883*known +0.283*best_rarity +0.671*size +0.52*words +0.802*names_speaker +1.35*names_day +0.507*asks_when -0.62*is_unspaced)
-        +0.943*max(0, 0.718 -0.696*best_coverage -1.31*best_both -0.595*best_rarity +1.4*size -0.343*words +0.859*names_speaker -0.426*names_day -0.943*is_question -0.0353*asks_when -0.102*worded_so -0.102*needs_memory +0.542*in_project)) AS odds_of_nothing,
-        1 + min(exp(-1.045 +0.635*words -2.69*is_unspaced
-        -1.521*max(0, 2.124 -1.06*best_coverage -2.07*best_both +2.26*size -1.87*words -1.12*names_speaker -0.17*is_question +0.976*is_unspaced +1.61*wants_advice +2.28*in_project)
-        -1.538*max(0, 5.198 -1.37*best_both -0.655*known +0.682*best_rarity -1.1*size -1.25*words -0.735*is_question +1.42*is_unspaced -4.05*wants_advice +1.37*in_project)), 5 - 1) AS pieces
+    SELECT 0.496 +0.551*best_coverage +1.26*best_both +1.2*known +0.294*best_rarity -0.249*size -0.506*names_speaker -0.945*is_unspaced -0.915*only_tells +0.617*in_project AS n0,
+        -1.973 +0.752*best_coverage +1.48*best_both +0.733*known +0.314*best_rarity -0.893*size +0.894*names_speaker +0.377*is_question +0.502*is_unspaced -0.287*worded_so -0.287*needs_memory -0.487*wants_advice +1.28*in_project AS n2,
+        5.053 -0.833*best_coverage -1.62*best_both -1.11*known -0.224*best_rarity +0.314*size -0.333*words -1.2*names_speaker +0.161*is_question -0.414*asks_when +0.346*is_unspaced +0.156*worded_so +0.156*needs_memory +2.06*wants_advice -1.39*only_tells AS n3,
+        -3.157 +0.512*best_coverage +1.01*best_both +1.36*known +0.314*best_rarity +1.27*size +0.308*words +0.404*names_day +0.338*wants_advice -1.15*in_project AS n4,
+        -3.537 -0.567*best_coverage -1.13*best_both -0.376*known -0.478*best_rarity +1.75*size -0.868*words +0.908*names_speaker -0.17*is_question +0.743*asks_when +0.0837*worded_so +0.0768*needs_memory +1.04*wants_advice +1.22*only_tells AS n7,
+        1.857 -0.72*known -0.298*best_rarity +0.22*size -0.503*words -0.817*is_question -1.74*asks_when -0.274*is_unspaced +0.919*only_tells +1.72*in_project AS n8,
+        4.683 +1.17*known +0.159*best_rarity +0.536*size -0.377*words +0.823*names_speaker +1*names_day +0.105*is_question +0.0569*worded_so +0.0568*needs_memory -2.12*wants_advice -0.365*only_tells AS n9,
+        -0.659 +0.112*best_coverage +0.211*best_both +0.472*known +0.24*best_rarity +0.804*size +0.733*names_speaker -0.262*is_question +0.942*is_unspaced +0.876*wants_advice +0.704*in_project AS n10,
+        1.491 -1.14*known +0.934*size -0.169*words +1.34*names_speaker -0.443*is_question -0.928*is_unspaced +0.193*worded_so +0.273*needs_memory +0.744*wants_advice -1.55*only_tells AS r0,
+        -9.756 +1.39*best_coverage +2.66*best_both +1.26*known +0.179*best_rarity +2.02*size +0.308*names_speaker -0.997*names_day -0.404*is_question -0.624*asks_when -0.726*is_unspaced -1.03*wants_advice +0.539*only_tells AS r2,
+        0.840 +1.76*best_coverage +3.45*best_both +1.19*known +0.123*best_rarity -0.445*size -0.504*words -0.503*names_speaker -0.231*is_question +0.631*is_unspaced +0.262*worded_so +0.263*needs_memory -1.59*wants_advice +0.358*only_tells AS r3,
+        exp(4.620 -0.649*best_coverage -1.33*best_both -1.23*known -0.231*best_rarity +0.24*size -0.0717*words +0.496*names_speaker -0.0132*is_question +1.1*is_unspaced -0.0124*worded_so -0.0336*needs_memory -0.0838*wants_advice +0.893*only_tells -0.602*in_project
+        +1.302*max(0, 1.126 +0.207*best_coverage +0.409*best_both +0.308*known +0.0969*best_rarity +0.284*size -0.332*words -0.5*names_speaker -0.895*names_day -0.488*is_question +0.496*asks_when +0.524*is_unspaced -1.04*worded_so -1.03*needs_memory +1.21*wants_advice -1.97*only_tells +0.241*in_project)
+        +1.197*max(0, -0.499 +0.815*best_coverage +1.58*best_both -0.228*known +0.55*best_rarity -1.61*size +0.22*words -0.594*names_speaker -0.31*names_day +1.11*is_question -1.07*is_unspaced -0.061*worded_so -0.0609*needs_memory +1.06*wants_advice -0.981*only_tells +0.0981*in_project)) AS odds_of_nothing,
+        1 + min(exp(-2.051 +1.15*words -0.727*is_question -1.87*is_unspaced -0.95*only_tells
+        -1.523*max(0, -1.385 +1.73*size -0.616*words -0.862*names_speaker +2.91*is_unspaced +1.8*wants_advice +1.82*only_tells +2.64*in_project)
+        -1.337*max(0, 5.577 -0.831*best_coverage -1.57*best_both -0.911*size -1.24*words -1.78*names_speaker -0.296*worded_so -0.3*needs_memory -2.34*wants_advice +1.53*only_tells)), 5 - 1) AS pieces
     FROM prompt
 ),
 weighed AS MATERIALIZED (
     SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        r0 +4.96*coverage +1.15*rarest +1.52*phrase -0.42*place -0.314*length -0.326*chars +1.23*opens -0.313*age +1.22*answers +0.4*is_note -0.511*is_undated -1.96*is_reply +0.604*is_later_part +1.4*is_named +1.49*on_the_day +1.19*says_when +1.07*is_later
-        -0.318*max(0, r1)
-        +1.630*max(0, r2 +1.4*keywords +0.657*rarest -0.537*phrase +1.01*place +0.516*length +0.108*chars +0.73*opens +0.351*age -0.958*precedes +0.508*follows_two -1.58*precedes_two +0.631*thread +0.192*is_note +0.954*is_fact -0.619*is_undated +0.923*other_script -0.182*is_later_part)
-        -0.970*max(0, r3 -3.37*coverage -0.734*length -0.437*chars -0.757*is_named -1.12*says_when -0.692*is_later)
-        +1.134*max(0, r4 +0.496*place +0.36*length +0.348*chars -0.386*age +2.23*follows +1.42*follows_two +1.04*thread -0.433*is_fact -0.725*is_undated +0.972*is_reply -0.109*newer -0.115*is_later) > 0 AS is_related,
-        exp(n0 +1.77*coverage +0.608*keywords -0.37*place +0.611*chars -0.653*opens -0.205*age +0.453*precedes_two +0.273*answers +1.87*closes +1.61*thread -0.13*is_note +0.544*is_fact -0.718*is_undated -0.834*is_reply -0.749*is_work +0.913*is_work_named -1.12*is_later_part -0.829*asks +1.76*is_named +2.21*on_the_day +1.78*says_when +1.46*prior
-        +0.344*max(0, n1)
-        +1.122*max(0, n3 -1.19*coverage -1.25*keywords +0.732*rarest -0.159*place -0.191*chars +0.781*opens -0.266*age -0.48*follows_two -0.288*answers -0.574*thread +0.537*is_note -0.9*is_fact +1.37*other_script -0.399*is_reply -0.235*is_later_part -2.46*asks +0.835*on_the_day -0.783*names_time -1*prior -0.193*is_later)
-        +0.791*max(0, n4 -2.31*coverage +0.647*rarest -1.09*phrase -0.305*length -0.42*chars +0.603*opens +0.198*age +1.66*follows_two -1.55*precedes_two +1.14*answers +1.34*closes +0.745*thread -0.97*is_note -0.911*other_script +0.63*is_reply +0.723*is_later)
-        -1.350*max(0, n5 +1.14*coverage -1.32*phrase +0.321*length +0.935*chars -0.402*opens +0.357*age +0.585*follows -0.514*precedes +0.549*follows_two -0.298*precedes_two -1.55*is_note -1.03*is_undated +0.38*is_reply +2.3*is_work -0.874*is_work_named +0.223*is_later_part -0.8*is_named -0.551*on_the_day +0.341*names_time +0.894*says_when -2.44*prior +0.103*newer)
-        -0.744*max(0, n6 -4.96*coverage +0.444*length -1.97*opens +0.49*thread +0.449*is_note +0.768*is_fact +0.518*is_work -0.529*is_later_part -0.405*asks -0.761*is_named +0.588*names_time)
-        -1.012*max(0, n7 -0.456*rarest -1.65*phrase +0.0658*place -0.27*length -0.373*chars +0.612*opens -0.952*answers +2.33*closes +0.938*is_note -1.54*is_fact -2.74*other_script +0.392*is_reply -1.01*is_work_named +0.544*asks -0.277*is_named -1.02*names_time)
-        -0.822*max(0, n8 -2.36*coverage -0.816*keywords +0.818*length -0.784*follows -0.115*precedes +0.719*precedes_two +0.958*answers +0.36*thread +0.434*is_note -0.543*is_fact -0.465*is_undated -0.629*is_reply -1.18*is_work +0.535*is_later_part -0.847*is_named +0.726*names_time -0.969*prior -0.184*is_later)
-        +0.804*max(0, n9 +1.7*coverage -0.0408*length -0.271*chars +0.525*opens +0.553*age -1.01*follows -1.65*follows_two -0.98*thread +1.34*is_fact -0.724*other_script -1.36*is_reply -0.424*is_work_named -0.806*is_later_part +1.18*asks -0.452*is_named +1.42*on_the_day +0.0339*newer)
-        -1.031*max(0, n10 -1.71*coverage -1.08*keywords -0.693*rarest -0.611*phrase -0.406*place -0.976*opens -2.42*follows -1.02*precedes -1.01*follows_two -0.64*precedes_two -0.383*answers -1.38*closes +0.248*is_note +0.742*is_fact -1.43*is_undated +0.903*is_reply +0.463*asks -0.869*names_time +0.292*is_later)) AS odds
+        r0 +4.89*coverage +1.16*rarest +1.55*phrase -0.4*place -0.218*chars +1.01*opens +2.62*answers -0.192*thread +0.521*is_note -0.456*is_undated -1.95*is_reply +0.56*is_later_part +0.36*asks +1.17*is_named +2.77*says_when +1.12*is_later
+        +1.762*max(0, r2 -0.573*coverage +1.64*keywords +0.484*rarest -0.341*phrase +0.955*place +0.564*length +0.317*chars +0.667*opens +0.266*age +1.13*follows -0.823*precedes +1.15*follows_two -1.2*precedes_two -1.09*answers +0.962*thread +0.648*is_fact -0.641*is_undated +1.48*other_script +0.224*is_reply -0.216*is_later_part +0.914*on_the_day)
+        -1.099*max(0, r3 -1.66*coverage -1.22*keywords -0.235*place -0.698*length +0.387*chars +0.516*age -1.13*answers -0.788*thread +0.492*is_undated -1.01*is_reply -0.322*names_time -0.0698*newer -0.372*is_later) > 0 AS is_related,
+        exp(n0 +2.84*coverage +0.76*keywords +0.269*rarest -0.305*place -0.354*length +0.227*chars -0.4*opens -0.507*age +0.34*follows +0.17*precedes_two -0.665*answers +2.04*closes +0.823*thread -0.112*is_note +0.265*is_fact -0.614*is_undated +0.577*other_script -1.33*is_reply -0.843*is_work +1.46*is_work_named -1.34*is_later_part +0.549*is_named +1.8*on_the_day +1.51*says_when +1.53*prior -0.0144*newer
+        +1.178*max(0, n2 -1.8*coverage -0.523*keywords -0.433*phrase +0.183*place +0.616*opens +0.191*follows +1.87*follows_two +1.44*answers +1.07*thread -1.58*is_note -0.154*is_fact -1.38*other_script +1.36*is_reply +0.325*is_later_part -0.812*asks +1.24*is_named +0.834*on_the_day +0.398*is_later)
+        +1.072*max(0, n3 -1.69*coverage -1.51*keywords +0.924*rarest -0.179*place -0.379*chars +1.56*opens +0.205*age -0.255*precedes -1.08*thread +0.323*is_note -0.747*is_fact +0.245*is_undated +0.372*other_script -0.447*is_reply -0.425*is_later_part -0.247*asks -0.453*is_named -0.76*names_time +0.133*newer +0.283*is_later)
+        +0.848*max(0, n4 +1.12*coverage +1.18*keywords -0.163*length -0.226*chars +0.597*age -1.67*follows -0.769*follows_two +1.52*closes +1.1*is_fact -0.74*other_script -1.19*is_reply -0.923*is_work -1.46*is_work_named +1.7*on_the_day -0.326*names_time)
+        -1.260*max(0, n7 +1.34*coverage -0.32*keywords -0.357*rarest -1.74*phrase +0.25*length +0.726*chars -0.677*opens +0.2*age +0.247*follows -0.896*precedes +0.647*follows_two -0.623*is_note -1.44*is_fact -1.8*other_script +0.886*is_work -1.18*is_work_named +0.73*is_later_part +0.56*asks -0.778*is_named +0.949*on_the_day -1.12*prior +0.0944*newer)
+        -0.948*max(0, n8 +0.385*keywords -1.47*rarest -1.01*phrase +0.105*place -0.168*chars +1.09*opens +0.379*age +0.65*precedes +1.33*precedes_two +1.32*closes +0.675*is_fact -0.687*other_script -0.411*is_work_named +0.849*asks -0.275*on_the_day -0.677*names_time +0.0242*newer +0.252*is_later)
+        -1.270*max(0, n9 -1.01*keywords -0.783*length -0.451*chars -0.303*age -1.27*follows -0.336*precedes -0.587*precedes_two -1.37*answers +1.51*is_note -1.5*is_fact -0.457*is_undated -1.34*other_script +0.59*is_reply -1.06*is_work +0.62*is_work_named -0.53*on_the_day -0.87*names_time -1.75*says_when +0.744*prior)
+        -0.799*max(0, n10 -1.68*keywords -0.757*rarest -0.906*phrase -0.182*place +0.449*length -0.285*chars -1.18*follows -0.552*precedes -1.01*follows_two +0.996*is_note -1.13*is_undated +0.836*other_script -0.44*asks +0.589*names_time +1.03*says_when)) AS odds
     FROM weighed_prompt CROSS JOIN explained
 )
