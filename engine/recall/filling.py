@@ -104,7 +104,7 @@ class Filling:
                 judged.verdict = Verdict.QUESTION
             elif not is_promising(self.ranking):
                 judged.verdict = Verdict.NOTHING_NEEDED
-            elif not (found.is_related or _may_replace_the_answer(found)):
+            elif not _bears_on_the_prompt(found):
                 judged.verdict = Verdict.UNRELATED
             elif _is_outdone(found, self.ranking.candidates[0]):
                 judged.verdict = Verdict.ANSWERED
@@ -193,9 +193,10 @@ class Filling:
         )
 
 
-def _may_replace_the_answer(found: Candidate) -> bool:
-    """A change is often told in unrelated words, and an old value alone is worse than a stray line."""
-    return bool(found.grounds & Ground.MAY_BE_A_LATER_CHANGE) and found.probability >= _LIKELY
+def _bears_on_the_prompt(found: Candidate) -> bool:
+    """A change, or the next thing said, may seem unrelated: "I booked them for Friday"."""
+    follows_on = Ground.MAY_BE_A_LATER_CHANGE | (Ground.NEXT_TO_A_MATCH if found.shelf == "chat" else 0)
+    return found.is_related or (bool(found.grounds & follows_on) and found.probability >= _LIKELY)
 
 
 def _is_outdone(found: Candidate, best: Candidate) -> bool:

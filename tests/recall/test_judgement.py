@@ -43,7 +43,7 @@ def learned(briefed):
     [
         ("which port does Ledgerly use", "7310"),
         ("Ledgerly 跑在哪个端口", "7310"),
-        ("¿dónde está la llave de repuesto?", "Abara"),
+        ("¿dónde dejé mi llave de repuesto?", "Abara"),
         ("bis wann muss der reisepass verlängert werden", "9 October"),
         ("anahtarım nerede?", "komşuya"),
         ("whats my pasport renewel deadline", "9 October"),
@@ -99,6 +99,41 @@ def test_a_preference_reaches_a_request_that_shares_no_word_with_it(engine):
     chat(engine, "The train to Leeds leaves at six.", session="other")
     engine.embed(all=True)
     assert "gluten" in packet(engine, "Could you suggest a bakery treat for tomorrow's picnic?")
+
+
+@pytest.mark.parametrize(
+    "told",
+    [
+        "I fence on Fridays.",
+        "My aunt Rosa lives in Derby.",
+        "Wir haben den Zaun gestrichen.",
+        "我周末去钓鱼了。",
+    ],
+)
+def test_a_turn_that_only_tells_something_new_gets_nothing(learned, told):
+    assert packet(learned, told) == ""
+
+
+def test_what_was_said_next_is_kept_though_a_note_matches_better(engine):
+    engine.remember("Paid the boiler service invoice")
+    booked = "I booked Northgate Heating to service it on Friday."
+    chat(engine, "The boiler is knocking again.", "What does the gauge show?", booked)
+    chat(engine, "My gym locker code is now 4471.", session="later")
+    engine.embed(all=True)
+    text = packet(engine, "When is my boiler being serviced?")
+    assert booked in text and "locker" not in text
+
+
+def test_an_attached_folders_line_is_headed_from_that_folder_on(engine, tmp_path):
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault/Kiln.md").write_text("My kiln fires to cone six.\n")
+    engine.folder_add(tmp_path / "vault")
+    assert "\n### vault/Kiln.md\n" in packet(engine, "What does my kiln fire to?")
+
+
+def test_a_search_finds_the_very_sentence_that_was_pasted(engine):
+    chat(engine, "We decided to use Postgres.", "Noted.", "We decided to use Redis.")
+    assert engine.recall("We decided to use Postgres.").hits[0].text == "We decided to use Postgres."
 
 
 def test_a_general_question_is_no_evidence_for_itself(engine):

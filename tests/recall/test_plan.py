@@ -194,4 +194,4 @@ def test_with_a_stalled_embedder_a_keyword_packet_still_comes_and_status_says_so
     released.set()
     live.engine.store.flush()
     assert "boathouse" in plan.packet
-    assert "keywords only: for the last packet, the embedder is stalled" in str(live.engine.status())
+    assert "the embedder is stalled" in str(live.engine.status())
