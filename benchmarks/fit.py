@@ -33,9 +33,8 @@ WEIGHTS = {
     **{WORKSPACES: 2.5, WORK: 2, "BEAM": 2, "PrefEval": 2, PERSISTBENCH: 1.5, "LoCoMo": 0.6},
     **{BURIED: 0.6, SMALL: 0.8, LIVES: 0.4, "Conversations": 0.5, TOLD: 0.7},
 }
-SILENCE_WITHOUT_A_MODEL = (
-    1.4  # keywords match by chance more often, so a prompt with no evidence counts for more
-)
+# Keywords match by chance more often. They find few of a small memory's answers, so each counts for more.
+WITHOUT_A_MODEL = {ABSENT: 1.2, QUIET: 1.4, SMALL: 1.4}
 RELATED_WEIGHTS = {
     PERSISTBENCH: 4,
     SMALL: 4,
@@ -95,7 +94,7 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
                 split = names.index("best_similarity")
                 signals = np.array([row[_FIRST_SIGNAL:] for row in rows], np.float32)
                 weight = WEIGHTS.get(prompt.kind if prompt.corpus in (ABSENT, QUIET) else prompt.corpus, 1)
-                weight *= 1 if evidence or with_model else SILENCE_WITHOUT_A_MODEL
+                weight *= 1 if with_model else WITHOUT_A_MODEL.get(prompt.corpus, 1)
                 related = _related(prompt, rows, evidence)
                 example = Example(signals[:, :split], signals[0, split:], evidence, weight, related)
                 yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))

@@ -131,7 +131,7 @@ def load(options: Options) -> list[Memory]:
 
 
 def _with_things_told(memory: Memory) -> Memory:
-    """Most turns of a real chat ask nothing. These are on other subjects than the memory's, but for chance."""
+    """Most turns of a real chat ask nothing. But for chance, these are on subjects that it lacks."""
     if memory.transcripts:
         return memory
     dice, count = random.Random(memory.name), min(2 + len(memory.prompts) // 6, 12)

@@ -76,7 +76,7 @@ class LanceExact:
                 "searched": searched_text(context, text),
                 "vector": _unit(np.frombuffer(vector, np.int8)),
             }
-            for context, text, vector in engine.sql(stored).rows
+            for context, text, vector in engine.store.connection.execute(stored)
         ]
         self._table = lancedb.connect(folder).create_table("passages", passages)
         self._table.create_index("searched", config=lancedb.index.FTS())

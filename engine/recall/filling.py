@@ -195,8 +195,10 @@ class Filling:
 
 def _bears_on_the_prompt(found: Candidate) -> bool:
     """A change, or the next thing said, may seem unrelated: "I booked them for Friday"."""
-    follows_on = Ground.MAY_BE_A_LATER_CHANGE | (Ground.NEXT_TO_A_MATCH if found.shelf == "chat" else 0)
-    return found.is_related or (bool(found.grounds & follows_on) and found.probability >= _LIKELY)
+    if found.grounds & Ground.MAY_BE_A_LATER_CHANGE and found.probability >= _LIKELY / 2:
+        return True  # an old value alone is worse than a stray line
+    follows_on = found.shelf == "chat" and found.grounds & Ground.NEXT_TO_A_MATCH
+    return found.is_related or bool(follows_on and found.probability >= 2 * _LIKELY)
 
 
 def _is_outdone(found: Candidate, best: Candidate) -> bool:

@@ -16,7 +16,7 @@ from engine.recall.curator import Curator
 from engine.recall.filling import Filling, Judged, Verdict, has_more, is_promising
 from engine.recall.offer import Asked, Offer, Offering
 from engine.recall.query import Query
-from engine.recall.ranking import HYBRID, Candidate, Filter, Ranker, Ranking
+from engine.recall.ranking import HYBRID, TELLING, Candidate, Filter, Ranker, Ranking
 from engine.recall.render import render
 from engine.recall.size_limit import SizeLimit
 from engine.recall.standing import as_served
@@ -142,7 +142,8 @@ def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ra
     # What is pinned goes with any packet, with any task of the person's own, and when they ask what is next.
     is_task = ranking.method != HYBRID and not prompt.is_question  # the model would tell what bears on it
     is_own_task = chances.get("memory", 0) > 0.6 and (is_task or chances.get("agenda", 0) > 0.3)
-    if resumes or is_own_task or is_promising(ranking):
+    only_tells = sum(chances.get(label, 0) for label in TELLING) > sections.SURE
+    if resumes or (is_own_task and not only_tells) or is_promising(ranking):
         offers[:0] = sections.pinned(asked, request.limits)
     return offers if ranking.method == _SMALL_TALK else [*sections.standing(asked), *offers]
 

@@ -73,7 +73,7 @@ def test_with_no_model_the_session_state_goes_with_the_persons_own_tasks(briefed
 
 
 @pytest.mark.parametrize(
-    "prompt", ["when did I say my tortoise hatched?", "wie heißt mein Zahnarzt?", "我的车险什么时候续费？"]
+    "prompt", ["when did I say my tortoise hatched?", "wie heißt mein Zahnarzt?", "我的房东姓什么？"]
 )
 def test_a_question_that_memory_cannot_answer_gets_nothing(learned, prompt):
     assert packet(learned, prompt) == ""

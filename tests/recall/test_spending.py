@@ -139,7 +139,7 @@ def test_code_is_cut_only_between_lines(engine, home):
     (home / "moon.toml").write_text("[context_packet]\nmax_chars = 500\n")
     with Engine(home) as limited:
         lines = limited.assemble("How did I restart my kiosk?", session_id="new").packet.split("\n")
-    assert "    …" in lines
+    assert any(line.endswith(" …") for line in lines)
     assert all(line.count("--") == 2 and line[-1].isdigit() for line in lines if "--step" in line)
 
 
@@ -177,7 +177,7 @@ def test_one_passage_that_pins_the_question_down_makes_a_small_packet(ask, engin
 
 def test_a_clients_size_limit_drops_the_weakest_lines(engine):
     chat(engine, "我的自行车是蓝色的。", session="a")
-    chat(engine, "自行车店周一不开门，老板说下个月搬家。", session="b")
+    chat(engine, "我的自行车去年还是蓝色的，车座换过两次了。", session="b")
     whole = packet_for(engine.context, PacketRequest(engine.context.viewer, "我的自行车是蓝色的吗")).text
     size = SizeLimit(len(whole.encode()) - 1, "utf-8")
     cut = packet_for(

@@ -29,11 +29,9 @@ def test_the_later_word_follows_the_old_value_in_date_order(embedded, clock):
         chat(embedded, text, "Noted.", session=f"s{number}")
         clock.advance(days=9)
     embedded.embed(all=True)
-    packets = [(old, new, packet(embedded, prompt)) for old, new, prompt in CHANGES]
-    assert (
-        sum(new in text for _, new, text in packets) >= len(CHANGES) - 1
-    )  # it is a guess, from meaning alone
-    assert all(text.find(old) < text.find(new) for old, new, text in packets if new in text)
+    for old, new, prompt in CHANGES:
+        text = packet(embedded, prompt)
+        assert text.find(old) < text.find(new), prompt
 
 
 def test_a_persons_words_are_judged_for_change_as_they_are_embedded_and_a_rebuild_keeps_that(embedded):
