@@ -101,4 +101,4 @@ def test_the_readmes_commands_run_and_its_packet_is_real():
         words[0]: run(*words) for words in engine_commands(PAGES[0]) if words[0] not in ("install", "verify")
     }
     assert {name: finished.stderr for name, finished in outputs.items() if finished.returncode} == {}
-    assert outputs["demo"].stdout.startswith(blocks(PAGES[0], "text")[0].removesuffix("…\n"))
+    assert outputs["demo"].stdout.strip() == blocks(PAGES[0], "text")[0].strip()
