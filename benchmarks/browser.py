@@ -101,7 +101,6 @@ def _pages(engine: Engine, texts: list[str]) -> list[tuple[str, str, dict[str, o
     return [
         ("Search, before typing", "/", {}),
         ("Search", "/", {"q": asked}),
-        ("Search, third page", "/", {"q": asked, "page": 3}),
         ("Search within a month", "/", {"q": asked, "since": today.replace(day=1), "until": today}),
         ("Search within a group", "/", {"q": asked, "chat": _GROUP}),
         ("Search within the main chat", "/", {"q": asked, "chat": "main"}),

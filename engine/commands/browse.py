@@ -245,10 +245,10 @@ class ListedPacket:
     ref: str
     at: datetime
     chat: str | None  # its name
+    is_erased: bool
     query: str
     chars: int  # 0 where the prompt got no packet
     lines: int
-    is_erased: bool
 
 
 @dataclass
@@ -279,7 +279,7 @@ def packets(context: Context, *, limit: PageSize = 20, page: PageNumber = 1) -> 
         rows = store.query("browse/packets", agent=context.agent, limit=limit + 1, offset=offset)
     listed = [
         ListedPacket(
-            ref, datetime.fromtimestamp(at // 1000, store.zone), key and chat_name(key), *rest, bool(erased)
+            ref, datetime.fromtimestamp(at // 1000, store.zone), key and chat_name(key), bool(erased), *rest
         )
         for ref, at, key, erased, *rest in rows
     ]

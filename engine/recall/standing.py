@@ -35,8 +35,8 @@ def as_served(context: Context, viewer: Viewer, ranking: Ranking) -> Ranking:
                 if successor.id not in candidates or candidates[successor.id].probability < found.probability:
                     candidates[successor.id] = successor
     for passage_id, mark in ended(context, viewer, list(candidates)).items():
-        if found := candidates.get(passage_id):
-            candidates[passage_id] = found._replace(text=f"{found.text} {mark}", is_amended=True)
+        found = candidates[passage_id]
+        candidates[passage_id] = found._replace(text=f"{found.text} {mark}", is_amended=True)
     return replace(ranking, candidates=sorted(candidates.values(), key=lambda found: -found.probability))
 
 

@@ -67,7 +67,9 @@ def both_tokenizers(model):
 
 
 def test_the_cosines_are_those_on_the_models_card(model):
-    queries, passages = (np.array([model.encode_both(text)[0] for text in texts]) for texts in (CARD_QUERIES, CARD_PASSAGES))
+    queries, passages = (
+        np.array([model.encode_both(text)[0] for text in texts]) for texts in (CARD_QUERIES, CARD_PASSAGES)
+    )
     lengths = np.outer(np.linalg.norm(queries, axis=1), np.linalg.norm(passages, axis=1))
     assert queries @ passages.T / lengths == pytest.approx(np.array(CARD_COSINES), abs=0.015)
 

@@ -6,7 +6,7 @@ from werkzeug import Response
 from engine.browse.places import Sought
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError
-from engine.frontends.browser.calls import asked, listing, run, visit
+from engine.frontends.browser.calls import PAGE_SIZE, asked, listing, run, visit
 
 pages = Blueprint("reading", __name__)
 
@@ -22,7 +22,7 @@ def search() -> str:
         if query.strip():
             found = listing("recall", "hits", query=query, all_chats=True, as_typed=True, **filters)
         else:
-            listed = listing("timeline", "episodes", **(filters or {"limit": _LATEST}))
+            listed = listing("timeline", "episodes", limit=PAGE_SIZE if filters else _LATEST, **filters)
     except InputError as error:
         problem = str(error)
     return render_template(
