@@ -4,6 +4,7 @@ import csv
 import random
 import shutil
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -96,6 +97,12 @@ class Memory:
         """Memories of one source share their prompts, so they are held out together."""
         return self.name.partition("@")[0]
 
+    @property
+    def fingerprint(self) -> str:
+        """Of what it holds, so that a cached home is never asked another memory's prompts."""
+        held = [self.notes, self.folder and self.folder.name, [chat.messages for chat in self.chats]]
+        return f"filled-{zlib.crc32(repr(held).encode()):x}"
+
     def record(self, engine: Engine) -> None:
         if self.folder:
             shutil.copytree(self.folder, engine.workspace, dirs_exist_ok=True)
@@ -113,12 +120,12 @@ class Memory:
         """As the caller that asks its prompts. Its home is filled and embedded once, and then cached."""
         home = cache / "memories" / self.name
         clock = time.time if self.asked_at is None else lambda: self.asked_at
-        if not (home / "done").exists():
+        if not (home / self.fingerprint).exists():
             shutil.rmtree(home, ignore_errors=True)
             with Engine(home, environ=environment(home), clock=clock) as engine:
                 self.record(engine)
                 engine.embed(all=True)
-            (home / "done").touch()
+            (home / self.fingerprint).touch()
         settings = {} if with_model else {"MOON_CONFIG_PATH": str(DATA / "keywords-only.toml")}
         with Engine(home, environ=environment(home) | settings, clock=clock) as engine:
             busiest = "SELECT key FROM sessions GROUP BY key ORDER BY count(*) DESC LIMIT 1"

@@ -43,7 +43,7 @@ def learned(briefed):
     [
         ("which port does Ledgerly use", "7310"),
         ("Ledgerly 跑在哪个端口", "7310"),
-        ("¿dónde dejé mi llave de repuesto?", "Abara"),
+        ("¿dónde está la llave de repuesto?", "Abara"),
         ("bis wann muss der reisepass verlängert werden", "9 October"),
         ("anahtarım nerede?", "komşuya"),
         ("whats my pasport renewel deadline", "9 October"),
