@@ -84,7 +84,8 @@ class Host:
             {"agentId": "main", "match": {"channel": channel}} for channel in self.config.get("channels", {})
         ]
 
-    def start(self):
+    def start(self, tries=3):
+        """OpenClaw gives up if a step of its own takes five seconds, as one may on a busy machine."""
         output = self.root / "gateway.out"
         with output.open("w") as file:
             self._gateway = subprocess.Popen(
@@ -96,7 +97,9 @@ class Host:
                 stderr=file,
             )
         eventually(lambda: "[gateway] ready" in output.read_text() or self._gateway.poll() is not None, 400)
-        assert self._gateway.poll() is None, output.read_text()
+        if self._gateway.poll() is not None:
+            assert tries > 1, output.read_text()
+            self.start(tries - 1)
 
     def stop(self):
         if self._gateway:
