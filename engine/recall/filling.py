@@ -9,7 +9,7 @@ from pathlib import PurePath
 from engine.recall.duplicates import near_duplicates
 from engine.recall.excerpt import EXCERPT_CHARS, excerpt, verbatim
 from engine.recall.offer import Offer
-from engine.recall.ranking import Candidate, Ground, Ranking
+from engine.recall.ranking import HYBRID, Candidate, Ground, Ranking
 from engine.recall.render import FRAMING, MORE, SHELVES, Line, heading, label_of, one_line, quotation
 from engine.recall.size_limit import SizeLimit
 from engine.recall.standing import with_its_subject
@@ -21,8 +21,7 @@ from engine.text.prompts import empty_talk, is_small_talk
 
 CUT_OFF = 2.4e-5  # the least probability that a character of the packet must buy
 _DEARER_IN_A_PROJECT = 2.5  # a coding client keeps every packet until it compacts
-# That memory holds anything needed, or that one line is. Below both, there is only the best of a poor lot.
-_LEAST_CHANCE, _LEAST_ALONE = 0.35, 0.2
+_LEAST_CHANCE = 0.35  # that memory holds anything needed. Below it, there is only the best of a poor lot
 # The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
 _IN_THE_REST = {"notes": 0.35, "chat": 0.02}
 _LINE_CHARS = {
@@ -194,11 +193,9 @@ class Filling:
 
 
 def _bears_on_the_prompt(found: Candidate) -> bool:
-    """A change, or the next thing said, may seem unrelated: "I booked them for Friday"."""
-    if found.grounds & Ground.MAY_BE_A_LATER_CHANGE and found.probability >= _LIKELY / 2:
-        return True  # an old value alone is worse than a stray line
-    follows_on = found.shelf == "chat" and found.grounds & Ground.NEXT_TO_A_MATCH
-    return found.is_related or bool(follows_on and found.probability >= 2 * _LIKELY)
+    """A change is often told in unrelated words, and an old value alone is worse than a stray line."""
+    may_replace = found.grounds & Ground.MAY_BE_A_LATER_CHANGE and found.probability >= _LIKELY / 2
+    return bool(found.is_related or may_replace)
 
 
 def _is_outdone(found: Candidate, best: Candidate) -> bool:
@@ -209,9 +206,10 @@ def _is_outdone(found: Candidate, best: Candidate) -> bool:
 
 
 def is_promising(ranking: Ranking) -> bool:
-    return ranking.chance >= _LEAST_CHANCE or any(
-        each.probability >= _LEAST_ALONE for each in ranking.candidates[:1]
-    )
+    """Wording alone misjudges many personal questions, so with no model a good match will do."""
+    may_be_personal = ranking.method != HYBRID and ranking.chances.get("memory", 0) >= 2 * _LIKELY
+    has_match = any(found.coverage >= 0.4 and not found.only_asks for found in ranking.candidates[:1])
+    return ranking.chance >= _LEAST_CHANCE or (may_be_personal and has_match)
 
 
 def has_more(judged: Sequence[Judged]) -> bool:

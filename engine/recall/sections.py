@@ -43,7 +43,9 @@ def standing(asked: Asked) -> Iterator[Offer]:
 def profile(asked: Asked) -> Iterator[Offer]:
     """Answers "what do you know about me?". Each subject's newest entry is the likeliest to be needed."""
     context, chance = asked.context, asked.chances.get("about_owner", 0)
-    has_its_answer = any(found.probability * found.coverage > 0.5 for found in asked.candidates[:1])
+    has_its_answer = any(
+        found.probability * found.coverage > 0.5 and found.origin != "assistant" for found in asked.candidates
+    )
     if chance < SURE or has_its_answer or not context.viewer.is_owner:
         return
     if not context.runtime.serving:  # then nothing else keeps the profile current

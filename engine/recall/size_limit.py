@@ -6,6 +6,3 @@ from typing import NamedTuple
 class SizeLimit(NamedTuple):
     bytes: int
     encoding: str
-
-    def admits(self, text: str) -> bool:
-        return len(text.encode(self.encoding)) <= self.bytes

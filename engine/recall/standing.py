@@ -17,7 +17,8 @@ from engine.text.terms import terms
 def as_served(context: Context, viewer: Viewer, ranking: Ranking) -> Ranking:
     """Cuts what has been replaced out of the candidates, and says which of their plans have ended.
 
-    A fact that replaced a statement is as likely to be needed as the statement was.
+    A fact that replaced a statement is as likely to be needed as the statement was, and the owner's own words
+    as the assistant's echo of them.
     """
     store, candidates = context.store, {found.id: found for found in ranking.candidates}
     if not candidates:
@@ -37,6 +38,14 @@ def as_served(context: Context, viewer: Viewer, ranking: Ranking) -> Ranking:
     for passage_id, mark in ended(context, viewer, list(candidates)).items():
         found = candidates[passage_id]
         candidates[passage_id] = found._replace(text=f"{found.text} {mark}", is_amended=True)
+    said = [found for found in candidates.values() if found.origin == "owner" and len(found.text) >= 20]
+    for echo in [found for found in candidates.values() if found.origin == "assistant"]:
+        for found in (
+            each for each in said if each.text in echo.text and len(echo.text) < 3 * len(each.text)
+        ):
+            likelier = max(candidates[found.id].probability, echo.probability)
+            candidates[found.id] = found._replace(probability=likelier)
+            candidates[echo.id] = echo._replace(probability=min(found.probability, echo.probability) / 2)
     return replace(ranking, candidates=sorted(candidates.values(), key=lambda found: -found.probability))
 
 

@@ -88,7 +88,7 @@ def _(engine, clock):
     apart(
         engine, "My kayak is red.", "Nothing much happened that day. " * 17 + "Somebody had a narrow kayak."
     )
-    return "kayak", "red", "narrow"
+    return "What is my kayak like?", "red", "narrow"
 
 
 @case("statement")
