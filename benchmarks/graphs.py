@@ -61,7 +61,9 @@ def run(options: Options) -> list[Table]:
         models |= {IN_BLOCKS: _built(InBlocks, folder), IN_FLOAT: _built(InFloat, folder)}
         rates = _passages_per_second(models, paragraphs, folder)
         texts = paragraphs[::2] + sentences
-        encoded = {name: _unit(list(map(model.encode, texts))) for name, model in models.items()}
+        encoded = {
+            name: _unit([model.encode_both(text)[0] for text in texts]) for name, model in models.items()
+        }
     rows = []
     for name, rate in rates.items():
         cosines = (encoded[name] * encoded[IN_FLOAT]).sum(axis=1)

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.chart import draw_latency
 from benchmarks.corpus import questions
 from benchmarks.filler import Filler
 from benchmarks.homes import temporary_home
@@ -30,10 +29,7 @@ Results = dict[tuple[int, str], Timings]
 
 def run(options: Options) -> list[Table]:
     sizes = QUICK_SIZES if options.quick else SIZES
-    results = measure(sizes, 30 if options.quick else 200, options)
-    if not options.quick:
-        draw_latency(results)
-    return tables(sizes, results)
+    return tables(sizes, measure(sizes, 30 if options.quick else 200, options))
 
 
 def measure(sizes: tuple[int, ...], count: int, options: Options) -> Results:
