@@ -15,7 +15,7 @@ from engine.maintenance.runner import last_outcomes, maintain
 
 def run(options: Options) -> list[Table]:
     if options.quick:
-        row = measure(passages=1_000, files=30, cycles=2, poll_secs=2, cache=options.cache)
+        row = measure(passages=100, files=30, cycles=2, poll_secs=2, cache=options.cache)
     else:
         row = measure(passages=100_000, files=1_500, cycles=3, poll_secs=60, cache=options.cache)
     columns = ["Passages", "Notes, and as many transcripts", "Poll, s", "CPU ms per cycle", "Share of a core"]
