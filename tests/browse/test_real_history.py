@@ -74,8 +74,7 @@ def test_today_holds_the_chats_the_job_the_snapshot_and_the_summary(page):
     for shown in ("Main chat", "Scheduled job", "memory/"):
         expect(page.locator(".episode", has_text=shown).first).to_be_visible()
     follow(page, "Summary")
-    page.locator(".summary a").first.click()
-    expect(page.locator("#here")).to_be_visible()
+    expect(page.locator(".thread")).to_contain_text(SAID)
 
 
 def test_a_turn_shows_what_the_model_got_at_the_time_that_its_chat_shows(page, host):
