@@ -10,9 +10,13 @@ WHERE t.workspace = :theirs;
 
 INSERT OR REPLACE INTO theirs.ids
 SELECT 'facts', t.id, (
-    SELECT id FROM main.facts
-    WHERE workspace = :ours AND fingerprint = t.fingerprint AND document_id IS NOT NULL
-    ORDER BY superseded_at IS t.superseded_at DESC, archived = t.archived DESC LIMIT 1
+    SELECT id FROM (
+        -- Compared here, because the oldest SQLite that we allow cannot see `t` from an ORDER BY.
+        SELECT id, superseded_at IS t.superseded_at AS ended_alike, archived = t.archived AS filed_alike
+        FROM main.facts
+        WHERE workspace = :ours AND fingerprint = t.fingerprint AND document_id IS NOT NULL
+    )
+    ORDER BY ended_alike DESC, filed_alike DESC LIMIT 1
 )
 FROM theirs.facts t
 WHERE t.workspace = :theirs AND t.document_id IS NOT NULL;
