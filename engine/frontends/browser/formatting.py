@@ -24,7 +24,7 @@ def moment(value: datetime | str) -> str:
 
 
 def likelihood(probability: float) -> str:
-    return "under 1%" if probability < 0.01 else f"{probability:.0%}"
+    return "<1%" if probability < 0.01 else f"{probability:.0%}"
 
 
 FILTERS: dict[str, Callable[..., object]] = {
