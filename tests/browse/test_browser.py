@@ -227,7 +227,9 @@ def test_a_bad_filter_says_what_is_wrong_and_can_be_cleared(page):
 
 def test_on_a_phone_the_packet_is_on_the_first_screen(page):
     page.set_viewport_size(PHONE)
-    follow(page, "Model", "How much did I pay")
+    follow(page, "Model")
+    page.get_by_label("A prompt to try").fill("Who is my dentist?")
+    press(page, "Try it")
     expect(page.locator(".night pre")).to_be_in_viewport()
 
 
