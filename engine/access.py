@@ -21,6 +21,7 @@ OWNER = "owner"
 EVERYWHERE = "everywhere"  # the owner's chats and every project
 SHARED = "shared"  # every chat, groups too
 PROJECT = "project:"
+CIRCLE = "guild:"  # as it is stored
 PROJECT_ID = re.compile(r"[\w.-]+-[0-9a-f]{6}")
 EVERY_AGENT = "*"
 MAIN_SESSION = "main"
@@ -121,16 +122,16 @@ def audience_of(key: SessionKey, sender: Sender, *, owner_named: bool = True) ->
     return (sender == Sender() and latest.scalar()) or f"session:{key.rest}"
 
 
-def guild_audience(guild: str) -> str:
-    """The audience of a fact's `guild`, which is a project's id or a group of the adapter's."""
-    return PROJECT + guild if PROJECT_ID.fullmatch(guild) else f"guild:{guild}"
+def circle_audience(circle: str) -> str:
+    """The audience of a fact's `circle`, which is a project's id or a group of the adapter's."""
+    return PROJECT + circle if PROJECT_ID.fullmatch(circle) else CIRCLE + circle
 
 
-def fact_readers(agent: str | None, guild: str | None, scope: str | None) -> tuple[str, str]:
+def fact_readers(agent: str | None, circle: str | None, scope: str | None) -> tuple[str, str]:
     """The agent and audience of a fact with these marks. An unmarked one is the owner's, with any agent."""
     reader = agent.lower() if agent and scope == "private" else EVERY_AGENT
-    if guild:
-        return reader, guild_audience(guild)
+    if circle:
+        return reader, circle_audience(circle)
     return reader, scope if scope in (SHARED, EVERYWHERE) else OWNER
 
 
@@ -176,6 +177,10 @@ class Viewer:
         return not (self.is_owner or self.project)
 
     @property
+    def is_circle(self) -> bool:
+        return self.audience.startswith(CIRCLE)
+
+    @property
     def sees_personal(self) -> bool:
         return self.may_see(self.agent, OWNER)
 
@@ -184,7 +189,7 @@ class Viewer:
             self.every_chat
             or audience in (self.audience, SHARED, *self.also_sees)
             or (audience == EVERYWHERE and not self.is_guest)
-            or (self.is_owner and audience.startswith((PROJECT, "guild:")))
+            or (self.is_owner and audience.startswith((PROJECT, CIRCLE)))
         )
         return is_visible and agent in (self.agent, EVERY_AGENT)
 

@@ -52,7 +52,7 @@ def rules(context: Context) -> Iterator[Offer]:
         yield Offer(RULES, order.ref, str(order.date), order.text, 1)
     room = ORDERS_CHARS
     for project in context.viewer.projects:
-        for fact in reversed(list_facts(context.notes, FactFilter(guild=project))):
+        for fact in reversed(list_facts(context.notes, FactFilter(circle=project))):
             text = work.clipped(fact.text, 300)
             if context.viewer.may_see(*readers_of(fact)) and (room := room - len(text)) >= 0:
                 yield Offer(RULES, fact.ref, str(fact.stated or ""), text, 1)

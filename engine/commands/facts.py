@@ -102,7 +102,7 @@ def remember(
         key=key,
         title=title,
         agent=context.agent if guild or scope == "private" else None,
-        guild=guild,
+        circle=guild,
         scope="everywhere" if audience == EVERYWHERE else scope,
         importance=importance,
     )

@@ -115,7 +115,10 @@ def _render(topic: Topic) -> list[str]:
 
 def _topic(path: str, content: bytes, today: date) -> Topic:
     def stays_out(entry: Entry) -> bool:
-        is_restricted = entry.statement.scope == "private" or entry.statement.guild not in (None, "workspace")
+        is_restricted = entry.statement.scope == "private" or entry.statement.circle not in (
+            None,
+            "workspace",
+        )
         return is_restricted or entry.has_lapsed(today)
 
     return Topic(path, len(content), served_lines(without_entries(path, read_lines(content), stays_out)))

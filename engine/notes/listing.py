@@ -31,7 +31,7 @@ class FactFilter:
     priority: str | None = None
     category: str | None = None
     topic: str | None = None
-    guild: str | None = None
+    circle: str | None = None
     include_history: bool = False
 
 
@@ -48,7 +48,7 @@ class ListedFact:
     key: str | None = None
     status: str = "current"  # or expired, or superseded
     agent: str | None = None
-    guild: str | None = None
+    circle: str | None = None
     scope: Sharing | None = None
     source: str | None = None  # None also where the message it cites is not in this database
     path: str = ""
@@ -85,7 +85,7 @@ def history_of(workspace: Workspace, ref: str) -> list[ListedFact]:
     if not fact.key:
         return list_facts(workspace, FactFilter(id=fact.id, include_history=True))
     same_key = list_facts(workspace, FactFilter(key=fact.key, include_history=True))
-    return [each for each in same_key if each.guild == fact.guild]
+    return [each for each in same_key if each.circle == fact.circle]
 
 
 def tier_of(uses: int, importance: float) -> Tier:
@@ -94,7 +94,7 @@ def tier_of(uses: int, importance: float) -> Tier:
 
 
 def readers_of(fact: Fact | ListedFact) -> tuple[str, str]:
-    return fact_readers(fact.agent, fact.guild, fact.scope)
+    return fact_readers(fact.agent, fact.circle, fact.scope)
 
 
 def lines_seen_by(viewer: Viewer, document: Document) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine.access import OWNER, PROJECT, Viewer, fact_readers
+from engine.access import CIRCLE, OWNER, PROJECT, Viewer, fact_readers
 from engine.notes.corrections.claim import claim_of
 from engine.notes.corrections.judge import restates
 from engine.notes.statements import clauses_in, clauses_of, closest, sentences_of, statements_in, wording
@@ -36,7 +36,7 @@ class _Replacement:
 
     def reaches(self, at: int | None, audience: str) -> bool:
         """What was said again afterwards holds again, and a project's word holds only there."""
-        is_confined = self.audience.startswith((PROJECT, "guild:"))
+        is_confined = self.audience.startswith((PROJECT, CIRCLE))
         return (at is None or at <= self.at) and (not is_confined or audience == self.audience)
 
     @property

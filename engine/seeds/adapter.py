@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import msgspec
 
-from engine.access import OWNER, Viewer, guild_audience
+from engine.access import OWNER, Viewer, circle_audience
 from engine.api import Engine
 from engine.context import Context
 from engine.errors import InputError, ModelUnavailable
@@ -123,7 +123,7 @@ class OpenClawMemoryAdapter:
         sync(context.notes)
         store.flush(wait_secs=0.2)  # the last search's uses, which decide tiers
         also_sees = (OWNER,) if self._share_notes or guild == _GUILD_OF_NOTES else ()
-        viewer = Viewer(context.agent, context.workspace, guild_audience(guild), also_sees=also_sees)
+        viewer = Viewer(context.agent, context.workspace, circle_audience(guild), also_sees=also_sees)
         only = Filter(shelves=("notes",), include_history=include_history)
         matches = search(context, viewer, Query.parse(query, store), only, limit).best
         with store.reading():
@@ -193,7 +193,7 @@ def _statement(entry: MarkdownMemoryEntry, ctx: WorkspaceContext) -> Statement:
         "category": entry.category.strip().lower() if entry.category else None,
         "key": next(keys, None),
         "agent": str(ctx.agent_id),
-        "guild": str(ctx.guild_id),
+        "circle": str(ctx.guild_id),
         "scope": (entry.scope or ctx.session_scope).strip().lower(),
         "importance": entry.importance,
         "confidence": entry.confidence,

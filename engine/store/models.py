@@ -294,7 +294,7 @@ class Fact(Numbered):
     topic = TextField()
     key = TextField(null=True)
     agent = TextField(null=True)
-    guild = TextField(null=True)
+    circle = TextField(null=True, column_name="guild")
     scope = TextField(null=True)
     source = TextField(null=True)
     importance = FloatField()

@@ -1,5 +1,5 @@
 -- The facts that hold at one time, or with :include_history all that ever did. A NULL filter lets all pass.
--- :workspace, :at, :now, :include_history, :id, :key, :priority, :category, :topic, :guild
+-- :workspace, :at, :now, :include_history, :id, :key, :priority, :category, :topic, :circle
 SELECT 'f' || f.id, f.text, f.title, f.priority, f.category, f.topic, f.key,
        CASE WHEN f.superseded_at IS NOT NULL THEN 'superseded'
             WHEN f.expires_at <= :now THEN 'expired'
@@ -19,5 +19,5 @@ WHERE f.workspace = :workspace
   AND (:priority IS NULL OR f.priority = :priority)
   AND (:category IS NULL OR f.category = :category)
   AND (:topic IS NULL OR f.topic = :topic COLLATE NOCASE)
-  AND (:guild IS NULL OR f.guild = :guild)
+  AND (:circle IS NULL OR f.guild = :circle)
 ORDER BY f.superseded_at NULLS LAST, f.archived DESC, d.path, f.line

@@ -1,6 +1,6 @@
 -- The facts that a new statement may repeat, correct or resemble. The cost does not grow with their number.
 --
--- Parameters: :workspace, and the statement's :fingerprint :key :title :guilds and :terms (JSON lists);
+-- Parameters: :workspace, and the statement's :fingerprint :key :title :circles and :terms (JSON lists);
 --             :postings, how many keyword matches to read; :most, how many alike and how many recent facts
 -- One row:    a fact's id
 WITH
@@ -32,5 +32,5 @@ found AS (
 )
 SELECT f.id
 FROM found CROSS JOIN facts f ON f.id = found.id
-WHERE coalesce(f.guild, '') IN (SELECT value FROM json_each(:guilds))
+WHERE coalesce(f.guild, '') IN (SELECT value FROM json_each(:circles))
   AND f.document_id IS NOT NULL AND NOT f.archived

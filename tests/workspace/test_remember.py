@@ -30,7 +30,7 @@ The webhook URL is in openclaw.json.
 
 
 def section(engine, text, title="Editor", agent="main", path=None, **fields):
-    statement = Statement(text, title=title, agent=agent, **{"guild": "g1", "scope": "shared", **fields})
+    statement = Statement(text, title=title, agent=agent, **{"circle": "g1", "scope": "shared", **fields})
     return remember(engine.context.notes, Cause("test", "remember"), statement, path=path)
 
 
@@ -169,14 +169,14 @@ def test_marss_sections_are_read_and_their_keys_compared(engine, files, held):
     files["memory/topics/discord.md"] = MARS_SECTION + "- [P0] Typed below it <!-- moon key=own -->\n"
     fact = engine.facts(guild="guild-123").facts[0]
     assert (fact.title, fact.topic, fact.key, fact.scope) == ("Webhook 配置", "discord", "webhook", "shared")
-    outcome = section(engine, "The webhook URL is in .env now.", key="entity:webhook", guild="guild-123")
+    outcome = section(engine, "The webhook URL is in .env now.", key="entity:webhook", circle="guild-123")
     assert outcome.superseded == [fact.ref]
     assert held() == ["The webhook URL is in .env now.", "Typed below it"]
     assert found(engine, "webhook openclaw.json") == ["The webhook URL is in .env now."]
 
 
 def test_a_section_is_written_with_its_real_category_and_is_private_in_a_direct_message(engine, files):
-    section(engine, "I prefer Helix", guild="__dm__")
+    section(engine, "I prefer Helix", circle="__dm__")
     assert "*category: preference*" in files["MEMORY.md"]
     assert "*guild_id: __dm__*\n*scope: private*" in files["MEMORY.md"]
 

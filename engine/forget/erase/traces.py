@@ -74,7 +74,7 @@ def _deleted_facts(plan: ForgetPlan) -> Iterator[str]:
         named.update(row.refs.split() if gone.intersection(mentioned_in(row.reason)) else ())
     for fact in Fact.select().filter(workspace=corpus.workspace.name, document_id=None):
         is_named = fact.ref in named or plan.holds(f"{fact.key or ''}\n{fact.topic}")
-        if is_named and corpus.reaches(fact_readers(fact.agent, fact.guild, fact.scope)[1]):
+        if is_named and corpus.reaches(fact_readers(fact.agent, fact.circle, fact.scope)[1]):
             yield fact.fingerprint
 
 

@@ -12,7 +12,7 @@ from engine.forget.find.items import Author, NoteItem
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, FENCE, HEADING, Block, BlockKind, read_blocks
-from engine.notes.format.entries import MARS_FIELD, read_entries
+from engine.notes.format.entries import SECTION_FIELD, read_entries
 from engine.notes.format.host_formats import blank_copies, read_snapshot
 from engine.notes.format.page import Page, is_valid_text
 from engine.notes.format.statement import TAG
@@ -136,7 +136,7 @@ class _FileReader:
         if kind is BlockKind.ITEM:
             return bool(BULLET.match(text))
         if kind is BlockKind.PARAGRAPH:
-            is_field = MARS_FIELD.match(text) or MARS_FIELD.match(self.lines[line - 1])
+            is_field = SECTION_FIELD.match(text) or SECTION_FIELD.match(self.lines[line - 1])
             return bool(is_field or re.match(_SPEAKER, text))
         return kind not in (BlockKind.HEADING, BlockKind.COMMENT) and bool(text.strip())
 
@@ -185,7 +185,11 @@ class _FileReader:
 
 def _prose(text: str, kind: BlockKind) -> str:
     """Blank out the markup with line breaks, each of which ends a sentence."""
-    if kind is BlockKind.DIVIDER or MARS_FIELD.match(text) or (kind is BlockKind.FENCE and FENCE.match(text)):
+    if (
+        kind is BlockKind.DIVIDER
+        or SECTION_FIELD.match(text)
+        or (kind is BlockKind.FENCE and FENCE.match(text))
+    ):
         return "\n" * len(text)
     if kind in (BlockKind.FENCE, BlockKind.FRONT_MATTER):
         return text

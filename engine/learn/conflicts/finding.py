@@ -68,7 +68,7 @@ def refresh_if_changed(workspace: Workspace, viewer: Viewer) -> None:
 def check_new_fact(workspace: Workspace, fact: Fact) -> None:
     """Records the conflicts of one fact, without reading all the others."""
     with workspace.store.reading():
-        related = related_facts(workspace, Statement(fact.text, key=fact.key, guild=fact.guild))
+        related = related_facts(workspace, Statement(fact.text, key=fact.key, circle=fact.circle))
     sides = _sides(workspace, None, [fact.id, *(each.id for each in related)])
     record_conflicts(workspace.store, _compare(workspace.store, sides, fact.ref)[0])
 

@@ -36,14 +36,14 @@ class Alike:
 
 
 def related_facts(workspace: Workspace, statement: Statement) -> list[Fact]:
-    """Finds the unarchived facts of the statement's project or guild that are worth comparing it with."""
+    """Finds the unarchived facts of the statement's project or circle that are worth comparing it with."""
     rows = workspace.store.query(
         "notes/related_facts",
         workspace=workspace.name,
         fingerprint=statement.fingerprint(),
         key=statement.key,
         title=statement.title,
-        guilds=family(workspace.store, statement.project) if statement.project else [statement.guild or ""],
+        circles=family(workspace.store, statement.project) if statement.project else [statement.circle or ""],
         terms=list({*terms(f"{statement.key or ''} {statement.title or ''} {statement.text}")}),
         postings=_POSTINGS,
         most=_MOST_RELATED,
@@ -105,9 +105,9 @@ def alike(statement: Statement, facts: Sequence[Fact], corrected: Sequence[Fact]
 
 
 def _same_author(fact: Fact, statement: Statement) -> bool:
-    """As link_corrections.sql has it: outside a guild, only private facts have an author."""
-    held = fact.agent if fact.guild or fact.scope == "private" else None
-    return bool(held == (statement.agent if statement.guild or statement.scope == "private" else None))
+    """As link_corrections.sql has it: outside a circle, only private facts have an author."""
+    held = fact.agent if fact.circle or fact.scope == "private" else None
+    return bool(held == (statement.agent if statement.circle or statement.scope == "private" else None))
 
 
 def _same_section(fact: Fact, statement: Statement) -> bool:

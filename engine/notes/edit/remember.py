@@ -58,9 +58,9 @@ def _checked(statement: Statement) -> Statement:
             raise InputError(f"{name} must be from 0 to 1, not {share}")
     if statement.title and statement.priority not in (None, "P0"):
         raise InputError("a section with a title cannot expire; leave out the title or the priority")
-    if statement.guild == "__dm__" or (statement.guild and not statement.scope):
+    if statement.circle == "__dm__" or (statement.circle and not statement.scope):
         statement = replace(statement, scope="private")
-    labels = ("key", "title", "topic", "agent", "guild")
+    labels = ("key", "title", "topic", "agent", "circle")
     names: dict[str, Any] = {
         name: given_name(v, name) if (v := getattr(statement, name)) else None for name in labels
     }
@@ -78,7 +78,9 @@ def _checked_path(workspace: Workspace, given: str) -> str:
 
 def _render(statement: Statement, day: date) -> tuple[list[str], Statement]:
     """Its lines, and the statement that an import will read in them."""
-    marked = replace(statement, guild=None, scope=None) if statement.project else statement  # its folder says
+    marked = (
+        replace(statement, circle=None, scope=None) if statement.project else statement
+    )  # its folder says
     lines = as_section(marked, day) if statement.title else as_line(marked, day)
     entries = read_entries(layout.in_project(statement.project, layout.MEMORY), lines)
     if not entries:
@@ -121,7 +123,7 @@ def _remember(pages: Pages, statement: Statement, replaces: FactFinder | None, p
 
 def _inheriting(statement: Statement, old: Statement) -> Statement:
     """A correction by ref keeps whatever it does not give anew."""
-    readers = statement if statement.guild or statement.scope else old
+    readers = statement if statement.circle or statement.scope else old
     return replace(
         statement,
         category=statement.category or old.category,
@@ -129,7 +131,7 @@ def _inheriting(statement: Statement, old: Statement) -> Statement:
         key=statement.key or old.key,
         title=statement.title or (old.title if statement.priority in (None, "P0") else None),
         agent=readers.agent,
-        guild=readers.guild,
+        circle=readers.circle,
         scope=readers.scope,
         importance=old.importance if statement.importance is None else statement.importance,
     )

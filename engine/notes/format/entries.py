@@ -16,15 +16,24 @@ from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks, wi
 from engine.notes.format.categories import CATEGORIES
 from engine.notes.format.dating import parse_day, parse_stamp
 from engine.notes.format.generated import DISTILLED
-from engine.notes.format.statement import TAG, Priority, Sharing, Statement, normal_key, read_marks, unescape
+from engine.notes.format.statement import (
+    CIRCLE_MARK,
+    TAG,
+    Priority,
+    Sharing,
+    Statement,
+    normal_key,
+    read_marks,
+    unescape,
+)
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
 _EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
-MARS_FIELD = re.compile(
-    r"\*(category|topic|confidence|importance|agent_id|guild_id|scope|block_id|stable_fact_key): ?(.*)\*$",
+SECTION_FIELD = re.compile(
+    rf"\*(category|topic|confidence|importance|scope|stable_fact_key"
+    rf"|agent_id|{CIRCLE_MARK}_id|block_id): ?(.*)\*$",
     re.IGNORECASE,
 )
-_FIELD_NAMES = {"agent_id": "agent", "guild_id": "guild", "stable_fact_key": "key"}
 _ARCHIVE_HEADING = re.compile(r"(?:Archived from .{1,300} at|TTL moved on) (\d{4}-\S++)")
 _PROMOTION_SCORES = re.compile(r"\[score=[\d.]++ [^\[\]]*+\]")
 _PLACEHOLDER = re.compile(r"\W*+(?:none|n/a)?\W*+", re.IGNORECASE)
@@ -155,9 +164,8 @@ class _Finder:
 
     def _fields(self, position: int) -> tuple[int, dict[str, str]]:
         fields = {}
-        while position < len(self.lines) and (field := MARS_FIELD.match(self.lines[position].strip())):
-            name = field[1].lower()
-            fields[_FIELD_NAMES.get(name, name)] = field[2].strip()
+        while position < len(self.lines) and (field := SECTION_FIELD.match(self.lines[position].strip())):
+            fields[field[1].lower().removeprefix("stable_fact_").removesuffix("_id")] = field[2].strip()
             position += 1
         return position, fields
 
@@ -198,7 +206,7 @@ def _statement(
         key=normal_key(marks["key"]) if marks.get("key") else None,
         title=title,
         agent=marks.get("agent") or None,
-        guild=marks.get("guild") or None,
+        circle=marks.get(CIRCLE_MARK) or None,
         scope=_sharing(marks),
         source=marks.get("from"),
         importance=_share_of_one(marks.get("importance", "")),
@@ -208,7 +216,7 @@ def _statement(
 
 
 def _sharing(marks: dict[str, str]) -> Sharing | None:
-    if marks.get("guild") == "__dm__":  # a direct message, whatever scope was written
+    if marks.get(CIRCLE_MARK) == "__dm__":  # a direct message, whatever scope was written
         return "private"
     scope = marks.get("scope", "").lower()
     return cast(Sharing, scope) if scope in ("shared", "everywhere") else "private" if scope else None

@@ -29,7 +29,10 @@ DEFAULT_IMPORTANCE = 0.5
 DEFAULT_CONFIDENCE = 0.7
 TAG = re.compile(r"\[(P[012])\](?:\[(\d{4}-\d\d-\d\d)\])?(?:\s++|$)")
 
-_MARKS = "key", "category", "topic", "agent", "guild", "scope", "from", "importance", "confidence"
+CIRCLE_MARK = "guild"  # as files have it
+
+_MARKS = "key", "category", "topic", "agent", CIRCLE_MARK, "scope", "from", "importance", "confidence"
+_FIELD_OF_MARK = {"from": "source", CIRCLE_MARK: "circle"}
 _MARK = re.compile(r"(?<!\S)(\w++)=(\S++)")
 _UNSAFE_IN_MARK = re.compile(r"[\s%<>]")
 _OPENS_STRUCTURE = r"(?=##?(?:\s|$)|===|[-*+•]\s\[P[012]\])"
@@ -48,7 +51,7 @@ class Statement:
     key: str | None = None  # a newer statement with the same key replaces this one
     title: str | None = None  # written as a section under this title, not as a line
     agent: str | None = None
-    guild: str | None = None  # a project's id, or a group of the adapter's
+    circle: str | None = None  # a project's id, or a group of the adapter's
     scope: Sharing | None = None
     source: str | None = None  # the ref it was drawn from, such as m12
     importance: float | None = None
@@ -56,21 +59,21 @@ class Statement:
 
     @property
     def readers(self) -> tuple[str, str]:
-        return fact_readers(self.agent, self.guild, self.scope)
+        return fact_readers(self.agent, self.circle, self.scope)
 
     @property
     def project(self) -> str | None:
-        return self.guild if self.scope == "shared" and PROJECT_ID.fullmatch(self.guild or "") else None
+        return self.circle if self.scope == "shared" and PROJECT_ID.fullmatch(self.circle or "") else None
 
     def for_project(self, project: str | None) -> "Statement":
-        return replace(self, agent=None, guild=project, scope="shared") if project else self
+        return replace(self, agent=None, circle=project, scope="shared") if project else self
 
     def resolved_category(self) -> Category:
         return self.category or classify(self.text)
 
     def fingerprint(self) -> str:
         """Equal for the same words meant for the same readers, wherever they are filed."""
-        readers = [self.guild, self.scope, self.agent if self.scope == "private" else None]
+        readers = [self.circle, self.scope, self.agent if self.scope == "private" else None]
         parts = [canonical(self.text), canonical(self.title or ""), *(part or "" for part in readers)]
         return exact_fingerprint(*parts)
 
@@ -84,7 +87,7 @@ def normal_key(key: str) -> str:
 def as_line(statement: Statement, day: date) -> list[str]:
     priority = statement.priority or "P0"
     marks = {"on": day if priority == "P0" else None}
-    marks |= {mark: getattr(statement, "source" if mark == "from" else mark) for mark in _MARKS}
+    marks |= {mark: getattr(statement, _FIELD_OF_MARK.get(mark, mark)) for mark in _MARKS}
     first, *rest = as_item(f"{as_tag(priority, day)} {statement.text}")
     return [f"{first} {write_marks(marks)}".rstrip(), *rest]
 
@@ -110,7 +113,7 @@ def as_section(statement: Statement, day: date) -> list[str]:
         "confidence": f"{confidence:.2f}",
         "importance": f"{importance:.2f}",
         "agent_id": statement.agent,
-        "guild_id": statement.guild,
+        f"{CIRCLE_MARK}_id": statement.circle,
         "scope": statement.scope,
         "block_id": hashlib.md5(seed, usedforsecurity=False).hexdigest()[:12],
         "stable_fact_key": statement.key and f"{category}:{statement.key}",

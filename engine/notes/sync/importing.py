@@ -142,7 +142,7 @@ class _Reading:
         readers = ScopeKey(agent, self.workspace.name, audience, "notes")
         # Others may read the fact, but its file's name and the headings above it are still the owner's.
         own_title = context_of(layout.MEMORY, [statement.title or ""])
-        context = sighting.piece.context if audience == self.scope.audience or statement.guild else own_title
+        context = sighting.piece.context if audience == self.scope.audience or statement.circle else own_title
         of_fact: dict[str, Any] = {
             "at": sighting.stated_at,
             "valid_until": sighting.valid_until,
