@@ -43,11 +43,10 @@ class Engine:
         if name not in method_names():
             raise AttributeError(f"Engine has no command {name!r}")
         command = command_named(name)
-        signature = inspect.signature(command.function)
 
         def method(*args: object, **kwargs: object) -> Result:
-            arguments = signature.bind(self.context, *args, **kwargs).arguments
-            return invoke(arguments.pop("context"), command, arguments)
+            given = inspect.signature(command.function).bind_partial(self.context, *args).arguments
+            return invoke(given.pop("context"), command, dict(**given, **kwargs))
 
         method.__doc__ = command.help
         return method
@@ -79,10 +78,6 @@ class Engine:
     @property
     def store(self) -> Store:
         return self.runtime.store
-
-    @property
-    def agent(self) -> str:
-        return self.context.agent
 
     @property
     def workspace(self) -> Path:

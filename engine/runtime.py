@@ -1,7 +1,8 @@
-"""What all callers of one home share: its settings, its database and the embedding model."""
+"""What all callers of one home share: its settings, its database, its workspaces and its models."""
 
 import threading
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,8 @@ from engine.models.embedding.embedder import Embedder
 from engine.models.llm import HostCall, Model, choose_model
 from engine.settings import Settings
 from engine.store.database import Clock, Store
+
+WORKSPACES = "workspaces"  # in the home, for agents that have none of their own
 
 
 class Relay(Protocol):
@@ -74,11 +77,27 @@ class Runtime:
             self._embedder = self._embedder or Embedder(self.settings, lambda: model_in_use(self.store))
             return self._embedder
 
+    def named_workspace(self, agent: str, given: Path | None) -> Path | None:
+        """The caller's choice, the environment's, or the host's."""
+        chosen = given or self.settings.env.get("OPENCLAW_WORKSPACE") or self.host_config.workspace(agent)
+        return Path(chosen).expanduser().resolve() if chosen else None
+
+    def workspace_of(self, agent: str, given: Path | None = None) -> Path:
+        """The one named, the one last used, or a folder of our own."""
+        if named := self.named_workspace(agent, given):
+            return named
+        if known := self.store.query("agent_workspace", agent=agent):
+            return Path(known[0][0])
+        if not agent.replace("-", "").replace("_", "").isalnum():
+            raise InputError(f"the agent id {agent!r:.60} may hold only letters, digits, - and _")
+        (own := self.settings.home / WORKSPACES / agent).mkdir(mode=0o700, parents=True, exist_ok=True)
+        return own.resolve()
+
     def language_model(
         self, role: str, agent: str, provider: str | None = None, model: str | None = None
     ) -> Model | None:
         """Chooses the model for a role. A provider or model given here replaces the role's variables."""
-        env = dict(self.settings.env)
+        env, role = dict(self.settings.env), self.settings.job_name(role)
         if provider or model:
             env |= {f"MOON_{role}_PROVIDER": provider or "", f"MOON_{role}_MODEL": model or ""}
         return choose_model(role, env, self.settings.home, self.call_host, agent)

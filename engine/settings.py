@@ -195,6 +195,12 @@ class Settings:
         privacy = self.privacy
         return json.dumps([self.clients.personal_memory, privacy.excluded_agents, privacy.excluded_chats])
 
+    def job_name(self, job: str) -> str:
+        """A language model's job, under the name by which the variables choose one for it."""
+        names = (job, _EARLIER["jobs"].get(job))
+        chosen = (name for name in names for it in ("PROVIDER", "MODEL") if self.env.get(f"MOON_{name}_{it}"))
+        return next(chosen, job)
+
     @property
     def database(self) -> Path:
         return self.home / "memory.db"

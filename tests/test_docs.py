@@ -41,7 +41,9 @@ def assert_parses(words):
     command.make_context(name, words)
 
 
-@pytest.mark.parametrize(("path", "text"), list(reference.pages()), ids=["commands", "configuration"])
+@pytest.mark.parametrize(
+    ("path", "text"), list(reference.pages()), ids=lambda each: getattr(each, "name", "")
+)
 def test_the_references_are_current(path, text):
     assert path.read_text("utf-8") == text, "run: python -m tests.reference"
 

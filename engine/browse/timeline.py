@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 from engine.access import Viewer
 from engine.browse.chats import TITLE, chat_name, session_name
-from engine.common.paging import page_of
+from engine.common.report import page_of
 from engine.index.draft import Shelf
 from engine.notes.replaced import Replacements
 from engine.notes.sync.identity import workspace_id

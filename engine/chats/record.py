@@ -23,7 +23,6 @@ _BATCH_CHARS = 500_000
 _MOST_ISSUES = 20
 
 
-@dataclass
 class Recorded(Result):
     session_id: str = ""
     recorded: int = 0

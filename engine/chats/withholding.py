@@ -18,7 +18,7 @@ from engine.chats.echoes import Echoes
 from engine.chats.kept_out import begin_pause, catch_up, end_pause, keep_out, paused_chats
 from engine.chats.message import HostMessage
 from engine.common import tool_names
-from engine.common.findings import Finding
+from engine.common.report import Finding
 from engine.context import Context
 from engine.errors import InputError, NotAllowed
 from engine.store import projects

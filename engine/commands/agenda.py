@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 
@@ -20,7 +19,6 @@ from engine.store.audit import rule
 ItemRef = Annotated[str, "The item, as `engine agenda` lists it."]
 
 
-@dataclass
 class Agenda(Result):
     items: list[AgendaItem]  # the open ones first
     pending: int  # passages that are yet to be read
@@ -42,14 +40,12 @@ class Agenda(Result):
         yield from self.details
 
 
-@dataclass
 class SettledItem(Result):
     item: AgendaItem
     audit: str
 
 
 @command(
-    "Plans and projects",
     "agenda",
     "agenda --since 2026-03-09 --until 2026-03-15",
     "agenda --ics",
@@ -78,19 +74,19 @@ def agenda(
     return Agenda(items, pending, _calendar(context, listed) if ics else None, details=details)
 
 
-@command("Plans and projects", "agenda done m12", name="agenda done", arguments=("ref",), guests=True)
+@command("agenda done m12", guests=True)
 def agenda_done(context: Context, ref: ItemRef, *, reason: Reason = "") -> SettledItem:
     """Mark an item as done."""
     return _settle(context, ref, "done", reason)
 
 
-@command("Plans and projects", "agenda cancel m12", name="agenda cancel", arguments=("ref",), guests=True)
+@command("agenda cancel m12", guests=True)
 def agenda_cancel(context: Context, ref: ItemRef, *, reason: Reason = "") -> SettledItem:
     """Mark an item as cancelled, or as no plan at all."""
     return _settle(context, ref, "cancelled", reason)
 
 
-@command("Plans and projects", "agenda reopen m12", name="agenda reopen", arguments=("ref",), guests=True)
+@command("agenda reopen m12", guests=True)
 def agenda_reopen(context: Context, ref: ItemRef, *, reason: Reason = "") -> SettledItem:
     """Mark an item as open. No guess closes it again."""
     return _settle(context, ref, "open", reason)

@@ -1,7 +1,6 @@
 """The database as a whole: copying it, putting it back, and querying it."""
 
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -18,14 +17,13 @@ from engine.store.backups import back_up, backup_path, newest_backup
 from engine.store.connection import open_read_only
 
 
-@dataclass
 class Backup(Result):
     path: Path
     messages: int
     bytes: int
 
 
-@command("Upkeep", "backup", "backup --to ~/memory-copy.db", "backup --all --to ~/memory.zip")
+@command("backup", "backup --to ~/memory-copy.db", "backup --all --to ~/memory.zip")
 def backup(
     context: Context,
     to: Annotated[Path | None, "A new file, or a folder. Default: backups/ in the home."] = None,
@@ -46,9 +44,7 @@ def backup(
     return Backup(target, contents.messages, contents.bytes, details=details)
 
 
-@command(
-    "Upkeep", "restore", "restore ~/memory-copy.db", "restore ~/memory.zip", arguments=("backup",), only="cli"
-)
+@command("restore", "restore ~/memory-copy.db", "restore ~/memory.zip", only="cli")
 def restore(
     context: Context,
     backup: Annotated[Path | None, "A backup or a bundle. Default: the newest backup in the home."] = None,
@@ -60,7 +56,6 @@ def restore(
     return restore_backup(context, source, dry_run=dry_run)
 
 
-@dataclass
 class Rows(Result):
     columns: list[str]
     rows: list[tuple[object, ...]]
@@ -70,7 +65,7 @@ class Rows(Result):
 
 
 # Not for an agent: it sees every audience, and its shell can write files.
-@command("Upkeep", 'sql "SELECT * FROM session_list"', arguments=("query",), only="cli")
+@command('sql "SELECT * FROM session_list"', only="cli")
 def sql(
     context: Context, query: Annotated[str | None, "One query to run. Without it, a shell opens."] = None
 ) -> Rows:

@@ -22,11 +22,11 @@ from engine.browse.conversation import (
 from engine.browse.places import Sought, passage_of
 from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
 from engine.chats.copies import held_by
+from engine.commands import PageNumber, PageSize
 from engine.commands.registry import command
 from engine.common.declared import Positive
-from engine.common.paging import PageNumber, PageSize, page_of
 from engine.common.refs import Ref, RefKind, id_in
-from engine.common.report import Result, Table, counted
+from engine.common.report import Result, Table, counted, page_of
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.index.draft import Shelf
@@ -39,7 +39,6 @@ SearchQuery = Annotated[str | None, "That search's query."]
 SearchTerms = Annotated[list[str] | None, "And the terms that it reported."]
 
 
-@dataclass
 class Calendar(Result):
     days: list[CalendarDay]
     today: date
@@ -48,7 +47,7 @@ class Calendar(Result):
     most_messages: int = MOST_MESSAGES  # a day with this many may have more
 
 
-@command("Finding", only="rpc")
+@command(only="rpc")
 def calendar(
     context: Context,
     month: Annotated[date | None, "Any day of the month. By default, the last with any activity."] = None,
@@ -66,7 +65,6 @@ _NONE_THEN = "No chats or dated notes then. `engine timeline` alone shows the la
 _NONE_YET = "No chats or dated notes yet. Talk to your agent, or bring in past chats with `engine import`."
 
 
-@dataclass
 class Timeline(Result):
     episodes: list[Episode]
     page: int
@@ -86,13 +84,7 @@ class Timeline(Result):
 
 
 @command(
-    "Finding",
-    "timeline",
-    "timeline 2026-03-04",
-    "timeline --since 2026-03-01",
-    arguments=("day",),
-    not_flags=("all_chats",),
-    guests=True,
+    "timeline", "timeline 2026-03-04", "timeline --since 2026-03-01", not_flags=("all_chats",), guests=True
 )
 def timeline(
     context: Context,
@@ -130,7 +122,6 @@ def _heading(episode: Episode) -> str:
     return f"{episode.at:%H:%M}  {episode.title}, {size} [{episode.ref}]{summaries}"
 
 
-@dataclass
 class Chats(Result):
     chats: list[NamedChat]
     more: bool
@@ -140,14 +131,13 @@ class Chats(Result):
         return [Table(["chat", "key"], rows) if rows else "No chats are recorded yet."]
 
 
-@command("Finding", "chats")
+@command("chats")
 def chats(context: Context, *, limit: PageSize = 50, page: PageNumber = 1) -> Chats:
     """List the chats, latest first, with the keys that `recall --chat` takes."""
     with context.store.reading():
         return Chats(*page_of(list_chats(context.store, context.agent), page, limit))
 
 
-@dataclass
 class Conversation(Result):
     chat: str  # its name
     session_id: str
@@ -158,7 +148,7 @@ class Conversation(Result):
     focus: Focus | None
 
 
-@command("Finding", only="rpc")
+@command(only="rpc")
 def conversation(
     context: Context,
     ref: Annotated[str, "A message, to read around it, or a summary, to read the messages behind it."],
@@ -194,7 +184,6 @@ def conversation(
 PAGE_LINES = 200
 
 
-@dataclass
 class DocumentPage(Result):
     ref: str
     path: str
@@ -206,7 +195,7 @@ class DocumentPage(Result):
     more: bool
 
 
-@command("Finding", only="rpc")
+@command(only="rpc")
 def document(
     context: Context,
     ref: Annotated[str, "A fact or a line of a file, such as f3 or d5:12."],
@@ -251,7 +240,6 @@ class ListedPacket:
     lines: int
 
 
-@dataclass
 class Packets(Result):
     packets: list[ListedPacket]
     more: bool
@@ -269,7 +257,7 @@ class Packets(Result):
         ]
 
 
-@command("Finding", "packets --limit 5")
+@command("packets --limit 5")
 def packets(context: Context, *, limit: PageSize = 20, page: PageNumber = 1) -> Packets:
     """List the latest prompts, and the size of the packet that each was given."""
     store = context.store
@@ -298,12 +286,11 @@ class DayCost:
     tokens: int  # estimated from the packets' size
 
 
-@dataclass
 class PacketCosts(Result):
     days: list[DayCost]  # oldest first
 
 
-@command("Finding", only="rpc")
+@command(only="rpc")
 def packet_costs(context: Context) -> PacketCosts:
     """Add up, for each of the last 30 days, the tokens that packets added to prompts."""
     store = context.store

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from engine.access import Viewer
-from engine.commands import Reason
+from engine.commands import PageNumber, Reason
 from engine.commands.registry import command
 from engine.common.declared import Positive
-from engine.common.paging import PageNumber, page_of
 from engine.common.refs import Ref, RefKind, id_in
-from engine.common.report import Result, Table
+from engine.common.report import Result, Table, page_of
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.learn.conflicts.finding import refresh_if_changed
@@ -32,7 +31,6 @@ _CATCH_UP_SECS = 1
 _HOW_TO_SETTLE = "Settle one with `engine conflicts {} --keep later`, `--keep earlier` or `--keep both`."
 
 
-@dataclass
 class Conflicts(Result):
     conflicts: list[OpenConflict]  # those still open
     kept: list[str] = field(default_factory=list)
@@ -50,14 +48,7 @@ class Conflicts(Result):
         return [Table(["ref", "earlier", "later", "why"], rows), _HOW_TO_SETTLE.format(self.conflicts[0].ref)]
 
 
-@command(
-    "Remembering and forgetting",
-    "conflicts",
-    "conflicts c1 --keep later",
-    "conflicts --keep f7",
-    arguments=("ref",),
-    not_flags=("known_only",),
-)
+@command("conflicts", "conflicts c1 --keep later", "conflicts --keep f7", not_flags=("known_only",))
 def conflicts(
     context: Context,
     ref: Annotated[str | None, "One conflict, such as c1."] = None,
@@ -168,7 +159,6 @@ class ChangeRow:
         return f"{self.title}: {self.facts[0].text:.100}" if self.facts else self.title
 
 
-@dataclass
 class History(Result):
     changes: list[ChangeRow]
     more: bool = False
@@ -183,7 +173,7 @@ class History(Result):
         return [Table(["ref", "when", "who", "what", "where", "why"], rows)]
 
 
-@command("Remembering and forgetting", "history --limit 5")
+@command("history --limit 5")
 def history(
     context: Context, *, limit: Annotated[Positive, "The most changes to list."] = 20, page: PageNumber = 1
 ) -> History:
@@ -244,13 +234,12 @@ def _written_facts(viewer: Viewer, hunks: list[AuditHunk]) -> list[ChangedFact]:
     return [ChangedFact(each.text, False) for each in statements if viewer.may_see(*each.readers)]
 
 
-@dataclass
 class Undone(Result):
     undone: str
     audit: str | None
 
 
-@command("Remembering and forgetting", "undo", "undo a9", arguments=("ref",))
+@command("undo", "undo a9")
 def undo(
     context: Context, ref: Annotated[str | None, "A change from `history`. By default, the latest."] = None
 ) -> Undone:

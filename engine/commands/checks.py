@@ -5,7 +5,7 @@ A check judges the present state, so that its own fix clears a finding. None of 
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +13,7 @@ from engine.chats.withholding import keep_out_checks
 from engine.commands import DryRun
 from engine.commands.registry import command
 from engine.commands.setup import Installed, install
-from engine.common.findings import Finding
-from engine.common.report import Result, Table
+from engine.common.report import Finding, Result, Table
 from engine.context import Context
 from engine.errors import StoreError
 from engine.folders.attached import folder_checks
@@ -65,8 +64,7 @@ def run_checks(context: Context, *, scan: Check | None = None) -> list[Finding]:
     return found
 
 
-@dataclass(kw_only=True)
-class Checked(Result):
+class Checked(Result, kw_only=True):
     findings: list[Finding]
 
     def listed(self, *, fails: tuple[str, ...] = ("failure",), verbose: bool = True) -> None:
@@ -78,8 +76,7 @@ class Checked(Result):
                 self.details.append(str(finding))
 
 
-@dataclass(kw_only=True)
-class Status(Checked):
+class Status(Checked, kw_only=True):
     version: str
     home: Path
     overview: Overview
@@ -89,7 +86,7 @@ class Status(Checked):
         return [*self.details, *self.overview.tables()]
 
 
-@command("Upkeep", "status")
+@command("status")
 def status(context: Context) -> Status:
     """Show what is stored, what is connected, and whether all is well."""
     folder, findings = context.settings.home, run_checks(context)
@@ -103,7 +100,7 @@ def status(context: Context) -> Status:
     return result
 
 
-@command("Upkeep", "health --json")
+@command("health --json")
 def health(context: Context) -> Checked:
     """Run the quick checks, for a monitor. A backlog or a stopped engine is no failure."""
     result = Checked(findings=run_checks(context, scan="quick_check"))
@@ -111,7 +108,7 @@ def health(context: Context) -> Checked:
     return result
 
 
-@command("Upkeep", "verify --strict")
+@command("verify --strict")
 def verify(
     context: Context,
     *,
@@ -127,8 +124,7 @@ def verify(
     return result
 
 
-@dataclass(kw_only=True)
-class Configuration(Checked):
+class Configuration(Checked, kw_only=True):
     paths: dict[str, Path]
     retired: dict[str, str]
     values: dict[str, object] = field(default_factory=dict)
@@ -141,7 +137,7 @@ class Configuration(Checked):
             yield Table(("variable", "value"), list(self.variables.items()))
 
 
-@command("Upkeep", "config --show")
+@command("config --show")
 def config(
     context: Context, *, show: Annotated[bool, "List every value in force, with keys masked."] = False
 ) -> Configuration:
@@ -175,12 +171,11 @@ def _variables(settings: Settings) -> dict[str, str]:
     return shown
 
 
-@dataclass(kw_only=True)
-class Repaired(Installed, Checked):
+class Repaired(Installed, Checked, kw_only=True):
     """Its findings are those that remain."""
 
 
-@command("Upkeep", "repair", only="cli")
+@command("repair", only="cli")
 def repair(
     context: Context,
     *,

@@ -5,7 +5,7 @@ A hook's command reads this machine's files, and hands what it found to one that
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -47,14 +47,7 @@ _NEXT_STEP = {
 }
 
 
-@command(
-    "Set-up",
-    "connect claude-code",
-    "connect codex --dry-run",
-    arguments=("client",),
-    only="cli",
-    local=True,
-)
+@command("connect claude-code", "connect codex --dry-run", only="cli", local=True)
 def connect(
     context: Context,
     client: Client,
@@ -92,7 +85,7 @@ def _what_it_gets(files: ClientFiles, is_personal: bool) -> Iterator[str]:
     yield _NEXT_STEP[files.client]
 
 
-@command("Set-up", "disconnect codex", arguments=("client",), only="cli", local=True)
+@command("disconnect codex", only="cli", local=True)
 def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> SetupChanges:
     """Take the hooks and tools out of Claude Code or Codex again. What was recorded is kept."""
     result = SetupChanges(dry_run)
@@ -104,7 +97,6 @@ def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> 
     return result
 
 
-@dataclass
 class Projects(Result):
     projects: list[Project] = field(default_factory=list)
 
@@ -122,14 +114,14 @@ class Projects(Result):
         yield Table(["project", "sessions", "last active", "folders"], rows) if rows else "No project yet."
 
 
-@command("Plans and projects", "projects")
+@command("projects")
 def projects(context: Context) -> Projects:
     """List the projects that coding clients have worked in, with their folders and last activity."""
     found = [describe(context, each) for each in known_projects.all_projects(context.store)]
     return Projects(sorted(found, key=lambda each: each.last_at or 0, reverse=True))
 
 
-@command("Plans and projects", name="projects join", arguments=("project", "other"))
+@command()
 def projects_join(context: Context, project: ProjectName, other: ProjectName) -> Projects:
     """Make two projects one, so that each one's folders are given the memory of both."""
     found = [known_projects.find(context.store, text) for text in (project, other)]
@@ -142,12 +134,11 @@ def projects_join(context: Context, project: ProjectName, other: ProjectName) ->
     return Projects([joined], details=[f"They are one project, with {counted(joined.sessions, 'session')}."])
 
 
-@dataclass
 class HookAnswer(Result):
     answer: str  # what the hook is to print
 
 
-@command("Set-up", only="rpc", local=True)
+@command(only="rpc", local=True)
 def hook_answer(context: Context, client: Client, event: Event, at: At) -> HookAnswer:
     """Give a prompt its packet, a new session its briefing, and a failed command its earlier fix."""
     hook = HookEvent.parse(event)
@@ -173,7 +164,7 @@ def _asked_by(hook: HookEvent) -> dict[str, str] | None:
     return {"occasion": "failure", "text": hook.errors} if hook.errors else None
 
 
-@command("Set-up", only="rpc", guests=True)
+@command(only="rpc", guests=True)
 def client_packet(
     context: Context,
     client: Client,
@@ -204,7 +195,7 @@ def client_packet(
     return HookAnswer(packet_for(context, request).text)
 
 
-@command("Set-up", only="rpc", ordered=True, local=True)
+@command(only="rpc", ordered=True, local=True)
 def hook_record(context: Context, client: Client, event: Event, at: At) -> Result:
     """Record what is new in a coding client's transcript, or else what its hook's event holds."""
     try:
@@ -240,7 +231,7 @@ def hook_record(context: Context, client: Client, event: Event, at: At) -> Resul
     return Result()
 
 
-@command("Set-up", only="rpc", ordered=True, guests=True)
+@command(only="rpc", ordered=True, guests=True)
 def client_record(
     context: Context,
     session_id: Session,

@@ -1,7 +1,6 @@
 """Trying it on an example, and opening the memory browser."""
 
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -29,7 +28,6 @@ PortFlag = Annotated[Port | None, "The port to listen on. By default, a free one
 NoOpen = Annotated[bool, "Only print the address; open no browser."]
 
 
-@dataclass
 class Demonstrated(Assembled):
     prompt: str
 
@@ -37,7 +35,7 @@ class Demonstrated(Assembled):
         return [f"Prompt: {self.prompt}\n", *super().show()] if self.prompt else []
 
 
-@command("Finding", "demo", "demo --ui", 'demo --query "Who is coming to Vienna?"', only="cli")
+@command("demo", "demo --ui", 'demo --query "Who is coming to Vienna?"', only="cli")
 def demo(
     context: Context,
     query: Annotated[str | None, "The prompt. By default, one in Spanish."] = None,
@@ -68,7 +66,7 @@ def demo(
     return Demonstrated(built.packet, built.ref, built.method, query, details=built.details)
 
 
-@command("Finding", "ui", "ui --port 8321 --no-open", only="cli")
+@command("ui", "ui --port 8321 --no-open", only="cli")
 def ui(context: Context, *, port: PortFlag = None, no_open: NoOpen = False) -> Result:
     """Open the memory browser: search, correct and forget, and see what the model was shown."""
     _open_browser(context, port, no_open)

@@ -1,17 +1,16 @@
 """Saving facts, listing them, and correcting or removing a statement."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date
 from typing import Annotated
 
 from engine.access import EVERYWHERE, OWNER, PROJECT
 from engine.clients.projects import callers_place, callers_project, project_of
-from engine.commands import Reason
+from engine.commands import PageNumber, Reason
 from engine.commands.registry import command
 from engine.common.declared import Positive
-from engine.common.paging import PageNumber, page_of
-from engine.common.report import Result, Table
+from engine.common.report import Result, Table, page_of
 from engine.context import Context
 from engine.errors import InputError, NotFound, StoreError
 from engine.learn.conflicts.finding import check_new_fact
@@ -56,7 +55,6 @@ def chosen_audience(context: Context, project: bool, everywhere: bool) -> str:
     return EVERYWHERE if everywhere else OWNER
 
 
-@dataclass
 class Remembered(Outcome, Result):
     conflicts: list[str] = field(default_factory=list)  # the refs of those that it is in
     places: list[Place] = field(default_factory=list)  # where the statement that it replaces stood
@@ -64,13 +62,11 @@ class Remembered(Outcome, Result):
 
 
 @command(
-    "Remembering and forgetting",
     'remember "The boiler is serviced every March"',
     'remember "Repainting the shed" --priority P1',
     'remember "My editor is Helix" --key editor',
     'remember "This repository uses pnpm" --project',
     'remember "The dentist is on Friday" --replaces m12',
-    arguments=("text",),
     guests=True,
 )
 def remember(
@@ -85,7 +81,7 @@ def remember(
     category: Annotated[Category | None, "By default it is told from the words."] = None,
     topic: Annotated[str | None, "File it in memory/topics/<topic>.md, not in MEMORY.md."] = None,
     title: Annotated[str | None, "Write it as a section with this title."] = None,
-    guild: Annotated[str | None, "The adapter's group that it belongs to."] = None,
+    circle: Annotated[str | None, "The project's id, or the adapter's circle, that it belongs to."] = None,
     scope: Annotated[Sharing | None, "`shared` shows it in every chat; `private` to this agent only."] = None,
     importance: Annotated[float | None, "From 0 to 1; 0.5 by default. It has no bearing on recall."] = None,
     reason: Reason = "",
@@ -101,12 +97,12 @@ def remember(
         topic=topic,
         key=key,
         title=title,
-        agent=context.agent if guild or scope == "private" else None,
-        circle=guild,
+        agent=context.agent if circle or scope == "private" else None,
+        circle=circle,
         scope="everywhere" if audience == EVERYWHERE else scope,
         importance=importance,
     )
-    if audience.startswith(PROJECT) and (project or guild or scope or not replaces):
+    if audience.startswith(PROJECT) and (project or circle or scope or not replaces):
         statement = statement.for_project(audience.removeprefix(PROJECT))
     replaced, unsure = [], []
     if replaces:
@@ -168,20 +164,19 @@ def _told(outcome: Outcome, *, is_whole: bool) -> list[str]:
     return lines
 
 
-@dataclass
 class Places(Result):
     places: list[Place]
     audit: str | None = None
 
 
-@command("Remembering and forgetting", "places m12:2", arguments=("ref",))
+@command("places m12:2")
 def places(context: Context, ref: StatementRef, *, statement: Which = "") -> Places:
     """List every chat and note where a statement stands. Correcting or removing it acts on them all."""
     found = _places(context, ref, statement)
     return Places(found, details=list(map(str, found)))
 
 
-@command("Remembering and forgetting", "remove m12:2", arguments=("ref",), guests=True)
+@command("remove m12:2", guests=True)
 def remove(context: Context, ref: StatementRef, *, statement: Which = "", reason: Reason = "") -> Places:
     """Stop recalling a statement, wherever it was said. Unlike `forget`, it can be undone."""
     found = _places(context, ref, statement)
@@ -190,7 +185,6 @@ def remove(context: Context, ref: StatementRef, *, statement: Which = "", reason
     return Places(found, audit, details=told if audit else ["It was removed already."])
 
 
-@dataclass
 class Facts(Result):
     facts: list[ListedFact]
     more: bool = False
@@ -204,13 +198,7 @@ class Facts(Result):
         return [table, *self.details] if rows else ["No matching facts."]
 
 
-@command(
-    "Remembering and forgetting",
-    "facts --category preference",
-    "facts f3",
-    "facts --as-of 2026-03-04",
-    arguments=("ref",),
-)
+@command("facts --category preference", "facts f3", "facts --as-of 2026-03-04")
 def facts(
     context: Context,
     ref: Annotated[str | None, "One fact, to show every value it has had."] = None,
@@ -220,7 +208,7 @@ def facts(
     category: Annotated[Category | None, "Only those of this category."] = None,
     topic: Annotated[str | None, "Only those of this topic."] = None,
     key: Annotated[str | None, "Only those with this key."] = None,
-    guild: Annotated[str | None, "Only those of this group of the adapter's."] = None,
+    circle: Annotated[str | None, "Only those of this project's id, or circle of the adapter's."] = None,
     tier: Annotated[Tier | None, "Only those of this tier."] = None,
     include_history: Annotated[bool, "Also list expired and superseded facts."] = False,
     as_of: Annotated[date | None, "List what held at the end of this day."] = None,
@@ -236,7 +224,7 @@ def facts(
         read_briefly(context.store, context.embedder, _CATCH_UP_SECS)  # for the categories of the newest
     except (NotFound, StoreError) as error:  # an empty folder or a full disk: the stored facts can be listed
         issues.append(str(error))
-    wanted = FactFilter(None, key and normal_key(key), priority, category, topic, guild, include_history)
+    wanted = FactFilter(None, key and normal_key(key), priority, category, topic, circle, include_history)
     listed = history_of(notes, ref) if ref else list_facts(notes, wanted, as_of)
     seen = (
         fact for fact in listed if context.viewer.may_see(*readers_of(fact)) and tier in (None, fact.tier)
@@ -253,13 +241,12 @@ def _standing(fact: ListedFact) -> str:
     return f"{fact.status} {(fact.valid_until or '')[:10]}"
 
 
-@dataclass
 class Pinned(Result):
     ref: str
     audit: str | None  # None if it was permanent already
 
 
-@command("Remembering and forgetting", "pin f3", arguments=("ref",))
+@command("pin f3")
 def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason: Reason = "") -> Pinned:
     """Make a fact permanent, so that it never expires. Its words stay as they are."""
     notes = context.notes
@@ -278,13 +265,12 @@ def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason:
     return Pinned(changed.result, changed.audit, details=[f"{changed.result} {told}"])
 
 
-@dataclass
 class Promoted(Result):
     path: str
     audit: str | None
 
 
-@command("Notes", "promote f3 --to SOUL.md", "promote ERR-20260304-001", arguments=("ref",))
+@command("promote f3 --to SOUL.md", "promote ERR-20260304-001")
 def promote(
     context: Context,
     ref: Annotated[str, "A fact (f3), a place in a document (d5:12) or a Codex record's id."],

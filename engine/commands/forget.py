@@ -41,13 +41,11 @@ _LEAST_SIMILARITY = 0.3  # half way from unrelated texts to related ones
 
 
 @command(
-    "Remembering and forgetting",
     "forget boiler",
     "forget f3",
     'forget --query "passport number" --also m12',
     "forget --plan 3f9a1c2b7d4e --yes",
     "forget --session-id 5d1f8dbd --yes",
-    arguments=("ref",),
     guests=True,
 )
 def forget(

@@ -1,27 +1,104 @@
-"""Drawing facts, topics and skills from what was said."""
+"""The owner's profile, and drawing facts, topics and skills from what was said."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
-from engine.commands import DryRun, SessionId
-from engine.commands.recording import record
+from engine.commands import DryRun, PageNumber, SessionId
+from engine.commands.recording import record, recorded_session
 from engine.commands.registry import command
-from engine.common.report import Result
+from engine.common.declared import Positive, Seconds
+from engine.common.report import Result, page_of
 from engine.context import Context
 from engine.errors import InputError
 from engine.learn.daily_files import pending_sessions, write_daily_files
 from engine.learn.distill.distilling import LastingFacts, distil
 from engine.learn.distill.utterances import Utterance, said_between, said_in_file
+from engine.learn.profile.entries import ProfileEntry, accept, entries_by_subject
+from engine.learn.profile.reader import Subject
+from engine.learn.profile.updating import read_briefly
 from engine.learn.review import Reviewed
 from engine.learn.review import review as review_notes
 from engine.learn.skills import MATURITY, read_topics, write_skill
 from engine.notes.edit.changes import Pages, change
+from engine.notes.sync.syncing import sync
 from engine.store.models import Session
 
+CATCH_UP_SECS = 30
 
-@dataclass
+SubjectName: TypeAlias = Literal[tuple(map(str, Subject))]  # type: ignore[valid-type]
+
+
+class Profile(Result):
+    entries: list[ProfileEntry]
+    headings: dict[str, str]  # of the subjects, in the order to show them
+    pending: int  # messages and facts that are yet to be read
+    method: Literal["meaning", "cues"]
+    totals: dict[str, int]  # how many entries each subject has, on all pages
+
+    def show(self) -> Iterable[str]:
+        width = max((len(entry.ref) for entry in self.entries), default=0)
+        for subject, entries in groupby(self.entries, lambda entry: entry.subject):
+            yield subject.heading
+            yield from (
+                f"  {each.date or 'undated'!s:10}  {each.ref:{width}}  {each.text}" for each in entries
+            )
+            yield ""
+        if self.entries:
+            yield "Newest first. `engine expand REF` shows the source, and `engine remove REF` takes one out."
+            yield "`engine profile accept REF` writes one that was said in chat to MEMORY.md."
+        else:
+            yield "Nothing yet. The profile grows from what you tell your agent about yourself."
+        yield from self.details
+
+
+@command("profile", "profile --subject health", not_flags=("catch_up_secs",))
+def profile(
+    context: Context,
+    *,
+    subject: Annotated[SubjectName | None, "Only this part of it."] = None,
+    limit: Annotated[Positive | None, "The most entries to show of each subject."] = None,
+    page: PageNumber = 1,
+    catch_up_secs: Annotated[Seconds, "The longest to spend on reading what is new."] = CATCH_UP_SECS,
+) -> Profile:
+    """Show what holds about you: who you are, your people, places, work, health, tastes and standing orders.
+
+    Each entry is your own words or one of your facts, with its date and ref.
+    """
+    notes = context.notes
+    sync(notes)
+    run = read_briefly(context.store, context.embedder, catch_up_secs)
+    grouped = entries_by_subject(notes, context.agent).items()
+    wanted = {name.value: entries for name, entries in grouped if subject in (None, name)}
+    totals = {name: len(entries) for name, entries in wanted.items()}
+    shown = [each for entries in wanted.values() for each in page_of(entries, page, limit or len(entries))[0]]
+    details = []
+    if run.pending:
+        details.append(f"{run.pending:,} messages and facts are still to be read; run this again for more.")
+    if not run.by_meaning:
+        details.append("There is no embedding model, so only the plainer statements were understood.")
+    headings = {each.value: each.heading for each in Subject}
+    method: Literal["meaning", "cues"] = "meaning" if run.by_meaning else "cues"
+    return Profile(shown, headings, run.pending, method, totals, details=details)
+
+
+class Accepted(Result):
+    ref: str | None  # of the fact that now says it
+    path: str | None
+    audit: str | None
+
+
+@command("profile accept m5")
+def profile_accept(context: Context, ref: Annotated[str, "An entry of the profile, such as m5."]) -> Accepted:
+    """Write something that you said in chat to MEMORY.md. Nothing of the profile goes there unasked."""
+    read_briefly(context.store, context.embedder, CATCH_UP_SECS)
+    done = accept(context, ref)
+    details = [f"Remembered as {done.ref} in {done.path}"]
+    return Accepted(done.ref, done.path, done.audit, details=details)
+
+
 class Copied(Result):
     sessions: list[str]
     files: list[str]
@@ -32,11 +109,11 @@ class Copied(Result):
         return [f"{verb} {path}" for path in self.files] or ["No daily file needs writing."]
 
 
-@command("Notes", "distill --mode norm", "distill --mode syns --dry-run")
+@command("distill", "distill --mode facts --dry-run")
 def distill(
     context: Context,
     *,
-    mode: Annotated[Literal["norm", "syns"], "The first writes daily files, the second facts."] = "norm",
+    mode: Annotated[Literal["daily", "facts"], "Write the daily files, or lasting facts."] = "daily",
     archive: Annotated[Path | None, "A JSONL transcript, or a session's Markdown copy."] = None,
     file: Annotated[list[Path] | None, "For facts: read only these Markdown files."] = None,
     session_id: SessionId = None,
@@ -46,8 +123,8 @@ def distill(
 
     By default, daily files take every session with something new, and facts are drawn from today.
     """
-    if file and (mode == "norm" or archive or session_id):
-        raise InputError("--file goes with --mode syns, and without --archive or --session-id")
+    if file and (mode == "daily" or archive or session_id):
+        raise InputError("--file goes with --mode facts, and without --archive or --session-id")
     if archive and archive.suffix.lower() == ".md":
         # They are named mlib/<session>.md and mds/history_hot_<session>/session.md.
         named = (
@@ -59,8 +136,8 @@ def distill(
         if dry_run and recorded.recorded:
             return Copied([recorded.session_id], [], details=recorded.details)
         session_id = recorded.session_id
-    session = context.session(session_id) if session_id else None
-    if mode == "syns":
+    session = recorded_session(context, session_id) if session_id else None
+    if mode == "facts":
         return distil(context, _utterances(context, file or [], session), dry_run)
     sessions = [session] if session else pending_sessions(context.store, context.agent)
     paths, failures = write_daily_files(context, sessions, dry_run=dry_run, whole=session is not None)
@@ -81,7 +158,7 @@ def _utterances(context: Context, files: Sequence[Path], session: Session | None
     return said_between(context.store, context.agent, context.store.today(), context.store.today())
 
 
-@command("Notes", "review --dry-run")
+@command("review --dry-run")
 def review(context: Context, *, dry_run: DryRun = False) -> Reviewed:
     """File recurring notes into memory/topics/, and report duplicates, conflicts and expiring facts."""
     return review_notes(context, dry_run)
@@ -95,13 +172,12 @@ class Skill:
     outcome: str  # written, unchanged, or kept because a person wrote or edited it
 
 
-@dataclass
 class Skills(Result):
     skills: list[Skill]
     audit: str | None
 
 
-@command("Notes", "skill generate", "skill generate --topic deploys", name="skill generate")
+@command("skill generate", "skill generate --topic deploys")
 def skill_generate(
     context: Context,
     *,

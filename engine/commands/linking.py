@@ -3,7 +3,6 @@
 import re
 import sys
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Annotated
 
 import msgspec
@@ -26,7 +25,6 @@ from engine.setup.backup.bundle import scratch_in
 from engine.store.models import Fact, Message
 
 
-@dataclass
 class Linked(Result):
     host: str
 
@@ -35,7 +33,7 @@ class Linked(Result):
         self.issues += merged.issues
 
 
-@command("Set-up", "link home-server", "link me@nas --merge", arguments=("host",), only="cli")
+@command("link home-server", "link me@nas --merge", only="cli")
 def link(
     context: Context,
     host: Annotated[str, "As you give it to `ssh`: a name from ~/.ssh/config, user@host or ssh://HOST."],
@@ -70,7 +68,7 @@ def link(
     return result
 
 
-@command("Set-up", "unlink", "unlink --copy", only="cli")
+@command("unlink", "unlink --copy", only="cli")
 def unlink(
     context: Context, *, copy: Annotated[bool, "Also merge a copy of that memory into this one."] = False
 ) -> Linked:
@@ -97,12 +95,11 @@ def unlink(
     return result
 
 
-@dataclass
 class Tombstones(Result):
     files: dict[str, str]
 
 
-@command("Set-up", only="rpc")
+@command(only="rpc")
 def tombstones(context: Context, since: Annotated[float, "In seconds since 1970."]) -> Tombstones:
     """Give a linked machine the record of each later forget. It holds no words."""
     later = (entry.file for entry in entries_in(context.settings.home) if int(entry.name) >= since * 1e9)

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from engine.commands import DryRun
@@ -29,7 +28,6 @@ from engine.setup.openclaw.wiring import Receipt
 from engine.store import audit
 
 
-@dataclass
 class Embedded(Result):
     embedded: int
     pending: int
@@ -42,14 +40,13 @@ class Embedded(Result):
             yield f"Search uses keywords only: {self.keywords_only}"
 
 
-@command("Upkeep", "embed", "embed --model multilingual")
+@command("embed", "embed --model multilingual")
 def embed(
     context: Context,
     *,
     all: Annotated[bool, "Work off the whole backlog. This is the default."] = False,
     name: Annotated[str | None, "Only this collection: history_lib or history_hot_ID."] = None,
     max_docs: Annotated[Positive | None, "The most sessions and files to embed."] = None,
-    watcher_trigger: Annotated[bool, "No effect."] = False,
     dry_run: DryRun = False,
     model: Annotated[Literal["multilingual", "english"] | None, "Switch to it, and embed all again."] = None,
 ) -> Embedded:
@@ -67,14 +64,13 @@ def embed(
     return Embedded(*run, issues=[f"the model was not switched: {run.keywords_only}"] if has_failed else [])
 
 
-@dataclass
 class Rebuilt(Result):
     files: int  # in the caller's workspace
     passages: int
     pending: int  # passages without a vector
 
 
-@command("Upkeep", "rebuild")
+@command("rebuild")
 def rebuild(context: Context, *, reset: Annotated[bool, "Also discard the vectors."] = False) -> Rebuilt:
     """Derive the search index again. No age, count or history is lost, and a failure changes nothing."""
     skipped = sync(context.notes).issues
@@ -87,7 +83,7 @@ def rebuild(context: Context, *, reset: Annotated[bool, "Also discard the vector
     return Rebuilt(files, passages, pending, details=[done + waiting], issues=skipped)
 
 
-@command("Chats", only="rpc", guests=True, ordered=True)
+@command(only="rpc", guests=True, ordered=True)
 def catch_up(context: Context) -> Result:
     """Record what OpenClaw's own history holds of the caller's chat, after turns that found no engine."""
     intake = Intake(
@@ -100,16 +96,15 @@ def catch_up(context: Context) -> Result:
     return Result(issues=intake.skipped)
 
 
-@dataclass
 class Watched(Result):
     steps: list[StepOutcome]
 
     def show(self) -> Iterable[str | Table]:
-        rows = [[step.name, (step.detail or "nothing to do") if step.ok else "failed"] for step in self.steps]
+        rows = [[it.title, (it.detail or "nothing to do") if it.ok else "failed"] for it in self.steps]
         return [Table(["step", "outcome"], rows)]
 
 
-@command("Upkeep", "watch --once", "watch --daemon", only="cli")
+@command("watch --once", "watch --daemon", only="cli")
 def watch(
     context: Context,
     *,
@@ -127,16 +122,15 @@ def watch(
     if not dry_run:
         deliver_spool(context)
     steps = run_cycle(Cycle(context, threading.Event(), dry_run))
-    return Watched(steps, issues=[f"{step.name}: {step.detail}" for step in steps if not step.ok])
+    return Watched(steps, issues=[f"{step.title}: {step.detail}" for step in steps if not step.ok])
 
 
-@dataclass
 class Daemon(Result):
     stopped: int | None  # process ids
     started: int | None = None
 
 
-@command("Upkeep", "stop", only="cli", local=True)
+@command("stop", only="cli", local=True)
 def stop(context: Context) -> Daemon:
     """End the daemon, or an engine that a coding client started. The gateway's is never touched."""
     if not (ended := dismiss(context.settings.home)):
@@ -145,7 +139,7 @@ def stop(context: Context) -> Daemon:
     return Daemon(ended.pid, details=[f"Stopped {what} (pid {ended.pid})"])
 
 
-@command("Upkeep", "restart", only="cli", local=True)
+@command("restart", only="cli", local=True)
 def restart(context: Context) -> Daemon:
     """End the daemon, if there is one, and start it again, through its service if it has one."""
     require_installed()

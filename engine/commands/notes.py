@@ -1,7 +1,6 @@
 """The rest of the Markdown: the daily log, lessons, session state, whole files and attached folders."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -30,13 +29,12 @@ from engine.settings import BriefingLimits
 from engine.text.redact import redaction_notice
 
 
-@dataclass
 class DailyLog(Result):
     path: Path
     created: bool
 
 
-@command("Notes", "daily-log", not_flags=("unasked",))
+@command("daily-log", not_flags=("unasked",))
 def daily_log(
     context: Context,
     *,
@@ -55,14 +53,13 @@ def daily_log(
     return DailyLog(path, created, details=[f"{'created' if created else 'exists'}: {path}"])
 
 
-@dataclass
 class SessionState(Result):
     path: Path
     state: str  # as a packet would carry it
     audit: str | None
 
 
-@command("Notes", 'state --focus "deploy v2" --next "run the tests"', "state", guests=True)
+@command('state --focus "deploy v2" --next "run the tests"', "state", guests=True)
 def state(
     context: Context,
     *,
@@ -88,19 +85,12 @@ def state(
     return SessionState(path, text, audit, details=[str(path), *text.splitlines(), *redaction_notice(*given)])
 
 
-@dataclass
 class LessonAdded(Result):
     line: str
     audit: str | None
 
 
-@command(
-    "Notes",
-    'lesson add --category devops --severity high "Back up before an upgrade"',
-    name="lesson add",
-    arguments=("text",),
-    guests=True,
-)
+@command('lesson add --category devops --severity high "Back up before an upgrade"', guests=True)
 def lesson_add(
     context: Context,
     text: Annotated[str, "What was learned."],
@@ -116,12 +106,11 @@ def lesson_add(
     return LessonAdded(line, changed.audit, details=[line, *redaction_notice(text)])
 
 
-@dataclass
 class Lessons(Result):
     lessons: list[Lesson]
 
 
-@command("Notes", "lesson search backup", name="lesson search", arguments=("query",))
+@command("lesson search backup")
 def lesson_search(
     context: Context,
     query: Annotated[str, "Text to look for, in any letter case."] = "",
@@ -138,7 +127,6 @@ def lesson_search(
     return Lessons(lessons, details=[f"- {lesson}" for lesson in lessons] or [nothing])
 
 
-@dataclass
 class LessonsRendered(Result):
     kept: int
     repeats: int
@@ -146,7 +134,7 @@ class LessonsRendered(Result):
     audit: str | None
 
 
-@command("Notes", "lesson render --limit 100", name="lesson render")
+@command("lesson render --limit 100")
 def lesson_render(
     context: Context, *, limit: Annotated[Count, "How many to keep in LESSONS.md; 0 keeps all."] = 200
 ) -> LessonsRendered:
@@ -157,14 +145,13 @@ def lesson_render(
     return LessonsRendered(kept, repeats, archived, changed.audit, details=details)
 
 
-@dataclass
 class Swept(Result):
     archived: int
     refs: list[str]
     audit: str | None
 
 
-@command("Notes", "janitor --dry-run")
+@command("janitor --dry-run")
 def janitor(context: Context, *, dry_run: DryRun = False) -> Swept:
     """Move expired entries, with their children, to memory/archive/, and ensure today's log."""
     changed = archive_expired(context.notes, context.cause("janitor", "past their last day"), dry_run)
@@ -177,7 +164,7 @@ def janitor(context: Context, *, dry_run: DryRun = False) -> Swept:
     )
 
 
-@command("Notes", "import-md")
+@command("import-md")
 def import_md(
     context: Context, *, allow_empty: Annotated[bool, "Accept that every memory file is deleted."] = False
 ) -> Synced:
@@ -196,7 +183,7 @@ def import_md(
     return done
 
 
-@command("Notes", "export-md", "export-md --to ~/memory-copy --all")
+@command("export-md", "export-md --to ~/memory-copy --all")
 def export_md(
     context: Context,
     *,
@@ -221,7 +208,7 @@ def export_md(
     return done
 
 
-@command("Notes", "folder add ~/Obsidian", name="folder add", arguments=("directory",), only="cli")
+@command("folder add ~/Obsidian", only="cli")
 def folder_add(
     context: Context,
     directory: Annotated[Path, "A vault, or any folder of Markdown and text files."],
@@ -241,7 +228,6 @@ def folder_add(
     return found
 
 
-@dataclass
 class Folders(Result):
     folders: list[attached.AttachedFolder]
 
@@ -256,20 +242,19 @@ class Folders(Result):
         return [Table(["folder", "files", "for", "from"], rows), *map("\n  ".join, skipped)]
 
 
-@command("Notes", "folder list", name="folder list")
+@command("folder list")
 def folder_list(context: Context) -> Folders:
     """Read what has changed in the attached folders, and list them with whatever was skipped."""
     attached.sync_folders(context)
     return Folders([attached.described(context, folder) for folder in attached.folders_of(context)])
 
 
-@dataclass
 class FolderRemoved(Result):
     path: Path
     files: int
 
 
-@command("Notes", "folder remove ~/Obsidian", name="folder remove", arguments=("directory",), only="cli")
+@command("folder remove ~/Obsidian", only="cli")
 def folder_remove(
     context: Context, directory: Annotated[Path, "A folder from `folder list`."]
 ) -> FolderRemoved:

@@ -14,17 +14,12 @@ from engine.commands import DryRun, SessionId, SessionKeyText, Source
 from engine.commands.registry import command
 from engine.common.report import Result
 from engine.context import Context
-from engine.errors import EngineError
+from engine.errors import EngineError, NotFound
 from engine.store import projects
+from engine.store.models import Session
 
 
-@command(
-    "Chats",
-    "record --source chat.jsonl",
-    not_flags=("messages", "heartbeat"),
-    guests=True,
-    ordered=True,
-)
+@command("record --source chat.jsonl", not_flags=("messages", "heartbeat"), guests=True, ordered=True)
 def record(
     context: Context,
     source: Source = None,
@@ -43,7 +38,8 @@ def record(
         recorder = _recorder(context, session_id, heartbeat=heartbeat, dry_run=dry_run)
         recorded = recorder.record((f"message {number}", event) for number, event in enumerate(messages, 1))
     else:
-        path = source or find_transcript(context.sessions_folder, session_id)
+        folder = context.host_config.sessions_dir(context.agent, context.agent)
+        path = source or find_transcript(folder, session_id)
         context = context.as_caller(session_key=context.caller.session_key or session_key_in(path))
         recorder = _recorder(context, session_id or session_name_in(path), dry_run=dry_run)
         recorded = record_transcript(recorder, path)
@@ -53,8 +49,30 @@ def record(
     return recorded
 
 
+def recorded_session(context: Context, session_id: str | None = None) -> Session:
+    """Finds the session with this id, else the latest with the caller's key, else the agent's latest."""
+    matching = Session.filter(agent=context.agent).order_by(Session.last_at.desc())
+    if session_id:
+        matching = matching.filter(name=session_id)
+    elif context.caller.session_key:
+        matching = matching.filter(key=str(context.key))
+    with context.store.reading():
+        found: Session | None = matching.first()
+    if not found:
+        raise NotFound(f"no session {session_id or 'at all'} is recorded for agent {context.agent}")
+    return found
+
+
+def in_session(context: Context, session_id: str | None) -> Context:
+    """Takes on the recorded key of a session named by id alone, or a group could pass for the owner."""
+    if context.caller.session_key or not session_id:
+        return context
+    rows = context.store.query("chats/key_of", agent=context.agent, name=session_id)
+    return context.as_caller(session_key=rows[0][0]) if rows else context
+
+
 def _recorder(context: Context, session_id: str | None, dry_run: bool, heartbeat: bool = False) -> Recorder:
-    key = context.in_session(session_id).key
+    key = in_session(context, session_id).key
     return Recorder(
         context.store,
         key,
@@ -66,7 +84,7 @@ def _recorder(context: Context, session_id: str | None, dry_run: bool, heartbeat
     )
 
 
-@command("Chats", only="rpc", guests=True, ordered=True)
+@command(only="rpc", guests=True, ordered=True)
 def reset(
     context: Context,
     session_id: Annotated[str, "The host's id of the session."],
@@ -79,7 +97,7 @@ def reset(
     return Result()
 
 
-@command("Chats", only="rpc", guests=True, ordered=True)
+@command(only="rpc", guests=True, ordered=True)
 def delegate(context: Context, child_key: Annotated[str, "The subagent's session key."]) -> Result:
     """Give a subagent the caller's audience. One started from an unrecorded chat is not recorded either."""
     child = SessionKey.parse(child_key, context.agent)
@@ -89,7 +107,7 @@ def delegate(context: Context, child_key: Annotated[str, "The subagent's session
     return Result()
 
 
-@command("Chats", only="rpc", guests=True, ordered=True)
+@command(only="rpc", guests=True, ordered=True)
 def session_deleted(context: Context) -> Result:
     """Stop serving the caller's chat, which was deleted on the host. `forget --session-id` erases it."""
     if not (context.key.is_subagent or context.key.is_cron):  # the host clears those away by itself
@@ -97,7 +115,7 @@ def session_deleted(context: Context) -> Result:
     return Result()
 
 
-@command("Chats", "pause", "pause --session-key agent:main:telegram:group:-42", guests=True, ordered=True)
+@command("pause", "pause --session-key agent:main:telegram:group:-42", guests=True, ordered=True)
 def pause(context: Context, *, session_key: SessionKeyText = None) -> Result:
     """Stop recording a chat until `resume`. Memory is still recalled in it.
 
@@ -110,7 +128,7 @@ def pause(context: Context, *, session_key: SessionKeyText = None) -> Result:
     return Result(details=[f"Recording is {'' if any(begun) else 'already '}paused in {place}."])
 
 
-@command("Chats", "resume", guests=True, ordered=True)
+@command("resume", guests=True, ordered=True)
 def resume(context: Context, *, session_key: SessionKeyText = None) -> Result:
     """Record what `pause` stopped again. What was said in the pause stays out."""
     keys, place = _chats_meant(context)

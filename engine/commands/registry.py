@@ -7,18 +7,30 @@ from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, TypeVar
 
 from engine.clients.projects import in_project
 from engine.common.declared import REQUIRED, Declared, unknown_name
 from engine.common.report import Result
 from engine.context import Caller, Context
 from engine.errors import InputError, InvalidArguments
+from engine.seeds.names import as_named_now
 from engine.text.unicode import storable
 
-Group = Literal[
-    "Finding", "Remembering and forgetting", "Plans and projects", "Notes", "Chats", "Set-up", "Upkeep"
-]
+# The modules that declare commands, under their headings in help. The last have none.
+SUBJECTS = {
+    "Finding": "commands/search commands/browse commands/examples",
+    "Remembering and forgetting": "commands/facts commands/forget commands/changes",
+    "Plans": "commands/agenda",
+    "Notes": "commands/notes commands/learning",
+    "Chats": "commands/recording commands/turn commands/tools commands/slash_memory",
+    "Set-up": "commands/setup commands/linking",
+    "Coding clients": "commands/clients",
+    "Upkeep": "commands/checks commands/backups commands/maintenance",
+    "": "seeds/commands",
+}
+FAMILIES = ("agenda", "folder", "lesson", "profile", "projects", "skill")  # `lesson_add` is `lesson add`
+
 FrontEnd = Literal["cli", "rpc"]
 Function = TypeVar("Function", bound=Callable[..., Result])
 
@@ -29,11 +41,8 @@ _loaded: dict[str, "Command"] = {}
 
 @dataclass(frozen=True)
 class Command:
-    name: str
     function: Callable[..., Result]
-    group: Group
     examples: tuple[str, ...]
-    arguments: tuple[str, ...] = ()  # the parameters that are positional on the command line
     not_flags: tuple[str, ...] = ()  # the parameters that the command line does not offer
     only: FrontEnd | None = None  # the one front end that offers it; Python has them all
     guests: bool = False  # callers other than the owner may run it, so it must apply `Context.viewer` itself
@@ -42,25 +51,34 @@ class Command:
     local: bool = False  # it reads this machine's files, so it runs here even when the memory is on another
 
     @property
+    def name(self) -> str:
+        words = self.function.__name__.rstrip("_").split("_")
+        return (" " if words[0] in FAMILIES else "-").join(words)
+
+    @property
+    def subject(self) -> str:
+        return method_names()[self.function.__name__][0]
+
+    @property
     def help(self) -> str:
         return inspect.getdoc(self.function) or ""
 
+    @property
+    def arguments(self) -> list[str]:
+        """The parameters before the `*`. On the command line too, they may be given without their names."""
+        return inspect.getfullargspec(self.function).args[1:]
+
     @cached_property
     def parameters(self) -> dict[str, Declared]:
-        _context, *declared = inspect.signature(self.function, eval_str=True).parameters.values()
-        defaults = {p.name: REQUIRED if p.default is p.empty else p.default for p in declared}
-        return {p.name: Declared.from_annotation(p.name, p.annotation, defaults[p.name]) for p in declared}
+        _context, *declared = inspect.signature(self.function).parameters.values()
+        return {p.name: Declared.from_annotation(p.name, p.annotation, p.default) for p in declared}
 
 
-def command(group: Group, *examples: str, name: str = "", **traits: Any) -> Callable[[Function], Function]:
-    """Declares a command in `engine.commands` or `engine.seeds.commands`. `traits` are `Command`'s fields.
-
-    Its name is the function's with dashes, unless one is given. Two words make a subcommand.
-    """
+def command(*examples: str, **traits: Any) -> Callable[[Function], Function]:
+    """Declares a command, named after its function. `traits` are `Command`'s fields."""
 
     def register(function: Function) -> Function:
-        title = name or function.__name__.replace("_", "-")
-        _loaded[function.__name__] = Command(title, function, group, examples, **traits)
+        _loaded[function.__name__] = Command(function, examples, **traits)
         return function
 
     return register
@@ -69,7 +87,7 @@ def command(group: Group, *examples: str, name: str = "", **traits: Any) -> Call
 def invoke(context: Context, command: Command, arguments: Mapping[str, object]) -> Result:
     """Converts the arguments, resolves the caller, authorises them, and runs the command."""
     context.runtime.refresh()
-    converted = _converted(command.parameters, arguments)
+    converted = _converted(command.parameters, as_named_now(arguments))
     for name, parameter in command.parameters.items():
         if parameter.default is REQUIRED and name not in converted:
             raise InvalidArguments(f"{command.name} needs {name}")
@@ -85,6 +103,10 @@ def invoke(context: Context, command: Command, arguments: Mapping[str, object]) 
     return command.function(context, **converted)
 
 
+def run(context: Context, name: str, /, **arguments: object) -> Any:
+    return invoke(context, command_named(name), arguments)
+
+
 def invoke_with_caller(context: Context, command: Command, params: Mapping[str, object]) -> Result:
     """Invokes a command whose parameters have `Caller`'s fields among them, as RPC's do."""
     caller = {name: value for name, value in params.items() if name in _CALLER}
@@ -93,25 +115,24 @@ def invoke_with_caller(context: Context, command: Command, params: Mapping[str, 
 
 
 @cache
-def method_names() -> dict[str, str]:
-    """Every command as Python spells it, with its module. Importing them all would treble start-up time."""
-    package = Path(__file__).parents[1]
+def method_names() -> dict[str, tuple[str, str]]:
+    """Every command as Python spells it, with its subject and module. Importing all would treble start-up."""
     return {
-        name: f"engine.{path.parent.name}.{path.stem}"
-        for path in [*sorted(package.glob("commands/*.py")), package / "seeds/commands.py"]
-        for name in _DECLARATION.findall(path.read_text("utf-8"))
+        name: (subject, f"engine.{module.replace('/', '.')}")
+        for subject, modules in SUBJECTS.items()
+        for module in modules.split()
+        for name in _DECLARATION.findall((Path(__file__).parents[1] / f"{module}.py").read_text("utf-8"))
     }
 
 
 def find_command(name: str, front_end: FrontEnd | None = None) -> Command | None:
     """Loads a command, spelled with spaces, dashes or underscores, if this front end offers it."""
     spelled = name.replace(" ", "_").replace("-", "_")
-    method = next((known for known in (spelled, f"{spelled}_") if known in method_names()), None)
-    if method is None:
-        return None
-    import_module(method_names()[method])
-    found = _loaded[method]
-    return found if front_end is None or found.only in (None, front_end) else None
+    for method in {spelled, f"{spelled}_"} & method_names().keys():
+        import_module(method_names()[method][1])
+        if front_end is None or _loaded[method].only in (None, front_end):
+            return _loaded[method]
+    return None
 
 
 def command_named(name: str) -> Command:
@@ -121,8 +142,7 @@ def command_named(name: str) -> Command:
 
 
 def all_commands() -> list[Command]:
-    """Loads every command, in the order of the reference."""
-    return sorted(map(command_named, method_names()), key=lambda found: get_args(Group).index(found.group))
+    return list(map(command_named, method_names()))
 
 
 def _converted(declared: Mapping[str, Declared], given: Mapping[str, object]) -> dict[str, Any]:

@@ -1,16 +1,15 @@
 """Searching memory, and seeing what a prompt would be given."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import date
 from typing import Annotated, get_args
 
 from engine.browse.chats import chats_of, threads_of_chat
-from engine.commands import DryRun, SessionId, SessionKeyText, Source
-from engine.commands.recording import record
+from engine.commands import DryRun, PageNumber, SessionId, SessionKeyText, Source
+from engine.commands.recording import in_session, record, recorded_session
 from engine.commands.registry import command
 from engine.common.declared import Positive
-from engine.common.paging import PageNumber
 from engine.common.report import Result, Table
 from engine.context import Context
 from engine.errors import InputError
@@ -27,7 +26,6 @@ from engine.seeds.names import threads_in
 from engine.store.database import Store
 
 
-@dataclass
 class Recalled(Result):
     hits: list[Match]
     method: str
@@ -45,7 +43,6 @@ class Recalled(Result):
 
 
 @command(
-    "Finding",
     "recall --query dentist",
     "recall --query boiler --since 2026-03-01 --source chat",
     'recall --query "editor" --as-of 2026-03-04',
@@ -100,7 +97,6 @@ def _period(store: Store, since: date | None, until: date | None) -> tuple[int, 
     return store.start_of(since) if since else 0, store.end_of(until or date.max) + 1
 
 
-@dataclass
 class Expanded(Result):
     ref: str
     text: str
@@ -112,13 +108,7 @@ class Expanded(Result):
 
 
 @command(
-    "Finding",
-    "expand m12",
-    "expand s2 --page 3",
-    "expand MEMORY.md --lines 20",
-    'expand "[[Boiler]]"',
-    arguments=("ref",),
-    guests=True,
+    "expand m12", "expand s2 --page 3", "expand MEMORY.md --lines 20", 'expand "[[Boiler]]"', guests=True
 )
 def expand(
     context: Context,
@@ -139,7 +129,6 @@ def expand(
     return Expanded(ref, text[(page - 1) * PAGE_CHARS : page * PAGE_CHARS], page, pages)
 
 
-@dataclass
 class Assembled(Result):
     packet: str
     ref: str
@@ -150,7 +139,7 @@ class Assembled(Result):
         return [text] if self.method == HYBRID else [text, f"\n({self.method})"]
 
 
-@command("Finding", 'assemble --query "When is the boiler check?"', guests=True, embeds=True)
+@command('assemble --query "When is the boiler check?"', guests=True, embeds=True)
 def assemble(
     context: Context,
     query: Annotated[str | None, "The prompt. By default, the session's last."] = None,
@@ -158,7 +147,6 @@ def assemble(
     session_id: SessionId = None,
     session_key: SessionKeyText = None,
     source: Source = None,
-    replay_has_compaction_summary: Annotated[bool, "No effect: a packet never repeats the summary."] = False,
     dry_run: DryRun = False,
 ) -> Assembled:
     """Print the packet that the model would be given before this prompt."""
@@ -167,16 +155,14 @@ def assemble(
         recorded = record(context, source, session_id=session_id, dry_run=dry_run)
         session_id, issues = recorded.session_id, recorded.issues
     if query is None and not session_id:
-        session_id = context.session().name
-    context = context.in_session(session_id)
+        session_id = recorded_session(context).name
+    context = in_session(context, session_id)
     prompt = last_prompt(context.store, context.viewer, session_id) if query is None else query
     packet = packet_for(context, PacketRequest(context.viewer, prompt, Window(session_id), log=not dry_run))
     return Assembled(packet.text, packet.ref, packet.method, issues=issues)
 
 
-@command(
-    "Finding", "why", "why p3fa9c41b07", 'why --query "Who is my dentist?"', arguments=("ref",), guests=True
-)
+@command("why", "why p3fa9c41b07", 'why --query "Who is my dentist?"', guests=True)
 def why(
     context: Context,
     ref: Annotated[str | None, "A packet's ref. By default, the last packet."] = None,

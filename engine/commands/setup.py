@@ -1,18 +1,20 @@
-"""Installing, updating and removing."""
+"""Installing, importing, updating and removing."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-from engine.commands import DryRun, Target
+from engine.commands import DryRun
 from engine.commands.registry import command
-from engine.common.report import Result
+from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import InputError
+from engine.imports.importing import HistoryImported, import_history
 from engine.learn.jobs import describe_writes
 from engine.models.llm.codex_auth import CodexAuth
 from engine.models.llm.login import log_in
+from engine.setup.backup.bundle import is_bundle
+from engine.setup.backup.merge import Merged, merge_bundle
 from engine.setup.clients import codex
 from engine.setup.clients.client_files import ClientFiles, connected_clients
 from engine.setup.clients.connecting import plan_disconnect
@@ -29,13 +31,14 @@ from engine.setup.openclaw.wiring import Receipt
 from engine.setup.plan import SetupChanges, run_program
 from engine.setup.update import Installation, plan_upgrade
 
+Target = Annotated[Literal["openclaw", "codex"], "`codex` means only the Markdown skill for Codex."]
 
-@dataclass
+
 class Installed(SetupChanges):
     imported: FirstImport | None = None
 
 
-@command("Set-up", "install --dry-run", "install", "install --from ~/old-moon", only="cli")
+@command("install --dry-run", "install", "install --from ~/old-moon", only="cli")
 def install(
     context: Context,
     *,
@@ -82,7 +85,7 @@ def install(
     return result
 
 
-@command("Set-up", "uninstall --dry-run", "uninstall --purge --remove-binary", only="cli")
+@command("uninstall --dry-run", "uninstall --purge --remove-binary", only="cli")
 def uninstall(
     context: Context,
     *,
@@ -110,14 +113,13 @@ def uninstall(
     return result
 
 
-@dataclass(kw_only=True)
-class Updated(SetupChanges):
+class Updated(SetupChanges, kw_only=True):
     installed: str
     latest: str
     available: bool
 
 
-@command("Set-up", "update --check", "update --channel main", only="cli")
+@command("update --check", "update --channel main", only="cli")
 def update(
     context: Context,
     *,
@@ -137,7 +139,6 @@ def update(
     return result
 
 
-@dataclass
 class LoggedIn(Result):
     provider: str
     path: Path
@@ -146,9 +147,10 @@ class LoggedIn(Result):
         return [f"Logged in. The login is kept in {self.path}."]
 
 
-@command("Set-up", "login --provider openai-codex --headless", only="cli")
+@command("login --provider openai-codex --headless", only="cli")
 def login(
     context: Context,
+    *,
     provider: Annotated[Literal["openai-codex", "codex"], "The service to log in to."] = "openai-codex",
     headless: Annotated[bool, "Print the address and read the answer, with no browser here."] = False,
 ) -> LoggedIn:
@@ -156,3 +158,36 @@ def login(
     auth = CodexAuth(context.settings.env, context.settings.home)
     log_in(auth, headless)
     return LoggedIn("openai-codex", auth.path)
+
+
+@command(
+    "import ~/Downloads/chatgpt-export.zip --dry-run",
+    "import ~/.claude/projects",
+    "import ~/laptop.zip",
+    only="cli",
+)
+def import_(
+    context: Context,
+    path: Annotated[Path, "An export, a folder of sessions, a database, or what `backup --all` wrote."],
+    *,
+    dry_run: DryRun = False,
+) -> HistoryImported | Merged:
+    """Bring in chats from ChatGPT, Claude.ai, Claude Code, Codex or lossless-claw, or merge another home."""
+    source = path.expanduser().resolve()
+    if is_bundle(source):
+        return merge_bundle(context, source, dry_run=dry_run)
+    result = import_history(context, source, dry_run=dry_run)
+    result.details += [
+        f"{source}: {counted(n, 'conversation')}" for source, n in result.conversations.items()
+    ]
+    result.details += [f"Left out {counted(n, 'conversation')}: {why}" for why, n in result.left_out.items()]
+    result.details += [
+        f"Left out {counted(n, 'message')} of the unknown role {role!r}"
+        for role, n in result.unknown_roles.items()
+    ]
+    known = f"; {result.duplicates:,} there already" if result.duplicates else ""
+    done = "Would record" if dry_run else "Recorded"
+    result.details.append(f"{done} {counted(result.recorded, 'new message')}{known}.")
+    if result.ref:
+        result.details.append(f"This is import {result.ref}. `engine forget {result.ref}` erases all of it.")
+    return result

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Annotated, Any
 
-from engine.commands.registry import command, command_named, invoke
+from engine.commands.registry import command, run
 from engine.common.refs import Ref, RefKind
 from engine.common.report import Result, counted
 from engine.context import Context
@@ -30,12 +29,11 @@ _IF_BARE = {
 }
 
 
-@dataclass
 class ChatReply(Result):
     text: str
 
 
-@command("Chats", only="rpc", guests=True)
+@command(only="rpc", guests=True)
 def slash_memory(context: Context, text: Annotated[str, "What was typed after /memory."] = "") -> ChatReply:
     """Answer the /memory chat command, without a model."""
     verb, rest, *_ = (*text.split(maxsplit=1), "", "")
@@ -53,15 +51,11 @@ def slash_memory(context: Context, text: Annotated[str, "What was typed after /m
     return ChatReply("\n".join(lines))
 
 
-def _run(context: Context, name: str, **arguments: object) -> Any:
-    return invoke(context, command_named(name), arguments)
-
-
 def _status(context: Context, _rest: str) -> Iterator[str]:
     state = "not recorded" if context.access.is_off_record else "being recorded"
     yield f"**Status**\nThis chat is {'paused, and ' * context.access.is_paused}{state}."
     with suppress(NotAllowed):  # a group is not told what else is stored
-        status = _run(context, "status")
+        status = run(context, "status")
         stored = status.overview.stored
         yield f"Stored: {counted(stored.facts, 'fact')} and {counted(stored.messages, 'message')}."
         yield from (f"Problem: {issue}" for issue in status.issues)
@@ -71,7 +65,7 @@ def _status(context: Context, _rest: str) -> Iterator[str]:
 
 
 def _why(context: Context, ref: str) -> Iterator[str]:
-    packet = _run(context, "why", ref=ref or None)
+    packet = run(context, "why", ref=ref or None)
     used = [_line(each.ref, each.text) for each in packet.candidates if each.is_kept]
     yield "**Last packet**" if not ref else f"**Packet {packet.ref}**"
     yield f'For "{_short(packet.query)}", memory gave{":" if used else " no past note or message."}'
@@ -79,14 +73,14 @@ def _why(context: Context, ref: str) -> Iterator[str]:
 
 
 def _search(context: Context, words: str) -> Iterator[str]:
-    for hit in (hits := _run(context, "recall", query=words).hits):
+    for hit in (hits := run(context, "recall", query=words).hits):
         yield f"{_line(hit.ref, hit.text)} ({', '.join(map(str, filter(None, [hit.source, hit.day])))})"
     if not hits:
         yield "Nothing found."
 
 
 def _list(context: Context, words: str) -> Iterator[str]:
-    facts = _run(context, "facts", query=words).facts
+    facts = run(context, "facts", query=words).facts
     if not facts:
         yield "No fact has those words." if words else "No facts are saved yet."
     newest_first = sorted(facts, key=lambda fact: int(fact.ref[1:]), reverse=True)
@@ -95,19 +89,19 @@ def _list(context: Context, words: str) -> Iterator[str]:
 
 
 def _remember(context: Context, fact: str) -> Iterator[str]:
-    remembered = _run(context, "remember", text=fact)
+    remembered = run(context, "remember", text=fact)
     return map(_short, [*remembered.details, *remembered.issues])
 
 
 def _forget(context: Context, target: str) -> Iterator[str]:
     if all(map(Ref.parse, refs := target.split())):
-        return _preview(_run(context, "forget", ref=refs[0], also=refs[1:]))
-    return _preview(_run(context, "forget", query=target.strip('"“”')))
+        return _preview(run(context, "forget", ref=refs[0], also=refs[1:]))
+    return _preview(run(context, "forget", query=target.strip('"“”')))
 
 
 def _also(context: Context, rest: str) -> Iterator[str]:
     token, *refs = rest.split()
-    return _preview(_run(context, "forget", plan=token.lower(), also=refs))
+    return _preview(run(context, "forget", plan=token.lower(), also=refs))
 
 
 def _preview(preview: Any) -> Iterator[str]:
@@ -123,7 +117,7 @@ def _preview(preview: Any) -> Iterator[str]:
 
 
 def _confirm(context: Context, token: str) -> Iterator[str]:
-    forgotten = _run(context, "forget", plan=token.lower(), yes=True)
+    forgotten = run(context, "forget", plan=token.lower(), yes=True)
     yield from [forgotten.details[0], *forgotten.issues]
     yield "This chat app, OpenClaw's own transcript and your backups may still have it."
 
@@ -153,6 +147,6 @@ _VERBS: dict[str, Callable[[Context, str], Iterable[str]]] = {
     "forget": _forget,
     "also": _also,
     "confirm": _confirm,
-    "pause": lambda context, _: [*_run(context, "pause").details, "To record again: /memory resume"],
-    "resume": lambda context, _: _run(context, "resume").details,
+    "pause": lambda context, _: [*run(context, "pause").details, "To record again: /memory resume"],
+    "resume": lambda context, _: run(context, "resume").details,
 }

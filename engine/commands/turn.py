@@ -1,7 +1,7 @@
 """A turn in OpenClaw: its packet, its window and its tool results."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from engine.chats.compaction.compactor import Request
@@ -9,7 +9,7 @@ from engine.chats.compaction.cut import WindowMessage
 from engine.chats.compaction.trimming import keep_whole, limit_for, shorten
 from engine.chats.record import Recorded
 from engine.commands import SessionId, SessionKeyText, Source
-from engine.commands.recording import record
+from engine.commands.recording import in_session, record, recorded_session
 from engine.commands.registry import command
 from engine.common import limits
 from engine.common.declared import Count, Positive, Seconds
@@ -24,9 +24,8 @@ from engine.turn.prepare import TurnRequest, prepare_turn
 
 
 @command(
-    "Chats",
     "context-engine --source chat.jsonl --used-tokens 65000 --max-tokens 200000",
-    not_flags=("window", "replayed_summary", "cleanse_wait_secs", "options"),
+    not_flags=("window", "replayed_summary", "compact_wait_secs", "options"),
     guests=True,
 )
 def context_engine(
@@ -38,13 +37,12 @@ def context_engine(
     query: Annotated[str | None, "The prompt. By default, the session's last."] = None,
     used_tokens: Annotated[Count | None, "How full the window is."] = None,
     max_tokens: Annotated[Positive | None, "The model's window."] = None,
-    force_cleanse: Annotated[bool, "Compact, however full the window is."] = False,
+    compact: Annotated[bool, "Compact, however full the window is."] = False,
     instructions: Annotated[str, "What a model's summary should attend to."] = "",
     sync_only: Annotated[bool, "Record and import changed Markdown, and stop there."] = False,
-    replay_has_compaction_summary: Annotated[bool, "No effect: a packet never repeats the summary."] = False,
     window: Annotated[list[WindowMessage] | None, "The host's messages before the prompt."] = None,
     replayed_summary: Annotated[str, "The summary that the host has put before them."] = "",
-    cleanse_wait_secs: Annotated[Seconds | None, "The longest to wait for a model's summary."] = None,
+    compact_wait_secs: Annotated[Seconds | None, "The longest to wait for a model's summary."] = None,
     options: Annotated[PacketOptions | None, "The plugin's settings for the packet."] = None,
 ) -> TurnPlan:
     """Prepare a turn: record, import changed Markdown, compact if it is due, and build the packet."""
@@ -58,24 +56,23 @@ def context_engine(
         sync_briefly(context.notes)
         return TurnPlan(details=recorded.details, issues=recorded.issues)
 
-    name = recorded.session_id or session_id or context.session().name
-    context = context.in_session(name)
+    name = recorded.session_id or session_id or recorded_session(context).name
+    context = in_session(context, name)
     prompt = last_prompt(context.store, context.viewer, name) if query is None else query
-    sizing = Request(window, used_tokens, max_tokens, force_cleanse, instructions, cleanse_wait_secs)
+    sizing = Request(window, used_tokens, max_tokens, compact, instructions, compact_wait_secs)
     plan = prepare_turn(
         context, TurnRequest(name, prompt, sizing, replayed_summary, options or PacketOptions())
     )
     return replace(plan, details=recorded.details + plan.details, issues=recorded.issues)
 
 
-@dataclass
 class Trimmed(Result):
     texts: list[str]
     trimmed: bool
     ref: str
 
 
-@command("Chats", only="rpc", guests=True)
+@command(only="rpc", guests=True)
 def trim(
     context: Context,
     tool: Annotated[str, "The tool's name, which decides the limits."],

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from inspect import Parameter
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -15,7 +16,7 @@ Positive = Annotated[int, msgspec.Meta(ge=1, le=10**12, description="a whole num
 Ratio = Annotated[float, msgspec.Meta(gt=0, le=1, description="a number above 0 and at most 1")]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=10**6, description="a number of seconds")]
 
-REQUIRED: Any = object()
+REQUIRED: Any = Parameter.empty
 _PLACEHOLDERS = {bool: "true|false", int: "N", float: "N", Path: "PATH", date: "YYYY-MM-DD"}
 _PLAIN = {
     date: "a date such as 2026-03-04",
@@ -63,12 +64,12 @@ class Declared:
         return _PLAIN.get(kind, "")
 
     @property
-    def flag(self) -> str:
-        return "--" + self.name.rstrip("_").replace("_", "-")
-
-    @property
     def is_switch(self) -> bool:
         return self.plain_type is bool and self.default is False
+
+    @property
+    def is_list(self) -> bool:
+        return get_origin(self.plain_type) is list
 
     @property
     def placeholder(self) -> str:
@@ -76,7 +77,7 @@ class Declared:
         kind = self.plain_type
         if get_origin(kind) is Literal:
             return "|".join(get_args(kind))
-        return _PLACEHOLDERS.get(get_args(kind)[0] if get_origin(kind) is list else kind, "TEXT")
+        return _PLACEHOLDERS.get(get_args(kind)[0] if self.is_list else kind, "TEXT")
 
     def convert(self, value: object) -> Any:
         if get_origin(kind := self.present_type) is Literal and isinstance(value, str):
@@ -86,6 +87,10 @@ class Declared:
         except msgspec.ValidationError as error:
             problem = f"must be {self.allowed}, not {value!r:.60}" if self.allowed else f"is invalid: {error}"
             raise InputError(f"{self.name} {problem}") from None
+
+
+def flag_of(parameter: str) -> str:
+    return "--" + parameter.rstrip("_").replace("_", "-")
 
 
 def _path(_kind: type, value: Any) -> Path:

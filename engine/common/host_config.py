@@ -102,6 +102,11 @@ class HostConfig:
     def agent_dir(self, agent: str) -> Path:
         return self.state_dir / "agents" / agent
 
+    def sessions_dir(self, agent: str, callers: str) -> Path:
+        """Where an older host keeps an agent's JSONL transcripts. The variable names the caller's alone."""
+        named = self.env.get("OPENCLAW_SESSIONS_DIR") if agent == callers else None
+        return Path(named or self.agent_dir(agent) / "sessions").expanduser()
+
     def workspace(self, agent: str) -> Path | None:
         """The folder the host gives this agent; None when there is no host to say."""
         if not self.exists or self.problem:

@@ -3,11 +3,9 @@
 import json
 import shlex
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from engine.common.findings import Finding
-from engine.common.report import Result
+from engine.common.report import Finding, Result
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.folders.indexing import sync_folder, unindex_folder, walk
@@ -21,7 +19,6 @@ from engine.store.models import Document, Folder
 HOST_SETTING = "memory.search.extraPaths"
 
 
-@dataclass
 class AttachedFolder(Result):
     path: str
     pattern: str

@@ -26,7 +26,6 @@ class PreviewLine:
     is_whole: bool = True  # False if the rest of the message or paragraph stays
 
 
-@dataclass
 class Forgotten(Result):
     erased: bool  # False for a preview
     facts: int

@@ -11,8 +11,8 @@ from typing import Any
 
 from engine.chats.withholding import fit_to_keep
 from engine.common.files import is_draft, write_atomically
-from engine.common.findings import Finding
 from engine.common.json_lines import decode
+from engine.common.report import Finding
 from engine.context import Caller, Context
 from engine.errors import InputError
 from engine.frontends import rpc

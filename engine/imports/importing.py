@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,6 @@ _ROLE_CHARS = 40
 _UNREADABLE = (InputError, OSError, EOFError, apsw.Error, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
 
 
-@dataclass
 class HistoryImported(Result):
     ref: str | None = None  # what `forget` takes; None if nothing was new
     conversations: dict[str, int] = field(default_factory=dict)  # found, by the program that they are from

@@ -72,7 +72,6 @@ class Expiring:
     text: str
 
 
-@dataclass
 class Reviewed(Result):
     filed: list[Filed]
     duplicates: list[FactPair]

@@ -1,1 +1,1 @@
-"""The maintenance lane: its cycle, who runs it, and when."""
+"""Maintenance: its cycle, who runs it, and when."""

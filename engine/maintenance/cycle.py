@@ -24,13 +24,13 @@ from engine.notes.folder import stamp_of
 from engine.notes.sync.syncing import sync
 from engine.store.backups import daily_backup, rotate
 from engine.store.database import Store
-from engine.store.models import Agent, Session
+from engine.store.models import DAILY_FILES_JOB, FACTS_JOB, Agent, Session
 
 # The longest that a step may take. What is left waits for the next cycle.
 AFTER_TURN_SECS, FOLDERS_SECS, LEARNING_SECS, EMBEDDING_SECS = 5, 30, 60, 300
 FETCH_RETRY_SECS = 900  # a machine that is offline should not ask for the model after every turn
 DUE = "due"
-_FORESEEN = ("janitor", "norm", "syns", "review", "embed", "backup")  # the steps that a dry run asks
+_FORESEEN = ("janitor", DAILY_FILES_JOB, FACTS_JOB, "review", "embed", "backup")  # what a dry run asks
 _PRUNED_AT_ONCE = 500  # rows in one transaction, so that a turn's write never waits long
 WATCHER = "cron:watcher"  # the session that `history` shows for a change made by the cycle
 
@@ -75,9 +75,9 @@ class Cycle:
             return steps
         steps["rewinds"] = partial(_follow_rewinds, context)
         steps["janitor"] = partial(daily, "janitor", time_of_day.min, _expire)
-        steps["norm"] = partial(jobs.copy_transcripts, context, dry_run=self.dry_run)
+        steps[DAILY_FILES_JOB] = partial(jobs.copy_transcripts, context, dry_run=self.dry_run)
         if allowed.distilled_facts:
-            steps["syns"] = partial(daily, "syns", times.distill_time, jobs.distil_days)
+            steps[FACTS_JOB] = partial(daily, FACTS_JOB, times.distill_time, jobs.distil_days)
         if times.review_time is not None:
             steps["review"] = partial(
                 daily, "review", times.review_time, lambda *_: jobs.nightly_review(context)
@@ -113,9 +113,7 @@ class Cycle:
         return _counted(sum(folder.changed for folder in read.values()), "files imported")
 
     def _transcripts(self, context: Context) -> str:
-        folder = context.sessions_folder
-        if context.agent != self.context.agent:  # OPENCLAW_SESSIONS_DIR names one agent's folder
-            folder = context.host_config.agent_dir(context.agent) / "sessions"
+        folder = context.host_config.sessions_dir(context.agent, self.context.agent)
         stamps = [(path.name, stamp_of(path.stat())) for path in folder.glob("*.jsonl*")]
         if stamps == self._folders_read.get(folder, []):
             return ""

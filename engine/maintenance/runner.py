@@ -13,19 +13,20 @@ from dataclasses import asdict, dataclass
 
 from filelock import FileLock, Timeout
 
-from engine.common.findings import Finding
+from engine.common.report import Finding
 from engine.context import Context
 from engine.errors import EngineError, InputError, SchemaChanged
 from engine.maintenance.cycle import Cycle
 from engine.maintenance.resident import last_resident, resident
 from engine.settings import Settings
 from engine.store.database import Store
+from engine.store.models import DAILY_FILES_JOB, FACTS_JOB
 from engine.store.state import read_state, write_state
 from engine.text.redact import redact
 from engine.version import VERSION
 
 LOCK = "cycle.lock"
-_LAST_STEPS = "lane_steps"
+_LAST_STEPS = "last_cycle"
 _STOP_CHECK_SECS = 0.5
 _MAX_AGE_VARIABLE, _MAX_AGE_SECS = "MOON_HEALTH_MAX_CYCLE_AGE_SECS", 600
 
@@ -38,6 +39,11 @@ class StepOutcome:
     ok: bool
     detail: str  # what was done, "" if there was nothing to do, or the error
     ran_at: int
+
+    @property
+    def title(self) -> str:
+        job, *agent = self.name.partition(":")
+        return "".join([{DAILY_FILES_JOB: "daily files", FACTS_JOB: "facts"}.get(job, job), *agent])
 
 
 def run_cycle(cycle: Cycle, *, waits: bool = True) -> list[StepOutcome]:
@@ -95,9 +101,7 @@ def maintenance_checks(context: Context) -> Iterator[Finding]:
     steps = last_outcomes(context.store)
     yield _runner_check(context, max((step.ran_at for step in steps), default=0))
     for step in (step for step in steps if not step.ok):
-        yield Finding(
-            "watcher", "warning", f"its {step.name} step failed: {step.detail}", "engine watch --once"
-        )
+        yield Finding("watcher", "warning", f"{step.title} failed: {step.detail}", "engine watch --once")
 
 
 def _runner_check(context: Context, last_cycle_at: int) -> Finding:

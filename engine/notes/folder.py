@@ -23,7 +23,6 @@ UNSETTLED = ""
 _SETTLING_NS = 2_000_000_000
 
 
-@dataclass
 class Exported(Result):
     folder: Path
     written: int = 0

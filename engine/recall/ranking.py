@@ -280,6 +280,6 @@ def _bounded_odds(chance: float) -> float:
 
 def as_shown_to(viewer: Viewer, found: Candidate) -> Candidate:
     """Sharing a fact shares neither the name of its file nor the headings above it."""
-    if found.fact_id is None or viewer.sees_personal or viewer.audience.startswith("guild:"):
+    if found.fact_id is None or viewer.sees_personal or viewer.is_circle:
         return found
     return found._replace(path=None, line=None, context="")

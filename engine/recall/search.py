@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from engine.access import Viewer
-from engine.common.paging import page_of
+from engine.common.report import page_of
 from engine.context import Context
 from engine.recall.duplicates import near_duplicates
 from engine.recall.query import Query

@@ -33,7 +33,6 @@ class Reason:
     passage: str  # a kept line as the model got it; one left out, if memory still has those words
 
 
-@dataclass
 class Explanation(Result):
     ref: str
     at: datetime

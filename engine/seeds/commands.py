@@ -1,12 +1,11 @@
 """The commands that exist only for Moon's scripts."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from engine.access import OWNER, SessionKey
 from engine.chats.record import find_session
 from engine.commands import DryRun, SessionId, SessionKeyText, Source
-from engine.commands.recording import record
+from engine.commands.recording import record, recorded_session
 from engine.commands.registry import command
 from engine.common.report import Result
 from engine.context import Context
@@ -14,7 +13,6 @@ from engine.seeds.names import LIBRARY, hot_collection
 from engine.turn.prepare import compactor_for
 
 
-@dataclass
 class Projected(Result):
     session_id: str
     collection: str
@@ -24,7 +22,7 @@ class Projected(Result):
         return [f"Passages of session {self.session_id} in {self.collection}: {self.passages:,}."]
 
 
-@command("Upkeep", "project --source chat.jsonl --lane library", ordered=True)
+@command("project --source chat.jsonl --lane library", ordered=True)
 def project(
     context: Context,
     source: Source = None,
@@ -36,7 +34,7 @@ def project(
 ) -> Projected:
     """Bring a session's passages up to date. Recording does this too."""
     recorded = record(context, source, session_id=session_id, dry_run=dry_run) if source else None
-    name = recorded.session_id if recorded else context.session(session_id).name
+    name = recorded.session_id if recorded else recorded_session(context, session_id).name
     with context.store.reading():
         session = find_session(context.agent, name)
         [(count,)] = context.store.query("chats/passage_count", session_id=session and session.id)
@@ -44,7 +42,6 @@ def project(
     return Projected(name, collection, count, issues=recorded.issues if recorded else [])
 
 
-@dataclass
 class Cleansed(Result):
     summary: str
     ref: str
@@ -57,7 +54,7 @@ class Cleansed(Result):
         return [self.summary, "", by] if self.summary else ["Nothing was changed."]
 
 
-@command("Chats", "cleanse", "cleanse --source chat.jsonl --dry-run")
+@command("cleanse", "cleanse --source chat.jsonl --dry-run")
 def cleanse(
     context: Context,
     source: Source = None,
@@ -77,7 +74,7 @@ def cleanse(
     if source:
         recorded = record(context, source, session_id=session_id)
         session_id, issues = recorded.session_id, recorded.issues
-    session = context.session(session_id)
+    session = recorded_session(context, session_id)
     audience = OWNER if SessionKey.parse(session.key).is_main else session.audience
     summary = compactor_for(context).summarise(session, audience, dry_run)
     return Cleansed(summary.text, summary.ref, summary.method, session.name, summary.fallback, issues=issues)

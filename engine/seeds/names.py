@@ -1,35 +1,40 @@
 """The earlier systems' names, which go on working and are kept out of the way."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from engine.common.declared import flag_of
 from engine.errors import NotFound
 from engine.store.database import Store
 from engine.store.models import Session
 
-# Help only names these commands, and leaves out these parameters.
-COMMANDS = ("cleanse", "context-engine", "daily-log", "janitor", "project")
-PARAMETERS = ("force_cleanse", "guild", "name", "replay_has_compaction_summary", "tier", "watcher_trigger")
-SINGLE_DASH = ("mode", "file", "query")  # Moon takes -mode for --mode
+# These parameters work under their earlier names, and as Moon's flags with one dash.
+_RENAMED = {"guild": "circle", "force_cleanse": "compact", "cleanse_wait_secs": "compact_wait_secs"}
+_MODES = {"norm": "daily", "syns": "facts"}
+_SINGLE_DASH = ("mode", "file", "query")
+IDLE_FLAGS = ("--allow-out-of-bounds", "--replay-has-compaction-summary", "--watcher-trigger")  # no effect
+UNLISTED = ("circle", "name", "tier")  # the parameters that help and the reference leave out
 
 # Moon's scripts read what these commands did from key=value lines.
-_WITH_KEYS = (
-    "assemble",
-    "cleanse",
-    "context-engine",
-    "distill",
-    "embed",
-    "login",
-    "project",
-    "rebuild",
-    "record",
-)
+_WITH_KEYS = re.compile("assemble|cleanse|context-engine|distill|embed|login|project|rebuild|record")
 _VALUE_CHARS = 240
 
 # Moon's collections, which here are filters over passages.
 LIBRARY = "history_lib"
 _HOT = "history_hot_"
+
+
+def as_named_now(arguments: Mapping[str, object]) -> dict[str, object]:
+    now = {_RENAMED.get(name, name): it for name, it in arguments.items() if flag_of(name) not in IDLE_FLAGS}
+    if mode := _MODES.get(str(now.get("mode")).strip().lower()):
+        now["mode"] = mode
+    return now
+
+
+def earlier_flags(parameter: str) -> list[str]:
+    renamed = [flag_of(earlier) for earlier, now in _RENAMED.items() if now == parameter]
+    return [f"-{parameter}"] if parameter in _SINGLE_DASH else renamed
 
 
 def with_moons_details(report: dict[str, Any]) -> dict[str, Any]:
@@ -49,7 +54,7 @@ def _pairs(command: str, data: dict[str, Any]) -> Iterator[tuple[str, object]]:
             yield from ((f"hit[{number}].{name}", value) for name, value in shown.items())
     elif command == "watch":
         yield from ((step["name"], step["detail"] or "nothing to do") for step in data["steps"] if step["ok"])
-    elif command in _WITH_KEYS:
+    elif _WITH_KEYS.fullmatch(command):
         for name, value in _as_moon_has_it(command, data).items():
             if value not in (None, "") and not isinstance(value, dict | bool):
                 yield f"{command.replace('-', '_')}.{name}", len(value) if isinstance(value, list) else value

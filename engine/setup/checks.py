@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.common.findings import REPAIR, Finding
+from engine.common.report import REPAIR, Finding
 from engine.context import Context
 from engine.errors import ModelUnavailable, NotFound
 from engine.folders.attached import unfollowed_links

@@ -29,7 +29,7 @@ _SETTINGS_FILES = ("moon.toml", ".env", "auth/openai-codex.json")
 _OLD_PATHS = re.compile(rb"^(?=(?:export )?MOON_(?:HOME|CONFIG_PATH|LOGS_DIR) ?=)", re.MULTILINE)
 _ADOPTED = "adopted_files"
 _MOST_SKIPS_LISTED = 20
-_PROFILE_SECS = 5  # the maintenance lane reads the rest
+_PROFILE_SECS = 5  # maintenance reads the rest
 
 
 @dataclass
@@ -58,7 +58,7 @@ def import_plan(context: Context, source: Path | None) -> Iterator[str]:
     host = context.host_config
     yield from (f"the Markdown and transcripts in {folder}" for folder in _earlier_homes(context, source))
     for agent in _agents(context):
-        workspace = context.as_caller(agent=agent, session_key=None).named_workspace
+        workspace = context.runtime.named_workspace(agent, context.caller.workspace)
         yield f"the workspace of {agent}" + (f", {workspace}" if workspace else "")
         if host.agent_dir(agent).is_dir():
             yield f"the conversations in {host.agent_dir(agent)}"
@@ -117,7 +117,7 @@ def _import_agent(context: Context, agent: str, homes: list[Path], imported: Fir
         set_workspace_of(agent, notes)
         imported.workspaces.append(notes.root)
     agent_dir = context.host_config.agent_dir(agent)
-    old_files = context.sessions_folder if agent == context.agent else agent_dir / "sessions"
+    old_files = context.host_config.sessions_dir(agent, context.agent)
     intake = Intake(context.store, agent, context.access.owner_named, context.access.leaves_out)
     intake.take_database(agent_dir)  # first, because it knows best whose each session is
     for folder in [old_files, *(home / _TRANSCRIPTS for home in homes)]:

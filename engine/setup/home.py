@@ -9,11 +9,11 @@ from pathlib import Path
 
 from engine.common.resources import DOCS
 from engine.notes.sync.scan import scan
+from engine.runtime import WORKSPACES
 from engine.settings import Settings
 from engine.setup.plan import SetupStep, as_one, set_file
 
 RECEIPT = "install.json"
-WORKSPACES = "workspaces"  # for agents that have none of their own
 # Made again whenever they are needed, so uninstalling removes them.
 _PASSING = (
     *(RECEIPT, "migrate.lock", "cycle.lock", "engine.lock", "engine.json", "engine.sock"),

@@ -83,7 +83,6 @@ def _put(path: Path, content: bytes | None) -> None:
         write_atomically(path, content)
 
 
-@dataclass
 class SetupChanges(Result):
     dry_run: bool = False
     changes: list[str] = field(default_factory=list)

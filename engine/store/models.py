@@ -204,6 +204,9 @@ class ImportedRun(Row):
     digest = TextField(null=True)
 
 
+DAILY_FILES_JOB, FACTS_JOB = "norm", "syns"  # as they are stored, and as a report names their steps
+
+
 class DailyJob(Row):
     job = TextField()
     agent = TextField()

@@ -43,7 +43,6 @@ class CompactionReport:
     first_kept_at: int | None = None  # given if the summary may go into the host's transcript
 
 
-@dataclass
 class TurnPlan(Result):
     """A message is named as role@timestamp."""
 

@@ -74,7 +74,7 @@ def prepare_turn(context: Context, turn: TurnRequest) -> TurnPlan:
 
 
 def compactor_for(context: Context) -> Compactor:
-    find_model = partial(context.runtime.language_model, "CLEANSE", context.agent)
+    find_model = partial(context.runtime.language_model, "SUMMARY", context.agent)
     return Compactor(context.store, context.settings.context, find_model, context.runtime.serving)
 
 

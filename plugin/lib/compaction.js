@@ -18,7 +18,7 @@ export async function compact(runtime, caller, params) {
   const overflowed = params.runtimeContext?.trigger === "overflow";
   const request = {
     session_id: params.sessionId,
-    force_cleanse: true,
+    compact: true,
     instructions: params.customInstructions,
     used_tokens: overflowed
       ? Math.max(params.currentTokenCount ?? 0, params.tokenBudget)

@@ -36,7 +36,7 @@ export async function planTurn(runtime, caller, turn, bootstrapChars = 0) {
   const session = runtime.session(caller.session_key);
   const settings = {
     options: packetOptions(config, bootstrapChars),
-    cleanse_wait_secs: config.turnTimeoutMs / 2 / 1000,
+    compact_wait_secs: config.turnTimeoutMs / 2 / 1000,
   };
   const plan = await client.ask("context-engine", { ...caller, ...turn, ...settings }, planTimeoutMs(config));
   const asker = JSON.stringify([caller.sender_id, caller.sender_channel, caller.sender_is_owner]);

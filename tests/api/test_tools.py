@@ -5,15 +5,12 @@ import re
 
 import pytest
 
-from engine.commands.tools import TOOLS, tools_json
+from engine.commands.tools import TOOLS
 from engine.common import tool_names
 from engine.common.resources import PLUGIN
 from engine.errors import InputError, NotAllowed
 from tests.support import GROUP, chat
 
-REGENERATE = (
-    'python -c "from engine.commands.tools import tools_json; print(tools_json())" > plugin/tools.json'
-)
 WRITES = {
     "memory_remember": {"text": "The canoe belongs to Bob"},
     "memory_correct": {"ref": "f1", "text": "The canoe belongs to Bob"},
@@ -25,7 +22,6 @@ WRITES = {
 
 
 def test_the_plugin_lists_exactly_these_tools():
-    assert json.loads((PLUGIN / "tools.json").read_text()) == json.loads(tools_json()), REGENERATE
     manifest = json.loads((PLUGIN / "openclaw.plugin.json").read_text())
     assert manifest["contracts"]["tools"] == [tool.name for tool in TOOLS]
 

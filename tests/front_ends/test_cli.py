@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from engine.commands.registry import all_commands
+from engine.common.resources import DOCS
 from engine.frontends.terminal.app import build_app
 from engine.version import VERSION
 from tests.support import chat, report, run
@@ -64,7 +65,7 @@ def test_help_fits_a_screen_and_the_rest_is_one_step_away():
     first, rest = run("--help").stdout, run("help").stdout
     assert len(first.splitlines()) <= 24 and max(map(len, first.splitlines())) <= 80
     assert [name for name in re.findall(r"^  (\w+)", first, re.MULTILINE) if f"  {name} " not in rest] == []
-    assert [c.name for c in all_commands() if c.only != "rpc" and f" {c.name}" not in rest] == []
+    assert [c.name for c in all_commands() if c.only != "rpc" and c.subject and c.name not in rest] == []
     explained = printed("help", "janitor")
     assert "--dry-run" in explained and "bool" not in explained.lower()
 
@@ -140,3 +141,17 @@ def test_nothing_imports_a_module_that_windows_lacks():
         all_commands()
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_earlier_names_work_and_are_not_shown(engine):
+    chat(engine, "My cat is called Miso.")
+    assert "Remembered" in printed("remember", "Deploys go out on Friday", "--guild", "ops")
+    assert "Deploys" in printed("facts", "--guild", "ops") and not engine.facts(guild="other").facts
+    assert printed("distill", "-mode", "syns", "--dry-run") == printed("distill", "--mode=facts", "--dry-run")
+    assert "Embedded 0" in printed("--allow-out-of-bounds", "embed", "--watcher-trigger", "--dry-run")
+    assert engine.context_engine(force_cleanse=True, replay_has_compaction_summary=True).ok
+
+    listed = [each.name.split() for each in all_commands() if each.subject and each.only != "rpc"]
+    shown = [printed("help"), *(printed(*words, "--help") for words in listed)]
+    shown += [page.read_text("utf-8") for page in DOCS.glob("*.md") if page.name != "switching.md"]
+    assert re.findall(r"(?i)guild|syns|\bnorm\b|cleanse|\blane|wisdom", "\n".join(shown)) == []

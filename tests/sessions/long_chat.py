@@ -2,6 +2,7 @@
 
 from engine.chats.compaction.compactor import Request
 from engine.chats.compaction.cut import WindowMessage
+from engine.commands.recording import recorded_session
 from engine.text.tokens import estimate_tokens
 from engine.turn.prepare import compactor_for
 from tests.support import OWNER, message
@@ -43,5 +44,5 @@ class LongChat:
         ]
         request = Request(**{"window": window, "max_tokens": WINDOW, **options})
         return compactor_for(self.engine.context).run(
-            self.engine.context.session(self.session), audience, request
+            recorded_session(self.engine.context, self.session), audience, request
         )

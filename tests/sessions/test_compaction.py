@@ -9,6 +9,7 @@ from engine import Engine
 from engine.chats.compaction.chat import Chat
 from engine.chats.compaction.cut import Budget
 from engine.chats.compaction.summaries import rebuild_index, rewrite
+from engine.commands.recording import recorded_session
 from engine.store.models import Message, Summary
 from tests.providers.service import Reply, Service, chat_reply
 from tests.sessions.long_chat import WINDOW, LongChat
@@ -190,7 +191,7 @@ def blank(engine, message_id):
     with engine.store.writing():
         Message.update(text="", forgotten=1).where(Message.id == message_id).execute()
         budget = Budget.of(engine.settings.context, WINDOW)
-        rewrite(engine.store, Chat.current(engine.store, engine.context.session("s1")), budget)
+        rewrite(engine.store, Chat.current(engine.store, recorded_session(engine.context, "s1")), budget)
 
 
 def test_rewriting_drops_forgotten_words_and_keeps_the_cut(engine, long_chat):

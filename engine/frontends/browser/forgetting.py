@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from engine.common.paging import page_of
+from engine.common.report import page_of
 from engine.errors import InputError
 from engine.frontends.browser.calls import PAGE_SIZE, asked, once, run, visit
 

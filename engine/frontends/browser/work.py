@@ -44,7 +44,7 @@ def project(id: str) -> str:
         "project.html",
         project=_named(id, every),
         others=[each for each in every if each.id != id],
-        facts=run("facts", limit=PAGE_SIZE, guild=id),
+        facts=run("facts", limit=PAGE_SIZE, circle=id),
         listed=listing("timeline", "episodes", as_session=key),
     )
 

@@ -14,8 +14,7 @@ from engine.clients.projects import callers_place, in_project
 from engine.clients.recording import is_excluded
 from engine.commands.registry import Command, command_named, invoke
 from engine.common import tool_names
-from engine.common.findings import Finding
-from engine.common.report import Result, counted
+from engine.common.report import Finding, Result, counted
 from engine.context import Caller, Context
 from engine.errors import EngineError, InputError
 from engine.forget.erase.journal import finish_on_opening, take_in

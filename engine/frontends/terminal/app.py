@@ -5,19 +5,18 @@ import inspect
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast, get_origin
+from typing import Annotated, Any, Literal, cast
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from engine.commands.registry import Command, all_commands, find_command, invoke, method_names
-from engine.common.declared import REQUIRED, Declared
+from engine.commands.registry import FAMILIES, Command, all_commands, find_command, invoke, method_names
+from engine.common.declared import REQUIRED, Declared, flag_of
 from engine.errors import InputError
 from engine.frontends.calls import invoke_warm
 from engine.frontends.hook import run_hook
@@ -28,7 +27,7 @@ from engine.seeds import names as seeds
 from engine.version import VERSION
 
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
-QueryWords = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="The same as --query.")]
+Idle = Annotated[bool, typer.Option(*seeds.IDLE_FLAGS, hidden=True)]
 CommandWords = Annotated[list[str] | None, typer.Argument(metavar="COMMAND", help="The one to explain.")]
 Client = Annotated[
     Literal["claude-code", "codex"] | None,
@@ -44,7 +43,7 @@ class _Program(TyperGroup):
 
 
 class _Command(TyperCommand):
-    """Names an argument as a manual does. Typer would add braces and its Python type."""
+    """Names a parameter as a manual does. Typer would add braces, its Python type and its earlier names."""
 
     def collect_usage_pieces(self, context: Any) -> list[str]:
         return [piece.replace("{", "").replace("}", "") for piece in super().collect_usage_pieces(context)]
@@ -53,8 +52,8 @@ class _Command(TyperCommand):
         sections: dict[str, list[tuple[str, str]]] = {"argument": [], "option": []}
         for parameter in self.get_params(context):
             if record := parameter.get_help_record(context):
-                kind, name = parameter.param_type_name, record[0]
-                shown = name.split()[0] if kind == "argument" else name[name.find("--") :]
+                kind, metavar = parameter.param_type_name, parameter.metavar or ""
+                shown = metavar if kind == "argument" else f"{parameter.opts[0]} {metavar}"
                 sections[kind].append((shown, record[1]))
         for kind, records in sections.items():
             if records:
@@ -121,8 +120,7 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
     offered = _family_of("recall" if words[0] == "search" else words[0]) if words else []
     if not offered and not _NEED_NO_COMMAND.intersection(words[:1]):
         offered = [command for command in all_commands() if command.only != "rpc"]
-    groups = {command.name.split()[0] for command in offered if " " in command.name}
-    families = {name: typer.Typer(rich_markup_mode=None, no_args_is_help=True) for name in sorted(groups)}
+    families = {name: typer.Typer(rich_markup_mode=None, no_args_is_help=True) for name in FAMILIES}
     for command in offered:
         family, _, action = command.name.partition(" ")
         examples = "\n".join(f"  engine {example}" for example in command.examples)
@@ -159,65 +157,51 @@ def _global_flags(
     json: Json = False,
     workspace: Annotated[Path | None, typer.Option(help="The folder that holds MEMORY.md.")] = None,
     agent: Annotated[str, typer.Option(help="The agent whose memory to use.")] = "main",
-    _out_of_bounds: Annotated[bool, typer.Option("--allow-out-of-bounds", hidden=True)] = False,
+    _idle: Idle = False,
     _version: Annotated[bool, typer.Option("--version", "-V", callback=_print_version)] = False,
 ) -> None:
     context.obj = Invocation(json, workspace, agent)
 
 
 def _callback(command: Command) -> Callable[..., None]:
-    # Words need no quotes, as in `engine forget my old address`.
-    joined = next((name for name in ("text", "query", "ref") if command.arguments == (name,)), "")
-
-    def run(context: typer.Context, json: bool, query_words: Sequence[str] = (), **arguments: object) -> None:
+    def run(context: typer.Context, json: bool, _idle: bool, **given: Any) -> None:
         invocation: Invocation = context.obj
         invocation.json |= json
         if context.invoked_subcommand:
             return
-        if words := arguments.get(joined):
-            arguments[joined] = " ".join(cast(list[str], words))
         with invocation.engine(command.name) as engine:
-            if query_words:
-                if arguments["query"] not in (None, command.parameters["query"].default):
-                    raise InputError("give the query either as words or with --query")
-                arguments["query"] = " ".join(query_words)
+            for name in command.arguments:
+                if (words := given.pop(f"{name}_words")) and given[name]:
+                    raise InputError(f"give the {name} either as words or with {flag_of(name)}")
+                given[name] = " ".join(words) if isinstance(words, list) else words or given[name]
             if command.embeds:
                 engine.runtime.embedder.waits_for_loading = True
-                result = invoke_warm(engine.context, command, arguments, start=False)
+                result = invoke_warm(engine.context, command, given, start=False)
             else:
-                result = invoke(engine.context, command, arguments)
+                result = invoke(engine.context, command, given)
             invocation.finish(command.name, result)
 
-    parameters = [inspect.Parameter("context", _KEYWORD, annotation=typer.Context)]
-    for each in (each for each in command.parameters.values() if each.name not in command.not_flags):
-        if each.name == "query" and not command.arguments:  # as in `engine recall boiler`
-            parameters.append(inspect.Parameter("query_words", _KEYWORD, annotation=QueryWords, default=None))
-            each = replace(each, default=None) if each.default is REQUIRED else each
-        parameters.append(_parameter(each, each.name in command.arguments, is_words=each.name == joined))
-    parameters.append(inspect.Parameter("json", _KEYWORD, annotation=Json, default=False))
+    offered = [each for name, each in command.parameters.items() if name not in command.not_flags]
+    specs = [("context", typer.Context, REQUIRED), *(spec for it in offered for spec in _specs(command, it))]
+    specs += [("json", Json, False), ("_idle", Idle, False)]
+    parameters = [inspect.Parameter(name, _KEYWORD, annotation=kind, default=it) for name, kind, it in specs]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__annotations__ = {name: kind for name, kind, _ in specs}
     return run
 
 
-def _parameter(declared: Declared, is_argument: bool, *, is_words: bool) -> inspect.Parameter:
-    """Typer only collects the words. `invoke` converts and checks them, as it does for RPC."""
-    kind: Any = str | None
-    if declared.is_switch:
-        kind = bool
-    elif is_words or get_origin(declared.plain_type) is list:
-        kind = list[str] | None
-    if is_argument:
-        source = typer.Argument(help=declared.help, metavar=declared.name.upper())
-    else:
-        source = typer.Option(
-            declared.flag,
-            *([f"-{declared.name}"] if declared.name in seeds.SINGLE_DASH else []),
-            help=declared.help,
-            metavar="" if kind is bool else declared.placeholder,
-            hidden=declared.name in seeds.PARAMETERS,
-        )
-    default = inspect.Parameter.empty if declared.default is REQUIRED else declared.default
-    if is_words and default == "":
-        default = None
-    return inspect.Parameter(declared.name, _KEYWORD, annotation=Annotated[kind, source], default=default)
+def _specs(command: Command, declared: Declared) -> Iterator[tuple[str, Any, Any]]:
+    """Names, types and defaults for typer, which only collects words. `invoke` converts and checks them."""
+    name, is_argument = declared.name, declared.name in command.arguments
+    if is_argument:  # the last needs no quotes, as in `engine forget my old address`
+        kind: Any = list[str] | None if name == command.arguments[-1] else str | None
+        yield f"{name}_words", Annotated[kind, typer.Argument(help=declared.help, metavar=name.upper())], None
+    option = typer.Option(
+        flag_of(name),
+        *seeds.earlier_flags(name),
+        help=declared.help,
+        metavar="" if declared.is_switch else declared.placeholder,
+        hidden=is_argument or name in seeds.UNLISTED,
+    )
+    kind = bool if declared.is_switch else list[str] | None if declared.is_list else str | None
+    yield name, Annotated[kind, option], None if is_argument else declared.default

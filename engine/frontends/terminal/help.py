@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 from textwrap import fill
-from typing import get_args
 
-from engine.commands.registry import Group, all_commands
-from engine.seeds import names as seeds
+from engine.commands.registry import all_commands
 
 # Written out, so that `engine --help` loads no command.
 OVERVIEW = """\
@@ -34,23 +32,22 @@ Look after it
 
 `engine help` lists every command, and `engine COMMAND --help` explains one."""
 
-_REST = f"""\
+_REST = """\
 For other programs:
   serve                Answer JSON-RPC on stdio, for the OpenClaw plugin
   mcp                  Serve the memory tools to an MCP client
   hook                 Answer a hook of Claude Code or Codex
 
 Before any command: --json, --agent ID, --workspace DIR, --version, --install-completion.
-For scripts written for earlier tools: {", ".join(seeds.COMMANDS)}.
+The commands of earlier memory add-ons work too: see switching.md in the manual.
 
 `engine COMMAND --help` explains one."""
 
 
 def every_command() -> Iterator[str]:
-    offered = [each for each in all_commands() if each.only != "rpc" and each.name not in seeds.COMMANDS]
-    offered.sort(key=lambda each: (get_args(Group).index(each.group), f"  {each.name} " not in OVERVIEW))
-    for group, members in groupby(offered, lambda command: command.group):
-        yield f"{group}:"
+    offered = (each for each in all_commands() if each.only != "rpc" and each.subject)
+    for subject, members in groupby(offered, lambda command: command.subject):
+        yield f"{subject}:"
         for command in members:
             summary = command.help.partition("\n")[0].partition(". ")[0].rstrip(".")
             yield fill(summary, 100, initial_indent=f"  {command.name:<21}", subsequent_indent=" " * 23)

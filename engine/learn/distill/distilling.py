@@ -5,7 +5,7 @@ markers, and so is a distilled one that they reworded.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from engine.common.report import Result
 from engine.context import Context
@@ -42,7 +42,6 @@ _SECTIONS: dict[str, tuple[Category, str]] = {
 }
 
 
-@dataclass
 class LastingFacts(Result):
     method: str  # "local", or the model's name
     dry_run: bool
@@ -65,7 +64,7 @@ def distil(context: Context, utterances: Sequence[Utterance], dry_run: bool = Fa
     with store.reading():
         unread = sorted((said for said in utterances if is_unread(workspace, said)), key=lambda said: said.at)
         known = _own_lines(workspace, Pages(workspace)[layout.MEMORY]).values()
-    reader, model = reader_for(context.embedder), context.runtime.language_model("WISDOM", context.agent)
+    reader, model = reader_for(context.embedder), context.runtime.language_model("DISTILL", context.agent)
     method, picks, notes = pick(unread, list(known), reader, model)
 
     def edit(pages: Pages) -> LastingFacts:

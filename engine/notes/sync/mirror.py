@@ -24,7 +24,6 @@ class Version:
         self.digest = digest_of(self.content)
 
 
-@dataclass
 class Synced(Result):
     """Its details are warnings, and its issues say why each unreadable file was left as it was."""
 

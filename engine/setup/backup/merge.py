@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from pathlib import Path
 
@@ -24,16 +24,15 @@ from engine.notes.format.page import Page, read_lines
 from engine.notes.sync.identity import known_workspaces, place
 from engine.notes.sync.importing import Version, import_versions
 from engine.notes.sync.scan import scan
+from engine.runtime import WORKSPACES
 from engine.setup.backup.bundle import Bundle, BundledWorkspace, opened_bundle
 from engine.setup.backup.rows import TheirRows
-from engine.setup.home import WORKSPACES
 from engine.store.database import Store
 from engine.store.models import Agent, Session
 
 _FILES_AT_ONCE = 50  # in one transaction, so that live turns get the lock in between
 
 
-@dataclass
 class Merged(Result):
     dry_run: bool = False
     recorded: int = 0  # messages that were new here

@@ -1,7 +1,7 @@
 """Putting a backup in the database's place, and a bundle's files in theirs. No file is overwritten."""
 
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from engine.forget.erase.tombstone import Tombstone
 from engine.notes.folder import Workspace, follow_agent, set_workspace_of
 from engine.notes.format import layout
 from engine.notes.sync.identity import known_workspaces, place
+from engine.runtime import WORKSPACES
 from engine.setup.backup.bundle import SETTINGS, VARIABLES, Bundle, BundledWorkspace, opened_bundle
-from engine.setup.home import WORKSPACES
 from engine.store.backups import Contents, put_back
 from engine.store.connection import damage, open_read_only
 from engine.store.database import statement
@@ -24,7 +24,6 @@ from engine.store.database import statement
 _LEFT_ALONE = "{} differs from the bundle's, and was left alone; `engine import` merges Markdown"
 
 
-@dataclass
 class Restored(Result):
     path: Path
     messages: int
@@ -61,8 +60,9 @@ def restore_backup(context: Context, source: Path, *, dry_run: bool) -> Restored
 
 def _folder_for(context: Context, bundled: BundledWorkspace, taken: list[Path]) -> Path:
     """The folder named for one of its agents; else its former one, in the same home; else our own."""
+    own_choice = context.runtime.named_workspace(context.agent, context.caller.workspace)
     named = [
-        context.named_workspace if agent == context.agent else context.host_config.workspace(agent)
+        own_choice if agent == context.agent else context.host_config.workspace(agent)
         for agent in sorted(bundled.agents, key=lambda agent: agent != context.agent)
     ]
     former = [

@@ -13,7 +13,7 @@ from typing import Any
 from engine.access import CLIENTS
 from engine.clients.events import EVENTS
 from engine.clients.recording import ClientSession
-from engine.common.findings import Finding
+from engine.common.report import Finding
 from engine.context import Context
 from engine.setup.clients.client_files import ClientFiles, connected_clients
 from engine.setup.clients.connecting import PROGRAM, our_hooks

@@ -9,8 +9,8 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
-from engine.common.findings import REPAIR, Finding, Level
 from engine.common.host_config import HostConfig
+from engine.common.report import REPAIR, Finding, Level
 from engine.context import Context
 from engine.errors import EngineError
 from engine.imports.openclaw import NEWEST_SCHEMA, answered_since, schema_of

@@ -9,12 +9,15 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from engine.access import OWNER
 from engine.clients.places import Place
 from engine.clients.projects import note_place, project_key
-from engine.commands.registry import command_named, invoke
+from engine.commands.recording import recorded_session
+from engine.commands.registry import run
 from engine.common.progress import progress
 from engine.context import Context
 from engine.notes.format import layout
+from engine.turn.prepare import compactor_for
 
 _STORY = Path(__file__).with_name("story.toml")
 _SECS_BETWEEN_MESSAGES = 150
@@ -42,15 +45,15 @@ def play_story(context: Context, clock: StoryClock) -> None:
             clock.at = datetime.combine(day, scene["at"], context.store.zone).timestamp()
             if "note" in scene:
                 (context.workspace / layout.daily_file(day)).write_text(scene["note"], "utf-8")
-            _run(context, "import-md")
-            _run(context, "embed", all=True)
+            run(context, "import-md")
+            run(context, "embed", all=True)
             _play_chat(context, clock, scene)
             for arguments in scene.get("remember", []):
-                _run(context, "remember", **arguments)
+                run(context, "remember", **arguments)
             advance(1)
     clock.at = None
-    _run(context, "embed", all=True)
-    _run(context, "profile")
+    run(context, "embed", all=True)
+    run(context, "profile")
 
 
 def _play_chat(context: Context, clock: StoryClock, scene: Mapping[str, Any]) -> None:
@@ -68,17 +71,13 @@ def _play_chat(context: Context, clock: StoryClock, scene: Mapping[str, Any]) ->
         message = {"role": role, "content": text, "timestamp": context.store.now()}
         work = []
         if role == "user":
-            _run(context, "assemble", query=text, **session)
+            run(context, "assemble", query=text, **session)
             work = [
                 message | {"role": "work", "toolName": step["kind"], "content": step["record"]}
                 for step in scene.get("work", [])
             ]
             message["__openclaw"] = sender
-        _run(context, "record", messages=[message, *work], **session)
+        run(context, "record", messages=[message, *work], **session)
         clock.at = clock() + _SECS_BETWEEN_MESSAGES
     if scene.get("summarise"):
-        _run(context, "cleanse", **session)
-
-
-def _run(context: Context, command: str, **arguments: object) -> None:
-    invoke(context, command_named(command), arguments)
+        compactor_for(context).summarise(recorded_session(context, session["session_id"]), OWNER, False)
