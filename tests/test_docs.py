@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from functools import cache
 
 import pytest
 import typer.main
@@ -34,8 +35,13 @@ def engine_commands(page):
                 yield words[1:]
 
 
+@cache
+def program():
+    return typer.main.get_command(build_app())
+
+
 def assert_parses(words):
-    command = typer.main.get_command(build_app())
+    command = program()
     while name := next((word for word in words if word in getattr(command, "commands", ())), None):
         command, words = command.commands[name], words[words.index(name) + 1 :]
     command.make_context(name, words)

@@ -53,8 +53,9 @@ class Environment:
         venv.create(self.folder, with_pip=not find_spec("pip"), symlinks=True)
         borrowed = [path for path in sys.path if path.endswith("-packages")]
         next(self.folder.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text("\n".join(borrowed))
-        # pip reads this variable backwards: 0 builds with the hatchling that is here.
-        self.env = machine.env | {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_COMPILE": "0"}
+        # pip reads these two backwards. It builds with the hatchling here, and audits no other package.
+        backwards = {"PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_WARN_CONFLICTS": "0"}
+        self.env = machine.env | backwards | {"PIP_NO_INDEX": "1", "PIP_COMPILE": "0"}
 
     def run(self, program, *arguments):
         command = [self.folder / "bin" / program, *arguments]
