@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.embeddings import default_model
 from benchmarks.suite import Cell, Options, Table
-from engine.learn.distill.picking import local_picks
+from engine.learn.distill.distilling import local_picks
 from engine.learn.distill.utterances import Utterance
 from engine.learn.profile.reader import Reader
 

@@ -6,7 +6,7 @@ from typing import Any
 from engine.access import SessionKey
 from engine.common.refs import RefKind, id_in
 from engine.errors import NotFound
-from engine.notes.format.host_formats import read_snapshot
+from engine.notes.format.generated import read_snapshot
 from engine.store.database import Store
 from engine.store.models import Message, Session
 

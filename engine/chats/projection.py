@@ -8,14 +8,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from engine.access import SessionKey
-from engine.chats.speakers import QUOTING, forwarded_speaker
 from engine.common.tool_names import is_memory_tool
 from engine.index import passages
 from engine.index.draft import Draft, ScopeKey
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.text.attribution import Voice, stretches
-from engine.text.names import plain_name
+from engine.text.names import QUOTING, forwarded_speaker, plain_name
 from engine.text.noise import is_host_command, strip_noise
 from engine.text.split import split_spans
 from engine.text.unicode import storable

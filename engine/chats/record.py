@@ -8,9 +8,9 @@ from engine.access import OWNER, Sender, SessionKey, audience_of
 from engine.chats.blanking import apply_tombstones, without_forgotten
 from engine.chats.compaction.trimming import restore_trimmed
 from engine.chats.copies import add_copy, find_original, held_by
+from engine.chats.kept_out import EventLink, add_event, follow_rewind, withdraw_left_behind
 from engine.chats.message import HostMessage, parse_time
 from engine.chats.projection import project, reset_before
-from engine.chats.rewinds import EventLink, add_event, follow_rewind, withdraw_left_behind
 from engine.chats.withholding import Withholder
 from engine.common.report import Result
 from engine.errors import InputError

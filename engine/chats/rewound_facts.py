@@ -13,8 +13,7 @@ from engine.chats.forget_calls import ToolCall, calls_in
 from engine.common import tool_names
 from engine.errors import InputError
 from engine.notes.edit import editing
-from engine.notes.edit.changes import Pages, change
-from engine.notes.edit.undo import undo
+from engine.notes.edit.changes import Pages, change, undo
 from engine.notes.folder import Workspace
 from engine.notes.format.page import read_lines
 from engine.store.audit import Cause

@@ -7,8 +7,8 @@ from typing import Any
 
 from peewee import IntegerField, TextField, chunked
 
+from engine.chats.kept_out import reinstate, withdraw_rewound
 from engine.chats.message import HostMessage
-from engine.chats.rewinds import reinstate, withdraw_rewound
 from engine.chats.rewound_facts import follow_rewinds
 from engine.clients.claude_code import read_claude_code
 from engine.clients.codex import read_codex

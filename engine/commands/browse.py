@@ -13,13 +13,14 @@ from engine.browse.conversation import (
     LEAD_MESSAGES,
     Focus,
     ShownMessage,
+    Sought,
     as_shown,
     behind,
     focus_in,
+    passage_of,
     readable,
     stretch_from,
 )
-from engine.browse.places import Sought, passage_of
 from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
 from engine.chats.copies import held_by
 from engine.commands import PageNumber, PageSize

@@ -13,10 +13,9 @@ from engine.common.refs import Ref, RefKind, id_in
 from engine.common.report import Result, Table, page_of
 from engine.context import Context
 from engine.errors import InputError, NotFound
-from engine.learn.conflicts.finding import refresh_if_changed
-from engine.learn.conflicts.listing import OpenConflict, keep_both, open_conflicts, settle
+from engine.learn.conflicts import OpenConflict, keep_both, open_conflicts, refresh_if_changed, settle
 from engine.learn.profile.updating import read_briefly
-from engine.notes.edit.undo import undo as reverse_change
+from engine.notes.edit.changes import undo as reverse_change
 from engine.notes.format import layout
 from engine.notes.format.dating import stamp
 from engine.notes.format.entries import read_entries

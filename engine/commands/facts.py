@@ -13,19 +13,17 @@ from engine.common.declared import Positive
 from engine.common.report import Result, Table, page_of
 from engine.context import Context
 from engine.errors import InputError, NotFound, StoreError
-from engine.learn.conflicts.finding import check_new_fact
-from engine.learn.conflicts.listing import OpenConflict, open_conflicts
+from engine.learn.conflicts import OpenConflict, check_new_fact, open_conflicts
 from engine.learn.profile.updating import read_briefly
 from engine.notes.edit import editing, retiring
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.promote import promote as copy_to_file
 from engine.notes.edit.remember import Outcome
 from engine.notes.edit.remember import remember as write_fact
-from engine.notes.format.categories import Category
-from engine.notes.format.statement import Priority, Sharing, Statement, normal_key
+from engine.notes.folder import get_fact
+from engine.notes.format.statement import Category, Priority, Sharing, Statement, normal_key
 from engine.notes.listing import FactFilter, ListedFact, Tier, history_of, list_facts, readers_of
 from engine.notes.statements import Ambiguous, Place, places_of, wording
-from engine.notes.sync.facts import get_fact
 from engine.notes.sync.syncing import sync
 from engine.store.projects import all_projects
 from engine.text.private import without_private

@@ -17,13 +17,12 @@ from engine.errors import EngineError, InputError, NotFound, StoreError
 from engine.folders.attached import sync_folders
 from engine.forget.erase.erasing import empty_wal, erase, finish_forgets
 from engine.forget.erase.journal import JournalEntry
-from engine.forget.erase.traces import tombstone_of
+from engine.forget.erase.tombstone import tombstone_of
 from engine.forget.find.corpus import Corpus
 from engine.forget.find.plan import ForgetPlan, make_plan
 from engine.forget.find.target import ForgetRequest
-from engine.forget.outcome import Forgotten
+from engine.forget.outcome import Forgotten, out_of_reach
 from engine.forget.previews import clear_previews, previewed, save_preview
-from engine.forget.reach import out_of_reach
 from engine.frontends.spool import deliver_spool
 from engine.notes.sync.syncing import sync
 from engine.recall.query import Query

@@ -11,8 +11,7 @@ from engine.errors import InputError, NotFound
 from engine.folders.indexing import sync_folder, unindex_folder, walk
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
-from engine.notes.sync.mirror import Synced
-from engine.notes.sync.syncing import linked_folders
+from engine.notes.sync.syncing import Synced, linked_folders
 from engine.store.database import Store
 from engine.store.models import Document, Folder
 

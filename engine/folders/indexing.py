@@ -15,12 +15,12 @@ from engine.index.draft import ScopeKey
 from engine.index.passages import passages_in, replace_document
 from engine.notes.folder import settled_stamp
 from engine.notes.format import layout
-from engine.notes.format.host_formats import own_text
+from engine.notes.format.generated import own_text
 from engine.notes.format.page import is_valid_text, read_lines
 from engine.notes.format.pieces import read_pieces
-from engine.notes.sync.importing import EVERY_LINE, note_drafts, save_document
-from engine.notes.sync.mirror import Mirror, Synced, Version
+from engine.notes.sync.importing import EVERY_LINE, Version, note_drafts, save_document
 from engine.notes.sync.scan import LINK, Listing
+from engine.notes.sync.syncing import Mirror, Synced
 from engine.store.database import Store
 from engine.store.models import Document, Folder
 

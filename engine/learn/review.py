@@ -10,8 +10,7 @@ from itertools import islice
 
 from engine.common.report import Result, Table
 from engine.context import Context
-from engine.learn.conflicts.finding import refresh_conflicts
-from engine.learn.conflicts.listing import open_conflicts
+from engine.learn.conflicts import open_conflicts, refresh_conflicts
 from engine.learn.distill.utterances import is_handled, set_handled
 from engine.learn.topics import NameTest, name_key, names_in, subject_test
 from engine.notes.edit.changes import Pages, change
@@ -19,8 +18,7 @@ from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import BlockKind, missing_fence, plain_title, read_blocks, without_comments
 from engine.notes.format.entries import is_placeholder, without_entries
-from engine.notes.format.generated import Part
-from engine.notes.format.host_formats import blank_copies, read_snapshot
+from engine.notes.format.generated import Part, blank_copies, read_snapshot
 from engine.notes.format.page import public_lines, read_lines
 from engine.notes.listing import readers_of
 from engine.notes.sync.syncing import sync

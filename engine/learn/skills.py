@@ -11,16 +11,15 @@ from typing import Literal
 
 from engine.errors import NotFound
 from engine.learn.topics import discover_topics
-from engine.notes.corrections.claim import claim_of
+from engine.notes.claims import claim_of
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import Block, BlockKind, missing_fence, read_blocks, without_comments
-from engine.notes.format.categories import classify
 from engine.notes.format.dating import moment_of_heading
 from engine.notes.format.entries import Entry, is_placeholder, item_text, without_entries
 from engine.notes.format.generated import is_sealed, sealed
 from engine.notes.format.page import Page, read_lines, served_lines
-from engine.notes.format.statement import DEFAULT_CONFIDENCE, TAG, as_item
+from engine.notes.format.statement import DEFAULT_CONFIDENCE, TAG, as_item, classify
 from engine.text.fingerprints import fingerprint
 
 Outcome = Literal["written", "unchanged", "kept"]  # a skill that a person wrote or edited is kept

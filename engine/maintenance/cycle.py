@@ -19,7 +19,7 @@ from engine.index import vectors
 from engine.index.backlog import embed_pending
 from engine.learn import jobs
 from engine.maintenance.schedule import days_owed, set_done
-from engine.notes.edit.archive import archive_expired
+from engine.notes.edit.editing import archive_expired
 from engine.notes.folder import stamp_of
 from engine.notes.sync.syncing import sync
 from engine.store.backups import daily_backup, rotate

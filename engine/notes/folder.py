@@ -10,13 +10,14 @@ from pathlib import Path
 from engine.access import Viewer
 from engine.common.files import write_atomically
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
+from engine.common.refs import RefKind, id_in
 from engine.common.report import Result
 from engine.errors import EngineError, InputError, NotFound
 from engine.notes.format import layout
 from engine.notes.sync.identity import holds_workspace, others_with_files, place, workspace_id
 from engine.notes.sync.scan import Listing, scan
 from engine.store.database import Store
-from engine.store.models import Agent
+from engine.store.models import Agent, Fact
 
 UNSETTLED = ""
 # Some file systems keep times to two seconds, so until then a second edit may leave the stamp as it was.
@@ -153,3 +154,13 @@ def follow_agent(agent: str, notes: Workspace, *, is_restored: bool = False) -> 
         return False
     place(store, own[0].id, notes.root)
     return True
+
+
+def get_fact(workspace: Workspace, ref: str) -> Fact:
+    with workspace.store.reading():
+        fact: Fact | None = Fact.get_or_none(id=id_in(ref, RefKind.FACT), workspace=workspace.name)
+    if fact is None:
+        raise NotFound(f"there is no fact {ref[:40]}; `engine facts` lists them")
+    if fact.document_id is None:
+        raise NotFound(f"{fact.ref} was deleted from its file")
+    return fact

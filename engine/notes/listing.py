@@ -7,13 +7,12 @@ from typing import Literal
 from urllib.parse import unquote
 
 from engine.access import OWNER, PROJECT, Viewer, fact_readers
-from engine.notes.folder import Workspace
+from engine.notes.folder import Workspace, get_fact
 from engine.notes.format.dating import stamp
 from engine.notes.format.entries import without_entries
 from engine.notes.format.generated import Part
 from engine.notes.format.page import read_lines, served_lines
 from engine.notes.format.statement import Sharing
-from engine.notes.sync.facts import get_fact
 from engine.store.citations import CITATION, cited_message
 from engine.store.models import FOLDER_PREFIX, Document, Fact, Session
 

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.access import CIRCLE, OWNER, PROJECT, Viewer, fact_readers
-from engine.notes.corrections.claim import claim_of
-from engine.notes.corrections.judge import restates
+from engine.notes.claims import claim_of, restates
 from engine.notes.statements import clauses_in, clauses_of, closest, sentences_of, statements_in, wording
 from engine.notes.sync.identity import workspace_id
 from engine.store.database import Store

@@ -11,11 +11,10 @@ from itertools import zip_longest
 from engine.access import PROJECT, Viewer
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.notes.corrections.claim import claim_of
-from engine.notes.folder import Workspace
+from engine.notes.claims import claim_of
+from engine.notes.folder import Workspace, get_fact
 from engine.notes.format.blocks import without_comments
 from engine.notes.listing import lines_seen_by, readers_of
-from engine.notes.sync.facts import get_fact
 from engine.store.models import FOLDER_PREFIX, Document, Fact, Message, ProfileRow, Session
 from engine.text.split import PASSAGE_CHARS, Span, sentence_spans
 from engine.text.terms import terms

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from engine.browse.places import Sought
+from engine.browse.conversation import Sought
 from engine.errors import InputError, NotAllowed, NotFound
 from tests.support import GROUP, GUEST, chat, found, message
 

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from engine import Engine
-from engine.learn.distill.picking import pick
+from engine.learn.distill.distilling import pick
 from engine.store.filing_days import FilingDays
 from tests.support import chat
 

@@ -2,9 +2,8 @@ import pytest
 
 from engine.chats.compaction.cut import Budget
 from engine.chats.summary import outline
-from engine.chats.summary.extract import Remark
-from engine.chats.summary.identifiers import identifiers
-from engine.chats.summary.outline import Source
+from engine.chats.summary.local import Remark
+from engine.chats.summary.outline import Source, identifiers
 from engine.chats.summary.written import Writer
 from engine.errors import ProviderError
 from engine.models.llm import Deadline, Model

@@ -139,7 +139,7 @@ def test_only_this_agents_messages_can_be_corrected(engine):
 def test_unchanged_facts_are_not_compared_again_but_a_hand_edit_is(engine, moved, workspace, monkeypatch):
     assert engine.conflicts().total == 1
     with monkeypatch.context() as patched:
-        patched.delattr("engine.learn.conflicts.finding._compare")
+        patched.delattr("engine.learn.conflicts._compare")
         chat(engine, "Good morning.")
         assert engine.conflicts().total == 1
     with (workspace / "MEMORY.md").open("a") as memory:

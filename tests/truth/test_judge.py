@@ -1,7 +1,6 @@
 import pytest
 
-from engine.notes.corrections.claim import Claim
-from engine.notes.corrections.judge import authority, doubt
+from engine.notes.claims import Claim, authority, doubt
 
 RETIRED = [
     ("My favourite editor is Helix.", "My favorite editor is Zed."),

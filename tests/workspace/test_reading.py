@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from engine.notes.format.blocks import read_blocks
 from engine.notes.format.dating import Moment, moment_of_file
-from engine.notes.format.host_formats import read_snapshot
+from engine.notes.format.generated import read_snapshot
 from engine.notes.format.page import Page, read_lines, split_lines
 from engine.notes.format.pieces import read_pieces, split_piece
 

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError, NotAllowed, TooLarge
 from engine.notes.edit.remember import remember
-from engine.notes.format.categories import classify
-from engine.notes.format.statement import Statement
+from engine.notes.format.statement import Statement, classify
 from engine.store.audit import Cause
 from tests.support import GROUP, chat, found
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.chats.copies import held_by
 from engine.chats.projection import reset_before, spoken_text, tool_calls
-from engine.chats.summary.extract import Remark
+from engine.chats.summary.local import Remark
 from engine.chats.summary.outline import Source
 from engine.common.tool_names import is_memory_tool
 from engine.store.database import Store

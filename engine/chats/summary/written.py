@@ -8,8 +8,15 @@ from itertools import accumulate, takewhile
 
 from engine.chats.compaction.cut import Budget
 from engine.chats.summary import outline
-from engine.chats.summary.extract import Remark, both_ends
-from engine.chats.summary.local import SENTENCE_SHARE, SummaryDraft, candidates, rank, summarise_locally
+from engine.chats.summary.local import (
+    SENTENCE_SHARE,
+    Remark,
+    SummaryDraft,
+    both_ends,
+    candidates,
+    rank,
+    summarise_locally,
+)
 from engine.chats.summary.outline import SECTIONS, OutlineLine
 from engine.errors import ProviderError
 from engine.models.llm import Deadline, Model, Prompt

@@ -16,8 +16,7 @@ from engine.chats.kept_out import carry_out, catch_up, entries_of
 from engine.common.files import remove_drafts
 from engine.errors import StoreError
 from engine.forget.erase.journal import JournalEntry, entries_in, outstanding
-from engine.forget.erase.tombstone import Tombstone, cut_page
-from engine.forget.erase.traces import chats_holding, summaries_of, with_linked_traces
+from engine.forget.erase.tombstone import Tombstone, chats_holding, cut_page, summaries_of, with_linked_traces
 from engine.forget.find.notes import editable_paths
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace

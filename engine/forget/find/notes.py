@@ -13,7 +13,7 @@ from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, FENCE, HEADING, Block, BlockKind, read_blocks
 from engine.notes.format.entries import SECTION_FIELD, read_entries
-from engine.notes.format.host_formats import blank_copies, read_snapshot
+from engine.notes.format.generated import blank_copies, read_snapshot
 from engine.notes.format.page import Page, is_valid_text
 from engine.notes.format.statement import TAG
 from engine.store.audit import digests_of

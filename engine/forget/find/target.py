@@ -15,7 +15,7 @@ from engine.forget.find.corpus import Corpus
 from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem
 from engine.forget.find.notes import NoteFile, labels_in
 from engine.forget.find.wording import Wording
-from engine.notes.corrections.claim import claim_of
+from engine.notes.claims import claim_of
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.layout import project_of
 from engine.notes.statements import clauses_in, statement_at, statements_in, wording

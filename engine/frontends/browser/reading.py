@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from engine.browse.places import Sought
+from engine.browse.conversation import Sought
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError
 from engine.frontends.browser.calls import PAGE_SIZE, asked, listing, run, visit

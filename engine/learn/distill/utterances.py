@@ -15,8 +15,7 @@ from engine.notes.format import layout
 from engine.notes.format.blocks import BlockKind, read_blocks
 from engine.notes.format.dating import moment_of_file
 from engine.notes.format.entries import item_text, without_entries
-from engine.notes.format.generated import Part
-from engine.notes.format.host_formats import blank_copies, read_snapshot
+from engine.notes.format.generated import Part, blank_copies, read_snapshot
 from engine.notes.format.page import read_lines, served_lines
 from engine.store.database import Store
 from engine.store.filing_days import FilingDays

@@ -16,12 +16,10 @@ from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.learn.profile.reader import Subject
 from engine.models.classifier import shipped
-from engine.notes.corrections.claim import Claim, claim_of
-from engine.notes.corrections.judge import authority
+from engine.notes.claims import Claim, authority, claim_of
 from engine.notes.edit.remember import Outcome, remember
 from engine.notes.folder import Workspace
-from engine.notes.format.categories import category_of
-from engine.notes.format.statement import Statement
+from engine.notes.format.statement import Statement, category_of
 from engine.notes.replaced import Replacements
 from engine.notes.statements import sentences_of, statement_ref
 from engine.store.citations import cite

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.errors import ModelUnavailable
 from engine.models.classifier import fitted, shipped
 from engine.models.embedding.embedder import Embedder
-from engine.notes.corrections.claim import claim_of
+from engine.notes.claims import claim_of
 from engine.notes.statements import statements_in
 from engine.text.attribution import own_words
 from engine.text.languages import Cue

@@ -1,27 +1,40 @@
 """Keeps the profile up to date: each message of the owner's, and each fact, is read once."""
 
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from peewee import fn
 
 from engine.access import OWNER
 from engine.common.progress import progress
-from engine.learn.profile.endings import ended_by
-from engine.learn.profile.reader import BY_WORDING, FOLLOWS_WITHIN_MS, Reader, Subject, reader_for
+from engine.learn.profile.reader import (
+    BY_WORDING,
+    FOLLOWS_WITHIN_MS,
+    Reader,
+    Subject,
+    reader_for,
+    typed_sentences,
+)
+from engine.models.classifier import EXAMPLES, fitted, read_examples, shipped
 from engine.models.embedding.embedder import Embedder
-from engine.notes.format.categories import CUMULATIVE, category_of, classify
+from engine.notes.claims import claim_of
+from engine.notes.format.statement import CUMULATIVE, category_of, classify
 from engine.store.database import Store
 from engine.store.models import Message, ProfileRow
 from engine.store.state import read_state, write_state
 from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
+from engine.text.terms import terms
 
 _CURSORS = "profile_read"  # for each reader, the id of the last message that it read
 _BATCH, _LONGEST_FACT = 25, 300
 _SUBJECT_OF_CATEGORY = {"profile": Subject.IDENTITY, "preference": Subject.PREFERENCE}
 _SUBJECT_OF_CATEGORY |= {"pattern": Subject.DECISION, "case": Subject.LESSON}
+_ENDS_FROM = 0.5
+_COMMON_FROM = 4  # a word in this many examples is too common to name an order
 
 
 class ProfileRun(NamedTuple):
@@ -118,3 +131,26 @@ def _filed(reader: Reader, text: str, category: str, is_distilled: bool) -> dict
         subject = _SUBJECT_OF_CATEGORY.get(category)
     may_be_agents = subject in (Subject.DECISION, Subject.LESSON) and not is_distilled
     return {"category": category, "subject": None if may_be_agents else subject}
+
+
+def ended_by(reader: Reader, message: str, orders: Sequence[str]) -> Iterator[str]:
+    """Yields the orders that have at least a third of what such a sentence names, and the most of it."""
+    for sentence in typed_sentences(message) if orders else ():
+        words = set(terms(sentence))
+        named = words - _common_terms() or words
+        shared = {order: len(named & claim_of(order).keywords) for order in orders if sentence not in order}
+        most = max(shared.values(), default=0)
+        if most and 3 * most >= len(named) and _chance(reader, sentence) >= _ENDS_FROM:
+            yield from (order for order, count in shared.items() if count == most)
+
+
+def _chance(reader: Reader, sentence: str) -> float:
+    classifier = fitted(reader.model, "endings") if reader.model else shipped("endings")
+    return classifier.classify(reader.model, sentence)["ends"]
+
+
+@cache
+def _common_terms() -> set[str]:
+    examples = read_examples(EXAMPLES / "endings.tsv")
+    counts = Counter(term for example in examples for term in set(terms(example.text)))
+    return {term for term, count in counts.items() if count >= _COMMON_FROM}

@@ -8,12 +8,11 @@ from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.editing import REMEMBERED, add_section, find_entry
-from engine.notes.folder import Workspace
+from engine.notes.folder import Workspace, get_fact
 from engine.notes.format.blocks import Block, BlockKind, read_blocks, section_of, without_comments
 from engine.notes.format.entries import Entry, read_entries
 from engine.notes.format.page import Page, served_lines
 from engine.notes.format.statement import as_body, escape_comments
-from engine.notes.sync.facts import get_fact
 from engine.store.audit import Cause
 from engine.store.models import Document
 

@@ -11,15 +11,13 @@ from engine.access import PROJECT, Viewer, fact_readers
 from engine.common.refs import RefKind, id_in
 from engine.errors import InputError
 from engine.notes.edit import editing
-from engine.notes.edit.archive import lineage_key, supersede
 from engine.notes.edit.changes import Pages, change
+from engine.notes.edit.editing import lineage_key, supersede
 from engine.notes.edit.remember import Outcome, remember
-from engine.notes.folder import Workspace
-from engine.notes.format.categories import classify
-from engine.notes.format.statement import Statement, as_line
+from engine.notes.folder import Workspace, get_fact
+from engine.notes.format.statement import Statement, as_line, classify
 from engine.notes.replaced import without_statement
 from engine.notes.statements import Place
-from engine.notes.sync.facts import get_fact
 from engine.store import audit
 from engine.store.audit import Cause
 from engine.store.models import Audit, Fact

@@ -13,10 +13,10 @@ from typing import cast
 
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks, without_comments
-from engine.notes.format.categories import CATEGORIES
 from engine.notes.format.dating import parse_day, parse_stamp
 from engine.notes.format.generated import DISTILLED
 from engine.notes.format.statement import (
+    CATEGORIES,
     CIRCLE_MARK,
     TAG,
     Priority,

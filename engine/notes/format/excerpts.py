@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from engine.notes.format.blocks import HEADING, front_matter_end, read_blocks
 from engine.notes.format.entries import Entry, read_entries
-from engine.notes.format.generated import DISTILLED
-from engine.notes.format.host_formats import blank_copies
+from engine.notes.format.generated import DISTILLED, blank_copies
 from engine.notes.format.page import Outline, Page, read_lines
 from engine.notes.format.pieces import Piece
 

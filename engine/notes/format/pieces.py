@@ -11,11 +11,19 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from engine.notes.format import layout
-from engine.notes.format.blocks import Block, BlockKind, front_matter_end, read_blocks, without_comments
+from engine.notes.format.blocks import (
+    Block,
+    BlockKind,
+    as_text,
+    front_matter_end,
+    read_blocks,
+    read_fields,
+    values_of,
+    without_comments,
+)
 from engine.notes.format.dating import Moment, moment_of_file, moment_of_heading, moment_of_item, parse_day
 from engine.notes.format.entries import Entry, is_placeholder, read_entries
-from engine.notes.format.front_matter import as_text, read_fields, values_of
-from engine.notes.format.host_formats import blank_copies
+from engine.notes.format.generated import blank_copies
 from engine.notes.format.page import public_lines, served_lines
 from engine.text.redact import redact
 from engine.text.split import PASSAGE_CHARS, split_spans

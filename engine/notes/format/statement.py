@@ -1,25 +1,43 @@
-"""What a fact says, and the two forms it is written in: a line, and a section with a title."""
+"""What a fact says, its category, and the two forms it is written in: a line, and a section with a title."""
 
 import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 from urllib.parse import quote, unquote
 
 from engine.access import PROJECT_ID, fact_readers
 from engine.common.limits import require_within
 from engine.errors import InputError
+from engine.models.classifier import shipped
 from engine.notes.format.blocks import COMMENT, BlockKind, missing_fence, read_blocks
-from engine.notes.format.categories import CATEGORIES, Category, classify
 from engine.notes.format.layout import GENERAL_TOPIC, slug
 from engine.notes.format.page import split_lines
 from engine.text.fingerprints import canonical, exact_fingerprint
+from engine.text.languages import Cue
 from engine.text.private import PLACEHOLDER, without_private
+from engine.text.prompts import empty_talk
 from engine.text.redact import redact
-from engine.text.unicode import storable
+from engine.text.unicode import HAN, storable
 
+Category = Literal["profile", "preference", "entity", "pattern", "case", "event"]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+# What happened stays true when something else happens, so these pile up and never replace each other.
+CUMULATIVE: tuple[Category, ...] = ("case", "event")
+
+_MIN_CHARS = 5
+_MIN_HAN_CHARS = 3
+_ISO_DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+
+_LIKELY = 0.4
+_LABELS: dict[Category, tuple[str, ...]] = {
+    "profile": ("identity", "home", "work", "health"),
+    "preference": ("preference", "order"),
+    "entity": ("people", "things", "other"),
+    "case": ("lesson",),
+}
 Priority = Literal["P0", "P1", "P2"]
 Sharing = Literal["private", "shared", "everywhere"]
 
@@ -38,6 +56,28 @@ _UNSAFE_IN_MARK = re.compile(r"[\s%<>]")
 _OPENS_STRUCTURE = r"(?=##?(?:\s|$)|===|[-*+•]\s\[P[012]\])"
 _STRUCTURE = re.compile(rf"^( {{0,3}}){_OPENS_STRUCTURE}")
 _ESCAPED_LINE = re.compile(rf"^( {{0,3}})\\{_OPENS_STRUCTURE}", re.MULTILINE)
+
+
+def category_of(label: str) -> Category:
+    return next((category for category, labels in _LABELS.items() if label in labels), "pattern")
+
+
+def classify(text: str) -> Category:
+    """A first guess, from the wording alone. The embedding model puts it right when it reads the fact."""
+    chances = shipped("sentences").classify(None, text)
+    chance, category = max(
+        (sum(chances[label] for label in labels), name) for name, labels in _LABELS.items()
+    )
+    names_a_day = Cue.EVENT.found_in(text) or _ISO_DAY.search(text)
+    if chance >= _LIKELY and not (names_a_day and category == "entity"):
+        return category
+    return "event" if names_a_day else "pattern"
+
+
+def refusal(text: str) -> str | None:
+    """Name the reason that a text is not worth remembering, if there is one."""
+    shortest = _MIN_HAN_CHARS if re.search(f"[{HAN}]", text) else _MIN_CHARS
+    return empty_talk(text) or ("too_short" if len(text.strip()) < shortest else None)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ from engine.context import Context
 from engine.forget.erase.erasing import finish_forgets, missed_by, obey_all, without_forgotten_lines
 from engine.forget.erase.journal import entries_in, take_in
 from engine.forget.erase.tombstone import Tombstone
-from engine.learn.conflicts.finding import refresh_conflicts
-from engine.learn.conflicts.listing import open_rows
+from engine.learn.conflicts import open_rows, refresh_conflicts
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.merging import Side, holds_items, merge_pages
 from engine.notes.folder import Workspace, set_workspace_of

@@ -10,9 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from engine.text.credentials.candidates import Suspect, candidates_in
-from engine.text.credentials.clues import clues_of
+from engine.text.credentials.clues import SIGNS, Place, Placing, clues_of, placing_of
 from engine.text.credentials.labels import LabelKind
-from engine.text.credentials.placing import SIGNS, Place, Placing, placing_of
 from engine.text.credentials.values import (
     LETTERS,
     STRONG,
