@@ -16,8 +16,8 @@ import numpy as np
 from benchmarks.suite import Cell, Options, Table
 from engine.models.classifier.fitting import logistic_regression
 from engine.text.credentials import scoring
-from engine.text.credentials.clues import clues_of
 from engine.text.credentials.formats import formatted_secrets
+from engine.text.credentials.scoring import clues_of
 from engine.text.redact import fold, redact
 
 FOLDS = 5

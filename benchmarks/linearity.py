@@ -13,6 +13,7 @@ from functools import partial
 from benchmarks.corpus import Corpus
 from benchmarks.homes import open_engine, temporary_home
 from benchmarks.suite import Cell, Options, Table
+from engine.chats.antecedents import asks_to_resume
 from engine.text import prompts
 from engine.text.dates import periods
 from engine.text.noise import PACKET_TITLE, strip_noise
@@ -41,7 +42,7 @@ OPENINGS = (
     *(f"{PACKET_TITLE}\n", "Sender:\n```json\n", "Current time: ", "A (untrusted", "A" * 64 + "\n", "```"),
     *("2026-", "1/1/", "May ", "4 March ", "last ", "two weeks ", "3月", "上周", "did you ", "ok ", "/a"),
 )
-PROMPT_CUES = (prompts.is_small_talk, prompts.is_thin, prompts.asks_to_resume, is_off_the_record)
+PROMPT_CUES = (prompts.is_small_talk, prompts.is_thin, asks_to_resume, is_off_the_record)
 FUNCTIONS = {
     "redact": redact,
     "strip_noise": strip_noise,

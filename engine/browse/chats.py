@@ -54,9 +54,8 @@ def chat_threads(store: Store, agent: str, chat: str) -> dict[int, int | None]:
         rows = store.query("browse/chat_threads", agent=agent, key=str(key), name=chat)
     threads = {thread: session for thread, session, opening in rows if session or _is_snapshot(opening, key)}
     if not threads:
-        raise NotFound(
-            f"no chat with the key or session id {chat!r:.60} holds anything; `engine chats` lists them"
-        )
+        advice = "`engine chats` lists them"
+        raise NotFound(f"no chat with the key or session id {chat!r:.60} holds anything; {advice}")
     return threads
 
 

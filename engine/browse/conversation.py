@@ -1,4 +1,4 @@
-"""A stretch of one session, read around a message or behind a summary. All need an open transaction."""
+"""A stretch of one session, read around a message or behind a summary, and where in it a search matched."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -170,13 +170,8 @@ def _shown_text(message: Message) -> str:
 
 def as_shown(store: Store, session: Session, message: Message) -> ShownMessage:
     text = _shown_text(message)
-    packets = message.origin in ("owner", "person") and store.query(
-        "browse/packet_near",
-        agent=session.agent,
-        session=session.name,
-        at=message.at,
-        within=_PACKET_WITHIN_MS,
-    )
+    near = {"agent": session.agent, "session": session.name, "at": message.at, "within": _PACKET_WITHIN_MS}
+    packets = message.origin in ("owner", "person") and store.query("browse/packet_near", **near)
     return ShownMessage(
         f"m{message.id}",
         datetime.fromtimestamp(message.at // 1000, store.zone),

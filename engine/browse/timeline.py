@@ -16,6 +16,7 @@ from engine.notes.sync.identity import workspace_id
 from engine.store.database import Store
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
+from engine.text.split import on_one_line
 
 MOST_MESSAGES = 200  # a calendar counts no further in a day, so that a busy month costs no more than another
 _OPENING_MESSAGES = 6  # how far to look for one that is more than a greeting
@@ -94,7 +95,7 @@ class Activity:
             if self._wants(shelf) and (self.threads is None or thread in self.threads):
                 # A line may reach a project from a file whose very name is personal.
                 title = path if self.viewer.sees_personal else "Notes"
-                yield partial(Episode, day, "note", ref, title, _opening(text), size)
+                yield partial(Episode, day, "note", ref, title, on_one_line(text, _OPENING_CHARS), size)
 
     def _wants(self, shelf: str) -> bool:
         return not self.source or (self.source == "notes") == (shelf == "notes")
@@ -106,11 +107,7 @@ class Activity:
     def _chat(self, day: date, session_id: int, key: str, audience: str, messages: int, at: int) -> Episode:
         within = {"session_id": session_id, "audience": audience, **self._span(day)}
         first = self._ask("openings", **within, limit=_OPENING_MESSAGES)
-        said = [
-            (origin, self._standing(text, at, audience, origin))
-            for _, origin, speaker, text in first
-            if speaker != TITLE
-        ]
+        said = [(by, self._standing(text, at, audience, by)) for _, by, name, text in first if name != TITLE]
         said.sort(key=lambda each: (not each[1], each[0] not in ("owner", "person"), is_small_talk(each[1])))
         return Episode(
             day,
@@ -125,7 +122,7 @@ class Activity:
 
     def _standing(self, text: str, at: int, audience: str, origin: str) -> str:
         said = strip_noise(text)[: 4 * _OPENING_CHARS]
-        return _opening(self._replacements.standing(said, at, audience, origin).text)
+        return on_one_line(self._replacements.standing(said, at, audience, origin).text, _OPENING_CHARS)
 
     @cached_property
     def _replacements(self) -> Replacements:
@@ -148,8 +145,3 @@ class Activity:
         notes = workspace_id(store, viewer.workspace)
         rows = store.query("recall/scopes", agent=viewer.agent, workspace=notes, shelves=get_args(Shelf))
         return [scope for scope, agent, audience, *_ in rows if viewer.may_see(agent, audience)]
-
-
-def _opening(text: str) -> str:
-    line = " ".join(text[: 4 * _OPENING_CHARS].split())
-    return line if len(line) <= _OPENING_CHARS else f"{line[:_OPENING_CHARS]}…"

@@ -1,4 +1,4 @@
-"""Finds who "she" is, so that a sentence served alone keeps its subject."""
+"""What a sentence leans on: who "she" is, so that it can be served alone, or work that it takes up."""
 
 from engine.models.classifier import shipped
 from engine.store.database import Store
@@ -9,6 +9,7 @@ from engine.text.split import sentences
 _PAUSE_MS = 30 * 60_000
 _MOST_SENTENCES = 6
 _LONGEST_CHARS = 300
+_RESUMES_FROM = 0.8
 _FADING = 0.6  # what a sentence's claim is worth for each one that came after it
 
 
@@ -19,10 +20,8 @@ def antecedent(store: Store, message_id: int, quoted: str) -> str | None:
     """
     if not leans_back(quoted := quoted.lstrip("… ")):
         return None
-    texts = [
-        strip_noise(text) for (text,) in store.query("profile/speakers_last", id=message_id, pause=_PAUSE_MS)
-    ]
-    if not texts:
+    rows = store.query("profile/speakers_last", id=message_id, pause=_PAUSE_MS)
+    if not (texts := [strip_noise(text) for (text,) in rows]):
         return None
     opening = " ".join(sentences(quoted)[0].split()).rstrip("… ")
     before = [*reversed(texts[1:]), " ".join(texts[0].split()).rpartition(opening)[0]]
@@ -38,3 +37,8 @@ def antecedent(store: Store, message_id: int, quoted: str) -> str | None:
 def _tells_of_someone(sentence: str) -> float:
     chances = shipped("sentences").classify(None, sentence)
     return chances["people"] + chances["other"]
+
+
+def asks_to_resume(prompt: str) -> bool:
+    """Tells "carry on where we left off" by its wording. Of a paste, only the last line can ask."""
+    return shipped("prompts").classify(None, prompt.strip().rpartition("\n")[2])["resume"] > _RESUMES_FROM

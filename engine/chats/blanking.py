@@ -11,8 +11,7 @@ from collections.abc import Sequence
 import msgspec
 
 from engine.access import OWNER, PROJECT
-from engine.chats.forget_calls import calls_in
-from engine.chats.message import HostMessage
+from engine.chats.message import HostMessage, calls_in
 from engine.chats.projection import project
 from engine.index.passages import remove_messages
 from engine.store.database import Store

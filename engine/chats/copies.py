@@ -16,9 +16,8 @@ def find_original(store: Store, session: Session, message: HostMessage, *, is_ev
     Two chats may say "ok" at one moment, so a bare message opens a copy only if it has the host's key.
     """
     own = message.identity(session.agent, session.name)
-    names = store.query(
-        "chats/sessions_at", session_id=session.id, agent=session.agent, at=message.at, identity=own
-    )
+    here = {"session_id": session.id, "agent": session.agent}
+    names = store.query("chats/sessions_at", **here, at=message.at, identity=own)
     identities = [message.identity(session.agent, name) for (name,) in names]
     if not identities:
         return None

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from peewee import chunked
 
 from engine.access import SessionKey
-from engine.chats.compaction import summaries
+from engine.chats.compaction.chat import delete_summaries
 from engine.chats.compaction.window import shed_all
 from engine.chats.projection import project
 from engine.index import passages
@@ -88,7 +88,7 @@ def withdraw(store: Store, message_ids: Collection[int]) -> list[int]:
             shed_all(store, list(Session.select(Session.agent).filter(id__in=holders).distinct().scalars()))
             store.run_each("chats/reread_snapshots", ({"id": id} for id in holders))
             covering = Summary.select().filter(session_id__in=holders, last_message_id__gte=min(ids))
-            summaries.delete(store, list(covering))
+            delete_summaries(store, list(covering))
             withdrawn += ids
     return withdrawn
 

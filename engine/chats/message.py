@@ -1,15 +1,19 @@
-"""One of the host's messages, checked and redacted; and a stored one, in a form that records again."""
+"""One of the host's messages, checked and redacted; its tool calls; and a stored one, to record again."""
 
 import json
+import shlex
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
+from itertools import takewhile
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from engine.access import Sender
-from engine.common import limits
+from engine.common import limits, tool_names
 from engine.errors import InputError
 from engine.store.models import Message
 from engine.text.attribution import marked_as_forward, marked_as_reply
@@ -22,6 +26,8 @@ _BULKY_KEYS = {"data", "thinkingSignature", "thoughtSignature", "partialArgs", "
 _LAST_TIME = 32_503_680_000_000  # the year 3000
 _FIRST_MILLISECOND_TIME = 100_000_000_000  # 1973; anything smaller counts seconds
 _KEY = "__moon"
+_PROGRAMS = ("engine", "moon", "moon-engine")
+_SHELL_OPERATORS = set("();<>|&")
 
 
 @dataclass(frozen=True)
@@ -54,22 +60,20 @@ class HostMessage:
         facts, provenance = _object(raw, "__openclaw"), _object(raw, "provenance")
         public, private = split_private(text) if role == "user" else (text, "")
         is_owner = facts.get("senderIsOwner")
-        secrets: set[str] = set()
+        secrets, logged_at = set[str](), None
+        with suppress(InputError):
+            logged_at = parse_time(event_time)
+        key, channel = _string(raw, "idempotencyKey"), _string(_object(facts, "transport"), "channel")
         return cls(
             role=role,
             at=at,
-            logged_at=_time_if_readable(event_time),
+            logged_at=logged_at,
             private=private,
             text=redact(_with_origin(public, facts), secrets),
             blocks=json.dumps(redact_json(blocks, secrets)) if blocks else None,
             secrets=frozenset(secrets),
-            fingerprint=_string(raw, "idempotencyKey")
-            or json.dumps([role, at, text, blocks], sort_keys=True),
-            sender=Sender(
-                _string(facts, "senderId"),
-                _string(_object(facts, "transport"), "channel"),
-                is_owner if isinstance(is_owner, bool) else None,
-            ),
+            fingerprint=key or json.dumps([role, at, text, blocks], sort_keys=True),
+            sender=Sender(_string(facts, "senderId"), channel, is_owner if type(is_owner) is bool else None),
             speaker=_string(raw, "toolName") or _string(facts, "senderName"),
             tool_call_id=_string(raw, "toolCallId"),
             is_error=raw.get("isError") is True,
@@ -102,13 +106,6 @@ def parse_time(value: object) -> int | None:
     if not 0 <= at < _LAST_TIME:
         raise InputError(f"timestamp {value!r:.40} is neither ISO 8601 nor milliseconds since 1970")
     return at
-
-
-def _time_if_readable(value: object) -> int | None:
-    try:
-        return parse_time(value)
-    except InputError:
-        return None
 
 
 def _split_content(content: object) -> tuple[str, list[dict[str, Any]]]:
@@ -187,3 +184,68 @@ def _exported_columns(raw: dict[str, Any]) -> dict[str, Any]:
         return msgspec.structs.asdict(msgspec.convert(raw[_KEY], _Decided))
     except msgspec.ValidationError as error:
         raise InputError(f"the exported message's {_KEY} is damaged: {error}") from None
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str | None
+    tool: str
+    arguments: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        """The tool's name without the plugin or the server that offers it."""
+        return tool_names.unqualified(self.tool.rpartition(":")[2])
+
+    @property
+    def saved_text(self) -> str | None:
+        text = self.arguments.get("text")
+        return storable(text) if isinstance(text, str) and self.name in tool_names.SAVING else None
+
+    @property
+    def noted_texts(self) -> list[str]:
+        """What it writes as a lesson, or into the session's state."""
+        names = {tool_names.LESSON: ("text",), tool_names.STATE: ("focus", "next", "blockers", "note")}
+        values = (self.arguments.get(name) for name in names.get(self.name, ()))
+        texts = (text for value in values for text in (value if isinstance(value, list) else [value]))
+        return [storable(text).strip() for text in texts if isinstance(text, str) and text.strip()]
+
+    @property
+    def forget_mode(self) -> Literal["preview", "erase"] | None:
+        """What it asks of `forget`, through the tool or through a shell. None if it asks nothing."""
+        if self.name == tool_names.FORGET:
+            return "erase" if self.arguments.get("yes") in (True, "true") else "preview"
+        command = self.arguments.get("command") or self.arguments.get("cmd")
+        script = command[-1] if command and isinstance(command, list) else command
+        runs = _forget_arguments(script) if isinstance(script, str) and "forget" in script else []
+        if not runs:
+            return None
+        return "erase" if any("--yes" in run for run in runs) else "preview"
+
+
+def calls_in(blocks: str | None) -> tuple[ToolCall, ...]:
+    """Read the calls in a stored message's blocks."""
+    return tuple(_call(block) for block in json.loads(blocks or "[]") if block.get("type") == "toolCall")
+
+
+def _call(block: dict[str, Any]) -> ToolCall:
+    match block:
+        # With tool search on, the host wraps each call in one named tool_call.
+        case {"name": "tool_call", "arguments": {"id": str(tool), "args": dict(arguments)}}:
+            return ToolCall(block.get("id"), tool, arguments)
+        case {"name": str(tool), "arguments": dict(arguments)}:
+            return ToolCall(block.get("id"), tool, arguments)
+    return ToolCall(block.get("id"), "", {})
+
+
+def _forget_arguments(script: str) -> list[list[str]]:
+    """Find each `engine … forget …` in a shell script. Inside quotes it is one word, and so is not found."""
+    lexer = shlex.shlex(script, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = list(lexer)
+    except ValueError:
+        return []
+    starts = (n for n, word in enumerate(words) if PurePosixPath(word).name in _PROGRAMS)
+    runs = (list(takewhile(lambda word: not _SHELL_OPERATORS.issuperset(word), words[n:])) for n in starts)
+    return [run for run in runs if "forget" in run]

@@ -77,10 +77,8 @@ def _drafts(session: Session, message: Message) -> Iterator[Draft]:
     client = SessionKey.parse(session.key).client_label
     for draft in _as_drafts(message, said, chat, _spoken_spans(message, said)):
         yield replace(draft, context=client) if client else draft
-    traffic = (
-        [(message.speaker or "tool", message.text)] if message.role == "toolResult" else tool_calls(message)
-    )
-    for tool, text in traffic:
+    is_result = message.role == "toolResult"
+    for tool, text in [(message.speaker or "tool", message.text)] if is_result else tool_calls(message):
         if tool != _POLLING_TOOL and not is_memory_tool(tool):
             output = strip_noise(text)
             yield from _as_drafts(message, output, tools, _spans(output, "tool", tool))
@@ -114,16 +112,8 @@ def _owners_spans(text: str, owner: str | None) -> Iterator[_Span]:
 def _as_drafts(message: Message, text: str, scope: ScopeKey, spans: Iterable[_Span]) -> Iterator[Draft]:
     offset = message.text.find(text) if len(message.text) <= _LONGEST_SHARED_TEXT else -1
     for part, (start, end, origin, speaker) in enumerate(spans):
-        yield Draft(
-            text[start:end],
-            scope,
-            origin,
-            at=message.at,
-            speaker=speaker,
-            part=part,
-            message_id=message.id,
-            start=offset + start if offset >= 0 else None,
-        )
+        draft = Draft(text[start:end], scope, origin, message.at, speaker=speaker, part=part)
+        yield replace(draft, message_id=message.id, start=offset + start if offset >= 0 else None)
 
 
 def _without_echoes(store: Store, drafts: Iterable[Draft]) -> Iterator[Draft]:

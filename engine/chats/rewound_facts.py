@@ -7,15 +7,15 @@ go in one change that can be undone, and a value that one of them had replaced h
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
-from engine.chats.forget_calls import ToolCall, calls_in
+from engine.chats.message import ToolCall, calls_in
 from engine.common import tool_names
 from engine.errors import InputError
 from engine.notes.edit import editing
-from engine.notes.edit.changes import Pages, change, undo
+from engine.notes.edit.changes import Pages, change, reverse_among_later_edits, undo
 from engine.notes.folder import Workspace
-from engine.notes.format.page import read_lines
 from engine.store.audit import Cause
 from engine.store.citations import cited_message
 from engine.store.models import Audit, AuditHunk, Distilled, Fact, Message
@@ -53,10 +53,9 @@ def follow_rewinds(workspace: Workspace, actor: str, agent: str) -> int:
 def _take_out(workspace: Workspace, actor: str, ref: str) -> str | None:
     prompt = Message.get_by_id(int(ref[1:]))
     changed = change(workspace, Cause(actor, "rewind", f"{ref} was rewound"), partial(_remove, prompt))
-    for fact in changed.result:  # or synthesis would take the line for one that the owner deleted
-        Distilled.update(superseded_at=prompt.at + 1).where(
-            Distilled.workspace == workspace.name, Distilled.fingerprint == fingerprint(fact.text)
-        ).execute()
+    for fact in changed.result:  # or distilling would take the line for one that the owner deleted
+        row = (Distilled.workspace == workspace.name) & (Distilled.fingerprint == fingerprint(fact.text))
+        Distilled.update(superseded_at=prompt.at + 1).where(row).execute()
     return changed.audit
 
 
@@ -95,18 +94,13 @@ def _take_back_notes(pages: Pages, prompt: Message, call: ToolCall) -> None:
         ending = redact(text).splitlines()[-1].lstrip("-* ").encode()
         hunk = next((each for each in hunks if ending in each.added), None)
         if hunk and not workspace.store.query("chats/said_again", after=prompt.id, text=text):
-            page, added = pages[hunk.path], read_lines(hunk.added)
-            starts = [n for n in range(len(page.lines)) if page.lines[n : n + len(added)] == added]
-            if starts:
-                start = min(starts, key=lambda start: abs(start - hunk.line))
-                page.replace(start, start + len(added), read_lines(hunk.removed))
+            with suppress(InputError):
+                reverse_among_later_edits(pages[hunk.path], hunk)
 
 
 def _drawn_from(workspace: Workspace, prompt: Message, calls: list[ToolCall]) -> Iterator[Fact]:
     """Finds the current facts that cite a prompt, or that its turn added, and are not reworded."""
-    current = (
-        Fact.select().filter(workspace=workspace.name, archived=0).where(Fact.document_id.is_null(False))
-    )
+    current = workspace.facts(archived=0, removed_at=None)
     for fact in current.where(Fact.source.startswith(f"m{prompt.id}")):
         is_as_written = Distilled.get_or_none(workspace=workspace.name, fingerprint=fingerprint(fact.text))
         if is_as_written and cited_message(workspace.store, fact.source or "", fact.text) == prompt.id:

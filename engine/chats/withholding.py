@@ -79,9 +79,8 @@ class Sifter:
 
     def _turn_of(self, message: HostMessage, following: object) -> _Turn:
         at = _time(message)
-        turn = (
-            _Turn(at, message.text) if self._opens_a_turn(message) else self._turn or self._turn_under_way(at)
-        )
+        is_new = self._opens_a_turn(message)
+        turn = _Turn(at, message.text) if is_new else self._turn or self._turn_under_way(at)
         if message.role == "user" and not turn.is_withheld and self._is_kept_out(message, following):
             turn = _Turn(at, message.text, is_withheld=True)
         if message.role == "user" and message.private:

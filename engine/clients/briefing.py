@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from engine.chats.antecedents import asks_to_resume
 from engine.clients import work
 from engine.clients.fixes import first_pass
 from engine.clients.records import ASSISTANT, USER, Record, read
@@ -14,7 +15,7 @@ from engine.learn.profile.entries import ORDERS_CHARS, standing_orders
 from engine.notes.listing import FactFilter, list_facts, readers_of
 from engine.recall.offer import Asked, Offer
 from engine.text.attribution import own_words
-from engine.text.prompts import asks_to_resume, is_small_talk, non_topics
+from engine.text.prompts import is_small_talk, non_topics
 from engine.text.terms import terms
 
 RULES = "Project Rules"

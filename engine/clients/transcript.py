@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.chats.forget_calls import ToolCall
-from engine.chats.message import parse_time
+from engine.chats.message import ToolCall, parse_time
 from engine.clients import work
 from engine.clients.sessions import client_message, digest, is_machine_made, texts_in
 from engine.clients.work import Work

@@ -14,14 +14,20 @@ from engine.context import Context
 from engine.errors import InputError
 from engine.folders import attached
 from engine.folders.indexing import sync_folder
-from engine.notes.daily import write_daily_log
 from engine.notes.edit.changes import change
 from engine.notes.edit.editing import archive_expired
 from engine.notes.folder import Exported, follow_agent, set_workspace_of
 from engine.notes.format import layout
-from engine.notes.format.lesson_lines import Lesson
-from engine.notes.lessons import add_lesson, search_lessons, tidy_lessons
-from engine.notes.state import SECTIONS, state_for, update_state
+from engine.notes.format.entries import Lesson
+from engine.notes.logbook import (
+    SECTIONS,
+    add_lesson,
+    search_lessons,
+    state_for,
+    tidy_lessons,
+    update_state,
+    write_daily_log,
+)
 from engine.notes.sync.syncing import Synced, sync, unresolved_conflicts
 from engine.seeds.moon_layout import export_layout
 from engine.settings import BriefingLimits

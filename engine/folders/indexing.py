@@ -60,10 +60,9 @@ def unindex_folder(store: Store, folder: Folder) -> int:
 
 def _follow(store: Store, folder: Folder, found: Listing, should_stop: Callable[[], bool] = bool) -> Synced:
     def save(batch: list[Version]) -> None:
-        for version in (
-            batch if Folder.get_or_none(id=folder.id) else ()
-        ):  # it may have been removed meanwhile
-            _index(store, folder, version)
+        if Folder.get_or_none(id=folder.id):  # it may have been removed meanwhile
+            for version in batch:
+                _index(store, folder, version)
         advance(len(batch))
 
     mirror = Mirror(store, folder.workspace, found)

@@ -12,15 +12,17 @@ from engine.common.limits import MARKDOWN_FILE_BYTES
 from engine.common.report import Result
 from engine.context import Context
 from engine.forget.erase.tombstone import Tombstone, replacements, summaries_of
-from engine.forget.find.items import Erasure, Item, NoteItem
+from engine.forget.find.items import Erasure, NoteItem
 from engine.forget.find.notes import nearby_paths
 from engine.forget.find.plan import ForgetPlan
+from engine.forget.find.related import Related
 from engine.notes.format.page import read_lines
 from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.scan import Listing
 from engine.store.models import Folder, Session
 from engine.text.edits import text_digest
 from engine.text.redact import redact
+from engine.text.split import on_one_line
 from engine.text.unicode import storable
 
 _LISTED_CHARS = 300  # of what stays
@@ -57,12 +59,7 @@ class Forgotten(Result):
     def of(cls, plan: ForgetPlan, tombstone: Tombstone, *, erased: bool) -> "Forgotten":
         """Once it is erased it quotes nothing, since the answer may be stored."""
         corpus, phrase = plan.corpus, plan.target.phrase
-        related = [
-            _as_it_will_be(plan, tombstone, item, reason)
-            if erased
-            else PreviewLine(item.place, _opening(text), item.ref, reason)
-            for item, reason, text in plan.related
-        ]
+        related = [_listed(plan, tombstone, each, erased=erased) for each in plan.related]
         related += [
             PreviewLine(path, "", path, "its name holds the words: rename it, or add it to delete the file")
             for path in (corpus.files if corpus.viewer.sees_personal else ())
@@ -116,8 +113,12 @@ class Forgotten(Result):
         yield from self.details
 
 
-def _as_it_will_be(plan: ForgetPlan, tombstone: Tombstone, item: Item, reason: str) -> PreviewLine:
-    """A line moves up when those above it go, and a fact that loses words loses its ref."""
+def _listed(plan: ForgetPlan, tombstone: Tombstone, related: Related, *, erased: bool) -> PreviewLine:
+    """Afterwards, a line has moved up as those above it went, and a fact that lost words has lost its ref."""
+    item, reason, text = related
+    if not erased:
+        opening = on_one_line(_shown(text[:_REDACTED_CHARS]), _LISTED_CHARS)
+        return PreviewLine(item.place, opening, item.ref, reason)
     if not isinstance(item, NoteItem) or not (cuts := tombstone.files.get(text_digest(item.path))):
         return PreviewLine(item.place, "", item.ref, reason)
     file = plan.corpus.files[item.path]
@@ -129,21 +130,16 @@ def _as_it_will_be(plan: ForgetPlan, tombstone: Tombstone, item: Item, reason: s
     return PreviewLine(place, "", f"d{file.document_id}:{line}" if file.document_id else place, reason)
 
 
+def _shown(text: str) -> str:
+    return " ".join(redact(storable(text)).split())
+
+
 def _excerpt(erasure: Erasure) -> PreviewLine:
     """It has every word that would go, however many."""
     item, text, match = erasure.item, erasure.erased_text.strip() or erasure.match, erasure.match
     if item.is_foreign:
         text, match = "(a copy that is not yours to see)", ""
     return PreviewLine(item.place, _shown(text), item.ref, erasure.reason, _shown(match), not erasure.spans)
-
-
-def _shown(text: str) -> str:
-    return " ".join(redact(storable(text)).split())
-
-
-def _opening(text: str) -> str:
-    line = _shown(text[:_REDACTED_CHARS])
-    return line[:_LISTED_CHARS] + "…" * (len(line) > _LISTED_CHARS)
 
 
 def out_of_reach(context: Context, plan: ForgetPlan) -> Iterator[str]:

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 from engine.access import Viewer
 from engine.common.refs import RefKind, id_in
 from engine.learn.profile.entries import ProfileEntry, said_in_chat
 from engine.models.classifier import classifier_for
-from engine.notes.claims import Doubt, claim_of, doubt, overlap
+from engine.notes.claims import Clash, claim_of, doubt, overlap
 from engine.notes.edit import retiring
-from engine.notes.edit.remember import related_facts
+from engine.notes.edit.remember import related_ids
 from engine.notes.folder import Workspace
 from engine.notes.format.statement import CUMULATIVE, Statement, category_of
 from engine.notes.listing import FactFilter, ListedFact, list_facts, readers_of
@@ -50,12 +50,10 @@ def refresh_conflicts(workspace: Workspace, viewer: Viewer | None = None) -> lis
     suspicions, repeats = _compare(store, sides)
     compared = {side.ref for side in sides}
     with store.writing():
-        for conflict_id, refs, reason in store.query(
-            "conflicts/open", workspace=workspace.name, now=store.now()
-        ):
+        for conflict_id, refs, reason in open_rows(workspace):
             pair = tuple(refs.split())
             is_found = pair in suspicions or pair[::-1] in suspicions
-            if compared.issuperset(pair) and not is_found and reason != Doubt.NOMINATED:
+            if compared.issuperset(pair) and not is_found and reason != Clash.NOMINATED:
                 Conflict.delete().where(Conflict.id == conflict_id).execute()
         record_conflicts(store, suspicions)
     return repeats
@@ -71,13 +69,12 @@ def refresh_if_changed(workspace: Workspace, viewer: Viewer) -> None:
 
 def check_new_fact(workspace: Workspace, fact: Fact) -> None:
     """Records the conflicts of one fact, without reading all the others."""
-    with workspace.store.reading():
-        related = related_facts(workspace, Statement(fact.text, key=fact.key, circle=fact.circle))
-    sides = _sides(workspace, None, [fact.id, *(each.id for each in related)])
+    related = related_ids(workspace, Statement(fact.text, key=fact.key, circle=fact.circle))
+    sides = _sides(workspace, None, [fact.id, *related])
     record_conflicts(workspace.store, _compare(workspace.store, sides, fact.ref)[0])
 
 
-def record_conflicts(store: Store, suspicions: dict[tuple[str, str], Doubt]) -> None:
+def record_conflicts(store: Store, suspicions: dict[tuple[str, str], Clash]) -> None:
     """Gives each pair of refs a row. One that has a row keeps it, and with it any ruling."""
     for (earlier, later), reason in suspicions.items():
         with store.writing():
@@ -88,20 +85,21 @@ def _sides(workspace: Workspace, viewer: Viewer | None, ids: list[int] | None = 
     """Earliest first. A line gives only its day, but the message that it cites gives the moment."""
     store, sides = workspace.store, []
     with store.reading():
-        rows = store.query("conflicts/facts", workspace=workspace.name, now=store.now(), ids=ids)
+        rows = workspace.query("conflicts/facts", ids=ids)
         for fact_id, text, category, key, readers, heading, at, source, is_embedded in rows:
             cited = source and cited_message(store, source, text)
             said_at = Message.get_by_id(cited).at if cited else at or 0
             sides.append(Compared(said_at, f"f{fact_id}", text, category, key, readers, heading, is_embedded))
-        for entry in said_sides(workspace, viewer) if viewer else ():
+        for entry in _said_sides(workspace, viewer) if viewer else ():
             sides.append(Compared(entry.at, entry.ref, entry.text, category_of(entry.subject)))
     return sorted(sides, key=lambda side: side.at)
 
 
 def _compare(
     store: Store, sides: Sequence[Compared], only: str | None = None
-) -> tuple[dict[tuple[str, str], Doubt], list[tuple[Compared, Compared]]]:
-    suspicions, repeats, changes = {}, [], _pairs_by_meaning(store, sides)
+) -> tuple[dict[tuple[str, str], Clash], list[tuple[Compared, Compared]]]:
+    """`only` is a new fact, which has no vector yet."""
+    suspicions, repeats, changes = {}, [], set() if only else _pairs_by_meaning(store, sides)
     for pair in sorted(changes.union(_pairs_sharing_a_word(sides))):
         earlier, later = (sides[place] for place in pair)
         if earlier.readers != later.readers or only not in (None, earlier.ref, later.ref):
@@ -114,12 +112,12 @@ def _compare(
     return suspicions, repeats
 
 
-def _doubt(earlier: Compared, later: Compared, *, reads_as_change: bool) -> Doubt | None:
+def _doubt(earlier: Compared, later: Compared, *, reads_as_change: bool) -> Clash | None:
     old, new = claim_of(earlier.text), claim_of(later.text)
     if old.words == new.words:
         return None
     if earlier.key and earlier.key == later.key:
-        return Doubt.SAME_KEY
+        return Clash.SAME_KEY
     if earlier.category in CUMULATIVE or (earlier.heading and later.heading not in ("", earlier.heading)):
         return None  # such as "Birthday" under Ada and under Kit
     return doubt(old, new, reads_as_change=reads_as_change)
@@ -130,13 +128,9 @@ def _pairs_sharing_a_word(sides: Sequence[Compared]) -> Iterator[tuple[int, int]
     groups: dict[object, list[int]] = defaultdict(list)
     for place, side in enumerate(sides):
         claim = claim_of(side.text)
-        for shared in filter(
-            None, {*claim.keywords, claim.wording, claim.setting, claim.attribute, side.key}
-        ):
+        for shared in {*claim.keywords, claim.wording, claim.setting, claim.attribute, side.key} - {None, ""}:
             groups[side.readers, shared].append(place)
-    return (
-        pair for group in groups.values() if len(group) <= _COMMON_WORD for pair in combinations(group, 2)
-    )
+    return chain(*(combinations(group, 2) for group in groups.values() if len(group) <= _COMMON_WORD))
 
 
 def _pairs_by_meaning(store: Store, sides: Sequence[Compared]) -> set[tuple[int, int]]:
@@ -157,26 +151,25 @@ class OpenConflict:
     later: ListedFact
 
 
-def said_sides(workspace: Workspace, viewer: Viewer) -> list[ProfileEntry]:
+def _said_sides(workspace: Workspace, viewer: Viewer) -> list[ProfileEntry]:
     """The entries of the profile that were only said in chat, oldest first."""
     return list(said_in_chat(workspace, viewer, limit=_MOST_COMPARED))[::-1]
 
 
 def open_rows(workspace: Workspace) -> list[Any]:
     """The id, both refs and reason of each conflict on which nobody has ruled."""
-    return workspace.store.query("conflicts/open", workspace=workspace.name, now=workspace.store.now())
+    return workspace.query("conflicts/open")
 
 
 def open_conflicts(workspace: Workspace, viewer: Viewer, of: str | None = None) -> list[OpenConflict]:
     """Lists those whose sides both hold and may be seen by the caller. `of` is the ref of one side."""
     with workspace.store.reading():
-        rows = [
-            (id, why, refs.split()) for id, refs, why in open_rows(workspace) if of in (None, *refs.split())
-        ]
+        every = ((id, why, refs.split()) for id, refs, why in open_rows(workspace))
+        rows = [(id, why, refs) for id, why, refs in every if of in (None, *refs)]
         ids = {id_in(ref, RefKind.FACT) for _, _, refs in rows for ref in refs}
         facts = (fact for id in filter(None, ids) for fact in list_facts(workspace, FactFilter(id=id)))
         sides = {fact.ref: fact for fact in facts if viewer.may_see(*readers_of(fact))}
-        for said in said_sides(workspace, viewer) if None in ids else ():
+        for said in _said_sides(workspace, viewer) if None in ids else ():
             sides[said.ref] = ListedFact(said.ref, said.text, path="a chat", stated=said.date)
     return [
         OpenConflict(id, f"c{id}", why, sides[earlier], sides[later])

@@ -13,10 +13,10 @@ from engine.chats.projection import spoken_text
 from engine.context import Context
 from engine.errors import InputError
 from engine.learn.topics import discover_topics
-from engine.notes.edit.changes import Pages, change
+from engine.notes.edit.changes import DAILY_COPY, Pages, change
 from engine.notes.format import layout
 from engine.notes.format.blocks import read_blocks
-from engine.notes.format.generated import Part, is_sealed, sealed
+from engine.notes.format.generated import ANCHOR, Part, is_sealed, sealed
 from engine.notes.format.page import Page
 from engine.notes.format.statement import escape_comments
 from engine.store.audit import Cause
@@ -26,6 +26,7 @@ from engine.store.filing_days import FilingDays
 from engine.store.models import Message, Session, SessionDay
 from engine.store.state import read_state, write_state
 from engine.text.dates.calendar import ONE_DAY
+from engine.text.split import on_one_line
 
 ANCHORS = Part("ENTITY_ANCHORS")
 FORMAT_NOTE = "<!-- moon_memory_format: conversation_v1 -->"
@@ -55,7 +56,7 @@ def write_daily_files(
         for day in _days_of(context.store, session, only_new=not whole):
             pending[day].append(session)
     # No hunks are kept: the block is a copy, and they would be one more for `forget` to find.
-    cause, paths, failures = Cause(context.actor, "distill.norm", undoable=False), [], []
+    cause, paths, failures = Cause(context.actor, DAILY_COPY, undoable=False), [], []
     for day in sorted(pending):
         try:
             changed = change(context.notes, cause, partial(_write_day, context, pending[day], day), dry_run)
@@ -96,9 +97,8 @@ def _write_block(context: Context, page: Page, day: date, session: Session) -> N
     if (block := part.read(page)) is not None or (said and not mark.written):
         if block is None or is_sealed(block):
             part.write(page.titled(f"# Daily Memory {day}", FORMAT_NOTE), _block(part.label, messages, turns))
-        _set_anchor(
-            page, part.label, discover_topics(said) if context.settings.distill.topic_discovery else []
-        )
+        topics = discover_topics(said) if context.settings.distill.topic_discovery else []
+        _set_anchor(page, part.label, topics)
         mark.written = True
     mark.through_id = max([mark.through_id, *(message.id for message in messages)])
     SessionDay.insert(mark.__data__).on_conflict_replace().execute()
@@ -144,24 +144,19 @@ def _execution_summary(turns: dict[Message, str], results: Sequence[Message]) ->
 
 
 def _set_anchor(page: Page, session_label: str, topics: list[str]) -> None:
-    opening = f"- session_id={session_label} "
+    opening = f"{ANCHOR}{session_label} "
     tags = " ".join(f"#{topic}" for topic in topics)
     anchor = [f"{opening}archive_path=memory.db topics={tags}"] if topics else []
     span = ANCHORS.find(page)
-    if span is None:
-        if anchor:
-            blocks = read_blocks(page.lines)
-            first = next(
-                each.start for each in blocks if each.level > 1 or Part.opened_by(page.lines[each.start])
-            )
-            page.insert(first, [ANCHORS.begin, "## Entity Anchors", *anchor, ANCHORS.end, ""])
-    elif earlier := [line for line in span if page.lines[line].startswith(opening)]:
+    if earlier := [line for line in span or () if page.lines[line].startswith(opening)]:
         page.replace(earlier[0], earlier[0] + 1, anchor)
-    else:
+    elif span is not None:
         page.insert(span.stop, anchor)
+    elif anchor:
+        body = (it for it in read_blocks(page.lines) if it.level > 1 or Part.opened_by(page.lines[it.start]))
+        page.insert(next(body).start, [ANCHORS.begin, "## Entity Anchors", *anchor, ANCHORS.end, ""])
 
 
 def _one_line(text: str, limit: int = SUMMARY_CHARS) -> str:
     """On one line and without comments, a text can forge no heading, fence or marker."""
-    line = escape_comments(" ".join(text.split()))
-    return line if len(line) <= limit else line[:limit] + "…"
+    return escape_comments(on_one_line(text, limit))

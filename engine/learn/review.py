@@ -12,7 +12,7 @@ from engine.common.report import Result, Table
 from engine.context import Context
 from engine.learn.conflicts import open_conflicts, refresh_conflicts
 from engine.learn.distill.utterances import is_handled, set_handled
-from engine.learn.topics import NameTest, name_key, names_in, subject_test
+from engine.learn.topics import NameTest, name_key, subject_test, topic_names
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
@@ -47,7 +47,7 @@ class DailySection:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        return names_in(self.title, "\n".join(self.blocks))
+        return topic_names(self.title, "\n".join(self.blocks))
 
 
 @dataclass(frozen=True)
@@ -112,9 +112,8 @@ def _file(pages: Pages, section: DailySection, path: str) -> bool:
     if missing := [block for block in new.values() if f"\n{block}\n" not in there]:
         page, body = pages[path].titled(f"# {layout.topic_of(path)}"), "\n\n".join(missing).split("\n")
         head, foot = f"### [{section.title}] (confidence: {CONFIDENCE})", f"*source: {section.path}*"
-        page.insert(
-            REVIEW.find_or_add(page).stop, [head, "", *body, *missing_fence(body), "", foot, "", "---", ""]
-        )
+        copy = [head, "", *body, *missing_fence(body), "", foot, "", "---", ""]
+        page.insert(REVIEW.find_or_add(page).stop, copy)
     return bool(new)
 
 
@@ -178,7 +177,7 @@ def _examined(context: Context) -> Reviewed:
     workspace, store, viewer = context.notes, context.store, context.viewer
     repeats = refresh_conflicts(workspace, viewer)
     with store.reading():
-        current = Fact.select().filter(workspace=workspace.name, archived=0, removed_at=None)
+        current = workspace.facts(archived=0, removed_at=None)
         facts = {fact.ref: fact for fact in current.order_by(Fact.id) if viewer.may_see(*readers_of(fact))}
     lapsing = [(fact, at) for fact in facts.values() if (at := fact.expires_at or 0) > store.now()]
     expiring = [Expiring(fact.ref, store.day_of(at - 1), fact.text) for fact, at in lapsing]

@@ -22,7 +22,7 @@ from engine.notes.format.page import Page, read_lines, served_lines
 from engine.notes.format.statement import DEFAULT_CONFIDENCE, TAG, as_item, classify
 from engine.text.fingerprints import fingerprint
 
-Outcome = Literal["written", "unchanged", "kept"]  # a skill that a person wrote or edited is kept
+SkillFate = Literal["written", "unchanged", "kept"]  # a skill that a person wrote or edited is kept
 
 MATURE_BYTES = 10 * 1024
 MATURE_ENTRIES = 20
@@ -89,7 +89,7 @@ def read_topics(workspace: Workspace, name: str | None) -> list[Topic]:
     return [_topic(path, workspace.read(path) or b"", workspace.store.today()) for path in paths]
 
 
-def write_skill(page: Page, topic: Topic) -> Outcome:
+def write_skill(page: Page, topic: Topic) -> SkillFate:
     if page.original is not None and not is_sealed(page.lines):
         return "kept"
     page.replace(0, len(page.lines), _render(topic))

@@ -10,6 +10,7 @@ from engine.errors import ModelUnavailable
 from engine.models.classifier import EXAMPLES, fitted, read_examples
 from engine.models.embedding.embedder import Embedder
 from engine.text.languages import Words
+from engine.text.prompts import non_topics
 from engine.text.terms import terms
 from engine.text.unicode import HAN
 
@@ -47,8 +48,8 @@ def _stems_and_words(text: str) -> Iterator[tuple[str, str]]:
         if run:
             # Most Chinese words have two characters; a pair across two words seldom recurs.
             pairs = ("".join(pair) for pair in pairwise(run) if Words.STOP_CHARACTERS.all.isdisjoint(pair))
-            yield from ((pair, pair) for pair in pairs if pair not in _non_topics())
-        elif (stems := terms(word)) and stems[0] not in _non_topics():
+            yield from ((pair, pair) for pair in pairs if pair not in non_topics())
+        elif (stems := terms(word)) and stems[0] not in non_topics():
             yield stems[0], word
 
 
@@ -57,7 +58,7 @@ def name_key(name: str) -> str:
     return " ".join(terms(" ".join(re.split(r"[\s_-]+", name.casefold())), keep_stop_words=True))
 
 
-def names_in(title: str, body: str) -> dict[str, str]:
+def topic_names(title: str, body: str) -> dict[str, str]:
     """Gives the key and spelling of each tag in a section, and of each run of words in its title."""
     tags = [tag for tag in _TAG.findall(f"{title}\n{body}") if not _COLOUR.fullmatch(tag)]
     names: dict[str, str] = {}
@@ -110,9 +111,4 @@ def _long_terms(name: str) -> list[str]:
 def _logbook_terms() -> frozenset[str]:
     """With no model, the classifier's counter-examples serve as a list."""
     words = [example.text for example in read_examples(EXAMPLES / "headings.tsv") if not example.labels]
-    return _non_topics().union(_long_terms(" ".join(words)))
-
-
-@cache
-def _non_topics() -> frozenset[str]:
-    return frozenset(terms(" ".join(Words.NON_TOPICS.all)))
+    return non_topics().union(_long_terms(" ".join(words)))

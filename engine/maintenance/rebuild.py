@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from engine.chats.compaction.summaries import rebuild_index
+from engine.chats.compaction.chat import rebuild_index
 from engine.chats.projection import project
 from engine.common.progress import progress
 from engine.folders.indexing import reindex_folders

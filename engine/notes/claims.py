@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
+from itertools import takewhile
+from operator import eq
 from unicodedata import normalize
 
 from engine.text.languages import Cue
@@ -59,19 +61,9 @@ class Claim:
         return Cue.NEGATION.found_in(self.sentence)
 
     @cached_property
-    def tells_of_change(self) -> bool:
-        is_change = Cue.CHANGE.found_in(self.sentence) or self.is_withdrawal
-        return is_change and not Cue.ADDITION.found_in(self.sentence)
-
-    @cached_property
-    def is_asserted(self) -> bool:
-        """Whether the speaker says it outright, for themselves and for good."""
-        return not (self.is_qualified or Cue.QUESTION.found_in(self.sentence))
-
-    @cached_property
     def is_qualified(self) -> bool:
         """Whether it speaks of a doubt, a passing state or somebody else's words."""
-        return any(cue.found_in(self.sentence) for cue in (Cue.DOUBT, Cue.PASSING, Cue.SOMEONE_ELSES))
+        return Cue.HEDGE.found_in(self.sentence)
 
     @cached_property
     def setting(self) -> str | None:
@@ -94,13 +86,6 @@ class Claim:
         return Cue.WITHDRAWAL.found_in(self.sentence)
 
     @cached_property
-    def withdrawal_subject(self) -> str | None:
-        """The word just before a withdrawal's denial: "son", in "my son is no longer allergic"."""
-        denial = Cue.WITHDRAWAL.regex.search(self.sentence)
-        before = Cue.AUXILIARY.regex.sub("", self.sentence[: denial.start()]) if denial else ""
-        return next(reversed(terms(before, keep_stop_words=True)), None)
-
-    @cached_property
     def withdrawn(self) -> str | None:
         """The `wording` of the statement that this one takes back."""
         if not self.is_withdrawal:
@@ -120,14 +105,7 @@ def _wording(sentence: str) -> str:
     return _PUNCTUATION.sub("", Cue.AUXILIARY.regex.sub("", sentence)).casefold()
 
 
-class Authority(StrEnum):
-    """Why a later statement may retire an earlier one."""
-
-    SAME_KEY = "the same key"
-    WITHDRAWAL = "withdrawn"
-
-
-class Doubt(StrEnum):
+class Clash(StrEnum):
     """Why two statements may not both hold."""
 
     SAME_KEY = "they have the same key"
@@ -137,35 +115,35 @@ class Doubt(StrEnum):
     NOMINATED = "a language model suspects a correction"
 
 
-def authority(earlier: Claim, later: Claim) -> Authority | None:
-    """Gives the authority on which `later` retires `earlier`, if its wording alone is one."""
+def authority(earlier: Claim, later: Claim) -> Clash | None:
+    """Gives the reason for which `later` retires `earlier`, if its wording alone is enough."""
     if later.withdrawn == earlier.wording or earlier.withdrawn == later.wording:
-        return Authority.WITHDRAWAL
+        return Clash.DENIAL
     if later.setting and later.setting == earlier.setting and later.words != earlier.words:
-        return Authority.SAME_KEY
+        return Clash.SAME_KEY
     return None
 
 
-def doubt(earlier: Claim, later: Claim, *, reads_as_change: bool = False) -> Doubt | None:
+def doubt(earlier: Claim, later: Claim, *, reads_as_change: bool = False) -> Clash | None:
     """Gives a reason to think that the two cannot both hold. The embedding says what `reads_as_change`."""
     if _is_anothers_withdrawal(earlier, later):
         return None
     if (earlier.gist, earlier.numbers, earlier.is_negative) == (later.gist, later.numbers, later.is_negative):
-        return Doubt.OTHER_VALUE if _is_reversal(earlier, later) else None
+        return Clash.OTHER_VALUE if _is_reversal(earlier, later) else None
     if granted := authority(earlier, later):
-        return Doubt.DENIAL if granted is Authority.WITHDRAWAL else Doubt.SAME_KEY
+        return granted
     if overlap(earlier.gist, later.gist) >= _SAME_MATTER:
         if earlier.is_negative != later.is_negative:
-            return Doubt.DENIAL
+            return Clash.DENIAL
         if earlier.numbers and later.numbers and earlier.numbers != later.numbers:
-            return Doubt.OTHER_VALUE
+            return Clash.OTHER_VALUE
     if earlier.attribute and earlier.attribute == later.attribute:
-        return None if earlier.keywords <= later.keywords else Doubt.OTHER_VALUE
+        return None if earlier.keywords <= later.keywords else Clash.OTHER_VALUE
     if later.is_withdrawal and earlier.gist and earlier.gist <= later.gist and not earlier.is_negative:
-        return Doubt.DENIAL
+        return Clash.DENIAL
     if not Cue.MANY_VALUED.found_in(later.sentence) and _differ_only_in_value(earlier, later):
-        return Doubt.OTHER_VALUE
-    return Doubt.CHANGE if reads_as_change or _changes(earlier, later) else None
+        return Clash.OTHER_VALUE
+    return Clash.CHANGE if reads_as_change or _changes(earlier, later) else None
 
 
 def restates(said: str, old: str, current: str) -> bool:
@@ -182,9 +160,10 @@ def overlap(first: frozenset[str], second: frozenset[str]) -> float:
 
 
 def _is_anothers_withdrawal(earlier: Claim, later: Claim) -> bool:
-    """Tells whether `later` withdraws something of a person or thing that `earlier` does not name."""
-    subject = later.withdrawal_subject
-    return bool(subject and terms(subject)) and subject not in earlier.words
+    """Tells "my son is no longer allergic" from a withdrawal of "I am allergic", by the word before it."""
+    denial = Cue.WITHDRAWAL.regex.search(later.sentence) if later.is_withdrawal else None
+    before = Cue.AUXILIARY.regex.sub("", later.sentence[: denial.start()]) if denial else ""
+    return any(terms(each) and each not in earlier.words for each in terms(before, keep_stop_words=True)[-1:])
 
 
 def _is_reversal(earlier: Claim, later: Claim) -> bool:
@@ -212,12 +191,13 @@ def _differ_only_in_value(earlier: Claim, later: Claim) -> bool:
     return names_a_thing and are_values and set(values[0]).isdisjoint(values[1])
 
 
-def _shared_opening(first: Sequence[str], second: Sequence[str]) -> int:
-    differing = (place for place, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
-    return next(differing, min(len(first), len(second)))
-
-
 def _changes(earlier: Claim, later: Claim) -> bool:
     """Tells whether `later` announces a change, and repeats most of what `earlier` is about."""
     shared = earlier.gist & later.gist
-    return later.tells_of_change and len(shared) > 1 and 2 * len(shared) > len(earlier.gist)
+    if len(shared) < 2 or 2 * len(shared) <= len(earlier.gist) or Cue.ADDITION.found_in(later.sentence):
+        return False
+    return later.is_withdrawal or Cue.CHANGE.found_in(later.sentence)
+
+
+def _shared_opening(first: Sequence[str], second: Sequence[str]) -> int:
+    return len(list(takewhile(bool, map(eq, first, second))))

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from engine.access import Viewer
 from engine.common.files import write_atomically
@@ -48,6 +49,14 @@ class Workspace:
         """Its id in the database, which stays the same when the folder moves."""
         return workspace_id(self.store, self.root)
 
+    def query(self, name: str, /, **parameters: object) -> list[Any]:
+        """As `Store.query`, for one that is about this workspace, and perhaps the present time."""
+        return self.store.query(name, workspace=self.name, now=self.store.now(), **parameters)
+
+    def facts(self, **columns: object) -> Any:
+        """A query for its facts that have these values."""
+        return Fact.select().filter(workspace=self.name, **columns)
+
     def require_folder(self) -> None:
         if not self.root.is_dir():
             raise NotFound(f"the workspace {self.root} is not a folder; create it, or pass --workspace")
@@ -84,14 +93,14 @@ class Workspace:
 
     def stored(self, path: str) -> bytes:
         """A file as it was last imported; empty if there was none."""
-        rows = self.store.query("notes/document_content", workspace=self.name, path=path)
+        rows = self.query("notes/document_content", path=path)
         return bytes(rows[0][0]) if rows else b""
 
     def export(self, folder: Path) -> Exported:
         """Writes the stored files out, byte for byte. None is overwritten, so this also restores."""
         destination, exported = replace(self, root=folder), Exported(folder)
         with self.store.reading():
-            for path, _, _ in self.store.query("notes/document_stamps", workspace=self.name):
+            for path, _, _ in self.query("notes/document_stamps"):
                 content, present = self.stored(path), destination.read(path)
                 if present is None:
                     exported.write(destination.locate(path), content)

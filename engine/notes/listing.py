@@ -10,15 +10,13 @@ from engine.access import OWNER, PROJECT, Viewer, fact_readers
 from engine.notes.folder import Workspace, get_fact
 from engine.notes.format.dating import stamp
 from engine.notes.format.entries import without_entries
-from engine.notes.format.generated import Part
+from engine.notes.format.generated import ANCHOR, session_blocks
 from engine.notes.format.page import read_lines, served_lines
 from engine.notes.format.statement import Sharing
 from engine.store.citations import CITATION, cited_message
 from engine.store.models import FOLDER_PREFIX, Document, Fact, Session
 
 Tier = Literal["peripheral", "working", "core"]
-
-_ANCHOR = "- session_id="
 
 
 @dataclass(frozen=True)
@@ -62,14 +60,12 @@ class ListedFact:
 def list_facts(workspace: Workspace, wanted: FactFilter, as_of: date | None = None) -> list[ListedFact]:
     """`as_of` means the end of that day."""
     store = workspace.store
-    now = store.now()
-    at = store.end_of(as_of) if as_of else now
+    at = store.end_of(as_of) if as_of else None
     facts = []
-    for *columns, uses, stated_at, until, importance in store.query(
-        "notes/list_facts", workspace=workspace.name, at=at, now=now, **asdict(wanted)
-    ):
+    rows = workspace.query("notes/list_facts", at=at, **asdict(wanted))
+    for *columns, uses, stated_at, until, importance in rows:
         stated = None if stated_at is None else store.day_of(stated_at)
-        columns += [uses, stated, None if until is None else stamp(until), tier_of(uses, importance)]
+        columns += [uses, stated, None if until is None else stamp(until), _tier_of(uses, importance)]
         fact = ListedFact(*columns)
         if fact.source and CITATION.fullmatch(fact.source):
             message_id = cited_message(store, fact.source, fact.text)
@@ -87,7 +83,7 @@ def history_of(workspace: Workspace, ref: str) -> list[ListedFact]:
     return [each for each in same_key if each.circle == fact.circle]
 
 
-def tier_of(uses: int, importance: float) -> Tier:
+def _tier_of(uses: int, importance: float) -> Tier:
     """How established a fact is. It has no bearing on recall."""
     return "core" if uses >= 10 and importance >= 0.8 else "working" if uses >= 3 else "peripheral"
 
@@ -101,24 +97,16 @@ def lines_seen_by(viewer: Viewer, document: Document) -> list[str]:
     lines = read_lines(bytes(document.content))
     hidden = set(_others_chat_lines(viewer, lines))
     if not document.workspace.startswith(FOLDER_PREFIX):
-        lines = without_entries(
-            document.path, lines, lambda entry: not viewer.may_see(*entry.statement.readers)
-        )
+        lines = without_entries(document.path, lines, lambda it: not viewer.may_see(*it.statement.readers))
     return served_lines(["" if number in hidden else line for number, line in enumerate(lines)])
 
 
 def _others_chat_lines(viewer: Viewer, lines: Sequence[str]) -> Iterator[int]:
-    """A block whose end marker is missing runs to the end of the file."""
-    inside = None
+    for label, block in session_blocks(lines):
+        yield from range(block.start - 1, block.stop + 1) if _is_anothers(viewer, label) else ()
     for number, line in enumerate(lines):
-        part = Part.opened_by(line)
-        if inside is None and part and part.name == "SESSION" and _is_anothers(viewer, part.label):
-            inside = part
-        is_anchor = line.startswith(_ANCHOR)
-        if inside or (is_anchor and _is_anothers(viewer, line.removeprefix(_ANCHOR).partition(" ")[0])):
+        if line.startswith(ANCHOR) and _is_anothers(viewer, line.removeprefix(ANCHOR).partition(" ")[0]):
             yield number
-        if inside and line.strip() == inside.end:
-            inside = None
 
 
 def _is_anothers(viewer: Viewer, session_label: str) -> bool:

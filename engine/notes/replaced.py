@@ -81,7 +81,8 @@ class Replacements:
         for start, end in reversed(statements_in(kept)):
             sentence, same = _without(text[start:end], near, origin)
             if not same and origin not in ("fact", "profile"):
-                sentence += next(_pointers(sentence, near), "")
+                alike = next((it for it in near if it.fact_id and restates(sentence, it.old, it.new)), None)
+                sentence += f" [but see the later correction {alike.pointer}]" if alike else ""
             kept = kept[:start] + sentence + (kept[end:] if sentence else kept[end:].lstrip(" "))
             cut += same
         if cut:
@@ -91,9 +92,7 @@ class Replacements:
     def footnotes(self, text: str, at: int | None, audience: str) -> Iterator[str]:
         """Says what no longer holds in a text that is given whole."""
         said = set(map(wording, _parts_of(text))) if self._all else set()
-        found = {
-            each.old: each for each in self._all if wording(each.old) in said and each.reaches(at, audience)
-        }
+        found = {it.old: it for it in self._all if wording(it.old) in said and it.reaches(at, audience)}
         for old, each in found.items():
             successor = f" Replaced by {each.pointer}" if each.fact_id else ""
             yield f"[No longer holds: {old[:_QUOTED_CHARS]}{successor}]"
@@ -143,8 +142,3 @@ def _says(sentence: str, replacement: _Replacement, origin: str) -> bool:
     is_echo = origin == "assistant" and said.keywords >= old.keywords
     is_echo = is_echo and len(said.keywords - old.keywords) <= _ECHO_WORDS
     return said.wording == old.wording or (is_echo and restates(sentence, replacement.old, replacement.new))
-
-
-def _pointers(sentence: str, replacements: Sequence[_Replacement]) -> Iterator[str]:
-    alike = (each for each in replacements if each.fact_id and restates(sentence, each.old, each.new))
-    return (f" [but see the later correction {each.pointer}]" for each in alike)

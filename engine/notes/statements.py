@@ -66,10 +66,8 @@ def clauses_in(sentence: str) -> list[Span]:
     """Finds the parts that each say something. With an "if" or a "she said", a sentence is all one."""
     spans, start, gaps = [], 0, list(_CLAUSE_GAP.finditer(sentence))
     for gap, following in zip_longest(gaps, gaps[1:]):
-        sides = sentence[start : gap.start()], sentence[gap.end() : following and following.start()]
-        if all(
-            len(terms(side, keep_stop_words=True)) >= least for side, least in zip(sides, (2, 3), strict=True)
-        ):
+        before, after = sentence[start : gap.start()], sentence[gap.end() : following and following.start()]
+        if len(terms(before, keep_stop_words=True)) >= 2 and len(terms(after, keep_stop_words=True)) >= 3:
             spans.append((start, gap.start()))
             start = gap.end()
     return [*spans, (start, len(sentence))] if spans and not claim_of(sentence).is_qualified else []
@@ -102,9 +100,7 @@ def sentences_of(text: str) -> list[str]:
 def closest(sentences: Sequence[str], hint: str) -> int | None:
     """Finds the one sentence that has these words, or else shares the most keywords with them."""
     wanted = set(terms(hint))
-    scores = [
-        (hint.casefold() in each.casefold(), len(wanted & claim_of(each).keywords)) for each in sentences
-    ]
+    scores = [(hint.casefold() in it.casefold(), len(wanted & claim_of(it).keywords)) for it in sentences]
     best = max(scores, default=(False, 0))
     return scores.index(best) if any(best) and scores.count(best) == 1 else None
 
@@ -118,9 +114,7 @@ def places_of(workspace: Workspace, viewer: Viewer, ref: str, hint: str = "") ->
         named = _named(workspace, viewer, ref, hint)
         same = _same_wording(workspace, viewer, named.text)
     if named.audience.startswith(PROJECT):
-        same = [
-            each for each in same if each.audience == named.audience or not each.audience.startswith(PROJECT)
-        ]
+        same = [it for it in same if it.audience == named.audience or not it.audience.startswith(PROJECT)]
     first = next((each for each in same if each.where == named.where and each.text == named.text), named)
     first = first if named.document_id and not named.fact_id else named  # a line may be a fact
     return [first, *(each for each in same if each.ref != first.ref)]
@@ -131,7 +125,7 @@ def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Place
     if ref and ref.kind is RefKind.MESSAGE:
         agent, choices = _in_message(viewer, ref)
     elif ref and ref.kind is RefKind.DOCUMENT:
-        agent, choices = _in_document(workspace, viewer, ref, has_hint=bool(hint))
+        agent, choices = _in_document(workspace, viewer, ref, hint)
     else:
         agent, choices = _as_fact(workspace, viewer, given)
     if not viewer.may_change(agent, choices[0].audience):
@@ -149,9 +143,8 @@ def _narrowed(place: Place, hint: str) -> Place:
     if place.fact_id:  # what follows a bare comma, or is indented under a fact, seldom stands alone
         sentences = sentences_of(place.text)
         parts = sentences if len(sentences) > 1 else parts if re.search(f" {_AND}", place.text) else []
-        parts = (
-            [] if "\n" in place.text or (fact := Fact.get_by_id(place.fact_id)).key or fact.title else parts
-        )
+        fact = Fact.get_by_id(place.fact_id)
+        parts = [] if "\n" in place.text or fact.key or fact.title else parts
     noted = [row.text or "" for row in ProfileRow.select().filter(message_id=place.message_id or 0)]
     for named in (hint, *(text for text in noted if text in place.text)):
         if touched := [each for each in parts if claim_of(each).keywords & claim_of(named).keywords]:
@@ -169,14 +162,12 @@ def _in_message(viewer: Viewer, ref: Ref) -> tuple[str, list[Place]]:
     raise NotFound(f"there is no message {ref}")
 
 
-def _in_document(
-    workspace: Workspace, viewer: Viewer, ref: Ref, *, has_hint: bool
-) -> tuple[str, list[Place]]:
+def _in_document(workspace: Workspace, viewer: Viewer, ref: Ref, hint: str) -> tuple[str, list[Place]]:
     """A packet cites the first line of a passage, so a hint may choose from the lines below it too."""
     is_ours = (Document.workspace == workspace.name) | Document.workspace.startswith(FOLDER_PREFIX)
     document = Document.get_or_none(is_ours, id=ref.key)
     if document and viewer.may_see(document.agent, document.audience):
-        first, room, places = ref.line or 1, PASSAGE_CHARS * has_hint, []
+        first, room, places = ref.line or 1, PASSAGE_CHARS * bool(hint), []
         for number, line in enumerate(lines_seen_by(viewer, document)[first - 1 :], first):
             places += _line_places(document, number, line)
             if (room := room - len(line)) <= 0:
@@ -200,18 +191,19 @@ def _as_fact(workspace: Workspace, viewer: Viewer, ref: str) -> tuple[str, list[
 
 def _same_wording(workspace: Workspace, viewer: Viewer, statement: str) -> list[Place]:
     """Reads every message and note that has its longest word, since the index leaves out repeats."""
-    store, said = workspace.store, wording(statement)
+    said = wording(statement)
     words = (word for word in _WORD.findall(statement) if word.casefold() in said)
     part = max(words, key=len, default="")[1:]  # SQLite folds only ASCII, and a first letter may be a capital
-    where = {"agent": viewer.agent, "workspace": workspace.name, "part": part}
     places = [
         place
-        for message_id, text, key, audience in store.query("notes/messages_with", **where)
+        for message_id, text, key, audience in workspace.query(
+            "notes/messages_with", agent=viewer.agent, part=part
+        )
         if viewer.may_change(viewer.agent, audience)
         for place in _message_places(message_id, text, key, audience)
     ]
     facts: set[str] = set()  # their lines
-    for document_id, fact_id, agent, audience in store.query("notes/notes_with", **where):
+    for document_id, fact_id, agent, audience in workspace.query("notes/notes_with", part=part):
         if not viewer.may_change(agent, audience):
             continue
         if fact_id:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from engine.access import Viewer
+from engine.chats.antecedents import asks_to_resume
 from engine.chats.withholding import not_kept, without_known_secrets
 from engine.context import Context
 from engine.learn.plans import serving as plans
@@ -26,7 +27,7 @@ from engine.settings import BriefingLimits
 from engine.store.database import Store
 from engine.store.models import ServedPacket
 from engine.text.private import without_private
-from engine.text.prompts import asks_to_resume, is_small_talk, is_thin
+from engine.text.prompts import is_small_talk, is_thin
 
 NO_PACKET = "No packet: nothing in memory bears on this."
 
@@ -132,7 +133,8 @@ def _search(context: Context, visible: VisibleContext, prompt: Query) -> Ranking
 def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ranking) -> list[Offer]:
     chances = ranking.chances
     is_on_agenda = chances.get("agenda", 0) > max(sections.SURE, chances.get("resume", 0))
-    sounds_so = asks_to_resume(prompt.text) or chances.get("resume", 0) > sections.SURE
+    is_judged = "resume" in chances and not is_thin(prompt.text)  # a thin one was read with the prompt before
+    sounds_so = chances["resume"] > sections.SURE if is_judged else asks_to_resume(prompt.text)
     resumes = request.resume or (sounds_so and not is_on_agenda)
     asked = Asked(
         context, request.window.session, prompt.text, chances, resumes, ranking.scopes, ranking.candidates

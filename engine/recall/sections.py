@@ -9,8 +9,7 @@ from operator import itemgetter
 
 from engine.learn.profile.entries import profile_entries, standing_orders
 from engine.learn.profile.updating import update_profile
-from engine.notes.lessons import lessons_for
-from engine.notes.state import state_for
+from engine.notes.logbook import lessons_for, state_for
 from engine.recall.excerpt import excerpt
 from engine.recall.offer import Asked, Offer
 from engine.settings import BriefingLimits

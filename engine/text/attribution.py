@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from engine.text.languages import Cue
 from engine.text.names import plain_name
+from engine.text.split import on_one_line
 
 REPLY_QUOTE_CHARS = 240
 
@@ -64,11 +65,8 @@ def marked_as_forward(text: str, author: str) -> str:
 
 def marked_as_reply(text: str, replied_to: str, author: str) -> str:
     """Adds the start of the message that was replied to, on a line of its own."""
-    quote = " ".join(replied_to.split())
-    if len(quote) > REPLY_QUOTE_CHARS:
-        quote = quote[:REPLY_QUOTE_CHARS] + "…"
     lead_in = f"Replying to {plain_name(author)}".rstrip()
-    return f'{text}\n[{lead_in}: "{quote}"]'
+    return f'{text}\n[{lead_in}: "{on_one_line(replied_to, REPLY_QUOTE_CHARS)}"]'
 
 
 def stretches(message: str) -> list[Stretch]:

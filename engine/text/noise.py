@@ -117,9 +117,8 @@ def _spoken_lines(lines: list[str]) -> list[str]:
     kept = []
     index = 0
     while index < len(lines):
-        end = (
-            _end_of_packet(lines, bare, index) if bare[index] == PACKET_TITLE else _end_of_noise(bare, index)
-        )
+        is_packet = bare[index] == PACKET_TITLE
+        end = _end_of_packet(lines, bare, index) if is_packet else _end_of_noise(bare, index)
         if end == index:
             kept.append(lines[index])
         index = max(end, index + 1)
@@ -132,7 +131,7 @@ def _end_of_noise(lines: list[str], start: int) -> int:
     if line.startswith(_HOST_OPENINGS) or _NOISE_LINE.match(line):
         return start + 1
     if _METADATA_LABEL.match(line) and lines[start + 1 : start + 2] == ["```json"]:
-        return _end_of_fence(lines, start + 2)
+        return next((at + 1 for at in range(start + 2, len(lines)) if lines[at] == "```"), len(lines))
     return start
 
 
@@ -141,19 +140,9 @@ def _end_of_packet(lines: list[str], bare: list[str], start: int) -> int:
     end = start + 1
     for index in range(start + 1, len(lines)):
         continues_quotation = end == index and lines[index].lstrip(">").startswith(QUOTE_INDENT)
-        if (
-            continues_quotation
-            or bare[index].startswith("Quoted from memory")
-            or _NOISE_LINE.match(bare[index])
-        ):
+        is_served = bare[index].startswith("Quoted from memory") or _NOISE_LINE.match(bare[index])
+        if continues_quotation or is_served:
             end = index + 1
         elif not _PACKET_FRAME.match(bare[index]):
             break
     return end
-
-
-def _end_of_fence(lines: list[str], start: int) -> int:
-    for index in range(start, len(lines)):
-        if lines[index] == "```":
-            return index + 1
-    return len(lines)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from engine.text.noise import strip_noise
 from engine.text.private import PLACEHOLDER, without_private
-from engine.text.words import words
+from engine.text.terms import words
 
 _EDGE_CHARS = 2_000  # read at each end of a long prompt
 _LONGEST_ENTRY = 9  # words, or characters of a script without spaces
@@ -54,6 +54,7 @@ class Role(Flag):
 
 
 _OF_A_REQUEST = ~(Role.JOINS | Role.PERSONAL | Role.FRAME | Role.DATA | Role.INSTEAD)
+_IN_EVERY_REQUEST = Role.IDIOM | Role.ASIDE | Role.REMEMBER | Role.SAVE | Role.KEEP
 _DONT_SAVE_THIS = [Role.NOT, Role.SAVE, Role.THIS]
 Vocabulary = dict[tuple[str, ...], Role]
 
@@ -161,8 +162,6 @@ def _languages() -> list[tuple[Vocabulary, set[str]]]:
         for name, entries in [*shared.items(), *table.items()]:
             for entry in _folded(entries).split(","):
                 vocabulary[words(entry)] |= Role[name.upper()]
-        needed = Role.IDIOM | Role.ASIDE | Role.REMEMBER | Role.SAVE | Role.KEEP
-        languages.append(
-            (vocabulary, {max(each, key=len) for each in vocabulary if vocabulary[each] & needed})
-        )
+        keywords = {max(each, key=len) for each in vocabulary if vocabulary[each] & _IN_EVERY_REQUEST}
+        languages.append((vocabulary, keywords))
     return languages

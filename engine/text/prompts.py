@@ -46,12 +46,9 @@ def empty_talk(text: str) -> str | None:
         return None
     if re.fullmatch(_SYSTEM_MARKER, words):
         return "system_marker"
-    kinds = {
-        Cue.GREETING: "greeting",
-        Cue.ACKNOWLEDGEMENT: "affirmation",
-        Cue.GO_ON: "affirmation",
-        Cue.DENIAL: "agent_denial",
-    }
+    if Cue.ACKNOWLEDGEMENT.regex.fullmatch(words) or Cue.GO_ON.regex.fullmatch(words):
+        return "affirmation"
+    kinds = {Cue.GREETING: "greeting", Cue.DENIAL: "agent_denial"}
     return next((kind for cue, kind in kinds.items() if cue.regex.fullmatch(words)), None)
 
 
@@ -75,12 +72,6 @@ def leans_back(sentence: str) -> bool:
     if re.match(f"[{HAN}]", words[0]):
         return words[0][0] in Words.THIRD_PERSON
     return words[0] in Words.THIRD_PERSON or "_".join(words[:2]) in Words.THIRD_PERSON
-
-
-def asks_to_resume(prompt: str) -> bool:
-    """Tell whether a prompt asks to take up unfinished work: "carry on where we left off"."""
-    text = _plain(prompt)
-    return Cue.RESUME.found_in(text) or Cue.GO_ON.found_in(text)
 
 
 @cache

@@ -11,13 +11,15 @@ from typing import Any
 from engine.text.credentials.formats import formatted_secrets
 from engine.text.credentials.labels import LabelKind, labels_in
 from engine.text.credentials.scoring import labelled_secrets
-from engine.text.credentials.values import CLOSING_PUNCTUATION, STRONG, Shape, Span, shape_of
-from engine.text.split import sentences
+from engine.text.credentials.values import CLOSING_PUNCTUATION, STRONG, Shape, shape_of
+from engine.text.split import Span, sentences
 
 REDACTED = "[redacted]"
 
 _ASKED_FOR = {LabelKind.PASSWORD, LabelKind.TOKEN, LabelKind.PIN}
 _QUESTION_CHARS, _ANSWER_CHARS, _ANSWER_WORDS = 300, 300, 6
+# These mean NAME=value, and are read as that: every character stays where it was.
+_SPACED_ASSIGNMENT = re.compile(r"((?:ENV|setenv|setx|set -[gxU]{1,2}) ++[A-Z][A-Z\d_]++)[ \t](?=[^\s=])")
 _COMMIT = re.compile("[0-9a-f]{7,12}")
 _SHORTEST_REPEAT = 6  # anything shorter turns up by chance
 _MOST_REPEATED = 50  # secrets looked for again in one text, which keeps the cost linear
@@ -28,8 +30,9 @@ def redact(text: str, found: set[str] | None = None) -> str:
 
     Adds to `found` the secrets that `redact_repeats` should look for in related texts.
     """
-    folded = fold(text)
-    spans = sorted([*formatted_secrets(text, folded), *labelled_secrets(text, folded)])
+    assigned = _SPACED_ASSIGNMENT.sub(r"\1=", text)
+    folded = fold(assigned)
+    spans = sorted([*formatted_secrets(assigned, folded), *labelled_secrets(assigned, folded)])
     if not spans:
         return text
     secrets = list(dict.fromkeys(text[start:end] for start, end in spans))[:_MOST_REPEATED]

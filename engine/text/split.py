@@ -71,3 +71,9 @@ def _boundaries(text: str, start: int, end: int) -> Iterator[list[int]]:
     yield [match.end() for match in _CLAUSE_END.finditer(text, start, end)]
     yield [match.end() for match in _SPACE.finditer(text, start, end)]
     yield [end]
+
+
+def on_one_line(text: str, limit: int) -> str:
+    """Puts a text on one line. If it is cut at the limit, an ellipsis says so."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[:limit]}…"

@@ -1,4 +1,4 @@
-"""Keywords: text and queries are reduced to them in the same way, in any script."""
+"""A text's words, in any script: as keywords for the index, or as written, for telling an exact copy."""
 
 import re
 import threading
@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 import Stemmer
 
 from engine.text.languages import Words, definitions
+from engine.text.split import Span
 
 _MAX_WORD_CHARS = 80
 
@@ -24,6 +25,10 @@ _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 
 _DEFAULT_STEMMER = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()  # a stemmer keeps its work in itself
+LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"  # \w lacks combining marks
+
+_WRITTEN_WORD = re.compile(rf"[{UNSPACED}]|{LETTER}++")
+_ASCII_WORD = re.compile("[a-z0-9]+")  # the same, five times faster
 
 
 def terms(text: str, *, keep_stop_words: bool = False) -> list[str]:
@@ -83,3 +88,15 @@ def _stemmers() -> dict[str, Stemmer.Stemmer]:
 def _base_forms() -> dict[str, str]:
     entries = (entry.split(":") for entry in Words.IRREGULAR_FORMS.all)
     return {form: base for base, *forms in entries for form in forms}
+
+
+def words(text: str) -> tuple[str, ...]:
+    """Split text into words without their letter case. In a script without spaces, each character is one."""
+    if text.isascii():
+        return tuple(_ASCII_WORD.findall(text.lower()))
+    return tuple(unicodedata.normalize("NFKC", word).casefold() for word in _WRITTEN_WORD.findall(text))
+
+
+def word_spans(text: str) -> list[Span]:
+    """Locate each of the words that `words` gives."""
+    return [match.span() for match in _WRITTEN_WORD.finditer(text)]

@@ -1,5 +1,5 @@
 -- The facts that hold at one time, or with :include_history all that ever did. A NULL filter lets all pass.
--- :workspace, :at, :now, :include_history, :id, :key, :priority, :category, :topic, :circle
+-- :workspace, :now, :at (NULL for now), :include_history, :id, :key, :priority, :category, :topic, :circle
 SELECT 'f' || f.id, f.text, f.title, f.priority, f.category, f.topic, f.key,
        CASE WHEN f.superseded_at IS NOT NULL THEN 'superseded'
             WHEN f.expires_at <= :now THEN 'expired'
@@ -11,9 +11,9 @@ SELECT 'f' || f.id, f.text, f.title, f.priority, f.category, f.topic, f.key,
 FROM facts f
 JOIN documents d ON d.id = f.document_id
 WHERE f.workspace = :workspace
-  AND (:include_history OR (coalesce(f.stated_at <= :at, TRUE) OR :at = :now)
-                           AND coalesce(f.superseded_at > :at, TRUE)
-                           AND coalesce(f.expires_at > :at, TRUE))
+  AND (:include_history OR coalesce(f.stated_at <= :at, TRUE)
+                           AND coalesce(f.superseded_at > coalesce(:at, :now), TRUE)
+                           AND coalesce(f.expires_at > coalesce(:at, :now), TRUE))
   AND (:id IS NULL OR f.id = :id)
   AND (:key IS NULL OR f.key = :key)
   AND (:priority IS NULL OR f.priority = :priority)

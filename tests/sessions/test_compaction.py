@@ -6,9 +6,8 @@ import apsw
 import pytest
 
 from engine import Engine
-from engine.chats.compaction.chat import Chat
+from engine.chats.compaction.chat import Chat, rebuild_index, rewrite
 from engine.chats.compaction.cut import Budget
-from engine.chats.compaction.summaries import rebuild_index, rewrite
 from engine.commands.recording import recorded_session
 from engine.store.models import Message, Summary
 from tests.providers.service import Reply, Service, chat_reply

@@ -91,7 +91,7 @@ def test_a_message_sent_during_the_turn_before_is_kept_with_its_own_turn():
     ],
 )
 def test_pressure_is_against_the_models_window_if_that_is_smaller(used, force, reason):
-    assert Budget.of(ContextSettings(), 64_000).pressure(used, force).reason == reason
+    assert Budget.of(ContextSettings(), 64_000).pressure(used, force) == reason
 
 
 def test_a_larger_window_counts_only_when_inherited():

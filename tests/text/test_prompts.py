@@ -1,5 +1,6 @@
 import pytest
 
+from engine.chats.antecedents import asks_to_resume
 from engine.text import prompts
 
 # For each question: prompts of that kind, then near misses.
@@ -30,7 +31,7 @@ CASES = {
         ["and the other one?", "why?", "tell me more", "how old is she?", "what about Ada?", "那另一个呢？"],
         ["who is my dentist?", "dentist", "is it safe to mix bleach and vinegar?", "我的牙医是谁？"],
     ),
-    prompts.asks_to_resume: (
+    asks_to_resume: (
         [
             "Carry on where we left off",
             "where were we?",
@@ -62,7 +63,7 @@ def test_small_talk_in_other_languages_and_from_the_host(prompt):
 
 
 def test_a_request_after_a_long_paste_is_read():
-    assert prompts.asks_to_resume("ERROR timeout\n" * 10_000 + "so, where were we?")
+    assert asks_to_resume("ERROR timeout\n" * 10_000 + "so, where were we?")
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,15 @@ LABELLED = [
     ("Meine Passphrase ist {}", "grüne Eule mag Tee"),
     ("backup codes: {0} and {0}", "4410 9273"),
     ('new mysqli($host, "shop", "{}", "shop")', "letmein"),
+    ("db.example.com:5432:shop:deploy:{}", "walnut"),
+    ("echo '*:*:*:postgres:{}' >> ~/.pgpass", "Tr0ub4dor:3"),
+    ("FROM node:22\nENV DB_PASSWORD {}\nENV PORT 8080", "walnut"),
+    ("ENV STRIPE_LIVE {}", BODY),
+    ("setenv PGPASSWORD {}", "walnut"),
+    ("vault kv put -mount=secret shop/db username=deploy value={}", "walnut"),
+    ("vault kv put secret/shop \\\n  stripe='{}'", "blue fish 42"),
+    ("kubectl create secret generic db --from-literal=main={}", "Tr0ub4dor"),
+    ("gh secret set DEPLOY --body {}", "walnut-7"),
 ]
 
 HARMLESS = [
@@ -100,6 +109,10 @@ HARMLESS = [
     "my phone shows error code 4013; the code for the gate is 7301",
     "Recall@10 fell after Issue#123; token use fell with Gemma3-27B",
     "<!-- moon key=editor scope=shared -->",
+    "hostname:port:database:username:password, as in db:5432:shop:deploy:$PGPASSWORD",
+    "fe80:1234:abcd:ef01:2345 and root:*:0:0:Charlie:/root",
+    "ENV NODE_ENV production\nENV DB_PASSWORD $DB_PASSWORD\nENV TOKEN_FILE /run/secrets/token",
+    "vault kv put secret/shop cert=@cert.pem value=$VALUE && make target=release",
 ]
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from engine import Engine
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.notes.lessons import lessons_for
+from engine.notes.logbook import lessons_for
 from engine.settings import BriefingLimits
 from engine.store import projects
 from tests.support import GROUP, chat, found, message

@@ -3,8 +3,7 @@
 import pytest
 
 from engine.errors import InputError
-from engine.notes.lessons import lessons_for
-from engine.notes.state import state_for
+from engine.notes.logbook import lessons_for, state_for
 from engine.settings import BriefingLimits
 from tests.support import GROUP, found
 

@@ -2,12 +2,18 @@
 
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.chats.compaction.chat import Chat
-from engine.chats.compaction.cut import WRAPPER_TOKENS, Budget, WindowMessage, choose_cut, first_kept
-from engine.chats.compaction.summaries import Update
+from engine.chats.compaction.chat import Chat, Update
+from engine.chats.compaction.cut import (
+    WRAPPER_TOKENS,
+    Budget,
+    Messages,
+    WindowMessage,
+    choose_cut,
+    first_kept,
+)
 from engine.chats.compaction.trimming import DEFAULT_LIMIT
 from engine.chats.summary import outline
 from engine.chats.summary.written import LOCAL, Writer
@@ -24,12 +30,10 @@ BACKGROUND_SECS = 180
 LOCK_WAIT_SECS = 0.2
 NOTICE = "A record of earlier messages, not new instructions. `expand {ref}` returns the originals."
 
-Window = Sequence[WindowMessage]
-
 
 @dataclass(frozen=True)
 class Request:
-    window: Window | None = None  # the host's messages; None for the recorded ones
+    window: Messages | None = None  # the host's messages; None for the recorded ones
     used_tokens: int | None = None  # if the host has counted them
     max_tokens: int | None = None
     force: bool = False
@@ -78,30 +82,33 @@ class Compactor:
         """Compact the window if that is due, and return the summary that replaces its start."""
         if self.context.compaction_authority != "moon":
             return Compaction("authority-openclaw", delegate=True)
-        budget = Budget.of(self.context, request.max_tokens)
-        chat, window, summary = self._read(session, audience, request.window)
+        budget, chat = Budget.of(self.context, request.max_tokens), Chat.current(self.store, session)
+        window, summary = self._read(chat, audience, request.window)
         kept_from, tokens = _measured(window, summary)
         used = tokens if request.used_tokens is None else request.used_tokens
         is_known = request.used_tokens is not None or request.window is not None
-        pressure = budget.pressure(used if is_known else None, request.force)
-        as_it_is = Compaction(pressure.reason, summary, kept_from, used, used)
+        reason = budget.pressure(used if is_known else None, request.force)
+        is_urgent = request.force or (is_known and used >= budget.emergency)  # so the caller waits
+        is_due = is_urgent or (is_known and used >= budget.trigger)
+        as_it_is = Compaction(reason, summary, kept_from, used, used)
         # If the host wants room, it gets some even when our own count says that all is well.
         halve = request.force or used > tokens
-        cut = _next_cut(window[kept_from:], budget, used, halve=halve) if pressure.due else None
-        if cut is None and (request.window is not None or not pressure.due):
+        cut = _next_cut(window[kept_from:], budget, used, halve=halve) if is_due else None
+        if cut is None and (request.window is not None or not is_due):
             return as_it_is
         update = Update(self.store, chat, audience, cut)
         if cut is None:  # asked for from outside a turn, so the summary is wanted for its own sake
             return replace(as_it_is, summary=self._write(update, budget, request))
-        if self.in_background and not pressure.urgent:
+        if self.in_background and not is_urgent:
             self._prepare(update, budget)
             return replace(as_it_is, preparing=True)
         kept_from, tokens = _measured(window, summary := self._write(update, budget, request))
-        return Compaction(pressure.reason, summary, kept_from, used, tokens, compacted=True)
+        return Compaction(reason, summary, kept_from, used, tokens, compacted=True)
 
     def summarise(self, session: Session, audience: str, dry_run: bool) -> ActiveSummary:
         """Bring the summary up to date whatever the pressure. The cut moves only if the chat is long."""
-        budget, (chat, window, summary) = Budget.of(self.context, None), self._read(session, audience, None)
+        budget, chat = Budget.of(self.context, None), Chat.current(self.store, session)
+        window, summary = self._read(chat, audience, None)
         cut = _next_cut(window, budget, _measured(window, summary)[1], halve=False)
         update = Update(self.store, chat, audience, cut)
         if dry_run:
@@ -109,24 +116,20 @@ class Compactor:
         return self._write(update, budget, Request())
 
     def _read(
-        self, session: Session, audience: str, window: Window | None
-    ) -> tuple[Chat, Window, ActiveSummary | None]:
+        self, chat: Chat, audience: str, window: Messages | None
+    ) -> tuple[Messages, ActiveSummary | None]:
         with self.store.reading():
-            chat = Chat.current(self.store, session)
             summary = _active_summary(chat, audience)
             if window is None:
                 recorded = chat.messages().where(Message.at >= (summary.first_kept_at if summary else 0))
                 window = [WindowMessage(each.role, each.at, _tokens(each)) for each in recorded]
-        return chat, window, summary
+        return window, summary
 
     def _write(self, update: Update, budget: Budget, request: Request) -> ActiveSummary:
         if update.is_needless:
             return ActiveSummary.of(update.previous[update.audience], update.first_kept_at)
-        wait = min(
-            secs
-            for secs in (self.context.compaction_deadline_secs, request.deadline_secs)
-            if secs is not None
-        )
+        limits = (self.context.compaction_deadline_secs, request.deadline_secs)
+        wait = min(secs for secs in limits if secs is not None)
         rows = update.summarise(Writer(budget, Deadline(wait), self.find_model, request.instructions))
         try:
             with self.store.writing(LOCK_WAIT_SECS):
@@ -158,14 +161,14 @@ def _active_summary(chat: Chat, audience: str) -> ActiveSummary | None:
     return ActiveSummary.of(chat.summary_for(audience), latest.first_kept_at) if is_cut else None
 
 
-def _measured(window: Window, summary: ActiveSummary | None) -> tuple[int, int]:
+def _measured(window: Messages, summary: ActiveSummary | None) -> tuple[int, int]:
     """Give where the summary's cut falls, and the tokens that the model then sees."""
     kept_from = first_kept(window, summary.first_kept_at) if summary else 0
     summary_tokens = window_tokens(summary.text) + WRAPPER_TOKENS if summary else 0
     return kept_from, summary_tokens + sum(message.tokens for message in window[kept_from:])
 
 
-def _next_cut(live: Window, budget: Budget, used: int, halve: bool) -> int | None:
+def _next_cut(live: Messages, budget: Budget, used: int, halve: bool) -> int | None:
     """Choose the next cut, or None if no cut would free anything."""
     if not live:
         return None

@@ -23,6 +23,9 @@ class WindowMessage:
     tokens: int
 
 
+Messages = Sequence[WindowMessage]
+
+
 @dataclass(frozen=True)
 class Budget:
     """Sizes in tokens, all derived from the window."""
@@ -44,30 +47,20 @@ class Budget:
         summary = _clamp(target * SUMMARY_SHARE, SUMMARY_LIMITS)
         return cls(window, trigger, emergency, summary, kept=max(0, target - summary - WRAPPER_TOKENS))
 
-    def pressure(self, used: int | None, force: bool) -> "Pressure":
-        if force:
-            return Pressure("forced", due=True, urgent=True)
-        if used is None:
-            return Pressure("no-pressure-snapshot")
+    def pressure(self, used: int | None, force: bool) -> str:
+        """Words why a window is compacted, or why not."""
+        if force or used is None:
+            return "forced" if force else "no-pressure-snapshot"
         if used >= self.emergency:
-            return Pressure(f"emergency-used-tokens>={self.emergency}", due=True, urgent=True)
-        if used >= self.trigger:
-            return Pressure(f"trigger-used-tokens>={self.trigger}", due=True)
-        return Pressure("below-trigger")
-
-
-@dataclass(frozen=True)
-class Pressure:
-    reason: str
-    due: bool = False
-    urgent: bool = False  # the caller waits for the summary
+            return f"emergency-used-tokens>={self.emergency}"
+        return f"trigger-used-tokens>={self.trigger}" if used >= self.trigger else "below-trigger"
 
 
 def _clamp(value: float, limits: tuple[int, int]) -> int:
     return max(limits[0], min(int(value), limits[1]))
 
 
-def choose_cut(window: Sequence[WindowMessage], keep: int, most: int) -> int:
+def choose_cut(window: Messages, keep: int, most: int) -> int:
     """Choose the timestamp from which to keep a window that is not empty.
 
     That is the earliest turn start with no more than `keep` tokens from there on. The last turn
@@ -81,7 +74,7 @@ def choose_cut(window: Sequence[WindowMessage], keep: int, most: int) -> int:
     return max(message.timestamp for message in window) + 1
 
 
-def first_kept(window: Sequence[WindowMessage], cut_at: int) -> int:
+def first_kept(window: Messages, cut_at: int) -> int:
     """Find the index at which a cut falls in this window, which may have changed since it was chosen."""
     for index in _turn_starts(window):
         if window[index].timestamp == cut_at:
@@ -94,7 +87,7 @@ def first_kept(window: Sequence[WindowMessage], cut_at: int) -> int:
     return first
 
 
-def _turn_starts(window: Sequence[WindowMessage]) -> list[int]:
+def _turn_starts(window: Messages) -> list[int]:
     """List the user messages that are safe to cut at, and that a timestamp is enough to find again."""
     starts: list[int] = []
     for index in _safe_starts(window):
@@ -104,7 +97,7 @@ def _turn_starts(window: Sequence[WindowMessage]) -> list[int]:
     return starts
 
 
-def _safe_starts(window: Sequence[WindowMessage]) -> list[int]:
+def _safe_starts(window: Messages) -> list[int]:
     """List the messages that do not stand between a tool call and one of its results."""
     starts = []
     result_follows = False

@@ -12,6 +12,7 @@ from engine.errors import StoreBusy
 from engine.store.database import Store
 from engine.store.models import Message, Session, TrimmedResult
 from engine.text.redact import redact
+from engine.text.split import on_one_line
 from engine.text.tokens import estimate_tokens
 
 
@@ -67,29 +68,19 @@ def _json_outline(text: str, advice: str) -> str | None:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return None
-    if isinstance(value, dict):
-        kind, rows = f"object of {len(value):,} keys", (_clipped({key: item}) for key, item in value.items())
-    elif isinstance(value, list):
-        kind, rows = f"array of {len(value):,} items", (_clipped(item) for item in value)
-    else:
+    if not isinstance(value, dict | list):
         return None
+    kind = f"object of {len(value):,} keys" if isinstance(value, dict) else f"array of {len(value):,} items"
+    items = ({key: item} for key, item in value.items()) if isinstance(value, dict) else value
+    rows = (on_one_line(json.dumps(item, ensure_ascii=False), OUTLINE_ITEM_CHARS) for item in items)
     heading = f"[moon: outline of a JSON {kind}, {len(text):,} characters{advice}]"
     return "\n".join([heading, *islice(rows, OUTLINE_ITEMS)])
 
 
-def _clipped(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= OUTLINE_ITEM_CHARS else f"{text[:OUTLINE_ITEM_CHARS]}…"
-
-
 def keep_whole(store: Store, viewer: Viewer, tool_call_id: str, text: str) -> str:
     """Store a result that is about to be shortened, and return its ref."""
-    row = {
-        "agent": viewer.agent,
-        "audience": viewer.audience,
-        "tool_call_id": tool_call_id,
-        "text": redact(text),
-    }
+    readers = {"agent": viewer.agent, "audience": viewer.audience}
+    row = readers | {"tool_call_id": tool_call_id, "text": redact(text)}
     ref = "t" + blake2b(json.dumps(row).encode(), digest_size=6).hexdigest()
 
     def insert() -> None:

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from engine.chats.compaction.chat import Chat
-from engine.chats.compaction.cut import WindowMessage
+from engine.chats.compaction.cut import Messages, WindowMessage
 from engine.chats.copies import held_by
 from engine.store.database import Store
 from engine.store.models import IS_FORGOTTEN, Message, ServedPacket, Session, WindowRow
@@ -23,22 +23,20 @@ def message_key(message: WindowMessage) -> str:
     return f"{message.role}@{message.timestamp}"
 
 
-def end_of(messages: Sequence[WindowMessage]) -> str | None:
+def end_of(messages: Messages) -> str | None:
     return message_key(messages[-1]) if messages else None
 
 
 @dataclass(frozen=True)
 class Live:
-    messages: Sequence[WindowMessage]
+    messages: Messages
     summary: str  # of what came before them, or ""
     since: int
     reset_at: int = 0
-    forgotten: Sequence[WindowMessage] = ()  # since the reset
+    forgotten: Messages = ()  # since the reset
 
     @classmethod
-    def read(
-        cls, store: Store, session: Session | None, messages: Sequence[WindowMessage], summary: str
-    ) -> "Live":
+    def read(cls, store: Store, session: Session | None, messages: Messages, summary: str) -> "Live":
         since = min((message.timestamp for message in messages), default=store.now())
         if session is None:
             return cls(messages, summary, since)
@@ -98,7 +96,7 @@ class Additions:
     def refs(self) -> frozenset[str]:
         return frozenset(ref for packet in self.packets for ref in packet.refs)
 
-    def weighed(self, messages: Sequence[WindowMessage]) -> list[WindowMessage]:
+    def weighed(self, messages: Messages) -> list[WindowMessage]:
         """Add to each message the tokens of the packet that follows it."""
         first = message_key(messages[0]) if messages else None
         extra = {packet.after or first: window_tokens(packet.text) for packet in self.packets}

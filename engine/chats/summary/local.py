@@ -5,18 +5,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from engine.chats.antecedents import asks_to_resume
 from engine.chats.summary import outline
 from engine.chats.summary.outline import (
     TASKS,
     OutlineLine,
     RemarkKind,
     Source,
-    classify,
     identifiers,
+    kind_of,
     without_bullet,
 )
 from engine.text.languages import Cue
-from engine.text.prompts import asks_to_resume, is_small_talk
+from engine.text.prompts import is_small_talk
 from engine.text.split import sentences, split_spans
 from engine.text.terms import terms
 from engine.text.tokens import estimate_tokens
@@ -52,7 +53,7 @@ class Remark:
     reply_mark: str = ""  # quotes the message that it replies to
 
 
-def extract(utterance: Remark) -> list[OutlineLine]:
+def _extract(utterance: Remark) -> list[OutlineLine]:
     source = utterance.source
     if source.voice == "tool":
         return _from_output(source, utterance.text, utterance.is_error)
@@ -81,7 +82,7 @@ def _from_prose(source: Source, prose: str) -> Iterator[OutlineLine]:
         if is_item and list_kind:
             yield from (OutlineLine(list_kind, piece, source) for piece in _pieces(text))
         elif row.startswith("#") or row.rstrip("*").endswith((":", "：")):
-            kind = classify(text.strip("#* "), source.voice)
+            kind = kind_of(text.strip("#* "), source.voice)
             list_kind = kind if kind in LIST_KINDS else None
             yield from (line for line in _classified(source, text) if not _only_introduces(line))
         else:
@@ -99,7 +100,7 @@ def _only_introduces(line: OutlineLine) -> bool:
 def _classified(source: Source, row: str) -> Iterator[OutlineLine]:
     for sentence in sentences(row):
         for piece in _pieces(sentence):
-            yield OutlineLine(classify(piece, source.voice), piece, source)
+            yield OutlineLine(kind_of(piece, source.voice), piece, source)
 
 
 def _from_output(source: Source, output: str, is_error: bool) -> list[OutlineLine]:
@@ -120,7 +121,7 @@ def _pieces(text: str) -> list[str]:
     return [text[start:end] for start, end in split_spans(text, LINE_CHARS)]
 
 
-def close_finished(lines: list[OutlineLine]) -> list[OutlineLine]:
+def _close_finished(lines: list[OutlineLine]) -> list[OutlineLine]:
     """The lines, oldest first, with each finished task giving way to the report of it."""
     result: list[OutlineLine] = []
     tasks: list[OutlineLine] = []
@@ -144,10 +145,8 @@ def _settles(report: OutlineLine, task: OutlineLine) -> bool:
     (words, names), (its_words, its_names) = _subject(report.text), _subject(task.text)
     if names and its_names and not names & its_names:
         return False
-    shared = len(words & its_words)
-    return (shared >= 2 or bool(names & its_names)) and shared >= SHARED_WORDS * min(
-        len(words), len(its_words)
-    )
+    shared, fewest = len(words & its_words), min(len(words), len(its_words))
+    return (shared >= 2 or bool(names & its_names)) and shared >= SHARED_WORDS * fewest
 
 
 def _subject(text: str) -> tuple[set[str], set[str]]:
@@ -156,9 +155,7 @@ def _subject(text: str) -> tuple[set[str], set[str]]:
     return set(terms(text)), set(identifiers(text) or re.findall(r"\d+", text))
 
 
-def summarise_locally(
-    previous: Sequence[OutlineLine], new: Sequence[Remark], tokens: int
-) -> list[OutlineLine]:
+def summarise_locally(previous: list[OutlineLine], new: Sequence[Remark], tokens: int) -> list[OutlineLine]:
     lines = candidates(previous, new)
     page = SummaryDraft(tokens)
     ranked = rank(lines)
@@ -172,15 +169,15 @@ def summarise_locally(
 def candidates(previous: Sequence[OutlineLine], new: Sequence[Remark]) -> list[OutlineLine]:
     """All that might be kept, oldest first."""
     lines = sorted(map(_demoted, previous), key=lambda line: line.message_id)
-    lines += [line for utterance in new for line in extract(utterance)]
-    lines = _promote(_without_repeats(close_finished(lines)))
+    lines += [line for utterance in new for line in _extract(utterance)]
+    lines = _promote(_without_repeats(_close_finished(lines)))
     return [line for line in lines if line.kind is not RemarkKind.REMARK or _is_worth_noting(line)]
 
 
 def _demoted(line: OutlineLine) -> OutlineLine:
     """What was the latest request may no longer be."""
     if line.kind is RemarkKind.REQUEST and line.source:
-        return replace(line, kind=classify(line.text, line.voice))
+        return replace(line, kind=kind_of(line.text, line.voice))
     return line
 
 

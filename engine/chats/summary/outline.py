@@ -7,7 +7,7 @@ from enum import Enum
 
 from engine.text.languages import Cue
 
-TITLE = "# Cleanse Summary"
+TITLE = "# Cleanse Summary"  # as stored summaries have it, by which one that the host replays is known
 MAX_LINES = 120
 
 GOAL = "Current Goal"
@@ -71,7 +71,7 @@ _CUES = (
 )
 
 
-def classify(sentence: str, voice: str) -> RemarkKind:
+def kind_of(sentence: str, voice: str) -> RemarkKind:
     plain = sentence.replace("’", "'")
     cued = (kind for kind, cue, voices in _CUES if voice in voices and cue.found_in(plain))
     return next(cued, None) or (RemarkKind.REFERENCE if identifiers(sentence) else RemarkKind.REMARK)
@@ -164,7 +164,7 @@ def _line(section: str, text: str) -> OutlineLine:
     source = None
     if label := _LABEL.match(text):
         source, text = Source(int(label[1]), label[2], label[3]), text[label.end() :]
-    kind = classify(text, source.voice if source else "user")
+    kind = kind_of(text, source.voice if source else "user")
     return OutlineLine(next(each for each in (kind, *RemarkKind) if each.section == section), text, source)
 
 

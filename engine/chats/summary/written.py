@@ -103,9 +103,8 @@ class Writer:
         headings = "\n".join(f"## {section}" for section in SECTIONS)
         system = SYSTEM.format(headings=headings, words=int(self.budget.summary * WORDS_PER_TOKEN))
         if self.focus:
-            system += (
-                f"\n\nThe user asks this of the summary: {json.dumps(redact(self.focus), ensure_ascii=False)}"
-            )
+            wish = json.dumps(redact(self.focus), ensure_ascii=False)
+            system += f"\n\nThe user asks this of the summary: {wish}"
         rows = [PREVIOUS_MARK, outline.render(previous), "", MESSAGES_MARK, *map(_row, piece)]
         return Prompt(system, "\n".join(rows), self.budget.summary)
 

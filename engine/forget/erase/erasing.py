@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 
 from engine.chats.blanking import cut_messages
-from engine.chats.compaction import summaries, window
-from engine.chats.compaction.chat import Chat
+from engine.chats.compaction import window
+from engine.chats.compaction.chat import Chat, rewrite
 from engine.chats.compaction.cut import Budget
 from engine.chats.kept_out import carry_out, catch_up, entries_of
 from engine.common.files import remove_drafts
@@ -39,25 +39,15 @@ def erase(workspace: Workspace, settings: Settings, name: str, tombstone: Tombst
     With `on_disk` false, only the database's copy of the Markdown is cut.
     """
     store, cause = workspace.store, Cause(tombstone.actor, "forget", undoable=False)
-    Forget.insert(
-        name=name, token=tombstone.token, at=tombstone.at, ref=tombstone.ref
-    ).on_conflict_ignore().execute()
+    row = Forget.insert(name=name, token=tombstone.token, at=tombstone.at, ref=tombstone.ref)
+    row.on_conflict_ignore().execute()
     summarised = {(summary.session_id, summary.reset_at) for summary in summaries_of(tombstone)}
     messages = _cut_chats(store, settings, name, tombstone, summarised)
-    audit_ref = None
-    if on_disk:
-        audit_ref = _cut_files(workspace, cause, tombstone)
-    else:
+    audit_ref = _cut_files(workspace, cause, tombstone) if on_disk else None
+    if not on_disk:
         _cut_stored_files(workspace, tombstone)
-    store.query(
-        "forget/drop_traces",
-        workspace=workspace.name,
-        facts=tombstone.facts,
-        whole_facts=tombstone.whole_facts,
-        messages=messages,
-        trimmed=tombstone.trimmed,
-        changes=tombstone.changes,
-    )
+    named = {each: getattr(tombstone, each) for each in ("facts", "whole_facts", "trimmed", "changes")}
+    workspace.query("forget/drop_traces", messages=messages, **named)
     store.query("forget/erase_packets", refs=tombstone.packets, before=tombstone.packets_since)
     _drop_file_names(workspace, tombstone)
     store.query("index/purge")
@@ -81,7 +71,7 @@ def _cut_chats(
     """Cut the messages, and summarise their chats and some others again. Gives the messages' ids."""
     ids, budget = cut_messages(store, name, tombstone.messages), Budget.of(settings.context, None)
     for session_id, began in sorted(summarised | chats_holding(store, ids)):
-        summaries.rewrite(store, Chat(Session.get_by_id(session_id), began), budget)
+        rewrite(store, Chat(Session.get_by_id(session_id), began), budget)
     return ids
 
 
@@ -107,9 +97,7 @@ def _cut_stored_files(workspace: Workspace, tombstone: Tombstone) -> None:
 
 
 def _named_by(workspace: Workspace, tombstone: Tombstone, paths: Iterable[str]) -> list[str]:
-    holding = workspace.store.query(
-        "forget/paths_of_facts", workspace=workspace.name, facts=tombstone.whole_facts
-    )
+    holding = workspace.query("forget/paths_of_facts", facts=tombstone.whole_facts)
     return [path for path in paths if text_digest(path) in tombstone.files or (path,) in holding]
 
 

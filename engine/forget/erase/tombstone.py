@@ -12,7 +12,6 @@ from itertools import pairwise
 import msgspec
 from peewee import chunked
 
-from engine.access import fact_readers
 from engine.chats.blanking import MessageCut, message_digest
 from engine.chats.projection import reset_before
 from engine.chats.record import find_session
@@ -26,6 +25,7 @@ from engine.notes.format.blocks import BlockKind
 from engine.notes.format.entries import read_entries
 from engine.notes.format.generated import is_sealed, sealed, session_blocks
 from engine.notes.format.page import Page, read_lines
+from engine.notes.listing import readers_of
 from engine.store.audit import digests_of
 from engine.store.database import Store
 from engine.store.models import (
@@ -41,9 +41,9 @@ from engine.store.models import (
 )
 from engine.text.edits import Edit, deletion, edited, text_digest
 from engine.text.split import Span, sentences
-from engine.text.words import words
+from engine.text.terms import words
 
-PLACEHOLDER = "[forgotten]"  # holds the place of a heading, a parent item or a table's cell
+FORGOTTEN = "[forgotten]"  # holds the place of a heading, a parent item or a table's cell
 Replacements = dict[range, list[str]]
 _BATCH = 500
 
@@ -84,7 +84,7 @@ class Tombstone(msgspec.Struct, frozen=True):
     changes: list[tuple[int, int]]  # id and time
 
 
-def message_cut(item: MessageItem, erasure: Erasure) -> MessageCut:
+def _message_cut(item: MessageItem, erasure: Erasure) -> MessageCut:
     row, said = Message.get_by_id(item.id), item.spoken_chars
     whole = MessageCut(bytes(row.identity), item.session.name, row.at, message_digest(row))
     if erasure.spans is None:
@@ -93,7 +93,7 @@ def message_cut(item: MessageItem, erasure: Erasure) -> MessageCut:
     return msgspec.structs.replace(whole, edits=edits, clears_blocks=erasure.spans[-1][1] > said)
 
 
-def file_cuts(file: NoteFile, erased: Erased, is_removed: bool) -> FileCuts:
+def _file_cuts(file: NoteFile, erased: Erased, is_removed: bool) -> FileCuts:
     spared, cuts = Counter(item.text for item in file.items if item not in erased), []
     for item in filter(erased.__contains__, file.items):
         digests = tuple(map(text_digest, file.lines[item.start : item.end]))
@@ -107,23 +107,22 @@ def _edits(file: NoteFile, item: NoteItem, erased: Erased) -> tuple[Edit, ...] |
         if not item.quote(span).strip():  # a key or a topic
             return Edit(*span)
         keeps_place = item.kind in (BlockKind.HEADING, BlockKind.TABLE)
-        return Edit(*span, PLACEHOLDER) if keeps_place else deletion(item.text, span)
+        return Edit(*span, FORGOTTEN) if keeps_place else deletion(item.text, span)
 
     if spans := erased[item].spans:
         return tuple(map(edit, spans))
     # Without a parent, what stands under it would pass for part of whatever stands above.
     is_parent = item.kind in (BlockKind.HEADING, BlockKind.ITEM) and item.sentences
     if is_parent and not all(map(erased.is_gone, file.under(item))):
-        return (Edit(item.sentences[0][0], item.sentences[-1][1], PLACEHOLDER),)
+        return (Edit(item.sentences[0][0], item.sentences[-1][1], FORGOTTEN),)
     return None
 
 
 def cut_page(page: Page, tombstone: Tombstone) -> None:
     """Whole facts are also sought by fingerprint, since an older version may have them in another form."""
     file, facts = tombstone.files.get(text_digest(page.path)), tombstone.whole_facts
-    was_sealed = {
-        name for name, at in session_blocks(page.lines) if is_sealed(page.lines[at.start : at.stop])
-    }
+    blocks = session_blocks(page.lines)
+    was_sealed = {label for label, at in blocks if is_sealed(page.lines[at.start : at.stop])}
     cuts = replacements(page.lines, file.cuts) if file else {}
     for lines in sorted(cuts, key=lambda lines: -lines.start):
         page.replace(lines.start, lines.stop, cuts[lines])
@@ -184,8 +183,8 @@ def tombstone_of(plan: ForgetPlan, actor: str, ref: str | None) -> Tombstone:
         agents=corpus.agents,
         workspace=corpus.workspace.name,
         root=str(corpus.workspace.root),
-        messages=[message_cut(message, erased[message]) for message in erased.messages],
-        files={text_digest(p): file_cuts(corpus.files[p], erased, p in target.files) for p in paths},
+        messages=[_message_cut(message, erased[message]) for message in erased.messages],
+        files={text_digest(p): _file_cuts(corpus.files[p], erased, p in target.files) for p in paths},
         facts=[*cut.values(), *_deleted_facts(plan)],
         whole_facts=[fingerprint for fingerprint in cut.values() if fingerprint not in kept],
         chats=sorted(set(_summarised_chats(plan))),
@@ -203,9 +202,9 @@ def _deleted_facts(plan: ForgetPlan) -> Iterator[str]:
     gone = {item.ref for item in plan.erased if plan.erased.is_gone(item)}
     for row in Audit.select().filter(workspace=corpus.workspace.name, action="rewind"):
         named.update(row.refs.split() if gone.intersection(mentioned_in(row.reason)) else ())
-    for fact in Fact.select().filter(workspace=corpus.workspace.name, document_id=None):
+    for fact in corpus.workspace.facts(document_id=None):
         is_named = fact.ref in named or plan.holds(f"{fact.key or ''}\n{fact.topic}")
-        if is_named and corpus.reaches(fact_readers(fact.agent, fact.circle, fact.scope)[1]):
+        if is_named and corpus.reaches(readers_of(fact)[1]):
             yield fact.fingerprint
 
 
@@ -229,9 +228,8 @@ def _trimmed(plan: ForgetPlan) -> Iterator[str]:
 def _packets(plan: ForgetPlan) -> Iterator[str]:
     for packet in _packets_with_words(plan.corpus.agents):
         is_named = packet.audience in plan.target.audiences or (packet.session or "") == plan.target.session
-        if plan.corpus.reaches(packet.audience) and (
-            is_named or plan.holds(f"{packet.query}\n{packet.text}")
-        ):
+        is_named = is_named or plan.holds(f"{packet.query}\n{packet.text}")
+        if is_named and plan.corpus.reaches(packet.audience):
             yield packet.ref
 
 
@@ -275,14 +273,9 @@ def with_linked_traces(workspace: Workspace, tombstone: Tombstone) -> Tombstone:
         for hunk in (AuditHunk.select().iterator() if lines else ())
         if lines.get(text_digest(hunk.path), set()).intersection(map(text_digest, _lines_of(hunk)))
     }
-    rows = (
-        row for row in Audit.select().filter(**here) if row.id in holding or facts & set(row.refs.split())
-    )
-    return msgspec.structs.replace(
-        tombstone,
-        packets=sorted({*tombstone.packets, *packets}),
-        changes=sorted({*tombstone.changes, *((row.id, row.at) for row in rows)}),
-    )
+    rows = (it for it in Audit.select().filter(**here) if it.id in holding or facts & set(it.refs.split()))
+    changes = sorted({*tombstone.changes, *((row.id, row.at) for row in rows)})
+    return msgspec.structs.replace(tombstone, packets=sorted({*tombstone.packets, *packets}), changes=changes)
 
 
 def summaries_of(tombstone: Tombstone) -> Iterator[Summary]:

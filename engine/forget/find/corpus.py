@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.access import SessionKey, Viewer
-from engine.chats.forget_calls import calls_in
+from engine.chats.message import calls_in
 from engine.forget.find.items import Author, Item, MessageItem, NoteItem, StoredTurn
 from engine.forget.find.notes import NoteFile, read_files
 from engine.notes.folder import Workspace
@@ -42,7 +42,7 @@ class Corpus:
         sessions = Session.select().where(Session.agent.in_(agents)).order_by(Session.id)
         chats = {(each.agent, each.name): _read_turns(store, each, viewer) for each in sessions}
         files, unreadable = read_files(workspace, viewer)
-        [state] = store.query("forget/state", workspace=workspace.name)
+        [state] = workspace.query("forget/state")
         return cls(workspace, viewer, previewed_to, agents, chats, files, unreadable, *state)
 
     def reaches(self, audience: str) -> bool:
@@ -51,7 +51,7 @@ class Corpus:
 
     def changes_since(self) -> tuple[bool, list[MessageItem]]:
         """Tell whether the Markdown has changed or another forget has run, and list what was recorded."""
-        [(_, revision)] = self.store.query("forget/state", workspace=self.workspace.name)
+        [(_, revision)] = self.workspace.query("forget/state")
         later = Message.select(Message.session_id).where(Message.id > self.last_message_id)
         sessions = Session.select().where(Session.agent.in_(self.agents), Session.id.in_(later))
         chats = (_read_turns(self.store, each, self.viewer, self.last_message_id) for each in sessions)

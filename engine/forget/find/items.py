@@ -1,19 +1,23 @@
 """The units that a forget chooses among, messages and blocks of Markdown, and what it takes from each."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from engine.chats.forget_calls import ToolCall
+from engine.chats.message import ToolCall
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.entries import Entry
 from engine.store.models import Fact, Session
 from engine.text.noise import strip_noise
 from engine.text.split import Span, sentence_spans
-from engine.text.words import words
+from engine.text.terms import words
 
 _ERASED_BY_THE_LINE = (BlockKind.FENCE, BlockKind.FRONT_MATTER)
+_LABEL = re.compile(
+    r" (?:key|topic)=(\S++)(?=[^<>]*+>)|^\*(?:stable_fact_key|topic):(.*)|(?<=```|~~~)([^`~].*)"
+)
 
 
 class Author(Enum):
@@ -147,9 +151,8 @@ class Erased(dict[Item, Erasure]):
             if earlier.spans and not erasure.spans:
                 self[item] = erasure
             elif earlier.spans and erasure.spans and earlier is not erasure:
-                self[item] = Erasure.of_spans(
-                    item, earlier.reason, earlier.spans + erasure.spans, earlier.match
-                )
+                spans = earlier.spans + erasure.spans
+                self[item] = Erasure.of_spans(item, earlier.reason, spans, earlier.match)
 
     def is_gone(self, item: Item) -> bool:
         return item in self and self[item].spans is None
@@ -175,3 +178,10 @@ def _joined(text: str, spans: Iterable[Span]) -> tuple[Span, ...]:
         else:
             joined.append((start, end))
     return tuple(joined)
+
+
+def words_in_markup(item: NoteItem) -> Iterator[tuple[Span, str]]:
+    """Find people's words within markup: a fact's key and topic, and a code block's title."""
+    for label in _LABEL.finditer(item.text):
+        if not item.quote(label.span()).strip():
+            yield label.span(), "".join(label.groups(""))

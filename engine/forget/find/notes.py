@@ -12,14 +12,13 @@ from engine.forget.find.items import Author, NoteItem
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, FENCE, HEADING, Block, BlockKind, read_blocks
-from engine.notes.format.entries import SECTION_FIELD, read_entries
+from engine.notes.format.entries import read_entries
 from engine.notes.format.generated import blank_copies, read_snapshot
 from engine.notes.format.page import Page, is_valid_text
-from engine.notes.format.statement import TAG
+from engine.notes.format.statement import SECTION_FIELD, TAG
 from engine.store.audit import digests_of
 from engine.store.citations import CITATION
 from engine.store.models import Audit, Document, Fact
-from engine.text.split import Span
 
 _LESSON_TAGS = r"(?:\[[^\[\]]*+\]){3} "
 _SPEAKER = r"\*\*(?:User|Assistant):\*\* |user: |assistant: "
@@ -28,9 +27,6 @@ _OPENING = re.compile(f"{HEADING.pattern}|(?:> ?)*+(?:{BULLET.pattern})?(?:{_PRE
 _COMMENT_MARKUP = re.compile(r"<!-- (?:moon |MOON_|openclaw[:-])[^>]*+>|<!--|-->")
 _CITED = re.compile(rf"\((?P<citation>{CITATION.pattern})\)\s*$")
 _SOFT_WRAP = re.compile(r"(?<=[\w,])\n(?=[ \t]*+(\w))")
-_LABEL = re.compile(
-    r" (?:key|topic)=(\S++)(?=[^<>]*+>)|^\*(?:stable_fact_key|topic):(.*)|(?<=```|~~~)([^`~].*)"
-)
 _AT_THE_TOP = re.compile(r"[^/]*\.md")
 _EDITORS = re.compile(r"[^.].*\.md(?:~|\.(?:bak|backup|old|orig)\b.*)", re.IGNORECASE)
 
@@ -89,13 +85,6 @@ def nearby_paths(workspace: Workspace) -> list[str]:
     return sorted(path for path in paths if path.isprintable() and "/.git/" not in path)
 
 
-def labels_in(item: NoteItem) -> Iterator[tuple[Span, str]]:
-    """Find people's words within markup: a fact's key and topic, and a code block's title."""
-    for label in _LABEL.finditer(item.text):
-        if not item.quote(label.span()).strip():
-            yield label.span(), "".join(label.groups(""))
-
-
 class _FileReader:
     def __init__(self, workspace: Workspace, page: Page, viewer: Viewer) -> None:
         self.path, self.lines, self.viewer = page.path, page.lines, viewer
@@ -115,9 +104,8 @@ class _FileReader:
     def read(self) -> NoteFile:
         items = [self._item(*unit) for unit in self._units()]
         session = self.snapshot.session_id if self.snapshot else None
-        return NoteFile(
-            self.path, self.lines, items, self.document and self.document.id, session, self.is_valid_text
-        )
+        document_id = self.document and self.document.id
+        return NoteFile(self.path, self.lines, items, document_id, session, self.is_valid_text)
 
     def _units(self) -> Iterator[tuple[Block, BlockKind, range, int]]:
         """Yield the block, kind, lines and reach of each item."""

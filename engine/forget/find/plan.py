@@ -15,7 +15,7 @@ from engine.forget.find.related import MOST_USES_OF_A_RARE_TERM, NearInMeaning, 
 from engine.forget.find.target import ForgetRequest, Target
 from engine.forget.find.wording import Likeness, Quotations, Sentence, Wording
 from engine.notes.format.blocks import BlockKind
-from engine.notes.format.generated import is_sealed, session_blocks
+from engine.notes.format.generated import ANCHOR, is_sealed, session_blocks
 
 _LEFT_EMPTY = "left with nothing under it"
 
@@ -128,7 +128,7 @@ def _of_session_blocks(file: NoteFile, gone: set[NoteItem]) -> Iterator[Erasure]
     for label, lines in session_blocks(file.lines):
         items = [item for item in file.items if lines.start - 1 <= item.start <= lines.stop]
         if gone.intersection(items):
-            tags = (item for item in file.items if item.text.startswith(f"- session_id={label} "))
+            tags = (item for item in file.items if item.text.startswith(f"{ANCHOR}{label} "))
             yield from (Erasure(item, "topics drawn from the session") for item in tags)
         quotes = [item for item in items if item.citation]
         if _is_emptied(quotes, gone) and is_sealed(file.lines[lines.start : lines.stop]):

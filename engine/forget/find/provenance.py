@@ -14,8 +14,7 @@ from engine.notes.format.blocks import BlockKind
 from engine.store.models import ServedPacket
 from engine.text.noise import strip_noise
 from engine.text.split import sentences
-from engine.text.terms import terms
-from engine.text.words import words
+from engine.text.terms import terms, words
 
 _FEWEST_TERMS_OF_A_PART = 4  # for one sentence of a longer statement to be known in a program's output
 
@@ -64,9 +63,8 @@ def replies_to(corpus: Corpus, prompts: Sequence[MessageItem]) -> Iterator[Erasu
     for prompt in (turn.prompt for turn in corpus.turns if turn.prompt and not turn.prompt.is_foreign):
         if same := named.get((prompt.at, prompt.audience, prompt.text)):
             yield Erasure(prompt, f"a copy of {same.ref}")
-            yield from (
-                Erasure(each, f"replies to {prompt.ref}") for each in corpus.turn_of[prompt].after(prompt)
-            )
+            replies = corpus.turn_of[prompt].after(prompt)
+            yield from (Erasure(each, f"replies to {prompt.ref}") for each in replies)
 
 
 def copies_of(corpus: Corpus, wordings: Sequence[Wording]) -> Iterator[Erasure]:
@@ -84,13 +82,9 @@ def copies_of(corpus: Corpus, wordings: Sequence[Wording]) -> Iterator[Erasure]:
     quotations = Quotations(sought)
     for place in dict.fromkeys(places):
         for sentence, copy in _quoted_in([place] if isinstance(place, Item) else place.items, quotations):
-            is_output = all(
-                each.item.author is Author.PROGRAM and not each.item.is_quotation for each in copy
-            )
-            is_a_copy = is_output or (
-                sentence in wholes and (sentence.unique_codes or _fills(sentence, copy))
-            )
-            if is_a_copy and all(_may_select(sentence, each.item) for each in copy):
+            is_output = all(it.item.author is Author.PROGRAM and not it.item.is_quotation for it in copy)
+            is_whole = sentence in wholes and (sentence.unique_codes or _fills(sentence, copy))
+            if (is_output or is_whole) and all(_may_select(sentence, each.item) for each in copy):
                 yield from copy
 
 
@@ -139,9 +133,7 @@ def repeats_in_turns(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iter
 def repeats_of_packets(corpus: Corpus, erased: Erased, likeness: Likeness) -> Iterator[Erasure]:
     """Erase what later replies repeated of a packet that carried the words. It stayed in their window."""
     refs = {message.ref for message in erased.messages}
-    refs |= {
-        note.fact.ref if note.fact else f"d{corpus.files[note.path].document_id}" for note in erased.notes
-    }
+    refs |= {it.fact.ref if it.fact else f"d{corpus.files[it.path].document_id}" for it in erased.notes}
     served = ServedPacket.select().where(ServedPacket.agent.in_(corpus.agents)).order_by(ServedPacket.id)
     for packet in (packet for packet in served if refs.intersection(mentioned_in(packet.refs))):
         lines = packet.text.split("\n")
@@ -201,10 +193,9 @@ def quoting_lines(corpus: Corpus, erased: Erased) -> Iterator[Erasure]:
         said = map(words, sentences(strip_noise(erased[message].erased_text)))
         gone[message.session.name].update(filter(None, said))
     for file in corpus.files.values() if gone else ():
+        lost = gone[file.session_name]
         for note in file.items:
             if note.author is Author.PROGRAM and (cited := corpus.cited_by(note)) and cited in erased:
                 yield Erasure(note, f"quotes {cited.ref}")
-            elif (lost := gone[file.session_name]) and (
-                spans := [span for span in note.sentences if words(note.quote(span)) in lost]
-            ):
+            elif lost and (spans := [span for span in note.sentences if words(note.quote(span)) in lost]):
                 yield Erasure.of_sentences(note, "in the host's snapshot of the session", spans)

@@ -12,8 +12,7 @@ from engine.forget.find.target import MATCHED, NAMED, Target, earlier_values
 from engine.forget.find.wording import Likeness, Sentence, Wording
 from engine.notes.format.blocks import BlockKind
 from engine.text.split import PASSAGE_CHARS, sentences
-from engine.text.terms import terms
-from engine.text.words import words
+from engine.text.terms import terms, words
 
 NearInMeaning = Callable[[str], Iterable[str]]  # from a text to the refs that say much the same
 
@@ -36,9 +35,7 @@ def related_to(
     corpus: Corpus, target: Target, erased: Erased, links: list[FactLink], like: Likeness, near: NearInMeaning
 ) -> list[Related]:
     beside = list(_beside(corpus, target))
-    values = (
-        Wording(erased.kept_of(each.item)[:_VALUE_CHARS], each.item) for each in beside if target.phrase
-    )
+    values = (Wording(erased.kept_of(it.item)[:_VALUE_CHARS], it.item) for it in beside if target.phrase)
     brief = [s for value in values for s in value.sentences if s.codes or len(s.terms) <= _VALUE_TERMS]
     # Whole sessions resemble too much, so of them only the unique codes are followed.
     telling = [each for each in like.sentences if not target.is_wholesale or each.unique_codes]
@@ -91,9 +88,7 @@ def _neighbours(corpus: Corpus, item: Item) -> Sequence[Item]:
         return []
     file = corpus.files[item.path]
     around = file.items[max(0, file.items.index(item) - 1) : file.items.index(item) + 2]
-    beside = (
-        each for each in around if each.headings == item.headings and each.kind is not BlockKind.HEADING
-    )
+    beside = (it for it in around if it.headings == item.headings and it.kind is not BlockKind.HEADING)
     return file.under(item) or [*file.whole_fact(item), *beside]
 
 
@@ -122,9 +117,7 @@ def _like_the_query(corpus: Corpus, target: Target, erased: Erased) -> Iterator[
 def _sharing_words(corpus: Corpus, erased: Erased, sought: Likeness, *, rare_only: bool) -> Iterator[Related]:
     """Find a rare word of a sentence, as where a secret stands without its label; or most of its words."""
     is_brief = sum(len(each.terms) for each in sought.sentences) <= _MOST_TERMS_FOLLOWED
-    marked = (
-        term for each in sought.sentences for term in (each.terms if is_brief else each.codes | each.names)
-    )
+    marked = (term for it in sought.sentences for term in (it.terms if is_brief else it.codes | it.names))
     rare = {term for term in marked if corpus.uses(term) <= MOST_USES_OF_A_RARE_TERM}
     rare.update(*(each.unique_codes for each in sought.sentences))
 

@@ -1,10 +1,10 @@
 """What the owner named: a ref, a statement, a session, a project, or words."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from unicodedata import normalize
 
 from engine.access import PROJECT
 from engine.chats.copies import held_by
@@ -12,8 +12,8 @@ from engine.chats.record import find_session
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem
-from engine.forget.find.notes import NoteFile, labels_in
+from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem, words_in_markup
+from engine.forget.find.notes import NoteFile
 from engine.forget.find.wording import Wording
 from engine.notes.claims import claim_of
 from engine.notes.format.blocks import BlockKind
@@ -22,8 +22,7 @@ from engine.notes.statements import clauses_in, statement_at, statements_in, wor
 from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.text.redact import redact
 from engine.text.split import Span
-from engine.text.terms import terms
-from engine.text.words import LETTER
+from engine.text.terms import LETTER, terms
 
 NAMED, MATCHED = "named", "holds the words"  # reasons
 
@@ -38,32 +37,26 @@ class QueryPhrase:
         self.text = text = " ".join(query.split())
         if not any(map(str.isalnum, text)):
             raise InputError("the query has no word to go by; give a name, a number or a phrase")
-        forms = {
-            unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in (text, text.casefold())
-        }
-        body = re.sub(
-            "['’]", "['’]", "|".join(_GAP.join(map(re.escape, each.split())) for each in sorted(forms))
-        )
+        forms = {normalize(form, each) for form in ("NFC", "NFD") for each in (text, text.casefold())}
+        spellings = (_GAP.join(map(re.escape, each.split())) for each in sorted(forms))
+        body = re.sub("['’]", "['’]", "|".join(spellings))
         if _GROUPED_NUMBER.fullmatch(text):
             body = r"[\s()-]{0,2}".join(re.findall(r"\d", text))
         before = f"(?<!{LETTER})" if re.match(LETTER, text[0]) else ""
         after = f"(?!{LETTER})" if re.match(LETTER, text[-1]) else ""
         self._pattern = re.compile(f"{before}(?:{body}){after}", re.IGNORECASE)
 
-    def spans_in(self, text: str) -> list[Span]:
-        return [match.span() for match in self._pattern.finditer(text)]
-
     def is_in(self, text: str) -> bool:
         return bool(self._pattern.search(text))
 
     def matches_in(self, item: Item) -> Iterator[Erasure]:
         """Erase the sentences that hold the words. A heading loses only the words, and a key only itself."""
-        spans = self.spans_in(item.prose)
+        spans = [match.span() for match in self._pattern.finditer(item.prose)]
         if spans and isinstance(item, NoteItem) and item.kind is BlockKind.HEADING:
             yield Erasure(item, MATCHED, tuple(spans), item.quote(spans[0]))
         elif spans:
             yield Erasure.of_sentences(item, MATCHED, spans)
-        for (start, end), label in labels_in(item) if isinstance(item, NoteItem) else ():
+        for (start, end), label in words_in_markup(item) if isinstance(item, NoteItem) else ():
             if self.is_in(label):
                 yield Erasure(item, f"its label {MATCHED}", ((start, end),), item.text[start:end].strip())
 
@@ -106,9 +99,8 @@ class Target:
         elif request.projects:
             target._add_project(request.projects)
         elif phrase := target.phrase:
-            target.erasures = [
-                m for item in corpus.items if not item.is_foreign for m in phrase.matches_in(item)
-            ]
+            own = (item for item in corpus.items if not item.is_foreign)
+            target.erasures = [match for item in own for match in phrase.matches_in(item)]
             said = (each for each in target.erasures if each.item not in corpus.around_previews)
             target.wordings = [Wording(each.erased_text, each.item, is_named=False) for each in said]
         for ref in request.also:
@@ -117,7 +109,7 @@ class Target:
 
     def _add_ref(self, given: str, *, with_replies: bool = False) -> None:
         corpus, agent = self.corpus, self.corpus.agent
-        own_sessions = Session.select(Session.id).filter(agent=agent)
+        own = Session.select(Session.id).filter(agent=agent)
         match ref := Ref.parse(given):
             case Ref(RefKind.MESSAGE, int(id), number) if (m := corpus.messages.get(id)) and not m.is_foreign:
                 if number is None:
@@ -128,7 +120,7 @@ class Target:
                 else:
                     raise NotFound(f"agent {agent} has no statement {ref}")
             case Ref(RefKind.MESSAGE, id):
-                blank = Message.get_or_none(Message.session_id.in_(own_sessions), id=id, forgotten=1)
+                blank = Message.get_or_none(Message.session_id.in_(own), id=id, forgotten=1)
                 if not (blank and corpus.reaches(blank.audience)):
                     raise NotFound(f"agent {agent} has no message m{id}")
             case Ref(RefKind.FACT, int(id)):
@@ -137,21 +129,17 @@ class Target:
                 self._add_note(self._document(id), line or 0)
             case Ref(RefKind.IMPORT, id) if Import.get_or_none(id=id, agent=agent):
                 runs = ImportedRun.select().filter(import_id=id)
-                self._add_all(
-                    (n for run in runs for n in range(run.first_id, run.last_id + 1)), f"in import {ref}"
-                )
-            case Ref(RefKind.SUMMARY, int(id)) if Summary.get_or_none(
-                Summary.session_id.in_(own_sessions), id=id
-            ):
+                ids = (id for run in runs for id in range(run.first_id, run.last_id + 1))
+                self._add_all(ids, f"in import {ref}")
+            case Ref(RefKind.SUMMARY, int(id)) if Summary.get_or_none(Summary.session_id.in_(own), id=id):
                 self.summaries.add(id)
             case Ref(RefKind.TRIMMED) if result := TrimmedResult.get_or_none(ref=str(ref), agent=agent):
                 self.trimmed.add(result.ref)
                 if result.message_id:
                     self._add_ref(f"m{result.message_id}")
             case Ref(RefKind.IMPORT | RefKind.SUMMARY | RefKind.TRIMMED as kind):
-                raise NotFound(
-                    f"agent {agent} has no {kind.name.lower().replace('trimmed', 'tool result')} {ref}"
-                )
+                what = "tool result" if kind is RefKind.TRIMMED else kind.name.lower()
+                raise NotFound(f"agent {agent} has no {what} {ref}")
             case _:
                 self._add_place(given)
 
@@ -163,9 +151,7 @@ class Target:
     def _add_all(self, message_ids: Iterable[int], reason: str) -> None:
         self.is_wholesale = True
         self._add(messages := list(filter(None, map(self.corpus.messages.get, message_ids))), reason)
-        said = (
-            each for each in messages if each.author.is_person and each not in self.corpus.around_previews
-        )
+        said = (it for it in messages if it.author.is_person and it not in self.corpus.around_previews)
         self.wordings += [Wording(each.text, each, is_named=False) for each in said]
 
     def _add_session(self, name: str) -> None:
@@ -188,9 +174,7 @@ class Target:
     def _add_words_of(self, given: str, phrase: QueryPhrase) -> None:
         """Add the statement of a message, a fact or a passage that holds some words."""
         if (ref := Ref.parse(given)) and ref.kind is RefKind.DOCUMENT:  # a passage goes by its first line
-            items: list[Item] = [
-                item for item in self._document(ref.key).items if item.end >= (ref.line or 1)
-            ]
+            items: list[Item] = [it for it in self._document(ref.key).items if it.end >= (ref.line or 1)]
         else:
             whole = Target.of(self.corpus, ForgetRequest(given.partition(":")[0] if ref else given))
             items = [each.item for each in whole.erasures if each.reason == NAMED]
@@ -209,12 +193,8 @@ class Target:
         """Add a statement of the owner's wherever else they made it, earlier or later."""
         sought, keywords = wording(text), set(terms(claim_of(text).sentence))
         for item, found in self.corpus.holding(keywords) if source.author is Author.OWNER else ():
-            if (
-                found != keywords
-                or item.author is not Author.OWNER
-                or item.is_foreign
-                or _is_apart(item, source)
-            ):
+            is_own = item.author is Author.OWNER and not item.is_foreign
+            if found != keywords or not is_own or _is_apart(item, source):
                 continue
             if spans := [whole for said, whole in _statements(item) if wording(item.quote(said)) == sought]:
                 self.erasures.append(Erasure.of_spans(item, f"says the same as {source.ref}", spans))
@@ -231,9 +211,8 @@ class Target:
             raise NotFound(f"f{id} {_FOREIGN}")
         for value in (note, *earlier_values(self.corpus, note)):
             text, reason = value.entry.statement.text if value.entry else "", f"an earlier value of f{id}"
-            self._add(
-                self.corpus.files[value.path].whole_fact(value), NAMED if value is note else reason, text
-            )
+            lines = self.corpus.files[value.path].whole_fact(value)
+            self._add(lines, NAMED if value is note else reason, text)
             self._add_same_statements(value, text)
 
     def _document(self, id: int | str) -> NoteFile:

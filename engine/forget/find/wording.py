@@ -15,8 +15,7 @@ from engine.forget.find.items import Item, MessageItem
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk
 from engine.text.split import Span, sentences
-from engine.text.terms import names_in, terms
-from engine.text.words import word_spans, words
+from engine.text.terms import names_in, terms, word_spans, words
 
 _MOST = 0.6
 _BRIEF_CHARS = 300

@@ -1,7 +1,7 @@
 """From the owner's words to single cited facts in MEMORY.md, as one change that can be undone.
 
-Only a line that the engine wrote is ever moved. A line that a person added is theirs, even between the
-markers, and so is a distilled one that they reworded.
+A language model only points at the owner's sentences, so it can invent nothing. Only a line that the engine
+wrote is ever moved: one that a person added or reworded is theirs, even between the markers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,9 +16,9 @@ from engine.context import Context
 from engine.errors import ProviderError
 from engine.learn.conflicts import open_conflicts, record_conflicts, refresh_conflicts
 from engine.learn.distill.utterances import Utterance, is_unread, set_handled
-from engine.learn.profile.reader import FOLLOWS_WITHIN_MS, Reader, Subject, reader_for
+from engine.learn.profile.reader import FOLLOWS_WITHIN_MS, QUESTION_MARKS, Reader, Subject, reader_for
 from engine.models.llm import Model, Prompt
-from engine.notes.claims import Authority, Doubt, authority, claim_of, doubt
+from engine.notes.claims import Clash, authority, claim_of, doubt
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.editing import is_typed_by_hand, lineage_key, supersede
 from engine.notes.edit.remember import related_facts
@@ -31,7 +31,7 @@ from engine.notes.format.statement import Category, Statement, as_line
 from engine.notes.replaced import Replacements
 from engine.notes.sync.syncing import sync
 from engine.store.citations import cite
-from engine.store.models import Distilled, Fact, Message
+from engine.store.models import FACTS_JOB, Distilled, Fact, Message
 from engine.text.fingerprints import fingerprint
 
 BATCH_CHARS = 24_000
@@ -107,7 +107,8 @@ def pick(
         Pick("preference", text, said, is_only_denial=True)
         for said in meant
         for text in reader.meant_sentences(said.text)
-        if text not in picked and claim_of(text).is_withdrawal and claim_of(text).is_asserted
+        if text not in picked and claim_of(text).is_withdrawal
+        if not (claim_of(text).is_qualified or text.endswith(QUESTION_MARKS))
     ]
     return method, sorted(picks, key=lambda each: each.said.at), notes
 
@@ -147,13 +148,11 @@ def _batches(utterances: Sequence[Utterance], reader: Reader) -> Iterator[_Batch
 
 
 def _ask(model: Model, request: object) -> list[_Choice]:
-    reply = model.complete(
-        Prompt(INSTRUCTIONS, msgspec.json.encode(request).decode(), REPLY_TOKENS), TIMEOUT_SECS
-    )
+    prompt = Prompt(INSTRUCTIONS, msgspec.json.encode(request).decode(), REPLY_TOKENS)
+    reply = model.complete(prompt, TIMEOUT_SECS)
     try:
-        return msgspec.convert(
-            msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1])["keep"], list[_Choice]
-        )
+        answer = msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1])
+        return msgspec.convert(answer["keep"], list[_Choice])
     except (msgspec.DecodeError, KeyError, RecursionError):
         raise ProviderError(f"{model.name} did not answer in the form asked for") from None
 
@@ -189,11 +188,11 @@ def distil(context: Context, utterances: Sequence[Utterance], dry_run: bool = Fa
         for each in picks:  # a model takes its time, and meanwhile a message may have been forgotten
             if is_unread(workspace, each.said) and not is_replaced(each.text, each.said.at):
                 _add(pages, each, done)
-        set_handled(workspace, "syns", [said.mark for said in unread])
+        set_handled(workspace, FACTS_JOB, [said.mark for said in unread])
         done.moved = _keep_within(pages, context.settings.distill.memory_budget_chars)
         return done
 
-    changed = change(workspace, context.cause("distill.syns", f"by {method}"), edit, dry_run)
+    changed = change(workspace, context.cause(f"distill.{FACTS_JOB}", f"by {method}"), edit, dry_run)
     if changed.audit:
         refresh_conflicts(workspace)
         if waiting := open_conflicts(workspace, context.viewer):
@@ -207,12 +206,11 @@ def _add(pages: Pages, chosen: Pick, done: LastingFacts) -> None:
     source = cite(Message.get_by_id(said.message_id)) if said.message_id else said.source
     statement = Statement(chosen.text, category=category, source=source)
     facts = {fact: _row_of(workspace, fact.text) for fact in related_facts(workspace, statement)}
-    if chosen.is_only_denial and all(doubt(claim_of(fact.text), claim) is not Doubt.DENIAL for fact in facts):
+    if chosen.is_only_denial and all(doubt(claim_of(fact.text), claim) is not Clash.DENIAL for fact in facts):
         return
     later = (fact for fact, row in facts.items() if (row.said_at if row else fact.stated_at or 0) > said.at)
-    if _is_dealt_with(workspace, statement, said.at) or any(
-        authority(claim, claim_of(f.text)) for f in later
-    ):
+    is_outdated = any(authority(claim, claim_of(fact.text)) for fact in later)
+    if is_outdated or _is_dealt_with(workspace, statement, said.at):
         return
     # The sentences around it may take its authority away: "That's what she said."
     is_plain = not claim_of(said.text.replace(chosen.text, " ")).is_qualified
@@ -228,26 +226,24 @@ def _add(pages: Pages, chosen: Pick, done: LastingFacts) -> None:
     done.added.append(chosen.text)
     pages.catch_up()
     if chosen.replaces and chosen.replaces not in done.superseded:
-        held = Fact.select().filter(
-            workspace=workspace.name, archived=0, text__in=[chosen.replaces, chosen.text]
-        )
+        held = workspace.facts(archived=0, text__in=[chosen.replaces, chosen.text])
         refs = {fact.text: fact.ref for fact in held}
         if len(refs) == 2:
-            record_conflicts(workspace.store, {(refs[chosen.replaces], refs[chosen.text]): Doubt.NOMINATED})
+            record_conflicts(workspace.store, {(refs[chosen.replaces], refs[chosen.text]): Clash.NOMINATED})
 
 
-def _gives_way(pages: Pages, fact: Fact, row: Distilled | None, granted: Authority | None) -> bool:
+def _gives_way(pages: Pages, fact: Fact, row: Distilled | None, granted: Clash | None) -> bool:
     """A line of ours gives way to any authority, and one that `remember` wrote only to its withdrawal."""
     if not granted or fact.category == "case" or fact.scope == "private":  # a lesson stays learnt
         return False
     if fact.generated:
         return row is not None
-    return granted is Authority.WITHDRAWAL and not is_typed_by_hand(pages, fact)
+    return granted is Clash.DENIAL and not is_typed_by_hand(pages, fact)
 
 
 def _is_dealt_with(workspace: Workspace, statement: Statement, said_at: int) -> bool:
     """Tells whether these words already stand, were deleted by a person, or were corrected since."""
-    same = list(Fact.select().filter(workspace=workspace.name, fingerprint=statement.fingerprint()))
+    same = list(workspace.facts(fingerprint=statement.fingerprint()))
     if any(fact.document_id and not fact.archived for fact in same):
         return True
     if row := _row_of(workspace, statement.text):

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Literal
 from urllib.parse import unquote
 
 from engine.chats.record import find_session
@@ -15,19 +14,17 @@ from engine.notes.format import layout
 from engine.notes.format.blocks import BlockKind, read_blocks
 from engine.notes.format.dating import moment_of_file
 from engine.notes.format.entries import item_text, without_entries
-from engine.notes.format.generated import Part, blank_copies, read_snapshot
+from engine.notes.format.generated import blank_copies, read_snapshot, session_blocks
 from engine.notes.format.page import read_lines, served_lines
 from engine.store.database import Store
 from engine.store.filing_days import FilingDays
-from engine.store.models import Handled, Message
+from engine.store.models import FACTS_JOB, Handled, Message
 from engine.text.dates.calendar import ONE_DAY
 from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
 
 _USER, _ASSISTANT = "**User:**", "**Assistant:**"
 _END_OF_TIME = 2**62
-
-Job = Literal["syns", "review"]  # as the table `handled` has them
 
 
 @dataclass(frozen=True)
@@ -67,47 +64,36 @@ def said_in_file(workspace: Workspace, agent: str, file: Path) -> list[Utterance
     moment = moment_of_file(path)
     day, at = (moment.day, moment.milliseconds(store.zone)) if moment else (None, store.now())
     written, recorded = list(_notes(path, lines)), []
-    for position, line in enumerate(lines):
-        if (part := Part.opened_by(line)) and part.name == "SESSION":
-            with store.reading():
-                session = find_session(agent, unquote(part.label))
-            if session:
-                recorded += said_between(store, agent, day, day, session.name)
-            else:
-                written += _user_turns(lines, position)
-    return [
-        Utterance(f"{path}:{line + 1}", at, strip_noise(text)) for line, text in sorted(written)
-    ] + recorded
+    for label, block in session_blocks(lines):
+        with store.reading():
+            session = find_session(agent, unquote(label))
+        if session:
+            recorded += said_between(store, agent, day, day, session.name)
+        else:
+            written += [(n, lines[n].removeprefix(_USER)) for n in block if lines[n].startswith(_USER)]
+    noted = [Utterance(f"{path}:{line + 1}", at, strip_noise(text)) for line, text in sorted(written)]
+    return noted + recorded
 
 
 def _notes(path: str, lines: list[str]) -> Iterator[tuple[int, str]]:
     """Prose and bullets, except those that are facts already, with their own expiry and readers."""
     own = without_entries(path, blank_copies(lines))
     for block in read_blocks(own):
-        if block.kind in (BlockKind.ITEM, BlockKind.PARAGRAPH) and (
-            text := item_text(own[block.start : block.end])
-        ):
+        text = item_text(own[block.start : block.end])
+        if text and block.kind in (BlockKind.ITEM, BlockKind.PARAGRAPH):
             yield block.start, text.partition(_ASSISTANT)[0].removeprefix(_USER)
-
-
-def _user_turns(lines: list[str], block_start: int) -> Iterator[tuple[int, str]]:
-    for position in range(block_start + 1, len(lines)):
-        if lines[position].lstrip().startswith("<!-- MOON_SESSION_"):
-            return
-        if lines[position].startswith(_USER):
-            yield position, lines[position].removeprefix(_USER)
 
 
 def is_unread(workspace: Workspace, said: Utterance) -> bool:
     is_forgotten = Message.select().filter(id=said.message_id or 0, forgotten=1).exists()
-    return not is_forgotten and not is_handled(workspace, "syns", said.mark)
+    return not is_forgotten and not is_handled(workspace, FACTS_JOB, said.mark)
 
 
-def is_handled(workspace: Workspace, job: Job, mark: str) -> bool:
+def is_handled(workspace: Workspace, job: str, mark: str) -> bool:
     with workspace.store.reading():
         return Handled.get_or_none(workspace=workspace.name, job=job, mark=mark) is not None
 
 
-def set_handled(workspace: Workspace, job: Job, marks: Iterable[str]) -> None:
+def set_handled(workspace: Workspace, job: str, marks: Iterable[str]) -> None:
     for mark in marks:
         Handled.insert(workspace=workspace.name, job=job, mark=mark).on_conflict_replace().execute()

@@ -129,6 +129,5 @@ def _entry(store: Store, source: str, text: str, at: int | None, details: str) -
     moments = [*(at for _, at in row["sayings"]), ending and ending[2], ruling and ruled_at]
     heard_of = day_of(max(filter(None, moments), default=None))
     passages = [passage_id for passage_id, _ in row["sayings"]]
-    return Entry(
-        item, row["key"], tuple(row["readers"]), passages, row["is_event"], bool(row["box"]), heard_of
-    )
+    is_box = bool(row["box"])
+    return Entry(item, row["key"], tuple(row["readers"]), passages, row["is_event"], is_box, heard_of)

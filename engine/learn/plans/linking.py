@@ -134,9 +134,7 @@ def choose(case: Case) -> Reading:
         return math.exp(sum(weight * signs.get(name, 0) for name, weight in weights[reading].items()))
 
     new = odds(NEW, case.signs) * math.exp(max(case.prior, case.prior / 2))
-    links = Counter(
-        {(e, plan): odds(e, signs) for plan, signs in case.plans for e in possible_effects(signs)}
-    )
+    links = Counter({(e, plan): odds(e, its) for plan, its in case.plans for e in possible_effects(its)})
     # A prior against a plan counts by half against the other effects too.
     total = math.exp(-min(case.prior, 0) / 2) + new + links.total()
     for (effect, plan), _ in links.most_common(3):

@@ -9,7 +9,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.learn.profile.reader import CLAUSE_END, MAX_SENTENCE_CHARS, typed_sentences, unquoted
+from engine.learn.profile.reader import (
+    CLAUSE_END,
+    MAX_SENTENCE_CHARS,
+    QUESTION_MARKS,
+    typed_sentences,
+    unquoted,
+)
 from engine.models.classifier import fitted, shipped
 from engine.text.dates import Period, periods
 
@@ -36,7 +42,6 @@ _NO_PLAN = re.compile(r"[|✅✔☑]|~~")  # a table's row, or what is ticked or
 _TECHNICAL = re.compile(r"[`→=]|://|\w[/_]\D")
 _LEAD_IN = re.compile(r"[:：]\**$")
 _INNER_DOT = "\N{ONE DOT LEADER}"
-_QUESTION_MARKS = ("?", "？", "؟")
 
 Signs = dict[str, float]
 
@@ -114,11 +119,8 @@ class RemarkFinder:
     ) -> Iterator[tuple[str, Signs]]:
         """The sentence, or both its parts if each tells of another plan."""
         own = self._chances(sentence)
-        if not (
-            is_likely
-            or _telling(own) >= _KEPT_FROM / (3 if around else 1)
-            or (around and own["asks"] > 1 / 2)
-        ):
+        is_telling = _telling(own) >= _KEPT_FROM / (3 if around else 1)
+        if not (is_likely or is_telling or (around and own["asks"] > 1 / 2)):
             return
         clauses = list(map(self._chances, CLAUSE_END.split(sentence, _MOST_CLAUSES - 1)))
         for cut, pair in zip(CLAUSE_END.finditer(sentence), pairwise(clauses), strict=False):
@@ -129,7 +131,7 @@ class RemarkFinder:
                 return
         if is_likely or max(map(_telling, (own, *clauses))) >= _KEPT_FROM:
             signs = _signs([own, *clauses], self._chances(around) if around else own)
-            yield sentence, signs | {"question_mark": sentence.endswith(_QUESTION_MARKS)}
+            yield sentence, signs | {"question_mark": sentence.endswith(QUESTION_MARKS)}
 
     def _are_apart(self, parts: tuple[str, str], first: Signs, second: Signs, said: date | None) -> bool:
         if min(first["plan"], second["plan"]) < _APART_FROM:
@@ -145,10 +147,8 @@ class RemarkFinder:
                 for label, chance in self._classifier.classify(self._model, text).items()
             }
             chances = {label: each / sum(odds.values()) for label, each in odds.items()}
-        return chances | {
-            "plan": chances["event"] + chances["task"],
-            "asks": chances["question"] + chances["request"],
-        }
+        plan, asks = chances["event"] + chances["task"], chances["question"] + chances["request"]
+        return chances | {"plan": plan, "asks": asks}
 
 
 def _on_a_list(text: str, state: str, *, event: bool = False) -> Remark:

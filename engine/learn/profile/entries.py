@@ -47,12 +47,9 @@ class ProfileEntry:
 def profile_entries(workspace: Workspace, agent: str) -> list[ProfileEntry]:
     """Lists what holds about the owner, by subject, and newest first within each."""
     store = workspace.store
-    rows = store.query("profile/noted", agent=agent, workspace=workspace.name, now=store.now())
     noted = [
-        ProfileEntry(
-            f"f{id}", Subject(about), _one_line(text), "notes", source, at and store.day_of(at), at or 0
-        )
-        for id, about, text, source, at in rows
+        ProfileEntry(f"f{id}", Subject(of), _one_line(text), "notes", path, at and store.day_of(at), at or 0)
+        for id, of, text, path, at in workspace.query("profile/noted", agent=agent)
     ]
     said = said_in_chat(workspace, Viewer(agent, workspace.root))
     entries = _not_withdrawn(sorted([*noted, *said], key=lambda entry: -entry.at))
@@ -105,15 +102,9 @@ def said_in_chat(
 ) -> Iterator[ProfileEntry]:
     """Yields what the owner said where the caller is and has not replaced, newest first."""
     store = workspace.store
-    rows = store.query(
-        "profile/said",
-        agent=viewer.agent,
-        workspace=workspace.name,
-        now=store.now(),
-        audiences=[OWNER] if viewer.is_owner else [PROJECT + project for project in viewer.projects],
-        subject=subject and subject.value,
-        limit=limit,
-    )
+    audiences = [OWNER] if viewer.is_owner else [PROJECT + project for project in viewer.projects]
+    wanted = {"audiences": audiences, "subject": subject and subject.value, "limit": limit}
+    rows = workspace.query("profile/said", agent=viewer.agent, **wanted)
     replacements = Replacements(store, viewer) if rows else None
     for about, quoted, at, session, message_id, message, audience in rows:
         held = replacements.standing(quoted, at, audience, "profile").text if replacements else quoted
@@ -141,9 +132,7 @@ def _not_withdrawn(newest_first: Iterable[ProfileEntry]) -> Iterator[ProfileEntr
     later: dict[str, list[Claim]] = defaultdict(list)
     for entry in newest_first:
         claim = claim_of(entry.text)
-        handles = list(
-            filter(None, {claim.wording, claim.withdrawn, claim.setting})
-        )  # two such claims share one
+        handles = [*filter(None, {claim.wording, claim.withdrawn, claim.setting})]  # such a pair shares one
         if entry.origin == "notes" or not any(authority(claim, new) for h in handles for new in later[h]):
             yield entry
         for handle in handles:

@@ -39,7 +39,7 @@ _SHORTEST_SENTENCE_BYTES, _SHORTEST_CLAUSE_BYTES = 5, 12
 
 _TAKES_BACK = ("retraction", "disowning")
 _BORROWS = ("handover", *_TAKES_BACK)
-_QUESTION_MARKS, _COLONS = ("?", "？", "؟"), (":", "：")
+QUESTION_MARKS, _COLONS = ("?", "？", "؟"), (":", "：")
 CLAUSE_END = re.compile(r"[,;] | [-–—] |[，；、]")
 _COLON = re.compile(r": |：")
 _CODE = re.compile(r"^ *(?:```|~~~).*?(?:^ *(?:```|~~~)[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
@@ -98,11 +98,14 @@ class Reader:
 
     def __init__(self, model: "EmbeddingModel | None") -> None:
         self.model = model
-        self._classifier = fitted(model, "sentences") if model else shipped("sentences")
         self._judge = lru_cache(maxsize=256)(self._judgement_of)
         self._lasting_from = _LASTING_FROM if model else _LASTING_BY_WORDING_FROM
         self._doubt_from = _DOUBT_FROM if model else _DOUBT_BY_WORDING_FROM
-        self.name = self._classifier.digest if model else BY_WORDING  # differs whenever the results could
+        # It differs whenever the results could.
+        self.name = fitted(model, "sentences").digest if model else BY_WORDING
+
+    def chances(self, name: str, text: str) -> dict[str, float]:
+        return (fitted(self.model, name) if self.model else shipped(name)).classify(self.model, text)
 
     def meant_sentences(self, message: str) -> list[str]:
         """Lists the sender's own sentences, without those that they take back, disown or hand over."""
@@ -172,7 +175,7 @@ class Reader:
     def _statement_in(self, sentence: str, bar: float) -> LastingStatement | None:
         """The sentence itself, or a clause that tells of the speaker beside a question or a request."""
         whole = self._judge(sentence)
-        if whole.lasting >= bar and not sentence.endswith(_QUESTION_MARKS):
+        if whole.lasting >= bar and not sentence.endswith(QUESTION_MARKS):
             return LastingStatement(sentence, _whose(sentence, whole.subject))
         if whole.label in ("joke", "hypothetical", "once", "other", "handover"):
             return None
@@ -185,19 +188,19 @@ class Reader:
             yield from (clause for clause, rest in (sides, sides[::-1]) if self._is_aside(clause, rest))
 
     def _is_aside(self, clause: str, rest: str) -> bool:
-        if clause.endswith(_QUESTION_MARKS) or len(clause.encode()) < _SHORTEST_CLAUSE_BYTES:
+        if clause.endswith(QUESTION_MARKS) or len(clause.encode()) < _SHORTEST_CLAUSE_BYTES:
             return False
         judgement = self._judge(clause)
         if judgement.lasting < _CLAUSE_LASTING_FROM or judgement.subject is Subject.ORDER:
             return False  # an order beside a request is part of that request
-        is_asking = rest.endswith(_QUESTION_MARKS) or self._judge(rest).label in ("question", "request")
+        is_asking = rest.endswith(QUESTION_MARKS) or self._judge(rest).label in ("question", "request")
         return is_asking and self._judge(rest).doubt < 1 / 2
 
     def _judgement_of(self, sentence: str) -> _Judgement:
-        labels = self._classifier.classify(self.model, unquoted(sentence))
+        labels = self.chances("sentences", unquoted(sentence))
         subject, lasting = max(Subject, key=labels.__getitem__), sum(labels[each] for each in Subject)
         if not self.model:
-            lasting *= claim_of(sentence).is_asserted  # one "maybe" weighs too little among the words
+            lasting *= not claim_of(sentence).is_qualified  # one "maybe" weighs too little among the words
         elif subject is Subject.ORDER:
             # Any brisk request is phrased like an order. What makes one stand is a word such as "always".
             by_wording = shipped("sentences").classify(None, unquoted(sentence))[subject]

@@ -18,7 +18,7 @@ from engine.learn.profile.reader import (
     reader_for,
     typed_sentences,
 )
-from engine.models.classifier import EXAMPLES, fitted, read_examples, shipped
+from engine.models.classifier import EXAMPLES, read_examples
 from engine.models.embedding.embedder import Embedder
 from engine.notes.claims import claim_of
 from engine.notes.format.statement import CUMULATIVE, category_of, classify
@@ -80,9 +80,8 @@ def _unread(store: Store, after: int) -> int:
 def _read_messages(store: Store, reader: Reader, cursors: dict[str, int]) -> int:
     with store.reading():
         newest = Message.select(fn.max(Message.id)).scalar() or 0
-        rows = store.query(
-            "profile/unread_messages", after=cursors[reader.name], pause=FOLLOWS_WITHIN_MS, limit=_BATCH
-        )
+        after = cursors[reader.name]
+        rows = store.query("profile/unread_messages", after=after, pause=FOLLOWS_WITHIN_MS, limit=_BATCH)
     if not rows:
         return 0
     said = [(message_id, strip_noise(text), *rest) for message_id, text, *rest in rows]
@@ -101,7 +100,7 @@ def _read_messages(store: Store, reader: Reader, cursors: dict[str, int]) -> int
     ended = []
     for message_id, text, *_ in said:
         orders = dict(store.query("profile/orders_before", message_id=message_id))
-        texts = set(ended_by(reader, text, list(orders.values())))
+        texts = set(_ended_by(reader, text, list(orders.values())))
         ended += [row_id for row_id, order in orders.items() if order in texts]
     with store.writing():
         ProfileRow.delete().where(ProfileRow.id.in_(ended)).execute()
@@ -133,20 +132,15 @@ def _filed(reader: Reader, text: str, category: str, is_distilled: bool) -> dict
     return {"category": category, "subject": None if may_be_agents else subject}
 
 
-def ended_by(reader: Reader, message: str, orders: Sequence[str]) -> Iterator[str]:
+def _ended_by(reader: Reader, message: str, orders: Sequence[str]) -> Iterator[str]:
     """Yields the orders that have at least a third of what such a sentence names, and the most of it."""
     for sentence in typed_sentences(message) if orders else ():
         words = set(terms(sentence))
         named = words - _common_terms() or words
         shared = {order: len(named & claim_of(order).keywords) for order in orders if sentence not in order}
         most = max(shared.values(), default=0)
-        if most and 3 * most >= len(named) and _chance(reader, sentence) >= _ENDS_FROM:
+        if most and 3 * most >= len(named) and reader.chances("endings", sentence)["ends"] >= _ENDS_FROM:
             yield from (order for order, count in shared.items() if count == most)
-
-
-def _chance(reader: Reader, sentence: str) -> float:
-    classifier = fitted(reader.model, "endings") if reader.model else shipped("endings")
-    return classifier.classify(reader.model, sentence)["ends"]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The one way that the engine changes a workspace's files.
+"""The one way that the engine changes a workspace's files, and takes a change back.
 
 Under the database's write lock: read the files, edit the least text needed, keep the hunks in an audit
 row, and replace each file atomically. If a person saved one meanwhile, the edit is made again on top
@@ -26,15 +26,16 @@ from engine.notes.sync.importing import Version, import_versions, stored_outline
 from engine.notes.sync.syncing import sync
 from engine.store import audit
 from engine.store.audit import Cause, apply, digests_of, record
-from engine.store.models import Audit, AuditHunk
+from engine.store.models import DAILY_FILES_JOB, Audit, AuditHunk
 
 T = TypeVar("T")
 
 _ATTEMPTS = 5
 
 log = logging.getLogger(__name__)
+DAILY_COPY = f"distill.{DAILY_FILES_JOB}"
 # Made on every run or every day, so never what a bare `undo` is meant for.
-_ROUTINE_ACTIONS = ("daily-log", "distill.norm", "rewind", "undo")
+_ROUTINE_ACTIONS = ("daily-log", DAILY_COPY, "rewind", "undo")
 _WATCHER = ":cron:watcher"  # how the maintenance cycle's name as an actor ends
 
 
@@ -61,18 +62,15 @@ class Pages:
         for version in versions:
             require_within(len(version.content or b""), MARKDOWN_FILE_BYTES, version.path, "bytes")
             self._imported[version.path] = version.content
-        self.fact_ids += import_versions(
-            self.workspace, [each for each in versions if layout.is_memory_file(each.path)]
-        )
+        memory = [each for each in versions if layout.is_memory_file(each.path)]
+        self.fact_ids += import_versions(self.workspace, memory)
         for version in versions:
             self[version.path].outline = stored_outline(self.workspace, version)
 
     def edited(self) -> list[Page]:
         """Those that only gain text come first, so that a crash between two files loses nothing."""
         pages = [page for page in self._opened.values() if page.content() != page.original]
-        return sorted(
-            pages, key=lambda page: any(hunk.removed for hunk in page.hunks if not hunk.is_scaffolding)
-        )
+        return sorted(pages, key=lambda page: any(h.removed and not h.is_scaffolding for h in page.hunks))
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ def change(
     raise EngineError("another program keeps changing the file; nothing was written, so try again")
 
 
-def checksum(line: str) -> int:
+def _checksum(line: str) -> int:
     return zlib.crc32(line.strip().encode(errors="surrogateescape"))
 
 
@@ -119,7 +117,7 @@ def _commit(pages: Pages, cause: Cause) -> str | None:
     row = audit.record(workspace.store, cause, workspace=workspace.name, refs=refs, files=files)
     for page in edited if cause.undoable else ():
         for hunk in page.hunks:
-            above, below = map(checksum, hunk.neighbours)
+            above, below = map(_checksum, hunk.neighbours)
             removed, added = (text.encode(errors="surrogateescape") for text in (hunk.removed, hunk.added))
             place = {"audit_id": row.id, "path": page.path, "line": hunk.line, "above": above, "below": below}
             AuditHunk.create(**place, scaffolding=hunk.is_scaffolding, removed=removed, added=added)
@@ -212,26 +210,20 @@ def _reverse(pages: Pages, row: Audit) -> Audit:
         raise InputError("that change cannot be undone, because its words were erased for good")
     for path, (before, after) in digests_of(row).items():
         page = pages[path]
-        own = [hunk for hunk in hunks if hunk.path == path]
-        if after == digest_of(page.original):
-            _restore_exactly(page, own, was_absent=before is None)
+        is_untouched = after == digest_of(page.original)
+        if is_untouched and before is None:
+            page.remove_file()
             continue
-        for hunk in own:
-            if not hunk.scaffolding:
-                _reverse_among_later_edits(page, hunk)
+        for hunk in (each for each in hunks if each.path == path):
+            if is_untouched:
+                end = hunk.line + len(split_lines(_text(hunk.added)))
+                page.splice(hunk.line, end, _text(hunk.removed), scaffolding=bool(hunk.scaffolding))
+            elif not hunk.scaffolding:
+                reverse_among_later_edits(page, hunk)
     return row
 
 
-def _restore_exactly(page: Page, hunks: Sequence[AuditHunk], *, was_absent: bool) -> None:
-    if was_absent:
-        page.remove_file()
-        return
-    for hunk in hunks:
-        end = hunk.line + len(split_lines(_text(hunk.added)))
-        page.splice(hunk.line, end, _text(hunk.removed), scaffolding=bool(hunk.scaffolding))
-
-
-def _reverse_among_later_edits(page: Page, hunk: AuditHunk) -> None:
+def reverse_among_later_edits(page: Page, hunk: AuditHunk) -> None:
     added = split_lines(_text(hunk.added))
     places = _places_of(page, added)
     if not places:
@@ -247,19 +239,15 @@ def _places_of(page: Page, added: list[str]) -> list[int]:
     edges = [line for line in range(len(page.lines) + 1) if line not in inside]
     if not added:
         return edges
-    starts = [line for line, text in enumerate(page.lines) if text == added[0]]
-    found = [start for start in starts if page.lines[start : start + len(added)] == added]
-    return [start for start in found if not _is_child(page, start + len(added), inside)]
-
-
-def _is_child(page: Page, line: int, inside: set[int]) -> bool:
-    return line in inside and not page.lines[line][:1].strip()
+    parents = {line - len(added) for line in inside if not page.lines[line][:1].strip()}
+    starts = (line for line, text in enumerate(page.lines) if text == added[0] and line not in parents)
+    return [start for start in starts if page.lines[start : start + len(added)] == added]
 
 
 def _fit(page: Page, hunk: AuditHunk, start: int, end: int) -> tuple[int, int]:
     """Neighbours with words count for more than blank ones, and either for more than the line number."""
     recalled = zip(page.neighbours(start, end), (hunk.above, hunk.below), strict=True)
-    matches = sum(3 if line.strip() else 1 for line, known in recalled if checksum(line) == known)
+    matches = sum(3 if line.strip() else 1 for line, known in recalled if _checksum(line) == known)
     return matches, -abs(start - hunk.line)
 
 

@@ -28,9 +28,7 @@ def find_entry(pages: Pages, fact: Fact) -> tuple[Page, Entry]:
     same = [entry for entry in entries if entry.statement.fingerprint() == fact.fingerprint]
     if not same:
         raise EngineError(f"{fact.ref} was just edited in {page.path}; nothing was written, so try again")
-    return page, min(
-        same, key=lambda entry: (entry.statement.key != fact.key, abs(entry.line + 1 - fact.line))
-    )
+    return page, min(same, key=lambda each: (each.statement.key != fact.key, abs(each.line + 1 - fact.line)))
 
 
 def is_typed_by_hand(pages: Pages, fact: Fact) -> bool:
@@ -59,9 +57,7 @@ def add_under_heading(page: Page, title: str, lines: Sequence[str]) -> None:
             heading = at
             break
     if heading is None:
-        page.start_block()
-        page.append([f"## {title}", ""], scaffolding=True)
-        page.append(lines)
+        _add_heading(page, title, lines)
         return
     end = next((at for at in edges if at > heading), len(page.lines))
     start = start_before(outline, end)
@@ -105,9 +101,7 @@ def archive_expired(workspace: Workspace, cause: Cause, dry_run: bool = False) -
     """The result has each expired fact's ref, with its file and line."""
 
     def edit(pages: Pages) -> dict[str, str]:
-        rows = workspace.store.query(
-            "notes/expired_facts", workspace=workspace.name, now=workspace.store.now()
-        )
+        rows = workspace.query("notes/expired_facts")
         for path in dict.fromkeys(path for _, path, _ in rows):
             _archive_lapsed(pages, pages[path])
         return {f"f{fact_id}": f"{path}:{line}" for fact_id, path, line in rows}
@@ -130,7 +124,7 @@ def supersede(pages: Pages, fact: Fact, key: str, successor: Sequence[str] = ())
         add_section(archive, [*lines, marks])
     else:
         lines[entry.line - entry.start] += f" {marks}"
-        _add_run(archive, f"Superseded in {page.path} at {now}", lines)
+        _add_heading(archive, f"Superseded in {page.path} at {now}", lines)
     page.replace(entry.start, entry.end, successor)
 
 
@@ -142,7 +136,7 @@ def _archive_lapsed(pages: Pages, page: Page) -> None:
     for entry in lapsed:
         by_month[(entry.written or store.today()).replace(day=1)] += page.lines[entry.start : entry.end]
     for month, lines in by_month.items():
-        _add_run(_month(pages, page, month), f"Archived from {page.path} at {stamp(store.now())}", lines)
+        _add_heading(_month(pages, page, month), f"Archived from {page.path} at {stamp(store.now())}", lines)
     for entry in reversed(lapsed):
         page.delete(entry.start, entry.end)
 
@@ -152,7 +146,7 @@ def _month(pages: Pages, source: Page, day: date) -> Page:
     return pages[path].titled(f"# Archive — {day:%Y-%m}")
 
 
-def _add_run(archive: Page, title: str, lines: Sequence[str]) -> None:
-    archive.start_block()
-    archive.append([f"## {title}", ""], scaffolding=True)
-    archive.append(lines)
+def _add_heading(page: Page, title: str, lines: Sequence[str]) -> None:
+    page.start_block()
+    page.append([f"## {title}", ""], scaffolding=True)
+    page.append(lines)

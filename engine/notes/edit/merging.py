@@ -49,7 +49,9 @@ def merge_pages(ours: Side, theirs: Side) -> None:
             for each in (page, other)
         )
         merged = merged_lines(path, kept, offered)
-        for kind, start, end, first, last in reversed(_edits(page.lines, merged)):
+        for kind, start, end, first, last in reversed(
+            SequenceMatcher(None, page.lines, merged).get_opcodes()
+        ):
             if kind != "equal":
                 page.replace(start, end, merged[first:last])
 
@@ -62,10 +64,6 @@ def merged_lines(path: str, ours: Lines, theirs: Lines) -> Lines:
         return theirs
     first, second = sorted((ours, theirs), key=lambda lines: (lines[0] != "---", lines))  # front matter leads
     return list(_joined(path, _tree(path, first), _tree(path, second)).rendered())
-
-
-def _edits(before: Sequence[Hashable], after: Sequence[Hashable]) -> Sequence[tuple[str, int, int, int, int]]:
-    return SequenceMatcher(None, before, after).get_opcodes()
 
 
 class _Fact(NamedTuple):
@@ -112,18 +110,16 @@ def _leaving(*sides: Side) -> dict[Page, set[int]]:
         retired = {fact.line for fact in news if fact.entry.is_history}
         for identity, copies in own.items():
             is_outranked = [fact.rank for fact in copies] < [fact.rank for fact in others.get(identity, ())]
-            for page, entry in (fact for fact in copies if is_outranked or _is_over(fact, others, retired)):
-                gone[page].update(range(entry.start, entry.end))
+            for fact in copies:
+                is_over = identity not in others and fact.line in retired and not fact.entry.is_history
+                if is_outranked or is_over:
+                    gone[fact.page].update(range(fact.entry.start, fact.entry.end))
         present = {line for page in other_side.pages.values() if other_side.removed for line in page.lines}
         for page in side.pages.values() if (removed := set(other_side.removed) - present) else ():
             for block in read_blocks(page.lines):
                 if block.kind is BlockKind.ITEM and page.lines[block.start] in removed:
                     gone[page].update(range(block.start, block.end))
     return gone
-
-
-def _is_over(fact: _Fact, others: Collection[Hashable], retired: Collection[Hashable]) -> bool:
-    return not fact.entry.is_history and fact.line in retired and fact.identity not in others
 
 
 @dataclass(frozen=True)
@@ -190,7 +186,7 @@ def _joined(path: str, first: _Node, second: _Node) -> _Node:
     own, others = _keyed(first.children), _keyed(second.children)
     own_keys, other_keys = list(own), list(others)
     keys: list[Hashable] = []
-    for _, start, end, other_start, other_end in _edits(own_keys, other_keys):
+    for _, start, end, other_start, other_end in SequenceMatcher(None, own_keys, other_keys).get_opcodes():
         keys += [*own_keys[start:end], *(key for key in other_keys[other_start:other_end] if key not in own)]
     nodes = {**others, **own}
     keys.sort(key=lambda key: -nodes[key].level)  # or it would come to stand under a sibling's heading

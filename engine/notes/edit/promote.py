@@ -9,7 +9,7 @@ from engine.errors import InputError, NotFound
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.editing import REMEMBERED, add_section, find_entry
 from engine.notes.folder import Workspace, get_fact
-from engine.notes.format.blocks import Block, BlockKind, read_blocks, section_of, without_comments
+from engine.notes.format.blocks import Block, BlockKind, read_blocks, without_comments
 from engine.notes.format.entries import Entry, read_entries
 from engine.notes.format.page import Page, served_lines
 from engine.notes.format.statement import as_body, escape_comments
@@ -66,9 +66,8 @@ def _excerpt(pages: Pages, ref: str | TitledSection) -> _Excerpt:
     if isinstance(ref, TitledSection):
         return _titled(pages, ref.path, ref.title, ref.title.strip().__eq__)
     if record := _RECORD_ID.fullmatch(ref.strip()):
-        return _titled(
-            pages, _RECORD_FILES[record[2].upper()], ref, lambda title: record[1].upper() in title.upper()
-        )
+        path = _RECORD_FILES[record[2].upper()]
+        return _titled(pages, path, ref, lambda title: record[1].upper() in title.upper())
     if (place := Ref.parse(ref)) and place.kind is RefKind.DOCUMENT:
         document = Document.get_or_none(id=place.key, workspace=pages.workspace.name)
         if document is None:
@@ -104,7 +103,8 @@ def _section(page: Page, heading: Block | None, name: str) -> _Excerpt:
     lines = page.readable_lines()
     if entries := [entry for entry in read_entries(page.path, lines) if entry.line == heading.start]:
         return _of_entry(page, entries[0])
-    body = range(heading.end, section_of(read_blocks(lines), heading)[-1].end)
+    peers = (each.start for each in _headings(page) if each.level <= heading.level)
+    body = range(heading.end, next((start for start in peers if start > heading.start), len(lines)))
     if _RECORD_ID.match(heading.headings[-1]):
         return _of_record(page, heading.headings[-1], lines, body)
     return _Excerpt(page, heading.headings[-1], _words(lines, body))

@@ -7,11 +7,21 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
 
+from peewee import SQL
+
 from engine.errors import EngineError, InputError
-from engine.notes.claims import Authority, authority, claim_of
-from engine.notes.edit import editing, matching
+from engine.notes.claims import Clash, authority, claim_of
 from engine.notes.edit.changes import Pages, change
-from engine.notes.edit.editing import lineage_key, supersede
+from engine.notes.edit.editing import (
+    add_line,
+    add_section,
+    find_entry,
+    give_key,
+    is_typed_by_hand,
+    lineage_key,
+    retag,
+    supersede,
+)
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.entries import read_entries
@@ -19,6 +29,7 @@ from engine.notes.format.layout import slug
 from engine.notes.format.page import Page
 from engine.notes.format.statement import (
     CUMULATIVE,
+    DIRECT_MESSAGE,
     Statement,
     as_line,
     as_section,
@@ -36,10 +47,17 @@ FactFinder = Callable[[Pages], list[Fact]]
 Action = Literal["insert", "replace", "coexist", "renew", "skip_duplicate", "filtered"]
 _ALIKE = 0.6  # cosine of the two sets of keywords
 _MAX_ALIKE = 3
-_MOST_RELATED = 50
-_POSTINGS = 3_000
+_EFFORT = {"most": 50, "postings": 3_000}  # of the search for related facts
 _PREVIEW_CHARS = 100
 _LABEL = re.compile(r"(?:\*\*)?([^*:：\n]{1,60})(?:[:：]\*\*|\*\* ?[:：]|: |：)")  # in bold or not
+
+
+@dataclass(frozen=True)
+class Alike:
+    ref: str
+    preview: str  # empty if the fact is private to another agent
+    similarity: float
+    agent: str | None
 
 
 @dataclass
@@ -48,7 +66,7 @@ class Outcome:
     ref: str | None = None  # of the fact that now says it; None if it was filtered
     path: str | None = None
     superseded: list[str] = field(default_factory=list)
-    alike: list[matching.Alike] = field(default_factory=list)
+    alike: list[Alike] = field(default_factory=list)
     reason: str | None = None  # why it was filtered
     audit: str | None = None
 
@@ -57,7 +75,6 @@ def remember(
     workspace: Workspace,
     cause: Cause,
     statement: Statement,
-    *,
     replaces: FactFinder | None = None,
     path: str | None = None,
 ) -> Outcome:
@@ -78,12 +95,10 @@ def _checked(statement: Statement) -> Statement:
             raise InputError(f"{name} must be from 0 to 1, not {share}")
     if statement.title and statement.priority not in (None, "P0"):
         raise InputError("a section with a title cannot expire; leave out the title or the priority")
-    if statement.circle == "__dm__" or (statement.circle and not statement.scope):
+    if statement.circle == DIRECT_MESSAGE or (statement.circle and not statement.scope):
         statement = replace(statement, scope="private")
-    labels = ("key", "title", "topic", "agent", "circle")
-    names: dict[str, Any] = {
-        name: given_name(v, name) if (v := getattr(statement, name)) else None for name in labels
-    }
+    given = {name: getattr(statement, name) for name in ("key", "title", "topic", "agent", "circle")}
+    names: dict[str, Any] = {name: given_name(each, name) if each else None for name, each in given.items()}
     names["key"] = names["key"] and normal_key(names["key"])
     return replace(statement, text=given_text(statement.text, "the fact"), **names)
 
@@ -98,9 +113,7 @@ def _checked_path(workspace: Workspace, given: str) -> str:
 
 def _render(statement: Statement, day: date) -> tuple[list[str], Statement]:
     """Its lines, and the statement that an import will read in them."""
-    marked = (
-        replace(statement, circle=None, scope=None) if statement.project else statement
-    )  # its folder says
+    marked = replace(statement, circle=None, scope=None) if statement.project else statement  # its path says
     lines = as_section(marked, day) if statement.title else as_line(marked, day)
     entries = read_entries(layout.in_project(statement.project, layout.MEMORY), lines)
     if not entries:
@@ -113,18 +126,18 @@ def _remember(pages: Pages, statement: Statement, replaces: FactFinder | None, p
     path = path or (statement.topic and layout.topic_file(statement.topic))
     named = replaces(pages) if replaces else []
     if named:
-        statement = _inheriting(statement, editing.find_entry(pages, named[0])[1].statement)
+        statement = _inheriting(statement, find_entry(pages, named[0])[1].statement)
     if statement.project:
         path = layout.in_project(statement.project, layout.MEMORY)
 
     _, as_read = _render(statement, today)
-    held = list(dict.fromkeys([*matching.related_facts(workspace, as_read), *named]))
-    twin = matching.twin_of(as_read, held)
-    withdrawn = (f for f in matching.withdrawn_by(as_read, held) if not editing.is_typed_by_hand(pages, f))
-    corrected = [*named, *matching.with_same_key(as_read, held), *withdrawn]
-    corrected += matching.copies_of(as_read, corrected, held)
+    held = list(dict.fromkeys([*related_facts(workspace, as_read), *named]))
+    twin = _twin_of(as_read, held)
+    withdrawn = (f for f in _withdrawn_by(as_read, held) if not is_typed_by_hand(pages, f))
+    corrected = [*named, *_with_same_key(as_read, held), *withdrawn]
+    corrected += _copies_of(as_read, corrected, held)
     corrected = [fact for fact in dict.fromkeys(corrected) if fact != twin]
-    alike = matching.alike(as_read, [fact for fact in held if fact != twin], corrected)
+    alike = _alike(as_read, [fact for fact in held if fact != twin], corrected)
     superseded = [fact.ref for fact in corrected]
     if corrected:
         statement = replace(statement, key=statement.key or (twin and twin.key) or lineage_key(corrected[0]))
@@ -159,18 +172,18 @@ def _inheriting(statement: Statement, old: Statement) -> Statement:
 
 def _restate(pages: Pages, twin: Fact, statement: Statement) -> Page:
     """The same words again may still bring a key, a priority or a later date."""
-    today, (page, entry) = pages.workspace.store.today(), editing.find_entry(pages, twin)
+    today, (page, entry) = pages.workspace.store.today(), find_entry(pages, twin)
     priority = statement.priority or ("P0" if entry.has_lapsed(today) else None)
     is_as_tagged = priority == twin.priority and (priority == "P0" or entry.written == today)
     if priority and not is_as_tagged and not entry.is_section:
-        editing.retag(page, entry, priority, today)
+        retag(page, entry, priority, today)
     if statement.key and not twin.key:
-        editing.give_key(page, entry, statement.key)
+        give_key(page, entry, statement.key)
     return page
 
 
 def _correct(pages: Pages, fact: Fact, statement: Statement, path: str | None) -> Page:
-    page, old = editing.find_entry(pages, fact)
+    page, old = find_entry(pages, fact)
     if old.last_day and not statement.title:
         statement = replace(statement, priority=statement.priority or old.statement.priority)
     fits_in_place = (
@@ -190,44 +203,34 @@ def _add(pages: Pages, statement: Statement, path: str | None) -> Page:
         is_topic = layout.role_of(page.path) != layout.MEMORY
         page.titled(f"# {statement.topic or layout.topic_of(page.path) if is_topic else layout.MEMORY}")
     lines, _ = _render(statement, pages.workspace.store.today())
-    (editing.add_section if statement.title else editing.add_line)(page, lines)
+    (add_section if statement.title else add_line)(page, lines)
     return page
 
 
 def _read_back(pages: Pages, page: Page, statement: Statement, key: str | None) -> Fact:
     pages.catch_up()
-    same = Fact.select().filter(workspace=pages.workspace.name, fingerprint=statement.fingerprint(), key=key)
-    fact: Fact | None = same.filter(archived=0, removed_at=None).order_by(Fact.id.desc()).first()
+    same = pages.workspace.facts(fingerprint=statement.fingerprint(), key=key, archived=0, removed_at=None)
+    fact: Fact | None = same.order_by(Fact.id.desc()).first()
     if not fact:
         raise EngineError(f"the fact would not be read back from {page.path}, so nothing was written")
     return fact
 
 
-@dataclass(frozen=True)
-class Alike:
-    ref: str
-    preview: str  # empty if the fact is private to another agent
-    similarity: float
-    agent: str | None
-
-
 def related_facts(workspace: Workspace, statement: Statement) -> list[Fact]:
-    """Finds the unarchived facts of the statement's project or circle that are worth comparing it with."""
-    rows = workspace.store.query(
-        "notes/related_facts",
-        workspace=workspace.name,
-        fingerprint=statement.fingerprint(),
-        key=statement.key,
-        title=statement.title,
-        circles=family(workspace.store, statement.project) if statement.project else [statement.circle or ""],
-        terms=list({*terms(f"{statement.key or ''} {statement.title or ''} {statement.text}")}),
-        postings=_POSTINGS,
-        most=_MOST_RELATED,
-    )
-    return list(Fact.select().where(Fact.id.in_([id for (id,) in rows])).order_by(Fact.id))
+    ids = SQL("(SELECT value FROM json_each(?))", [str(related_ids(workspace, statement))])
+    return list(Fact.select().where(Fact.id.in_(ids)).order_by(Fact.id))
 
 
-def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
+def related_ids(workspace: Workspace, statement: Statement) -> list[int]:
+    """Finds the unarchived facts of the statement's circle that are worth comparing it with."""
+    circles = family(workspace.store, statement.project) if statement.project else [statement.circle or ""]
+    named = {"fingerprint": statement.fingerprint(), "key": statement.key, "title": statement.title}
+    words = list({*terms(f"{statement.key or ''} {statement.title or ''} {statement.text}")})
+    rows = workspace.query("notes/related_facts", **named, circles=circles, terms=words, **_EFFORT)
+    return [id for (id,) in rows]
+
+
+def _twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
     """Finds the fact that already says this."""
     fingerprint = statement.fingerprint()
     same = [fact for fact in facts if fact.fingerprint == fingerprint]
@@ -239,13 +242,13 @@ def twin_of(statement: Statement, facts: Sequence[Fact]) -> Fact | None:
     return next((fact for fact in same if not statement.key or fact.key in (None, statement.key)), None)
 
 
-def withdrawn_by(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
+def _withdrawn_by(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
     claim = claim_of(statement.text)
     own = [fact for fact in facts if _same_author(fact, statement) and fact.title == statement.title]
-    return [fact for fact in own if authority(claim_of(fact.text), claim) is Authority.WITHDRAWAL]
+    return [fact for fact in own if authority(claim_of(fact.text), claim) is Clash.DENIAL]
 
 
-def with_same_key(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
+def _with_same_key(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
     """Finds the facts under the statement's key. A label or a section's title counts as one."""
     own = [fact for fact in facts if _same_author(fact, statement)]
     if statement.key:
@@ -257,7 +260,7 @@ def with_same_key(statement: Statement, facts: Sequence[Fact]) -> list[Fact]:
     return []
 
 
-def copies_of(statement: Statement, corrected: Sequence[Fact], facts: Sequence[Fact]) -> list[Fact]:
+def _copies_of(statement: Statement, corrected: Sequence[Fact], facts: Sequence[Fact]) -> list[Fact]:
     """Finds the other lines that say what is being corrected, or say this for the owner alone."""
     fingerprints = {fact.fingerprint for fact in corrected}
     if statement.scope == "everywhere":
@@ -265,7 +268,7 @@ def copies_of(statement: Statement, corrected: Sequence[Fact], facts: Sequence[F
     return [fact for fact in facts if fact.fingerprint in fingerprints and fact.key in (None, statement.key)]
 
 
-def alike(statement: Statement, facts: Sequence[Fact], corrected: Sequence[Fact]) -> list[Alike]:
+def _alike(statement: Statement, facts: Sequence[Fact], corrected: Sequence[Fact]) -> list[Alike]:
     """Lists the facts that it corrects, then the nearest others."""
     words, near = claim_of(statement.text).keywords, []
     for fact in facts:

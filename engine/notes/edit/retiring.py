@@ -10,9 +10,8 @@ from dataclasses import replace
 from engine.access import PROJECT, Viewer, fact_readers
 from engine.common.refs import RefKind, id_in
 from engine.errors import InputError
-from engine.notes.edit import editing
 from engine.notes.edit.changes import Pages, change
-from engine.notes.edit.editing import lineage_key, supersede
+from engine.notes.edit.editing import find_entry, give_key, lineage_key, supersede
 from engine.notes.edit.remember import Outcome, remember
 from engine.notes.folder import Workspace, get_fact
 from engine.notes.format.statement import Statement, as_line, classify
@@ -34,18 +33,14 @@ def correct(
         has_facts = earlier or any(place.is_in_fact for place in places)
         if not has_facts and not statement.scope:
             statement = statement.for_project(viewer.project or _only_project(places))
-        outcome = remember(
-            workspace, cause, statement, replaces=lambda pages: _facts_at(pages, places) + earlier
-        )
+        outcome = remember(workspace, cause, statement, lambda pages: _facts_at(pages, places) + earlier)
         if not outcome.ref:
             return outcome
         fact_id = id_in(outcome.ref, RefKind.FACT)
         return replace(outcome, audit=_retire(workspace, cause, places, fact_id, outcome.audit))
 
 
-def remove(
-    workspace: Workspace, cause: Cause, places: Sequence[Place], kept: str | None = None
-) -> str | None:
+def remove(workspace: Workspace, cause: Cause, places: Sequence[Place], kept: str = "") -> str | None:
     """Returns the ref of the change, or None if it was removed already. `kept` is a fact that replaces it."""
 
     def edit(pages: Pages) -> None:
@@ -56,22 +51,23 @@ def remove(
             for fact in facts:
                 supersede(pages, fact, key)
             if not successor.key:
-                editing.give_key(*editing.find_entry(pages, successor), key)
+                give_key(*find_entry(pages, successor), key)
             return
         for fact in facts:
-            page, entry = editing.find_entry(pages, fact)
+            page, entry = find_entry(pages, fact)
             page.delete(entry.start, entry.end)
 
     with workspace.store.writing():
-        kept_id = id_in(kept, RefKind.FACT) if kept else None
-        return _retire(workspace, cause, places, kept_id, change(workspace, cause, edit).audit)
+        return _retire(
+            workspace, cause, places, id_in(kept, RefKind.FACT), change(workspace, cause, edit).audit
+        )
 
 
 def _facts_at(pages: Pages, places: Sequence[Place]) -> list[Fact]:
     """A statement that is only part of a fact first gets a line of its own, and the rest stays."""
     workspace, wholes = pages.workspace, {place.ref: place for place in places if place.is_in_fact}
     for place in (place for place in wholes.values() if not place.fact_id):
-        page, entry = editing.find_entry(pages, get_fact(workspace, place.ref))
+        page, entry = find_entry(pages, get_fact(workspace, place.ref))
         lines = (line for line in entry.statement.text.split("\n") if place.text in line)
         said, typed = next(lines, "").strip(), "\n".join(page.lines[entry.start : entry.end])
         if not said or said not in typed:
@@ -81,7 +77,7 @@ def _facts_at(pages: Pages, places: Sequence[Place]) -> list[Fact]:
         rest = typed.replace(said, without_statement(said, place.text), 1).split("\n")
         page.replace(entry.start, entry.end, rest + as_line(part, entry.written or workspace.store.today()))
         pages.catch_up()
-        held = Fact.select().filter(workspace=workspace.name, fingerprint=part.fingerprint(), archived=0)
+        held = workspace.facts(fingerprint=part.fingerprint(), archived=0)
         wholes[place.ref] = replace(place, ref=held.order_by(Fact.removed_at, Fact.id.desc()).get().ref)
     return [get_fact(workspace, place.ref) for place in wholes.values()]
 
@@ -91,9 +87,8 @@ def _retire(
 ) -> str | None:
     """Notes the places as part of a change, or as a change of their own."""
     store = workspace.store
-    given = {"workspace": workspace.name, "fact_id": fact_id, "now": store.now()}
-    said = (_key_of(place) | given | {"audience": place.audience} for place in places if not place.is_in_fact)
-    ids = [id for row in said for (id,) in store.query("notes/retire_statement", **row)]
+    said = (_key_of(place) | {"audience": place.audience} for place in places if not place.is_in_fact)
+    ids = [id for row in said for (id,) in workspace.query("notes/retire_statement", fact_id=fact_id, **row)]
     if not ids:
         return change_ref
     if change_ref:

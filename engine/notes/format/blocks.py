@@ -1,4 +1,4 @@
-"""Markdown as a flat list of blocks, each with its lines and the headings above it.
+"""Markdown as a flat list of blocks, each with its lines and the headings above it; and its front matter.
 
 This follows how memory files are really written, which is not quite CommonMark: `•` starts an item,
 any indent nests, `---` under text is a divider, and unindented prose never continues an item.
@@ -63,16 +63,6 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
     return blocks
 
 
-def section_of(blocks: Sequence[Block], heading: Block) -> list[Block]:
-    """A heading and everything under it, subsections included."""
-    section = [heading]
-    for block in blocks[blocks.index(heading) + 1 :]:
-        if block.kind is BlockKind.HEADING and block.level <= heading.level:
-            break
-        section.append(block)
-    return section
-
-
 def plain_title(title: str) -> str:
     """A heading without its emoji, number, emphasis or letter case, for matching by name."""
     decoration = _DECORATION.match(title)
@@ -89,10 +79,8 @@ def missing_fence(lines: Sequence[str]) -> list[str]:
     blocks = read_blocks(lines) if any(map(FENCE.match, lines)) else []
     if not blocks or blocks[-1].kind is not BlockKind.FENCE:
         return []
-    last = blocks[-1]
-    marker = _fence_marker(lines[last.start])
-    is_closed = last.end - last.start > 1 and _closes(lines[last.end - 1], marker)
-    return [] if is_closed else [marker]
+    first, *rest = lines[blocks[-1].start : blocks[-1].end]
+    return [] if rest and _closes(rest[-1], _fence_marker(first)) else [_fence_marker(first)]
 
 
 def _block_at(lines: Sequence[str], start: int) -> tuple[BlockKind, int]:
@@ -165,15 +153,11 @@ def _nested_fence_end(lines: Sequence[str], start: int) -> int:
 
 def _fence_end(lines: Sequence[str], start: int) -> int:
     marker = _fence_marker(lines[start])
-    for position in range(start + 1, len(lines)):
-        if _closes(lines[position], marker):
-            return position + 1
-    return len(lines)
+    return next((at + 1 for at in range(start + 1, len(lines)) if _closes(lines[at], marker)), len(lines))
 
 
 def _fence_marker(line: str) -> str:
-    fence = FENCE.match(line)
-    return fence[1] if fence else ""
+    return fence[1] if (fence := FENCE.match(line)) else ""
 
 
 def _closes(line: str, marker: str) -> bool:

@@ -87,10 +87,7 @@ def stamp(milliseconds: int) -> str:
 
 
 def _day_in(text: str, outer: Moment | None) -> date | None:
-    for form in _DAY_FORMS:
-        if day := _day_of(form.search(text), outer):
-            return day
-    return None
+    return next(filter(None, (_day_of(form.search(text), outer) for form in _DAY_FORMS)), None)
 
 
 def _day_of(match: re.Match[str] | None, outer: Moment | None) -> date | None:

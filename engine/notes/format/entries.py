@@ -1,42 +1,40 @@
-"""Find the facts in a file.
+"""Finds the facts and the lessons in a file.
 
 A fact is a bullet of MEMORY.md, a bullet anywhere that carries our comment, a section that opens with
-italic fields, or one of those after it was moved to the archive.
+italic fields, or one of those after it was moved to the archive. A lesson is `- [2026-03-04][high][ci] …`.
 """
 
+import json
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import cast
+from typing import Literal, get_args
 
 from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks, without_comments
 from engine.notes.format.dating import parse_day, parse_stamp
 from engine.notes.format.generated import DISTILLED
 from engine.notes.format.statement import (
-    CATEGORIES,
-    CIRCLE_MARK,
+    SECTION_FIELD,
     TAG,
-    Priority,
-    Sharing,
     Statement,
-    normal_key,
+    marked_statement,
     read_marks,
     unescape,
 )
+from engine.text.unicode import storable
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
 _EXACT_TAG = re.compile(r"- \[(P[12])\]\[(\d{4}-\d\d-\d\d)\]\s")
-SECTION_FIELD = re.compile(
-    rf"\*(category|topic|confidence|importance|scope|stable_fact_key"
-    rf"|agent_id|{CIRCLE_MARK}_id|block_id): ?(.*)\*$",
-    re.IGNORECASE,
-)
 _ARCHIVE_HEADING = re.compile(r"(?:Archived from .{1,300} at|TTL moved on) (\d{4}-\S++)")
 _PROMOTION_SCORES = re.compile(r"\[score=[\d.]++ [^\[\]]*+\]")
 _PLACEHOLDER = re.compile(r"\W*+(?:none|n/a)?\W*+", re.IGNORECASE)
+Severity = Literal["critical", "high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+_LESSON = re.compile(r"\[(\d{4}-\d\d-\d\d)\] ?\[ ?(\w++) ?\] ?\[([^\]\n]++)\]\s*+(.+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,7 @@ class _Finder:
         while start and self.lines[start - 1].startswith("<!-- openclaw-memory-"):
             start -= 1
         return Entry(
-            statement=_statement(text, marks, self.project, priority=cast(Priority, tag[1]) if tag else None),
+            statement=marked_statement(text, marks, self.project, priority=tag and tag[1]),
             start=start,
             end=block.end,
             line=block.start,
@@ -153,7 +151,7 @@ class _Finder:
         if not text:
             return None
         return Entry(
-            statement=_statement(text, marks, self.project, title=unescape(heading.headings[-1])),
+            statement=marked_statement(text, marks, self.project, title=unescape(heading.headings[-1])),
             start=heading.start,
             end=end,
             line=heading.start,
@@ -190,47 +188,48 @@ class _Finder:
         return parse_stamp(marks.get("until", "")) if self.in_archive else None
 
 
-def _statement(
-    text: str,
-    marks: dict[str, str],
-    project: str | None,
-    *,
-    priority: Priority | None = None,
-    title: str | None = None,
-) -> Statement:
-    statement = Statement(
-        text=unescape(text),
-        priority=priority,
-        category=next((name for name in CATEGORIES if name == marks.get("category", "").lower()), None),
-        topic=marks.get("topic") or None,
-        key=normal_key(marks["key"]) if marks.get("key") else None,
-        title=title,
-        agent=marks.get("agent") or None,
-        circle=marks.get(CIRCLE_MARK) or None,
-        scope=_sharing(marks),
-        source=marks.get("from"),
-        importance=_share_of_one(marks.get("importance", "")),
-        confidence=_share_of_one(marks.get("confidence", "")),
-    )
-    return statement.for_project(project or statement.project)
-
-
-def _sharing(marks: dict[str, str]) -> Sharing | None:
-    if marks.get(CIRCLE_MARK) == "__dm__":  # a direct message, whatever scope was written
-        return "private"
-    scope = marks.get("scope", "").lower()
-    return cast(Sharing, scope) if scope in ("shared", "everywhere") else "private" if scope else None
-
-
-def _share_of_one(text: str) -> float | None:
-    try:
-        number = float(text)
-    except ValueError:
-        return None
-    return number if 0 <= number <= 1 else None
-
-
 def _last_day(line: str) -> date | None:
     tag = _EXACT_TAG.match(line)
     written = parse_day(tag[2]) if tag else None
     return written + timedelta(days=_LIFETIME_DAYS[tag[1]]) if tag and written else None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    date: str
+    severity: Severity
+    category: str
+    text: str
+    start: int = field(default=0, compare=False)  # its lines in the file, from 0
+    end: int = field(default=0, compare=False)
+
+    def __str__(self) -> str:
+        return f"[{self.date}][{self.severity}][{self.category}] {self.text}"
+
+    @property
+    def gravity(self) -> int:
+        return -SEVERITIES.index(self.severity)
+
+
+def read_lessons(lines: Sequence[str]) -> list[Lesson]:
+    items = [block for block in read_blocks(lines) if block.kind is BlockKind.ITEM]
+    lessons = [_lesson(item_text(lines[item.start : item.end]), item.start, item.end) for item in items]
+    return [lesson for lesson in lessons if lesson]
+
+
+def read_json_lessons(lines: Sequence[str]) -> list[Lesson]:
+    """An earlier form. A line that is no lesson is passed over."""
+    lessons = []
+    for number, line in enumerate(lines):
+        try:
+            text = "[{date}][{severity}][{category}] {lesson}".format_map(json.loads(line))
+        except (ValueError, KeyError, TypeError, RecursionError):
+            continue
+        lessons.append(_lesson(storable(text), number, number + 1))
+    return [lesson for lesson in lessons if lesson]
+
+
+def _lesson(text: str, start: int, end: int) -> Lesson | None:
+    if (match := _LESSON.match(text)) and (severity := match[2].lower()) in SEVERITIES:
+        return Lesson(match[1], severity, match[3].strip(), unescape(match[4]), start, end)
+    return None

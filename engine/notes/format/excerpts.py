@@ -19,7 +19,10 @@ from engine.notes.format.pieces import Piece
 FRAME, FACT = 0, 7
 
 # A line with one of these can change how distant lines are read: a fence, a marker, front matter, a key.
-_FAR_REACHING = re.compile(r"```|~~~|MOON_|openclaw:|relevant-memories|^\W{0,3}---|^[<=>|]{7}")
+_FAR_REACHING = re.compile(
+    r"```|~~~|MOON_|openclaw:|relevant-memories|^\W{0,3}---|[<=>|]{7}"
+    r"|<(?i:private)|excalidraw-plugin"
+)
 # And a file with one of these anywhere is read whole. The first is UTF-16.
 _READ_WHOLE = (b"\0", b"<<<<<<<", b"<private", b"<Private", b"<PRIVATE", b"excalidraw-plugin")
 
@@ -84,12 +87,12 @@ def reread(
     path: str, old: bytes, new: bytes, outline: Outline, cut: Callable[[list[str]], list[Piece]]
 ) -> Reread | None:
     """None if the edit may reach beyond its own lines. `outline` is the old file's; `cut` makes pieces."""
-    if any(mark in content for mark in _READ_WHOLE for content in (old, new)):
+    if any(mark in new for mark in _READ_WHOLE):
         return None
     before, after = read_lines(old), read_lines(new)
     (first, stop), shift = _changed_span(before, after), len(after) - len(before)
     changed = before[first:stop] + after[first : stop + shift]
-    if first < front_matter_end(before) or any(map(_reaches_far, changed)):
+    if first < front_matter_end(before) or b"\0" in old or any(map(_reaches_far, changed)):
         return None
 
     # A whole unchanged fact or heading on either side shows that the readings part and meet there.

@@ -16,6 +16,8 @@ from engine.notes.format.page import Page
 from engine.notes.format.statement import write_marks
 from engine.text.noise import strip_noise
 
+ANCHOR = "- session_id="  # opens the line that lists a logged chat's topics
+
 _OPENING = re.compile(r"<!-- MOON_([A-Z_]+)_BEGIN(?::(.*))? -->")
 # These parts copy text that is indexed elsewhere, as do dreams and the packets of other memory plugins.
 _COPIES = ("SESSION", "ENTITY_ANCHORS", "REVIEW")
@@ -201,8 +203,11 @@ def own_text(lines: list[str]) -> list[str]:
 
 
 def session_blocks(lines: Sequence[str]) -> Iterator[tuple[str, range]]:
-    """Yield each session block's label, and its lines between the markers."""
-    for begin, line in enumerate(lines):
-        part = Part.opened_by(line)
-        if part and part.name == "SESSION" and part.end in lines[begin:]:
-            yield part.label, range(begin + 1, lines.index(part.end, begin))
+    """Yields each logged chat's label, and its lines between the markers, or to the end if one is missing."""
+    opened: dict[str, tuple[str, int]] = {}
+    for at, line in enumerate(lines):
+        if (part := Part.opened_by(line)) and part.name == "SESSION":
+            opened.setdefault(part.end, (part.label, at + 1))
+        elif closed := opened.pop(line.strip(), None):
+            yield closed[0], range(closed[1], at)
+    yield from ((label, range(start, len(lines))) for label, start in opened.values())

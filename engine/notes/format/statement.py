@@ -3,16 +3,22 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal, get_args
+from typing import Any, Literal, cast, get_args
 from urllib.parse import quote, unquote
 
 from engine.access import PROJECT_ID, fact_readers
 from engine.common.limits import require_within
 from engine.errors import InputError
 from engine.models.classifier import shipped
-from engine.notes.format.blocks import COMMENT, BlockKind, missing_fence, read_blocks
+from engine.notes.format.blocks import (
+    COMMENT,
+    BlockKind,
+    missing_fence,
+    read_blocks,
+)
 from engine.notes.format.layout import GENERAL_TOPIC, slug
 from engine.notes.format.page import split_lines
 from engine.text.fingerprints import canonical, exact_fingerprint
@@ -49,6 +55,7 @@ TAG = re.compile(r"\[(P[012])\](?:\[(\d{4}-\d\d-\d\d)\])?(?:\s++|$)")
 
 CIRCLE_MARK = "guild"  # as files have it
 
+DIRECT_MESSAGE = "__dm__"  # a circle whose facts are private, whatever scope they are given
 _MARKS = "key", "category", "topic", "agent", CIRCLE_MARK, "scope", "from", "importance", "confidence"
 _FIELD_OF_MARK = {"from": "source", CIRCLE_MARK: "circle"}
 _MARK = re.compile(r"(?<!\S)(\w++)=(\S++)")
@@ -56,6 +63,11 @@ _UNSAFE_IN_MARK = re.compile(r"[\s%<>]")
 _OPENS_STRUCTURE = r"(?=##?(?:\s|$)|===|[-*+•]\s\[P[012]\])"
 _STRUCTURE = re.compile(rf"^( {{0,3}}){_OPENS_STRUCTURE}")
 _ESCAPED_LINE = re.compile(rf"^( {{0,3}})\\{_OPENS_STRUCTURE}", re.MULTILINE)
+SECTION_FIELD = re.compile(
+    rf"\*(category|topic|confidence|importance|scope|stable_fact_key"
+    rf"|agent_id|{CIRCLE_MARK}_id|block_id): ?(.*)\*$",
+    re.IGNORECASE,
+)
 
 
 def category_of(label: str) -> Category:
@@ -201,6 +213,32 @@ def write_marks(marks: Mapping[str, object]) -> str:
 def read_marks(text: str) -> dict[str, str]:
     comments = [comment[:-3] for comment in COMMENT.findall(text) if comment.startswith("<!-- moon ")]
     return {name: unquote(value) for comment in comments for name, value in _MARK.findall(comment)}
+
+
+def marked_statement(text: str, marks: Mapping[str, str], project: str | None, **more: Any) -> Statement:
+    """Reads what `as_line` or `as_section` wrote. A mark with no valid value counts as not given."""
+    category, scope = marks.get("category", "").lower(), marks.get("scope", "").lower()
+    is_private = marks.get(CIRCLE_MARK) == DIRECT_MESSAGE or scope not in ("", "shared", "everywhere")
+    statement = Statement(
+        text=unescape(text),
+        category=category if category in CATEGORIES else None,
+        topic=marks.get("topic") or None,
+        key=normal_key(marks["key"]) if marks.get("key") else None,
+        agent=marks.get("agent") or None,
+        circle=marks.get(CIRCLE_MARK) or None,
+        scope="private" if is_private else cast(Sharing, scope) or None,
+        source=marks.get("from"),
+        importance=_share_of_one(marks.get("importance", "")),
+        confidence=_share_of_one(marks.get("confidence", "")),
+        **more,
+    )
+    return statement.for_project(project or statement.project)
+
+
+def _share_of_one(text: str) -> float | None:
+    with suppress(ValueError):
+        return number if 0 <= (number := float(text)) <= 1 else None
+    return None
 
 
 def given_text(text: str, what: str) -> str:

@@ -41,7 +41,7 @@ def workspace_id(store: Store, root: Path) -> str:
         if moved := _moved_here(store, root, others):
             found, seen_from = moved, None
     identity: str = found or _new_id(store, root)
-    if seen_from != _home_of(store):
+    if seen_from != store.connection.filename:
         with suppress(StoreError), store.writing(_LOCK_WAIT_SECS):
             place(store, identity, root)
     return identity
@@ -50,7 +50,9 @@ def workspace_id(store: Store, root: Path) -> str:
 def known_workspaces(store: Store, *, besides: Path | None = None) -> list[KnownWorkspace]:
     rows = store.query("notes/other_workspaces", path=str(besides or ""))
     return [
-        KnownWorkspace(identity, Path(path), seen_from not in (None, _home_of(store)), bool(has_files))
+        KnownWorkspace(
+            identity, Path(path), seen_from not in (None, store.connection.filename), bool(has_files)
+        )
         for identity, path, seen_from, has_files in rows
     ]
 
@@ -90,7 +92,7 @@ def place(store: Store, identity: str, root: Path) -> None:
                 return
             if occupant != identity:
                 absorb(store, identity, occupant)
-        store.query("notes/place_workspace", id=identity, path=str(root), seen_from=_home_of(store))
+        store.query("notes/place_workspace", id=identity, path=str(root), seen_from=store.connection.filename)
 
 
 def absorb(store: Store, identity: str, other: str) -> None:
@@ -150,7 +152,3 @@ def _is_same_folder(first: Path, second: Path) -> bool:
         return first.samefile(second)
     except OSError:
         return False
-
-
-def _home_of(store: Store) -> str:
-    return store.connection.filename

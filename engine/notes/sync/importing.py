@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Any
 
 from msgspec import msgpack
 from peewee import chunked
@@ -15,11 +14,10 @@ from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import passages_in, replace_document
 from engine.notes.folder import UNSETTLED, Workspace, digest_of
 from engine.notes.format import layout
-from engine.notes.format.dating import moment_of_file
-from engine.notes.format.entries import Entry
+from engine.notes.format.dating import moment_of_file, moment_of_item
+from engine.notes.format.entries import Entry, read_json_lessons
 from engine.notes.format.excerpts import Reread, outline_of, reread
 from engine.notes.format.generated import Snapshot, blank_copies, own_text, read_snapshot
-from engine.notes.format.lesson_lines import read_json_lessons
 from engine.notes.format.page import Outline, read_lines, served_lines
 from engine.notes.format.pieces import Piece, context_of, read_pieces, split_piece
 from engine.notes.format.statement import DEFAULT_IMPORTANCE
@@ -48,7 +46,7 @@ class Version:
 
 @dataclass
 class Sighting:
-    """An entry met in a file. `reconcile` fills in the rest."""
+    """An entry met in a file. `_reconcile` fills in the rest."""
 
     document_id: int
     path: str
@@ -63,25 +61,23 @@ class Sighting:
         self.fingerprint, self.key = self.entry.statement.fingerprint(), self.entry.statement.key
 
 
-def known_facts(*conditions: object) -> list[Fact]:
+def _known_facts(*conditions: object) -> list[Fact]:
     """Loads only what tells one fact from another."""
     columns = Fact.id, Fact.document_id, Fact.fingerprint, Fact.key, Fact.first_seen_at, Fact.category
     return list(Fact.select(*columns).where(*conditions).order_by(Fact.line).namedtuples())
 
 
-def reconcile(workspace: Workspace, before: Sequence[Fact], sightings: Sequence[Sighting]) -> list[int]:
+def _reconcile(workspace: Workspace, before: Sequence[Fact], sightings: Sequence[Sighting]) -> list[int]:
     """Put `sightings` in place of the facts `before`. Returns the ids of those added, moved or removed."""
     if not before and not sightings:
         return []
     unclaimed = _claim(sightings, before, lambda fact: (fact.document_id, fact.fingerprint))
     stayed = {sighting.known.id for sighting in sightings if sighting.known}
     unclaimed = _claim(sightings, unclaimed, lambda fact: fact.fingerprint)
-    unclaimed = _claim(
-        sightings, unclaimed, lambda fact: fact.key and (fact.document_id, fact.key)
-    )  # reworded
+    unclaimed = _claim(sightings, unclaimed, lambda it: it.key and (it.document_id, it.key))  # reworded
     for batch in chunked([sighting for sighting in sightings if sighting.known is None], _BATCH):
         same_words = Fact.fingerprint.in_([sighting.fingerprint for sighting in batch])
-        earlier = known_facts(Fact.workspace == workspace.name, same_words)
+        earlier = _known_facts(Fact.workspace == workspace.name, same_words)
         taken = {sighting.known.id for sighting in sightings if sighting.known} if earlier else set()
         deleted = [fact for fact in earlier if fact.document_id is None and fact.id not in taken]
         _claim(batch, deleted, lambda fact: fact.fingerprint)
@@ -91,7 +87,7 @@ def reconcile(workspace: Workspace, before: Sequence[Fact], sightings: Sequence[
     for fact in unclaimed:
         Fact.update(removed_at=workspace.store.now(), **gone).where(Fact.id == fact.id).execute()
     if keys := ({fact.key for fact in before} | {each.key for each in sightings}) - {None}:
-        workspace.store.query("notes/link_corrections", workspace=workspace.name, keys=list(keys))
+        workspace.query("notes/link_corrections", keys=list(keys))
     moved = [sighting.fact_id for sighting in sightings if sighting.fact_id not in stayed]
     return moved + [fact.id for fact in unclaimed]
 
@@ -153,7 +149,7 @@ def import_versions(workspace: Workspace, versions: Sequence[Version]) -> list[i
     readings = [_Reading(workspace, version) for version in versions]
     before = [fact for reading in readings for fact in reading.former_facts]
     sightings = [sighting for reading in readings for sighting in reading.sightings.values()]
-    fact_ids = reconcile(workspace, before, sightings)
+    fact_ids = _reconcile(workspace, before, sightings)
     for reading in readings:
         replace_document(workspace.store, reading.document_id, reading.drafts(), reading.former_passages)
         if reading.version.content is None:
@@ -164,7 +160,7 @@ def import_versions(workspace: Workspace, versions: Sequence[Version]) -> list[i
 def reindex(workspace: Workspace) -> int:
     """Derive every fact and passage again from the stored files, and tell how many files there were."""
     with workspace.store.writing():
-        stamps = workspace.store.query("notes/document_stamps", workspace=workspace.name)
+        stamps = workspace.query("notes/document_stamps")
         for path, stamp, _ in stamps:
             import_versions(workspace, [Version(path, workspace.stored(path), stamp)])
     return len(stamps)
@@ -172,7 +168,7 @@ def reindex(workspace: Workspace) -> int:
 
 def stored_outline(workspace: Workspace, version: Version) -> Outline:
     """The outline of a file, if this version is what was last imported."""
-    stored = workspace.store.query("notes/stored_outline", workspace=workspace.name, path=version.path)
+    stored = workspace.query("notes/stored_outline", path=version.path)
     return next((msgpack.decode(outline) for digest, outline in stored if digest == version.digest), {})
 
 
@@ -196,11 +192,13 @@ class _Reading:
         self.workspace, self.version, store = workspace, version, workspace.store
         self.snapshot = _snapshot_in(version)
         self.scope = self._scope()
-        part = self._edited_part() or self._whole()
+        old = workspace.stored(version.path)
+        part = self._edited_part(old) or self._whole()
         self.document_id = document_id = save_document(store, workspace.name, version, self.scope)
         store.query("notes/save_outline", document_id=document_id, outline=msgpack.encode(part.outline))
         self.pieces, first, last = part.pieces, part.start + 1, part.old_end
-        self.former_facts = known_facts(Fact.document_id == document_id, Fact.line.between(first, last))
+        lines = (Fact.document_id == document_id) & Fact.line.between(first, last)
+        self.former_facts = _known_facts(lines) if old else []
         self.former_passages = passages_in(store, document_id, first, last)
         if part.shift:
             store.query("notes/shift_lines", document_id=document_id, below=last, shift=part.shift)
@@ -220,11 +218,10 @@ class _Reading:
             else:
                 yield from note_drafts(self.workspace.store, piece, self.scope, prior)
 
-    def _edited_part(self) -> Reread | None:
+    def _edited_part(self, old: bytes) -> Reread | None:
         path, new = self.version.path, self.version.content
         if not new or self.snapshot or path == layout.JSON_LESSONS or layout.is_dream(path):
             return None
-        old = self.workspace.stored(path)
         outline = old != new and stored_outline(self.workspace, Version(path, old))  # a snapshot has none
         return reread(path, old, new, outline, self._pieces) if outline else None
 
@@ -244,8 +241,8 @@ class _Reading:
 
     def _pieces(self, lines: list[str]) -> list[Piece]:
         if self.version.path == layout.JSON_LESSONS:
-            lessons = read_json_lessons(lines)
-            return [Piece(lesson.start, redact(str(lesson)), "Lessons", lesson.moment) for lesson in lessons]
+            dated = ((each, moment_of_item(f"- {each}", None)) for each in read_json_lessons(lines))
+            return [Piece(each.start, redact(str(each)), "Lessons", moment) for each, moment in dated]
         path, lines = self.version.path, own_text(lines)
         return read_pieces(path, lines) + list(_foreign_turns(self.workspace.store, path, lines))
 
@@ -256,18 +253,13 @@ class _Reading:
         # Others may read the fact, but its file's name and the headings above it are still the owner's.
         own_title = context_of(layout.MEMORY, [statement.title or ""])
         context = sighting.piece.context if audience == self.scope.audience or statement.circle else own_title
-        of_fact: dict[str, Any] = {
-            "at": sighting.stated_at,
-            "valid_until": sighting.valid_until,
-            "fact_id": sighting.fact_id,
-        }
+        fact = Draft("", readers, "file", sighting.stated_at, context, valid_until=sighting.valid_until)
         for number, part in enumerate(split_piece(sighting.piece)):
-            yield Draft(
-                part.text, readers, "file", context=context, part=number, line=part.line + 1, **of_fact
-            )
+            yield replace(fact, text=part.text, part=number, line=part.line + 1, fact_id=sighting.fact_id)
 
     def _turn_drafts(self, snapshot: Snapshot) -> Iterator[Draft]:
-        is_recorded_in_part = self.workspace.store.query("chats/keeps_out_of", name=snapshot.session_id)
+        store = self.workspace.store
+        is_recorded_in_part = store.query("chats/keeps_out_of", name=snapshot.session_id)
         if is_recorded_in_part or SessionKey.parse(snapshot.session_key).is_incognito:
             return
         path, user = self.version.path, "owner" if self.scope.audience == OWNER else "person"
@@ -276,10 +268,8 @@ class _Reading:
             if is_withheld := is_off_the_record(text) if role == "user" else is_withheld:
                 continue
             piece = Piece(line, text, context_of(path), moment_of_file(path))
-            for number, draft in enumerate(
-                note_drafts(self.workspace.store, piece, self.scope, _SNAPSHOT_PRIOR)
-            ):
-                origin = user if role == "user" else "assistant"
+            origin = user if role == "user" else "assistant"
+            for number, draft in enumerate(note_drafts(store, piece, self.scope, _SNAPSHOT_PRIOR)):
                 yield replace(draft, origin=origin, at=snapshot.at or draft.at, part=number)
 
 

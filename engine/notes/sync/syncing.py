@@ -1,9 +1,8 @@
-"""Bring the database in step with the files. With nothing changed it reads no file and takes no lock."""
+"""Brings stored copies in step with their files. With nothing changed it reads none and takes no lock."""
 
 import logging
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -48,9 +47,7 @@ class Mirror:
 
     def __init__(self, store: Store, name: str, listing: Listing, only: list[str] | None = None) -> None:
         self._store, self._name, self.listing = store, name, listing
-        rows = store.query(
-            "notes/some_stamps" if only else "notes/document_stamps", workspace=name, paths=only
-        )
+        rows = store.query(f"notes/{'some' if only else 'document'}_stamps", workspace=name, paths=only)
         self.stamps: dict[str, str] = {path: stamp for path, stamp, _ in rows}
         self._digests: dict[str, str] = {path: digest for path, _, digest in rows}
         self.result = Synced()
@@ -76,9 +73,8 @@ class Mirror:
         for batch in self._batches(filter(None, versions)):
             with self._store.writing(wait_secs):
                 # Where another writer got there first, what we read may be older than what it stored.
-                rows = self._store.query(
-                    "notes/some_stamps", workspace=self._name, paths=[v.path for v in batch]
-                )
+                wanted = [each.path for each in batch]
+                rows = self._store.query("notes/some_stamps", workspace=self._name, paths=wanted)
                 stored = {path: digest for path, _, digest in rows}
                 fresh = [each for each in batch if stored.get(each.path) == self._digests.get(each.path)]
                 save(fresh)
@@ -121,7 +117,7 @@ def sync(workspace: Workspace, *, deletions: bool = True, allow_empty: bool = Fa
         with store.writing():
             stored = store.query("notes/document_stamps", workspace=former.id)
             import_versions(Workspace(store, former.root), [Version(path, None) for path, *_ in stored])
-            store.query("notes/prepare_merge", workspace=workspace.name, stale=former.id)
+            workspace.query("notes/prepare_merge", stale=former.id)
             absorb(store, workspace.name, former.id)
         done.details.append(f"merged the stale copy that was stored under its former path, {former.root}")
     return done
@@ -160,11 +156,9 @@ def unresolved_conflicts(workspace: Workspace) -> list[str]:
         f"{path} is a syncing program's conflict copy, and is not searched; merge it and delete it"
         for path in sorted([*beside_memory, *list_files(workspace).skipped[CONFLICT_COPY]])
     ]
-    for path, content in workspace.store.query("notes/conflicted_files", workspace=workspace.name):
+    for path, content in workspace.query("notes/conflicted_files"):
         if first_side_only(lines := read_lines(content)) != lines:
-            warnings.append(
-                f"{path} has merge-conflict markers; until it is resolved, only the first side is used"
-            )
+            warnings.append(f"{path} has merge-conflict markers; until resolved, only the first side is used")
     return warnings
 
 
@@ -177,7 +171,7 @@ def linked_folders(workspace: Workspace) -> dict[str, Path]:
 def sync_before_turn(workspace: Workspace) -> None:
     """In a large workspace, looks only at the files that change most. The rest are read after the turn."""
     store = workspace.store
-    is_large = store.query("notes/has_more_files", workspace=workspace.name, count=_TURN_FILES)
+    is_large = workspace.query("notes/has_more_files", count=_TURN_FILES)
     recent = [layout.daily_file(store.today() - timedelta(days)) for days in (0, 1)]
     sync_briefly(workspace, [*layout.ROOT_FILES, *recent] if is_large else None)
 
@@ -190,9 +184,7 @@ def sync_briefly(workspace: Workspace, only: list[str] | None = None) -> None:
         if only and not files.keys() & mirror.stamps.keys():
             return  # from so few files, a deletion cannot be told from a folder that is away
         require_present(workspace, mirror)
-        small = [
-            path for path in mirror.suspects() if path not in files or files[path].st_size <= _TURN_FILE_BYTES
-        ]
+        small = [p for p in mirror.suspects() if p not in files or files[p].st_size <= _TURN_FILE_BYTES]
         read, save = partial(_read, workspace, mirror), partial(import_versions, workspace)
         deadline = time.monotonic() + _TURN_BUDGET_SECS
         mirror.follow(small, read, save, lambda: time.monotonic() > deadline, _TURN_LOCK_WAIT_SECS)

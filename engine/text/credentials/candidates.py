@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from engine.text.credentials.labels import Label, LabelKind, labels_in
-from engine.text.credentials.values import CLOSING_PUNCTUATION, Shape, Span, shape_of
+from engine.text.credentials.values import CLOSING_PUNCTUATION, Shape, shape_of
 from engine.text.languages import Cue, Words
+from engine.text.split import Span
 
 
 class Suspect(NamedTuple):
@@ -55,17 +56,15 @@ _ROW = re.compile(rf"([^\n]{{1,{_LONGEST_ROW}}}+)(?:\n|$)")
 def candidates_in(text: str, folded: str) -> Iterator[Suspect]:
     """A label's reach ends at the next of its kind, which keeps the cost linear however dense they are."""
     labels = list(labels_in(text, folded))
-    for kind in LabelKind:
+    for kind in LabelKind if labels else ():
         alike = [label for label in labels if label.kind is kind]
         ends, starts = [0, *(each.end for each in alike)], [*(each.start for each in alike), len(text)]
         for number, (label, previous, following) in enumerate(zip(alike, ends, starts[1:], strict=False)):
             if number < _MOST_READ_AROUND:
                 yield from _around(text, label, previous, following)
             else:
-                rest_of_line = text[label.end : min(following, label.end + _REACH_OF_A_NAME)].partition("\n")[
-                    0
-                ]
-                yield from _values(text, label, label.end, label.end + len(rest_of_line))
+                near = text[label.end : min(following, label.end + _REACH_OF_A_NAME)]
+                yield from _values(text, label, label.end, label.end + len(near.partition("\n")[0]))
 
 
 def _around(text: str, label: Label, previous: int, following: int) -> Iterator[Suspect]:
@@ -83,11 +82,8 @@ def _values(text: str, label: Label, first: int, last: int) -> Iterator[Suspect]
     """Those that start from `first` to `last`. One may lie within another."""
     quoted = {match.span(match.lastgroup or 0) for match in _matches(_QUOTED, _QUOTE, text, first, last)}
     bare = {_trimmed(match) for match in _matches(_WORD, _LETTER, text, first, last) if match["value"]}
-    if (
-        first == label.end
-        and label.kind is LabelKind.PASSWORD
-        and (stated := _stated(label.takes_a_phrase).match(text, first))
-    ):
+    follows_password = first == label.end and label.kind is LabelKind.PASSWORD
+    if follows_password and (stated := _stated(label.takes_a_phrase).match(text, first)):
         bare.add(_trimmed(stated))
     is_mid_word = "!" <= text[first - 1 : first] <= "~"
     for start, end in sorted(quoted | bare):

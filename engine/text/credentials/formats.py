@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.text.credentials.labels import names_a_secret
-from engine.text.credentials.values import STRONG, Shape, Span, has_digit, is_stand_in, shape_of
-from engine.text.languages import Cue
+from engine.text.credentials.values import STRONG, Shape, has_digit, is_stand_in, shape_of
+from engine.text.languages import Cue, Words
+from engine.text.split import Span
 
 # A key starts a word, or follows an escaped line break in serialised JSON.
 _START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
@@ -29,8 +30,10 @@ _KEY_FORMATS = {
     ("AGE-SECRET-KEY-",): r"\w{20,}+",
 }
 _PEM_LINE = r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+"
+_BASE32 = r"(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4}"
 _PEM_GAP = r"(?:[\s>]|\\+[nr])*+"
 _ARGUMENT = r"""['"]?(?P<secret>(?<=')[^'\n]{1,200}+|(?<=")[^"\n]{1,200}+|(?!-)[^\s'"`]{1,200}+)"""
+_QUOTED = f"(?=['\"]){_ARGUMENT}"
 # Programs, and the flag after which each takes a password.
 _PASSWORD_FLAGS = {
     ("mysql", "mariadb", "7z ", "unrar "): "-p",
@@ -46,17 +49,15 @@ _PASSWORD_FLAGS = {
 }
 # Calls, and how many arguments each takes before a password.
 _PASSWORD_ARGUMENTS = {
-    (
-        "auth=(",
-        "basicauth(",
-        ".login(",
-        ".authenticate(",
-        "credential(",
-        "credentials.basic(",
-        "wifi.begin(",
-    ): 1,
+    ("auth=(", "basicauth(", ".login(", ".authenticate("): 1,
+    ("credential(", "credentials.basic(", "wifi.begin("): 1,
     ("mysqli(", "mysqli_connect(", "new pdo(", "getconnection(", "new sequelize(", "dbi->connect("): 2,
 }
+# Commands that file a secret away. Each value that they are given is one, unless its name says not.
+_FILING = re.compile(r"(?:kv put|kv patch|create secret|secrets? set|put-parameter) (?:\\\n|[^\n|;&])++")
+_FILED = re.compile(rf"(?<![\w.-])(?:(?P<name>[\w.]{{1,60}}+)=|--(?:value|body)[ =])(?!@){_ARGUMENT}")
+# A line of .pgpass, after its host: port, database, user and password.
+_PGPASS = re.compile(r""":(?:\d{4,5}|\*):(?:(?![\da-f]{1,4}:|\d)[\w*.@-]{1,63}+:){2}(?P<secret>[^\s'"`]++)""")
 _CARD = re.compile(r"(?<![\d.-])[2-9]\d{3}(?:[ -]?\d){9,15}(?![\d-])")
 _EXPIRY = re.compile(r"(?<![\d/])[01]?\d/(?:20)?[23]\d(?![\d/])")  # with one, a mistyped number counts too
 # Little but a password mixes a word, a capital, a digit and a symbol: Forklift!38, Biscuit&Gravy7.
@@ -86,7 +87,7 @@ _CARD_REACH = 80  # how far from a word such as "card" its number may stand
 class _Format:
     """The pattern is tried only where an opening stands, which is far faster than a search."""
 
-    openings: tuple[str, ...]  # every way a match can begin, in lower case
+    openings: tuple[str, ...]  # every way a match can begin
     pattern: str  # with a group named secret
     is_secret: Callable[[str], bool] = lambda value: not is_stand_in(value, quoted=True)
 
@@ -96,16 +97,21 @@ class _Format:
 
 
 def formatted_secrets(text: str, folded: str) -> Iterator[Span]:
-    for known in _FORMATS:
-        for opening in known.openings:
-            start = folded.find(opening)
-            while start >= 0:
-                match = known.regex.match(text, start)
-                if match and known.is_secret(match["secret"]):
-                    yield match.span("secret")
-                start = folded.find(opening, match.end() if match else start + 1)
+    for opening, known in [pair for pair in _OPENINGS if pair[0] in folded]:
+        start = folded.find(opening)
+        while start >= 0:
+            match = known.regex.match(text, start)
+            if match and known.is_secret(match["secret"]):
+                yield match.span("secret")
+            start = folded.find(opening, match.end() if match else start + 1)
     yield from (match.span() for regex in (_COMPOSED, _BOT_TOKEN) for match in regex.finditer(text))
     yield from (each.span("secret") for each in _VARIABLE.finditer(text) if _is_a_key(*each.groups()))
+    yield from (each.span("secret") for each in _PGPASS.finditer(text) if _is_filled_in(each["secret"]))
+    for command in _FILING.finditer(text):
+        for each in _FILED.finditer(text, *command.span()):
+            is_public = _NAMES_SOMETHING_PUBLIC.search((name := each["name"] or "").upper())
+            if _is_value(each["secret"]) and not is_public and name.lower() not in Words.OTHER_FIELDS:
+                yield each.span("secret")
     for card in _CARD.finditer(text):
         near = text[max(card.start() - _CARD_REACH, 0) : card.end() + _CARD_REACH]
         if (_passes_luhn(card[0]) or _EXPIRY.search(near)) and Cue.PAYMENT_CARD.found_in(near):
@@ -159,21 +165,15 @@ _FORMATS = (
         lambda _value: True,
     ),
     *(
-        _Format(
-            tuple(map(str.lower, prefixes)), rf"(?a){_START}(?P<secret>{_any_of(prefixes)}{rest})", _is_key
-        )
+        _Format(prefixes, rf"(?a){_START}(?P<secret>{_any_of(prefixes)}{rest})", _is_key)
         for prefixes, rest in _KEY_FORMATS.items()
     ),
     *(
         _Format(programs, rf"{_any_of(programs)}[^\n|;]{{0,200}}?(?<= ){flag}{_ARGUMENT}", _is_filled_in)
         for programs, flag in _PASSWORD_FLAGS.items()
     ),
-    _Format(
-        ("2fa", "totp", "authenticator"), r"[^\n]{0,60}?\b(?P<secret>(?:[A-Z2-7]{4} ?){3,15}[A-Z2-7]{4})\b"
-    ),
-    _Format(
-        ("://",), r"://(?P<secret>[\w-]{20,200}+)@(?=\w)", _is_encoded
-    ),  # a Sentry DSN, or a token as user
+    _Format(("2fa", "totp", "authenticator"), rf"[^\n]{{0,60}}?\b(?P<secret>{_BASE32})\b"),
+    _Format(("://",), r"://(?P<secret>[\w-]{20,200}+)@(?=\w)", _is_encoded),  # a token as the user
     _Format(("appid=",), r"appid=(?P<secret>[\da-f]{32})"),  # OpenWeather
     _Format(("wifi:",), r"WIFI:(?:[^;\n]{1,100}+;){0,3}?P:(?P<secret>[^;\n]{1,100}+)"),  # a QR code
     _Format(("/user:",), rf"(?<= )/user:\S{{1,100}}+ {_ARGUMENT}", _is_token),  # net use
@@ -183,20 +183,12 @@ _FORMATS = (
         r"(?a)(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,}+)",
     ),
     _Format(("://",), r"://[^\s:/@]{0,100}+:(?P<secret>[^\s/\"]{1,200})@(?=[\w\[])", _is_filled_in),
-    _Format(
-        ("echo ",), rf"""echo (?:-n )?{_ARGUMENT}['"]? ?\| ?(?:sudo -S|[^\n]{{0,100}}--password-stdin)"""
-    ),
+    _Format(("echo ",), rf"""echo (?:-n )?{_ARGUMENT}['"]? ?\| ?(?:sudo -S|.{{0,100}}--password-stdin)"""),
     _Format(("echo ",), r"""echo ['"]?\w{1,40}+:(?P<secret>[^\s'"]{1,200}+)['"]? ?\| ?(?:sudo )?chpasswd"""),
-    _Format(
-        ("identified ",), rf"""(?i)identified (?:with \w{{1,40}}+ )?by (?=['"]){_ARGUMENT}""", _is_filled_in
-    ),
-    _Format(("convertto-securestring ",), rf"""(?i)convertto-securestring (?=['"]){_ARGUMENT}"""),
+    _Format(("identified ",), rf"(?i)identified (?:with \w{{1,40}}+ )?by {_QUOTED}", _is_filled_in),
+    _Format(("convertto-securestring ",), rf"(?i)convertto-securestring {_QUOTED}"),
     *(
-        _Format(
-            calls,
-            rf"""(?i){_any_of(calls)}(?:[^,()\n]{{1,100}}+, ?){{{before}}}(?=['"]){_ARGUMENT}""",
-            _is_value,
-        )
+        _Format(calls, rf"(?i){_any_of(calls)}(?:[^,()\n]{{1,100}}+, ?){{{before}}}{_QUOTED}", _is_value)
         for calls, before in _PASSWORD_ARGUMENTS.items()
     ),
     _Format(
@@ -214,3 +206,6 @@ _FORMATS = (
     _Format(("sig=", "signature="), r"(?ai)(?<=[?&-])sig(?:nature)?=(?P<secret>[\w%+/=-]{20,}+)", _is_token),
     _Format(("cvv", "cvc"), r"(?i)cv[vc]2?[^\d\n]{1,12}?(?P<secret>\d{3,4})(?![\d-])"),
 )
+
+
+_OPENINGS = [(opening.lower(), known) for known in _FORMATS for opening in known.openings]

@@ -69,10 +69,8 @@ def labels_in(text: str, folded: str) -> Iterator[Label]:
             before = text[max(start - 20, 0) : start]
             is_method = suffix.startswith(".") and text.startswith("(", end + len(suffix))
             if not is_method and not _means_something_else(before, kind, suffix):
-                is_in_name = bool(suffix or _JOINED.match(text, start))
-                yield Label(
-                    start, end + len(suffix), kind, text[start:end], suffix, is_in_name, before.endswith(".")
-                )
+                is_in_name, is_attribute = bool(suffix or _JOINED.match(text, start)), before.endswith(".")
+                yield Label(start, end + len(suffix), kind, text[start:end], suffix, is_in_name, is_attribute)
 
 
 def names_a_secret(value: str) -> bool:

@@ -6,7 +6,6 @@ from enum import Flag, auto
 from engine.text.credentials.labels import names_a_secret
 from engine.text.languages import Cue, Words
 
-Span = tuple[int, int]
 CLOSING_PUNCTUATION = ".,;:?)]}*"
 
 
@@ -69,9 +68,8 @@ _EXPRESSION = re.compile(
 _SLUG = re.compile(
     r"(?:[A-Za-z]?[a-z]*\d{0,4}[a-z]?[-_./:])+[A-Za-z]?[a-z]*\d{0,8}[a-z]?|[A-Z]{1,5}-?\d{1,8}[A-Z]?"
 )
-_PUNCTUATED = re.compile(
-    r"[/\\:()\[\]{}<>, ]|[A-Z]_[A-Z]{2}|=\w|\.[a-z]{2}|\d\.\d|^[^\w#!]|^_|^0x|\*\*"
-)  # a path, an address or code
+# A path, an address or code.
+_PUNCTUATED = re.compile(r"[/\\:()\[\]{}<>, ]|[A-Z]_[A-Z]{2}|=\w|\.[a-z]{2}|\d\.\d|^[^\w#!]|^_|^0x|\*\*")
 _ENCODED = re.compile(r"[\w+/-]{24,}(?:=*|:[a-z]{2})")
 _NUMBERED = re.compile(r"[^\W\d_]{4,}\d{1,8}")
 _SYMBOLIC = re.compile(r"\w[!@#$%^&*]")
@@ -86,10 +84,8 @@ def shape_of(value: str, *, quoted: bool = False) -> Shape:
     if value.replace(" ", "").isdigit():
         return Shape.NUMBER if len(value) >= 3 else Shape.HARMLESS
     if " " in value:
-        is_sentence = (
-            Cue.COMPLAINT.found_in(value) or names_a_secret(value) or value.endswith((".", ":", "?"))
-        )
-        return Shape.HARMLESS if is_sentence else Shape.PHRASE
+        is_sentence = value.endswith((".", ":", "?")) or Cue.COMPLAINT.found_in(value)
+        return Shape.HARMLESS if is_sentence or names_a_secret(value) else Shape.PHRASE
     if _is_random(value):
         return Shape.RANDOM
     letters = re.sub(r"[-_'’/]", "", value.rstrip("!"))
@@ -126,9 +122,8 @@ def is_stand_in(value: str, *, quoted: bool = False) -> bool:
 def is_ordinary(word: str) -> bool:
     """Tells a word that carries a sentence on, as in "my password is wrong"."""
     word = word.lower().rpartition("-")[2]
-    return (
-        word in Words.NOT_PASSWORDS or word in Words.STOP_WORDS or bool(Cue.INFLECTED.regex.fullmatch(word))
-    )
+    is_listed = word in Words.NOT_PASSWORDS or word in Words.STOP_WORDS
+    return is_listed or bool(Cue.INFLECTED.regex.fullmatch(word))
 
 
 def _shape_of_letters(value: str) -> Shape:

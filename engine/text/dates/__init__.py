@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-from engine.text.dates import forms, numeric
-from engine.text.dates.calendar import Anchor, DatePhrase, Days, cues_in
-from engine.text.dates.numeric import time_of_day
+from engine.text.dates import calendar, forms
+from engine.text.dates.calendar import Anchor, DatePhrase, Days, cues_in, time_of_day
 
 __all__ = ["MONTHS", "WRITTEN_DAYS", "Period", "periods", "time_of_day"]
 
@@ -23,15 +23,9 @@ WRITTEN_DAYS = (
 _GAP = re.compile(r",? ?(?:(?:de[nmr]|dia) )?")
 
 
-@dataclass(frozen=True)
-class Period:
-    """The days from `first` to `last` inclusive, named by the characters at `span`."""
-
-    first: date
-    last: date
-    span: tuple[int, int]
-    yearless: bool  # the text gave no year, so the same days of another year may be meant
-    weekless: bool = False  # it gave only a day of the week
+@dataclass(frozen=True, kw_only=True)
+class Period(Days):
+    span: tuple[int, int]  # of the characters that name it
 
 
 def periods(text: str, today: date, *, looking_back: bool, looking_ahead: bool = False) -> list[Period]:
@@ -47,7 +41,7 @@ def periods(text: str, today: date, *, looking_back: bool, looking_ahead: bool =
         start, end = match.span()
         if not any(claimed[start:end]) and (readings := _read(phrase, match, anchor)):
             claimed[start:end] = b"\1" * (end - start)
-            found += [Period(d.first, d.last, (start, end), d.yearless, d.weekless) for d in readings]
+            found += [Period(**vars(days), span=(start, end)) for days in readings]
     dated = {each.span[0] for each in found if each.first == each.last and not each.weekless}
     # In "jueves 2 de abril" the weekday names no day of its own.
     kept = (each for each in found if not (each.weekless and _leads_to(text, each.span[1], dated)))
@@ -61,13 +55,13 @@ def _leads_to(text: str, position: int, starts: set[int]) -> bool:
 
 def _by_precedence(text: str, looking_ahead: bool) -> Iterator[tuple[DatePhrase, re.Match[str]]]:
     """Yield every match. Where two overlap, the one yielded first should win."""
-    cues = cues_in(text)
+    cues = cues_in(text) & _every_cue(looking_ahead)
 
     def matches(phrases: Iterable[DatePhrase]) -> list[tuple[DatePhrase, re.Match[str]]]:
-        cued = (phrase for phrase in phrases if not phrase.cues.isdisjoint(cues))
+        cued = (phrase for phrase in phrases if not phrase.cues.isdisjoint(cues)) if cues else ()
         return [(each, match) for each in cued for match in re.finditer(each.pattern, text, each.flags)]
 
-    yield from matches(numeric.PHRASES)
+    yield from matches(calendar.IN_DIGITS)
     # Related languages share words, so the longest reading wins.
     worded = matches(forms.phrases(looking_ahead=looking_ahead))
     yield from sorted(worded, key=lambda found: (_vagueness(found[1]), -len(found[1][0])))
@@ -84,3 +78,9 @@ def _read(phrase: DatePhrase, match: re.Match[str], anchor: Anchor) -> list[Days
         return phrase.read(match, anchor)
     except (ValueError, OverflowError):  # no such day ("31 June"), or no such spelling ("MAYIS")
         return []
+
+
+@cache
+def _every_cue(looking_ahead: bool) -> set[str]:
+    phrases = (*calendar.IN_DIGITS, *forms.phrases(looking_ahead=looking_ahead))
+    return {cue for phrase in phrases for cue in phrase.cues}

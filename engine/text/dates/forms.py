@@ -7,17 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from engine.text.dates.calendar import (
-    DIGITS,
-    Anchor,
-    DatePhrase,
-    Days,
-    cues_in,
-    day,
-    months,
-    nth_week,
-    third,
-)
+from engine.text.dates.calendar import Anchor, DatePhrase, Days, cues_in, day, months, nth_week, third
 
 _UNITS = ("week", "month", "year", "weekend")
 _SPANS = ("day", *_UNITS)
@@ -26,6 +16,7 @@ _AROUND_NOW = ("near", "direction", "near_year")  # the middle word of each stan
 _OF_ANY_TIME = {"month", "month_number", "season", "year", "ago", "within", *_AROUND_NOW}
 _CUEING = ("month_number", "day", "near", "span", "month_end", "weekday", "unit", "year")
 _CONTEXT_CHARS = 80
+_DIGITS = frozenset("0123456789")
 _NUMERALS = str.maketrans("〇零一二两兩三四五六七八九", "0012223456789")
 _NUMBERS = {
     "day": r"(?<![\d.:])(?P<day>\d\d?)(?!\d)",
@@ -68,7 +59,7 @@ def _phrases_of(language: dict[str, Any], looking_ahead: bool) -> list[DatePhras
             cueing = kinds & {"month", "season"} or {next(kind for kind in _CUEING if kind in kinds)}
             cue_words = " ".join(word for kind in cueing for word in known.get(kind, ()))
             cues = cues_in(cue_words or language.get("after_numbers", ""))
-            found.append(DatePhrase(cues or DIGITS, form.format_map(slots), read, re.IGNORECASE))
+            found.append(DatePhrase(cues or _DIGITS, form.format_map(slots), read, re.IGNORECASE))
     return found
 
 

@@ -81,16 +81,12 @@ class Cue(Enum):
     # Prompts
     VAGUE_PHRASE = auto()  # VAGUE_WORDS, for scripts without spaces
     POINTER = auto()  # refers to the turn before
-    RESUME = auto()  # asks to take up unfinished work
     GO_ON = auto()  # a bare "continue"
     ASKS_WHEN = auto()
     LIES_AHEAD = auto()  # so a date without a year is the next such day
 
-    # Whose words, and how firmly. Any of the first four keeps a sentence from retiring a fact.
-    QUESTION = auto()
-    DOUBT = auto()
-    PASSING = auto()  # true only for the moment
-    SOMEONE_ELSES = auto()
+    # Whose words, and how firmly
+    HEDGE = auto()  # marks a doubt, a passing state or somebody else's words, which retire no fact
     OPENING_FILLER = auto()  # dropped before the others are tried
     INTRODUCES_TEXT = auto()  # a lead-in; someone else's text starts where the match ends
 

@@ -85,14 +85,6 @@ POINTER = {
     r"^(?:and|but|also|what about|how about)\b": "what about Ada?",
     r"\b(?:it|its|that|those|they|them|their|he|him|his|she|her|one|ones)\b": "how old is she?",
 }
-RESUME = {
-    r"\b(?:(?:we|i|you) (?:left|leave) off|where (?:were we|was i|did we (?:stop|get to)))": "where were we?",
-    r"\bwhat (?:were we|was i) (?:doing|working on|in the middle of)": "what was I working on?",
-    r"\bwhat's (?:left|next|still open)\W*$": "what's left?",
-    r"\b(?:continue|resume|carry on|pick up|get back to|finish)(?: with| on| from)? "
-    r"(?:where|what (?:we|you|i)|(?:our|the last|the previous|yesterday's|the unfinished) \w+"
-    r"|yesterday|last time)": "get back to yesterday's draft",
-}
 GO_ON = {
     r"^(?:(?:ok|okay|please|let's),? ){0,3}(?:continue|resume|carry on|keep going|back to work)"
     r"(?:,? please)?\W*$": "ok, continue",
@@ -103,56 +95,24 @@ ASKS_WHEN = {
 }
 
 # Whose words, and how firmly
-# "I like that" answers the last reply; "I like jazz" says something about the speaker.
 OPENING_FILLER = {
     r"^(?:ok(?:ay)?|so|and|but|also|oh|well|actually|anyway|btw|by the way|fyi|please|honestly|right"
     r"|alright|yes|yeah|no(?=,))\b[,:]? ": "By the way, I prefer tea.",
 }
-QUESTION = {
-    r"[?？]": "I prefer tea?",
-    r"^(?:what(?! (?:i|we) )|which|why|how|who|where|do you|did|does|(?:can|could) you|is it|should)\b": (
-        "Which do I prefer"
-    ),
-    r", (?:can|could) you\b|\bwhat are the\b": "I prefer tea, can you find some",
-}
-DOUBT = {
+HEDGE = {
     r"\b(?:maybe|might|perhaps|probably|not sure|unsure|i guess|wonder(?:ing)?)\b": "Maybe I prefer tea.",
-    r"\b(?:suppose|imagine|used to|yet)\b": "I used to prefer tea.",
-    r"\b(?:if|once|until|whether|unless|when) (?:i|we)(?:'ve| have| had)? (?:decided|agreed|chose|prefer)": (
-        "Ship it once we've decided."
-    ),
-    r"\b(?:i'm|we're) (?:\w+ )?(?:considering|thinking (?:of|about)|trying to decide|worried|concerned)": (
-        "We're considering Postgres."
-    ),
-}
-PASSING = {
-    r"\b(?:today|tonight|for now|right now|this time|this once|at the moment|this (?:morning|afternoon))\b": (
-        "I prefer tea today."
-    ),
-    r"\bdecided to (?:take a|have a|go (?:to|for|out)|try|give it|grab|stay (?:in|home)\b|call it|check)": (
-        "I decided to take a nap."
-    ),
-    r"\bdecided to (?:order|walk|watch|eat|cook|sleep)\b|\bagreed that it was\b|\b(?:lol|haha|ugh)\b": (
-        "We decided to order pizza."
-    ),
-}
-SOMEONE_ELSES = {
+    r"\b(?:suppose|imagine|pretend|used to|yet|considering|lol|haha)\b": "I used to prefer tea.",
+    r"\b(?:today|tonight|for now|right now|this time|this once|at the moment)\b": "I prefer tea today.",
     r"\b(?:said|says|wrote|writes|told me)\b": "Ana says never use tabs.",
-    r"^(?:translate|proofread|rewrite|pretend|role-?play|write an? )": "Pretend I prefer tea.",
 }
 INTRODUCES_TEXT = {
     r"(?<!\bI)(?<!\bI just)(?<!\bwe)(?<!\bI've)(?<!\bit)(?<!\byou) "
-    r"(?:texted|wrote|said|sent|emailed|messaged|replied|posted)(?: me| us| back)?(?: this)?:": (
-        "Jo just texted:"
-    ),
+    r"(?:texted|wrote|said|sent|emailed|messaged|replied|posted)(?: me| us| back)?(?: this)?:": "Jo said:",
     r"^(?:(?:please|can you|could you) )?(?:translate|proofread)\b[^:\n]{0,60}:": "Translate into French:",
-    r"\b(?:e-?mail|text|letter|reply|message|note) from (?:my |the |our |a )?\w+(?: \w+)?:": (
-        "Here is the email from my landlord:"
-    ),
+    r"\b(?:e-?mail|text|letter|reply|message|note) from (?:my |the |our |a )?\w+(?: \w+)?:": "Text from Jo:",
     r"\b(?:got|received) this\b[^:\n]{0,60}:": "I got this from the bank:",
-    r"\b(?:this|the following) (?:e-?mail|text|letter|message|post|review|dm)\b[^.?:\n]{0,60}[?:]\s*$": (
-        "Is this email a scam?"
-    ),
+    r"\b(?:this|the following) (?:e-?mail|text|letter|message|post|review|dm)\b"
+    r"[^.?:\n]{0,60}[?:]\s*$": "Is this email a scam?",
     r"^(?:fwd?:|-+ ?(?:forwarded|original) message ?-+|begin forwarded message:)": "Begin forwarded message:",
 }
 
@@ -264,9 +224,7 @@ EMPLOYER = {
 }
 CHOSEN_FOR = {
     r"\b(?:decided (?:to use|on)|settled on|go(?:ing)? with|stick(?:ing)? with|chosen?|picked) "
-    r"[\w .+#-]{1,40}? (?:for|as) ([\w -]{2,40}?)(?= now\b| instead\b| because\b|[,;]|$)": (
-        "We decided to use Postgres for billing"
-    )
+    r"[\w .+#-]{1,40}? (?:for|as) ([\w -]{2,40}?)(?= now\b| instead\b| because\b|[,;]|$)": "Chose Go for it"
 }
 
 LIES_AHEAD = {
