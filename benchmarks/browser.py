@@ -22,7 +22,7 @@ from engine import Engine
 from engine.frontends.browser.app import create_app
 from engine.index.draft import searched_text
 from engine.learn.profile.reader import BY_WORDING
-from engine.store.state import write_state
+from engine.store.database import write_state
 from engine.text.terms import terms
 
 _DAY_MS = 86_400_000

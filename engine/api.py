@@ -4,6 +4,7 @@ import copy
 import inspect
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -17,7 +18,7 @@ from engine.settings import Settings
 from engine.store.database import Clock, Store
 
 
-class Engine:
+class Engine(AbstractContextManager["Engine"]):
     """The memory in one home, with a method for each command. Use it in a `with` block, or call `close`."""
 
     def __init__(
@@ -31,9 +32,6 @@ class Engine:
     ) -> None:
         self.runtime = Runtime(Settings.load(home, environ), clock, on_opening=finish_on_opening)
         self.caller = Caller(agent, Path(workspace) if workspace else None)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_error: object) -> None:
         self.close()

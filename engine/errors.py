@@ -1,58 +1,45 @@
-"""Every error the engine raises on purpose.
-
-EngineError            something failed at run time; exit status 1
-├── StoreError         the database cannot be opened, read or written
-│   ├── StoreBusy      another process holds the write lock
-│   └── SchemaChanged  the file's format is not the one this version runs on
-├── ModelUnavailable   the embedding model is missing or unusable
-├── ProviderError      a language model gave no usable answer
-└── InputError         the request itself is at fault; exit status 2
-    ├── InvalidArguments  a parameter is missing, unknown or of the wrong type
-    ├── NotFound
-    ├── NotAllowed     the caller's audience may not do this
-    └── TooLarge       input past a stated limit
-"""
+"""Every error the engine raises on purpose. Its message names the cause and, where there is one, the fix."""
 
 
 class EngineError(Exception):
-    """The message names the cause and, where there is one, the fix."""
+    """Something failed at run time. The exit status is 1."""
 
 
 class StoreError(EngineError):
-    pass
+    """The database cannot be opened, read or written."""
 
 
 class StoreBusy(StoreError):
-    pass
+    """Another process holds the write lock."""
 
 
 class SchemaChanged(StoreError):
-    pass
+    """The file's format is not the one that this version runs on."""
 
 
 class ModelUnavailable(EngineError):
-    pass
+    """The embedding model is missing or unusable."""
 
 
 class ProviderError(EngineError):
-    pass
+    """A language model gave no usable answer."""
 
 
 class InputError(EngineError, ValueError):
-    pass
+    """The request itself is at fault. The exit status is 2."""
 
 
 class InvalidArguments(InputError):
-    pass
+    """A parameter is missing, unknown or of the wrong type."""
 
 
 class NotFound(InputError):
-    pass
+    """What it names is not there, or not for this caller to see."""
 
 
 class NotAllowed(InputError):
-    pass
+    """The caller's audience may not do this."""
 
 
 class TooLarge(InputError):
-    pass
+    """Input is past a stated limit."""

@@ -15,6 +15,7 @@ from engine.settings import Settings
 from engine.store.database import Clock, Store
 
 WORKSPACES = "workspaces"  # in the home, for agents that have none of their own
+OnOpening = Callable[[Store, Settings], None]
 
 
 class Relay(Protocol):
@@ -28,12 +29,7 @@ class Relay(Protocol):
 class Runtime:
     """The database is opened on first use, and again after `close`."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        clock: Clock,
-        on_opening: Callable[[Store, Settings], None] = lambda *_: None,
-    ) -> None:
+    def __init__(self, settings: Settings, clock: Clock, on_opening: OnOpening = lambda *_: None) -> None:
         self.settings = settings
         self.clock = clock
         self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
@@ -49,7 +45,7 @@ class Runtime:
     def host_config(self) -> HostConfig:
         """Read again when its file changes, as the host does."""
         if self._host_config.is_stale:
-            self._host_config = self._host_config.reloaded()
+            self._host_config = HostConfig.load(self.settings.env)
             if (store := self._store) and not self._host_config.problem:
                 store.zone = self.zone
         return self._host_config
@@ -57,7 +53,8 @@ class Runtime:
     @property
     def zone(self) -> ZoneInfo:
         """The time zone that decides what day it is."""
-        return self.settings.zone if self.settings.distill.residential_timezone else self.host_config.zone
+        chosen = self.settings.distill.residential_timezone
+        return ZoneInfo(chosen) if chosen else self.host_config.zone
 
     @property
     def store(self) -> Store:

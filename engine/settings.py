@@ -11,9 +11,8 @@ from string import Template
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-import msgspec
-
-from engine.common.declared import Count, Declared, Positive, Ratio, Seconds, unknown_name
+from engine.common.declared import Count, Positive, Ratio, Seconds, converted, declared_in, require_known
+from engine.common.files import read_json
 from engine.errors import InputError
 
 LINK_FILE = "link.json"
@@ -118,17 +117,19 @@ class PrivacySettings:
     recall_groups: Annotated[bool, "Whether your direct chats may recall what was said in groups."] = False
 
 
-SECTIONS: dict[str, type] = {
-    "context": ContextSettings,
-    "context_packet": PacketSettings,
-    "workspace": WorkspaceSettings,
-    "watcher": WatcherSettings,
-    "distill": DistillSettings,
-    "embed": EmbedSettings,
-    "privacy": PrivacySettings,
-    "clients": ClientSettings,
-}
+@dataclass(frozen=True, kw_only=True)
+class _Sections:
+    context: ContextSettings
+    context_packet: PacketSettings
+    workspace: WorkspaceSettings
+    watcher: WatcherSettings
+    distill: DistillSettings
+    embed: EmbedSettings
+    privacy: PrivacySettings
+    clients: ClientSettings
 
+
+SECTIONS: dict[str, Any] = {each.name: each.type for each in fields(_Sections)}
 _EARLIER = tomllib.loads((Path(__file__).parent / "seeds/settings.toml").read_text("utf-8"))
 RETIRED: dict[str, str] = {name: why for why, names in _EARLIER["unneeded"].items() for name in names}
 
@@ -152,7 +153,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(_Sections):
     home: Path
     config_path: Path
     environ: Mapping[str, str] = field(repr=False)  # the process's own
@@ -160,14 +161,6 @@ class Settings:
     stamp: tuple[object, ...] = field(repr=False)  # of the files, as they were read
     retired: Mapping[str, str]  # those of RETIRED that the user has set
     link: Link | None
-    context: ContextSettings
-    context_packet: PacketSettings
-    workspace: WorkspaceSettings
-    watcher: WatcherSettings
-    distill: DistillSettings
-    embed: EmbedSettings
-    privacy: PrivacySettings
-    clients: ClientSettings
 
     @classmethod
     def load(cls, home: Path | str | None = None, environ: Mapping[str, str] | None = None) -> "Settings":
@@ -183,7 +176,8 @@ class Settings:
             raise InputError(f"{path}: {error}") from None
         given = {*env, *(f"{section}.{key}" for section, table in tables.items() for key in table)}
         retired = {name: why for name, why in RETIRED.items() if name in given}
-        return cls(home, path, environ, env, stamp, retired, _link_in(home), **sections)
+        link = read_json(home / LINK_FILE, Link, "run `engine link` again")
+        return cls(home, path, environ, env, stamp, retired, link, **sections)
 
     @property
     def is_stale(self) -> bool:
@@ -209,27 +203,10 @@ class Settings:
     def logs(self) -> Path:
         return Path(self.env.get("MOON_LOGS_DIR") or self.home / "logs").expanduser()
 
-    @property
-    def zone(self) -> ZoneInfo:
-        """The zone set here, else UTC. The one in force, which may be the host's, is `Runtime.zone`."""
-        return ZoneInfo(self.distill.residential_timezone or "UTC")
-
-
-def declared_in(section: str) -> dict[str, Declared]:
-    return {f.name: Declared.from_annotation(f.name, f.type, f.default) for f in fields(SECTIONS[section])}
-
 
 def _stamp(home: Path, config: Path) -> tuple[object, ...]:
     found = {file: file.stat() for file in (config, home / ".env", home / LINK_FILE) if file.exists()}
     return tuple((file, stat.st_mtime_ns, stat.st_size, stat.st_ino) for file, stat in found.items())
-
-
-def _link_in(home: Path) -> Link | None:
-    path = home / LINK_FILE
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Link) if path.exists() else None
-    except (ValueError, OSError) as error:
-        raise InputError(f"{path} cannot be read ({error}); delete it, and run `engine link` again") from None
 
 
 def _with_wishes(sections: dict[str, Any], wishes: str | None) -> dict[str, Any]:
@@ -246,20 +223,18 @@ def _with_wishes(sections: dict[str, Any], wishes: str | None) -> dict[str, Any]
 
 
 def _sections(tables: dict[str, Any]) -> dict[str, Any]:
-    known = {*SECTIONS, *(name.partition(".")[0] for name in RETIRED)}
-    for name, table in tables.items():
-        if name not in known or not isinstance(table, dict):
-            raise InputError(unknown_name("section", name, list(SECTIONS)))
+    retired = {name.partition(".")[0] for name in RETIRED}
+    require_known("section", (name for name in tables if name not in retired), SECTIONS)
+    if loose := [name for name, table in tables.items() if not isinstance(table, dict)]:
+        raise InputError(f"{loose[0]} must be a section, as in [{loose[0]}]")
     return {name: _section(name, tables.get(name, {})) for name in SECTIONS}
 
 
 def _section(name: str, table: dict[str, Any]) -> Any:
-    known, renamed = declared_in(name), _EARLIER["renamed"].get(name, {})
+    renamed = _EARLIER["renamed"].get(name, {})
     given = {renamed.get(key, key): value for key, value in table.items() if f"{name}.{key}" not in RETIRED}
     try:
-        if unknown := sorted(given.keys() - known.keys()):
-            raise InputError(unknown_name("key", unknown[0], list(known)))
-        return SECTIONS[name](**{key: known[key].convert(value) for key, value in given.items()})
+        return SECTIONS[name](**converted(declared_in(SECTIONS[name]), given, "key"))
     except InputError as error:
         raise InputError(f"[{name}] {error}") from None
 

@@ -7,10 +7,10 @@ import msgspec
 
 from engine.commands.registry import all_commands, command_named
 from engine.commands.tools import TOOLS
-from engine.common.declared import REQUIRED, flag_of
+from engine.common.declared import REQUIRED, declared_in, flag_of
 from engine.common.resources import DOCS, PLUGIN
 from engine.seeds import names as seeds
-from engine.settings import RETIRED, SECTIONS, declared_in
+from engine.settings import RETIRED, SECTIONS
 
 MARK = "<!-- Generated from here on by `python -m tests.reference`. -->\n"
 
@@ -59,9 +59,9 @@ def described(command):
 
 
 def configuration():
-    for section in SECTIONS:
+    for section, kind in SECTIONS.items():
         yield f"## `[{section}]`"
-        rows = [[f"`{d.name}`", default_of(d), d.allowed, d.help] for d in declared_in(section).values()]
+        rows = [[f"`{d.name}`", default_of(d), d.allowed, d.help] for d in declared_in(kind).values()]
         yield table(["Key", "Default", "Allowed", "Meaning"], rows)
 
 

@@ -18,8 +18,8 @@ from engine.notes.edit.changes import Pages, change, reverse_among_later_edits, 
 from engine.notes.folder import Workspace
 from engine.store.audit import Cause
 from engine.store.citations import cited_message
+from engine.store.database import read_state, write_state
 from engine.store.models import Audit, AuditHunk, Distilled, Fact, Message
-from engine.store.state import read_state, write_state
 from engine.text.fingerprints import fingerprint
 from engine.text.redact import redact
 

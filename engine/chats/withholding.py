@@ -22,10 +22,9 @@ from engine.common.report import Finding
 from engine.context import Context
 from engine.errors import InputError, NotAllowed
 from engine.store import projects
-from engine.store.database import Store
+from engine.store.database import Store, read_state, write_state
 from engine.store.ledger import Entry, Paused, Withheld
 from engine.store.models import Agent, TrimmedResult
-from engine.store.state import read_state, write_state
 from engine.text.off_record import is_off_the_record
 from engine.text.private import PLACEHOLDER
 from engine.text.redact import redact_repeats, secrets_in_answer

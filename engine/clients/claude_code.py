@@ -19,6 +19,8 @@ _COMMENT = re.compile(
 )
 _CLIENTS_OWN = ("/clear", "/compact", "/model", "/exit", "/resume", "/rename")
 _NO_ROW = "00000000-0000-0000-0000-000000000000"
+_ANSWER = re.compile(r'"([^"]+)"="([^"]*)"')
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _EXIT = re.compile(r"Exit code (\d+)")
 
 
@@ -160,16 +162,14 @@ class _Reader:
                 transcript.called(id, tool, arguments, is_error=is_error)
             case _ if is_error:
                 pass
-            case "Edit" | "MultiEdit" | "Write" | "NotebookEdit", {"file_path": path} | {
-                "notebook_path": path
-            }:
+            case tool, {"file_path": path} | {"notebook_path": path} if tool in _EDITORS:
                 transcript.edited(id, [] if "/.claude/plans/" in str(path) else [str(path)])
             case "Task" | "Agent", dict(task) if details.get("status", "completed") == "completed":
                 transcript.reported(output.partition("\nagentId: ")[0], str(task.get("description") or ""))
             case "ExitPlanMode", {"plan": str(plan)}:
                 transcript.reply(plan)
             case "AskUserQuestion", _:
-                for question, answer in dict(details.get("answers") or _answers_in(output)).items():
+                for question, answer in dict(details.get("answers") or _ANSWER.findall(output)).items():
                     transcript.aside(str(answer), answering=question)
             case "TodoWrite", {"todos": list(todos)}:
                 transcript.planned((str(todo.get("content")), str(todo.get("status"))) for todo in todos)
@@ -179,7 +179,3 @@ class _Reader:
             case "TaskUpdate", {"taskId": number, "status": str(state)} if str(number) in self.tasks:
                 self.tasks[str(number)] = self.tasks[str(number)][0], state
                 transcript.planned(self.tasks.values())
-
-
-def _answers_in(output: str) -> list[tuple[str, str]]:
-    return re.findall(r'"([^"]+)"="([^"]*)"', output)

@@ -4,37 +4,32 @@ Codex has written the conversation in three ways: as completed items, before tha
 only as the model's own input and output, which later rollouts repeat beside the others.
 """
 
-import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from engine.clients.sessions import is_machine_made, texts_in
 from engine.clients.transcript import RUN_BY_OPENCLAW, Transcript, Turn
+from engine.common.json_lines import if_json
 from engine.imports.json_files import line_objects
 
 Row = dict[str, Any]
 
-_ROLES = {
-    "UserMessage": "user",
-    "user_message": "user",
-    "AgentMessage": "assistant",
-    "agent_message": "assistant",
-}
+_USERS = ("UserMessage", "user_message")
+_SPOKEN = (*_USERS, "AgentMessage", "agent_message")
 _INSTRUCTIONS = ("<user_instructions>", "# AGENTS.md instructions", "<skill>")
 _STATUS = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+_PATCH_APPLIED = "Success. Updated the following files:"
 _PATCHED = re.compile(r"^[AMD] (.+)$", re.MULTILINE)
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 
 
 def is_codex_header(row: Row) -> bool:
-    return row.get("type") == "session_meta" or (
-        "type" not in row and {"id", "timestamp", "instructions"} <= row.keys()
-    )
+    is_oldest_form = "type" not in row and {"id", "timestamp", "instructions"} <= row.keys()
+    return is_oldest_form or row.get("type") == "session_meta"
 
 
 def read_codex(rows: Iterable[Row], path: Path | None = None) -> Transcript:
@@ -55,7 +50,7 @@ def _earlier_rows(path: Path, thread: str) -> Iterator[Row]:
     for file in sorted(files, key=lambda file: file.stem.rpartition(thread)[2]):
         if file.name == path.name:
             return
-        yield from line_objects(file.open("rb"), lambda _: None, [])
+        yield from line_objects(file.open("rb"))
 
 
 @dataclass
@@ -77,12 +72,10 @@ class _Reader:
         match payload.get("item") if payload.get("type") == "item_completed" else payload:
             case _ if is_codex_header(row):
                 self._header(payload)
-            case {"type": str(kind), "content": said} | {"type": str(kind), "message": said} if (
-                kind in _ROLES
-            ):
+            case {"type": kind, "content": said} | {"type": kind, "message": said} if kind in _SPOKEN:
                 if not self.has_events:  # what came so far is told again
                     self.has_events, transcript.turns, transcript.latest = True, [], None
-                self._said(_ROLES[kind], "\n".join(texts_in(said)), id)
+                self._said("user" if kind in _USERS else "assistant", "\n".join(texts_in(said)), id)
             case {"type": "message", "role": str(role), "content": said}:
                 if role not in ("user", "assistant", "system", "developer", "tool"):
                     transcript.unknown_roles.append(role)
@@ -92,9 +85,8 @@ class _Reader:
                 standing = [turn for turn in transcript.turns if not turn.is_withdrawn]
                 transcript.go_back_to(next(reversed(standing[:-count]), None))
             case {"type": "CommandExecution", "id": str(call), "exit_code": int(status), **item}:
-                transcript.ran(
-                    call, _script(item.get("command")), status, str(item.get("aggregated_output") or "")
-                )
+                output = str(item.get("aggregated_output") or "")
+                transcript.ran(call, _script(item.get("command")), status, output)
                 self.calls.pop(call, None)
             case {"type": "FileChange", "id": str(call), "status": "completed", "changes": dict(changes)}:
                 transcript.edited(call, changes)
@@ -137,9 +129,7 @@ class _Reader:
         transcript, id = self.transcript, call["call_id"]
         arguments, answer = _object(call.get("arguments") or call.get("action")), _object(output)
         match call.get("name", "shell"), arguments:
-            case _ if "Success. Updated the following files:" in output[:200] and "*** Begin Patch" in str(
-                call
-            ):
+            case _ if _PATCH_APPLIED in output[:200] and "*** Begin Patch" in str(call):
                 transcript.edited(id, _PATCHED.findall(answer.get("output", output)))
             case tool, {"cmd": command} | {"command": command} if tool in _SHELLS:
                 self._command(id, _script(command), "", output)
@@ -179,7 +169,5 @@ def _script(command: object) -> str:
 
 def _object(value: object) -> Row:
     """Takes an object, or one written as JSON. Anything else is an empty one."""
-    if isinstance(value, str) and value.startswith("{"):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
+    value = if_json(value) if isinstance(value, str) and value.startswith("{") else value
     return value if isinstance(value, dict) else {}

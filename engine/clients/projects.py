@@ -4,7 +4,7 @@ A new project's id is a digest of its origin or path, so that two homes give it 
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import get_args
 
@@ -83,10 +83,8 @@ def note_place(store: Store, place: Place, wait_secs: float = LOCK_WAIT_SECS) ->
     known = _checkouts(store)
     place, project = _settled(place, known), project_of(store, place, known)
     folders = {place.tree: False, place.root: True}
-    is_noted = folders.keys() <= {
-        row.folder for row in known if (row.stamp, row.origin) == (place.stamp, place.origin)
-    }
-    if is_noted or (place.is_gone and _matches(place, known)):
+    noted = {row.folder for row in known if (row.stamp, row.origin) == (place.stamp, place.origin)}
+    if folders.keys() <= noted or (place.is_gone and _matches(place, known)):
         return project
     with store.writing(wait_secs):
         # Memory may lie under an id that the folder had before it was ever noted, or has in another home.
@@ -134,11 +132,8 @@ def _matches(place: Place, known: list[Checkout]) -> list[Checkout]:
     clones = [row for row in known if place.origin and place.origin in (row.origin, row.folder)]
     clones += [row for row in known if row.origin == place.root]
     if place.is_gone and not place.stamp:
-        return clones or [
-            row
-            for row in known
-            if row.folder == place.folder or (row.stamp and Path(place.folder).is_relative_to(row.folder))
-        ]
+        lay_in = Path(place.folder).is_relative_to
+        return clones or [r for r in known if r.folder == place.folder or (r.stamp and lay_in(r.folder))]
     # A restored backup has the repository's time, and another inode.
     made = place.stamp.partition(":")[2]
     same_folder = [r for r in known if r.folder == place.root and r.stamp.partition(":")[2] in ("", made)]
@@ -152,3 +147,7 @@ def _is_held(store: Store, project: str, known: list[Checkout]) -> bool:
 def _id_for(place: str, salt: str = "") -> str:
     name = re.sub(r"[^\w.]+", "-", place.rpartition("/")[2]).strip("-.")[:40] or "root"
     return f"{name}-{digest(place + salt, 3)}"
+
+
+def as_client(context: Context, client: str, place: Place) -> Context:
+    return context.as_caller(session_key=f"client:{client}", place=asdict(place))

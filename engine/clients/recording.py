@@ -56,7 +56,7 @@ def read_transcript(client: str, event: HookEvent) -> tuple[Transcript, str]:
     try:
         if not path.is_file():
             return Transcript(), f"{path} is missing"
-        transcript = read_rows(client, line_objects(path.open("rb"), lambda _: None, []), path)
+        transcript = read_rows(client, line_objects(path.open("rb")), path)
     except (OSError, ValueError, TypeError, AttributeError) as error:
         return Transcript(), f"{path} cannot be read: {error}"
     return transcript, "" if transcript.turns else f"{path} is of a form that this version does not know"
@@ -116,11 +116,8 @@ def follow_branch(context: Context, session: str, standing: Sequence[Any], withd
 
 def _stored(context: Context, session: str, keys: Sequence[str], *, noise: bool) -> list[int]:
     batches = chunked((_identity(context, session, key) for key in keys), _BATCH)
-    return [
-        id
-        for each in batches
-        for id in Message.select(Message.id).filter(identity__in=each, noise=noise).scalars()
-    ]
+    matching = Message.select(Message.id).filter(noise=noise)
+    return [id for each in batches for id in matching.filter(identity__in=each).scalars()]
 
 
 def _identity(context: Context, session: str, key: str) -> bytes:

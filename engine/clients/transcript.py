@@ -16,7 +16,7 @@ from engine.text.noise import PACKET_TITLE
 RUN_BY_OPENCLAW = "OpenClaw ran the client, and has that chat in its own history"
 
 _OPENCLAW_CONTEXT = re.compile(r"^.*: ⟦openclaw:ctx⟧$|^Conversation info \(untrusted", re.MULTILINE)
-_OPENCLAW_OPENING = re.compile(r"^\[(?:[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:|cron:|OpenClaw )")
+_OPENCLAW_OPENING = re.compile(r"\[(?:[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:|cron:|OpenClaw )|" + PACKET_TITLE)
 _CLIENTS_NOTE = re.compile(
     r"<(ide_\w+|system-reminder)>.*?</\1>|\[Request interrupted by user[^\]]*\]", re.DOTALL
 )
@@ -46,13 +46,7 @@ class Turn:
     branch: str = ""
 
     def message(self, role: str, name: str, content: object, at: int | None, **more: object) -> Message:
-        return {
-            "role": role,
-            "content": content,
-            "timestamp": at,
-            "idempotencyKey": f"{self.id}:{name}",
-            **more,
-        }
+        return dict(role=role, content=content, timestamp=at, idempotencyKey=f"{self.id}:{name}", **more)
 
     def record(self, name: str, kind: Work, text: str, at: int | None) -> Message:
         return self.message("work", f"work:{name}", text, at, toolName=kind.value)
@@ -61,11 +55,10 @@ class Turn:
         """Its messages, and then its sum: the files that it edited, and what is left to do."""
         messages = list(self.messages.values())
         at = messages[-1]["timestamp"] if messages else None
-        files, todo = work.files_record(self.edited, f"{self.title} {self.reply}"), self.todo
-        messages += (
-            [self.record(f"files-{len(set(self.edited))}", Work.FILES, files, at)] if self.edited else []
-        )
-        return messages + ([self.record(digest(todo, 6), Work.TODO, todo, at)] if todo else [])
+        if self.edited:
+            files = work.files_record(self.edited, f"{self.title} {self.reply}")
+            messages.append(self.record(f"files-{len(set(self.edited))}", Work.FILES, files, at))
+        return messages + ([self.record(digest(self.todo, 6), Work.TODO, self.todo, at)] if self.todo else [])
 
 
 @dataclass
@@ -112,12 +105,8 @@ class Transcript:
         """Opens a turn, unless that one is under way."""
         if not (sent := _CLIENTS_NOTE.sub("", text).strip()):
             return
-        is_relayed = (
-            _OPENCLAW_CONTEXT.search(sent) or _OPENCLAW_OPENING.match(sent) or sent.startswith(PACKET_TITLE)
-        )
-        if _OPENCLAW_CONTEXT.match(sent) or (
-            is_relayed and not self.is_interactive
-        ):  # a person may paste them
+        has_marks = _OPENCLAW_CONTEXT.search(sent) or _OPENCLAW_OPENING.match(sent)  # a person may paste them
+        if _OPENCLAW_CONTEXT.match(sent) or (has_marks and not self.is_interactive):
             self.left_out = RUN_BY_OPENCLAW
         if not self.latest or self.latest.id != turn_id:
             self.begin(turn_id)
@@ -158,10 +147,8 @@ class Transcript:
 
     def planned(self, steps: Iterable[tuple[str, str]]) -> None:
         """Takes the agent's whole list of steps, each with its status."""
-        open_steps = [
-            work.clipped(step, 120) for step, status in steps if status in ("pending", "in_progress")
-        ]
-        self.turn.todo = "\n".join(["Left to do:", *open_steps]) if open_steps else "Nothing is left to do."
+        left = [work.clipped(step, 120) for step, status in steps if status in ("pending", "in_progress")]
+        self.turn.todo = "\n".join(["Left to do:", *left]) if left else "Nothing is left to do."
 
     def called(self, call: str, tool: str, arguments: object, *, is_error: bool) -> None:
         """Keeps a call on memory itself, which a forget or a rewind must be able to follow."""

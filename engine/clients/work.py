@@ -134,10 +134,8 @@ def command_record(
     opening = "" if is_routine or not purpose else clipped(purpose, PURPOSE_CHARS).lstrip("$ ") + "\n"
     outcome, kind = f"exit {status}" if status else WORKED, Work.READ if is_routine else Work.COMMAND
     if errors or (status and not only_looks):
-        outcome = ": ".join(
-            filter(None, [f"failed with {outcome}" if status else "failed", " | ".join(errors)])
-        )
-        kind = Work.ERROR
+        failed = f"failed with {outcome}" if status else "failed"
+        outcome, kind = f"{failed}: {' | '.join(errors)}" if errors else failed, Work.ERROR
     return kind, f"{opening}$ {command}\n{outcome}"
 
 
@@ -151,9 +149,8 @@ def one_line_command(script: str) -> str:
 
 def looks_only(command: str) -> bool:
     bare = _DRESSING.sub("", _QUOTED.sub("''", command))
-    return ">" not in bare and all(
-        _LOOKS.match(part.strip()) for part in re.split(r"[|&;]+", bare) if part.strip()
-    )
+    parts = filter(None, map(str.strip, re.split(r"[|&;]+", bare)))
+    return ">" not in bare and all(map(_LOOKS.match, parts))
 
 
 def error_lines(command: str, status: int | None, output: str) -> list[str]:

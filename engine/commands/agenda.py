@@ -14,9 +14,10 @@ from engine.errors import InputError, NotAllowed, NotFound
 from engine.learn.plans import update_plans
 from engine.learn.plans.agenda import AgendaItem, Entry, State, entries
 from engine.notes.sync.syncing import sync
-from engine.store.audit import rule
+from engine.store.audit import apply, record
 
 ItemRef = Annotated[str, "The item, as `engine agenda` lists it."]
+_HOW_TO_SETTLE = "`engine agenda done REF`, `cancel` or `reopen` puts one right."
 
 
 class Agenda(Result):
@@ -32,11 +33,7 @@ class Agenda(Result):
         for title, is_open in (("Open", True), ("Settled", False)):
             if listed := [item for item in self.items if (item.state == "open") == is_open]:
                 yield from (title, *(line for item in listed for line in _lines(item, width)), "")
-        yield (
-            "`engine agenda done REF`, `cancel` or `reopen` puts one right."
-            if self.items
-            else "Nothing is planned."
-        )
+        yield _HOW_TO_SETTLE if self.items else "Nothing is planned."
         yield from self.details
 
 
@@ -64,11 +61,8 @@ def agenda(
     if since and until and since > until:
         raise InputError(f"since ({since}) is after until ({until})")
     pending, today = _catch_up(context, catch_up_secs), context.store.today()
-    listed = [
-        each
-        for each in entries(context.store, context.viewer)
-        if (since or each.is_current(today)) and each.falls_in(since or date.min, until or date.max)
-    ]
+    current = (each for each in entries(context.store, context.viewer) if since or each.is_current(today))
+    listed = [each for each in current if each.falls_in(since or date.min, until or date.max)]
     items = sorted((each.item for each in listed), key=lambda item: item.state != "open")
     details = [f"{pending:,} passages are still to be read; run this again for more."] if pending else []
     return Agenda(items, pending, _calendar(context, listed) if ics else None, details=details)
@@ -104,16 +98,11 @@ def _settle(context: Context, ref: str, state: State, reason: str) -> SettledIte
     store, entry = context.store, _named(context, ref)
     if not context.viewer.may_change(*entry.readers):
         raise NotAllowed(f"{entry.item.ref} is not this project's to settle")
-    ruling = {"key": entry.key, "at": store.now()}
-    audit = rule(
-        store,
-        context.cause(f"agenda.{state}", reason),
-        workspace=context.notes.name,
-        refs=[entry.item.source],
-        query="plans/rule",
-        before=ruling | {"state": entry.item.state if entry.item.ruled else None},
-        after=ruling | {"state": state},
-    )
+    ruling, was = {"key": entry.key, "at": store.now()}, entry.item.state if entry.item.ruled else None
+    with store.writing():
+        cause = context.cause(f"agenda.{state}", reason)
+        audit = record(store, cause, workspace=context.notes.name, refs=[entry.item.source])
+        apply(store, audit, "plans/rule", ruling | {"state": was}, ruling | {"state": state})
     item = _named(context, entry.item.ref).item
     details = [f"{item.ref} is {state}: {item.text}", f"`engine undo {audit.ref}` takes it back."]
     return SettledItem(item, audit.ref, details=details)
@@ -121,9 +110,7 @@ def _settle(context: Context, ref: str, state: State, reason: str) -> SettledIte
 
 def _named(context: Context, ref: str) -> Entry:
     wanted = ref.strip().strip("[]`").lower()
-    found = [
-        each for each in entries(context.store, context.viewer) if wanted in (each.item.ref, each.item.source)
-    ]
+    found = [it for it in entries(context.store, context.viewer) if wanted in (it.item.ref, it.item.source)]
     if not found:
         raise NotFound(f"there is no item {ref[:40]}; `engine agenda` lists them")
     if len(found) > 1:

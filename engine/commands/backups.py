@@ -32,7 +32,7 @@ def backup(
 ) -> Backup:
     """Make a checked copy of memory.db. The gateway may go on writing meanwhile."""
     stamped = backup_path(context.settings.home, "manual").with_suffix(".zip" if all else ".db")
-    target = Path(to or stamped).expanduser().absolute()
+    target = (to or stamped).absolute()
     if target.is_dir():
         target /= stamped.name
     if all:
@@ -52,8 +52,8 @@ def restore(
     dry_run: DryRun = False,
 ) -> Restored:
     """Replace memory.db by a backup, and say what that takes out of memory. What it replaces is kept."""
-    source = Path(backup or newest_backup(context.settings.home)).expanduser().absolute()
-    return restore_backup(context, source, dry_run=dry_run)
+    source = backup or newest_backup(context.settings.home)
+    return restore_backup(context, source.absolute(), dry_run=dry_run)
 
 
 class Rows(Result):
@@ -61,7 +61,7 @@ class Rows(Result):
     rows: list[tuple[object, ...]]
 
     def show(self) -> list[Table]:
-        return [Table(self.columns, self.rows)] if self.rows else []
+        return [Table(self.columns, self.rows)]
 
 
 # Not for an agent: it sees every audience, and its shell can write files.

@@ -8,19 +8,9 @@ from itertools import groupby
 from math import ceil
 from typing import Annotated
 
+from engine.browse import conversation as reading
 from engine.browse.chats import NamedChat, chat_name, chat_threads, list_chats, session_name
-from engine.browse.conversation import (
-    LEAD_MESSAGES,
-    Focus,
-    ShownMessage,
-    Sought,
-    as_shown,
-    behind,
-    focus_in,
-    passage_of,
-    readable,
-    stretch_from,
-)
+from engine.browse.conversation import Sought, passage_of
 from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
 from engine.chats.copies import held_by
 from engine.commands import PageNumber, PageSize
@@ -109,10 +99,8 @@ def timeline(
     threads = chat_threads(context.store, context.agent, chat) if chat else None
     with context.store.reading():
         episodes, more = Activity(context.store, viewer, source, threads).episodes(first, last, page, limit)
-    details = [f"{each.day} {_heading(each)}: {each.text}" for each in episodes]
-    if not episodes:
-        details.append(_NONE_THEN if day or since or until or page > 1 else _NONE_YET)
-    return Timeline(episodes, page, more, details=details)
+    if_none = _NONE_THEN if day or since or until or page > 1 else _NONE_YET
+    return Timeline(episodes, page, more, details=[] if episodes else [if_none])
 
 
 def _heading(episode: Episode) -> str:
@@ -127,9 +115,9 @@ class Chats(Result):
     chats: list[NamedChat]
     more: bool
 
-    def show(self) -> list[str | Table]:
+    def show(self) -> list[Table]:
         rows = [(chat.name, chat.key) for chat in self.chats]
-        return [Table(["chat", "key"], rows) if rows else "No chats are recorded yet."]
+        return [Table(["chat", "key"], rows, if_empty="No chats are recorded yet.")]
 
 
 @command("chats")
@@ -143,10 +131,10 @@ class Conversation(Result):
     chat: str  # its name
     session_id: str
     summary: str | None
-    messages: list[ShownMessage]
+    messages: list[reading.ShownMessage]
     earlier: str | None  # the `start` of the page before
     later: str | None
-    focus: Focus | None
+    focus: reading.Focus | None
 
 
 @command(only="rpc")
@@ -162,23 +150,25 @@ def conversation(
     """Read a page of a conversation, in any of the agent's chats."""
     with context.store.reading():
         summary = Summary.get_or_none(Summary.id == id_in(ref, RefKind.SUMMARY))
-        message = readable(Message.id == id_in(ref, RefKind.MESSAGE)).first()
+        message = reading.readable(Message.id == id_in(ref, RefKind.MESSAGE)).first()
         found = summary or message
         session = found and Session.get_or_none(id=found.session_id, agent=context.agent)
         if not session:
             raise NotFound(f"{ref:.40} names no message or summary in memory")
-        messages = behind(summary) if summary else readable(held_by(session))
+        messages = reading.behind(summary) if summary else reading.readable(held_by(session))
         first = messages.where(Message.id == id_in(start, RefKind.MESSAGE)).first() if start else None
-        shown, earlier, later = stretch_from(messages, first or message, 0 if first else LEAD_MESSAGES)
+        shown, earlier, later = reading.stretch_from(
+            messages, first or message, 0 if first else reading.LEAD_MESSAGES
+        )
         hit = passage_of(context.store, ref, passage)
         return Conversation(
             session_name(context.store, session.id, session.key),
             session.name,
             summary.text if summary else None,
-            [as_shown(context.store, session, each) for each in shown],
+            [reading.as_shown(context.store, session, each) for each in shown],
             earlier,
             later,
-            focus_in(message, hit, Sought.of(query, terms)) if message and hit else None,
+            reading.focus_in(message, hit, Sought.of(query, terms)) if message and hit else None,
         )
 
 
@@ -245,17 +235,13 @@ class Packets(Result):
     packets: list[ListedPacket]
     more: bool
 
-    def show(self) -> list[str | Table]:
-        if not self.packets:
-            return ["No packet has been built yet."]
+    def show(self) -> list[Table]:
         rows = [
             (p.ref, f"{p.at:%Y-%m-%d %H:%M}", p.chat, p.chars, "(erased)" if p.is_erased else p.query)
             for p in self.packets
         ]
-        return [
-            Table(["ref", "when", "chat", "characters", "prompt"], rows),
-            "`engine why REF` explains one.",
-        ]
+        columns, hint = ["ref", "when", "chat", "characters", "prompt"], "`engine why REF` explains one."
+        return [Table(columns, rows, if_empty="No packet has been built yet.", footer=hint)]
 
 
 @command("packets --limit 5")
@@ -264,12 +250,9 @@ def packets(context: Context, *, limit: PageSize = 20, page: PageNumber = 1) -> 
     store = context.store
     store.flush(1)
     offset = min((page - 1) * limit, 1 << 62)
-    with store.reading():
-        rows = store.query("browse/packets", agent=context.agent, limit=limit + 1, offset=offset)
+    rows = store.query("browse/packets", agent=context.agent, limit=limit + 1, offset=offset)
     listed = [
-        ListedPacket(
-            ref, datetime.fromtimestamp(at // 1000, store.zone), key and chat_name(key), bool(erased), *rest
-        )
+        ListedPacket(ref, store.time_of(at), key and chat_name(key), bool(erased), *rest)
         for ref, at, key, erased, *rest in rows
     ]
     return Packets(listed[:limit], len(listed) > limit)
@@ -294,17 +277,12 @@ class PacketCosts(Result):
 @command(only="rpc")
 def packet_costs(context: Context) -> PacketCosts:
     """Add up, for each of the last 30 days, the tokens that packets added to prompts."""
-    store = context.store
+    store, agent = context.store, context.agent
     store.flush(1)
     days = [store.today() - timedelta(back) for back in reversed(range(DAYS))]
     spans = [(store.start_of(day), store.end_of(day) + 1) for day in days]
-    with store.reading():
-        totals = [
-            json.loads(row) for (row,) in store.query("browse/packet_costs", agent=context.agent, days=spans)
-        ]
-    return PacketCosts(
-        [
-            DayCost(day, prompts, packets, round(size / _BYTES_PER_TOKEN))
-            for day, (prompts, packets, size) in zip(days, totals, strict=True)
-        ]
-    )
+    costs = []
+    for day, (row,) in zip(days, store.query("browse/packet_costs", agent=agent, days=spans), strict=True):
+        prompts, packets, size = json.loads(row)
+        costs.append(DayCost(day, prompts, packets, round(size / _BYTES_PER_TOKEN)))
+    return PacketCosts(costs)

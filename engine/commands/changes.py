@@ -41,10 +41,9 @@ class Conflicts(Result):
     def show(self) -> Iterable[str | Table]:
         if self.kept:
             return self.details
-        if not self.conflicts:
-            return ["No conflicts."]
         rows = [[each.ref, _dated(each.earlier), _dated(each.later), each.reason] for each in self.conflicts]
-        return [Table(["ref", "earlier", "later", "why"], rows), _HOW_TO_SETTLE.format(self.conflicts[0].ref)]
+        hint = _HOW_TO_SETTLE.format(rows and rows[0][0])
+        return [Table(["ref", "earlier", "later", "why"], rows, if_empty="No conflicts.", footer=hint)]
 
 
 @command("conflicts", "conflicts c1 --keep later", "conflicts --keep f7", not_flags=("known_only",))
@@ -52,9 +51,7 @@ def conflicts(
     context: Context,
     ref: Annotated[str | None, "One conflict, such as c1."] = None,
     *,
-    keep: Annotated[
-        str | None, "What is true: `earlier`, `later`, `both`, or a fact's ref, which wins all its conflicts."
-    ] = None,
+    keep: Annotated[str | None, "`earlier`, `later`, `both`, or a fact that wins all its conflicts."] = None,
     reason: Reason = "",
     limit: Annotated[Positive | None, "The most conflicts to list."] = None,
     page: PageNumber = 1,
@@ -71,8 +68,7 @@ def conflicts(
         raise NotFound(f"there is no open conflict {ref[:40]}; `engine conflicts` lists them")
     if keep is None:
         shown, more = page_of(chosen, page, limit or len(chosen))
-        details = [f"{each.ref}: {_dated(each.earlier)} | {_dated(each.later)}" for each in shown]
-        return Conflicts(shown, total=len(chosen), more=more, details=details)
+        return Conflicts(shown, total=len(chosen), more=more)
     keep, cause = keep.strip().lower(), context.cause("conflicts.settle", reason)
     if keep in ("earlier", "later", "both") and not ref:
         raise InputError(f"name the conflict, as in `engine conflicts c1 --keep {keep}`")
@@ -83,14 +79,9 @@ def conflicts(
     else:
         winner, losers = _sides(chosen, keep)
         kept, audit = [winner.ref], settle(notes, viewer, cause, winner, [fact.ref for fact in losers])
-    details = [
-        f"Kept {' and '.join(kept)}",
-        *(f"Retired {fact.ref}: {fact.text}" for fact in losers),
-        f"`engine undo {audit}` takes it back",
-    ]
-    return Conflicts(
-        open_conflicts(notes, viewer), kept, [fact.ref for fact in losers], audit, details=details
-    )
+    retired = {fact.ref: f"Retired {fact.ref}: {fact.text}" for fact in losers}
+    details = [f"Kept {' and '.join(kept)}", *retired.values(), f"`engine undo {audit}` takes it back"]
+    return Conflicts(open_conflicts(notes, viewer), kept, list(retired), audit, details=details)
 
 
 def _sides(chosen: list[OpenConflict], keep: str) -> tuple[ListedFact, list[ListedFact]]:
@@ -137,7 +128,7 @@ _TITLES = {
 @dataclass(frozen=True)
 class ChangedFact:
     text: str
-    is_history: bool  # by now
+    is_history: bool = False  # by now
 
 
 @dataclass(frozen=True)
@@ -163,13 +154,11 @@ class History(Result):
     more: bool = False
 
     def show(self) -> Iterable[str | Table]:
-        if not self.changes:
-            return ["No changes yet."]
         rows = []
         for row in self.changes:
             what = f"{row} (undone by {row.undone_by})" if row.undone_by else str(row)
             rows.append([row.ref, row.at, row.actor, what, " ".join([*row.refs, *row.files]), row.reason])
-        return [Table(["ref", "when", "who", "what", "where", "why"], rows)]
+        return [Table(["ref", "when", "who", "what", "where", "why"], rows, if_empty="No changes yet.")]
 
 
 @command("history --limit 5")
@@ -185,52 +174,40 @@ def history(
 
 def _described(context: Context, row: Audit) -> ChangeRow:
     """Needs an open transaction."""
-    undone_by = f"a{row.undone_by}" if row.undone_by else None
+    viewer, undone_by = context.viewer, f"a{row.undone_by}" if row.undone_by else None
     refs, files = row.refs.split(), list(digests_of(row))
     hunks = list(AuditHunk.select().filter(audit_id=row.id).order_by(AuditHunk.id).limit(_MOST_HUNKS))
     rulings = [text for _, text in context.store.query("notes/ruling", audit_id=row.id)]
-    facts = [ChangedFact(text, False) for (text,) in context.store.query("plans/ruled_in", audit_id=row.id)]
-    facts = (
-        facts or _named_facts(context.viewer, refs) or _written_facts(context.viewer, hunks) or _said(refs)
-    )
-    facts += [
-        ChangedFact(text, not undone_by) for text in rulings if text not in (None, *(f.text for f in facts))
-    ]
+    facts = [ChangedFact(text) for (text,) in context.store.query("plans/ruled_in", audit_id=row.id)]
+    facts = facts or _named_facts(viewer, refs) or _written_facts(viewer, hunks) or _said(refs)
+    facts += [ChangedFact(it, not undone_by) for it in rulings if it not in (None, *(f.text for f in facts))]
     title = _TITLES.get(row.action) or _TITLES.get(re.split("[. ]", row.action)[0], "Changed")
     if row.action == "remember" and (rulings or any(map(layout.in_archive, files))):
         title = "Corrected"
     can_undo = not undone_by and bool(hunks or (rulings and not files))
-    cause = row.actor, row.action, row.reason
-    return ChangeRow(
-        row.ref, stamp(row.at), *cause, refs, files, undone_by, facts[:_MOST_FACTS], can_undo, title
-    )
+    cause = row.ref, stamp(row.at), row.actor, row.action, row.reason
+    return ChangeRow(*cause, refs, files, undone_by, facts[:_MOST_FACTS], can_undo, title)
 
 
 def _named_facts(viewer: Viewer, refs: list[str]) -> list[ChangedFact]:
     ids = [id_in(ref, RefKind.FACT) for ref in refs]
     facts = Fact.select().where(Fact.id.in_(ids), Fact.text != "").order_by(Fact.id.desc())
-    return [
-        ChangedFact(fact.text, bool(fact.archived)) for fact in facts if viewer.may_see(*readers_of(fact))
-    ]
+    return [ChangedFact(it.text, bool(it.archived)) for it in facts if viewer.may_see(*readers_of(it))]
 
 
 def _said(refs: list[str]) -> list[ChangedFact]:
     """Reads the sentences of chat that a change names, such as a plan or the sides of a conflict."""
     named = [ref for ref in map(Ref.parse, refs) if ref and ref.kind is RefKind.MESSAGE]
     messages = ((ref.line, Message.get_or_none(id=ref.key, noise=0, forgotten=0)) for ref in named)
-    sentences = (
-        sentences_of(each.text)[line - 1 : line] if line else [each.text] for line, each in messages if each
-    )
-    return [ChangedFact(text[:_SAID_CHARS], False) for found in sentences for text in found]
+    sentences = (sentences_of(it.text)[line - 1 : line] if line else [it.text] for line, it in messages if it)
+    return [ChangedFact(text[:_SAID_CHARS]) for found in sentences for text in found]
 
 
 def _written_facts(viewer: Viewer, hunks: list[AuditHunk]) -> list[ChangedFact]:
     """Reads the lines themselves, for a lesson, a pin, or a fact that is no longer in any file."""
     lines = (read_lines(bytes(hunk.added or hunk.removed)) for hunk in hunks if not hunk.scaffolding)
-    statements = (
-        entry.statement for each in lines for entry in read_entries(layout.MEMORY, served_lines(each))
-    )
-    return [ChangedFact(each.text, False) for each in statements if viewer.may_see(*each.readers)]
+    statements = (entry.statement for it in lines for entry in read_entries(layout.MEMORY, served_lines(it)))
+    return [ChangedFact(each.text) for each in statements if viewer.may_see(*each.readers)]
 
 
 class Undone(Result):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from engine.chats.withholding import keep_out_checks
 from engine.commands import DryRun
@@ -33,9 +33,7 @@ from engine.store.migrations import is_lost
 from engine.text.redact import redact
 from engine.version import VERSION
 
-_OUR_VARIABLE = re.compile(
-    r"(?:MOON|OPENCLAW|OPENAI|ANTHROPIC|GEMINI|GOOGLE_API|DEEPSEEK|AI|LLM|CODEX|HF|QMD)_"
-)
+_OURS = re.compile(r"(?:MOON|OPENCLAW|OPENAI|ANTHROPIC|GEMINI|GOOGLE_API|DEEPSEEK|AI|LLM|CODEX|HF|QMD)_")
 _SHORTEST_HINTED = 20  # the end of a shorter secret would give too much of it away
 
 _OF_FILES = (openclaw.wiring_checks, hook_checks, home.home_checks, spool_checks)
@@ -67,13 +65,14 @@ def run_checks(context: Context, *, scan: Check | None = None) -> list[Finding]:
 class Checked(Result, kw_only=True):
     findings: list[Finding]
 
-    def listed(self, *, fails: tuple[str, ...] = ("failure",), verbose: bool = True) -> None:
+    def listed(self, *, fails: tuple[str, ...] = ("failure",), verbose: bool = True) -> Self:
         """Makes issues of the findings whose level `fails`, and details of the rest."""
         for finding in self.findings:
             if finding.level in fails:
                 self.issues.append(str(finding))
             elif verbose or finding.level != "ok":
                 self.details.append(str(finding))
+        return self
 
 
 class Status(Checked, kw_only=True):
@@ -96,16 +95,13 @@ def status(context: Context) -> Status:
     result = Status(findings=findings, version=VERSION, home=folder, overview=overview, keys=keys)
     result.details += [f"moon-engine {VERSION} in {folder}", *(overview.lines() if is_readable else [])]
     result.details += [f"key: {name}={masked}" for name, masked in keys.items()]
-    result.listed()
-    return result
+    return result.listed()
 
 
 @command("health --json")
 def health(context: Context) -> Checked:
     """Run the quick checks, for a monitor. A backlog or a stopped engine is no failure."""
-    result = Checked(findings=run_checks(context, scan="quick_check"))
-    result.listed()
-    return result
+    return Checked(findings=run_checks(context, scan="quick_check")).listed()
 
 
 @command("verify --strict")
@@ -132,9 +128,8 @@ class Configuration(Checked, kw_only=True):
 
     def show(self) -> Iterator[str | Table]:
         yield from self.details
-        if self.values:
-            yield Table(("setting", "value"), list(self.values.items()))
-            yield Table(("variable", "value"), list(self.variables.items()))
+        yield Table(("setting", "value"), list(self.values.items()))
+        yield Table(("variable", "value"), list(self.variables.items()))
 
 
 @command("config --show")
@@ -152,19 +147,16 @@ def config(
     }
     result = Configuration(findings=run_checks(context), paths=paths, retired=dict(settings.retired))
     result.details += [f"{name}: {at}{'' if at.exists() else ' (absent)'}" for name, at in paths.items()]
-    result.listed(fails=(), verbose=False)
     if show:
         result.variables = _variables(settings)
-        for section in SECTIONS:
-            result.values |= {
-                f"{section}.{key}": to for key, to in asdict(getattr(settings, section)).items()
-            }
-    return result
+        for name in SECTIONS:
+            result.values |= {f"{name}.{key}": to for key, to in asdict(getattr(settings, name)).items()}
+    return result.listed(fails=(), verbose=False)
 
 
 def _variables(settings: Settings) -> dict[str, str]:
     shown = {}
-    for name in sorted(filter(_OUR_VARIABLE.match, settings.env)):
+    for name in sorted(filter(_OURS.match, settings.env)):
         value = settings.env[name]
         hint = value[-4:] if len(value) >= _SHORTEST_HINTED else ""
         shown[name] = f"****{hint}" if SECRET_NAME.search(name) else redact(value)
@@ -195,5 +187,4 @@ def repair(
     result.changes += installed.changes
     result.details += installed.details
     result.imported, result.findings = installed.imported, run_checks(context)
-    result.listed(fails=(), verbose=False)
-    return result
+    return result.listed(fails=(), verbose=False)

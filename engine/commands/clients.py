@@ -5,7 +5,6 @@ A hook's command reads this machine's files, and hands what it found to one that
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import asdict, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,18 +13,18 @@ from engine.clients import events
 from engine.clients.briefing import rules, where_we_were
 from engine.clients.events import Client, HookEvent
 from engine.clients.fixes import earlier_fix, pasted_before
-from engine.clients.places import Place, place_of
-from engine.clients.projects import Project, callers_place, callers_project, describe, in_project
+from engine.clients.places import place_of
+from engine.clients.projects import Project, as_client, callers_place, callers_project, describe, in_project
 from engine.clients.recording import ClientSession, add_event, follow_branch, is_excluded, read_transcript
 from engine.clients.transcript import typed_words
 from engine.clients.work import mentions_error
 from engine.commands import DryRun
 from engine.commands.notes import import_md
 from engine.commands.recording import record, reset
-from engine.commands.registry import command, command_named, invoke
+from engine.commands.registry import command, run
 from engine.common.report import Result, Table, counted
 from engine.context import Context
-from engine.errors import InputError, NotFound
+from engine.errors import InputError
 from engine.frontends.client import IS_SUPPORTED
 from engine.recall.offer import Asked, Offer
 from engine.recall.packet import PacketRequest, packet_for
@@ -63,10 +62,8 @@ def connect(
     flags += ["--workspace", str(context.workspace)] if context.caller.workspace else []
     if context.caller.workspace and not dry_run:
         import_md(context)  # which makes it the agent's workspace, for maintenance too
-    result = SetupChanges(dry_run)
-    result.follow(
-        plan_connect(files, settings.home, flags) + (plan_personal(settings.config_path) if personal else [])
-    )
+    plan = plan_connect(files, settings.home, flags)
+    result = SetupChanges(dry_run).follow(plan + (plan_personal(settings.config_path) if personal else []))
     if not dry_run:
         result.details = [f"{CLIENTS[client]} is {'' if result.changes else 'already '}connected."]
     result.details += _what_it_gets(files, personal or settings.clients.personal_memory)
@@ -88,8 +85,7 @@ def _what_it_gets(files: ClientFiles, is_personal: bool) -> Iterator[str]:
 @command("disconnect codex", only="cli", local=True)
 def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> SetupChanges:
     """Take the hooks and tools out of Claude Code or Codex again. What was recorded is kept."""
-    result = SetupChanges(dry_run)
-    result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
+    result = SetupChanges(dry_run).follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
     if not result.changes:
         result.details = [f"{CLIENTS[client]} is not connected."]
     elif not dry_run:
@@ -98,20 +94,15 @@ def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> 
 
 
 class Projects(Result):
-    projects: list[Project] = field(default_factory=list)
+    projects: list[Project]
 
     def show(self) -> Iterator[str | Table]:
         yield from self.details
         rows = [
-            [
-                each.id,
-                each.sessions,
-                each.last_day or "",
-                ", ".join(each.folders) + " (excluded)" * each.excluded,
-            ]
+            (each.id, each.sessions, each.last_day, ", ".join(each.folders) + " (excluded)" * each.excluded)
             for each in self.projects
         ]
-        yield Table(["project", "sessions", "last active", "folders"], rows) if rows else "No project yet."
+        yield Table(["project", "sessions", "last active", "folders"], rows, if_empty="No project yet.")
 
 
 @command("projects")
@@ -124,13 +115,9 @@ def projects(context: Context) -> Projects:
 @command()
 def projects_join(context: Context, project: ProjectName, other: ProjectName) -> Projects:
     """Make two projects one, so that each one's folders are given the memory of both."""
-    found = [known_projects.find(context.store, text) for text in (project, other)]
-    if not found[0] or not found[1]:
-        raise NotFound(
-            f"there is no project {other if found[0] else project!r}; `engine projects` lists them"
-        )
-    known_projects.join(context.store, found[0], found[1])
-    joined = describe(context, found[0])
+    kept, joining = (known_projects.find(context.store, text) for text in (project, other))
+    known_projects.join(context.store, kept, joining)
+    joined = describe(context, kept)
     return Projects([joined], details=[f"They are one project, with {counted(joined.sessions, 'session')}."])
 
 
@@ -146,9 +133,10 @@ def hook_answer(context: Context, client: Client, event: Event, at: At) -> HookA
         return HookAnswer("")
     session = ClientSession.of(context, client, hook)
     window = f"{session.name}:{hook.agent_id}" if hook.agent_id else session.name  # a subagent has its own
-    arguments = {"client": client, "session_id": window, "since": session.served_from, **asked}
-    caller = _as_client(context, client, place_of(Path(session.folder)))
-    packet = invoke(caller, command_named("client-packet"), arguments)
+    caller = as_client(context, client, place_of(Path(session.folder)))
+    packet = run(
+        caller, "client-packet", client=client, session_id=window, since=session.served_from, **asked
+    )
     return HookAnswer(hook.answer(getattr(packet, "answer", "")))
 
 
@@ -214,13 +202,14 @@ def hook_record(context: Context, client: Client, event: Event, at: At) -> Resul
     if not transcript.left_out:
         is_running = hook.hook_event_name == events.PROMPT or hook.starts == "compact"
         since = session.turns_read if session.turns_read < turns else 0
-        arguments = {
-            "session_id": session.name,
-            "messages": transcript.messages(since, is_running=is_running),
-            "withdrawn": transcript.withdrawn(),
-            "reset_at": at if hook.starts in ("compact", "clear") else None,
-        }
-        invoke(_as_client(context, client, place), command_named("client-record"), arguments)
+        run(
+            as_client(context, client, place),
+            "client-record",
+            session_id=session.name,
+            messages=transcript.messages(since, is_running=is_running),
+            withdrawn=transcript.withdrawn(),
+            reset_at=at if hook.starts in ("compact", "clear") else None,
+        )
         if hook.may_have_withdrawn or any(turn.is_withdrawn for turn in transcript.turns[since:]):
             session.served_from = at
     session.turns_read, session.event, session.at = max(turns - 1, 0), hook.hook_event_name, at
@@ -253,7 +242,3 @@ def client_record(
     ]
     record(context, session_id=session_id, messages=linked)
     return reset(context, session_id, reset_at) if reset_at else Result()
-
-
-def _as_client(context: Context, client: str, place: Place) -> Context:
-    return context.as_caller(session_key=f"client:{client}", place=asdict(place))

@@ -123,10 +123,8 @@ def remember(
     left_out = redaction_notice(text, title)
     left_out += ["What you marked private was left out."] * (without_private(text) != text)
     details = [*_told(outcome, is_whole=not left_out), *left_out]
-    details += [
-        *(f"Corrects {place}" for place in replaced if not place.is_in_fact),
-        *map(_warning, conflicts),
-    ]
+    details += [f"Corrects {place}" for place in replaced if not place.is_in_fact]
+    details += map(_warning, conflicts)
     if readers_of(fact)[1] == OWNER and not context.caller.session_key and _is_in_project(context):
         details.append("Coding clients are not given this; --project or --everywhere would give it to them.")
     refs = [each.ref for each in conflicts]
@@ -188,12 +186,9 @@ class Facts(Result):
     more: bool = False
 
     def show(self) -> Iterable[str | Table]:
-        rows = [
-            [f.ref, f.priority, f.category, f.key or "", f.stated or "", _standing(f), f.text]
-            for f in self.facts
-        ]
-        table = Table(["ref", "priority", "category", "key", "stated", "holds", "text"], rows)
-        return [table, *self.details] if rows else ["No matching facts."]
+        rows = [[f.ref, f.priority, f.category, f.key, f.stated, _standing(f), f.text] for f in self.facts]
+        columns = ["ref", "priority", "category", "key", "stated", "holds", "text"]
+        return [Table(columns, rows, if_empty="No matching facts."), *self.details]
 
 
 @command("facts --category preference", "facts f3", "facts --as-of 2026-03-04")
@@ -224,9 +219,7 @@ def facts(
         issues.append(str(error))
     wanted = FactFilter(None, key and normal_key(key), priority, category, topic, circle, include_history)
     listed = history_of(notes, ref) if ref else list_facts(notes, wanted, as_of)
-    seen = (
-        fact for fact in listed if context.viewer.may_see(*readers_of(fact)) and tier in (None, fact.tier)
-    )
+    seen = (it for it in listed if context.viewer.may_see(*readers_of(it)) and tier in (None, it.tier))
     matching = [fact for fact in seen if query.casefold() in f"{fact.title or ''} {fact.text}".casefold()]
     shown, more = page_of(matching, page, limit or len(matching))
     details = [f"{len(shown)} of {len(matching)} shown"] if shown != matching else []
@@ -239,13 +232,16 @@ def _standing(fact: ListedFact) -> str:
     return f"{fact.status} {(fact.valid_until or '')[:10]}"
 
 
-class Pinned(Result):
-    ref: str
-    audit: str | None  # None if it was permanent already
+class Filed(Result):
+    """A fact that was pinned, or copied to a file."""
+
+    ref: str | None
+    path: str | None
+    audit: str | None  # None if it was so already
 
 
 @command("pin f3")
-def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason: Reason = "") -> Pinned:
+def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason: Reason = "") -> Filed:
     """Make a fact permanent, so that it never expires. Its words stay as they are."""
     notes = context.notes
 
@@ -260,12 +256,7 @@ def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason:
 
     changed = change(notes, context.cause("pin", reason), make_permanent)
     told = "is now permanent" if changed.audit else "was permanent already"
-    return Pinned(changed.result, changed.audit, details=[f"{changed.result} {told}"])
-
-
-class Promoted(Result):
-    path: str
-    audit: str | None
+    return Filed(changed.result, None, changed.audit, details=[f"{changed.result} {told}"])
 
 
 @command("promote f3 --to SOUL.md", "promote ERR-20260304-001")
@@ -275,11 +266,11 @@ def promote(
     *,
     to: Annotated[str | None, "A file in the workspace. A record's default is its Promote-To."] = None,
     reason: Reason = "",
-) -> Promoted:
+) -> Filed:
     """Copy a memory to the end of another file, such as SOUL.md, AGENTS.md or a topic."""
     changed = copy_to_file(context.notes, context.cause("promote", reason), ref, to)
     told = f"Promoted {ref} to" if changed.audit else f"{ref} is already in"
-    promoted = Promoted(changed.result, changed.audit, details=[f"{told} {changed.result}"])
+    promoted = Filed(ref, changed.result, changed.audit, details=[f"{told} {changed.result}"])
     if changed.result == "TOOLS.md":
         promoted.details.append("OpenClaw no longer shows TOOLS.md to the model; a rule belongs in AGENTS.md")
     return promoted

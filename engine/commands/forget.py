@@ -1,3 +1,5 @@
+"""Erasing for good: a preview, and then its plan under the write lock."""
+
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,9 +54,7 @@ def forget(
     ref: Annotated[str | None, "A ref such as f3, m12, m12:2 or d5:12; a file; or else words."] = None,
     *,
     session_id: Annotated[str | None, "A whole session, by the host's id."] = None,
-    query: Annotated[
-        str | None, "Every sentence that holds these words as typed, in any letter case."
-    ] = None,
+    query: Annotated[str | None, "Every sentence with these words as typed, in any letter case."] = None,
     project: Annotated[str | None, "All of a coding project, by its name or folder."] = None,
     statement: Annotated[str | None, "With a ref: only its sentence that holds these words."] = None,
     also: Annotated[list[str] | None, "Refs to erase with it, from those that a preview listed."] = None,
@@ -72,9 +72,8 @@ def forget(
         ref, query = None, ref
     limits.require_within(len(query or ""), limits.QUERY_CHARS, "the query")
     actor = context.cause("forget").actor
-    request = ForgetRequest(
-        ref, session_id, query, statement=statement, projects=_ids_of(context, project) if project else ()
-    )
+    ids = _ids_of(context, project) if project else ()
+    request = ForgetRequest(ref, session_id, query, statement=statement, projects=ids)
     if shown := previewed(context.settings.home, plan or ""):
         request = replace(request if named else shown, previewed_to=shown.previewed_to if yes else None)
     elif not named:
@@ -94,9 +93,7 @@ def forget(
 
 def _ids_of(context: Context, project: str) -> tuple[str, ...]:
     context.access.require_owner()
-    if not (found := projects.find(context.store, project)):
-        raise NotFound(f"no project goes by {project!r:.60}; `engine projects` lists them")
-    return tuple(projects.family(context.store, found))
+    return tuple(projects.family(context.store, projects.find(context.store, project)))
 
 
 def _plan(context: Context, request: ForgetRequest) -> tuple[ForgetPlan, list[str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
 from engine.commands import DryRun, PageNumber, SessionId
+from engine.commands.facts import Filed
 from engine.commands.recording import record, recorded_session
 from engine.commands.registry import command
 from engine.common.declared import Positive, Seconds
@@ -24,6 +25,7 @@ from engine.learn.review import review as review_notes
 from engine.learn.skills import MATURITY, read_topics, write_skill
 from engine.notes.edit.changes import Pages, change
 from engine.notes.sync.syncing import sync
+from engine.seeds.names import session_exported_as
 from engine.store.models import Session
 
 CATCH_UP_SECS = 30
@@ -42,9 +44,7 @@ class Profile(Result):
         width = max((len(entry.ref) for entry in self.entries), default=0)
         for subject, entries in groupby(self.entries, lambda entry: entry.subject):
             yield subject.heading
-            yield from (
-                f"  {each.date or 'undated'!s:10}  {each.ref:{width}}  {each.text}" for each in entries
-            )
+            yield from (f"  {it.date or 'undated'!s:10}  {it.ref:{width}}  {it.text}" for it in entries)
             yield ""
         if self.entries:
             yield "Newest first. `engine expand REF` shows the source, and `engine remove REF` takes one out."
@@ -84,19 +84,12 @@ def profile(
     return Profile(shown, headings, run.pending, method, totals, details=details)
 
 
-class Accepted(Result):
-    ref: str | None  # of the fact that now says it
-    path: str | None
-    audit: str | None
-
-
 @command("profile accept m5")
-def profile_accept(context: Context, ref: Annotated[str, "An entry of the profile, such as m5."]) -> Accepted:
+def profile_accept(context: Context, ref: Annotated[str, "An entry of the profile, such as m5."]) -> Filed:
     """Write something that you said in chat to MEMORY.md. Nothing of the profile goes there unasked."""
     read_briefly(context.store, context.embedder, CATCH_UP_SECS)
     done = accept(context, ref)
-    details = [f"Remembered as {done.ref} in {done.path}"]
-    return Accepted(done.ref, done.path, done.audit, details=details)
+    return Filed(done.ref, done.path, done.audit, details=[f"Remembered as {done.ref} in {done.path}"])
 
 
 class Copied(Result):
@@ -126,11 +119,7 @@ def distill(
     if file and (mode == "daily" or archive or session_id):
         raise InputError("--file goes with --mode facts, and without --archive or --session-id")
     if archive and archive.suffix.lower() == ".md":
-        # They are named mlib/<session>.md and mds/history_hot_<session>/session.md.
-        named = (
-            archive.parent.name.removeprefix("history_hot_") if archive.stem == "session" else archive.stem
-        )
-        session_id = session_id or named
+        session_id = session_id or session_exported_as(archive)
     elif archive:
         recorded = record(context, _found(context, archive), session_id=session_id, dry_run=dry_run)
         if dry_run and recorded.recorded:
@@ -189,10 +178,7 @@ def skill_generate(
     topics = [each for each in read_topics(notes, topic) if topic or each.is_mature]
 
     def edit(pages: Pages) -> list[Skill]:
-        return [
-            Skill(each.name, each.skill_path, each.status, write_skill(pages[each.skill_path], each))
-            for each in topics
-        ]
+        return [Skill(t.name, t.skill_path, t.status, write_skill(pages[t.skill_path], t)) for t in topics]
 
     changed = change(notes, context.cause("skill"), edit, dry_run)
     wording = {"written": "would be written" if dry_run else "written", "kept": "kept: a person edited it"}

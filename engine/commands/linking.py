@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from engine.commands.registry import command, command_named, invoke
+from engine.commands.registry import command, run
 from engine.common.files import write_atomically
 from engine.common.report import Result, counted
 from engine.context import Context
@@ -27,10 +27,6 @@ from engine.store.models import Fact, Message
 
 class Linked(Result):
     host: str
-
-    def add(self, merged: Result) -> None:
-        self.details += merged.details
-        self.issues += merged.issues
 
 
 @command("link home-server", "link me@nas --merge", only="cli")
@@ -86,7 +82,7 @@ def unlink(
             file.rename(home / SPOOL / file.name)
         (home / LINK_FILE).unlink()
         if copy:
-            result.add(invoke(context, command_named("import"), {"path": folder / "bundle.zip"}))
+            result.add(run(context, "import", path=folder / "bundle.zip"))
         else:
             result.details.append(f"For a copy of {linked.host}'s, link again and `unlink --copy`.")
     if waiting:

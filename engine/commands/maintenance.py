@@ -86,13 +86,8 @@ def rebuild(context: Context, *, reset: Annotated[bool, "Also discard the vector
 @command(only="rpc", guests=True, ordered=True)
 def catch_up(context: Context) -> Result:
     """Record what OpenClaw's own history holds of the caller's chat, after turns that found no engine."""
-    intake = Intake(
-        context.store,
-        context.agent,
-        context.access.owner_named,
-        lambda key: key != context.key or context.access.leaves_out(key),
-    )
-    intake.take_database(context.host_config.agent_dir(context.agent))
+    intake = Intake(context, only=context.key)
+    intake.take_database()
     return Result(issues=intake.skipped)
 
 

@@ -80,9 +80,8 @@ def state(
     viewer.refuse_guest()
     given = [text.strip() for text in (focus, next, blockers, "\n".join(note or ()))]
     if touch or reset or any(given):
-        audit = update_state(
-            notes, context.cause("state"), viewer.project, dict(zip(SECTIONS, given, strict=True)), reset
-        )
+        sections = dict(zip(SECTIONS, given, strict=True))
+        audit = update_state(notes, context.cause("state"), viewer.project, sections, reset)
     else:
         sync(notes)
     path = notes.root / layout.in_project(viewer.project, layout.SESSION_STATE)
@@ -164,9 +163,8 @@ def janitor(context: Context, *, dry_run: DryRun = False) -> Swept:
         write_daily_log(context.notes, context.cause("daily-log"))
     expired = changed.result
     summary = f"{'archive' if dry_run else 'archived'} {len(expired)} expired memory entries"
-    return Swept(
-        len(expired), list(expired), changed.audit, details=[summary, *map(" ".join, expired.items())]
-    )
+    details = [summary, *map(" ".join, expired.items())]
+    return Swept(len(expired), list(expired), changed.audit, details=details)
 
 
 @command("import-md")
@@ -181,10 +179,7 @@ def import_md(
     done.details.insert(0, f"{notes.root}: {counts}")
     done.details += [*unresolved_conflicts(notes), *attached.unfollowed_links(notes)]
     for folder, read in attached.sync_folders(context).items():
-        done.details += [
-            f"{folder.path}: {read.changed} changed",
-            *(f"skipped: {why}" for why in read.details),
-        ]
+        done.details += [f"{folder.path}: {read.changed} changed", *map("skipped: {}".format, read.details)]
     return done
 
 
@@ -198,7 +193,7 @@ def export_md(
     """Write out the stored Markdown, byte for byte. No existing file is overwritten."""
     follow_agent(context.agent, context.notes)
     notes = context.notes
-    folder = Path(to).expanduser().resolve() if to else notes.root
+    folder = to.resolve() if to else notes.root
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     if notes.root.is_dir():
@@ -222,13 +217,12 @@ def folder_add(
     everywhere: ForEverywhere = False,
 ) -> attached.AttachedFolder:
     """Make a folder searchable in the owner's chats. Nothing is ever written to it."""
-    path = directory.expanduser().resolve()
+    path = directory.resolve()
     folder = attached.attach(context, path, chosen_audience(context, project, everywhere))
     sync_folder(context, folder)
     found = attached.described(context, folder)
-    found.details = [
-        f"Searching {counted(found.files, 'file')} in {path}, for {audience_name(folder.audience)}."
-    ]
+    readers = audience_name(folder.audience)
+    found.details = [f"Searching {counted(found.files, 'file')} in {path}, for {readers}."]
     found.details += ["Skipped:", *(f"  {why}" for why in found.skipped)] if found.skipped else []
     return found
 
@@ -237,14 +231,13 @@ class Folders(Result):
     folders: list[attached.AttachedFolder]
 
     def show(self) -> Iterable[str | Table]:
-        if not self.folders:
-            return ["No folders are attached. Add one with `engine folder add`."]
         rows = [
             [f"{each.path} {each.pattern}".strip(), each.files, audience_name(each.audience), each.origin]
             for each in self.folders
         ]
         skipped = ([f"Skipped in {each.path}:", *each.skipped] for each in self.folders if each.skipped)
-        return [Table(["folder", "files", "for", "from"], rows), *map("\n  ".join, skipped)]
+        none = "No folders are attached. Add one with `engine folder add`."
+        return [Table(["folder", "files", "for", "from"], rows, if_empty=none), *map("\n  ".join, skipped)]
 
 
 @command("folder list")
@@ -260,10 +253,8 @@ class FolderRemoved(Result):
 
 
 @command("folder remove ~/Obsidian", only="cli")
-def folder_remove(
-    context: Context, directory: Annotated[Path, "A folder from `folder list`."]
-) -> FolderRemoved:
+def folder_remove(context: Context, directory: Annotated[Path, "One from `folder list`."]) -> FolderRemoved:
     """Stop searching a folder, and drop the stored copies of its files. The folder itself is not touched."""
-    path = directory.expanduser().resolve()
+    path = directory.resolve()
     files = attached.detach(context, path)
     return FolderRemoved(path, files, details=[f"No longer searching {counted(files, 'file')} in {path}."])

@@ -73,15 +73,8 @@ def in_session(context: Context, session_id: str | None) -> Context:
 
 def _recorder(context: Context, session_id: str | None, dry_run: bool, heartbeat: bool = False) -> Recorder:
     key = in_session(context, session_id).key
-    return Recorder(
-        context.store,
-        key,
-        session_id or key.rest,
-        context.access.owner_named,
-        heartbeat=heartbeat,
-        dry_run=dry_run,
-        left_out=context.access.leaves_out(key),
-    )
+    name, is_left_out = session_id or key.rest, context.access.leaves_out(key)
+    return Recorder(context.store, key, name, context.access.owner_named, heartbeat, dry_run, is_left_out)
 
 
 @command(only="rpc", guests=True, ordered=True)

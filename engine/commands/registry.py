@@ -3,17 +3,17 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from engine.clients.projects import in_project
-from engine.common.declared import REQUIRED, Declared, unknown_name
+from engine.common.declared import REQUIRED, Declared, converted, declared_in, require_known
 from engine.common.report import Result
 from engine.context import Caller, Context
-from engine.errors import InputError, InvalidArguments
+from engine.errors import InvalidArguments
 from engine.seeds.names import as_named_now
 from engine.text.unicode import storable
 
@@ -34,7 +34,7 @@ FAMILIES = ("agenda", "folder", "lesson", "profile", "projects", "skill")  # `le
 FrontEnd = Literal["cli", "rpc"]
 Function = TypeVar("Function", bound=Callable[..., Result])
 
-_CALLER = {f.name: Declared.from_annotation(f.name, f.type, f.default) for f in fields(Caller)}
+_CALLER = declared_in(Caller)
 _DECLARATION = re.compile(r"^@command\(.*?^def (\w+)", re.MULTILINE | re.DOTALL)
 _loaded: dict[str, "Command"] = {}
 
@@ -87,20 +87,20 @@ def command(*examples: str, **traits: Any) -> Callable[[Function], Function]:
 def invoke(context: Context, command: Command, arguments: Mapping[str, object]) -> Result:
     """Converts the arguments, resolves the caller, authorises them, and runs the command."""
     context.runtime.refresh()
-    converted = _converted(command.parameters, as_named_now(arguments))
+    given = _converted(command.parameters, as_named_now(arguments))
     for name, parameter in command.parameters.items():
-        if parameter.default is REQUIRED and name not in converted:
+        if parameter.default is REQUIRED and name not in given:
             raise InvalidArguments(f"{command.name} needs {name}")
-    context = context.as_caller(session_key=converted.get("session_key") or context.caller.session_key)
+    context = context.as_caller(session_key=given.get("session_key") or context.caller.session_key)
     if link := context.settings.link:
         from engine.frontends.link import invoke_linked  # which imports this module
 
-        if result := invoke_linked(context, link, command, converted):
+        if result := invoke_linked(context, link, command, given):
             return result
     context = in_project(context)
     if not command.guests:
         context.access.require_owner()
-    return command.function(context, **converted)
+    return command.function(context, **given)
 
 
 def run(context: Context, name: str, /, **arguments: object) -> Any:
@@ -136,9 +136,9 @@ def find_command(name: str, front_end: FrontEnd | None = None) -> Command | None
 
 
 def command_named(name: str) -> Command:
-    if found := find_command(name):
-        return found
-    raise InputError(unknown_name("command", name, [known.name for known in all_commands()]))
+    if not (found := find_command(name)):
+        require_known("command", [name], [known.name for known in all_commands()])
+    return cast(Command, found)
 
 
 def all_commands() -> list[Command]:
@@ -146,14 +146,5 @@ def all_commands() -> list[Command]:
 
 
 def _converted(declared: Mapping[str, Declared], given: Mapping[str, object]) -> dict[str, Any]:
-    """Gives each value its declared type. A null is an argument left out."""
-    if unknown := [name for name in given if name not in declared]:
-        raise InvalidArguments(unknown_name("parameter", unknown[0], list(declared)))
-    try:
-        return {
-            name: declared[name].convert(storable(value) if isinstance(value, str) else value)
-            for name, value in given.items()
-            if value is not None
-        }
-    except InputError as error:
-        raise InvalidArguments(str(error)) from None
+    fit = {name: storable(value) if isinstance(value, str) else value for name, value in given.items()}
+    return converted(declared, fit, "parameter")

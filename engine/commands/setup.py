@@ -6,25 +6,19 @@ from typing import Annotated, Literal
 
 from engine.commands import DryRun
 from engine.commands.registry import command
-from engine.common.report import Result, counted
+from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError
 from engine.imports.importing import HistoryImported, import_history
 from engine.learn.jobs import describe_writes
 from engine.models.llm.codex_auth import CodexAuth
 from engine.models.llm.login import log_in
+from engine.setup import first_import
 from engine.setup.backup.bundle import is_bundle
 from engine.setup.backup.merge import Merged, merge_bundle
-from engine.setup.clients import codex
 from engine.setup.clients.client_files import ClientFiles, connected_clients
+from engine.setup.clients.codex import set_codex_skill
 from engine.setup.clients.connecting import plan_disconnect
-from engine.setup.first_import import (
-    FirstImport,
-    import_everything,
-    import_plan,
-    plan_settings,
-    with_host_variables,
-)
 from engine.setup.home import plan_home
 from engine.setup.openclaw.install import plan_install, plan_uninstall
 from engine.setup.openclaw.wiring import Receipt
@@ -35,7 +29,7 @@ Target = Annotated[Literal["openclaw", "codex"], "`codex` means only the Markdow
 
 
 class Installed(SetupChanges):
-    imported: FirstImport | None = None
+    imported: first_import.FirstImport | None = None
 
 
 @command("install --dry-run", "install", "install --from ~/old-moon", only="cli")
@@ -55,29 +49,28 @@ def install(
     """Wire the engine into OpenClaw, and import every workspace and past conversation."""
     result = Installed(dry_run or not apply)
     if target == "codex":
-        codex.set_codex_skill(result, context.settings.env, is_wanted=True)
-        return result
+        return set_codex_skill(result, context.settings.env, is_wanted=True)
     if autostart and (no_autostart or index_only):
         raise InputError("--autostart cannot go with --no-autostart or --index-only")
-    source = Path(from_).resolve() if from_ else None
-    copies, clashes = plan_settings(source, context.settings.home) if source else ([], [])
+    source = from_.resolve() if from_ else None
+    copies, clashes = first_import.plan_settings(source, context.settings.home) if source else ([], [])
     result.details += clashes
-    ahead = with_host_variables(context, source) if source else context
+    ahead = first_import.with_host_variables(context, source) if source else context
     settings, asked = ahead.settings, {"autostart": autostart} if autostart or no_autostart else {}
     asked |= {} if shell_block is None else {"shell_block": shell_block}
     with TemporaryDirectory() as scratch:
         if index_only:
             plan = plan_home(settings) + Receipt.load(settings.home).plan_save(settings.home)
         else:
-            plan = plan_install(settings, ahead.host_config.reloaded(), asked, Path(scratch), force=force)
+            plan = plan_install(settings, ahead.host_config, asked, Path(scratch), force=force)
         result.follow(plan + copies)
     if not result.changes:
         result.details.append("the installation is already as it should be")
     if result.dry_run:
-        result.details += [f"would import {what}" for what in import_plan(ahead, source)]
+        result.details += [f"would import {what}" for what in first_import.import_plan(ahead, source)]
     else:
         context.runtime.refresh()
-        result.imported = import_everything(context.as_caller(), source)
+        result.imported = first_import.import_everything(context.as_caller(), source)
         result.details += result.imported.lines()
     result.details += describe_writes(context.settings)
     if result.changes and not (index_only or result.dry_run):
@@ -97,13 +90,11 @@ def uninstall(
     """Give OpenClaw its previous settings back. Memory, Markdown and settings are kept."""
     result = SetupChanges(dry_run)
     if target == "codex":
-        codex.set_codex_skill(result, context.settings.env, is_wanted=False)
-        return result
+        return set_codex_skill(result, context.settings.env, is_wanted=False)
     context.runtime.close()
-    host = context.host_config.reloaded()
     for client in connected_clients(context.settings):
         result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
-    result.follow(plan_uninstall(context.settings, host, purge=purge))
+    result.follow(plan_uninstall(context.settings, context.host_config, purge=purge))
     if remove_binary:
         result.follow([run_program(Installation.current().removal_command(), context.settings.env)])
     if not result.changes:
@@ -143,9 +134,6 @@ class LoggedIn(Result):
     provider: str
     path: Path
 
-    def show(self) -> list[str]:
-        return [f"Logged in. The login is kept in {self.path}."]
-
 
 @command("login --provider openai-codex --headless", only="cli")
 def login(
@@ -157,7 +145,7 @@ def login(
     """Log in to OpenAI Codex, so that summaries and synthesis can use a ChatGPT plan."""
     auth = CodexAuth(context.settings.env, context.settings.home)
     log_in(auth, headless)
-    return LoggedIn("openai-codex", auth.path)
+    return LoggedIn("openai-codex", auth.path, details=[f"Logged in. The login is kept in {auth.path}."])
 
 
 @command(
@@ -173,21 +161,5 @@ def import_(
     dry_run: DryRun = False,
 ) -> HistoryImported | Merged:
     """Bring in chats from ChatGPT, Claude.ai, Claude Code, Codex or lossless-claw, or merge another home."""
-    source = path.expanduser().resolve()
-    if is_bundle(source):
-        return merge_bundle(context, source, dry_run=dry_run)
-    result = import_history(context, source, dry_run=dry_run)
-    result.details += [
-        f"{source}: {counted(n, 'conversation')}" for source, n in result.conversations.items()
-    ]
-    result.details += [f"Left out {counted(n, 'conversation')}: {why}" for why, n in result.left_out.items()]
-    result.details += [
-        f"Left out {counted(n, 'message')} of the unknown role {role!r}"
-        for role, n in result.unknown_roles.items()
-    ]
-    known = f"; {result.duplicates:,} there already" if result.duplicates else ""
-    done = "Would record" if dry_run else "Recorded"
-    result.details.append(f"{done} {counted(result.recorded, 'new message')}{known}.")
-    if result.ref:
-        result.details.append(f"This is import {result.ref}. `engine forget {result.ref}` erases all of it.")
-    return result
+    bring_in = merge_bundle if is_bundle(path) else import_history
+    return bring_in(context, path.resolve(), dry_run=dry_run)

@@ -66,7 +66,7 @@ def _status(context: Context, _rest: str) -> Iterator[str]:
 
 def _why(context: Context, ref: str) -> Iterator[str]:
     packet = run(context, "why", ref=ref or None)
-    used = [_line(each.ref, each.text) for each in packet.candidates if each.is_kept]
+    used = [each for each in packet.candidates if each.is_kept]
     yield "**Last packet**" if not ref else f"**Packet {packet.ref}**"
     yield f'For "{_short(packet.query)}", memory gave{":" if used else " no past note or message."}'
     yield from _at_most(used)
@@ -74,7 +74,7 @@ def _why(context: Context, ref: str) -> Iterator[str]:
 
 def _search(context: Context, words: str) -> Iterator[str]:
     for hit in (hits := run(context, "recall", query=words).hits):
-        yield f"{_line(hit.ref, hit.text)} ({', '.join(map(str, filter(None, [hit.source, hit.day])))})"
+        yield f"• {hit.ref}: {_short(hit.text)} ({', '.join(map(str, filter(None, [hit.source, hit.day])))})"
     if not hits:
         yield "Nothing found."
 
@@ -84,8 +84,7 @@ def _list(context: Context, words: str) -> Iterator[str]:
     if not facts:
         yield "No fact has those words." if words else "No facts are saved yet."
     newest_first = sorted(facts, key=lambda fact: int(fact.ref[1:]), reverse=True)
-    lines = [_line(fact.ref, fact.text) for fact in newest_first]
-    yield from _at_most(lines, "Narrow it: /memory list WORDS")
+    yield from _at_most(newest_first, "Narrow it: /memory list WORDS")
 
 
 def _remember(context: Context, fact: str) -> Iterator[str]:
@@ -109,7 +108,7 @@ def _preview(preview: Any) -> Iterator[str]:
     yield from (f"• {each.ref or each.place}: {each.text}" for each in preview.excerpts)  # every word
     if preview.related:
         yield from ["", "This may belong with it, and would stay:"]
-        yield from _at_most([_line(each.ref, each.text) for each in preview.related])
+        yield from _at_most(preview.related)
         how = f"also {preview.token}" if preview.excerpts else "forget"
         yield f"To take one: /memory {how} {preview.related[0].ref}"
     if preview.excerpts:
@@ -122,19 +121,15 @@ def _confirm(context: Context, token: str) -> Iterator[str]:
     yield "This chat app, OpenClaw's own transcript and your backups may still have it."
 
 
-def _line(ref: str, text: str) -> str:
-    return f"• {ref}: {_short(text)}"
-
-
 def _short(text: str) -> str:
     line = one_line(text)
     return line if len(line) <= LINE_CHARS else f"{line[: LINE_CHARS - 1]}…"
 
 
-def _at_most(lines: Sequence[str], advice: str = "") -> Iterator[str]:
-    yield from lines[:MOST_LINES]
-    if len(lines) > MOST_LINES:
-        yield f"…and {len(lines) - MOST_LINES} more. {advice}".strip()
+def _at_most(quoted: Sequence[Any], advice: str = "") -> Iterator[str]:
+    yield from (f"• {each.ref}: {_short(each.text)}" for each in quoted[:MOST_LINES])
+    if len(quoted) > MOST_LINES:
+        yield f"…and {len(quoted) - MOST_LINES} more. {advice}".strip()
 
 
 _VERBS: dict[str, Callable[[Context, str], Iterable[str]]] = {

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from engine.chats.withholding import refuse_if_not_kept
-from engine.commands.registry import command, command_named, invoke
+from engine.commands.registry import command, run
 from engine.commands.search import Recalled
 from engine.common import tool_names
-from engine.common.declared import unknown_name
+from engine.common.declared import require_known
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError, InvalidArguments
@@ -33,9 +33,7 @@ class Tool:
 
     def call(self, arguments: Mapping[str, object]) -> tuple[str, Arguments]:
         """Gives the command to run and its arguments. Any that is not offered could name another audience."""
-        offered = [*self.required, *self.optional, *self.own]
-        if unknown := [name for name in arguments if name not in offered]:
-            raise InputError(unknown_name("parameter", unknown[0], offered))
+        require_known("parameter", arguments, [*self.required, *self.optional, *self.own])
         # Models often fill in an optional parameter with "" rather than leave it out.
         given = {name: value for name, value in arguments.items() if value not in (None, "")}
         if missing := [name for name in self.required if name not in given]:
@@ -44,6 +42,7 @@ class Tool:
         return self.route(given) if self.route else (self.command, given)
 
 
+_REMOVES = "Nothing replaces it; `text` is the wrong statement."
 _SETTLINGS = ("done", "cancel", "reopen")
 
 
@@ -102,12 +101,7 @@ TOOLS = (
         required=("ref", "text"),
         optional=("priority",),
         command_names={"ref": "replaces"},
-        own={
-            "remove": {
-                "type": "boolean",
-                "description": "Nothing replaces it; `text` is the wrong statement.",
-            }
-        },
+        own={"remove": {"type": "boolean", "description": _REMOVES}},
         route=_correction,
     ),
     Tool(
@@ -170,12 +164,11 @@ def tool(
 ) -> ToolAnswer:
     """Run one of the agent's tools, with the caller's rights, and give its answer as text."""
     tools = {tool.name: tool for tool in TOOLS}
-    if name not in tools:
-        raise InputError(unknown_name("tool", name, list(tools)))
-    refuse_if_not_kept(context, name)
-    command_name, given = tools[name].call(arguments)
     try:
-        result = invoke(context, command_named(command_name), given)
+        require_known("tool", [name], tools)
+        refuse_if_not_kept(context, name)
+        command_name, given = tools[name].call(arguments)
+        result = run(context, command_name, **given)
     except InvalidArguments as error:
         raise InputError(str(error)) from None  # the model's mistake, and not that of whoever called us
     is_quotation = name in tool_names.READING or command_name == "agenda"

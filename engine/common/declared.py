@@ -1,6 +1,7 @@
 """Values declared once, as `Annotated[type, "help"]`: command parameters and settings."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, fields
 from datetime import date
 from inspect import Parameter
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 
-from engine.errors import InputError
+from engine.errors import InvalidArguments
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**12, description="a whole number, 0 or more")]
 Positive = Annotated[int, msgspec.Meta(ge=1, le=10**12, description="a whole number, 1 or more")]
@@ -83,23 +84,31 @@ class Declared:
         if get_origin(kind := self.present_type) is Literal and isinstance(value, str):
             value = {choice.lower(): choice for choice in get_args(kind)}.get(value.strip().lower(), value)
         try:
-            return msgspec.convert(value, self.type, strict=False, dec_hook=_path)
+            return msgspec.convert(value, self.type, strict=False, dec_hook=lambda _, p: Path(p).expanduser())
         except msgspec.ValidationError as error:
             problem = f"must be {self.allowed}, not {value!r:.60}" if self.allowed else f"is invalid: {error}"
-            raise InputError(f"{self.name} {problem}") from None
+            raise InvalidArguments(f"{self.name} {problem}") from None
+
+
+def declared_in(kind: type) -> dict[str, Declared]:
+    return {each.name: Declared.from_annotation(each.name, each.type, each.default) for each in fields(kind)}
+
+
+def converted(declared: Mapping[str, Declared], given: Mapping[str, object], kind: str) -> dict[str, Any]:
+    """Gives each value its declared type. A null is a value left out."""
+    require_known(kind, given, declared)
+    return {name: declared[name].convert(value) for name, value in given.items() if value is not None}
 
 
 def flag_of(parameter: str) -> str:
     return "--" + parameter.rstrip("_").replace("_", "-")
 
 
-def _path(_kind: type, value: Any) -> Path:
-    return Path(value).expanduser()
+def require_known(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    """Refuses a misspelt name, and suggests the likeliest one meant."""
+    if unknown := [name for name in names if name not in known]:
+        from difflib import get_close_matches
 
-
-def unknown_name(kind: str, name: str, known: list[str]) -> str:
-    """The message for a misspelt name, with the likeliest one meant."""
-    from difflib import get_close_matches
-
-    guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, known, n=1))
-    return f"unknown {kind} {name!r:.60}.{guess} Allowed: {', '.join(known) or 'none'}"
+        guess = "".join(f" Did you mean {match}?" for match in get_close_matches(unknown[0], known, n=1))
+        allowed = ", ".join(known) or "none"
+        raise InvalidArguments(f"unknown {kind} {unknown[0]!r:.60}.{guess} Allowed: {allowed}")

@@ -1,4 +1,4 @@
-"""Replacing a file so that an interruption leaves the old one whole."""
+"""The engine's own files: replacing one so that an interruption leaves the old one whole, and reading it."""
 
 import os
 import shutil
@@ -6,8 +6,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from engine.errors import InputError
 
 _DRAFT_SUFFIX = ".moon-draft"
+Content = TypeVar("Content")
 
 
 @contextmanager
@@ -40,6 +46,13 @@ def replacing(path: Path, *, last_check: Callable[[], object] = bool) -> Iterato
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def read_json(path: Path, kind: type[Content], remedy: str) -> Content | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind) if path.is_file() else None
+    except (ValueError, OSError) as error:
+        raise InputError(f"{path} is damaged ({error}). Delete it and {remedy}") from None
 
 
 def is_draft(path: Path) -> bool:

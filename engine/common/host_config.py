@@ -14,7 +14,6 @@ from tzlocal import get_localzone_name
 
 from engine.errors import EngineError
 
-DEFAULT_AGENT = "main"
 MAX_INCLUDE_DEPTH = 10  # the host's own limit
 VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
 
@@ -32,18 +31,16 @@ class HostConfig:
 
     @classmethod
     def load(cls, env: Mapping[str, str]) -> Self:
-        state_dir = _expand(env.get("OPENCLAW_STATE_DIR", "").strip() or _default_state_dir(env), env)
+        profile = env.get("OPENCLAW_PROFILE", "").strip()
+        usual = "~/.openclaw" if profile.lower() in ("", "default") else f"~/.openclaw-{profile}"
+        state_dir = _expand(env.get("OPENCLAW_STATE_DIR", "").strip() or usual, env)
         named = env.get("OPENCLAW_CONFIG_PATH", "").strip()
         path = _expand(named, env) if named else state_dir / "openclaw.json"
-        if (modified_ns := _modified_ns(path)) is None:
-            return cls(env, state_dir, path, {})
+        modified_ns = _modified_ns(path)
         try:
-            return cls(env, state_dir, path, _read(path, depth=0), None, modified_ns)
+            return cls(env, state_dir, path, {} if modified_ns is None else _read(path), None, modified_ns)
         except EngineError as error:
             return cls(env, state_dir, path, {}, str(error), modified_ns)
-
-    def reloaded(self) -> Self:
-        return self.load(self.env)
 
     @property
     def is_stale(self) -> bool:
@@ -70,7 +67,7 @@ class HostConfig:
 
     @property
     def agents(self) -> list[str]:
-        return list(self._roster()) or [DEFAULT_AGENT]
+        return list(self._roster()) or ["main"]
 
     def agent_entry(self, agent: str) -> Mapping[str, Any]:
         """The agent's own settings, without the defaults that it inherits."""
@@ -88,9 +85,7 @@ class HostConfig:
 
         A relative path is the workspace's.
         """
-        lists = (
-            _at(owner, "memory", "search", "extraPaths") for owner in (self.values, self.agent_entry(agent))
-        )
+        lists = (_at(it, "memory", "search", "extraPaths") for it in (self.values, self.agent_entry(agent)))
         entries = [entry for listed in lists if isinstance(listed, list) for entry in listed]
         pairs = ((_at(entry, "path") or entry, _at(entry, "pattern") or "") for entry in entries)
         return [
@@ -160,11 +155,6 @@ def _at(value: Any, *keys: str) -> Any:
     return value
 
 
-def _default_state_dir(env: Mapping[str, str]) -> str:
-    profile = env.get("OPENCLAW_PROFILE", "").strip()
-    return "~/.openclaw" if profile.lower() in ("", "default") else f"~/.openclaw-{profile}"
-
-
 def _expand(text: str, env: Mapping[str, str]) -> Path:
     return _substituted(text, env).absolute()
 
@@ -176,7 +166,7 @@ def _substituted(text: str, env: Mapping[str, str]) -> Path:
     return path
 
 
-def _read(path: Path, depth: int) -> Any:
+def _read(path: Path, depth: int = 0) -> Any:
     if depth > MAX_INCLUDE_DEPTH:
         raise EngineError(f"{path} is included in a circle")
     try:

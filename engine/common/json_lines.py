@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from engine.common import limits
@@ -28,3 +29,10 @@ def decode(line: bytes) -> Any:
         raise InputError(f"not JSON: {getattr(error, 'msg', error)}") from None
     except RecursionError:
         raise TooLarge(f"the line is nested more than {limits.JSON_DEPTH} levels deep") from None
+
+
+def if_json(text: str) -> Any:
+    """Gives what a text says as JSON, or None if it is something else."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, strict=False)
+    return None

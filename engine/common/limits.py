@@ -19,12 +19,8 @@ def require_within(size: int, limit: int, what: str, unit: str = "characters") -
 def require_shallow(value: object, what: str) -> None:
     level = [value]
     for _ in range(JSON_DEPTH):
-        containers = [
-            item.values() if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        ]
-        level = [child for container in containers for child in container]
+        containers = (item for item in level if isinstance(item, dict | list))
+        level = [child for it in containers for child in (it.values() if isinstance(it, dict) else it)]
         if not level:
             return
     raise TooLarge(f"{what} is nested more than {JSON_DEPTH} levels deep")

@@ -30,6 +30,8 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
     title: str = ""
+    if_empty: str = ""  # what is said in place of a table with no rows
+    footer: str = ""
 
 
 @dataclass_transform(field_specifiers=(field,))
@@ -50,6 +52,10 @@ class Result(_Fields, kw_only=True):
     @property
     def ok(self) -> bool:
         return not self.issues
+
+    def add(self, part: "Result") -> None:
+        self.details += part.details
+        self.issues += part.issues
 
     def show(self) -> Iterable[str | Table]:
         """The result as a person reads it. Issues are printed after this."""

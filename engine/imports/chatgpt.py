@@ -1,6 +1,5 @@
 """A conversation in ChatGPT's export: a tree, of which one branch is the chat as it was last seen."""
 
-import json
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +8,8 @@ from typing import Any
 import msgspec
 import regex
 
-from engine.imports.past_chat import PastChat, Said, Script, branch_to
+from engine.common.json_lines import if_json
+from engine.imports.past_chat import PastChat, Said, Script, last_seen
 
 _SPOKEN = ("text", "multimodal_text")
 # The web page turns these into links: private-use characters now, and corner brackets before.
@@ -58,8 +58,8 @@ class _Tree(msgspec.Struct):
 
 def read_chatgpt(agent: str, item: dict[str, Any]) -> PastChat:
     tree = msgspec.convert(item, _Tree)
-    leaf = tree.current_node if tree.current_node in tree.mapping else _newest_leaf(tree)
-    branch = branch_to(leaf or "", {id: node.parent for id, node in tree.mapping.items()})
+    times = {id: node.message and node.message.create_time for id, node in tree.mapping.items()}
+    branch = last_seen({id: node.parent for id, node in tree.mapping.items()}, times, tree.current_node)
     messages = [(id, message) for id in branch if (message := tree.mapping[id].message)]
     script, canvas = Script(), ""
     for place, (id, message) in enumerate(messages):
@@ -78,14 +78,6 @@ def read_chatgpt(agent: str, item: dict[str, Any]) -> PastChat:
     id = tree.conversation_id or tree.id or next(iter(branch), "")
     chat = script.as_chat(agent, "chatgpt", id, tree.title, tree.create_time)
     return replace(chat, left_out='marked "do not remember"') if tree.is_do_not_remember else chat
-
-
-def _newest_leaf(tree: _Tree) -> str | None:
-    parents = {node.parent for node in tree.mapping.values()}
-    times = {
-        id: float(node.message.create_time or 0) if node.message else 0 for id, node in tree.mapping.items()
-    }
-    return max(reversed(times), key=lambda id: (id not in parents, times[id]), default=None)
 
 
 def _is_shown(message: _ExportedMessage) -> bool:
@@ -108,7 +100,7 @@ def _unmarked(text: str) -> str:
 def _label(widget: re.Match[str]) -> str:
     """Gives the words that stood in the sentence: an entity's name, or a link's label."""
     first = (widget["fields"] or "").partition("\ue202")[0]
-    match widget["kind"], _parsed(first):
+    match widget["kind"], if_json(first):
         case ("entity" | "product" | "product_entity", [_, str(name), *_]):
             return name
         case ("url" | "link" | "link_title" | "video", _):
@@ -124,7 +116,7 @@ def _canvas_id(answer: list[tuple[str, _ExportedMessage]]) -> str | None:
 
 
 def _edit_canvas(script: Script, canvas: str, call: Said) -> None:
-    match _parsed(call.text):
+    match if_json(call.text):
         case {"content": str(text), **rest}:
             script.write(canvas, str(rest.get("name") or ""), _unmarked(text), call)
         case {"updates": list(updates)}:
@@ -158,13 +150,7 @@ def _research_report(message: _ExportedMessage) -> str:
             state = found
         case _ if message.author.role == "tool" and _text(message).startswith(_WIDGET_STATE):
             state = _text(message).removeprefix(_WIDGET_STATE)
-    match _parsed(state) if isinstance(state, str) else state:
+    match if_json(state) if isinstance(state, str) else state:
         case {"report_message": {"content": {"parts": [str(report), *_]}}}:
             return report
     return ""
-
-
-def _parsed(text: str) -> object:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text, strict=False)
-    return None

@@ -8,7 +8,7 @@ import msgspec
 
 from engine.chats.message import parse_time
 from engine.clients.sessions import texts_in
-from engine.imports.past_chat import PastChat, Said, Script, branch_to
+from engine.imports.past_chat import PastChat, Said, Script, last_seen
 
 _ROLES = {"human": "user"}
 # Before artifacts were a tool, they stood in the reply's text, as its thinking did.
@@ -68,9 +68,8 @@ def _use_tool(script: Script, block: object, said: Said) -> None:
                 script.write(key, title, _MARKUP.sub("", str(whole)), said)
             elif "new_str" in call:
                 text, old, new = script.text_of(key), str(call.get("old_str")), str(call["new_str"] or "")
-                script.write(
-                    key, title, text.replace(old, new, 1) if old in text else f"{text}\n\n{new}", said
-                )
+                edited = text.replace(old, new, 1) if old in text else f"{text}\n\n{new}"
+                script.write(key, title, edited, said)
 
 
 def _shown(conversation: _Conversation) -> list[_ChatMessage]:
@@ -81,7 +80,4 @@ def _shown(conversation: _Conversation) -> list[_ChatMessage]:
     times = {id: parse_time(each.created_at) or 0 for id, each in messages.items()}
     if messages.keys().isdisjoint(parents.values()):
         return sorted(listed, key=lambda each: times[each.uuid]) if all(times.values()) else listed
-    inner = set(parents.values())
-    newest = max(reversed(messages), key=lambda id: (id not in inner, times[id]))
-    leaf = conversation.current_leaf_message_uuid
-    return [messages[id] for id in branch_to(leaf if leaf and leaf in messages else newest, parents)]
+    return [messages[id] for id in last_seen(parents, times, conversation.current_leaf_message_uuid)]

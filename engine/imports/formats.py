@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from enum import StrEnum
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +13,7 @@ from typing import IO, Any
 
 import zstandard
 
+from engine.access import CLIENTS
 from engine.clients.claude_code import is_claude_code_row
 from engine.clients.codex import is_codex_header
 from engine.clients.recording import past_session
@@ -24,27 +24,17 @@ from engine.errors import InputError
 from engine.imports.chatgpt import read_chatgpt
 from engine.imports.claude_ai import read_claude_ai
 from engine.imports.json_files import Advance, Element, line_objects, listed_objects
-from engine.imports.lossless_claw import is_lossless_claw, read_lossless_claw
+from engine.imports.lossless_claw import read_lossless_claw
 from engine.imports.past_chat import PastChat
 from engine.imports.sources import SourceFile
 
 _HEAD_BYTES = 4096
 _ROWS_LOOKED_AT = 200
 _SQLITE = b"SQLite format 3\0"
+_EXPORTS = {"mapping": ("chatgpt", read_chatgpt), "chat_messages": ("claude-ai", read_claude_ai)}
+_LOSSLESS_CLAW = "lossless-claw"
 
-
-class HistoryFormat(StrEnum):
-    CHATGPT = "ChatGPT"
-    CLAUDE_AI = "Claude.ai"
-    CLAUDE_CODE = "Claude Code"
-    CODEX = "Codex"
-    LOSSLESS_CLAW = "lossless-claw"
-
-
-_EXPORTS = {
-    "mapping": (HistoryFormat.CHATGPT, read_chatgpt),
-    "chat_messages": (HistoryFormat.CLAUDE_AI, read_claude_ai),
-}
+Found = Iterator[tuple[str, PastChat]]  # each with the name of the program that it is from
 
 
 @dataclass
@@ -56,19 +46,21 @@ class HistoryReader:
     advance: Advance
     problems: list[str] = field(default_factory=list)
 
-    def chats(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
+    def chats(self, file: SourceFile) -> Found:
         """Yield nothing for a file of no known format."""
-        head = head_of(file)
+        head = _head_of(file)
+        # The name counts too, since the first line may be the damaged one.
+        may_be_lines = head.startswith(b"{") or file.name.endswith((".jsonl", ".zst"))
         if head.startswith(_SQLITE):
             yield from self._in_database(file)
         elif head.startswith(b"["):
             yield from self._in_export(file)
-        elif _may_be_lines(file, head) and (format := transcript_format(file)):
-            yield from self._in_transcript(file, format)
+        elif may_be_lines and (client := _client_of(file)):
+            yield from self._in_transcript(file, client)
         elif head.startswith(b"{") and not file.name.endswith(".jsonl"):
             yield from self._in_export(file)
 
-    def _in_export(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
+    def _in_export(self, file: SourceFile) -> Found:
         """Reads a list of conversations, bare or wrapped in an object, or a file of just one."""
         is_export = False
         with file.open() as stream:
@@ -80,9 +72,7 @@ class HistoryReader:
             with file.open() as stream, suppress(ValueError, TypeError):
                 yield from self._in_conversation(decode(stream.read()))
 
-    def _in_element(
-        self, element: Element, place: str, is_expected: bool
-    ) -> Iterator[tuple[HistoryFormat, PastChat]]:
+    def _in_element(self, element: Element, place: str, is_expected: bool) -> Found:
         with self._noting(place):
             item = element.parse()
             with self._noting(f"{place} ({str(item.get('title') or item.get('name') or 'untitled')!r:.60})"):
@@ -90,30 +80,26 @@ class HistoryReader:
                     raise InputError("it has no messages")
                 yield from self._in_conversation(item)
 
-    def _in_conversation(self, item: dict[str, Any]) -> Iterator[tuple[HistoryFormat, PastChat]]:
-        for mark, (format, read) in _EXPORTS.items():
+    def _in_conversation(self, item: dict[str, Any]) -> Found:
+        for mark, (client, read) in _EXPORTS.items():
             if mark in item:
-                yield format, read(self.context.agent, item)
+                yield CLIENTS[client], read(self.context.agent, item)
 
-    def _in_transcript(
-        self, file: SourceFile, format: HistoryFormat
-    ) -> Iterator[tuple[HistoryFormat, PastChat]]:
-        client = "codex" if format is HistoryFormat.CODEX else "claude-code"
+    def _in_transcript(self, file: SourceFile, client: str) -> Found:
         damaged: list[int] = []
         with self._noting(file.name), _decompressed(file) as stream:
-            rows = line_objects(stream, self.advance, damaged)
-            yield format, past_session(self.context, client, rows, file.path, dry_run=self.dry_run)
+            rows = line_objects(stream, self.advance, damaged.append)
+            yield CLIENTS[client], past_session(self.context, client, rows, file.path, dry_run=self.dry_run)
         if damaged:
             self.problems.append(f"{file.name}: line {damaged[0]} is not JSON ({len(damaged)} such lines)")
 
-    def _in_database(self, file: SourceFile) -> Iterator[tuple[HistoryFormat, PastChat]]:
+    def _in_database(self, file: SourceFile) -> Found:
         with TemporaryDirectory() as folder:
             database = file.path or _unpacked(file.open, Path(folder, "lcm.db"))
             if file.open_wal:
                 _unpacked(file.open_wal, Path(folder, "lcm.db-wal"))
-            if is_lossless_claw(database):
-                for chat in read_lossless_claw(self.context.store, self.context.agent, database):
-                    yield HistoryFormat.LOSSLESS_CLAW, chat
+            for chat in read_lossless_claw(self.context.store, self.context.agent, database):
+                yield _LOSSLESS_CLAW, chat
         self.advance(file.size)
 
     @contextmanager
@@ -124,44 +110,34 @@ class HistoryReader:
             self.problems.append(f"{place}: {error}")
 
 
-def head_of(file: SourceFile) -> bytes:
+def _head_of(file: SourceFile) -> bytes:
     with file.open() as stream:
         return stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
 
 
-def _may_be_lines(file: SourceFile, head: bytes) -> bool:
-    """The name counts too, since the first line may be the damaged one."""
-    return head.startswith(b"{") or file.name.endswith((".jsonl", ".zst"))
-
-
-def transcript_format(file: SourceFile) -> HistoryFormat | None:
-    with _decompressed(file) as stream:
-        for row in islice(line_objects(stream, lambda _: None, []), _ROWS_LOOKED_AT):
-            if is_codex_header(row):
-                return HistoryFormat.CODEX
-            if is_claude_code_row(row):
-                return HistoryFormat.CLAUDE_CODE
+def _client_of(transcript: SourceFile) -> str | None:
+    with _decompressed(transcript) as stream:
+        for row in islice(line_objects(stream), _ROWS_LOOKED_AT):
+            if is_codex_header(row) or is_claude_code_row(row):
+                return "codex" if is_codex_header(row) else "claude-code"
     return None
 
 
 def why_unknown(path: Path, files: list[SourceFile]) -> InputError:
-    head = head_of(files[0]) if path.is_file() and files and files[0].path else b""
+    head = _head_of(files[0]) if path.is_file() and files and files[0].path else b""
     if b'"data_files"' in head:
-        return InputError(
-            f"{path} only lists the parts of a Claude.ai export; import its conversations-*.zip"
-        )
+        return InputError(f"{path} only lists a Claude.ai export's parts; import its conversations-*.zip")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return InputError(f"{path} is UTF-16; save it as UTF-8")
     if b'"type":"session"' in head.replace(b" ", b""):
         return InputError(f"{path} is OpenClaw's own transcript; use `engine record --source`")
-    return InputError(f"{path} holds no chats from any of: {', '.join(HistoryFormat)}")
+    return InputError(f"{path} holds no chats from any of: {', '.join([*CLIENTS.values(), _LOSSLESS_CLAW])}")
 
 
 def _decompressed(file: SourceFile) -> IO[bytes]:
     if file.name.endswith(".zst"):
-        return io.BufferedReader(
-            zstandard.ZstdDecompressor().stream_reader(file.open(), read_across_frames=True)
-        )
+        reader = zstandard.ZstdDecompressor().stream_reader(file.open(), read_across_frames=True)
+        return io.BufferedReader(reader)
     return file.open()
 
 

@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import field
 from pathlib import Path
@@ -15,7 +15,7 @@ from peewee import chunked, fn
 
 from engine.chats.record import Recorder
 from engine.common.progress import progress
-from engine.common.report import Result
+from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import InputError
 from engine.imports.formats import HistoryReader, why_unknown
@@ -40,20 +40,30 @@ class HistoryImported(Result):
     duplicates: int = 0
     unknown_roles: dict[str, int] = field(default_factory=dict)  # messages left out, by their role
 
+    def describe(self, dry_run: bool) -> Iterator[str]:
+        yield from (f"{source}: {counted(n, 'conversation')}" for source, n in self.conversations.items())
+        yield from (f"Left out {counted(n, 'conversation')}: {why}" for why, n in self.left_out.items())
+        for role, number in self.unknown_roles.items():
+            yield f"Left out {counted(number, 'message')} of the unknown role {role!r}"
+        known = f"; {self.duplicates:,} there already" if self.duplicates else ""
+        yield f"{'Would record' if dry_run else 'Recorded'} {counted(self.recorded, 'new message')}{known}."
+        if self.ref:
+            yield f"This is import {self.ref}. `engine forget {self.ref}` erases all of it."
+
 
 def import_history(context: Context, path: Path, *, dry_run: bool) -> HistoryImported:
     run = _ImportRun(context, str(path), dry_run)
     with ExitStack() as stack:
         files = source_files(path, stack)
         advance = stack.enter_context(progress(f"Importing {path.name}", sum(file.size for file in files)))
-        reader = HistoryReader(context, dry_run, advance, run.problems)
+        reader = HistoryReader(context, dry_run, advance, run.result.issues)
         for file in files:
             try:
                 for format, chat in reader.chats(file):
-                    run.take(str(format), chat)
+                    run.take(format, chat)
             except _UNREADABLE as error:
-                run.problems.append(f"{file.name}: {error}")
-        if not run.found and not run.problems:
+                run.result.issues.append(f"{file.name}: {error}")
+        if not run.found and not run.result.issues:
             raise why_unknown(path, files)
     return run.finish()
 
@@ -63,10 +73,8 @@ class _ImportRun:
         self.context, self.store, self.source, self.dry_run = context, context.store, source, dry_run
         self.cause = context.cause("import")
         self.found: set[tuple[str, str]] = set()  # by format and id, since one chat may be in two files
-        self.left_out: Counter[str] = Counter()
         self.unknown_roles: Counter[str] = Counter()
-        self.problems: list[str] = []
-        self.recorded = self.duplicates = 0
+        self.result = HistoryImported(left_out=Counter())
         with self.store.reading():
             self.row: Import | None = Import.get_or_none(agent=context.agent, source=source, finished=False)
 
@@ -74,12 +82,12 @@ class _ImportRun:
         self.found.add((format, chat.id))
         self.unknown_roles.update(storable(role[:_ROLE_CHARS]) for role in chat.unknown_roles)
         if chat.left_out or self.context.access.leaves_out(chat.key):
-            self.left_out[chat.left_out or "not to be recorded, by your settings"] += 1
+            self.result.left_out[chat.left_out or "not to be recorded, by your settings"] += 1
             return
         digest = text_digest(repr([chat.key.agent, chat.id, chat.title, chat.messages]))
         with self.store.reading():
             if ImportedRun.select().filter(digest=digest).exists():
-                self.duplicates += len(chat.messages)
+                self.result.duplicates += len(chat.messages)
                 return
         recorder = self._recorder(chat)
         events = [_event(f"message {number}", message) for number, message in enumerate(chat.messages, 1)]
@@ -91,9 +99,9 @@ class _ImportRun:
                 recorder.record(batch)
             else:
                 self._record(recorder, batch, digest if batch is batches[-1] else None)
-        self.recorded += recorder.result.recorded
-        self.duplicates += recorder.result.duplicates
-        self.problems += [f"conversation {chat.id}, {issue}" for issue in recorder.result.issues]
+        self.result.recorded += recorder.result.recorded
+        self.result.duplicates += recorder.result.duplicates
+        self.result.issues += [f"conversation {chat.id}, {issue}" for issue in recorder.result.issues]
 
     def _recorder(self, chat: PastChat) -> Recorder:
         return Recorder(self.store, chat.key, chat.id, self.context.access.owner_named, dry_run=self.dry_run)
@@ -114,21 +122,17 @@ class _ImportRun:
         return row
 
     def finish(self) -> HistoryImported:
-        ref = self.row.ref if self.row and not self.dry_run else None
-        if self.row and ref:
+        result = self.result
+        if self.row and not self.dry_run:
+            result.ref = self.row.ref
             with self.store.writing():
                 Import.update(finished=True).where(Import.id == self.row.id).execute()
-        more = len(self.problems) - _MOST_ISSUES
-        issues = self.problems[:_MOST_ISSUES] + [f"and {more:,} more"] * (more > 0)
-        return HistoryImported(
-            ref,
-            dict(Counter(format for format, _ in sorted(self.found))),
-            dict(self.left_out),
-            self.recorded,
-            self.duplicates,
-            dict(self.unknown_roles.most_common(_MOST_ISSUES)),
-            issues=issues,
-        )
+        if (more := len(result.issues) - _MOST_ISSUES) > 0:
+            result.issues[_MOST_ISSUES:] = [f"and {more:,} more"]
+        result.conversations = dict(Counter(format for format, _ in sorted(self.found)))
+        result.unknown_roles = dict(self.unknown_roles.most_common(_MOST_ISSUES))
+        result.details += result.describe(self.dry_run)
+        return result
 
 
 def _event(place: str, message: dict[str, Any]) -> tuple[str, object]:

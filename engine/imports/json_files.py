@@ -79,8 +79,10 @@ def _pieces(stream: IO[bytes], advance: Advance) -> Iterator[tuple[bytes, bytes]
             start = end + 1
 
 
-def line_objects(stream: IO[bytes], advance: Advance, damaged: list[int]) -> Iterator[dict[str, Any]]:
-    """Yields the object on each line, and adds the numbers of unreadable lines to `damaged`.
+def line_objects(
+    stream: IO[bytes], advance: Advance = lambda _: None, on_damage: Callable[[int], None] = lambda _: None
+) -> Iterator[dict[str, Any]]:
+    """Yields the object on each line, and tells `on_damage` the number of each that is unreadable.
 
     A last line without its end is still being written, and is passed over.
     """
@@ -92,7 +94,8 @@ def line_objects(stream: IO[bytes], advance: Advance, damaged: list[int]) -> Ite
             try:
                 row = decode(encoded) if line.strip() else None
             except InputError:
-                damaged += [number] if line.endswith("\n") else []
+                if line.endswith("\n"):
+                    on_damage(number)
                 continue
             if isinstance(row, dict):
                 yield row

@@ -3,64 +3,49 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import apsw
-
-from engine.access import MAIN_SESSION, SessionKey
+from engine.access import SessionKey
 from engine.chats.copies import held_by
 from engine.chats.message import parse_time
 from engine.chats.record import find_session
 from engine.errors import InputError
-from engine.imports.openclaw import BUSY_TIMEOUT_MS, GROUP_MARKS
+from engine.imports.intake import likely_key
+from engine.imports.openclaw import GROUP_MARKS, reading_only
 from engine.imports.past_chat import SPEAKING_ROLES, PastChat, unknown_among
+from engine.store.connection import named_row
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.text.noise import strip_noise
 from engine.text.redact import redact
 
+_TABLES = ("conversations", "messages", "summaries")
 _CONVERSATIONS = "SELECT * FROM conversations ORDER BY conversation_id"
 _MESSAGES = "SELECT * FROM messages WHERE conversation_id = ? AND role IS NOT 'tool' ORDER BY seq"
 _STUBS = ("[LCM File:", "[LCM Tool Output:")
 _ROUNDING_MS = 1_000
 
 
-def is_lossless_claw(database: Path) -> bool:
-    with closing(_open(database)) as connection:
-        return all(
-            connection.table_exists("main", name) for name in ("conversations", "messages", "summaries")
-        )
-
-
 def read_lossless_claw(store: Store, agent: str, database: Path) -> Iterator[PastChat]:
-    with closing(_open(database)) as connection:
-        for conversation in _rows(connection, _CONVERSATIONS):
-            rows = list(filter(_text, _rows(connection, _MESSAGES, conversation["conversation_id"])))
+    """Yields nothing from another program's database."""
+    with reading_only(database) as connection:
+        if not all(connection.table_exists("main", name) for name in _TABLES):
+            return
+        connection.row_trace = named_row
+        # Read at once: a read left open would stop a running gateway from trimming its WAL.
+        for conversation in connection.execute(_CONVERSATIONS).fetchall():
+            rows = list(filter(_text, connection.execute(_MESSAGES, [conversation["conversation_id"]])))
             messages = [_message(conversation, row) for row in rows if row["role"] in SPEAKING_ROLES]
-            name = str(conversation["session_id"])
+            name, shows_a_group = str(conversation["session_id"]), partial(any, map(_is_a_groups, messages))
             with store.reading():
-                key = SessionKey.parse(
-                    conversation.get("session_key") or _likely_key(agent, name, messages), agent
-                )
-                known = find_session(key.agent, name)
-                new = _not_recorded(known, messages) if known else messages
+                named = conversation.get("session_key") or likely_key(agent, name, shows_a_group)
+                key = SessionKey.parse(named, agent)
+                new = _not_recorded(known, messages) if (known := find_session(key.agent, name)) else messages
             is_deleted = conversation.get("archive_cause") == "session-deleted"
             unknown = unknown_among(str(row["role"]) for row in rows)
             yield PastChat(name, key, new, "deleted in OpenClaw" if is_deleted else "", unknown)
-
-
-def _open(database: Path) -> apsw.Connection:
-    connection = apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)
-    connection.set_busy_timeout(BUSY_TIMEOUT_MS)
-    return connection
-
-
-def _rows(connection: apsw.Connection, query: str, *parameters: Any) -> list[dict[str, Any]]:
-    """Read them all at once: a read left open would stop a running gateway from trimming its WAL."""
-    cursor = connection.execute(query, parameters)
-    return [dict(zip((name for name, _ in cursor.get_description()), row, strict=True)) for row in cursor]
 
 
 def _text(row: dict[str, Any]) -> str:
@@ -82,12 +67,9 @@ def _message(conversation: dict[str, Any], row: dict[str, Any]) -> dict[str, Any
     }
 
 
-def _likely_key(agent: str, name: str, messages: list[dict[str, Any]]) -> str:
+def _is_a_groups(message: dict[str, Any]) -> bool:
     """Only a group's messages have senders."""
-    if known := find_session(agent, name):
-        return str(known.key)
-    is_group = any(each["__openclaw"] or GROUP_MARKS.search(each["content"].encode()) for each in messages)
-    return f"imported:group:{name}" if is_group else MAIN_SESSION
+    return bool(message["__openclaw"] or GROUP_MARKS.search(message["content"].encode()))
 
 
 def _not_recorded(session: Session, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -152,6 +152,12 @@ def _entries_by_id(listing: Path) -> dict[str, tuple[str, str | None]]:
         raise EngineError(f"cannot read {listing}: {error}") from error
 
 
+def reading_only(database: Path) -> "closing[apsw.Connection]":
+    connection = apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)
+    connection.set_busy_timeout(BUSY_TIMEOUT_MS)
+    return closing(connection)
+
+
 @contextmanager
 def _opened(agent_dir: Path) -> Iterator[Rows]:
     """Gives a function that runs a query. Where there is no database, it finds nothing."""
@@ -159,8 +165,7 @@ def _opened(agent_dir: Path) -> Iterator[Rows]:
         yield lambda *_: []
         return
     try:
-        with closing(apsw.Connection(str(database), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
-            connection.set_busy_timeout(BUSY_TIMEOUT_MS)
+        with reading_only(database) as connection:
             yield partial(_rows, connection)
     except (apsw.Error, zstandard.ZstdError, OSError, ValueError, KeyError) as error:
         raise EngineError(f"cannot read OpenClaw's history in {database}: {error}") from error

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from engine.access import SessionKey
 from engine.browse.chats import TITLE
 from engine.chats.message import parse_time
 from engine.clients.sessions import client_message
 from engine.text.unicode import storable
-
-Node = TypeVar("Node")
 
 SPEAKING_ROLES = ("user", "assistant")
 MACHINE_ROLES = ("system", "developer", "tool")  # known, and left out without a word
@@ -80,11 +78,15 @@ def unknown_among(roles: Iterable[str]) -> list[str]:
     return [role for role in roles if role not in SPEAKING_ROLES + MACHINE_ROLES]
 
 
-def branch_to(leaf: Node, parents: Mapping[Node, Node | None]) -> list[Node]:
-    """List the nodes from the root down to a leaf. Edits and regenerated answers are on other branches."""
-    path: dict[Node, None] = {}
-    node: Node | None = leaf
-    while node is not None and node in parents and node not in path:
-        path[node] = None
-        node = parents[node]
+def last_seen(parents: Mapping[str, str | None], times: Mapping[str, object], leaf: str | None) -> list[str]:
+    """Lists the branch down to the leaf that an export names, or else to its newest.
+
+    Edits and regenerated answers are on other branches.
+    """
+    if leaf not in parents:
+        inner, later_first = set(parents.values()), reversed(list(parents))
+        leaf = max(later_first, key=lambda id: (id not in inner, parse_time(times[id]) or 0), default=None)
+    path: dict[str, None] = {}
+    while leaf is not None and leaf in parents and leaf not in path:
+        path[leaf], leaf = None, parents[leaf]
     return list(reversed(path))

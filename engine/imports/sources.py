@@ -33,23 +33,12 @@ def source_files(path: Path, stack: ExitStack) -> list[SourceFile]:
     """List what may hold chats, in the order of the names. `stack` keeps each ZIP open."""
     if not path.exists():
         raise NotFound(f"there is no {path}")
-    paths = (
-        sorted(each for each in path.rglob("*") if _MAY_HOLD_CHATS.fullmatch(each.name))
-        if path.is_dir()
-        else [path]
-    )
-    on_disk = (
-        SourceFile(str(each), each.stat().st_size, partial(_open_binary, each), each)
-        for each in paths
-        if each.is_file()
-    )
+    within = sorted(each for each in path.rglob("*") if _MAY_HOLD_CHATS.fullmatch(each.name))
+    paths = filter(Path.is_file, [path, *within])
+    on_disk = (SourceFile(str(each), each.stat().st_size, partial(open, each, "rb"), each) for each in paths)
     files = [file for each in on_disk for file in _unzipped(each, stack, _DEEPEST_ZIP)]
     limits.require_within(sum(file.size for file in files), limits.IMPORT_BYTES, str(path), "bytes of chats")
     return files
-
-
-def _open_binary(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _unzipped(file: SourceFile, stack: ExitStack, depth: int) -> Iterator[SourceFile]:
@@ -65,13 +54,10 @@ def _unzipped(file: SourceFile, stack: ExitStack, depth: int) -> Iterator[Source
     except (OSError, zipfile.BadZipFile, RuntimeError) as error:  # RuntimeError: it has a password
         raise InputError(f"cannot read {file.name}: {getattr(error, 'strerror', None) or error}") from error
     members = {member.filename: member for member in archive.infolist()}
-    wanted = [
-        members[name] for name in sorted(members) if _MAY_HOLD_CHATS.fullmatch(re.split(r"[/\\]", name)[-1])
-    ]
-    for member in wanted:
-        wal = members.get(f"{member.filename}-wal")
+    for name in sorted(name for name in members if _MAY_HOLD_CHATS.fullmatch(re.split(r"[/\\]", name)[-1])):
+        member, wal = members[name], members.get(f"{name}-wal")
         inner = SourceFile(
-            f"{file.name}/{member.filename}",
+            f"{file.name}/{name}",
             member.file_size + (wal.file_size if wal else 0),
             partial(archive.open, member),
             open_wal=partial(archive.open, wal) if wal else None,

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.errors import ModelUnavailable
 from engine.index.draft import searched_text
 from engine.models.classifier import Classifier, classifier_for
-from engine.store.database import Store
-from engine.store.state import read_state, write_state
+from engine.store.database import Store, read_state, write_state
 
 if TYPE_CHECKING:
     from engine.models.embedding.model import EmbeddingModel

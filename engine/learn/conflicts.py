@@ -19,9 +19,8 @@ from engine.notes.listing import FactFilter, ListedFact, list_facts, readers_of
 from engine.notes.statements import places_of
 from engine.store.audit import Cause, rule
 from engine.store.citations import cited_message
-from engine.store.database import Store
+from engine.store.database import Store, read_state, write_state
 from engine.store.models import Conflict, Fact, Message
-from engine.store.state import read_state, write_state
 from engine.text.edits import text_digest
 from engine.version import VERSION
 

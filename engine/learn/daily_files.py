@@ -21,10 +21,9 @@ from engine.notes.format.page import Page
 from engine.notes.format.statement import escape_comments
 from engine.store.audit import Cause
 from engine.store.citations import cite
-from engine.store.database import Store
+from engine.store.database import Store, read_state, write_state
 from engine.store.filing_days import FilingDays
 from engine.store.models import Message, Session, SessionDay
-from engine.store.state import read_state, write_state
 from engine.text.dates.calendar import ONE_DAY
 from engine.text.split import on_one_line
 

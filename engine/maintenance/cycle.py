@@ -117,7 +117,7 @@ class Cycle:
         stamps = [(path.name, stamp_of(path.stat())) for path in folder.glob("*.jsonl*")]
         if stamps == self._folders_read.get(folder, []):
             return ""
-        intake = Intake(context.store, context.agent, context.access.owner_named, context.access.leaves_out)
+        intake = Intake(context)
         intake.take_files(folder, folder / "sessions.json")
         self._folders_read[folder] = stamps
         skipped = (f"skipped {why}" for why in intake.skipped)

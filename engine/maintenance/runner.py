@@ -19,9 +19,8 @@ from engine.errors import EngineError, InputError, SchemaChanged
 from engine.maintenance.cycle import Cycle
 from engine.maintenance.resident import last_resident, resident
 from engine.settings import Settings
-from engine.store.database import Store
+from engine.store.database import Store, read_state, write_state
 from engine.store.models import DAILY_FILES_JOB, FACTS_JOB
-from engine.store.state import read_state, write_state
 from engine.text.redact import redact
 from engine.version import VERSION
 

@@ -5,7 +5,7 @@ Counting days instead of hours is what makes sleep and daylight-saving changes h
 has still been passed, and a repeated hour is still the same day.
 """
 
-from datetime import date, datetime, time
+from datetime import date, time
 
 from peewee import fn
 
@@ -16,7 +16,7 @@ from engine.text.dates.calendar import ONE_DAY
 
 def days_owed(store: Store, job: str, agent: str, trigger: time) -> tuple[date, date] | None:
     """The first and last day that a job is owed for. They differ after missed nights."""
-    local = datetime.fromtimestamp(store.now() / 1000, store.zone)
+    local = store.time_of(store.now())
     due = local.date() if local.time() >= trigger else local.date() - ONE_DAY
     done = DailyJob.select(fn.max(DailyJob.day)).filter(job=job, agent=agent)
     with store.reading():

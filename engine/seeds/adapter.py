@@ -3,10 +3,10 @@
 import time
 import warnings
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
@@ -55,7 +55,7 @@ class MarkdownMemoryEntry:
     target_file: str | None = None
 
 
-class OpenClawMemoryAdapter:
+class OpenClawMemoryAdapter(AbstractContextManager["OpenClawMemoryAdapter"]):
     """`db_path` is a folder to use in place of $MOON_HOME. Bad input raises ValueError.
 
     With `share_notes`, every guild may search the notes that name none, which are otherwise the owner's.
@@ -82,9 +82,6 @@ class OpenClawMemoryAdapter:
         if not is_known:  # an empty folder in place of a known workspace would read as its deletion
             self.workspace_path.mkdir(parents=True, exist_ok=True)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_error: object) -> None:
         self.close()
 
@@ -93,11 +90,9 @@ class OpenClawMemoryAdapter:
 
     def ingest_markdown_memory(self, entry: MarkdownMemoryEntry, ctx: WorkspaceContext) -> dict[str, Any]:
         """Write an entry as a section. One with the same key, or title and topic, is superseded."""
-        target = str(entry.target_file) if entry.target_file else None
-        context = self._context_for(ctx)
-        outcome = remember(
-            context.notes, context.cause("remember", _REASON), _statement(entry, ctx), path=target
-        )
+        context, target = self._context_for(ctx), str(entry.target_file) if entry.target_file else None
+        cause = context.cause("remember", _REASON)
+        outcome = remember(context.notes, cause, _statement(entry, ctx), path=target)
         _embed_briefly(context)
         if outcome.action == "filtered":
             return {"action": "filtered", "reason": outcome.reason}

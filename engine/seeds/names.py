@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from engine.common.declared import flag_of
@@ -41,9 +42,7 @@ def with_moons_details(report: dict[str, Any]) -> dict[str, Any]:
     """Adds the key=value lines to a report's details."""
     pairs = _pairs(report["command"], report["data"]) if report["data"] else ()
     lines = (f"{key}={' '.join(str(value).split())[:_VALUE_CHARS]}" for key, value in pairs)
-    return report | {
-        "details": [*report["details"], *(line for line in lines if line not in report["details"])]
-    }
+    return report | {"details": [*report["details"], *(it for it in lines if it not in report["details"])]}
 
 
 def _pairs(command: str, data: dict[str, Any]) -> Iterator[tuple[str, object]]:
@@ -69,13 +68,16 @@ def _as_moon_has_it(command: str, data: dict[str, Any]) -> dict[str, Any]:
         }
     if command == "assemble":
         return {"method": data["method"], "packet_chars": len(data["packet"])}
-    return {
-        "auth_store" if name == "path" else name: value for name, value in data.items() if name != "summary"
-    }
+    return {"auth_store" if name == "path" else name: it for name, it in data.items() if name != "summary"}
 
 
 def hot_collection(session_name: str) -> str:
     return _HOT + re.sub(r"[^\w-]", "-", session_name.lower())
+
+
+def session_exported_as(file: Path) -> str:
+    """The file is mlib/<session>.md or mds/<its collection>/session.md."""
+    return file.parent.name.removeprefix(_HOT) if file.stem == "session" else file.stem
 
 
 def threads_in(store: Store, agent: str, collection: str | None) -> list[int] | None:

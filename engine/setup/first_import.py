@@ -18,10 +18,9 @@ from engine.notes.folder import set_workspace_of
 from engine.notes.format import layout
 from engine.notes.sync.scan import scan
 from engine.notes.sync.syncing import sync
-from engine.runtime import Runtime
 from engine.settings import Settings
 from engine.setup.plan import SetupStep, set_file
-from engine.store.state import read_state, write_state
+from engine.store.database import read_state, write_state
 
 _TRANSCRIPTS = "raw"  # an earlier system's folder of them
 _SETTINGS_FILES = ("moon.toml", ".env", "auth/openai-codex.json")
@@ -109,17 +108,16 @@ def _copy_markdown(context: Context, source: Path) -> list[Path]:
 
 
 def _import_agent(context: Context, agent: str, homes: list[Path], imported: FirstImport) -> None:
-    notes = context.as_caller(agent=agent, session_key=None).notes
+    intake = Intake(context.as_caller(agent=agent, session_key=None))
+    notes = intake.context.notes
     if not notes.root.is_dir():
         imported.skipped.append(f"{notes.root}, the workspace of {agent}, which does not exist yet")
     elif notes.root not in imported.workspaces:
         imported.skipped += sync(notes).issues
         set_workspace_of(agent, notes)
         imported.workspaces.append(notes.root)
-    agent_dir = context.host_config.agent_dir(agent)
     old_files = context.host_config.sessions_dir(agent, context.agent)
-    intake = Intake(context.store, agent, context.access.owner_named, context.access.leaves_out)
-    intake.take_database(agent_dir)  # first, because it knows best whose each session is
+    intake.take_database()  # first, because it knows best whose each session is
     for folder in [old_files, *(home / _TRANSCRIPTS for home in homes)]:
         intake.take_files(folder, old_files / "sessions.json")
     imported.messages += intake.messages
@@ -154,8 +152,8 @@ def with_host_variables(context: Context, source: Path) -> Context:
     if (settings.home / ".env").exists():
         return context
     old = Settings.load(source, settings.environ).env
-    environ = {**settings.environ, **{name: old[name] for name in old if name.startswith("OPENCLAW_")}}
-    return Context(Runtime(Settings.load(settings.home, environ), context.runtime.clock), context.caller)
+    hosts = {name: old[name] for name in old if name.startswith("OPENCLAW_")}
+    return Context(context.runtime.with_variables(hosts), context.caller)
 
 
 def _beside(name: str, label: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from engine.common.files import write_atomically
 from engine.common.progress import progress
@@ -87,8 +88,9 @@ class SetupChanges(Result):
     dry_run: bool = False
     changes: list[str] = field(default_factory=list)
 
-    def follow(self, plan: list[SetupStep]) -> None:
+    def follow(self, plan: list[SetupStep]) -> Self:
         if not self.dry_run:
             _carry_out(plan)
         self.changes += [step.description for step in plan]
         self.details += [f"{'would' if self.dry_run else 'done:'} {step.description}" for step in plan]
+        return self

@@ -8,15 +8,7 @@ from pathlib import Path
 
 from engine.errors import InputError, NotFound, StoreError
 from engine.store import migrations
-from engine.store.connection import (
-    SIDE_FILES,
-    backups_in,
-    connect,
-    damage,
-    explained,
-    open_read_only,
-    snapshot,
-)
+from engine.store.connection import backups_in, connect, damage, explained, open_read_only, snapshot
 from engine.store.database import Store
 
 _ROTATING = "backups/rotating"
@@ -119,11 +111,7 @@ def put_back(backup: Path, database: Path) -> Path | None:
     was_usable = database.is_file() and database.stat().st_size and not damage(database)
     kept = None if was_usable else start_afresh(database)
     # Copying through SQLite, in one transaction, is safe while a gateway has the file open.
-    with (
-        explained(database),
-        closing(open_read_only(backup)) as source,
-        closing(connect(database)) as live,
-    ):
+    with explained(database), closing(open_read_only(backup)) as source, closing(connect(database)) as live:
         with live.backup("main", source, "main") as copy:
             copy.step(0)  # takes the write lock, so that no turn comes between the two copies
             if was_usable or any(_fullness(database)):
@@ -136,7 +124,7 @@ def put_back(backup: Path, database: Path) -> Path | None:
 def start_afresh(database: Path) -> Path | None:
     """Makes an empty database. Returns where the old one was set aside, with its WAL."""
     aside = database.with_name(f"{database.name}.damaged-{_stamp()}")
-    for suffix in (*SIDE_FILES, ""):
+    for suffix in (*migrations.SIDE_FILES, ""):
         if (part := Path(f"{database}{suffix}")).exists():
             part.replace(f"{aside}{suffix}")
     database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -29,13 +29,8 @@ def cited_message(store: Store, citation: str, text: str = "") -> int | None:
     if not parts:
         return None
     first = bytes.fromhex(parts["identity"]) if parts["identity"] else None
-    rows = store.query(
-        "chats/cited",
-        first=first,
-        last=first and first + _IDENTITY_TAIL,
-        id=None if first else parts["id"],
-    )
-    for message_id, said, is_forgotten in rows:
+    last, id = (first + _IDENTITY_TAIL, None) if first else (None, parts["id"])
+    for message_id, said, is_forgotten in store.query("chats/cited", first=first, last=last, id=id):
         if (first and is_forgotten) or _checksum(said) == parts["checksum"] or _says(said, text):
             return int(message_id)
     return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import apsw
 import peewee
@@ -16,7 +16,6 @@ Check = Literal["quick_check", "integrity_check"]
 
 LOCK_WAIT_SECS = 30.0
 WAL_SIZE_LIMIT = 16 * 1024 * 1024
-SIDE_FILES = ("-wal", "-shm")
 
 _PRAGMAS = {
     "foreign_keys": "on",
@@ -69,6 +68,10 @@ def _opened(name: str, flags: int) -> apsw.Connection:
         connection.close()
         raise
     return connection
+
+
+def named_row(cursor: apsw.Cursor, row: tuple[Any, ...]) -> dict[str, Any]:
+    return {name: value for (name, _type), value in zip(cursor.get_description(), row, strict=True)}
 
 
 def keeps_wal(connection: apsw.Connection) -> bool:

@@ -21,7 +21,7 @@ from engine.common.resources import SQL
 from engine.errors import SchemaChanged, StoreBusy, StoreError
 from engine.store import migrations
 from engine.store.connection import LOCK_WAIT_SECS, WAL_SIZE_LIMIT, connect, explained, keeps_wal
-from engine.store.models import active_database
+from engine.store.models import State, active_database
 
 Clock = Callable[[], float]  # seconds since 1970, as time.time gives them
 
@@ -118,8 +118,11 @@ class Store:
     def now(self) -> int:
         return int(self._clock() * 1000)
 
+    def time_of(self, at: int) -> datetime:
+        return datetime.fromtimestamp(at // 1000, self.zone)
+
     def day_of(self, at: int) -> date:
-        return datetime.fromtimestamp(at / 1000, self.zone).date()
+        return self.time_of(at).date()
 
     def start_of(self, day: date) -> int:
         return int(datetime(day.year, day.month, day.day, tzinfo=self.zone).timestamp() * 1000)
@@ -189,7 +192,10 @@ class Store:
                 if connection.in_transaction:
                     yield
                     return
-                connection = self._begin(connection, lock, wait_secs)
+                if connection.readonly("main"):  # it was opened on a full disk, which may have room by now
+                    self._database.close()
+                    connection = self._database.connection()
+                _execute_within(connection, f"BEGIN {lock}", wait_secs)
                 undoing = self._undoing if lock == "IMMEDIATE" else []
                 try:
                     if connection.execute("PRAGMA user_version").get != migrations.latest_version():
@@ -206,13 +212,6 @@ class Store:
                         connection.execute("ROLLBACK")
             finally:
                 active_database.reset(token)
-
-    def _begin(self, connection: apsw.Connection, lock: str, wait_secs: float) -> apsw.Connection:
-        if connection.readonly("main"):  # it was opened on a full disk, which may have room by now
-            self._database.close()
-            connection = self._database.connection()
-        _execute_within(connection, f"BEGIN {lock}", wait_secs)
-        return connection
 
     def restart_wal(self) -> None:
         """SQLite's own checkpoints yield to readers, so under steady reading the WAL would grow for ever."""
@@ -265,3 +264,14 @@ class Store:
         for connection in list(self._database.connections):
             with suppress(apsw.ThreadingViolationError):  # work that a turn did not wait for is still reading
                 connection.close()
+
+
+def read_state(store: Store, name: str, default: Any = None) -> Any:
+    """One of the small named values that the engine keeps about itself."""
+    rows = store.query("state", name=name)
+    return json.loads(rows[0][0]) if rows else default
+
+
+def write_state(store: Store, name: str, value: object) -> None:
+    with store.writing():
+        State.insert(name=name, value=json.dumps(value)).on_conflict_replace().execute()

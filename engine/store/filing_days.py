@@ -9,8 +9,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from engine.store.database import Store
-from engine.store.state import read_state, write_state
+from engine.store.database import Store, read_state, write_state
 
 _STATE = "time_zones"
 _ONE_DAY = timedelta(days=1)

@@ -12,8 +12,7 @@ from pathlib import Path
 import msgspec
 
 from engine.errors import StoreError
-from engine.store.database import Store
-from engine.store.state import read_state, write_state
+from engine.store.database import Store, read_state, write_state
 
 FILE = Path("tombstones", "kept-out.jsonl")
 

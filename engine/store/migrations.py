@@ -8,9 +8,10 @@ import apsw
 
 from engine.common.resources import MIGRATIONS
 from engine.errors import SchemaChanged, StoreError
-from engine.store.connection import SIDE_FILES, backups_in, keeps_wal, snapshot
+from engine.store.connection import backups_in, keeps_wal, snapshot
 
 APPLICATION_ID = 0x4D4F4F4E  # "MOON"
+SIDE_FILES = ("-wal", "-shm")
 
 
 @cache
@@ -72,9 +73,11 @@ def migrate(connection: apsw.Connection) -> None:
         if 0 < version < latest_version():
             snapshot(connection, path.parent / "backups" / f"memory-format-{version}.db")
         connection.pragma("journal_mode", "wal")
-        for number, step in steps().items():
-            if number > version:
-                _apply(connection, number, step)
+        for number in (number for number in steps() if number > version):
+            with connection:  # apsw runs a script only as far as its rows are read
+                connection.execute(steps()[number].read_text("utf-8")).fetchall()
+                connection.pragma("application_id", APPLICATION_ID)
+                connection.pragma("user_version", number)
 
 
 def _is_in_use(path: Path) -> bool:
@@ -88,11 +91,3 @@ def _lock(path: Path) -> AbstractContextManager[object]:
     from filelock import FileLock  # slow to import, and seldom needed
 
     return FileLock(path.with_name("migrate.lock"), mode=0o600)
-
-
-def _apply(connection: apsw.Connection, number: int, step: Path) -> None:
-    with connection:
-        # apsw runs a script only as far as its rows are read.
-        connection.execute(step.read_text("utf-8")).fetchall()
-        connection.pragma("application_id", APPLICATION_ID)
-        connection.pragma("user_version", number)

@@ -4,22 +4,13 @@ import re
 from contextvars import ContextVar
 from typing import Any
 
-from peewee import (
-    SQL,
-    AutoField,
-    BlobField,
-    BooleanField,
-    DatabaseProxy,
-    FloatField,
-    IntegerField,
-    Model,
-    TextField,
-)
+import peewee
+from peewee import AutoField, BlobField, BooleanField, FloatField, IntegerField, TextField
 
 active_database: ContextVar[Any] = ContextVar("active_database")
 
 
-class _ActiveDatabase(DatabaseProxy):
+class _ActiveDatabase(peewee.DatabaseProxy):
     """Stands for the store whose transaction is open, so that one process can use several."""
 
     @property
@@ -46,7 +37,7 @@ def _table_of(model: type) -> str:
     return name if model.__name__ in _UNCOUNTED else _IRREGULAR.get(model.__name__, f"{name}s")
 
 
-class Row(Model):
+class Row(peewee.Model):
     class Meta:
         database = _ActiveDatabase()
         table_function = _table_of
@@ -55,6 +46,11 @@ class Row(Model):
 
 class Numbered(Row):
     id = AutoField()
+    letter: str  # of its ref, if it has one
+
+    @property
+    def ref(self) -> str:
+        return f"{self.letter}{self.id}"
 
 
 class State(Row):
@@ -103,7 +99,7 @@ class Message(Numbered):
 
 
 # In whole or in part. A bound value would not be matched with the partial index.
-IS_FORGOTTEN = Message.forgotten + Message.cuts > SQL("0")
+IS_FORGOTTEN = Message.forgotten + Message.cuts > peewee.SQL("0")
 
 
 class Transcript(Row):
@@ -141,16 +137,13 @@ class Cluster(Numbered):
 
 
 class Conflict(Numbered):
+    letter = "c"
     earlier_id = IntegerField()
     later_id = IntegerField()
     reason = TextField()
     found_at = IntegerField()
     asked = IntegerField(default=0)
     both_hold = IntegerField(default=0)
-
-    @property
-    def ref(self) -> str:
-        return f"c{self.id}"
 
 
 class CopiedMessage(Row):
@@ -187,14 +180,11 @@ class Forget(Row):
 
 
 class Import(Numbered):
+    letter = "i"
     agent = TextField()
     source = TextField()
     at = IntegerField()
     finished = BooleanField(default=False)
-
-    @property
-    def ref(self) -> str:
-        return f"i{self.id}"
 
 
 class ImportedRun(Row):
@@ -286,6 +276,7 @@ class Document(Numbered):
 
 
 class Fact(Numbered):
+    letter = "f"
     workspace = TextField()
     fingerprint = TextField()
     document_id = IntegerField(null=True)
@@ -308,17 +299,12 @@ class Fact(Numbered):
     superseded_by = IntegerField(null=True)
     current_id = IntegerField(null=True)
     removed_at = IntegerField(null=True)
-    tier = TextField()
-    decay = FloatField()
     title = TextField(null=True)
     text = TextField()
 
-    @property
-    def ref(self) -> str:
-        return f"f{self.id}"
-
 
 class Audit(Numbered):
+    letter = "a"
     at = IntegerField()
     actor = TextField()
     action = TextField()
@@ -328,10 +314,6 @@ class Audit(Numbered):
     refs = TextField()
     files = TextField()
     undone_by = IntegerField(null=True)
-
-    @property
-    def ref(self) -> str:
-        return f"a{self.id}"
 
 
 class AuditHunk(Numbered):

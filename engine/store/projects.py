@@ -6,7 +6,7 @@ from pathlib import Path
 
 from peewee import BooleanField, TextField
 
-from engine.errors import InputError
+from engine.errors import InputError, NotFound
 from engine.store.database import Store
 from engine.store.models import Row
 
@@ -53,18 +53,16 @@ def drop(store: Store, project: str) -> None:
         Checkout.delete().where(Checkout.project.in_(family(store, project))).execute()
 
 
-def find(store: Store, text: str) -> str | None:
+def find(store: Store, text: str) -> str:
     """Finds the project with this id, name or folder."""
     folder = Path(text).expanduser().resolve().as_posix()
     known = {project: family(store, project) for project in all_projects(store)}
-    found = [
-        project
-        for project, ids in known.items()
-        if text.lower() in map(str.lower, [*ids, *map(name_of, ids)])
-    ] or [project for project in known if folder in folders(store, project)]
+    found = [each for each, ids in known.items() if text.lower() in _names(ids)]
+    if not (found := found or [each for each in known if folder in folders(store, each)]):
+        raise NotFound(f"there is no project {text!r:.60}; `engine projects` lists them")
     if len(found) > 1:
         raise InputError(f"several projects go by {text!r}; name one of {', '.join(found)}")
-    return next(iter(found), None)
+    return found[0]
 
 
 def excludes(store: Store, project: str, patterns: Iterable[str]) -> bool:
@@ -72,7 +70,7 @@ def excludes(store: Store, project: str, patterns: Iterable[str]) -> bool:
     if not (patterns := [pattern.strip() for pattern in patterns]):
         return False
     ids, places = family(store, project), folders(store, project)
-    names = {name.lower() for name in (*ids, *map(name_of, ids), *(Path(place).name for place in places))}
+    names = _names(ids) | {Path(place).name.lower() for place in places}
     is_named = any(fnmatchcase(name, pattern.lower()) for name in names for pattern in patterns)
     return is_named or any(lies_in(place, patterns) for place in places)
 
@@ -83,3 +81,7 @@ def lies_in(folder: str, patterns: Iterable[str]) -> bool:
         Path(folder).is_relative_to(path) or fnmatchcase(f"{folder}/", f"{path.as_posix()}/*")
         for path in paths
     )
+
+
+def _names(ids: list[str]) -> set[str]:
+    return {name.lower() for name in (*ids, *map(name_of, ids))}

@@ -7,7 +7,7 @@ from engine.index.vectors import backlog
 from engine.maintenance.cycle import Cycle
 from engine.maintenance.runner import last_outcomes, maintain
 from engine.store.connection import WAL_SIZE_LIMIT, open_read_only
-from engine.store.state import write_state
+from engine.store.database import write_state
 from tests.maintain.support import TRANSCRIPTS, all_text, current_facts, eventually, files_in, outcomes, write
 from tests.support import GROUP, chat, found, message
 

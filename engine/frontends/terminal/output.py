@@ -50,6 +50,8 @@ class Invocation:
 def _render(result: Result) -> None:
     previous: str | Table = ""
     for block in result.show():
+        if isinstance(block, Table) and not block.rows and not (block := block.if_empty):
+            continue
         if previous and block and Table in (type(previous), type(block)):
             typer.echo()
         previous = block
@@ -79,3 +81,5 @@ def _print_table(table: Table) -> None:
     if table.title:
         typer.secho(_CONTROL.sub("", table.title), bold=True)
     typer.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    if table.footer:
+        typer.echo(f"\n{table.footer}")

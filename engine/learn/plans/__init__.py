@@ -9,8 +9,7 @@ from engine.learn.plans.linking import link_remarks
 from engine.learn.plans.remarks import Passage, RemarkFinder, without_dates
 from engine.learn.profile.reader import reader_for
 from engine.models.embedding.embedder import Embedder
-from engine.store.database import Store
-from engine.store.state import read_state, write_state
+from engine.store.database import Store, read_state, write_state
 from engine.text.fingerprints import canonical, exact_fingerprint
 
 if TYPE_CHECKING:

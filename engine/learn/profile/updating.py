@@ -22,9 +22,8 @@ from engine.models.classifier import EXAMPLES, read_examples
 from engine.models.embedding.embedder import Embedder
 from engine.notes.claims import claim_of
 from engine.notes.format.statement import CUMULATIVE, category_of, classify
-from engine.store.database import Store
+from engine.store.database import Store, read_state, write_state
 from engine.store.models import Message, ProfileRow
-from engine.store.state import read_state, write_state
 from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
 from engine.text.terms import terms

@@ -37,9 +37,7 @@ class Merged(Result):
     recorded: int = 0  # messages that were new here
     chats: int = 0  # that they belong to
     forgets: int = 0  # of the other home's, carried out here
-    lines: dict[str, int] = field(
-        default_factory=dict
-    )  # for each file that changed, the lines that it gained
+    lines: dict[str, int] = field(default_factory=dict)  # that each file gained
     vectors: int = 0
     conflicts: int = 0  # that are open now
     changes: list[str] = field(default_factory=list)  # refs for `undo`
@@ -69,7 +67,7 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
             sessions = list(Session.select())
         left_out = [each.id for each in sessions if context.access.leaves_out(SessionKey.parse(each.key))]
         with closing(TheirRows(store, theirs, left_out)) as rows:
-            result.recorded, result.chats = rows.count_new()
+            [(result.recorded, result.chats)] = store.query("merge/only_theirs")
             if not dry_run:
                 rows.take_chats()
             merged = [
@@ -79,7 +77,8 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
             if not dry_run:
                 for their_id, notes in merged:
                     _match_facts(notes, their_id)
-                rows.take_rulings()
+                with store.writing():  # the owner's word on facts and statements
+                    store.query("merge/rulings")
                 result.vectors = rows.take_vectors(context.settings.embed)
         if not dry_run:
             obey_all(store, context.settings, theirs)
@@ -109,7 +108,7 @@ def _counterpart(context: Context, bundled: BundledWorkspace) -> Path:
     if context.agent in bundled.agents:
         return context.workspace
     if bundled.agents:
-        return context.as_caller(agent=bundled.agents[0], workspace=None, session_key=None).workspace
+        return context.runtime.workspace_of(bundled.agents[0])
     same = (known for known in known_workspaces(context.store) if known.id == bundled.id)
     here = (known.root for known in same if not known.came_with_the_home)
     return next(here, (context.settings.home / WORKSPACES / layout.slug(bundled.id)).resolve())
@@ -141,9 +140,7 @@ def _merge_workspace(
         before = {path: set(page.lines) for path, page in own.items()}
         other = {path: offered[path] for path in paths if path in offered}
         merge_pages(Side(own, removed[0]), Side(other, removed[1]))
-        return {
-            str(root / page.path): len(set(page.lines) - before[page.path] - {""}) for page in pages.edited()
-        }
+        return {str(root / it.path): len(set(it.lines) - before[it.path] - {""}) for it in pages.edited()}
 
     present = Pages(notes)
     together = sorted(
@@ -168,7 +165,5 @@ def _taken_out(store: Store, workspace: str) -> set[str]:
 def _match_facts(notes: Workspace, their_id: str) -> None:
     """A line gives only its day, so the moment comes from the other home's row."""
     with notes.store.writing():
-        redated = {
-            path for (path,) in notes.store.query("merge/match_facts", theirs=their_id, ours=notes.name)
-        }
-        import_versions(notes, [Version(path, notes.stored(path)) for path in sorted(redated)])
+        redated = set(notes.store.query("merge/match_facts", theirs=their_id, ours=notes.name))
+        import_versions(notes, [Version(path, notes.stored(path)) for (path,) in sorted(redated)])

@@ -13,10 +13,9 @@ from engine.common.progress import progress
 from engine.index import clusters, vectors
 from engine.models.embedding.catalog import chosen_model
 from engine.settings import EmbedSettings
-from engine.store.connection import explained
-from engine.store.database import Store, statement
+from engine.store.connection import explained, named_row
+from engine.store.database import Store, statement, write_state
 from engine.store.models import Message, Session
-from engine.store.state import write_state
 
 # The tables that others refer to, and the columns by which a row of each is known in any home.
 KNOWN_BY = {"sessions": ("agent", "name"), "messages": ("identity",)}
@@ -43,11 +42,6 @@ class TheirRows:
         with suppress(apsw.SQLError):  # the file was replaced, and this connection is a new one
             self._store.connection.execute("DETACH theirs")
 
-    def count_new(self) -> tuple[int, int]:
-        """The messages that are new here, and their chats."""
-        [(messages, chats)] = self._store.query("merge/only_theirs")
-        return messages, chats
-
     def take_chats(self) -> None:
         store = self._store
         with store.writing():
@@ -71,26 +65,17 @@ class TheirRows:
             with store.writing():
                 self._take(table)
 
-    def take_rulings(self) -> None:
-        """The owner's word on facts and statements, once the Markdown is merged."""
-        with self._store.writing():
-            self._store.query("merge/rulings")
-
     def take_vectors(self, settings: EmbedSettings) -> int:
         """Tells how many passages were spared embedding."""
         store, model, taken, after = self._store, self._their_model, 0, 0
-        if (
-            model
-            and not vectors.model_in_use(store)
-            and chosen_model(settings, model) == chosen_model(settings)
-        ):
+        is_wanted = chosen_model(settings, model) == chosen_model(settings)
+        if model and is_wanted and not vectors.model_in_use(store):
             write_state(store, "embedding_model", model)
+        vectors_after = statement("merge/vectors")
         while model and model == vectors.model_in_use(store):
             with store.writing():
-                cursor = store.connection.execute(
-                    statement("merge/vectors"), {"after": after, "most": _BATCH}
-                )
-                rows = [dict(zip(_names(cursor), row, strict=True)) for row in cursor]
+                cursor = store.connection.execute(vectors_after, {"after": after, "most": _BATCH})
+                rows = [named_row(cursor, row) for row in cursor]
                 store.run_each("index/add_vector", found := [row for row in rows if row["vector"]])
             if not rows:
                 break
@@ -117,7 +102,3 @@ class TheirRows:
             same = " AND ".join(f"o.{name} = {values[name]}" for name in KNOWN_BY[table])
             ours = f"(SELECT id FROM main.{table} o WHERE {same})"
             connection.execute(f"INSERT INTO theirs.ids SELECT '{table}', t.id, {ours} {source}")
-
-
-def _names(cursor: apsw.Cursor) -> list[str]:
-    return [name for name, _type in cursor.get_description()]

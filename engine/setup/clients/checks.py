@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import tomllib
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +39,7 @@ def event_checks(context: Context) -> Iterator[Finding]:
         if not last:
             yield Finding("clients", "note", f"{CLIENTS[client]}: no event yet")
             continue
-        at = datetime.fromtimestamp(last.at / 1000, context.store.zone)
+        at = context.store.time_of(last.at)
         yield Finding("clients", "note", f"{CLIENTS[client]}: last event {last.event}, {at:%Y-%m-%d %H:%M}")
         if last.problem:
             message = f"{CLIENTS[client]}: only prompts and last replies are kept, since {last.problem}"

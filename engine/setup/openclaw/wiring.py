@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import msgspec
 
+from engine.common.files import read_json
 from engine.common.host_config import HostConfig, merged
 from engine.common.resources import PLUGIN
-from engine.errors import EngineError
 from engine.setup.home import RECEIPT
 from engine.setup.openclaw.program import PLUGIN_ID
 from engine.setup.plan import SetupStep, set_file
@@ -57,11 +57,7 @@ class Receipt:
 
     @classmethod
     def load(cls, home: Path) -> Self:
-        path = home / RECEIPT
-        try:
-            return msgspec.json.decode(path.read_bytes(), type=cls) if path.is_file() else cls()
-        except ValueError as error:
-            raise EngineError(f"{path} is damaged ({error}). Delete it and run `engine install`") from error
+        return read_json(home / RECEIPT, cls, "run `engine install`") or cls()
 
     def plan_save(self, home: Path) -> list[SetupStep]:
         content = msgspec.json.format(msgspec.json.encode(self)) + b"\n"
