@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from engine.common.host_config import HostConfig
@@ -226,14 +227,13 @@ class Access:
         return self.host.names_owner or not self.host.exists  # with no host to ask, keep guests apart
 
     def viewer(self, workspace: Path) -> Viewer:
-        audience = self._audience()
-        also_sees = self._also_sees(audience)
-        return Viewer(self.key.agent, workspace, audience, also_sees, incognito=self.is_off_record)
+        also_sees = self._also_sees(self._audience)
+        return Viewer(self.key.agent, workspace, self._audience, also_sees, incognito=self.is_off_record)
 
     def require_owner(self) -> None:
         # The operator is let in without opening the database, which may be what is to be repaired.
         is_operator = self.key.is_main and self.sender == Sender()
-        if not is_operator and self._audience() != OWNER:
+        if not is_operator and self._audience != OWNER:
             raise NotAllowed("a coding client may not do this" if self.key.project else _ONLY_THE_OWNER)
 
     def leaves_out(self, key: SessionKey) -> bool:
@@ -246,7 +246,7 @@ class Access:
             or bool(key.project and projects.excludes(self.open_store(), key.project, privacy.excluded_chats))
         )
 
-    @property
+    @cached_property
     def is_paused(self) -> bool:
         return bool(self.open_store().query("chats/is_paused", key=str(self.key)))
 
@@ -255,6 +255,7 @@ class Access:
         """Whether nothing of the caller's chat may be stored now, not even a query."""
         return self.key.is_incognito or self.leaves_out(self.key) or self.is_paused
 
+    @cached_property
     def _audience(self) -> str:
         with self.open_store().reading():
             return audience_of(self.key, self.sender, owner_named=self.owner_named)

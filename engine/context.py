@@ -79,7 +79,7 @@ class Context:
     def workspace(self) -> Path:
         return self.runtime.workspace_of(self.agent, self.caller.workspace)
 
-    @property
+    @cached_property
     def notes(self) -> Workspace:
         """The caller's Markdown memory."""
         return Workspace(self.store, self.workspace)

@@ -14,7 +14,7 @@ from engine.errors import InputError, NotAllowed, NotFound
 from engine.learn.plans import update_plans
 from engine.learn.plans.agenda import AgendaItem, Entry, State, entries
 from engine.notes.sync.syncing import sync
-from engine.store.audit import apply, record
+from engine.store.audit import rule
 
 ItemRef = Annotated[str, "The item, as `engine agenda` lists it."]
 _HOW_TO_SETTLE = "`engine agenda done REF`, `cancel` or `reopen` puts one right."
@@ -99,10 +99,15 @@ def _settle(context: Context, ref: str, state: State, reason: str) -> SettledIte
     if not context.viewer.may_change(*entry.readers):
         raise NotAllowed(f"{entry.item.ref} is not this project's to settle")
     ruling, was = {"key": entry.key, "at": store.now()}, entry.item.state if entry.item.ruled else None
-    with store.writing():
-        cause = context.cause(f"agenda.{state}", reason)
-        audit = record(store, cause, workspace=context.notes.name, refs=[entry.item.source])
-        apply(store, audit, "plans/rule", ruling | {"state": was}, ruling | {"state": state})
+    audit = rule(
+        store,
+        context.cause(f"agenda.{state}", reason),
+        workspace=context.notes.name,
+        refs=[entry.item.source],
+        query="plans/rule",
+        before=ruling | {"state": was},
+        after=ruling | {"state": state},
+    )
     item = _named(context, entry.item.ref).item
     details = [f"{item.ref} is {state}: {item.text}", f"`engine undo {audit.ref}` takes it back."]
     return SettledItem(item, audit.ref, details=details)

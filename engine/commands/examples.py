@@ -74,6 +74,6 @@ def ui(context: Context, *, port: PortFlag = None, no_open: NoOpen = False) -> R
 
 
 def _open_browser(context: Context, port: int | None, no_open: bool) -> None:
-    from engine.frontends.browser.server import serve  # `engine help` need not wait for Flask
+    from engine.frontends.browser.app import serve  # `engine help` need not wait for Flask
 
     serve(context, port or 0, opens_browser=not no_open)

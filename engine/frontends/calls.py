@@ -59,9 +59,7 @@ def as_result(command: Command, reply: rpc.Message) -> Result:
     return msgspec.convert(given, kind, dec_hook=lambda made, value: made(value))
 
 
-def invoke_warm(
-    context: Context, command: Command, arguments: Mapping[str, object], *, start: bool
-) -> Result:
+def invoke_warm(context: Context, command: Command, arguments: rpc.Message, *, start: bool) -> Result:
     """Runs a command in the warm engine, which has the embedding model loaded. With none, it is `invoke`."""
     reply = exchange(str(context.settings.home), as_call(context, command, arguments), start=start)
     return invoke(context, command, arguments) if reply is None else as_result(command, reply)

@@ -1,16 +1,17 @@
 """Reaches the warm engine through its socket, and starts one if asked to.
 
-A hook runs this before every prompt, so it imports little: `socket` alone would cost as much as the search.
+A hook runs this before every prompt. Importing `json` and `socket` takes as long as starting Python, and
+either alone more than half as long, so their C modules are used bare.
 """
 
 # ruff: noqa: PTH100, PTH103, PTH111, PTH116, PTH120
 
+import _json
 import _socket
 import os
 import sys
 import time
 
-from engine.frontends.bare_json import dumps, loads
 from engine.version import VERSION
 
 TYPE_CHECKING = False
@@ -23,12 +24,27 @@ START_SECS = 10.0  # it takes about one, but a busy machine should not cost the 
 IS_SUPPORTED = hasattr(_socket, "AF_UNIX")
 
 
+class _Parsing:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+def loads(text: str) -> "Any":
+    try:
+        return _json.make_scanner(_Parsing)(text.strip(), 0)[0]  # type: ignore[arg-type]
+    except (StopIteration, SystemError):  # its own error's class is in `json`
+        raise ValueError("not JSON") from None
+
+
+def dumps(value: object) -> str:
+    encode = _json.make_encoder(None, str, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
+    return "".join(encode(value, 0))
+
+
 def exchange(home: str, message: object, timeout: float | None = None, *, start: bool) -> "Any":
     """Gives the reply to a request or a batch. None if no engine took it, OSError if one fell silent."""
-    if not IS_SUPPORTED:
-        return None
-    reply = _send(home, message, timeout)
-    if reply is not None or not start:
+    reply = _send(home, message, timeout) if IS_SUPPORTED else None
+    if reply is not None or not (start and IS_SUPPORTED):
         return reply
     pid, deadline = start_engine(home), time.monotonic() + START_SECS
     while reply is None and time.monotonic() < deadline:

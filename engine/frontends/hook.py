@@ -7,8 +7,7 @@ import sys
 import time
 
 from engine.clients.screening import screened
-from engine.frontends.bare_json import dumps, loads
-from engine.frontends.client import exchange, start_engine
+from engine.frontends.client import dumps, exchange, loads, start_engine
 
 ANSWER_SECS, LINKED_SECS = 5.0, 0.9
 _READ_IN_A_MOMENT = 50_000  # bytes

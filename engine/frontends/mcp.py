@@ -7,10 +7,9 @@ So these few methods are answered here, and the engine is loaded only for the fi
 import json
 import os
 import sys
-from dataclasses import asdict, dataclass
-from functools import cache, partial
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from engine.clients.screening import is_run_by_openclaw
 from engine.common import tool_names
@@ -29,90 +28,65 @@ INSTRUCTIONS = (
 _META = "io.modelcontextprotocol/"
 _HARMLESS = (*tool_names.READING, tool_names.LESSON)  # any other may replace or erase something
 
+Call = Callable[[rpc.Message], tuple[str, bool]]  # gives a tool's answer, and whether it succeeded
+
 
 def serve(client: str | None, agent: str = "main", workspace: str | Path | None = None) -> None:
     """Answers requests in turn, until the client closes the input."""
     requests, send = sys.stdin.buffer, partial(rpc.write, sys.stdout.buffer)
     sys.stdout = sys.stderr  # a stray print must not enter the protocol
-    session = Session(client, agent, Path(workspace) if workspace else None)
+    tools = [] if client and is_run_by_openclaw() else json.loads((PLUGIN / "tools.json").read_bytes())
+    methods = partial(_run, list(map(_as_listed, tools)), partial(_call, client, agent, workspace))
     for message in rpc.messages_in(requests, send):
-        send(rpc.answer(message, partial(rpc.dispatch, methods=session.run)))
+        send(rpc.answer(message, partial(rpc.dispatch, methods=methods)))
 
 
-@dataclass(frozen=True)
-class Session:
-    client: str | None
-    agent: str
-    workspace: Path | None
-
-    def run(self, method: str, params: rpc.Message) -> rpc.Message:
-        result = self._result(method, params)
-        if method == "server/discover" or f"{_META}protocolVersion" in (params.get("_meta") or {}):
-            result |= {"resultType": "complete", "_meta": {f"{_META}serverInfo": SERVER}}
-            if method != "tools/call":
-                result |= {"cacheScope": "private", "ttlMs": 0}
-        return result
-
-    def _result(self, method: str, params: rpc.Message) -> rpc.Message:
-        tools = [] if self.client and is_run_by_openclaw() else _listed()
-        offer = {"capabilities": {"tools": {}}, "instructions": INSTRUCTIONS if tools else ""}
-        match method:
-            case "server/discover":
-                return {"supportedVersions": [*GREETED, STATELESS], **offer}
-            case "initialize":
-                asked = params.get("protocolVersion")
-                return {
-                    "protocolVersion": asked if asked in GREETED else GREETED[-1],
-                    "serverInfo": SERVER,
-                    **offer,
-                }
-            case "ping":
-                return {}
-            case "tools/list":
-                return {"tools": tools}
-            case "tools/call":
-                name, names = params.get("name"), [tool["name"] for tool in tools]
-                if name not in names:
-                    raise InvalidArguments(
-                        f"unknown tool {name!r:.60}; there are {', '.join(names) or 'none'}"
-                    )
-                try:
-                    text, ok = self._call({"name": name, "arguments": params.get("arguments") or {}})
-                except (EngineError, OSError) as error:  # a result, so that the model can read it
-                    text, ok = str(error), False
-                return {"content": [{"type": "text", "text": text}], "isError": not ok}
-        raise rpc.UnknownMethod(method)
-
-    def _call(self, arguments: rpc.Message) -> tuple[str, bool]:
-        """Runs a tool as the owner or, for a coding client, within its project."""
-        from engine.api import Engine
-        from engine.clients.places import place_of
-        from engine.commands.registry import command_named
-        from engine.frontends.calls import invoke_warm
-
-        with Engine(agent=self.agent, workspace=self.workspace) as engine:
-            context = engine.context
-            if self.client:
-                folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
-                context = context.as_caller(
-                    session_key=f"client:{self.client}", place=asdict(place_of(folder))
-                )
-            answer = invoke_warm(context, command_named("tool"), arguments, start=True)
-        return "\n".join([*map(str, answer.show()), *answer.issues]).strip(), answer.ok
+def _run(tools: list[rpc.Message], call: Call, method: str, params: rpc.Message) -> rpc.Message:
+    offer = {"capabilities": {"tools": {}}, "instructions": INSTRUCTIONS if tools else ""}
+    result: rpc.Message
+    match method:
+        case "server/discover":
+            result = {"supportedVersions": [*GREETED, STATELESS], **offer}
+        case "initialize":
+            revision = asked if (asked := params.get("protocolVersion")) in GREETED else GREETED[-1]
+            result = {"protocolVersion": revision, "serverInfo": SERVER, **offer}
+        case "ping":
+            result = {}
+        case "tools/list":
+            result = {"tools": tools}
+        case "tools/call":
+            if (name := params.get("name")) not in (names := [tool["name"] for tool in tools]):
+                raise InvalidArguments(f"unknown tool {name!r:.60}; there are {', '.join(names) or 'none'}")
+            text, ok = call({"name": name, "arguments": params.get("arguments") or {}})
+            result = {"content": [{"type": "text", "text": text}], "isError": not ok}
+        case _:
+            raise rpc.UnknownMethod(method)
+    if method == "server/discover" or f"{_META}protocolVersion" in (params.get("_meta") or {}):
+        result |= {"resultType": "complete", "_meta": {f"{_META}serverInfo": SERVER}}
+        result |= {} if method == "tools/call" else {"cacheScope": "private", "ttlMs": 0}
+    return result
 
 
-@cache
-def _listed() -> list[dict[str, Any]]:
-    return [
-        {
-            "name": tool["name"],
-            "description": tool["description"],
-            "inputSchema": tool["parameters"] | {"additionalProperties": False},
-            "annotations": {
-                "readOnlyHint": tool["name"] in tool_names.READING,
-                "destructiveHint": tool["name"] not in _HARMLESS,
-                "openWorldHint": False,
-            },
-        }
-        for tool in json.loads((PLUGIN / "tools.json").read_bytes())
-    ]
+def _call(client: str | None, agent: str, workspace: str | Path | None, use: rpc.Message) -> tuple[str, bool]:
+    """Runs a tool as the owner or, for a coding client, within its project."""
+    from engine.api import Engine
+    from engine.clients.places import place_of
+    from engine.clients.projects import as_client
+    from engine.commands.registry import command_named
+    from engine.frontends.calls import invoke_warm
+
+    try:
+        with Engine(agent=agent, workspace=workspace) as engine:
+            folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")
+            context = as_client(engine.context, client, place_of(folder)) if client else engine.context
+            answer = invoke_warm(context, command_named("tool"), use, start=True)
+    except (EngineError, OSError) as error:  # a result, so that the model can read it
+        return str(error), False
+    return "\n".join([*map(str, answer.show()), *answer.issues]).strip(), answer.ok
+
+
+def _as_listed(tool: rpc.Message) -> rpc.Message:
+    name, schema = tool["name"], tool["parameters"] | {"additionalProperties": False}
+    hints = {"readOnlyHint": name in tool_names.READING, "destructiveHint": name not in _HARMLESS}
+    hints["openWorldHint"] = False
+    return {"name": name, "description": tool["description"], "inputSchema": schema, "annotations": hints}

@@ -1,7 +1,7 @@
 """JSON-RPC 2.0, one message a line: the one dispatch and the one error shape of every transport."""
 
 import json
-import logging
+import sys
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
@@ -13,8 +13,6 @@ INTERNAL_ERROR, ENGINE_ERROR = -32603, -32000
 
 Message = dict[str, Any]
 Methods = Callable[[str, Message], object]  # runs a method with its params, and gives the result
-
-log = logging.getLogger(__name__)
 
 
 class UnknownMethod(InputError):
@@ -40,7 +38,7 @@ def dispatch(request: object, methods: Methods) -> Message:
     except (EngineError, OSError) as error:
         return _error(request, ENGINE_ERROR, error)
     except Exception as error:
-        log.exception("%s failed", method)
+        sys.excepthook(type(error), error, error.__traceback__)
         return _error(request, INTERNAL_ERROR, f"{type(error).__name__}: {error}")
 
 

@@ -78,10 +78,8 @@ class Cycle:
         steps[DAILY_FILES_JOB] = partial(jobs.copy_transcripts, context, dry_run=self.dry_run)
         if allowed.distilled_facts:
             steps[FACTS_JOB] = partial(daily, FACTS_JOB, times.distill_time, jobs.distil_days)
-        if times.review_time is not None:
-            steps["review"] = partial(
-                daily, "review", times.review_time, lambda *_: jobs.nightly_review(context)
-            )
+        if (review_time := times.review_time) is not None:
+            steps["review"] = partial(daily, "review", review_time, lambda *_: jobs.nightly_review(context))
         return steps
 
     def _agents(self) -> list[str]:
@@ -89,9 +87,7 @@ class Cycle:
         with context.store.reading():
             known = [*Agent.select(Agent.name).scalars(), *Session.select(Session.agent).distinct().scalars()]
         set_up = [agent for agent in host.agents if (folder := host.workspace(agent)) and folder.is_dir()]
-        others = (
-            agent for agent in known + set_up if not context.access.leaves_out(SessionKey(agent, WATCHER))
-        )
+        others = (each for each in known + set_up if not context.access.leaves_out(SessionKey(each, WATCHER)))
         return list(dict.fromkeys([context.agent, *sorted(others)]))
 
     def _after(self, seconds: float) -> Callable[[], bool]:

@@ -32,10 +32,8 @@ def loose_paths(settings: Settings) -> list[Path]:
     """Private files and folders that someone other than their owner has access to."""
     if sys.platform == "win32":  # modes mean nothing there
         return []
-    private = _matching(settings.home, _FOLDERS + _KEPT) + _matching(
-        settings.logs, _PASSING_LOGS + _KEPT_LOGS
-    )
-    return list(filter(_is_loose, [settings.home, *private]))
+    logs = _matching(settings.logs, _PASSING_LOGS + _KEPT_LOGS)
+    return list(filter(_is_loose, [settings.home, *_matching(settings.home, _FOLDERS + _KEPT), *logs]))
 
 
 def plan_home(settings: Settings) -> list[SetupStep]:

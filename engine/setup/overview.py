@@ -53,21 +53,15 @@ class Overview:
     @classmethod
     def of(cls, context: Context) -> "Overview":
         """For the caller's agent."""
-        store, agent, workspace = context.store, context.agent, context.notes.name
+        store, agent, workspace, now = context.store, context.agent, context.notes.name, context.store.now()
         with store.reading():
             [stored] = store.query("status/stored", agent=agent, workspace=workspace)
             [passages] = store.query("status/passages", agent=agent, workspace=workspace)
-            windows = store.query(
-                "status/windows", agent=agent, since=store.now() - ACTIVE_MS, most=MOST_WINDOWS
-            )
+            windows = store.query("status/windows", agent=agent, since=now - ACTIVE_MS, most=MOST_WINDOWS)
             runs = store.query("status/packet_trend", agent=agent, run=TREND_RUN, runs=TREND_RUNS)
-        return cls(
-            store.now(),
-            store.connection.pragma("page_count") * store.connection.pragma("page_size"),
-            Stored(*stored, *passages),
-            [WindowUsage(*row) for row in windows],
-            [PacketRun(*row) for row in runs],
-        )
+        size = store.connection.pragma("page_count") * store.connection.pragma("page_size")
+        usages, trend = [WindowUsage(*row) for row in windows], [PacketRun(*row) for row in runs]
+        return cls(now, size, Stored(*stored, *passages), usages, trend)
 
     def lines(self) -> list[str]:
         stored = self.stored

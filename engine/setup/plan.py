@@ -71,10 +71,8 @@ def set_file(path: Path, content: bytes | None, description: str) -> list[SetupS
 def set_aside(path: Path, what: str) -> list[SetupStep]:
     """Switch off someone else's file without losing it."""
     aside = path.with_name(f"{path.name}.disabled")
-    step = SetupStep(
-        f"disable {what}, as {aside}", partial(path.replace, aside), partial(aside.replace, path)
-    )
-    return [step] if path.is_file() else []
+    move, back = partial(path.replace, aside), partial(aside.replace, path)
+    return [SetupStep(f"disable {what}, as {aside}", move, back)] if path.is_file() else []
 
 
 def _put(path: Path, content: bytes | None) -> None:

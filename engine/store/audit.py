@@ -49,6 +49,23 @@ def record(
     return row
 
 
+def rule(
+    store: Store,
+    cause: Cause,
+    *,
+    workspace: str,
+    refs: Sequence[str],
+    query: str,
+    before: Values,
+    after: Values,
+) -> Audit:
+    """Makes and records a change that only the database holds."""
+    with store.writing():
+        row = record(store, cause, workspace=workspace, refs=refs)
+        apply(store, row, query, before, after)
+    return row
+
+
 def apply(store: Store, row: Audit, query: str, before: Values, after: Values) -> None:
     """Runs a query with `after`, as part of a change. `undo` runs it with `before`."""
     store.query(query, **after)
@@ -56,4 +73,5 @@ def apply(store: Store, row: Audit, query: str, before: Values, after: Values) -
 
 
 def digests_of(row: Audit) -> Digests:
-    return dict(json.loads(row.files))
+    digests: Digests = json.loads(row.files)
+    return digests

@@ -37,45 +37,25 @@ def changes() -> str:
     return _tab("changes.html", history=listing("history", "changes"))
 
 
-@pages.post("/remember")
-@once
-def remember() -> str:
-    result = write("remember", text=request.form["text"], **asked("priority", "replaces"))
-    return after_change(".fact", result.audit, ref=result.ref, partly="yes" if result.left_out else None)
-
-
-@pages.post("/accept")
-@once
-def accept() -> str:
-    result = write("profile accept", **asked("ref"))
-    return after_change(".fact", result.audit, ref=result.ref)
-
-
-@pages.post("/remove")
-@once
-def remove() -> str:
-    return after_change(".profile", write("remove", **asked("ref")).audit)
-
-
-@pages.post("/pin")
-@once
-def pin() -> str:
-    result = write("pin", **asked("ref"))
-    return after_change(".fact", result.audit, ref=result.ref)
-
-
-@pages.post("/settle")
-@once
-def settle() -> str:
-    return after_change(".conflicts", write("conflicts", **asked("ref", "keep")).audit)
-
-
-@pages.post("/undo")
-@once
-def undo() -> str:
-    return after_change(".changes", write("undo", ref=request.form["ref"]).audit)
-
-
 def _tab(template: str, **results: object) -> str:
     """Every tab shows how many conflicts are waiting."""
     return render_template(template, open=run("conflicts", limit=1, known_only=True), **results)
+
+
+def _change(name: str, command: str, leads_to: str, needed: str, *optional: str) -> None:
+    """Has a form's fields run a command, and then leads to the page that shows what it did."""
+
+    def make() -> str:
+        result = write(command, **{needed: request.form[needed]}, **asked(*optional))
+        ref, is_partial = result.ref if leads_to == ".fact" else None, getattr(result, "left_out", None)
+        return after_change(leads_to, result.audit, ref=ref, partly="yes" if is_partial else None)
+
+    pages.post(f"/{name}", endpoint=name)(once(make))
+
+
+_change("remember", "remember", ".fact", "text", "priority", "replaces")
+_change("accept", "profile accept", ".fact", "ref")
+_change("pin", "pin", ".fact", "ref")
+_change("remove", "remove", ".profile", "ref")
+_change("settle", "conflicts", ".conflicts", "keep", "ref")
+_change("undo", "undo", ".changes", "ref")

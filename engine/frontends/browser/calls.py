@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from flask import abort, current_app, redirect, request, url_for
 from werkzeug import Response
@@ -38,8 +38,7 @@ class Visit:
 
 
 def visit() -> Visit:
-    found: Visit = current_app.config["VISIT"]
-    return found
+    return cast(Visit, current_app.config["VISIT"])
 
 
 def run(command: str, **arguments: Any) -> Any:

@@ -4,15 +4,15 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from engine.api import Engine
 from engine.clients.projects import callers_place, in_project
 from engine.clients.recording import is_excluded
-from engine.commands.registry import Command, command_named, invoke
+from engine.commands.registry import Command, command_named
 from engine.common import tool_names
 from engine.common.report import Finding, Result, counted
 from engine.context import Caller, Context
@@ -25,8 +25,7 @@ from engine.frontends.link.uplink import queued_calls
 from engine.frontends.spool import spool_checks
 from engine.imports.importing import HistoryImported
 from engine.notes.folder import set_workspace_of
-from engine.runtime import Runtime
-from engine.settings import LINK_FILE, Link, Settings
+from engine.settings import LINK_FILE, Link
 from engine.setup.backup.bundle import is_bundle, scratch_in, write_bundle
 from engine.setup.clients.checks import event_checks, hook_checks
 from engine.store import ledger
@@ -139,29 +138,22 @@ def _turns_in(files: list[Path]) -> int:
 def merge_home_there(context: Context, link: Link, *, dry_run: bool = False) -> Result:
     with scratch_in(context.settings.home) as folder:
         write_bundle(context.notes, context.agent, context.settings, folder / "bundle.zip")
-        return _merge_there(link, folder / "bundle.zip", dry_run)
-
-
-def _merge_there(link: Link, bundle: Path, dry_run: bool) -> Result:
-    return as_result(command_named("import"), {"result": merge_there(link, bundle, dry_run=dry_run)})
+        return merge_there(link, folder / "bundle.zip", dry_run=dry_run)
 
 
 def _import(context: Context, link: Link, path: Path, dry_run: bool = False) -> Result:
     """Reads and redacts past chats here, into a home of their own, and has that merged there."""
     if is_bundle(path):
-        return _merge_there(link, path, dry_run)
+        return merge_there(link, path, dry_run=dry_run)
     settings = context.settings
     environ = {**settings.environ, "MOON_CONFIG_PATH": str(settings.config_path)}
     with scratch_in(settings.home) as folder:
         ledger.append(folder, ledger.read(settings.home))  # what was said during a pause stays out
-        with closing(
-            Runtime(Settings.load(folder, environ), context.runtime.clock, finish_on_opening)
-        ) as own:
-            scratch = Context(own, Caller(context.agent, folder))
-            read = invoke(scratch, command_named("import"), {"path": path})
-            merged = merge_home_there(scratch, link, dry_run=dry_run)
-    assert isinstance(read, HistoryImported)
+        with Engine(folder, workspace=folder, agent=context.agent, environ=environ) as scratch:
+            read: HistoryImported = scratch.import_(path)
+            merged = merge_home_there(scratch.context, link, dry_run=dry_run)
     new = getattr(merged, "recorded", 0)
-    read = replace(read, ref=None, recorded=new, duplicates=read.duplicates + read.recorded - new)
-    details = [line for line in read.details if line.startswith("Left out")] + merged.details
-    return replace(read, details=details, issues=read.issues + merged.issues)
+    read.ref, read.recorded, read.duplicates = None, new, read.duplicates + read.recorded - new
+    read.details = [line for line in read.details if line.startswith("Left out")]
+    read.add(merged)
+    return read

@@ -15,8 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from engine.commands.registry import command_named
+from engine.common.report import Result
 from engine.errors import EngineError
 from engine.frontends import rpc
+from engine.frontends.calls import as_result
 from engine.settings import Link, Settings
 from engine.store.migrations import latest_version
 from engine.version import VERSION
@@ -126,16 +129,17 @@ class Connection:
             self.close(_failure(self.link, process.wait(), self._errors))
 
 
-def merge_there(link: Link, bundle: Path, *, dry_run: bool = False) -> rpc.Message:
-    """Gives the report of `engine import` there."""
+def merge_there(link: Link, bundle: Path, *, dry_run: bool) -> Result:
+    """Runs `engine import` there."""
     with bundle.open("rb") as content, tempfile.TemporaryFile() as errors:
         words = ["--json", "import", *["--dry-run"] * dry_run]
         with _start(link, _MERGE, words, stdin=content, stderr=errors) as process:
             printed = process.communicate()[0]
         try:
-            return dict(json.loads(printed.splitlines()[-1]))
+            report = dict(json.loads(printed.splitlines()[-1]))
         except (ValueError, IndexError):
             raise EngineError(f"{_failure(link, process.returncode, errors)}. Run this again") from None
+    return as_result(command_named("import"), {"result": report})
 
 
 def copy_from(link: Link, bundle: Path) -> None:

@@ -56,10 +56,6 @@ class BundledWorkspace(msgspec.Struct):
     files: list[str]
 
 
-class Manifest(msgspec.Struct):
-    workspaces: list[BundledWorkspace]
-
-
 @dataclass(frozen=True)
 class Bundle:
     """A bundle that has been read through. A bare backup is one too, with no files beside its database."""
@@ -130,7 +126,7 @@ def _unzipped(path: Path, folder: Path) -> Bundle:
             require_within(archive.getinfo(name).file_size, most, name, "bytes")
             return archive.read(name)
 
-        workspaces = msgspec.json.decode(read(MANIFEST), type=Manifest).workspaces
+        workspaces = msgspec.json.decode(read(MANIFEST), type=dict[str, list[BundledWorkspace]])["workspaces"]
         listed = archive.namelist()
         names = [name for name in listed if name in (SETTINGS, VARIABLES) or _TOMBSTONE.fullmatch(name)]
         for number, workspace in enumerate(workspaces):
@@ -159,7 +155,7 @@ def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path)
             with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.write(folder / DATABASE, DATABASE)
                 workspaces = _add_workspaces(archive, notes, agent)
-                archive.writestr(MANIFEST, msgspec.json.encode(Manifest(workspaces)))
+                archive.writestr(MANIFEST, msgspec.json.encode({"workspaces": workspaces}))
                 _add_home_files(archive, settings)
     except OSError as error:
         raise EngineError(f"cannot write {target}: {error.strerror}") from error

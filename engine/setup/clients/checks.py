@@ -15,7 +15,7 @@ from engine.clients.recording import ClientSession
 from engine.common.report import Finding
 from engine.context import Context
 from engine.setup.clients.client_files import ClientFiles, connected_clients
-from engine.setup.clients.connecting import PROGRAM, our_hooks
+from engine.setup.clients.connecting import PROGRAM, approval_of, our_hooks
 
 _MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
@@ -55,15 +55,11 @@ def _faults(files: ClientFiles) -> Iterator[tuple[str, str]]:
     for program in {shlex.split(handler["command"])[1] for _, _, handler in hooks}:
         if not shutil.which(program):
             yield f"its hooks run {program}, which is gone", reconnect
-        elif subprocess.run(
-            [program, *PROGRAM[1:-1], "import engine.cli"], capture_output=True, check=False
-        ).returncode:
+        elif subprocess.run([program, *PROGRAM[1:-1], "import engine.cli"], capture_output=True).returncode:
             yield f"its hooks run {program}, which no longer has the engine", reconnect
     if files.client == "codex":
         config = _read(files.servers)
-        states = [
-            config.get("hooks", {}).get("state", {}).get(f"{files.hooks}:{at}", {}) for _, at, _ in hooks
-        ]
+        states = [approval_of(config, files, position) for _, position, _ in hooks]
         if False in map(config.get("features", {}).get, ("hooks", "codex_hooks")):
             yield "hooks are switched off", f"remove that from [features] in {files.servers}"
         elif not all(state.get("trusted_hash") and state.get("enabled", True) for state in states):

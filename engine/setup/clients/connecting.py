@@ -26,17 +26,15 @@ PROGRAM = (sys.executable, "-E", "-P", "-c", "from engine.cli import main; main(
 _HOOK_SECS = 20  # more than a hook allows itself
 _SESSION_END_SECS = 3  # the most that Codex allows
 _READING_TOOLS = [f"mcp__{SERVER}__{name}" for name in tool_names.READING]
+_WORD_START = re.compile("(?<=.)(?=[A-Z])")
 _Settings = MutableMapping[str, Any]
 
 
 def plan_connect(files: ClientFiles, home: Path, global_flags: Sequence[str]) -> list[SetupStep]:
     program, *words = [*PROGRAM, *global_flags]
     command = f"{home_assignment(home)} {shlex.join([program, *words, 'hook', files.client])}"
-    server = {
-        "command": program,
-        "args": [*words, "mcp", "--client", files.client],
-        "env": {"MOON_HOME": str(home)},
-    }
+    arguments = [*words, "mcp", "--client", files.client]
+    server = {"command": program, "args": arguments, "env": {"MOON_HOME": str(home)}}
     if files.client == "codex":  # it hands a server no other variable unasked
         server["env_vars"] = list(OPENCLAW_VARIABLES)
     return _plan(files, command, server)
@@ -56,11 +54,11 @@ def our_hooks(settings: _Settings, client: str) -> Iterator[tuple[str, str, _Set
         for group_number, group in enumerate(groups if event in EVENTS[client] else []):
             for number, handler in enumerate(group.get("hooks", [])):
                 if _is_our_hook(handler, client):
-                    yield (
-                        event,
-                        f"{re.sub('(?<=.)(?=[A-Z])', '_', event).lower()}:{group_number}:{number}",
-                        handler,
-                    )
+                    yield event, f"{_WORD_START.sub('_', event).lower()}:{group_number}:{number}", handler
+
+
+def approval_of(config: _Settings, files: ClientFiles, position: str) -> Any:
+    return config.get("hooks", {}).get("state", {}).get(f"{files.hooks}:{position}", {})
 
 
 def _plan(files: ClientFiles, command: str | None, server: _Settings | None) -> list[SetupStep]:
@@ -75,9 +73,7 @@ def _plan(files: ClientFiles, command: str | None, server: _Settings | None) -> 
     def edit_servers(settings: _Settings) -> None:
         _set_server(settings, files.servers_key, server)
         for position in changed:  # Codex's approval was of the old command, and would hide that it has lapsed
-            settings.get("hooks", {}).get("state", {}).get(f"{files.hooks}:{position}", {}).pop(
-                "trusted_hash", None
-            )
+            approval_of(settings, files, position).pop("trusted_hash", None)
 
     return [*_edited(files.hooks, edit_hooks), *_edited(files.servers, edit_servers)]
 
@@ -157,9 +153,8 @@ def _edited(path: Path, edit: Callable[[_Settings], None]) -> list[SetupStep]:
         after = tomlkit.dumps(settings).strip("\n")
     else:
         indent = re.search(r"\n([ \t]+)", before)
-        after = (
-            json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) if settings else ""
-        )
+        after = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
+        after = after if settings else ""
     after += "\n" if after and (before.endswith("\n") or not before) else ""
     # No lines of context: these files also hold keys.
     changed = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm=""))[2:]

@@ -64,9 +64,7 @@ def _play_chat(context: Context, clock: StoryClock, scene: Mapping[str, Any]) ->
         key = str(project_key(context.agent, "claude-code", project))
     session = {"session_id": f"day-{scene['days_ago']}-{scene['at']:%H%M}", "session_key": key}
     guest = scene.get("guest")
-    sender = (
-        {"senderIsOwner": False, "senderId": guest, "senderName": guest} if guest else {"senderIsOwner": True}
-    )
+    sender = {"senderIsOwner": not guest} | ({"senderId": guest, "senderName": guest} if guest else {})
     for role, text in zip(cycle(["user", "assistant"]), scene.get("lines", [])):
         message = {"role": role, "content": text, "timestamp": context.store.now()}
         work = []
