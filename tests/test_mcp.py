@@ -8,6 +8,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
 from engine.commands.tools import TOOLS
+from tests.reference import listed_tool
 from tests.support import GROUP, PROGRAM, chat, found, run
 
 
@@ -34,7 +35,7 @@ def test_a_client_gets_the_plugins_tools_and_shares_the_memory(engine, workspace
 
     tools, hits = talk(workspace, conversation)
     assert {tool.name: tool.input_schema for tool in tools} == {
-        tool.name: tool.schema() | {"additionalProperties": False} for tool in TOOLS
+        tool.name: listed_tool(tool)["parameters"] | {"additionalProperties": False} for tool in TOOLS
     }
     assert "serviced in October" in hits
     assert "secret" not in hits

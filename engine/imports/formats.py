@@ -126,7 +126,7 @@ def _client_of(transcript: SourceFile) -> str | None:
 def why_unknown(path: Path, files: list[SourceFile]) -> InputError:
     head = _head_of(files[0]) if path.is_file() and files and files[0].path else b""
     if b'"data_files"' in head:
-        return InputError(f"{path} only lists a Claude.ai export's parts; import its conversations-*.zip")
+        return InputError(f"{path} only lists the parts of an export; import its conversations-*.zip")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return InputError(f"{path} is UTF-16; save it as UTF-8")
     if b'"type":"session"' in head.replace(b" ", b""):
