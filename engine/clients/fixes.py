@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
@@ -14,20 +14,34 @@ from engine.recall.offer import Asked, Offer
 
 FIXED, SEEN = "Fixed Here Before", "Seen Here Before"
 _SUMS_UP_FROM = 3  # a line that came in so many sessions, with other lines each time, names no cause
+_MOST_WORDS, _MOST_FAILURES, _MOST_COMPARED = 100, 1_000, 200
 _VARIES = re.compile(r"[^\s'\"`(]{0,200}/|\b(?:\d\w*|[a-f]+\d[0-9a-f]*)\b")  # folders, numbers and hashes
 
 
 def earlier_fix(context: Context, session: str, errors: str) -> list[Offer]:
     """Finds the latest command that failed with these lines and then passed, and what was done in between."""
-    signs = {each: _signs(each.text) for each in read(context, "errors", session=session, limit=1_000)}
-    in_sets = Counter(sign for each in set(signs.values()) for sign in each)
-    in_sessions = Counter(sign for _, sign in {(f.session, sign) for f in signs for sign in signs[f]})
-    text, alike = _words(errors), []
-    for failure, own in signs.items():
-        causes = [sign for sign in own if min(in_sets[sign], in_sessions[sign]) < _SUMS_UP_FROM]
-        if causes and all(sign in text for sign in causes):
-            alike.append(failure)
-    return next(filter(None, (list(_fix_of(context, failure)) for failure in alike[:8])), [])
+    text, lines = _words(errors), errors.splitlines()
+    named = lines if len(lines) <= 3 else list(filter(work.mentions_error, lines))
+    near = [it for it in _failures(context, session, named) if any(sign in text for sign in _signs(it.text))]
+    if not (near := near[:_MOST_COMPARED]):
+        return []
+    their_lines = [line for each in near for line in Run.parse(each.text).errors]
+    seen = {(each.session, _signs(each.text)) for each in _failures(context, session, their_lines)}
+    in_sets = Counter(sign for signs in {signs for _, signs in seen} for sign in signs)
+    in_sessions = Counter(sign for _, sign in {(name, sign) for name, signs in seen for sign in signs})
+    alike = []
+    for failure in near:
+        causes = [it for it in _signs(failure.text) if min(in_sets[it], in_sessions[it]) < _SUMS_UP_FROM]
+        alike += [failure] if causes and all(sign in text for sign in causes) else []
+    fixes = (list(_fix_of(*read(context, "onwards", id=failure.id))) for failure in alike[:8])
+    return next(filter(None, fixes), [])
+
+
+def _failures(context: Context, session: str, lines: Iterable[str]) -> list[Record]:
+    """Reads the failed commands that hold one of the longest words of one of these lines, newest first."""
+    words = (re.findall(r"\w+", _VARIES.sub("", work.from_its_name(line))) for line in lines)
+    longest = dict.fromkeys(word for each in words for word in sorted(each, key=len)[-3:])
+    return read(context, "errors", session=session, words=list(longest)[:_MOST_WORDS], limit=_MOST_FAILURES)
 
 
 def pasted_before(asked: Asked) -> list[Offer]:
@@ -43,12 +57,12 @@ def pasted_before(asked: Asked) -> list[Offer]:
     turn = [records[0], *takewhile(lambda each: each.kind != USER, records[1:])]
     replies = [each for each in turn if each.kind == ASSISTANT]
     answers = dict.fromkeys([*[each for each in replies if len(each.text) > 100][:2], *replies[-1:]])
-    fix = list(_fix_of(asked.context, turn[0])) if turn[0].kind == Work.ERROR else []
+    fix = list(_fix_of(*records)) if turn[0].kind == Work.ERROR else []
     return fix or [each.offer(SEEN, ASSISTANT, work.opening_of(each.text, 400)) for each in answers]
 
 
-def _fix_of(context: Context, failure: Record) -> Iterator[Offer]:
-    after, run = read(context, "onwards", id=failure.id)[1:], Run.parse(failure.text)
+def _fix_of(failure: Record, *after: Record) -> Iterator[Offer]:
+    run = Run.parse(failure.text)
     if not (passed := first_pass(failure, after)):
         return
     end = after.index(passed)
@@ -56,9 +70,7 @@ def _fix_of(context: Context, failure: Record) -> Iterator[Offer]:
     if Run.parse(passed.text).core == run.core and all(each.kind in (ASSISTANT, Work.READ) for each in steps):
         return  # it passed by luck
     yield failure.offer(FIXED, "error", run.shown)
-    before, later = (
-        [each for each in part if each.kind == ASSISTANT] for part in (steps, after[end : end + 2])
-    )
+    before, later = ([it for it in part if it.kind == ASSISTANT] for part in (steps, after[end : end + 2]))
     for said in before[:2] or later:
         yield said.offer(FIXED, ASSISTANT, work.opening_of(said.text, 300))
     commands = {each: Run.parse(each.text) for each in steps if each.kind == Work.COMMAND}

@@ -51,7 +51,7 @@ def record(
 
 def recorded_session(context: Context, session_id: str | None = None) -> Session:
     """Finds the session with this id, else the latest with the caller's key, else the agent's latest."""
-    matching = Session.filter(agent=context.agent).order_by(Session.last_at.desc())
+    matching = Session.select().filter(agent=context.agent).order_by(Session.last_at.desc())
     if session_id:
         matching = matching.filter(name=session_id)
     elif context.caller.session_key:

@@ -91,7 +91,7 @@ class Intake:
         with self.store.reading():
             if Delegation.get_or_none(Delegation.key == str(child)):
                 return
-            session = Session.filter(key=str(parent)).order_by(Session.last_at.desc()).first()
+            session = Session.select().filter(key=str(parent)).order_by(Session.last_at.desc()).first()
             turns = self.store.query("chats/turn_at", session_id=session and session.id, at=started_at)
             audience = turns[0][0] if turns else audience_of(parent, Sender())
         delegate(self.store, child, audience)

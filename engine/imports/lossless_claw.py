@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.imports.intake import likely_key
 from engine.imports.openclaw import GROUP_MARKS, reading_only
 from engine.imports.past_chat import SPEAKING_ROLES, PastChat, unknown_among
-from engine.store.connection import named_row
+from engine.store.connection import named_rows
 from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.text.noise import strip_noise
@@ -33,10 +33,9 @@ def read_lossless_claw(store: Store, agent: str, database: Path) -> Iterator[Pas
     with reading_only(database) as connection:
         if not all(connection.table_exists("main", name) for name in _TABLES):
             return
-        connection.row_trace = named_row
-        # Read at once: a read left open would stop a running gateway from trimming its WAL.
-        for conversation in connection.execute(_CONVERSATIONS).fetchall():
-            rows = list(filter(_text, connection.execute(_MESSAGES, [conversation["conversation_id"]])))
+        for conversation in named_rows(connection.execute(_CONVERSATIONS)):
+            rows = named_rows(connection.execute(_MESSAGES, [conversation["conversation_id"]]))
+            rows = list(filter(_text, rows))
             messages = [_message(conversation, row) for row in rows if row["role"] in SPEAKING_ROLES]
             name, shows_a_group = str(conversation["session_id"]), partial(any, map(_is_a_groups, messages))
             with store.reading():

@@ -35,10 +35,13 @@ def source_files(path: Path, stack: ExitStack) -> list[SourceFile]:
         raise NotFound(f"there is no {path}")
     within = sorted(each for each in path.rglob("*") if _MAY_HOLD_CHATS.fullmatch(each.name))
     paths = filter(Path.is_file, [path, *within])
-    on_disk = (SourceFile(str(each), each.stat().st_size, partial(open, each, "rb"), each) for each in paths)
-    files = [file for each in on_disk for file in _unzipped(each, stack, _DEEPEST_ZIP)]
+    files = [file for each in paths for file in _unzipped(_on_disk(each), stack, _DEEPEST_ZIP)]
     limits.require_within(sum(file.size for file in files), limits.IMPORT_BYTES, str(path), "bytes of chats")
     return files
+
+
+def _on_disk(path: Path) -> SourceFile:
+    return SourceFile(str(path), path.stat().st_size, lambda: path.open("rb"), path)
 
 
 def _unzipped(file: SourceFile, stack: ExitStack, depth: int) -> Iterator[SourceFile]:

@@ -70,8 +70,9 @@ def _opened(name: str, flags: int) -> apsw.Connection:
     return connection
 
 
-def named_row(cursor: apsw.Cursor, row: tuple[Any, ...]) -> dict[str, Any]:
-    return {name: value for (name, _type), value in zip(cursor.get_description(), row, strict=True)}
+def named_rows(cursor: apsw.Cursor) -> list[dict[str, Any]]:
+    """Reads them all at once: a read left open would stop a writer from trimming its WAL."""
+    return [dict(zip((name for name, _ in cursor.get_description()), row, strict=True)) for row in cursor]
 
 
 def keeps_wal(connection: apsw.Connection) -> bool:

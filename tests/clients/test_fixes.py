@@ -101,3 +101,13 @@ def test_a_forgotten_fix_is_not_told(engine, solved, working):
 )
 def test_codex_gives_no_exit_status_so_the_output_decides(output, errors):
     assert HookEvent("PostToolUse", tool_input={"command": "make"}, error=output).errors == errors
+
+
+def test_a_fix_is_found_behind_any_number_of_other_failures(engine, solved, working):
+    [(key,)] = engine.sql("SELECT DISTINCT key FROM sessions").rows
+    failed = {"role": "work", "toolName": "error", "timestamp": engine.store.now() + 10**6}
+    others = [
+        failed | {"content": f"$ make {n}\nfailed with exit 2: no rule to make {n}"} for n in range(1_100)
+    ]
+    assert engine.record(messages=others, session_id="noisy", session_key=key).recorded == len(others)
+    assert "compose up" in working().run(MIGRATE, ERROR, status=1)

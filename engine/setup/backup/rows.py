@@ -13,7 +13,7 @@ from engine.common.progress import progress
 from engine.index import clusters, vectors
 from engine.models.embedding.catalog import chosen_model
 from engine.settings import EmbedSettings
-from engine.store.connection import explained, named_row
+from engine.store.connection import explained, named_rows
 from engine.store.database import Store, statement, write_state
 from engine.store.models import Message, Session
 
@@ -74,8 +74,7 @@ class TheirRows:
         vectors_after = statement("merge/vectors")
         while model and model == vectors.model_in_use(store):
             with store.writing():
-                cursor = store.connection.execute(vectors_after, {"after": after, "most": _BATCH})
-                rows = [named_row(cursor, row) for row in cursor]
+                rows = named_rows(store.connection.execute(vectors_after, {"after": after, "most": _BATCH}))
                 store.run_each("index/add_vector", found := [row for row in rows if row["vector"]])
             if not rows:
                 break
