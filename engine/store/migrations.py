@@ -73,11 +73,9 @@ def migrate(connection: apsw.Connection) -> None:
         if 0 < version < latest_version():
             snapshot(connection, path.parent / "backups" / f"memory-format-{version}.db")
         connection.pragma("journal_mode", "wal")
-        for number in (number for number in steps() if number > version):
-            with connection:  # apsw runs a script only as far as its rows are read
-                connection.execute(steps()[number].read_text("utf-8")).fetchall()
-                connection.pragma("application_id", APPLICATION_ID)
-                connection.pragma("user_version", number)
+        for number, step in steps().items():
+            if number > version:
+                _apply(connection, number, step)
 
 
 def _is_in_use(path: Path) -> bool:
@@ -91,3 +89,11 @@ def _lock(path: Path) -> AbstractContextManager[object]:
     from filelock import FileLock  # slow to import, and seldom needed
 
     return FileLock(path.with_name("migrate.lock"), mode=0o600)
+
+
+def _apply(connection: apsw.Connection, number: int, step: Path) -> None:
+    with connection:
+        # apsw runs a script only as far as its rows are read.
+        connection.execute(step.read_text("utf-8")).fetchall()
+        connection.pragma("application_id", APPLICATION_ID)
+        connection.pragma("user_version", number)
