@@ -143,11 +143,6 @@ def audience_name(audience: str) -> str:
     return {OWNER: "your own chats", EVERYWHERE: "your own chats and every project"}.get(audience, audience)
 
 
-def _forum_of(audience: str) -> str:
-    """The audience of a topic's whole forum. Threads stay apart, since one may have fewer members."""
-    return _TOPIC.sub("", audience)
-
-
 @dataclass(frozen=True)
 class Viewer:
     """A caller, as far as it decides what may be read."""
@@ -264,8 +259,8 @@ class Access:
         if self.key.project:
             own = [PROJECT + each for each in projects.family(self.open_store(), self.key.project)]
             return (*own, OWNER) if self.settings.clients.personal_memory else tuple(own)
-        if self.key.is_group:
-            return tuple(chat for chat in self._chats() if _forum_of(chat) == _forum_of(audience))
+        if self.key.is_group:  # a forum's topics are one; threads stay apart, as they may have fewer members
+            return tuple(chat for chat in self._chats() if _TOPIC.sub("", chat) == _TOPIC.sub("", audience))
         # Not in a cron job, whose result may be posted to a group.
         if audience == OWNER and self.settings.privacy.recall_groups and not self.key.is_cron:
             return tuple(self._chats())

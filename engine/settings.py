@@ -38,7 +38,6 @@ class PacketSettings:
     enabled: Annotated[bool, "Whether the model is given packets."] = True
     max_chars: Annotated[Positive, "The size of the largest packet."] = 6000
     max_candidates: Annotated[Positive | None, "The most lines of evidence in a packet."] = None
-    window_share: Annotated[Ratio, "Share of the window that packets may fill before they are shed."] = 0.25
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def switching():
     for command in all_commands():
         if not command.subject:
             yield from described(command)
-    yield "## Moon's settings that are no longer needed"
+    yield "## Settings that are no longer needed"
     yield "They are accepted, have no effect, and are listed by `engine config`."
     reasons = groupby(RETIRED, RETIRED.get)
     yield table(

@@ -11,7 +11,7 @@ from engine.chats.record import Recorded, Recorder, find_session
 from engine.common import limits
 from engine.common.json_lines import bounded_lines, decode
 from engine.errors import InputError, NotFound
-from engine.store.models import Transcript
+from engine.store.models import TranscriptRow
 from engine.text.unicode import storable
 
 _CHECKED_BYTES = 4096
@@ -48,21 +48,21 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
     store = recorder.store
     with store.reading():
         session = find_session(recorder.key.agent, recorder.session_name)
-        progress = session and Transcript.get_or_none(path=str(path.resolve()), session_id=session.id)
+        progress = session and TranscriptRow.get_or_none(path=str(path.resolve()), session_id=session.id)
     with _open(path) as file:
         is_same = progress and _checksum(file, progress.bytes) == progress.checksum
-        read = progress if progress and is_same else Transcript(path=str(path.resolve()), bytes=0, lines=0)
+        read = progress if progress and is_same else TranscriptRow(path=str(path.resolve()), bytes=0, lines=0)
         start, result = read.bytes, recorder.record(_events(file, path, read, recorder))
         if read.bytes > start and not recorder.dry_run:
             with store.writing():
                 if session := find_session(recorder.key.agent, recorder.session_name):
                     read.session_id, read.checksum = session.id, _checksum(file, read.bytes)
-                    Transcript.insert(**read.__data__).on_conflict_replace().execute()
+                    TranscriptRow.insert(**read.__data__).on_conflict_replace().execute()
     return result
 
 
 def _events(
-    file: IO[bytes], path: Path, read: Transcript, recorder: Recorder
+    file: IO[bytes], path: Path, read: TranscriptRow, recorder: Recorder
 ) -> Iterator[tuple[str, object]]:
     """Moves `read` on past each line that is whole."""
     is_openclaws = file.seek(read.bytes) > 0

@@ -18,7 +18,7 @@ from engine.errors import StoreBusy
 from engine.store import projects
 from engine.store.connection import LOCK_WAIT_SECS
 from engine.store.database import Store
-from engine.store.projects import Checkout
+from engine.store.models import Checkout
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 
-from engine.commands import Reason
-from engine.commands.registry import command
+from engine.commands.registry import Reason, command
 from engine.common.declared import Seconds
 from engine.common.report import Result
 from engine.context import Context

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import apsw
 
-from engine.commands import DryRun
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, command
 from engine.common.report import Result, Table
 from engine.context import Context
 from engine.errors import InputError

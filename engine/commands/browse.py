@@ -13,8 +13,7 @@ from engine.browse.chats import NamedChat, chat_name, chat_threads, list_chats, 
 from engine.browse.conversation import Sought, passage_of
 from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
 from engine.chats.copies import held_by
-from engine.commands import PageNumber, PageSize
-from engine.commands.registry import command
+from engine.commands.registry import PageNumber, PageSize, command
 from engine.common.declared import Positive
 from engine.common.refs import Ref, RefKind, id_in
 from engine.common.report import Result, Table, counted, page_of

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from engine.access import Viewer
-from engine.commands import PageNumber, Reason
-from engine.commands.registry import command
+from engine.commands.registry import PageNumber, Reason, command
 from engine.common.declared import Positive
 from engine.common.refs import Ref, RefKind, id_in
 from engine.common.report import Result, Table, page_of

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from engine.chats.withholding import keep_out_checks
-from engine.commands import DryRun
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, command
 from engine.commands.setup import Installed, install
 from engine.common.report import Finding, Result, Table
 from engine.context import Context

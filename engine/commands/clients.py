@@ -18,10 +18,9 @@ from engine.clients.projects import Project, as_client, callers_place, callers_p
 from engine.clients.recording import ClientSession, add_event, follow_branch, is_excluded, read_transcript
 from engine.clients.transcript import typed_words
 from engine.clients.work import mentions_error
-from engine.commands import DryRun
 from engine.commands.notes import import_md
 from engine.commands.recording import record, reset
-from engine.commands.registry import command, run
+from engine.commands.registry import DryRun, command, run
 from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import InputError
@@ -29,8 +28,7 @@ from engine.frontends.client import IS_SUPPORTED
 from engine.recall.offer import Asked, Offer
 from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
-from engine.setup.clients.client_files import ClientFiles
-from engine.setup.clients.connecting import plan_connect, plan_disconnect, plan_personal
+from engine.setup.clients.connecting import ClientFiles, plan_connect, plan_disconnect, plan_personal
 from engine.setup.plan import SetupChanges
 from engine.store import projects as known_projects
 

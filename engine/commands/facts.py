@@ -7,8 +7,7 @@ from typing import Annotated
 
 from engine.access import EVERYWHERE, OWNER, PROJECT
 from engine.clients.projects import callers_place, callers_project, project_of
-from engine.commands import PageNumber, Reason
-from engine.commands.registry import command
+from engine.commands.registry import PageNumber, Reason, command
 from engine.common.declared import Positive
 from engine.common.report import Result, Table, page_of
 from engine.context import Context
@@ -232,7 +231,7 @@ def _standing(fact: ListedFact) -> str:
     return f"{fact.status} {(fact.valid_until or '')[:10]}"
 
 
-class Filed(Result):
+class FiledFact(Result):
     """A fact that was pinned, or copied to a file."""
 
     ref: str | None
@@ -241,7 +240,7 @@ class Filed(Result):
 
 
 @command("pin f3")
-def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason: Reason = "") -> Filed:
+def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason: Reason = "") -> FiledFact:
     """Make a fact permanent, so that it never expires. Its words stay as they are."""
     notes = context.notes
 
@@ -256,7 +255,7 @@ def pin(context: Context, ref: Annotated[str, "A fact, such as f3."], *, reason:
 
     changed = change(notes, context.cause("pin", reason), make_permanent)
     told = "is now permanent" if changed.audit else "was permanent already"
-    return Filed(changed.result, None, changed.audit, details=[f"{changed.result} {told}"])
+    return FiledFact(changed.result, None, changed.audit, details=[f"{changed.result} {told}"])
 
 
 @command("promote f3 --to SOUL.md", "promote ERR-20260304-001")
@@ -266,11 +265,11 @@ def promote(
     *,
     to: Annotated[str | None, "A file in the workspace. A record's default is its Promote-To."] = None,
     reason: Reason = "",
-) -> Filed:
+) -> FiledFact:
     """Copy a memory to the end of another file, such as SOUL.md, AGENTS.md or a topic."""
     changed = copy_to_file(context.notes, context.cause("promote", reason), ref, to)
     told = f"Promoted {ref} to" if changed.audit else f"{ref} is already in"
-    promoted = Filed(ref, changed.result, changed.audit, details=[f"{told} {changed.result}"])
+    promoted = FiledFact(ref, changed.result, changed.audit, details=[f"{told} {changed.result}"])
     if changed.result == "TOOLS.md":
         promoted.details.append("OpenClaw no longer shows TOOLS.md to the model; a rule belongs in AGENTS.md")
     return promoted

@@ -6,10 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
-from engine.commands import DryRun, PageNumber, SessionId
-from engine.commands.facts import Filed
+from engine.commands.facts import FiledFact
 from engine.commands.recording import record, recorded_session
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, PageNumber, SessionId, command
 from engine.common.declared import Positive, Seconds
 from engine.common.report import Result, page_of
 from engine.context import Context
@@ -85,11 +84,11 @@ def profile(
 
 
 @command("profile accept m5")
-def profile_accept(context: Context, ref: Annotated[str, "An entry of the profile, such as m5."]) -> Filed:
+def profile_accept(context: Context, ref: Annotated[str, "One of its entries, such as m5."]) -> FiledFact:
     """Write something that you said in chat to MEMORY.md. Nothing of the profile goes there unasked."""
     read_briefly(context.store, context.embedder, CATCH_UP_SECS)
     done = accept(context, ref)
-    return Filed(done.ref, done.path, done.audit, details=[f"Remembered as {done.ref} in {done.path}"])
+    return FiledFact(done.ref, done.path, done.audit, details=[f"Remembered as {done.ref} in {done.path}"])
 
 
 class Copied(Result):

@@ -4,8 +4,7 @@ import threading
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from engine.commands import DryRun
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, command
 from engine.common.declared import Positive
 from engine.common.report import Result, Table, counted
 from engine.context import Context
@@ -23,7 +22,7 @@ from engine.maintenance.runner import StepOutcome, last_outcomes, run_cycle
 from engine.models.embedding.catalog import NAMED, configured_model
 from engine.notes.sync.syncing import sync
 from engine.seeds.names import threads_in
-from engine.setup.login import watcher_service
+from engine.setup.autostart import watcher_service
 from engine.setup.openclaw.wiring import Receipt
 from engine.store import audit
 

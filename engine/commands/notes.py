@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Annotated
 
 from engine.access import audience_name
-from engine.commands import DryRun
 from engine.commands.facts import ForEverywhere, ForProject, chosen_audience
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, command
 from engine.common.declared import Count, Positive
 from engine.common.report import Result, Table, counted
 from engine.context import Context

@@ -10,8 +10,7 @@ from engine.chats.record import delegate as record_delegation
 from engine.chats.rewound_facts import follow_rewinds
 from engine.chats.transcript import find_transcript, record_transcript, session_key_in, session_name_in
 from engine.clients.projects import callers_keys
-from engine.commands import DryRun, SessionId, SessionKeyText, Source
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, SessionId, SessionKeyText, Source, command
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import EngineError, NotFound

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 from engine.clients.projects import in_project
-from engine.common.declared import REQUIRED, Declared, converted, declared_in, require_known
+from engine.common.declared import REQUIRED, Declared, Positive, converted, declared_in, require_known
 from engine.common.report import Result
 from engine.context import Caller, Context
 from engine.errors import InvalidArguments
@@ -30,6 +30,16 @@ SUBJECTS = {
     "": "seeds/commands",
 }
 FAMILIES = ("agenda", "folder", "lesson", "profile", "projects", "skill")  # `lesson_add` is `lesson add`
+
+# The parameters that several commands share.
+DryRun = Annotated[bool, "Show what would be done, and change nothing."]
+PageNumber = Annotated[Positive, "Which page of the list."]
+PageSize = Annotated[Positive, "How many to a page."]
+Reason = Annotated[str, "Why, for `engine history`."]
+SessionId = Annotated[str | None, "The host's id of the session."]
+# `invoke` makes it the caller's, so a command reads `Context.key`.
+SessionKeyText = Annotated[str | None, "The host's key of the session, which decides the audience."]
+Source = Annotated[Path | None, "A JSONL transcript."]
 
 FrontEnd = Literal["cli", "rpc"]
 Function = TypeVar("Function", bound=Callable[..., Result])

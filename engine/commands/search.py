@@ -6,9 +6,8 @@ from datetime import date
 from typing import Annotated, get_args
 
 from engine.browse.chats import chats_of, threads_of_chat
-from engine.commands import DryRun, PageNumber, SessionId, SessionKeyText, Source
 from engine.commands.recording import in_session, record, recorded_session
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, PageNumber, SessionId, SessionKeyText, Source, command
 from engine.common.declared import Positive
 from engine.common.report import Result, Table
 from engine.context import Context

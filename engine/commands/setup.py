@@ -4,8 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-from engine.commands import DryRun
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, command
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError
@@ -16,9 +15,7 @@ from engine.models.llm.login import log_in
 from engine.setup import first_import
 from engine.setup.backup.bundle import is_bundle
 from engine.setup.backup.merge import Merged, merge_bundle
-from engine.setup.clients.client_files import ClientFiles, connected_clients
-from engine.setup.clients.codex import set_codex_skill
-from engine.setup.clients.connecting import plan_disconnect
+from engine.setup.clients.connecting import ClientFiles, connected_clients, plan_codex_skill, plan_disconnect
 from engine.setup.home import plan_home
 from engine.setup.openclaw.install import plan_install, plan_uninstall
 from engine.setup.openclaw.wiring import Receipt
@@ -49,7 +46,9 @@ def install(
     """Wire the engine into OpenClaw, and import every workspace and past conversation."""
     result = Installed(dry_run or not apply)
     if target == "codex":
-        return set_codex_skill(result, context.settings.env, is_wanted=True)
+        result.follow(plan := plan_codex_skill(context.settings.env, is_wanted=True))
+        result.details += [] if plan else ["the skill is up to date"]
+        return result
     if autostart and (no_autostart or index_only):
         raise InputError("--autostart cannot go with --no-autostart or --index-only")
     source = from_.resolve() if from_ else None
@@ -90,7 +89,7 @@ def uninstall(
     """Give OpenClaw its previous settings back. Memory, Markdown and settings are kept."""
     result = SetupChanges(dry_run)
     if target == "codex":
-        return set_codex_skill(result, context.settings.env, is_wanted=False)
+        return result.follow(plan_codex_skill(context.settings.env, is_wanted=False))
     context.runtime.close()
     for client in connected_clients(context.settings):
         result.follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))

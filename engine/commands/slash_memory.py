@@ -1,6 +1,6 @@
 """`/memory` in a chat. Each verb runs a command with the caller's rights, and words it for a phone."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -20,6 +20,7 @@ _HELP = """You can send:
 /memory forget WORDS or REF
 /memory pause, /memory resume
 /memory why"""
+_OUT_OF_REACH = "This chat app, OpenClaw's own transcript and your backups may still have it."
 _IF_BARE = {
     "search": "Search for what? For example: /memory search boiler",
     "remember": "Remember what? For example: /memory remember The boiler is serviced in March",
@@ -40,10 +41,8 @@ def slash_memory(context: Context, text: Annotated[str, "What was typed after /m
     if (ref := Ref.parse(verb)) and ref.kind is RefKind.PACKET:
         verb, rest = "why", verb
     verb, rest = verb.lower(), rest.strip()
-    if verb not in _VERBS or (verb in _IF_BARE and not rest):
-        return ChatReply(_IF_BARE.get(verb, _HELP))
     try:
-        lines = list(_VERBS[verb](context, rest))
+        lines = [_IF_BARE[verb]] if verb in _IF_BARE and not rest else list(_answer(context, verb, rest))
     except NotAllowed:
         lines = ["Only the owner can do that, in a direct chat."]
     except InputError as error:
@@ -51,7 +50,30 @@ def slash_memory(context: Context, text: Annotated[str, "What was typed after /m
     return ChatReply("\n".join(lines))
 
 
-def _status(context: Context, _rest: str) -> Iterator[str]:
+def _answer(context: Context, verb: str, rest: str) -> Iterable[str]:
+    match verb, rest.split():
+        case "" | "status", _:
+            return _status(context)
+        case "why" | "search" | "list", _:
+            return {"why": _why, "search": _search, "list": _list}[verb](context, rest)
+        case "remember", _:
+            remembered = run(context, "remember", text=rest)
+            return map(_short, [*remembered.details, *remembered.issues])
+        case "forget", refs if all(map(Ref.parse, refs)):
+            return _preview(run(context, "forget", ref=refs[0], also=refs[1:]))
+        case "forget", _:
+            return _preview(run(context, "forget", query=rest.strip('"“”')))
+        case "also", [token, *refs]:
+            return _preview(run(context, "forget", plan=token.lower(), also=refs))
+        case "confirm", _:
+            forgotten = run(context, "forget", plan=rest.lower(), yes=True)
+            return [forgotten.details[0], *forgotten.issues, _OUT_OF_REACH]
+        case "pause", _:
+            return [*run(context, "pause").details, "To record again: /memory resume"]
+    return run(context, "resume").details if verb == "resume" else [_HELP]
+
+
+def _status(context: Context) -> Iterator[str]:
     state = "not recorded" if context.access.is_off_record else "being recorded"
     yield f"**Status**\nThis chat is {'paused, and ' * context.access.is_paused}{state}."
     with suppress(NotAllowed):  # a group is not told what else is stored
@@ -87,22 +109,6 @@ def _list(context: Context, words: str) -> Iterator[str]:
     yield from _at_most(newest_first, "Narrow it: /memory list WORDS")
 
 
-def _remember(context: Context, fact: str) -> Iterator[str]:
-    remembered = run(context, "remember", text=fact)
-    return map(_short, [*remembered.details, *remembered.issues])
-
-
-def _forget(context: Context, target: str) -> Iterator[str]:
-    if all(map(Ref.parse, refs := target.split())):
-        return _preview(run(context, "forget", ref=refs[0], also=refs[1:]))
-    return _preview(run(context, "forget", query=target.strip('"“”')))
-
-
-def _also(context: Context, rest: str) -> Iterator[str]:
-    token, *refs = rest.split()
-    return _preview(run(context, "forget", plan=token.lower(), also=refs))
-
-
 def _preview(preview: Any) -> Iterator[str]:
     yield "This would be erased for good:" if preview.excerpts else "Nothing in memory holds exactly that."
     yield from (f"• {each.ref or each.place}: {each.text}" for each in preview.excerpts)  # every word
@@ -115,12 +121,6 @@ def _preview(preview: Any) -> Iterator[str]:
         yield from ["", "To erase it, send:", f"/memory confirm {preview.token}"]
 
 
-def _confirm(context: Context, token: str) -> Iterator[str]:
-    forgotten = run(context, "forget", plan=token.lower(), yes=True)
-    yield from [forgotten.details[0], *forgotten.issues]
-    yield "This chat app, OpenClaw's own transcript and your backups may still have it."
-
-
 def _short(text: str) -> str:
     line = one_line(text)
     return line if len(line) <= LINE_CHARS else f"{line[: LINE_CHARS - 1]}…"
@@ -130,18 +130,3 @@ def _at_most(quoted: Sequence[Any], advice: str = "") -> Iterator[str]:
     yield from (f"• {each.ref}: {_short(each.text)}" for each in quoted[:MOST_LINES])
     if len(quoted) > MOST_LINES:
         yield f"…and {len(quoted) - MOST_LINES} more. {advice}".strip()
-
-
-_VERBS: dict[str, Callable[[Context, str], Iterable[str]]] = {
-    "": _status,
-    "status": _status,
-    "why": _why,
-    "search": _search,
-    "list": _list,
-    "remember": _remember,
-    "forget": _forget,
-    "also": _also,
-    "confirm": _confirm,
-    "pause": lambda context, _: [*run(context, "pause").details, "To record again: /memory resume"],
-    "resume": lambda context, _: run(context, "resume").details,
-}

@@ -8,9 +8,8 @@ from engine.chats.compaction.compactor import Request
 from engine.chats.compaction.cut import WindowMessage
 from engine.chats.compaction.trimming import keep_whole, limit_for, shorten
 from engine.chats.record import Recorded
-from engine.commands import SessionId, SessionKeyText, Source
 from engine.commands.recording import in_session, record, recorded_session
-from engine.commands.registry import command
+from engine.commands.registry import SessionId, SessionKeyText, Source, command
 from engine.common import limits
 from engine.common.declared import Count, Positive, Seconds
 from engine.common.report import Result

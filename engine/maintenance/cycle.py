@@ -9,6 +9,8 @@ from datetime import time as time_of_day
 from functools import partial
 from pathlib import Path
 
+from peewee import fn
+
 from engine.access import SessionKey
 from engine.chats.rewound_facts import follow_rewinds
 from engine.context import Context
@@ -18,13 +20,13 @@ from engine.imports.intake import Intake
 from engine.index import vectors
 from engine.index.backlog import embed_pending
 from engine.learn import jobs
-from engine.maintenance.schedule import days_owed, set_done
 from engine.notes.edit.editing import archive_expired
 from engine.notes.folder import stamp_of
 from engine.notes.sync.syncing import sync
 from engine.store.backups import daily_backup, rotate
 from engine.store.database import Store
-from engine.store.models import DAILY_FILES_JOB, FACTS_JOB, Agent, Session
+from engine.store.models import DAILY_FILES_JOB, FACTS_JOB, Agent, DailyJob, Session
+from engine.text.dates.calendar import ONE_DAY
 
 # The longest that a step may take. What is left waits for the next cycle.
 AFTER_TURN_SECS, FOLDERS_SECS, LEARNING_SECS, EMBEDDING_SECS = 5, 30, 60, 300
@@ -181,3 +183,25 @@ def _expire(context: Context, *_days: date) -> str:
 
 def _counted(count: int, what: str) -> str:
     return f"{count} {what}" if count else ""
+
+
+def days_owed(store: Store, job: str, agent: str, trigger: time_of_day) -> tuple[date, date] | None:
+    """The first and last day that a job is owed for. They differ after missed nights.
+
+    It is owed once for each local day, from the moment that the wall clock has reached its time. Counting
+    days makes sleep and daylight saving harmless: a skipped time has still been passed.
+    """
+    local = store.time_of(store.now())
+    due = local.date() if local.time() >= trigger else local.date() - ONE_DAY
+    done = DailyJob.select(fn.max(DailyJob.day)).filter(job=job, agent=agent)
+    with store.reading():
+        # Days done under a clock that had jumped ahead must not hold the job back. One that was
+        # done in a time zone further east must.
+        latest = done.where(DailyJob.day <= str(due + ONE_DAY)).scalar()
+    first = date.fromisoformat(latest) + ONE_DAY if latest else due
+    return (first, due) if first <= due else None
+
+
+def set_done(store: Store, job: str, agent: str, day: date) -> None:
+    with store.writing():
+        DailyJob.insert(job=job, agent=agent, day=str(day)).on_conflict_ignore().execute()

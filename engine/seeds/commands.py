@@ -3,10 +3,9 @@
 from typing import Annotated, Literal
 
 from engine.access import OWNER, SessionKey
-from engine.chats.record import find_session
-from engine.commands import DryRun, SessionId, SessionKeyText, Source
+from engine.chats.record import Recorded, find_session
 from engine.commands.recording import record, recorded_session
-from engine.commands.registry import command
+from engine.commands.registry import DryRun, SessionId, SessionKeyText, Source, command
 from engine.common.report import Result
 from engine.context import Context
 from engine.seeds.names import LIBRARY, hot_collection
@@ -17,9 +16,6 @@ class Projected(Result):
     session_id: str
     collection: str
     passages: int
-
-    def show(self) -> list[str]:
-        return [f"Passages of session {self.session_id} in {self.collection}: {self.passages:,}."]
 
 
 @command("project --source chat.jsonl --lane library", ordered=True)
@@ -33,13 +29,14 @@ def project(
     dry_run: DryRun = False,
 ) -> Projected:
     """Bring a session's passages up to date. Recording does this too."""
-    recorded = record(context, source, session_id=session_id, dry_run=dry_run) if source else None
-    name = recorded.session_id if recorded else recorded_session(context, session_id).name
+    recorded = record(context, source, session_id=session_id, dry_run=dry_run) if source else Recorded()
+    name = recorded.session_id or recorded_session(context, session_id).name
     with context.store.reading():
         session = find_session(context.agent, name)
         [(count,)] = context.store.query("chats/passage_count", session_id=session and session.id)
     collection = hot_collection(name) if lane == "hot" else LIBRARY
-    return Projected(name, collection, count, issues=recorded.issues if recorded else [])
+    details = [f"Passages of session {name} in {collection}: {count:,}."]
+    return Projected(name, collection, count, details=details, issues=recorded.issues)
 
 
 class Cleansed(Result):
@@ -67,14 +64,10 @@ def cleanse(
 
     A dry run calls no model. It shows the local summary, or what a source would add.
     """
+    recorded = record(context, source, session_id=session_id, dry_run=dry_run) if source else Recorded()
     if source and dry_run:
-        recorded = record(context, source, session_id=session_id, dry_run=True)
         return Cleansed("", "", "", details=recorded.details, issues=recorded.issues)
-    issues = []
-    if source:
-        recorded = record(context, source, session_id=session_id)
-        session_id, issues = recorded.session_id, recorded.issues
-    session = recorded_session(context, session_id)
+    session, issues = recorded_session(context, recorded.session_id or session_id), recorded.issues
     audience = OWNER if SessionKey.parse(session.key).is_main else session.audience
     summary = compactor_for(context).summarise(session, audience, dry_run)
     return Cleansed(summary.text, summary.ref, summary.method, session.name, summary.fallback, issues=issues)

@@ -30,9 +30,8 @@ def export_layout(context: Context, folder: Path, done: Exported) -> None:
     """Leaves out deleted and excluded chats and rewound turns, and takes them out of an earlier export."""
     with context.store.reading():
         for session in Session.select().filter(agent=context.agent).order_by(Session.id):
-            messages = list(
-                Message.select().filter(session_id=session.id, noise=0).order_by(Message.at, Message.id)
-            )
+            standing = Message.select().filter(session_id=session.id, noise=0)
+            messages = list(standing.order_by(Message.at, Message.id))
             is_left_out = not messages or context.access.leaves_out(SessionKey.parse(session.key))
             for path, text in _files_of(session, messages).items():
                 if (file := folder / path).exists() and not _is_ours(file):

@@ -14,7 +14,7 @@ from engine.notes.folder import Workspace
 from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.syncing import require_present, unresolved_conflicts
 from engine.settings import Settings
-from engine.setup.clients.client_files import connected_clients
+from engine.setup.clients.connecting import connected_clients
 from engine.setup.home import RECEIPT, loose_paths
 from engine.setup.openclaw.wiring import our_plugin
 from engine.store.connection import Check, backups_in, damage

@@ -22,18 +22,13 @@ class _ActiveDatabase(peewee.DatabaseProxy):
         pass
 
 
-_IRREGULAR = {
-    "ServedPacket": "packets",
-    "Summary": "summaries",
-    "WindowRow": "windows",
-    "ProfileRow": "profile_entries",
-}
+_IRREGULAR = {"ServedPacket": "packets", "Summary": "summaries", "ProfileRow": "profile_entries"}
 _UNCOUNTED = ("State", "Handled", "Distilled", "Audit")
 
 
 def _table_of(model: type) -> str:
     """`CopiedMessage` is a row of `copied_messages`."""
-    name = re.sub(r"(?<=.)(?=[A-Z])", "_", model.__name__).lower()
+    name = re.sub(r"(?<=.)(?=[A-Z])", "_", model.__name__.removesuffix("Row")).lower()
     return name if model.__name__ in _UNCOUNTED else _IRREGULAR.get(model.__name__, f"{name}s")
 
 
@@ -102,7 +97,7 @@ class Message(Numbered):
 IS_FORGOTTEN = Message.forgotten + Message.cuts > peewee.SQL("0")
 
 
-class Transcript(Row):
+class TranscriptRow(Row):
     path = TextField()
     session_id = IntegerField()
     bytes = IntegerField()
@@ -325,3 +320,11 @@ class AuditHunk(Numbered):
     scaffolding = IntegerField()
     removed = BlobField()
     added = BlobField()
+
+
+class Checkout(Row):
+    folder = TextField()
+    stamp = TextField()
+    origin = TextField()
+    project = TextField()
+    is_root = BooleanField()

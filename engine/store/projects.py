@@ -4,19 +4,9 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from peewee import BooleanField, TextField
-
 from engine.errors import InputError, NotFound
 from engine.store.database import Store
-from engine.store.models import Row
-
-
-class Checkout(Row):
-    folder = TextField()
-    stamp = TextField()
-    origin = TextField()
-    project = TextField()
-    is_root = BooleanField()
+from engine.store.models import Checkout
 
 
 def name_of(project: str) -> str:

@@ -22,6 +22,8 @@ from engine.turn.plan import CuratorOptions, PacketOptions, Placed, TurnPlan
 
 log = logging.getLogger(__name__)
 
+PACKETS_SHARE = 0.25  # of the window, which packets may fill before they are shed
+
 
 @dataclass(frozen=True)
 class TurnRequest:
@@ -50,7 +52,7 @@ def prepare_turn(context: Context, turn: TurnRequest) -> TurnPlan:
     # Work out what the model still sees.
     live = Live.read(store, session, messages[compaction.kept_from :], summary)
     budget = Budget.of(context.settings.context, turn.sizing.max_tokens).window
-    additions = earlier.carried_into(live, int(budget * context.settings.context_packet.window_share))
+    additions = earlier.carried_into(live, int(budget * PACKETS_SHARE))
     if session and session.audience != viewer.audience:
         # Thinking from someone else's turn may quote their packets.
         additions = replace(additions, thinking_stripped_through=live.end)

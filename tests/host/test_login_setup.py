@@ -8,7 +8,7 @@ import pytest
 
 from engine.errors import EngineError
 from engine.maintenance.resident import Resident
-from engine.setup.login import launchd, systemd
+from engine.setup.autostart import launchd, systemd
 
 
 @pytest.fixture(params=[launchd, systemd])
@@ -87,7 +87,7 @@ def test_the_shell_block_is_added_once_and_removed_without_a_trace(machine):
 
 
 def test_launchd_is_asked_again_while_the_old_job_is_still_ending(machine, monkeypatch):
-    monkeypatch.setattr("engine.setup.login.BOOTSTRAP_PAUSES", (0, 0, 0))
+    monkeypatch.setattr("engine.setup.autostart.BOOTSTRAP_PAUSES", (0, 0, 0))
     machine.env["STANDIN_BUSY"] = "2"
     launchd(machine.home, machine.env).start()
     assert [call.split()[1] for call in machine.calls()] == ["bootout", *["bootstrap"] * 3]

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from engine.maintenance.schedule import days_owed, set_done
+from engine.maintenance.cycle import days_owed, set_done
 from engine.store.database import Store
 
 

@@ -97,9 +97,9 @@ def test_packets_stay_in_place_while_another_process_holds_the_write_lock(live):
     assert [placed.text for placed in second.packets] == [first.packet, second.packet]
 
 
-def test_packets_past_their_share_are_shed_at_once_with_the_thinking_before_them(live, home):
+def test_packets_past_their_share_are_shed_at_once_with_the_thinking_before_them(live, home, monkeypatch):
     live.engine.close()
-    (home / "moon.toml").write_text("[context_packet]\nwindow_share = 0.001\n")
+    monkeypatch.setattr("engine.turn.prepare.PACKETS_SHARE", 0.001)
     with Engine(home, workspace=live.engine.workspace, clock=live.clock) as live.engine:
         live.turn("Where is the canoe stored?", max_tokens=10_000)
         shed = live.turn("Thanks", max_tokens=10_000)

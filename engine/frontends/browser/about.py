@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template, request
 
-from engine.frontends.browser.calls import PAGE_SIZE, after_change, asked, listing, once, run, write
+from engine.frontends.browser.visit import PAGE_SIZE, after_change, asked, listing, once, run, write
 
 pages = Blueprint("about", __name__, url_prefix="/about")
 

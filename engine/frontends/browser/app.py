@@ -21,8 +21,8 @@ from engine.common.report import counted
 from engine.context import Context
 from engine.errors import EngineError, InputError, NotFound
 from engine.frontends.browser import about, forgetting, reading, work
-from engine.frontends.browser.calls import Visit, run, same_page, visit
 from engine.frontends.browser.guard import guard
+from engine.frontends.browser.visit import Visit, run, same_page, visit
 
 _CITATION = re.compile(r"(?<=[\[( ])(m\d+)(?=[\]),#])")
 _LOOPBACK = "127.0.0.1"

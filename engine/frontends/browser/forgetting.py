@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from engine.common.report import page_of
 from engine.errors import InputError
-from engine.frontends.browser.calls import PAGE_SIZE, asked, once, run, visit
+from engine.frontends.browser.visit import PAGE_SIZE, asked, once, run, visit
 
 pages = Blueprint("forget", __name__, url_prefix="/forget")
 

@@ -6,7 +6,7 @@ from werkzeug import Response
 from engine.browse.conversation import Sought
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError
-from engine.frontends.browser.calls import PAGE_SIZE, asked, listing, run, visit
+from engine.frontends.browser.visit import PAGE_SIZE, asked, listing, run, visit
 
 pages = Blueprint("reading", __name__)
 

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, abort, render_template, request, url_for
 
 from engine.clients.projects import project_key
 from engine.errors import NotFound
-from engine.frontends.browser.calls import PAGE_SIZE, after_change, asked, listing, once, run, visit, write
+from engine.frontends.browser.visit import PAGE_SIZE, after_change, asked, listing, once, run, visit, write
 
 pages = Blueprint("work", __name__)
 

@@ -21,8 +21,7 @@ from engine.errors import InputError
 from engine.frontends.calls import invoke_warm
 from engine.frontends.hook import run_hook
 from engine.frontends.mcp import serve as serve_mcp
-from engine.frontends.terminal.help import OVERVIEW, every_command
-from engine.frontends.terminal.output import Invocation
+from engine.frontends.terminal.output import OVERVIEW, Invocation, every_command
 from engine.seeds import names as seeds
 from engine.version import VERSION
 

@@ -33,6 +33,7 @@ from engine.notes.sync.scan import scan
 from engine.settings import Settings
 from engine.store.backups import Contents, back_up, require_new, require_room
 from engine.store.connection import connect, damage, snapshot
+from engine.store.database import Store
 from engine.store.migrations import APPLICATION_ID
 from engine.store.models import Agent
 from engine.text.redact import redact
@@ -55,17 +56,18 @@ class BundledWorkspace(msgspec.Struct):
     agents: list[str]
     files: list[str]
 
+    def former_folders(self, store: Store) -> Iterator[Path]:
+        """Where this very home had it."""
+        return (it.root for it in known_workspaces(store) if it.id == self.id and not it.came_with_the_home)
+
 
 @dataclass(frozen=True)
 class Bundle:
     """A bundle that has been read through. A bare backup is one too, with no files beside its database."""
 
     database: Path  # a temporary copy
-    workspaces: list[BundledWorkspace]
-    members: dict[str, bytes]  # by name. None of them can choose where it lands.
-
-    def markdown(self, number: int) -> dict[str, bytes]:
-        return {path: self.members[f"workspaces/{number}/{path}"] for path in self.workspaces[number].files}
+    workspaces: list[tuple[BundledWorkspace, dict[str, bytes]]]  # those in use, each with its Markdown
+    members: dict[str, bytes]  # the home's own files, by name. None of them can choose where it lands.
 
     @property
     def tombstones(self) -> dict[str, bytes]:
@@ -127,15 +129,14 @@ def _unzipped(path: Path, folder: Path) -> Bundle:
             return archive.read(name)
 
         workspaces = msgspec.json.decode(read(MANIFEST), type=dict[str, list[BundledWorkspace]])["workspaces"]
-        listed = archive.namelist()
-        names = [name for name in listed if name in (SETTINGS, VARIABLES) or _TOMBSTONE.fullmatch(name)]
-        for number, workspace in enumerate(workspaces):
-            if strays := [file for file in workspace.files if not _is_bundled(file)]:
-                raise ValueError(f"it names {strays[0]!r:.80}, which is not a memory file")
-            names += [f"workspaces/{number}/{file}" for file in workspace.files]
+        if strays := [file for each in workspaces for file in each.files if not _is_bundled(file)]:
+            raise ValueError(f"it names {strays[0]!r:.80}, which is not a memory file")
+        used = [(n, each) for n, each in enumerate(workspaces) if each.files or each.agents]
+        filled = [(each, {it: read(f"workspaces/{n}/{it}") for it in each.files}) for n, each in used]
+        names = (it for it in archive.namelist() if it in (SETTINGS, VARIABLES) or _TOMBSTONE.fullmatch(it))
         members = {name: read(name) for name in names}
         require_room(folder, archive.getinfo(DATABASE).file_size)
-        return Bundle(Path(archive.extract(DATABASE, folder)), workspaces, members)
+        return Bundle(Path(archive.extract(DATABASE, folder)), filled, members)
 
 
 def _copied(path: Path, folder: Path) -> Bundle:

@@ -24,7 +24,7 @@ from engine.notes.sync.identity import known_workspaces, place
 from engine.notes.sync.importing import Version, import_versions
 from engine.notes.sync.scan import scan
 from engine.runtime import WORKSPACES
-from engine.setup.backup.bundle import Bundle, BundledWorkspace, opened_bundle
+from engine.setup.backup.bundle import BundledWorkspace, opened_bundle
 from engine.setup.backup.rows import TheirRows
 from engine.store.database import Store
 from engine.store.models import Agent, Session
@@ -72,7 +72,7 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
                 rows.take_chats()
             merged = [
                 _merge_workspace(context, bundled, files, theirs, our_forgets, result)
-                for bundled, files in _workspaces(bundle, theirs)
+                for bundled, files in bundle.workspaces or _stored_workspaces(theirs)
             ]
             if not dry_run:
                 for their_id, notes in merged:
@@ -90,12 +90,9 @@ def merge_bundle(context: Context, path: Path, *, dry_run: bool = False) -> Merg
     return result
 
 
-def _workspaces(bundle: Bundle, theirs: Store) -> Iterator[tuple[BundledWorkspace, dict[str, bytes]]]:
+def _stored_workspaces(theirs: Store) -> Iterator[tuple[BundledWorkspace, dict[str, bytes]]]:
     """A bare backup has only its stored copies of the Markdown."""
-    for number, bundled in enumerate(bundle.workspaces):
-        if bundled.files or bundled.agents:
-            yield bundled, bundle.markdown(number)
-    for known in () if bundle.workspaces else known_workspaces(theirs):
+    for known in known_workspaces(theirs):
         with theirs.reading():
             agents = list(Agent.select(Agent.name).filter(workspace=known.id).scalars())
         stored = theirs.query("notes/stored_files", workspace=known.id)
@@ -109,9 +106,8 @@ def _counterpart(context: Context, bundled: BundledWorkspace) -> Path:
         return context.workspace
     if bundled.agents:
         return context.runtime.workspace_of(bundled.agents[0])
-    same = (known for known in known_workspaces(context.store) if known.id == bundled.id)
-    here = (known.root for known in same if not known.came_with_the_home)
-    return next(here, (context.settings.home / WORKSPACES / layout.slug(bundled.id)).resolve())
+    own = context.settings.home / WORKSPACES / layout.slug(bundled.id)
+    return next(bundled.former_folders(context.store), own.resolve())
 
 
 def _merge_workspace(

@@ -14,7 +14,7 @@ from engine.forget.erase.journal import take_in
 from engine.forget.erase.tombstone import Tombstone
 from engine.notes.folder import Workspace, follow_agent, set_workspace_of
 from engine.notes.format import layout
-from engine.notes.sync.identity import known_workspaces, place
+from engine.notes.sync.identity import place
 from engine.runtime import WORKSPACES
 from engine.setup.backup.bundle import SETTINGS, VARIABLES, Bundle, BundledWorkspace, opened_bundle
 from engine.store.backups import Contents, put_back
@@ -65,11 +65,7 @@ def _folder_for(context: Context, bundled: BundledWorkspace, taken: list[Path]) 
         own_choice if agent == context.agent else context.host_config.workspace(agent)
         for agent in sorted(bundled.agents, key=lambda agent: agent != context.agent)
     ]
-    former = [
-        known.root
-        for known in known_workspaces(context.store)
-        if known.id == bundled.id and not known.came_with_the_home and known.root.is_dir()
-    ]
+    former = filter(Path.is_dir, bundled.former_folders(context.store))
     own = [context.settings.home / WORKSPACES / layout.slug(name) for name in (*bundled.agents, bundled.id)]
     choices = (folder.resolve() for folder in (*named, *former, *own) if folder)
     return next(folder for folder in choices if folder not in taken)
@@ -105,12 +101,11 @@ def _write_home_files(context: Context, bundle: Bundle, result: Restored) -> Non
 
 
 def _write_workspaces(context: Context, bundle: Bundle, forgets: list[Tombstone], result: Restored) -> None:
-    callers_first = sorted(enumerate(bundle.workspaces), key=lambda each: context.agent not in each[1].agents)
-    for number, bundled in (each for each in callers_first if each[1].files or each[1].agents):
+    for bundled, files in sorted(bundle.workspaces, key=lambda each: context.agent not in each[0].agents):
         notes, written = Workspace(context.store, _folder_for(context, bundled, result.workspaces)), 0
         notes.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         place(context.store, bundled.id, notes.root)
-        for path, whole in bundle.markdown(number).items():
+        for path, whole in files.items():
             content, present = without_forgotten_lines(forgets, path, whole), notes.read(path)
             if content is not None and present is None:
                 _write(notes.locate(path), content)

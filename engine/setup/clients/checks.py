@@ -14,8 +14,7 @@ from engine.clients.events import EVENTS
 from engine.clients.recording import ClientSession
 from engine.common.report import Finding
 from engine.context import Context
-from engine.setup.clients.client_files import ClientFiles, connected_clients
-from engine.setup.clients.connecting import PROGRAM, approval_of, our_hooks
+from engine.setup.clients.connecting import PROGRAM, ClientFiles, approval_of, connected_clients, our_hooks
 
 _MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 

@@ -1,11 +1,12 @@
-"""The plan that puts our hooks and MCP server into a client's settings, or takes them out."""
+"""Where a client keeps its settings, and the plans that add our hooks, server and skill or take them out."""
 
 import difflib
 import json
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ import tomlkit
 from engine.clients.events import EVENTS, SESSION_END, TOOL_FAILED, TOOL_USED
 from engine.clients.screening import OPENCLAW_VARIABLES
 from engine.common import tool_names
+from engine.common.host_config import user_home
 from engine.errors import InputError
-from engine.setup.clients.client_files import ClientFiles, home_assignment
+from engine.settings import Settings
 from engine.setup.plan import SetupStep, set_file
 from engine.text.redact import redact
 
@@ -28,6 +30,37 @@ _SESSION_END_SECS = 3  # the most that Codex allows
 _READING_TOOLS = [f"mcp__{SERVER}__{name}" for name in tool_names.READING]
 _WORD_START = re.compile("(?<=.)(?=[A-Z])")
 _Settings = MutableMapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ClientFiles:
+    client: str
+    hooks: Path
+    servers: Path
+    servers_key: str
+    sessions: Path
+
+    @classmethod
+    def of(cls, client: str, env: Mapping[str, str]) -> "ClientFiles":
+        user = user_home(env)
+        if client == "codex":
+            own = Path(env.get("CODEX_HOME") or user / ".codex").expanduser()
+            return cls(client, own / "hooks.json", own / "config.toml", "mcp_servers", own / "sessions")
+        named = Path(env["CLAUDE_CONFIG_DIR"]).expanduser() if env.get("CLAUDE_CONFIG_DIR") else None
+        hooks = (named or user / ".claude") / "settings.json"
+        return cls(client, hooks, (named or user) / ".claude.json", "mcpServers", hooks.with_name("projects"))
+
+
+def home_assignment(home: Path) -> str:
+    """Gives the opening of our hooks' command."""
+    return f"MOON_HOME={shlex.quote(str(home))}"
+
+
+def connected_clients(settings: Settings) -> list[str]:
+    """Finds those with this home's hooks, without parsing files that may be in any state."""
+    opening = json.dumps(f"{home_assignment(settings.home)} ", ensure_ascii=False).strip('"').encode()
+    clients = (ClientFiles.of(client, settings.env) for client in ("claude-code", "codex"))
+    return [each.client for each in clients if each.hooks.is_file() and opening in each.hooks.read_bytes()]
 
 
 def plan_connect(files: ClientFiles, home: Path, global_flags: Sequence[str]) -> list[SetupStep]:
@@ -46,6 +79,17 @@ def plan_disconnect(files: ClientFiles) -> list[SetupStep]:
 
 def plan_personal(config: Path) -> list[SetupStep]:
     return _edited(config, lambda settings: settings.setdefault("clients", {}).update(personal_memory=True))
+
+
+def plan_codex_skill(env: Mapping[str, str], *, is_wanted: bool) -> list[SetupStep]:
+    """The skill that is only Markdown. Removing it takes its folder too, unless someone has added to that."""
+    folder = ClientFiles.of("codex", env).hooks.with_name("skills") / "moon-engine-for-codex"
+    files = {folder / it.name: it for it in sorted(Path(__file__).with_name("codex_skill").glob("*.md"))}
+    if is_wanted:
+        return [step for to, it in files.items() for step in set_file(to, it.read_bytes(), f"write {to}")]
+    plan = [step for file in files for step in set_file(file, None, f"remove {file}")]
+    is_only_ours = folder.is_dir() and set(folder.iterdir()) <= files.keys()
+    return [*plan, SetupStep(f"remove {folder}", folder.rmdir)] if is_only_ours else plan
 
 
 def our_hooks(settings: _Settings, client: str) -> Iterator[tuple[str, str, _Settings]]:

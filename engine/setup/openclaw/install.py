@@ -16,8 +16,8 @@ from engine.common.resources import IS_CHECKOUT, PLUGIN
 from engine.errors import InputError
 from engine.maintenance.resident import dismiss, require_installed, resident
 from engine.settings import Settings
+from engine.setup.autostart import plan_shell_block, plan_shell_block_removal, watcher_service
 from engine.setup.home import plan_home, plan_home_removal
-from engine.setup.login import plan_shell_block, plan_shell_block_removal, watcher_service
 from engine.setup.openclaw import wiring
 from engine.setup.openclaw.program import PLUGIN_ID, OpenClaw
 from engine.setup.openclaw.wiring import ENTRY, Change, InstalledPlugin, Receipt, as_patch
