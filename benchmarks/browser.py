@@ -65,7 +65,7 @@ _ORIGINALS = {"threads": "session_id", "passages": "message_id", "profile_entrie
 
 
 def run(options: Options) -> list[Table]:
-    small, times = (400, 5) if options.quick else (10_000, 100)
+    small, times = (200, 2) if options.quick else (10_000, 100)
     texts = list(Corpus(options.cache).passages(small))
     with ExitStack() as stack:
         engines = [stack.enter_context(_home(texts, copies)) for copies in (1, times)]
@@ -74,7 +74,7 @@ def run(options: Options) -> list[Table]:
         rows = []
         for name, path, values in _pages(engines[0], texts):
             spent: list[list[float]] = [[], []]
-            for number in range(2 if options.quick else _ROUNDS):
+            for number in range(1 if options.quick else _ROUNDS):
                 given = {
                     key: each[number] if isinstance(each, list) else each for key, each in values.items()
                 }

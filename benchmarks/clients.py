@@ -4,10 +4,9 @@ import json
 import subprocess
 import sys
 
-from benchmarks.corpus import questions
-from benchmarks.filler import Filler
+from benchmarks.corpus import Corpus, questions
 from benchmarks.homes import environment, open_engine, temporary_home
-from benchmarks.suite import Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from benchmarks.timing import interleaved
 from engine.setup.clients.connecting import PROGRAM
 
@@ -20,8 +19,8 @@ HANDSHAKE = "\n".join(
 
 
 def run(options: Options) -> list[Table]:
-    size, count = (500, 10) if options.quick else (100_000, 100)
-    prompts = questions(Filler(500, options.cache).texts, WARM_UP + count)
+    size, count = (QUICK_PASSAGES, 10) if options.quick else (100_000, 100)
+    prompts = questions(list(Corpus(options.cache).passages(min(size, 500))), WARM_UP + count)
     with temporary_home(size, options.cache) as home:
         # Recording is part of the cost. Embedding the prompts afterwards would only add noise.
         (home / "moon.toml").write_text(

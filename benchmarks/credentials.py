@@ -65,8 +65,8 @@ def fit(cases: Sequence[Example]) -> dict[str, float]:
     return _regression(harmless, best)
 
 
-def run(_options: Options) -> list[Table]:
-    dev, test = examples("dev"), examples("test")
+def run(options: Options) -> list[Table]:
+    dev, test = (examples(half)[:: 20 if options.quick else 1] for half in ("dev", "test"))
     rows: list[list[Cell]] = []
     for name, cases, wrong in (
         ("dev", dev, mistakes(dev)),

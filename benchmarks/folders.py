@@ -11,7 +11,7 @@ from benchmarks.corpus import questions
 from benchmarks.filler import Filler
 from benchmarks.homes import open_engine, temporary_home
 from benchmarks.serve import serving
-from benchmarks.suite import Cell, Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Cell, Options, Table
 from benchmarks.timing import interleaved
 from engine.index import vectors
 
@@ -20,7 +20,7 @@ WARM_UP = 10
 
 
 def run(options: Options) -> list[Table]:
-    passages, files, count = (500, 200, 20) if options.quick else (1_000, 20_000, 200)
+    passages, files, count = (QUICK_PASSAGES, 20, 10) if options.quick else (1_000, 20_000, 200)
     filler = Filler(passages + files, options.cache)
     texts = filler.texts
     prompts = questions(texts[:passages], WARM_UP + count)

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.corpus import Corpus, questions
 from benchmarks.homes import environment, temporary_home
 from benchmarks.serve import PROGRAM, serving
-from benchmarks.suite import Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from benchmarks.timing import Timings
 
 TRIVIAL_PROGRAM = (sys.executable, "-c", "import typer; typer.run(lambda: print('hello'))")
@@ -16,10 +16,10 @@ ONE_SHOT_COMMANDS = (("--version",), ("status",), ("sql", "SELECT 1"), ("embed",
 
 
 def run(options: Options) -> list[Table]:
-    size = 1_000 if options.quick else 100_000
+    size, prompts, repeats = (QUICK_PASSAGES, 10, 1) if options.quick else (100_000, 500, 20)
     texts = list(Corpus(options.cache).passages(size))
     with temporary_home(size, options.cache) as home:
-        return [_size(home, texts, 30 if options.quick else 500), _start_up(home, 3 if options.quick else 20)]
+        return [_size(home, texts, prompts), _start_up(home, repeats)]
 
 
 def _size(home: Path, texts: list[str], prompts: int) -> Table:

@@ -53,7 +53,7 @@ class InBlocks(InFloat):
 
 
 def run(options: Options) -> list[Table]:
-    count = 8 if options.quick else 200
+    count = 4 if options.quick else 200
     paragraphs, sentences = _paragraphs(count), _sentences(count)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)

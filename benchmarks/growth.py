@@ -54,7 +54,7 @@ def _memory(writer: Writer, facts: int) -> str:
 
 def _remembering(options: Options) -> Table:
     """The sizes take turns, so that all meet the same load."""
-    writer, sizes = Writer(), (500, 2_500) if options.quick else (500, 5_000, 50_000)
+    writer, sizes = Writer(), (100, 500) if options.quick else (500, 5_000, 50_000)
     with ExitStack() as stack:
         engines = [stack.enter_context(_engine()) for _ in sizes]
         for engine, facts in zip(engines, sizes, strict=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.homes import environment, open_engine, temporary_home
 from benchmarks.suite import Cell, Options, Table
-from benchmarks.workspace import FACTS, SETTLING_SECS, Writer
+from benchmarks.workspace import SETTLING_SECS, Writer
 from engine.index.vectors import backlog
 from engine.maintenance.cycle import Cycle
 from engine.maintenance.runner import last_outcomes, maintain
@@ -15,7 +15,7 @@ from engine.maintenance.runner import last_outcomes, maintain
 
 def run(options: Options) -> list[Table]:
     if options.quick:
-        row = measure(passages=100, files=30, cycles=2, poll_secs=2, cache=options.cache)
+        row = measure(passages=20, files=10, cycles=1, poll_secs=1, cache=options.cache)
     else:
         row = measure(passages=100_000, files=1_500, cycles=3, poll_secs=60, cache=options.cache)
     columns = ["Passages", "Notes, and as many transcripts", "Poll, s", "CPU ms per cycle", "Share of a core"]
@@ -51,7 +51,7 @@ def _fill(workspace: Path, host: Path, files: int) -> None:
     writer, notes, sessions = Writer(), workspace / "memory", host / "agents/main/sessions"
     for folder in (notes, sessions):
         folder.mkdir(parents=True)
-    (workspace / "MEMORY.md").write_text("".join(f"- {writer.phrase(12)}\n" for _ in range(FACTS)))
+    (workspace / "MEMORY.md").write_text("".join(f"- {writer.phrase(12)}\n" for _ in range(files // 5)))
     for number in range(files):
         (notes / f"note-{number}.md").write_text(writer.phrase(5))
         (sessions / f"{number}.jsonl").write_text(json.dumps({"type": "session", "id": str(number)}) + "\n")

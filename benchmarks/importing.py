@@ -18,7 +18,7 @@ TURNS = 6
 
 
 def run(options: Options) -> list[Table]:
-    rows = [measure(megabytes) for megabytes in ((2, 20) if options.quick else (10, 1000))]
+    rows = [measure(megabytes) for megabytes in ((2,) if options.quick else (10, 1000))]
     columns = ["export, MB", "messages recorded", "peak memory, MB", "CPU seconds", "the second time"]
     return [Table("Importing a ChatGPT export", columns, rows)]
 

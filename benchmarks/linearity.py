@@ -12,7 +12,7 @@ from functools import partial
 
 from benchmarks.corpus import Corpus
 from benchmarks.homes import open_engine, temporary_home
-from benchmarks.suite import Cell, Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Cell, Options, Table
 from engine.chats.antecedents import asks_to_resume
 from engine.text import prompts
 from engine.text.dates import periods
@@ -59,11 +59,11 @@ Shape = tuple[str, str]  # an opening, and what is repeated after it
 
 
 def run(options: Options) -> list[Table]:
-    size = 1_000 if options.quick else 20_000
+    size, passages, step = (200, QUICK_PASSAGES, 41) if options.quick else (20_000, 1_000, 1)
     ordinary = "\n".join(Corpus(options.cache).passages(size // 10))
-    shapes = list(_shapes())[:: 7 if options.quick else 1]
+    shapes = list(_shapes())[::step]
     rows = [_row(name, function, ordinary, shapes, size) for name, function in FUNCTIONS.items()]
-    with temporary_home(1_000, options.cache) as home, open_engine(home) as engine:
+    with temporary_home(passages, options.cache) as home, open_engine(home) as engine:
         sessions = map(str, itertools.count())
         commands = {
             "record": lambda text: engine.record(

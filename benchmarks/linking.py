@@ -8,10 +8,9 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.corpus import questions
-from benchmarks.filler import Filler
+from benchmarks.corpus import Corpus, questions
 from benchmarks.homes import environment, temporary_home
-from benchmarks.suite import Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from benchmarks.timing import interleaved
 from engine.maintenance.resident import dismiss
 from engine.setup.clients.connecting import PROGRAM
@@ -26,8 +25,8 @@ SETTINGS = '[embed]\nmode = "manual"\n[clients]\npersonal_memory = true\n'
 def run(options: Options) -> list[Table]:
     if not SSHD:
         return []
-    size, count = (500, 10) if options.quick else (100_000, 100)
-    prompts = questions(Filler(500, options.cache).texts, WARM_UP + count)
+    size, count = (QUICK_PASSAGES, 10) if options.quick else (100_000, 100)
+    prompts = questions(list(Corpus(options.cache).passages(min(size, 500))), WARM_UP + count)
     with temporary_home(size, options.cache) as local, TemporaryDirectory() as folder:
         server, laptop = Server(Path(folder, "server")), Path(folder, "laptop")
         laptop.mkdir()

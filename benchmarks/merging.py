@@ -16,7 +16,7 @@ WORDS = [
 
 
 def run(options: Options) -> list[Table]:
-    rows = [measure(messages) for messages in ((100, 1000) if options.quick else (10_000, 100_000))]
+    rows = [measure(messages) for messages in ((100,) if options.quick else (10_000, 100_000))]
     columns = ["messages merged", "peak memory, MB", "CPU seconds", "the second time"]
     return [Table("Merging another home's bundle", columns, rows)]
 

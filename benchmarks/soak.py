@@ -57,7 +57,7 @@ class Chat:
 
 
 def run(options: Options) -> list[Table]:
-    turns, turns_per_session = (200, 20) if options.quick else (20_000, 200)
+    turns, turns_per_session = (20, 10) if options.quick else (20_000, 200)
     texts = list(Corpus(options.cache).passages(2 * turns))
     rows = []
     with temporary_home(0, options.cache) as home, serving(home, "--maintain") as server:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 Cell = str | int | float
 
+QUICK_PASSAGES = 200  # the quick runs share one memory of this size, so that it is embedded once
+
 
 @dataclass(frozen=True)
 class Options:

@@ -90,7 +90,7 @@ def measure(files: int, folder: Path) -> list[Cell]:
 
 def run(options: Options) -> list[Table]:
     rows = []
-    for files in (30, 300) if options.quick else (1_500, 15_000):
+    for files in (30,) if options.quick else (1_500, 15_000):
         with tempfile.TemporaryDirectory() as folder:
             rows.append(measure(files, Path(folder)))
     columns = ["files", "MB", "full import, s", "s per MB", "nothing changed, ms", "of a full import"]

@@ -7,7 +7,7 @@ from benchmarks.corpus import Corpus, questions
 from benchmarks.filler import as_messages
 from benchmarks.homes import open_engine, temporary_home
 from benchmarks.serve import Server, serving
-from benchmarks.suite import Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from benchmarks.timing import Timings, interleaved
 
 SHORT_SESSION = 10
@@ -19,7 +19,7 @@ def run(options: Options) -> list[Table]:
 
 def _recording(options: Options) -> Table:
     """Both kinds of session are in one store. Each short one takes a single turn, so it stays short."""
-    length, turns = (1_000, 20) if options.quick else (10_000, 200)
+    length, turns = (100, 10) if options.quick else (10_000, 200)
     texts = Corpus(options.cache).passages(length + turns * (SHORT_SESSION + 4))
     with temporary_home(0, options.cache) as home, serving(home) as server:
 
@@ -37,7 +37,7 @@ def _recording(options: Options) -> Table:
 
 def _during_backlog(options: Options) -> Table:
     """The maintenance lane embeds in the same process that answers."""
-    size, backlog, count = (1_000, 1_000, 30) if options.quick else (100_000, 10_000, 300)
+    size, backlog, count = (QUICK_PASSAGES, 200, 10) if options.quick else (100_000, 10_000, 300)
     texts = list(Corpus(options.cache).passages(size + backlog))
     prompts = questions(texts[:size], count)
     with temporary_home(size, options.cache) as home:
