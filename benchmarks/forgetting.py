@@ -195,7 +195,7 @@ def as_fact(replay: Replay, label: str, value: str) -> dict[str, str]:
     ref = replay.engine.remember(f"Sam's {label}: {value}").ref
     replay.engine.promote(ref, to="USER.md")
     replay.turn(f"asked-{began}", f"What is my {label}?", f"It is {value}.")
-    replay.engine.distill(mode="norm", session_id=f"asked-{began}")
+    replay.engine.distill(mode="daily", session_id=f"asked-{began}")
     return {"ref": ref}
 
 

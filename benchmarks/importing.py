@@ -4,7 +4,6 @@ As in a real export, most of the bytes are tool output and metadata that is read
 """
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +14,13 @@ from benchmarks.suite import Options, Table
 
 PAGE = "A line of a web page that a tool fetched, which is not imported. " * 300
 TURNS = 6
+# On Linux a process's peak memory starts at its parent's, so the parent must be a small one.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_maxrss, used.ru_utime + used.ru_stime, file=sys.stderr)
+"""
 
 
 def run(options: Options) -> list[Table]:
@@ -62,9 +68,9 @@ def measure(megabytes: int) -> list[int | float]:
 def imported(export: Path, home: Path) -> tuple[int, int, float]:
     """Gives the messages recorded, and the process's peak memory in MB and its CPU time."""
     command = [sys.executable, "-m", "engine", "--json", "import", str(export)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(home)) as process:
-        report = json.load(process.stdout)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) // 10**6
-    return report["data"]["recorded"], peak, usage.ru_utime + usage.ru_stime
+    done = subprocess.run(
+        [sys.executable, "-c", METER, *command], capture_output=True, env=environment(home), check=True
+    )
+    peak, seconds = done.stderr.split()[-2:]
+    megabytes = int(peak) * (1 if sys.platform == "darwin" else 1024) // 10**6
+    return json.loads(done.stdout)["data"]["recorded"], megabytes, float(seconds)

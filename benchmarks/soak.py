@@ -1,7 +1,7 @@
 """Many turns through `serve` with maintenance on. Memory, the WAL and latency should stay flat.
 
 A turn is what the plugin does: `context-engine` with the live window, then `record`. Turns follow one
-another with no pause, which is far harder on the maintenance lane than any real chat.
+another with no pause, which is far harder on maintenance than any real chat.
 """
 
 import time

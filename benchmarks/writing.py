@@ -36,7 +36,7 @@ def _recording(options: Options) -> Table:
 
 
 def _during_backlog(options: Options) -> Table:
-    """The maintenance lane embeds in the same process that answers."""
+    """Maintenance embeds in the same process that answers."""
     size, backlog, count = (QUICK_PASSAGES, 200, 10) if options.quick else (100_000, 10_000, 300)
     texts = list(Corpus(options.cache).passages(size + backlog))
     prompts = questions(texts[:size], count)
@@ -77,4 +77,4 @@ def _once_embedding(server: Server) -> int:
         if (pending := _pending(server)) < at_first:
             return pending
         time.sleep(0.1)
-    raise RuntimeError("the maintenance lane did not start embedding")
+    raise RuntimeError("maintenance did not start embedding")

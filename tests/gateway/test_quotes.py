@@ -19,7 +19,7 @@ def test_a_forward_stays_its_authors_in_the_store_the_packet_and_the_facts(host,
     assert stored(host, order) == [(f"[Forwarded from Bob]\n{order}",)]
     host.say("Where do I send my quarterly invoices?", "after-forward")
     assert f"] Bob (forwarded): {order}" in host.model.last.packets[-1]
-    assert order not in host.engine("distill", "--mode", "syns", "--dry-run")["added"]
+    assert order not in host.engine("distill", "--mode", "facts", "--dry-run")["added"]
 
 
 def test_a_reply_keeps_what_it_replied_to(host, telegram):
