@@ -90,7 +90,7 @@ def status(context: Context) -> Status:
     folder, findings = context.settings.home, run_checks(context)
     is_readable = all(finding.check != "database" for finding in findings)
     overview = Overview.of(context) if is_readable else Overview()
-    keys = {name: value for name, value in _variables(context.settings).items() if SECRET_NAME.search(name)}
+    keys = _keys(context.settings)
     result = Status(findings=findings, version=VERSION, home=folder, overview=overview, keys=keys)
     result.details += [f"moon-engine {VERSION} in {folder}", *(overview.lines() if is_readable else [])]
     result.details += [f"key: {name}={masked}" for name, masked in keys.items()]
@@ -147,19 +147,16 @@ def config(
     result = Configuration(findings=run_checks(context), paths=paths, retired=dict(settings.retired))
     result.details += [f"{name}: {at}{'' if at.exists() else ' (absent)'}" for name, at in paths.items()]
     if show:
-        result.variables = _variables(settings)
+        ours = sorted(filter(_OURS.match, settings.env))
+        result.variables = {name: redact(settings.env[name]) for name in ours} | _keys(settings)
         for name in SECTIONS:
             result.values |= {f"{name}.{key}": to for key, to in asdict(getattr(settings, name)).items()}
     return result.listed(fails=(), verbose=False)
 
 
-def _variables(settings: Settings) -> dict[str, str]:
-    shown = {}
-    for name in sorted(filter(_OURS.match, settings.env)):
-        value = settings.env[name]
-        hint = value[-4:] if len(value) >= _SHORTEST_HINTED else ""
-        shown[name] = f"****{hint}" if SECRET_NAME.search(name) else redact(value)
-    return shown
+def _keys(settings: Settings) -> dict[str, str]:
+    keys = sorted(it for it in settings.env.items() if _OURS.match(it[0]) and SECRET_NAME.search(it[0]))
+    return {name: f"****{key[-4:] if len(key) >= _SHORTEST_HINTED else ''}" for name, key in keys}
 
 
 class Repaired(Installed, Checked, kw_only=True):

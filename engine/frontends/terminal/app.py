@@ -34,6 +34,7 @@ Client = Annotated[
 ]
 _NEED_NO_COMMAND = {"serve", "help", "--help", "--version", "-V"}
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
+_group = partial(typer.Typer, rich_markup_mode=None, no_args_is_help=True)
 
 
 class _Program(TyperGroup):
@@ -42,10 +43,7 @@ class _Program(TyperGroup):
 
 
 class _Command(TyperCommand):
-    """Names a parameter as a manual does. Typer would add braces, its Python type and its earlier names."""
-
-    def collect_usage_pieces(self, context: Any) -> list[str]:
-        return [piece.replace("{", "").replace("}", "") for piece in super().collect_usage_pieces(context)]
+    """Names a parameter as a manual does. Typer would add its Python type and its earlier names."""
 
     def format_options(self, context: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"argument": [], "option": []}
@@ -93,7 +91,7 @@ def mcp(context: typer.Context, client: Client = None) -> None:
     serve_mcp(client, context.obj.agent, context.obj.workspace)
 
 
-def hook(client: Annotated[str, typer.Argument(metavar="CLIENT", help="claude-code or codex.")]) -> None:
+def hook(client: Annotated[str, typer.Argument(metavar="CLIENT", help="claude-code or codex.")] = "") -> None:
     """Take a coding client's event on stdin, and print its packet. `connect` has the client run this."""
     run_hook(client)
 
@@ -112,14 +110,12 @@ def run_app(words: list[str]) -> None:
 
 def build_app(words: Sequence[str] = ()) -> typer.Typer:
     """Given the words from a command's name on, it builds only that command, which starts faster."""
-    app = typer.Typer(
-        cls=_Program, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-    )
+    app = _group(cls=_Program, pretty_exceptions_enable=False)
     app.callback()(_global_flags)
     offered = _family_of("recall" if words[0] == "search" else words[0]) if words else []
     if not offered and not _NEED_NO_COMMAND.intersection(words[:1]):
         offered = [command for command in all_commands() if command.only != "rpc"]
-    families = {name: typer.Typer(rich_markup_mode=None, no_args_is_help=True) for name in FAMILIES}
+    families = {name: _group() for name in FAMILIES}
     for command in offered:
         family, _, action = command.name.partition(" ")
         examples = "\n".join(f"  engine {example}" for example in command.examples)
