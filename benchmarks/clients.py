@@ -8,7 +8,7 @@ from benchmarks.corpus import Corpus, questions
 from benchmarks.homes import environment, open_engine, temporary_home
 from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from benchmarks.timing import interleaved
-from engine.setup.clients.connecting import PROGRAM
+from engine.setup.connecting import PROGRAM
 
 BARE = "python -c pass"
 WARM_UP = 10

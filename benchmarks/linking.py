@@ -13,7 +13,7 @@ from benchmarks.homes import environment, temporary_home
 from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from benchmarks.timing import interleaved
 from engine.maintenance.resident import dismiss
-from engine.setup.clients.connecting import PROGRAM
+from engine.setup.connecting import PROGRAM
 from tests.front_ends.sshd import SSHD, Server
 
 LOCAL, LINKED = "local", "linked"

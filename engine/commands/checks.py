@@ -21,7 +21,6 @@ from engine.maintenance.runner import maintenance_checks
 from engine.settings import SECTIONS, Settings
 from engine.setup import checks as home
 from engine.setup.backup.bundle import SECRET_NAME
-from engine.setup.clients.checks import event_checks, hook_checks
 from engine.setup.openclaw import checks as openclaw
 from engine.setup.openclaw.wiring import Receipt, our_plugin
 from engine.setup.overview import Overview
@@ -35,12 +34,12 @@ from engine.version import VERSION
 _OURS = re.compile(r"(?:MOON|OPENCLAW|OPENAI|ANTHROPIC|GEMINI|GOOGLE_API|DEEPSEEK|AI|LLM|CODEX|HF|QMD)_")
 _SHORTEST_HINTED = 20  # the end of a shorter secret would give too much of it away
 
-_OF_FILES = (openclaw.wiring_checks, hook_checks, home.home_checks, spool_checks)
+_OF_FILES = (openclaw.wiring_checks, home.hook_checks, home.home_checks, spool_checks)
 _OF_THE_DATABASE = (
     home.search_checks,
     maintenance_checks,
     keep_out_checks,
-    event_checks,
+    home.event_checks,
     home.workspace_checks,
     folder_checks,
     openclaw.bypass_checks,
@@ -103,7 +102,7 @@ def health(context: Context) -> Checked:
     return Checked(findings=run_checks(context, scan="quick_check")).listed()
 
 
-@command("verify --strict")
+@command("verify --strict", local=True)
 def verify(
     context: Context,
     *,
@@ -131,7 +130,7 @@ class Configuration(Checked, kw_only=True):
         yield Table(("variable", "value"), list(self.variables.items()))
 
 
-@command("config --show")
+@command("config --show", local=True)
 def config(
     context: Context, *, show: Annotated[bool, "List every value in force, with keys masked."] = False
 ) -> Configuration:

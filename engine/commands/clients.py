@@ -14,7 +14,7 @@ from engine.clients.briefing import rules, where_we_were
 from engine.clients.events import Client, HookEvent
 from engine.clients.fixes import earlier_fix, pasted_before
 from engine.clients.places import place_of
-from engine.clients.projects import Project, as_client, callers_place, callers_project, describe, in_project
+from engine.clients.projects import Project, as_client, callers_place, callers_project, describe
 from engine.clients.recording import ClientSession, add_event, follow_branch, is_excluded, read_transcript
 from engine.clients.transcript import typed_words
 from engine.clients.work import mentions_error
@@ -28,7 +28,7 @@ from engine.frontends.client import IS_SUPPORTED
 from engine.recall.offer import Asked, Offer
 from engine.recall.packet import PacketRequest, packet_for
 from engine.recall.visible import Window
-from engine.setup.clients.connecting import ClientFiles, plan_connect, plan_disconnect, plan_personal
+from engine.setup.connecting import ClientFiles, plan_connect, plan_disconnect, plan_personal
 from engine.setup.plan import SetupChanges
 from engine.store import projects as known_projects
 
@@ -44,7 +44,7 @@ _NEXT_STEP = {
 }
 
 
-@command("connect claude-code", "connect codex --dry-run", only="cli", local=True)
+@command("connect claude-code", "connect codex --dry-run", only="cli")
 def connect(
     context: Context,
     client: Client,
@@ -80,7 +80,7 @@ def _what_it_gets(files: ClientFiles, is_personal: bool) -> Iterator[str]:
     yield _NEXT_STEP[files.client]
 
 
-@command("disconnect codex", only="cli", local=True)
+@command("disconnect codex", only="cli")
 def disconnect(context: Context, client: Client, *, dry_run: DryRun = False) -> SetupChanges:
     """Take the hooks and tools out of Claude Code or Codex again. What was recorded is kept."""
     result = SetupChanges(dry_run).follow(plan_disconnect(ClientFiles.of(client, context.settings.env)))
@@ -130,11 +130,9 @@ def hook_answer(context: Context, client: Client, event: Event, at: At) -> HookA
     if not (hook.session_id and hook.cwd) or not (asked := _asked_by(hook)):
         return HookAnswer("")
     session = ClientSession.of(context, client, hook)
-    window = f"{session.name}:{hook.agent_id}" if hook.agent_id else session.name  # a subagent has its own
+    name = f"{session.name}:{hook.agent_id}" if hook.agent_id else session.name  # a subagent's is its own
     caller = as_client(context, client, place_of(Path(session.folder)))
-    packet = run(
-        caller, "client-packet", client=client, session_id=window, since=session.served_from, **asked
-    )
+    packet = run(caller, "client-packet", client=client, session_id=name, since=session.served_from, **asked)
     return HookAnswer(hook.answer(getattr(packet, "answer", "")))
 
 
@@ -160,7 +158,6 @@ def client_packet(
     since: Annotated[int, "The client may lack the packets from before this time."] = 0,
 ) -> HookAnswer:
     """Build the packet for one of a coding client's events."""
-    context = in_project(context)
     context.viewer.refuse_guest()
     place, errors = callers_place(context), text[:_PASTE_CHARS]
     fix = earlier_fix(context, session_id, errors) if occasion == "failure" or mentions_error(errors) else []
@@ -184,10 +181,7 @@ def client_packet(
 @command(only="rpc", ordered=True, local=True)
 def hook_record(context: Context, client: Client, event: Event, at: At) -> Result:
     """Record what is new in a coding client's transcript, or else what its hook's event holds."""
-    try:
-        hook = HookEvent.parse(event)
-    except InputError as error:
-        return Result(issues=[str(error)])  # not raised, or the spool would keep it for another try
+    hook = HookEvent.parse(event)
     if hook.agent_id or not (hook.session_id and hook.cwd):  # a subagent's work comes with its report
         return Result()
     session = ClientSession.of(context, client, hook)
@@ -227,7 +221,6 @@ def client_record(
     reset_at: Annotated[int | None, "When the client cleared or compacted its window."] = None,
 ) -> Result:
     """Store a coding session's turns in the project of the caller's folder."""
-    context = in_project(context)
     context.viewer.refuse_guest()
     if is_excluded(context, callers_place(context)):
         return Result()

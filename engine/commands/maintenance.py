@@ -124,7 +124,7 @@ class Daemon(Result):
     started: int | None = None
 
 
-@command("stop", only="cli", local=True)
+@command("stop", only="cli")
 def stop(context: Context) -> Daemon:
     """End the daemon, or an engine that a coding client started. The gateway's is never touched."""
     if not (ended := dismiss(context.settings.home)):
@@ -133,7 +133,7 @@ def stop(context: Context) -> Daemon:
     return Daemon(ended.pid, details=[f"Stopped {what} (pid {ended.pid})"])
 
 
-@command("restart", only="cli", local=True)
+@command("restart", only="cli")
 def restart(context: Context) -> Daemon:
     """End the daemon, if there is one, and start it again, through its service if it has one."""
     require_installed()

@@ -15,7 +15,7 @@ from engine.models.llm.login import log_in
 from engine.setup import first_import
 from engine.setup.backup.bundle import is_bundle
 from engine.setup.backup.merge import Merged, merge_bundle
-from engine.setup.clients.connecting import ClientFiles, connected_clients, plan_codex_skill, plan_disconnect
+from engine.setup.connecting import ClientFiles, connected_clients, plan_codex_skill, plan_disconnect
 from engine.setup.home import plan_home
 from engine.setup.openclaw.install import plan_install, plan_uninstall
 from engine.setup.openclaw.wiring import Receipt

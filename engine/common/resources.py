@@ -1,14 +1,8 @@
-"""Where the folders that ship beside the code are: docs/, sql/, migrations/ and plugin/."""
+"""The folders that ship beside the code."""
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries them inside the package; a checkout has them at its top.
-IS_CHECKOUT = not (_PACKAGE / "_data").is_dir()
-_ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "_data"
+from engine.version import DATA
 
-EXAMPLE = _PACKAGE / "example"
-DOCS = _ROOT / "docs"
-SQL = _ROOT / "sql"
-MIGRATIONS = _ROOT / "migrations"
-PLUGIN = _ROOT / "plugin"
+EXAMPLE = Path(__file__).parents[1] / "example"
+DOCS, SQL, MIGRATIONS, PLUGIN = (Path(DATA, name) for name in ("docs", "sql", "migrations", "plugin"))

@@ -9,14 +9,12 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from engine.clients.screening import is_run_by_openclaw
 from engine.common import tool_names
-from engine.common.resources import PLUGIN
 from engine.errors import EngineError, InvalidArguments
 from engine.frontends import rpc
-from engine.version import VERSION
+from engine.version import DATA, VERSION
 
 GREETED = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")  # the revisions that have `initialize`
 STATELESS = "2026-07-28"
@@ -31,11 +29,12 @@ _HARMLESS = (*tool_names.READING, tool_names.LESSON)  # any other may replace or
 Call = Callable[[rpc.Message], tuple[str, bool]]  # gives a tool's answer, and whether it succeeded
 
 
-def serve(client: str | None, agent: str = "main", workspace: str | Path | None = None) -> None:
+def serve(client: str | None, agent: str = "main", workspace: str = "") -> None:
     """Answers requests in turn, until the client closes the input."""
     requests, send = sys.stdin.buffer, partial(rpc.write, sys.stdout.buffer)
     sys.stdout = sys.stderr  # a stray print must not enter the protocol
-    tools = [] if client and is_run_by_openclaw() else json.loads((PLUGIN / "tools.json").read_bytes())
+    with open(f"{DATA}/plugin/tools.json", "rb") as listed:  # noqa: PTH123
+        tools = [] if client and is_run_by_openclaw() else json.load(listed)
     methods = partial(_run, list(map(_as_listed, tools)), partial(_call, client, agent, workspace))
     for message in rpc.messages_in(requests, send):
         send(rpc.answer(message, partial(rpc.dispatch, methods=methods)))
@@ -67,8 +66,10 @@ def _run(tools: list[rpc.Message], call: Call, method: str, params: rpc.Message)
     return result
 
 
-def _call(client: str | None, agent: str, workspace: str | Path | None, use: rpc.Message) -> tuple[str, bool]:
+def _call(client: str | None, agent: str, workspace: str, use: rpc.Message) -> tuple[str, bool]:
     """Runs a tool as the owner or, for a coding client, within its project."""
+    from pathlib import Path
+
     from engine.api import Engine
     from engine.clients.places import place_of
     from engine.clients.projects import as_client

@@ -1,11 +1,14 @@
-"""Recognises another assistant's history by its content, and reads its chats."""
+"""Finds other assistants' chats in a file, a folder or a ZIP, by their content. Nothing is unpacked first."""
 
 import codecs
 import io
+import re
 import shutil
+import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,14 +23,19 @@ from engine.clients.recording import past_session
 from engine.common import limits
 from engine.common.json_lines import decode
 from engine.context import Context
-from engine.errors import InputError
+from engine.errors import InputError, NotFound
 from engine.imports.chatgpt import read_chatgpt
 from engine.imports.claude_ai import read_claude_ai
 from engine.imports.json_files import Advance, Element, line_objects, listed_objects
 from engine.imports.lossless_claw import read_lossless_claw
 from engine.imports.past_chat import PastChat
-from engine.imports.sources import SourceFile
 
+# What is looked into within a folder or a ZIP. Their other files hold logins and keys, and stay unread.
+_MAY_HOLD_CHATS = re.compile(
+    r"(?!\._|light_metadata)(?:.*conversation.*\.json|.*\.(?:jsonl|jsonl\.zst|zip|db|sqlite3?))",
+    re.IGNORECASE,
+)
+_DEEPEST_ZIP = 2  # an export may come as a ZIP of ZIPs
 _HEAD_BYTES = 4096
 _ROWS_LOOKED_AT = 200
 _SQLITE = b"SQLite format 3\0"
@@ -35,6 +43,54 @@ _EXPORTS = {"mapping": ("chatgpt", read_chatgpt), "chat_messages": ("claude-ai",
 _LOSSLESS_CLAW = "lossless-claw"
 
 Found = Iterator[tuple[str, PastChat]]  # each with the name of the program that it is from
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    path: Path | None = None  # None inside a ZIP
+    open_wal: Callable[[], IO[bytes]] | None = None  # of a database inside a ZIP
+
+
+def source_files(path: Path, stack: ExitStack) -> list[SourceFile]:
+    """List what may hold chats, in the order of the names. `stack` keeps each ZIP open."""
+    if not path.exists():
+        raise NotFound(f"there is no {path}")
+    within = sorted(each for each in path.rglob("*") if _MAY_HOLD_CHATS.fullmatch(each.name))
+    paths = filter(Path.is_file, [path, *within])
+    files = [file for each in paths for file in _unzipped(_on_disk(each), stack, _DEEPEST_ZIP)]
+    limits.require_within(sum(file.size for file in files), limits.IMPORT_BYTES, str(path), "bytes of chats")
+    return files
+
+
+def _on_disk(path: Path) -> SourceFile:
+    return SourceFile(str(path), path.stat().st_size, lambda: path.open("rb"), path)
+
+
+def _unzipped(file: SourceFile, stack: ExitStack, depth: int) -> Iterator[SourceFile]:
+    try:
+        with file.open() as content:
+            is_zip = depth and content.read(2) == b"PK"
+        if not is_zip:
+            yield file
+            return
+        if not file.path:  # finding its listing means reading all of it
+            limits.require_within(file.size, limits.IMPORT_BYTES, file.name, "bytes")
+        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(file.open())))
+    except (OSError, zipfile.BadZipFile, RuntimeError) as error:  # RuntimeError: it has a password
+        raise InputError(f"cannot read {file.name}: {getattr(error, 'strerror', None) or error}") from error
+    members = {member.filename: member for member in archive.infolist()}
+    for name in sorted(name for name in members if _MAY_HOLD_CHATS.fullmatch(re.split(r"[/\\]", name)[-1])):
+        member, wal = members[name], members.get(f"{name}-wal")
+        inner = SourceFile(
+            f"{file.name}/{name}",
+            member.file_size + (wal.file_size if wal else 0),
+            partial(archive.open, member),
+            open_wal=partial(archive.open, wal) if wal else None,
+        )
+        yield from _unzipped(inner, stack, depth - 1)
 
 
 @dataclass

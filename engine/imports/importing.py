@@ -18,9 +18,8 @@ from engine.common.progress import progress
 from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import InputError
-from engine.imports.formats import HistoryReader, why_unknown
+from engine.imports.formats import HistoryReader, source_files, why_unknown
 from engine.imports.past_chat import SPEAKING_ROLES, PastChat
-from engine.imports.sources import source_files
 from engine.store import audit
 from engine.store.models import Import, ImportedRun, Message
 from engine.text.edits import text_digest

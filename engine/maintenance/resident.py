@@ -15,9 +15,8 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from engine.common.files import write_atomically
-from engine.common.resources import IS_CHECKOUT
 from engine.errors import EngineError, InputError
-from engine.version import VERSION
+from engine.version import IS_CHECKOUT, VERSION
 
 Kind = Literal["client", "gateway", "daemon"]  # who started it; each takes the place of those before it
 LOCK, CARD = "engine.lock", "engine.json"

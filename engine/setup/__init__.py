@@ -1,1 +1,1 @@
-"""What touches OpenClaw's configuration or the operating system."""
+"""What touches a host's configuration, the operating system, or the home as a whole."""

@@ -71,19 +71,15 @@ class Overview:
         return [f"stored: {listed} ({self.bytes / 1e6:.1f} MB)", f"last turn: {last_turn}"]
 
     def tables(self) -> Iterator[Table]:
-        if self.windows:
-            rows = [
-                (key, f"{used / most:.0%}", f"{used:,} of {most:,}", self._ago(at))
-                for key, used, most, at in map(astuple, self.windows)
-            ]
-            yield Table(("session", "full", "tokens", "last turn"), rows, "Active windows")
-        if self.packets:
-            columns = ("prompts", "with a packet", "median chars", "largest", "median ms", "p95 ms")
-            runs = [
-                (f"{prompts} before" if number else f"last {prompts}", *figures)
-                for number, (prompts, *figures) in enumerate(map(astuple, self.packets))
-            ]
-            yield Table(columns, runs, "Packets")
+        rows = [
+            (key, f"{used / most:.0%}", f"{used:,} of {most:,}", self._ago(at))
+            for key, used, most, at in map(astuple, self.windows)
+        ]
+        yield Table(("session", "full", "tokens", "last turn"), rows, "Active windows")
+        columns = ("prompts", "with a packet", "median chars", "largest", "median ms", "p95 ms")
+        runs = enumerate(map(astuple, self.packets))
+        trend = [(f"{size} before" if number else f"last {size}", *rest) for number, (size, *rest) in runs]
+        yield Table(columns, trend, "Packets")
 
     def _ago(self, at: int) -> str:
         seconds = max(0, self.at - at) // 1000

@@ -9,8 +9,8 @@ import pytest
 
 from engine import Engine, InputError
 from engine.common.tool_names import READING
-from engine.setup.clients.checks import hook_checks
-from engine.setup.clients.connecting import our_hooks
+from engine.setup.checks import hook_checks
+from engine.setup.connecting import our_hooks
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say 完成"}]}
 THEIRS = {

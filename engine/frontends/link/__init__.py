@@ -27,14 +27,13 @@ from engine.imports.importing import HistoryImported
 from engine.notes.folder import set_workspace_of
 from engine.settings import LINK_FILE, Link
 from engine.setup.backup.bundle import is_bundle, scratch_in, write_bundle
-from engine.setup.clients.checks import event_checks, hook_checks
+from engine.setup.checks import event_checks, hook_checks
 from engine.store import ledger
 
 HOOK_SECS = 0.7  # of the second that a prompt may wait, what is left once the hook has started
 _COMMAND_SECS = 600
 
-# A command of the command line's alone runs here, as `connect` does, and any other there. Except:
-_HERE = ("config", "verify")
+# A command of the command line's alone runs here, as `connect` does, except for these.
 _ONLY_THERE = ("folder add", "folder remove", "install", "restore", "sql")
 
 _PAUSE = re.compile(r"\s*/?memory\s+(?:pause|resume)\W*", re.IGNORECASE)
@@ -53,7 +52,7 @@ def invoke_linked(context: Context, link: Link, command: Command, arguments: dic
         return _import(context, link, **arguments)
     if command.name in _ONLY_THERE:
         raise InputError(f"the memory is on {link.host}; run `engine {command.name}` there")
-    if command.local or command.only == "cli" or command.name in _HERE:
+    if command.local or command.only == "cli":
         return None
     if any(isinstance(value, Path) for value in arguments.values()):
         raise InputError(f"the memory is on {link.host}, which cannot read files here; run this there")

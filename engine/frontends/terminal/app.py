@@ -88,7 +88,7 @@ def serve(
 
 def mcp(context: typer.Context, client: Client = None) -> None:
     """Serve the agent's memory tools to Codex, Claude Code or any other MCP client, on stdio."""
-    serve_mcp(client, context.obj.agent, context.obj.workspace)
+    serve_mcp(client, context.obj.agent, str(context.obj.workspace or ""))
 
 
 def hook(client: Annotated[str, typer.Argument(metavar="CLIENT", help="claude-code or codex.")] = "") -> None:

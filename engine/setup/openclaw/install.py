@@ -12,7 +12,7 @@ import pyjson5
 
 from engine.common.files import write_atomically
 from engine.common.host_config import HostConfig, user_home
-from engine.common.resources import IS_CHECKOUT, PLUGIN
+from engine.common.resources import PLUGIN
 from engine.errors import InputError
 from engine.maintenance.resident import dismiss, require_installed, resident
 from engine.settings import Settings
@@ -22,6 +22,7 @@ from engine.setup.openclaw import wiring
 from engine.setup.openclaw.program import PLUGIN_ID, OpenClaw
 from engine.setup.openclaw.wiring import ENTRY, Change, InstalledPlugin, Receipt, as_patch
 from engine.setup.plan import SetupStep, set_aside, set_file
+from engine.version import IS_CHECKOUT
 
 
 def plan_install(

@@ -1,1 +1,0 @@
-"""Wiring the engine into Claude Code and Codex."""
