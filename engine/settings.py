@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from engine.common.declared import Count, Positive, Ratio, Seconds, converted, declared_in, require_known
-from engine.common.files import read_json
+from engine.common.files import read_json, version_of
 from engine.errors import InputError
 
 LINK_FILE = "link.json"
@@ -157,7 +157,7 @@ class Settings(_Sections):
     config_path: Path
     environ: Mapping[str, str] = field(repr=False)  # the process's own
     env: Mapping[str, str] = field(repr=False)  # with what .env adds
-    stamp: tuple[object, ...] = field(repr=False)  # of the files, as they were read
+    versions: Mapping[Path, str] = field(repr=False)  # of the files, as they were read
     retired: Mapping[str, str]  # those of RETIRED that the user has set
     link: Link | None
 
@@ -167,7 +167,7 @@ class Settings(_Sections):
         home = Path(home or environ.get("MOON_HOME") or "~/.moon").expanduser().absolute()
         env = _with_dotenv(home / ".env", {**environ, "MOON_HOME": str(home)})
         path = Path(env.get("MOON_CONFIG_PATH") or home / "moon.toml").expanduser().absolute()
-        stamp = _stamp(home, path)
+        versions = {file: version_of(file) for file in (path, home / ".env", home / LINK_FILE)}
         try:
             tables = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
             sections = _with_wishes(_sections(tables), environ.get(WISHES))
@@ -176,11 +176,11 @@ class Settings(_Sections):
         given = {*env, *(f"{section}.{key}" for section, table in tables.items() for key in table)}
         retired = {name: why for name, why in RETIRED.items() if name in given}
         link = read_json(home / LINK_FILE, Link, "run `engine link` again")
-        return cls(home, path, environ, env, stamp, retired, link, **sections)
+        return cls(home, path, environ, env, versions, retired, link, **sections)
 
     @property
     def is_stale(self) -> bool:
-        return self.stamp != _stamp(self.home, self.config_path)
+        return any(version != version_of(file) for file, version in self.versions.items())
 
     @property
     def wishes(self) -> str:
@@ -201,11 +201,6 @@ class Settings(_Sections):
     @property
     def logs(self) -> Path:
         return Path(self.env.get("MOON_LOGS_DIR") or self.home / "logs").expanduser()
-
-
-def _stamp(home: Path, config: Path) -> tuple[object, ...]:
-    found = {file: file.stat() for file in (config, home / ".env", home / LINK_FILE) if file.exists()}
-    return tuple((file, stat.st_mtime_ns, stat.st_size, stat.st_ino) for file, stat in found.items())
 
 
 def _with_wishes(sections: dict[str, Any], wishes: str | None) -> dict[str, Any]:

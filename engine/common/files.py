@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from engine.errors import InputError
+from engine.errors import InputError, StoreError
 
 _DRAFT_SUFFIX = ".moon-draft"
 Content = TypeVar("Content")
@@ -53,6 +53,23 @@ def read_json(path: Path, kind: type[Content], remedy: str) -> Content | None:
         return msgspec.json.decode(path.read_bytes(), type=kind) if path.is_file() else None
     except (ValueError, OSError) as error:
         raise InputError(f"{path} is damaged ({error}). Delete it and {remedy}") from None
+
+
+def version_of(path: Path) -> str:
+    """Changes whenever the file does. It is empty while there is none."""
+    with suppress(OSError):
+        status = path.stat()
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+    return ""
+
+
+@contextmanager
+def named_in_failure(verb: str, path: Path) -> Iterator[None]:
+    """The system's own message names no file, or only a draft."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"cannot {verb} {path}: {error.strerror}") from error
 
 
 def is_draft(path: Path) -> bool:

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 import pyjson5
 from tzlocal import get_localzone_name
 
+from engine.common.files import version_of
 from engine.errors import EngineError
 
 MAX_INCLUDE_DEPTH = 10  # the host's own limit
@@ -27,7 +28,7 @@ class HostConfig:
     path: Path
     values: Mapping[str, Any]
     problem: str | None = None
-    modified_ns: int | None = None  # of the file, when it was read
+    version: str = ""  # of the file, when it was read
 
     @classmethod
     def load(cls, env: Mapping[str, str]) -> Self:
@@ -36,15 +37,15 @@ class HostConfig:
         state_dir = _expand(env.get("OPENCLAW_STATE_DIR", "").strip() or usual, env)
         named = env.get("OPENCLAW_CONFIG_PATH", "").strip()
         path = _expand(named, env) if named else state_dir / "openclaw.json"
-        modified_ns = _modified_ns(path)
+        version = version_of(path)
         try:
-            return cls(env, state_dir, path, {} if modified_ns is None else _read(path), None, modified_ns)
+            return cls(env, state_dir, path, _read(path) if path.is_file() else {}, None, version)
         except EngineError as error:
-            return cls(env, state_dir, path, {}, str(error), modified_ns)
+            return cls(env, state_dir, path, {}, str(error), version)
 
     @property
     def is_stale(self) -> bool:
-        return _modified_ns(self.path) != self.modified_ns
+        return version_of(self.path) != self.version
 
     @cached_property
     def zone(self) -> ZoneInfo:
@@ -141,10 +142,6 @@ class HostConfig:
 
 def user_home(env: Mapping[str, str]) -> Path:
     return Path(env["HOME"]) if env.get("HOME") else Path.home()
-
-
-def _modified_ns(path: Path) -> int | None:
-    return path.stat().st_mtime_ns if path.is_file() else None
 
 
 def _at(value: Any, *keys: str) -> Any:

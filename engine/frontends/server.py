@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from engine.commands.registry import find_command
+from engine.common.files import version_of
 from engine.context import Context
 from engine.errors import EngineError, InputError, ProviderError, SchemaChanged
 from engine.frontends import rpc
@@ -54,7 +55,7 @@ class Server:
         self._awaited: dict[str, Future[rpc.Message]] = {}
         self._stop = threading.Event()
         self._wake = threading.Event()  # set to have new passages embedded
-        self._installed_at = _installed_at()
+        self._installed = version_of(Path(__file__))  # which an upgrade or a removal changes
         self._is_outdated = False
         self._last_call = time.monotonic()
         self._failure: EngineError | None = None
@@ -177,7 +178,7 @@ class Server:
     def _makes_way_for(self, caller: rpc.Message) -> bool:
         """It serves any other installation that is not newer, so two that share a home never take turns."""
         is_newer = version_in(str(caller.get("version"))) > version_in(VERSION)
-        self._is_outdated |= is_newer or _installed_at() != self._installed_at
+        self._is_outdated |= is_newer or version_of(Path(__file__)) != self._installed
         return self._is_outdated or self._stop.is_set()
 
     def _greet(self, _method: str, caller: rpc.Message) -> rpc.Message:
@@ -282,9 +283,3 @@ def _is_ordered(message: object) -> bool:
     method = message.get("method") if isinstance(message, dict) else None
     command = isinstance(method, str) and find_command(method, "rpc")
     return bool(command and command.ordered)
-
-
-def _installed_at() -> int | None:
-    """Changes when this installation is upgraded or removed."""
-    file = Path(__file__)
-    return file.stat().st_mtime_ns if file.exists() else None

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import apsw
 import peewee
 
-from engine.common.files import replacing
+from engine.common.files import named_in_failure, replacing
 from engine.errors import StoreBusy, StoreError
 
 Check = Literal["quick_check", "integrity_check"]
@@ -86,7 +86,7 @@ def backups_in(home: Path) -> list[Path]:
 
 def snapshot(source: apsw.Connection, target: Path, *, check: Check | None = None) -> None:
     """An owner-only copy of a database in use. It appears only once it is whole, and has passed `check`."""
-    try:
+    with named_in_failure("write", target):
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(target) as draft, explained(target):
             with closing(apsw.Connection(str(draft))) as copy:
@@ -95,8 +95,6 @@ def snapshot(source: apsw.Connection, target: Path, *, check: Check | None = Non
                 copy.pragma("journal_mode", "delete")  # one file, with no WAL beside it
             if fault := check and damage(draft, check):
                 raise StoreError(f"{source.filename} is damaged ({fault}); run `engine restore`")
-    except OSError as error:
-        raise StoreError(f"cannot write {target}: {error.strerror}") from error
 
 
 def damage(database: Path, check: Check = "integrity_check") -> str | None:

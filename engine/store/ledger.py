@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from engine.errors import StoreError
+from engine.common.files import named_in_failure, version_of
 from engine.store.database import Store, read_state, write_state
 
 FILE = Path("tombstones", "kept-out.jsonl")
@@ -61,25 +61,20 @@ def entries_in(content: bytes) -> list[Entry]:
 
 
 def read(home: Path) -> list[Entry]:
-    try:
+    with named_in_failure("read", home / FILE), suppress(FileNotFoundError):
         return entries_in((home / FILE).read_bytes())
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise StoreError(f"cannot read {home / FILE}: {error.strerror}") from error
+    return []
 
 
 def append(home: Path, entries: Iterable[Entry]) -> None:
     if not (lines := b"".join(b"\n" + msgspec.json.encode(entry) for entry in entries)):
         return
-    try:
+    with named_in_failure("write", home / FILE):
         (home / FILE).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with open(home / FILE, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(lines)
             file.flush()
             os.fsync(file.fileno())
-    except OSError as error:
-        raise StoreError(f"cannot write {home / FILE}: {error.strerror}") from error
 
 
 def enter_missing(home: Path, entries: Iterable[Entry]) -> list[Entry]:
@@ -99,15 +94,8 @@ def may_be_paused(home: Path, session: str) -> bool:
 
 def is_ahead_of(store: Store) -> bool:
     """Tells whether the ledger has changed since this database last took it in."""
-    return bool(read_state(store, _STAMP) != _stamp(store.path.parent))
+    return bool(read_state(store, _STAMP, "") != version_of(store.path.parent / FILE))
 
 
 def mark_taken_in(store: Store) -> None:
-    write_state(store, _STAMP, _stamp(store.path.parent))
-
-
-def _stamp(home: Path) -> list[int] | None:
-    with suppress(OSError):
-        status = (home / FILE).stat()
-        return [status.st_size, status.st_mtime_ns]
-    return None
+    write_state(store, _STAMP, version_of(store.path.parent / FILE))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import apsw
 
+from engine.common.files import named_in_failure
 from engine.common.resources import MIGRATIONS
 from engine.errors import SchemaChanged, StoreError
 from engine.store.connection import backups_in, keeps_wal, snapshot
@@ -52,7 +53,7 @@ def provide_file(path: Path) -> None:
         )
     if _is_in_use(path):
         return
-    try:
+    with named_in_failure("create", path):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with _lock(path):
             if not _is_in_use(path):  # another process may have been first
@@ -60,8 +61,6 @@ def provide_file(path: Path) -> None:
                     Path(f"{path}{suffix}").unlink(missing_ok=True)
             if not path.exists():  # opening a live file outside apsw would drop this process's locks
                 path.touch(0o600)
-    except OSError as error:
-        raise StoreError(f"cannot create {path}: {error.strerror}") from error
 
 
 def migrate(connection: apsw.Connection) -> None:

@@ -22,7 +22,7 @@ import msgspec
 from dotenv import dotenv_values
 from filelock import FileLock, Timeout
 
-from engine.common.files import replacing
+from engine.common.files import named_in_failure, replacing
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.errors import EngineError, InputError, NotFound
 from engine.forget.erase.tombstone import Tombstone
@@ -149,7 +149,7 @@ def _copied(path: Path, folder: Path) -> Bundle:
 def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path) -> tuple[Contents, int]:
     """`notes` is the workspace of `agent`, the caller. Also tells how many Markdown files went in."""
     require_new(target)
-    try:
+    with named_in_failure("write", target):
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with scratch_in(target.parent) as folder, replacing(target) as draft:
             contents = back_up(settings.database, folder / DATABASE)
@@ -158,8 +158,6 @@ def write_bundle(notes: Workspace, agent: str, settings: Settings, target: Path)
                 workspaces = _add_workspaces(archive, notes, agent)
                 archive.writestr(MANIFEST, msgspec.json.encode({"workspaces": workspaces}))
                 _add_home_files(archive, settings)
-    except OSError as error:
-        raise EngineError(f"cannot write {target}: {error.strerror}") from error
     return replace(contents, bytes=target.stat().st_size), sum(len(each.files) for each in workspaces)
 
 
