@@ -6,6 +6,7 @@ that is one, and FRAME for front matter and our markers. Reading can begin at an
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, compress, count
 from operator import ne
 from typing import NamedTuple
@@ -56,21 +57,27 @@ def _headings_over(lines: Sequence[str], outline: Outline, line: int) -> dict[in
     return over
 
 
-def _excerpt(lines: Sequence[str], outline: Outline, start: int, end: int) -> list[str]:
-    """Blanks all but some lines, the frame and the headings above them. Each line keeps its number."""
+def _excerpt(lines: Sequence[str], outline: Outline, start: int, end: int) -> tuple[list[str], int]:
+    """Gives some lines within the frame and the headings above them, and what their numbers now lack."""
     frame = {at: lines[at] for at, level in outline.items() if level == FRAME}
-    kept = [""] * max(end, max(frame, default=-1) + 1)
-    for at, line in (frame | _headings_over(lines, outline, start)).items():
-        kept[at] = line
-    kept[start:end] = lines[start:end]
-    return kept
+    wanted = frame | _headings_over(lines, outline, start) | dict(enumerate(lines[start:end], start))
+    kept, offset = list[str](), 0
+    for at in sorted(wanted):
+        kept += [wanted[at]] if at - 1 in wanted or not at else ["", wanted[at]]
+        offset = start + 1 - len(kept) if at == start else offset
+    return kept, offset
+
+
+def _placed(entry: Entry, offset: int) -> Entry:
+    return replace(entry, start=entry.start + offset, end=entry.end + offset, line=entry.line + offset)
 
 
 def entries_around(page: Page, line: int) -> list[Entry]:
     """The entries at and beside a line. With no outline, all."""
     lines, outline = page.readable_lines(), page.outline
     start, end = start_before(outline, line), _start_from(outline, line + 1, len(lines))
-    return read_entries(page.path, _excerpt(lines, outline, start, end))
+    excerpt, offset = _excerpt(lines, outline, start, end)
+    return [_placed(entry, offset) for entry in read_entries(page.path, excerpt)]
 
 
 class Reread(NamedTuple):
@@ -99,17 +106,22 @@ def reread(
     start = start_before(outline, start_before(outline, first))
     old_end = _start_from(outline, stop, len(before))
     end, read_to = old_end + shift, _start_from(outline, old_end + 1, len(before)) + shift
-    moved = {at + shift * (at >= stop): level for at, level in outline.items() if not first <= at < stop}
-    lines = _excerpt(after, moved, start, read_to)
+    above = {at: level for at, level in outline.items() if at < first}
+    below = {at + shift: level for at, level in outline.items() if at >= stop}
+    lines, offset = _excerpt(after, above | below, start, read_to)
     pieces = cut(lines)
     local = outline_of(path, lines, (piece.entry for piece in pieces if piece.entry))
-    over_before, over_now = _headings_over(before, outline, old_end), _headings_over(lines, local, end)
-    if old_end < len(before) and (end not in local or [*over_now.values()] != [*over_before.values()]):
-        return None
-    whole = {at: level for at, level in moved.items() if not start <= at < end}
-    whole |= {at: level for at, level in local.items() if start <= at < end}
-    own = [piece for piece in pieces if start <= piece.line < end]
-    return Reread(start, old_end, shift, own, dict(sorted(whole.items())))
+    if old_end < len(before):
+        was_under = list(_headings_over(before, outline, old_end).values())
+        if end - offset not in local or was_under != [*_headings_over(lines, local, end - offset).values()]:
+            return None
+    while above and next(reversed(above)) >= start:
+        above.popitem()
+    above |= {at + offset: level for at, level in local.items() if start <= at + offset < end}
+    above |= {at: level for at, level in below.items() if at >= end}
+    own = (piece for piece in pieces if start <= piece.line + offset < end)
+    placed = [it._replace(line=it.line + offset, entry=it.entry and _placed(it.entry, offset)) for it in own]
+    return Reread(start, old_end, shift, placed, above)
 
 
 def _changed_span(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
