@@ -11,8 +11,8 @@ from engine.access import Viewer
 from engine.browse.chats import TITLE, chat_name, session_name
 from engine.common.report import page_of
 from engine.index.draft import Shelf
+from engine.notes.folder import workspace_id
 from engine.notes.replaced import Replacements
-from engine.notes.sync.identity import workspace_id
 from engine.store.database import Store
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk

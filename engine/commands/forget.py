@@ -23,8 +23,7 @@ from engine.forget.erase.tombstone import tombstone_of
 from engine.forget.find.corpus import Corpus
 from engine.forget.find.plan import ForgetPlan, make_plan
 from engine.forget.find.target import ForgetRequest
-from engine.forget.outcome import Forgotten, out_of_reach
-from engine.forget.previews import clear_previews, previewed, save_preview
+from engine.forget.outcome import Forgotten, clear_previews, out_of_reach, previewed, save_preview
 from engine.frontends.spool import deliver_spool
 from engine.notes.sync.syncing import sync
 from engine.recall.query import Query

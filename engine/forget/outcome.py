@@ -1,23 +1,31 @@
-"""What `forget` tells its caller: what goes, what may belong with it, and what is out of its reach."""
+"""What `forget` tells its caller: what goes, what may belong with it, and what is out of its reach.
+
+What a preview was asked is kept for a day, so that its token alone can confirm it. Any forget deletes that.
+"""
 
 import os
+import re
+import shutil
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from engine.access import SessionKey
-from engine.common.files import is_draft
+from engine.common.files import is_draft, write_atomically
 from engine.common.limits import MARKDOWN_FILE_BYTES
 from engine.common.report import Result
 from engine.context import Context
 from engine.forget.erase.tombstone import Tombstone, replacements, summaries_of
+from engine.forget.find.corpus import nearby_paths
 from engine.forget.find.items import Erasure, NoteItem
-from engine.forget.find.notes import nearby_paths
-from engine.forget.find.plan import ForgetPlan
-from engine.forget.find.related import Related
+from engine.forget.find.plan import ForgetPlan, Related
+from engine.forget.find.target import ForgetRequest
+from engine.notes.folder import known_workspaces
 from engine.notes.format.page import read_lines
-from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.scan import Listing
 from engine.store.models import Folder, Session
 from engine.text.edits import text_digest
@@ -27,6 +35,8 @@ from engine.text.unicode import storable
 
 _LISTED_CHARS = 300  # of what stays
 _REDACTED_CHARS = 20_000
+_FOLDER = "previews"
+_LIFETIME_SECS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -203,3 +213,24 @@ def _stored_matches(plan: ForgetPlan, workspace: str, folder: str = "") -> Itera
         if plan.holds("\n".join([path.removeprefix(folder), *lines])):
             numbers = ",".join(str(number) for number, line in enumerate(lines, 1) if plan.holds(line))
             yield f"{path}:{numbers}" if numbers else path
+
+
+def save_preview(home: Path, token: str, request: ForgetRequest) -> None:
+    """On a full disk nothing is saved, and the token then needs its target named again."""
+    with suppress(OSError):
+        (home / _FOLDER).mkdir(mode=0o700, exist_ok=True)
+        for file in (home / _FOLDER).iterdir():
+            if time.time() - file.stat().st_mtime > _LIFETIME_SECS:
+                file.unlink()
+        write_atomically(home / _FOLDER / token, msgspec.json.encode(request))
+
+
+def previewed(home: Path, token: str) -> ForgetRequest | None:
+    file = home / _FOLDER / token
+    if not re.fullmatch("[0-9a-f]{12}", token) or not file.is_file():
+        return None
+    return msgspec.json.decode(file.read_bytes(), type=ForgetRequest)
+
+
+def clear_previews(home: Path) -> None:
+    shutil.rmtree(home / _FOLDER, ignore_errors=True)

@@ -6,8 +6,7 @@ from engine.chats.compaction.chat import rebuild_index
 from engine.chats.projection import project
 from engine.common.progress import progress
 from engine.folders.indexing import reindex_folders
-from engine.notes.folder import Workspace
-from engine.notes.sync.identity import known_workspaces
+from engine.notes.folder import Workspace, known_workspaces
 from engine.notes.sync.importing import reindex
 from engine.store.database import Store
 from engine.store.models import Message, Session

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from engine.access import CIRCLE, OWNER, PROJECT, Viewer, fact_readers
 from engine.notes.claims import claim_of, restates
+from engine.notes.folder import workspace_id
 from engine.notes.statements import clauses_in, clauses_of, closest, sentences_of, statements_in, wording
-from engine.notes.sync.identity import workspace_id
 from engine.store.database import Store
 from engine.text.terms import terms
 

@@ -13,12 +13,12 @@ from engine.chats.projection import tool_calls
 from engine.common.refs import Ref, RefKind
 from engine.context import Context
 from engine.errors import InputError, NotFound
+from engine.notes.folder import workspace_id
 from engine.notes.format import layout
 from engine.notes.format.blocks import aliases_in, front_matter_end, read_fields
 from engine.notes.format.page import read_lines
 from engine.notes.listing import lines_seen_by, readers_of
 from engine.notes.replaced import Replacements
-from engine.notes.sync.identity import workspace_id
 from engine.notes.sync.syncing import sync_briefly
 from engine.store.citations import CITATION, cited_message
 from engine.store.database import Store

@@ -15,7 +15,7 @@ from engine.index.draft import Shelf, mark_of
 from engine.index.vectors import model_in_use
 from engine.models.classifier import as_parameters, classifier_for, shipped
 from engine.models.embedding.embedder import Embedder, QueryEmbedding
-from engine.notes.sync.identity import workspace_id
+from engine.notes.folder import workspace_id
 from engine.recall.query import Query
 from engine.recall.spelling import completions, respellings
 from engine.store.database import Store, statement

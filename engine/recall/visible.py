@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.access import Viewer
+from engine.notes.folder import workspace_id
 from engine.notes.format.layout import SESSION_STATE, role_of
-from engine.notes.sync.identity import workspace_id
 from engine.recall.ranking import Candidate
 from engine.recall.render import one_line
 from engine.store.database import Store

@@ -20,8 +20,7 @@ from engine.index import vectors
 from engine.models.embedding.catalog import ENGLISH, chosen_model, configured_model
 from engine.models.embedding.embedder import STALLED
 from engine.models.embedding.model_files import ModelCache
-from engine.notes.folder import Workspace
-from engine.notes.sync.identity import known_workspaces
+from engine.notes.folder import Workspace, known_workspaces
 from engine.notes.sync.syncing import require_present, unresolved_conflicts
 from engine.settings import Settings
 from engine.setup.connecting import PROGRAM, ClientFiles, approval_of, connected_clients, our_hooks

@@ -17,11 +17,10 @@ from engine.common.files import remove_drafts
 from engine.errors import StoreError
 from engine.forget.erase.journal import JournalEntry, entries_in, outstanding
 from engine.forget.erase.tombstone import Tombstone, chats_holding, cut_page, summaries_of, with_linked_traces
-from engine.forget.find.notes import editable_paths
+from engine.forget.find.corpus import editable_paths
 from engine.notes.edit.changes import Pages, change
-from engine.notes.folder import Workspace
+from engine.notes.folder import Workspace, known_workspaces
 from engine.notes.format.page import Page
-from engine.notes.sync.identity import known_workspaces
 from engine.notes.sync.importing import Version, import_versions
 from engine.settings import Settings
 from engine.store import audit, ledger

@@ -16,8 +16,7 @@ from engine.chats.blanking import MessageCut, message_digest
 from engine.chats.projection import reset_before
 from engine.chats.record import find_session
 from engine.common.refs import mentioned_in
-from engine.forget.find.items import Erased, Erasure, MessageItem, NoteItem
-from engine.forget.find.notes import NoteFile
+from engine.forget.find.items import Erased, Erasure, MessageItem, NoteFile, NoteItem
 from engine.forget.find.plan import ForgetPlan
 from engine.notes.folder import Workspace
 from engine.notes.format import layout

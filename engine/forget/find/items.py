@@ -1,7 +1,7 @@
 """The units that a forget chooses among, messages and blocks of Markdown, and what it takes from each."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -185,3 +185,22 @@ def words_in_markup(item: NoteItem) -> Iterator[tuple[Span, str]]:
     for label in _LABEL.finditer(item.text):
         if not item.quote(label.span()).strip():
             yield label.span(), "".join(label.groups(""))
+
+
+@dataclass(frozen=True, eq=False)
+class NoteFile:
+    path: str
+    lines: Sequence[str]
+    items: list[NoteItem]
+    document_id: int | None  # None for a file that is not imported, such as TOOLS.md
+    session_name: str | None  # of the session that it is the host's snapshot of
+    is_valid_text: bool
+
+    def under(self, item: NoteItem) -> list[NoteItem]:
+        """List an item's children, a heading's section, or the rest of a table or a code block."""
+        position = self.items.index(item) + 1
+        end = next((n for n in range(position, len(self.items)) if self.items[n].start >= item.reach), None)
+        return self.items[position:end]
+
+    def whole_fact(self, note: NoteItem) -> list[NoteItem]:
+        return [item for item in self.items if item.entry is note.entry] if note.entry else [note]

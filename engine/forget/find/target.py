@@ -12,8 +12,7 @@ from engine.chats.record import find_session
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound
 from engine.forget.find.corpus import Corpus
-from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteItem, words_in_markup
-from engine.forget.find.notes import NoteFile
+from engine.forget.find.items import Author, Erasure, Item, MessageItem, NoteFile, NoteItem, words_in_markup
 from engine.forget.find.wording import Wording
 from engine.notes.claims import claim_of
 from engine.notes.format.blocks import BlockKind

@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 from engine.access import Viewer
 from engine.learn.plans.remarks import RECENT
+from engine.notes.folder import workspace_id
 from engine.notes.replaced import Replacements
-from engine.notes.sync.identity import workspace_id
 from engine.store.database import Store
 from engine.text.dates import time_of_day
 

@@ -9,11 +9,19 @@ from pathlib import Path
 
 from engine.common.report import Result
 from engine.errors import EngineError, NotFound, SchemaChanged, StoreBusy, StoreError
-from engine.notes.folder import UNSETTLED, Workspace, list_files, settled_stamp, stamp_of
+from engine.notes.folder import (
+    UNSETTLED,
+    Workspace,
+    abandoned_copies,
+    absorb,
+    holds_workspace,
+    list_files,
+    settled_stamp,
+    stamp_of,
+)
 from engine.notes.format import layout
 from engine.notes.format.generated import first_side_only
 from engine.notes.format.page import is_valid_text, read_lines
-from engine.notes.sync.identity import abandoned_copies, absorb, holds_workspace
 from engine.notes.sync.importing import Version, import_versions
 from engine.notes.sync.scan import CONFLICT_COPY, LINK, Listing, is_conflict_copy, scan_files
 from engine.store.connection import LOCK_WAIT_SECS

@@ -26,9 +26,8 @@ from engine.common.files import named_in_failure, replacing
 from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.errors import EngineError, InputError, NotFound
 from engine.forget.erase.tombstone import Tombstone
-from engine.notes.folder import Workspace
+from engine.notes.folder import Workspace, holds_workspace, known_workspaces
 from engine.notes.format import layout
-from engine.notes.sync.identity import holds_workspace, known_workspaces
 from engine.notes.sync.scan import scan
 from engine.settings import Settings
 from engine.store.backups import Contents, back_up, require_new, require_room

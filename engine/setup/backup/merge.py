@@ -17,10 +17,9 @@ from engine.forget.erase.tombstone import Tombstone
 from engine.learn.conflicts import open_rows, refresh_conflicts
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.merging import Side, holds_items, merge_pages
-from engine.notes.folder import Workspace, set_workspace_of
+from engine.notes.folder import Workspace, known_workspaces, place, set_workspace_of
 from engine.notes.format import layout
 from engine.notes.format.page import Page, read_lines
-from engine.notes.sync.identity import known_workspaces, place
 from engine.notes.sync.importing import Version, import_versions
 from engine.notes.sync.scan import scan
 from engine.runtime import WORKSPACES

@@ -12,9 +12,8 @@ from engine.errors import EngineError
 from engine.forget.erase.erasing import missed_by, without_forgotten_lines
 from engine.forget.erase.journal import take_in
 from engine.forget.erase.tombstone import Tombstone
-from engine.notes.folder import Workspace, follow_agent, set_workspace_of
+from engine.notes.folder import Workspace, follow_agent, known_workspaces, place, set_workspace_of
 from engine.notes.format import layout
-from engine.notes.sync.identity import place
 from engine.runtime import WORKSPACES
 from engine.setup.backup.bundle import SETTINGS, VARIABLES, Bundle, BundledWorkspace, opened_bundle
 from engine.store.backups import Contents, put_back
