@@ -10,8 +10,7 @@ from pathlib import Path
 
 from benchmarks.embeddings import default_model
 from benchmarks.suite import Cell, Options, Table
-from engine.learn.distill.distilling import local_picks
-from engine.learn.distill.utterances import Utterance
+from engine.learn.distill import Utterance, local_picks
 from engine.learn.profile.reader import Reader
 
 DATA = Path(__file__).parent / "data"

@@ -33,16 +33,16 @@ _PLACE = Tuple(Message.at, Message.id)
 _READABLE = (Message.noise == 0) & (Message.forgotten == 0)
 
 
-class Passage(NamedTuple):
+class MatchedPassage(NamedTuple):
     text: str
     line: int | None
     next_line: int | None
 
 
-def passage_of(store: Store, ref: str, passage_id: int | None) -> Passage | None:
+def passage_of(store: Store, ref: str, passage_id: int | None) -> MatchedPassage | None:
     """Gives nothing if the id has gone to other words since, as it may in a rebuild."""
     rows = store.query("browse/passage", id=passage_id) if passage_id else []
-    return next((Passage(*rest) for owner, *rest in rows if Ref.parse(owner) == Ref.parse(ref)), None)
+    return next((MatchedPassage(*rest) for owner, *rest in rows if Ref.parse(owner) == Ref.parse(ref)), None)
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def stretch_from(messages: Any, anchor: Message | None, lead: int) -> MessagePag
     return MessagePage(shown[:PAGE_MESSAGES], earlier, later)
 
 
-def focus_in(message: Message, passage: Passage, sought: Sought) -> Focus | None:
+def focus_in(message: Message, passage: MatchedPassage, sought: Sought) -> Focus | None:
     """The passage's sentence that matches best. For a match by meaning, it is the whole passage."""
     text = _shown_text(message)
     if (start := text.find(passage.text)) < 0:

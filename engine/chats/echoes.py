@@ -22,8 +22,7 @@ import msgspec
 from engine.chats.message import HostMessage
 from engine.common.files import write_atomically
 from engine.text.edits import text_digest
-from engine.text.private import PLACEHOLDER
-from engine.text.redact import redact_repeats
+from engine.text.redact import PLACEHOLDER, redact_repeats
 from engine.text.split import sentence_spans, sentences
 from engine.text.terms import names_in, terms
 

@@ -26,8 +26,7 @@ from engine.store.database import Store, read_state, write_state
 from engine.store.ledger import Entry, Paused, Withheld
 from engine.store.models import Agent, TrimmedResult
 from engine.text.off_record import is_off_the_record
-from engine.text.private import PLACEHOLDER
-from engine.text.redact import redact_repeats, secrets_in_answer
+from engine.text.redact import PLACEHOLDER, redact_repeats, secrets_in_answer
 
 Event = TypeVar("Event")
 

@@ -11,7 +11,7 @@ from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError, NotAllowed, NotFound
 from engine.learn.plans import update_plans
-from engine.learn.plans.agenda import AgendaItem, Entry, State, entries
+from engine.learn.plans.agenda import AgendaItem, PlanEntry, State, entries
 from engine.notes.sync.syncing import sync
 from engine.store.audit import rule
 
@@ -112,7 +112,7 @@ def _settle(context: Context, ref: str, state: State, reason: str) -> SettledIte
     return SettledItem(item, audit.ref, details=details)
 
 
-def _named(context: Context, ref: str) -> Entry:
+def _named(context: Context, ref: str) -> PlanEntry:
     wanted = ref.strip().strip("[]`").lower()
     found = [it for it in entries(context.store, context.viewer) if wanted in (it.item.ref, it.item.source)]
     if not found:
@@ -131,7 +131,7 @@ def _lines(item: AgendaItem, width: int) -> Iterator[str]:
             yield f"{'':{width + 26}}{label} {evidence.ref}: {evidence.text}"
 
 
-def _calendar(context: Context, listed: list[Entry]) -> str:
+def _calendar(context: Context, listed: list[PlanEntry]) -> str:
     """Most calendars show no to-dos, so whatever has a day is an event."""
     from icalendar import Calendar, Event, Todo  # slow to import
 

@@ -12,7 +12,7 @@ from engine.browse import conversation as reading
 from engine.browse.chats import NamedChat, chat_name, chat_threads, list_chats, session_name
 from engine.browse.conversation import Sought, passage_of
 from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
-from engine.chats.copies import held_by
+from engine.chats.message import held_by
 from engine.commands.registry import PageNumber, PageSize, command
 from engine.common.declared import Positive
 from engine.common.refs import Ref, RefKind, id_in

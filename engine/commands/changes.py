@@ -13,7 +13,7 @@ from engine.common.report import Result, Table, page_of
 from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.learn.conflicts import OpenConflict, keep_both, open_conflicts, refresh_if_changed, settle
-from engine.learn.profile.updating import read_briefly
+from engine.learn.profile.entries import read_briefly
 from engine.notes.edit.changes import undo as reverse_change
 from engine.notes.format import layout
 from engine.notes.format.dating import stamp

@@ -13,7 +13,7 @@ from engine.common.report import Result, Table, page_of
 from engine.context import Context
 from engine.errors import InputError, NotFound, StoreError
 from engine.learn.conflicts import OpenConflict, check_new_fact, open_conflicts
-from engine.learn.profile.updating import read_briefly
+from engine.learn.profile.entries import read_briefly
 from engine.notes.edit import editing, retiring
 from engine.notes.edit.changes import Pages, change
 from engine.notes.edit.promote import promote as copy_to_file
@@ -25,8 +25,7 @@ from engine.notes.listing import FactFilter, ListedFact, Tier, history_of, list_
 from engine.notes.statements import Ambiguous, Place, places_of, wording
 from engine.notes.sync.syncing import sync
 from engine.store.projects import all_projects
-from engine.text.private import without_private
-from engine.text.redact import redaction_notice
+from engine.text.redact import redaction_notice, without_private
 
 ForProject = Annotated[bool, "For the project of the current folder, and your own chats."]
 ForEverywhere = Annotated[bool, "For every project and your own chats, but no group."]

@@ -14,14 +14,12 @@ from engine.common.report import Result, page_of
 from engine.context import Context
 from engine.errors import InputError
 from engine.learn.daily_files import pending_sessions, write_daily_files
-from engine.learn.distill.distilling import LastingFacts, distil
-from engine.learn.distill.utterances import Utterance, said_between, said_in_file
-from engine.learn.profile.entries import ProfileEntry, accept, entries_by_subject
+from engine.learn.distill import LastingFacts, Utterance, distil, said_between, said_in_file
+from engine.learn.profile.entries import ProfileEntry, accept, entries_by_subject, read_briefly
 from engine.learn.profile.reader import Subject
-from engine.learn.profile.updating import read_briefly
 from engine.learn.review import Reviewed
 from engine.learn.review import review as review_notes
-from engine.learn.skills import MATURITY, read_topics, write_skill
+from engine.learn.topics import MATURITY, read_topics, write_skill
 from engine.notes.edit.changes import Pages, change
 from engine.notes.sync.syncing import sync
 from engine.seeds.names import session_exported_as

@@ -12,7 +12,7 @@ from engine.common.report import Result, Table, counted
 from engine.context import Context
 from engine.errors import InputError
 from engine.folders import attached
-from engine.folders.indexing import sync_folder
+from engine.folders.attached import sync_folder
 from engine.notes.edit.changes import change
 from engine.notes.edit.editing import archive_expired
 from engine.notes.folder import Exported, follow_agent, set_workspace_of

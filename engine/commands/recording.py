@@ -5,18 +5,10 @@ from typing import Annotated, Any
 
 from engine.access import SessionKey
 from engine.chats.kept_out import begin_pause, delete_chat, end_pause, paused_chats
-from engine.chats.record import (
-    Recorded,
-    Recorder,
-    add_reset,
-    find_session,
-    find_transcript,
-    record_transcript,
-    session_key_in,
-    session_name_in,
-)
+from engine.chats.record import Recorded, Recorder, add_reset, find_session
 from engine.chats.record import delegate as record_delegation
 from engine.chats.rewound_facts import follow_rewinds
+from engine.chats.transcript import find_transcript, record_transcript, session_key_in, session_name_in
 from engine.clients.projects import callers_keys
 from engine.commands.registry import DryRun, SessionId, SessionKeyText, Source, command
 from engine.common.report import Result

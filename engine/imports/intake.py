@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from engine.access import MAIN_SESSION, Sender, SessionKey, audience_of
-from engine.chats.record import Recorded, Recorder, delegate, find_session, record_transcript, session_name_in
+from engine.chats.record import Recorded, Recorder, delegate, find_session
+from engine.chats.transcript import record_transcript, session_name_in
 from engine.common.progress import progress
 from engine.context import Context
 from engine.errors import EngineError, InputError

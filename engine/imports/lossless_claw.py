@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.access import SessionKey
-from engine.chats.copies import held_by
-from engine.chats.message import parse_time
+from engine.chats.message import held_by, parse_time
 from engine.chats.record import find_session
 from engine.errors import InputError
 from engine.imports.intake import likely_key

@@ -23,7 +23,7 @@ from engine.store.audit import Cause
 from engine.store.citations import cite
 from engine.store.database import Store, read_state, write_state
 from engine.store.filing_days import FilingDays
-from engine.store.models import Message, Session, SessionDay
+from engine.store.models import DAILY_FILES_JOB, Message, Session, SessionDay
 from engine.text.dates.calendar import ONE_DAY
 from engine.text.split import on_one_line
 
@@ -35,7 +35,7 @@ KEY_ACTIONS = 4
 
 
 def pending_sessions(store: Store, agent: str) -> list[Session]:
-    cursor = f"norm_covered:{agent}"
+    cursor = f"{DAILY_FILES_JOB}_covered:{agent}"
     with store.reading():
         covered = read_state(store, cursor, 0)
         newest = Message.select(fn.max(Message.id)).scalar() or 0

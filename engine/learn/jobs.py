@@ -9,10 +9,9 @@ from datetime import date, timedelta
 from engine.context import Context
 from engine.errors import EngineError
 from engine.learn.daily_files import pending_sessions, write_daily_files
-from engine.learn.distill.distilling import distil
-from engine.learn.distill.utterances import said_between
+from engine.learn.distill import distil, said_between
 from engine.learn.plans import update_plans
-from engine.learn.profile.updating import update_profile
+from engine.learn.profile.entries import update_profile
 from engine.learn.review import review
 from engine.settings import Settings
 from engine.store.filing_days import note_zone

@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from engine.common.report import Result, Table
 from engine.context import Context
+from engine.errors import ModelUnavailable
 from engine.learn.conflicts import open_conflicts, refresh_conflicts
-from engine.learn.distill.utterances import is_handled, set_handled
-from engine.learn.topics import NameTest, name_key, subject_test, topic_names
+from engine.learn.distill import is_handled, set_handled
+from engine.models.classifier import EXAMPLES, fitted, read_examples
+from engine.models.embedding.embedder import Embedder
 from engine.notes.edit.changes import Pages, change
 from engine.notes.folder import Workspace, list_files
 from engine.notes.format import layout
@@ -24,6 +26,10 @@ from engine.notes.listing import readers_of
 from engine.notes.sync.syncing import sync
 from engine.store.models import Fact
 from engine.text.fingerprints import fingerprint
+from engine.text.languages import Words
+from engine.text.prompts import non_topics
+from engine.text.terms import terms
+from engine.text.unicode import HAN
 
 REVIEW = Part("REVIEW")
 DAILY_FILES = 14  # so that a weekly subject is seen to recur
@@ -37,6 +43,16 @@ _FILED = "- Filed "
 _DAILY_FILE = re.compile(r"memory/\d{4}-\d\d-\d\d\.md")
 _BOOKKEEPING = {"session intent", "files modified", "open items"}  # sections of `daily-log`
 _CONTENT = (BlockKind.ITEM, BlockKind.PARAGRAPH, BlockKind.TABLE, BlockKind.FENCE)
+MOST_WORDS = 3
+MIN_NAME_BYTES = 4
+SUBJECT_FROM = 1.0  # log-odds. A missed topic costs nothing: its notes are searched where they are
+NameTest = Callable[[str], bool]
+_UNSPACED = rf"{HAN}\u3040-\u30ff"
+_PHRASE_END = re.compile(r"[^\w\s'’-]|\s-+\s|_")
+_WORD = re.compile(rf"[{_UNSPACED}]++|[^\W{_UNSPACED}]++(?:['’-][^\W{_UNSPACED}]++)*+")
+_TAG = re.compile(r"(?<![\w&/#])#([^\W\d][\w-]{2,39})")
+_COINED = re.compile(r"[A-Z]?[a-z]++[A-Z]\w*+")  # such as TideWatch, which no model has met
+_COLOUR = re.compile(r"[0-9a-f]{3,8}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -204,3 +220,64 @@ def _write_report(pages: Pages, done: Reviewed) -> str | None:
     if lines or earlier:
         REVIEW.write(page.titled(f"# Review {today}"), lines)
     return page.path if page.lines else None
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, inflection and what joins their words."""
+    return " ".join(terms(" ".join(re.split(r"[\s_-]+", name.casefold())), keep_stop_words=True))
+
+
+def topic_names(title: str, body: str) -> dict[str, str]:
+    """Gives the key and spelling of each tag in a section, and of each run of words in its title."""
+    tags = [tag for tag in _TAG.findall(f"{title}\n{body}") if not _COLOUR.fullmatch(tag)]
+    names: dict[str, str] = {}
+    for name in [*map(_capitalised, tags), *_runs(title)]:
+        if len(name.encode()) >= MIN_NAME_BYTES:
+            names.setdefault(name_key(name), name)
+    return names
+
+
+def _runs(title: str) -> Iterator[str]:
+    for phrase in _PHRASE_END.split(title):
+        words = list(_WORD.finditer(phrase))
+        for first, opening in enumerate(words):
+            for closing in words[first : first + MOST_WORDS]:
+                if closing[0][0].isdigit():
+                    break
+                if not any(word[0].lower() in Words.STOP_WORDS for word in (opening, closing)):
+                    run = phrase[opening.start() : closing.end()]
+                    yield run if first else _capitalised(run)
+
+
+def _capitalised(name: str) -> str:
+    """Marks a name that stands out, as a tag or by opening a phrase, however it was typed."""
+    return name.capitalize() if name.islower() else name
+
+
+def subject_test(embedder: Embedder) -> NameTest:
+    """Makes a test of whether a name is of a subject, and not a logbook's word such as "fixed"."""
+
+    @cache
+    def is_subject(name: str) -> bool:
+        if _COINED.fullmatch(name):
+            return True
+        try:
+            model = embedder.model()
+        except ModelUnavailable:
+            return not name.islower() and _logbook_terms().isdisjoint(_long_terms(name))
+        probe = fitted(model, "headings").by_meaning["subject"]
+        spellings = {name, name.lower()}  # a capital alone makes a word look like a name
+        return all(probe.log_odds(model.embed_passage(each).values) >= SUBJECT_FROM for each in spellings)
+
+    return is_subject
+
+
+def _long_terms(name: str) -> list[str]:
+    return [term for term in terms(name.replace("-", " ")) if len(term) > 1]
+
+
+@cache
+def _logbook_terms() -> frozenset[str]:
+    """With no model, the classifier's counter-examples serve as a list."""
+    words = [example.text for example in read_examples(EXAMPLES / "headings.tsv") if not example.labels]
+    return non_topics().union(_long_terms(" ".join(words)))

@@ -21,7 +21,7 @@ from engine.index import vectors
 from engine.index.backlog import embed_pending
 from engine.learn import jobs
 from engine.notes.edit.editing import archive_expired
-from engine.notes.folder import stamp_of
+from engine.notes.sync.scan import stamp_of
 from engine.notes.sync.syncing import sync
 from engine.store.backups import daily_backup, rotate
 from engine.store.database import Store

@@ -5,7 +5,7 @@ from itertools import groupby
 from engine.chats.compaction.chat import rebuild_index
 from engine.chats.projection import project
 from engine.common.progress import progress
-from engine.folders.indexing import reindex_folders
+from engine.folders.attached import reindex_folders
 from engine.notes.folder import Workspace, known_workspaces
 from engine.notes.sync.importing import reindex
 from engine.store.database import Store

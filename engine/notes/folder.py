@@ -7,7 +7,6 @@ lines and the former folder no longer does. While both do, the second is a copy,
 
 import hashlib
 import os
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -29,9 +28,6 @@ from engine.notes.sync.scan import Listing, scan
 from engine.store.database import Store
 from engine.store.models import Agent, Fact
 
-UNSETTLED = ""
-# Some file systems keep times to two seconds, so until then a second edit may leave the stamp as it was.
-_SETTLING_NS = 2_000_000_000
 _MOST = 0.5  # the share of a workspace's stored lines that a folder must hold to be that workspace
 _LOCK_WAIT_SECS = 0.05  # a turn may be asking; what cannot be noted now is worked out again next time
 
@@ -130,16 +126,6 @@ class Workspace:
 def list_files(workspace: Workspace) -> Listing:
     workspace.require_folder()
     return scan(workspace.root)
-
-
-def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-
-
-def settled_stamp(status: os.stat_result) -> str:
-    """The stamp to store for a file about to be read."""
-    is_settled = abs(time.time_ns() - status.st_ctime_ns) > _SETTLING_NS
-    return stamp_of(status) if is_settled else UNSETTLED
 
 
 def digest_of(content: bytes | None) -> str | None:

@@ -9,24 +9,15 @@ from engine.errors import InputError
 from engine.notes.edit.changes import Changed, Pages, change
 from engine.notes.edit.editing import add_section, add_under_heading, is_titled
 from engine.notes.folder import Workspace
-from engine.notes.format import layout
+from engine.notes.format import entries, layout
 from engine.notes.format.blocks import BULLET, BlockKind, plain_title, read_blocks, without_comments
 from engine.notes.format.dating import stamp
-from engine.notes.format.entries import (
-    SEVERITIES,
-    Lesson,
-    Severity,
-    is_placeholder,
-    item_text,
-    read_json_lessons,
-    read_lessons,
-)
+from engine.notes.format.entries import SEVERITIES, Lesson, Severity, is_placeholder, item_text, read_lessons
 from engine.notes.format.page import Page, read_lines, served_lines, split_lines
 from engine.notes.format.statement import as_item, given_name, given_text
 from engine.settings import BriefingLimits
 from engine.store.audit import Cause
-from engine.text.private import without_private
-from engine.text.redact import redact
+from engine.text.redact import redact, without_private
 
 _UPDATED = "Last updated (UTC):"
 
@@ -224,7 +215,10 @@ def _in_force(workspace: Workspace, viewer: Viewer) -> list[Lesson]:
     """In file order, as last imported."""
     early = workspace.stored(layout.JSON_LESSONS) if viewer.is_owner else b""
     files = workspace.own_files(viewer, layout.LESSONS)
-    return [*read_json_lessons(read_lines(early)), *(each for file in files for each in _parsed(file))]
+    return [
+        *entries.read_json_lessons(read_lines(early)),
+        *(each for file in files for each in _parsed(file)),
+    ]
 
 
 @lru_cache(maxsize=8)

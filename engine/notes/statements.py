@@ -194,11 +194,10 @@ def _same_wording(workspace: Workspace, viewer: Viewer, statement: str) -> list[
     said = wording(statement)
     words = (word for word in _WORD.findall(statement) if word.casefold() in said)
     part = max(words, key=len, default="")[1:]  # SQLite folds only ASCII, and a first letter may be a capital
+    messages = workspace.query("notes/messages_with", agent=viewer.agent, part=part)
     places = [
         place
-        for message_id, text, key, audience in workspace.query(
-            "notes/messages_with", agent=viewer.agent, part=part
-        )
+        for message_id, text, key, audience in messages
         if viewer.may_change(viewer.agent, audience)
         for place in _message_places(message_id, text, key, audience)
     ]

@@ -26,8 +26,8 @@ from engine.recall.why import as_logged
 from engine.settings import BriefingLimits
 from engine.store.database import Store
 from engine.store.models import ServedPacket
-from engine.text.private import without_private
 from engine.text.prompts import is_small_talk, is_thin
+from engine.text.redact import without_private
 
 NO_PACKET = "No packet: nothing in memory bears on this."
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from operator import itemgetter
 
-from engine.learn.profile.entries import profile_entries, standing_orders
-from engine.learn.profile.updating import update_profile
+from engine.learn.profile.entries import profile_entries, standing_orders, update_profile
 from engine.notes.logbook import lessons_for, state_for
 from engine.recall.excerpt import excerpt
 from engine.recall.offer import Asked, Offer

@@ -13,7 +13,7 @@ from engine.context import Context
 from engine.errors import InputError, ModelUnavailable
 from engine.imports.intake import Intake
 from engine.index import vectors
-from engine.learn.profile.updating import update_profile
+from engine.learn.profile.entries import update_profile
 from engine.notes.folder import set_workspace_of
 from engine.notes.format import layout
 from engine.notes.sync.scan import scan

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from engine.store.database import Store
 from engine.store.models import Audit
-from engine.text.private import without_private
-from engine.text.redact import redact
+from engine.text.redact import redact, without_private
 
 MAX_ROWS = 50_000
 MAX_REFS = 20

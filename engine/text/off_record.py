@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.text.noise import strip_noise
-from engine.text.private import PLACEHOLDER, without_private
+from engine.text.redact import PLACEHOLDER, without_private
 from engine.text.terms import words
 
 _EDGE_CHARS = 2_000  # read at each end of a long prompt

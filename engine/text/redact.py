@@ -1,4 +1,4 @@
-"""Remove credentials from text before it is stored.
+"""What is taken out of a text before it is stored: credentials, and what is marked `<private>…</private>`.
 
 A secret is known by its format (a provider's key, a PEM block), or by the look of a value together with
 the labels near it. Randomness alone never counts, so commit hashes and UUIDs survive.
@@ -23,6 +23,10 @@ _SPACED_ASSIGNMENT = re.compile(r"((?:ENV|setenv|setx|set -[gxU]{1,2}) ++[A-Z][A
 _COMMIT = re.compile("[0-9a-f]{7,12}")
 _SHORTEST_REPEAT = 6  # anything shorter turns up by chance
 _MOST_REPEATED = 50  # secrets looked for again in one text, which keeps the cost linear
+PLACEHOLDER = "[private]"
+
+# One in backticks is only mentioned.
+_TAG = re.compile(r"(?:<|&lt;) ?(/?) ?private\s?(?:>|&gt;)(?!(?<=`<private>)`)", re.IGNORECASE)
 
 
 def redact(text: str, found: set[str] | None = None) -> str:
@@ -117,3 +121,24 @@ def _replaced(text: str, spans: Iterable[Span]) -> str:
         parts += re.findall(r"\r?\n", text[max(start, copied_to) : end])
         copied_to = max(copied_to, end)
     return "".join(parts) + text[copied_to:]
+
+
+def split_private(text: str) -> tuple[str, str]:
+    """Returns the text with a placeholder for each private part, and those parts.
+
+    Tags may nest. One that is never closed hides the rest: a slip of the thumb must not publish it.
+    """
+    public, private, depth, position = [], [], 0, 0
+    for tag in _TAG.finditer(text):
+        is_closing = bool(tag[1])
+        if depth:
+            private.append(text[position : tag.start()])
+        else:
+            public.append(text[position : tag.start()] + (tag[0] if is_closing else PLACEHOLDER))
+        depth, position = max(0, depth + (-1 if is_closing else 1)), tag.end()
+    (private if depth else public).append(text[position:])
+    return "".join(public), "\n".join(private)
+
+
+def without_private(text: str) -> str:
+    return split_private(text)[0]

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from engine import Engine
-from engine.learn.distill.distilling import pick
+from engine.learn.distill import pick
 from engine.store.filing_days import FilingDays
 from tests.support import chat
 
@@ -69,7 +69,7 @@ def test_a_change_of_zone_loses_no_hour_and_distils_none_twice(
         distilled.extend(utterance.text for utterance in utterances)
         return pick(utterances, *arguments)
 
-    monkeypatch.setattr("engine.learn.distill.distilling.pick", watched)
+    monkeypatch.setattr("engine.learn.distill.pick", watched)
     set_host_zone(before)
     told = [f"Reading number {step} was fine." for step in range(20)]
     with open_engine() as engine:

@@ -2,7 +2,7 @@ import pytest
 
 from engine.chats.compaction.cut import Budget
 from engine.chats.summary import outline
-from engine.chats.summary.local import Remark
+from engine.chats.summary.local import Speech
 from engine.chats.summary.outline import Source, identifiers
 from engine.chats.summary.written import Writer
 from engine.errors import ProviderError
@@ -17,7 +17,7 @@ GOOD_REPLY = "## Current Goal\n- Ship the importer\n## Decisions\n- Use CSV\n## 
 def chat(*messages, first_id=1):
     """A string is the user's; others are (voice, text)."""
     voiced = [("user", message) if isinstance(message, str) else message for message in messages]
-    return [Remark(Source(number, voice), text) for number, (voice, text) in enumerate(voiced, first_id)]
+    return [Speech(Source(number, voice), text) for number, (voice, text) in enumerate(voiced, first_id)]
 
 
 def write(utterances, ask=None, previous=""):

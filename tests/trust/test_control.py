@@ -8,7 +8,7 @@ import pytest
 from engine import Engine
 from engine.chats.withholding import keep_out_checks
 from engine.errors import NotAllowed, NotFound
-from engine.text.private import split_private
+from engine.text.redact import split_private
 from tests.host.transcripts import store_session
 from tests.host.transcripts import turn as stored_turn
 from tests.support import GROUP, GUEST, OWNER, chat, found, message, stored_bytes

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.chats.compaction.cut import Budget
-from engine.chats.copies import held_by
+from engine.chats.message import held_by
 from engine.chats.projection import reset_before, spoken_text, tool_calls
 from engine.chats.summary import outline
-from engine.chats.summary.local import Remark
+from engine.chats.summary.local import Speech
 from engine.chats.summary.outline import Source
 from engine.chats.summary.written import Writer
 from engine.common.tool_names import is_memory_tool
@@ -55,35 +55,35 @@ class Chat:
         return next(iter(self.summaries().filter(audience=audience).limit(1)), None)
 
 
-def utterances(session: Session, messages: list[Message]) -> list[Remark]:
+def utterances(session: Session, messages: list[Message]) -> list[Speech]:
     spoken = (each for message in messages if not message.noise for each in _remarks(session, message))
     return [utterance for utterance in spoken if utterance.text or utterance.calls]
 
 
-def _remarks(session: Session, message: Message) -> list[Remark]:
+def _remarks(session: Session, message: Message) -> list[Speech]:
     name = message.speaker or ""
     if message.role == "toolResult":
         text = "" if is_memory_tool(name) else message.text
-        return [Remark(Source(message.id, "tool", name), text, is_error=bool(message.is_error))]
+        return [Speech(Source(message.id, "tool", name), text, is_error=bool(message.is_error))]
     text = spoken_text(session, message)
     if message.role == "user":
         label, name = ("guest", plain_name(name)) if message.origin == "person" else ("user", name)
         return _by_voice(Source(message.id, label, name), text)
     calls = (f"{tool} {arguments}" for tool, arguments in tool_calls(message) if not is_memory_tool(tool))
-    return [Remark(Source(message.id, "assistant", name), text, "\n".join(calls))]
+    return [Speech(Source(message.id, "assistant", name), text, "\n".join(calls))]
 
 
-def _by_voice(sender: Source, text: str) -> list[Remark]:
+def _by_voice(sender: Source, text: str) -> list[Speech]:
     """What a person forwarded or quoted is a remark apart, under its own label."""
-    remarks: list[Remark] = []
+    remarks: list[Speech] = []
     for voice, start, end, author in stretches(text):
         if voice is Voice.OWN:
-            remarks.append(Remark(sender, text[start:end]))
+            remarks.append(Speech(sender, text[start:end]))
         elif voice is Voice.REPLIED_TO and remarks:
             remarks[-1] = replace(remarks[-1], reply_mark=text[start:end].strip())
         else:
             label = "forwarded" if voice is Voice.FORWARDED else "quoted"
-            remarks.append(Remark(Source(sender.message_id, label, author), text[start:end]))
+            remarks.append(Speech(Source(sender.message_id, label, author), text[start:end]))
     return remarks
 
 

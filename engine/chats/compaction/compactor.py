@@ -6,15 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from engine.chats.compaction.chat import Chat, Update
-from engine.chats.compaction.cut import (
-    WRAPPER_TOKENS,
-    Budget,
-    Messages,
-    WindowMessage,
-    choose_cut,
-    first_kept,
-)
+from engine.chats.compaction.cut import WRAPPER_TOKENS, Budget, WindowMessage, choose_cut, first_kept
 from engine.chats.compaction.trimming import DEFAULT_LIMIT
+from engine.chats.compaction.window import Messages
 from engine.chats.summary import outline
 from engine.chats.summary.written import LOCAL, Writer
 from engine.errors import StoreBusy

@@ -23,9 +23,6 @@ class WindowMessage:
     tokens: int
 
 
-Messages = Sequence[WindowMessage]
-
-
 @dataclass(frozen=True)
 class Budget:
     """Sizes in tokens, all derived from the window."""
@@ -60,7 +57,7 @@ def _clamp(value: float, limits: tuple[int, int]) -> int:
     return max(limits[0], min(int(value), limits[1]))
 
 
-def choose_cut(window: Messages, keep: int, most: int) -> int:
+def choose_cut(window: Sequence[WindowMessage], keep: int, most: int) -> int:
     """Choose the timestamp from which to keep a window that is not empty.
 
     That is the earliest turn start with no more than `keep` tokens from there on. The last turn
@@ -74,7 +71,7 @@ def choose_cut(window: Messages, keep: int, most: int) -> int:
     return max(message.timestamp for message in window) + 1
 
 
-def first_kept(window: Messages, cut_at: int) -> int:
+def first_kept(window: Sequence[WindowMessage], cut_at: int) -> int:
     """Find the index at which a cut falls in this window, which may have changed since it was chosen."""
     for index in _turn_starts(window):
         if window[index].timestamp == cut_at:
@@ -87,7 +84,7 @@ def first_kept(window: Messages, cut_at: int) -> int:
     return first
 
 
-def _turn_starts(window: Messages) -> list[int]:
+def _turn_starts(window: Sequence[WindowMessage]) -> list[int]:
     """List the user messages that are safe to cut at, and that a timestamp is enough to find again."""
     starts: list[int] = []
     for index in _safe_starts(window):
@@ -97,7 +94,7 @@ def _turn_starts(window: Messages) -> list[int]:
     return starts
 
 
-def _safe_starts(window: Messages) -> list[int]:
+def _safe_starts(window: Sequence[WindowMessage]) -> list[int]:
     """List the messages that do not stand between a tool call and one of its results."""
     starts = []
     result_follows = False

@@ -11,11 +11,13 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from engine.chats.compaction.chat import Chat
-from engine.chats.compaction.cut import Messages, WindowMessage
-from engine.chats.copies import held_by
+from engine.chats.compaction.cut import WindowMessage
+from engine.chats.message import held_by
 from engine.store.database import Store
 from engine.store.models import IS_FORGOTTEN, Message, ServedPacket, Session, WindowRow
 from engine.text.tokens import window_tokens
+
+Messages = Sequence[WindowMessage]
 
 
 def message_key(message: WindowMessage) -> str:

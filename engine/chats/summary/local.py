@@ -7,15 +7,7 @@ from dataclasses import dataclass, replace
 
 from engine.chats.antecedents import asks_to_resume
 from engine.chats.summary import outline
-from engine.chats.summary.outline import (
-    TASKS,
-    OutlineLine,
-    RemarkKind,
-    Source,
-    identifiers,
-    kind_of,
-    without_bullet,
-)
+from engine.chats.summary.outline import OutlineLine, RemarkKind, Source, identifiers, kind_of
 from engine.text.languages import Cue
 from engine.text.prompts import is_small_talk
 from engine.text.split import sentences, split_spans
@@ -43,7 +35,7 @@ SENTENCE_SHARE = 0.88  # the rest is for the identifiers of sentences that did n
 
 
 @dataclass(frozen=True)
-class Remark:
+class Speech:
     """A message, as a summary needs it."""
 
     source: Source
@@ -53,7 +45,7 @@ class Remark:
     reply_mark: str = ""  # quotes the message that it replies to
 
 
-def _extract(utterance: Remark) -> list[OutlineLine]:
+def _extract(utterance: Speech) -> list[OutlineLine]:
     source = utterance.source
     if source.voice == "tool":
         return _from_output(source, utterance.text, utterance.is_error)
@@ -77,7 +69,7 @@ def both_ends(output: str) -> str:
 def _from_prose(source: Source, prose: str) -> Iterator[OutlineLine]:
     list_kind = None  # the items under "Still to do:" are tasks, though none of them says so
     for row in filter(None, map(str.strip, prose.splitlines())):
-        text = without_bullet(row)
+        text = outline.without_bullet(row)
         is_item = text != row
         if is_item and list_kind:
             yield from (OutlineLine(list_kind, piece, source) for piece in _pieces(text))
@@ -130,7 +122,7 @@ def _close_finished(lines: list[OutlineLine]) -> list[OutlineLine]:
             result, tasks = ([each for each in held if each not in ended] for held in (result, tasks))
             line = replace(line, kind=RemarkKind.PROGRESS)
         result.append(line)
-        tasks += [line] if line.kind.section == TASKS else []
+        tasks += [line] if line.kind.section == outline.TASKS else []
     return result
 
 
@@ -155,7 +147,7 @@ def _subject(text: str) -> tuple[set[str], set[str]]:
     return set(terms(text)), set(identifiers(text) or re.findall(r"\d+", text))
 
 
-def summarise_locally(previous: list[OutlineLine], new: Sequence[Remark], tokens: int) -> list[OutlineLine]:
+def summarise_locally(previous: list[OutlineLine], new: Sequence[Speech], tokens: int) -> list[OutlineLine]:
     lines = candidates(previous, new)
     page = SummaryDraft(tokens)
     ranked = rank(lines)
@@ -166,7 +158,7 @@ def summarise_locally(previous: list[OutlineLine], new: Sequence[Remark], tokens
     return sorted(page.lines, key=lambda line: position.get(line.text, len(lines)))
 
 
-def candidates(previous: Sequence[OutlineLine], new: Sequence[Remark]) -> list[OutlineLine]:
+def candidates(previous: Sequence[OutlineLine], new: Sequence[Speech]) -> list[OutlineLine]:
     """All that might be kept, oldest first."""
     lines = sorted(map(_demoted, previous), key=lambda line: line.message_id)
     lines += [line for utterance in new for line in _extract(utterance)]

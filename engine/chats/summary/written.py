@@ -7,16 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, takewhile
 
 from engine.chats.compaction.cut import Budget
-from engine.chats.summary import outline
-from engine.chats.summary.local import (
-    SENTENCE_SHARE,
-    Remark,
-    SummaryDraft,
-    both_ends,
-    candidates,
-    rank,
-    summarise_locally,
-)
+from engine.chats.summary import local, outline
+from engine.chats.summary.local import SENTENCE_SHARE, Speech, SummaryDraft, both_ends
 from engine.chats.summary.outline import SECTIONS, OutlineLine
 from engine.errors import ProviderError
 from engine.models.llm import Deadline, Model, Prompt
@@ -63,7 +55,7 @@ class Writer:
     find_model: Callable[[], Model | None] = lambda: None
     focus: str = ""  # what the user added to /compact
 
-    def write(self, previous: str, new: Sequence[Remark]) -> WrittenSummary:
+    def write(self, previous: str, new: Sequence[Speech]) -> WrittenSummary:
         lines = outline.parse(previous)
         unread = list(new)
         methods = []
@@ -86,20 +78,20 @@ class Writer:
     def _piece_tokens(self) -> int:
         return max(self.budget.summary, min(PIECE_TOKENS, self.budget.window // 2))
 
-    def _locally(self, previous: list[OutlineLine], new: Sequence[Remark]) -> str:
-        return outline.render(summarise_locally(previous, new, self.budget.summary))
+    def _locally(self, previous: list[OutlineLine], new: Sequence[Speech]) -> str:
+        return outline.render(local.summarise_locally(previous, new, self.budget.summary))
 
-    def _take_in(self, model: Model, previous: list[OutlineLine], piece: list[Remark]) -> list[OutlineLine]:
+    def _take_in(self, model: Model, previous: list[OutlineLine], piece: list[Speech]) -> list[OutlineLine]:
         reply = model.complete(self._prompt(previous, piece), self.deadline.remaining)
         page = self._checked(model, redact(reply))
-        ranked = rank(candidates(previous, piece))
+        ranked = local.rank(local.candidates(previous, piece))
         for line in ranked:
             if page.missing(line):
                 page.add(line, SENTENCE_SHARE)
         page.add_identifiers(ranked)
         return page.lines
 
-    def _prompt(self, previous: list[OutlineLine], piece: list[Remark]) -> Prompt:
+    def _prompt(self, previous: list[OutlineLine], piece: list[Speech]) -> Prompt:
         headings = "\n".join(f"## {section}" for section in SECTIONS)
         system = SYSTEM.format(headings=headings, words=int(self.budget.summary * WORDS_PER_TOKEN))
         if self.focus:
@@ -120,7 +112,7 @@ class Writer:
         return page
 
 
-def _parts(utterance: Remark, tokens: int) -> list[Remark]:
+def _parts(utterance: Speech, tokens: int) -> list[Speech]:
     """A message too long for one piece goes in several. No character costs more than a token."""
     if utterance.source.voice == "tool" or estimate_tokens(utterance.text) <= tokens:
         return [utterance]
@@ -128,7 +120,7 @@ def _parts(utterance: Remark, tokens: int) -> list[Remark]:
     return [replace(utterance, text=utterance.text[start:end]) for start, end in spans]
 
 
-def _row(utterance: Remark) -> str:
+def _row(utterance: Speech) -> str:
     text = both_ends(utterance.text) if utterance.source.voice == "tool" else utterance.text
     content = f"{text}\n{utterance.reply_mark}{both_ends(utterance.calls)}".strip()
     label = f"{utterance.source} failed" if utterance.is_error else utterance.source

@@ -7,7 +7,7 @@ from itertools import pairwise
 from unicodedata import normalize
 
 from engine.access import PROJECT
-from engine.chats.copies import held_by
+from engine.chats.message import held_by
 from engine.chats.record import find_session
 from engine.common.refs import Ref, RefKind
 from engine.errors import InputError, NotFound

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from engine.common.progress import progress
 from engine.learn.plans.linking import link_remarks
-from engine.learn.plans.remarks import Passage, RemarkFinder, without_dates
+from engine.learn.plans.remarks import RemarkFinder, Unread, without_dates
 from engine.learn.profile.reader import reader_for
 from engine.models.embedding.embedder import Embedder
 from engine.store.database import Store, read_state, write_state
@@ -32,12 +32,17 @@ def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], boo
                 store.query("plans/start_over")
             write_state(store, _READ_BY, finder.name)
     with progress("Reading for plans", store.query("plans/pending")[0][0]) as advance:
-        while passages := [Passage(*row) for row in store.query("plans/unread", limit=_BATCH)]:
-            rows = [row for passage in passages for row in _rows_of(store, finder, model, passage)]
+        while passages := [Unread(*row) for row in store.query("plans/unread", limit=_BATCH)]:
+            rows, read = list[dict[str, object]](), []
+            for passage in passages:
+                rows += _rows_of(store, finder, model, passage)
+                read.append(passage._asdict())
+                if should_stop():
+                    break
             with store.writing():
                 store.run_each("plans/add_remark", rows)
-                store.run_each("plans/mark_read", (passage._asdict() for passage in passages))
-            advance(len(passages))
+                store.run_each("plans/mark_read", read)
+            advance(len(read))
             if should_stop():
                 break
     link_remarks(store, should_stop)
@@ -45,7 +50,7 @@ def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], boo
 
 
 def _rows_of(
-    store: Store, finder: RemarkFinder, model: "EmbeddingModel | None", passage: Passage
+    store: Store, finder: RemarkFinder, model: "EmbeddingModel | None", passage: Unread
 ) -> Iterator[dict[str, object]]:
     def vector(text: str) -> bytes | None:
         return model.embed_passage(without_dates(text)).values if model else None

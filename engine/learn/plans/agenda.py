@@ -47,7 +47,7 @@ class AgendaItem:
         return f"{days} {self.time or ''}".strip() if days else "no date"
 
 
-class Entry(NamedTuple):
+class PlanEntry(NamedTuple):
     """An item, with what only the engine needs to know of it."""
 
     item: AgendaItem
@@ -81,7 +81,7 @@ class Entry(NamedTuple):
         return (item.said or date.min) <= until and since <= ended
 
 
-def entries(store: Store, viewer: Viewer, passage_ids: Sequence[int] | None = None) -> list[Entry]:
+def entries(store: Store, viewer: Viewer, passage_ids: Sequence[int] | None = None) -> list[PlanEntry]:
     """Lists all, or those said in some passages: in order of time, and then the undated, newest first."""
     with store.reading():
         notes = workspace_id(store, viewer.workspace)
@@ -102,7 +102,7 @@ def entries(store: Store, viewer: Viewer, passage_ids: Sequence[int] | None = No
     return sorted(found, key=lambda each: (each.item.when or date.max, each.item.time or ""))
 
 
-def _entry(store: Store, source: str, text: str, at: int | None, details: str) -> Entry:
+def _entry(store: Store, source: str, text: str, at: int | None, details: str) -> PlanEntry:
     def day_of(moment: int | None) -> date | None:
         return None if moment is None else store.day_of(moment)
 
@@ -130,4 +130,4 @@ def _entry(store: Store, source: str, text: str, at: int | None, details: str) -
     heard_of = day_of(max(filter(None, moments), default=None))
     passages = [passage_id for passage_id, _ in row["sayings"]]
     is_box = bool(row["box"])
-    return Entry(item, row["key"], tuple(row["readers"]), passages, row["is_event"], is_box, heard_of)
+    return PlanEntry(item, row["key"], tuple(row["readers"]), passages, row["is_event"], is_box, heard_of)

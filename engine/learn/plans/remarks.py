@@ -9,13 +9,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.learn.profile.reader import (
-    CLAUSE_END,
-    MAX_SENTENCE_CHARS,
-    QUESTION_MARKS,
-    typed_sentences,
-    unquoted,
-)
+from engine.learn.profile import reader
+from engine.learn.profile.reader import CLAUSE_END, MAX_SENTENCE_CHARS, typed_sentences, unquoted
 from engine.models.classifier import fitted, shipped
 from engine.text.dates import Period, periods
 
@@ -46,7 +41,7 @@ _INNER_DOT = "\N{ONE DOT LEADER}"
 Signs = dict[str, float]
 
 
-class Passage(NamedTuple):
+class Unread(NamedTuple):
     id: int
     digest: int
     audience: str
@@ -86,7 +81,7 @@ class RemarkFinder:
         self._chances = lru_cache(maxsize=256)(self._chances_of)
         self.name = self._classifier.digest if model else ""  # differs whenever the results could
 
-    def remarks_in(self, passage: Passage, said: date | None) -> Iterator[Remark]:
+    def remarks_in(self, passage: Unread, said: date | None) -> Iterator[Remark]:
         heading = passage.headings.rpartition(" > ")[2] if passage.is_note else ""
         is_log = passage.is_note and not passage.is_fact
         is_long = len(passage.text.encode()) > _LONG_BYTES
@@ -108,7 +103,7 @@ class RemarkFinder:
                 for text, signs in self._remarks_of(sentence, around, said, is_likely=is_dated):
                     yield Remark(text, signs | {"prior": prior})
 
-    def _is_listed(self, sentence: str, heading: str, passage: Passage) -> bool:
+    def _is_listed(self, sentence: str, heading: str, passage: Unread) -> bool:
         """Whether it opens a line under a heading such as "Next steps"."""
         title = " ".join(re.findall(r"[^\W\d]+", heading))
         opens_a_line = re.search(rf"^[\W\d]*{re.escape(sentence)}", passage.text, re.MULTILINE)
@@ -131,7 +126,7 @@ class RemarkFinder:
                 return
         if is_likely or max(map(_telling, (own, *clauses))) >= _KEPT_FROM:
             signs = _signs([own, *clauses], self._chances(around) if around else own)
-            yield sentence, signs | {"question_mark": sentence.endswith(QUESTION_MARKS)}
+            yield sentence, signs | {"question_mark": sentence.endswith(reader.QUESTION_MARKS)}
 
     def _are_apart(self, parts: tuple[str, str], first: Signs, second: Signs, said: date | None) -> bool:
         if min(first["plan"], second["plan"]) < _APART_FROM:

@@ -9,7 +9,7 @@ from engine.access import Viewer
 from engine.context import Context
 from engine.index.vectors import model_in_use
 from engine.learn.plans import update_plans
-from engine.learn.plans.agenda import AgendaItem, Entry, Evidence, entries
+from engine.learn.plans.agenda import AgendaItem, Evidence, PlanEntry, entries
 from engine.models import in_background
 from engine.models.classifier import classifier_for
 from engine.recall.offer import Asked, Offer
@@ -94,7 +94,7 @@ def _quoted(evidence: Evidence) -> str:
     return f"{evidence.ref}: {evidence.text[:_QUOTED_CHARS]}"
 
 
-def _is_waiting(entry: Entry, today: date) -> bool:
+def _is_waiting(entry: PlanEntry, today: date) -> bool:
     """It has no date, or is overdue."""
     return (entry.item.until or entry.item.when or date.min) < today
 

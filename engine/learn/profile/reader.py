@@ -1,19 +1,21 @@
 """Reads a message for what its sender means to last. The classifier says what each sentence does."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ModelUnavailable
-from engine.models.classifier import fitted, shipped
+from engine.models.classifier import EXAMPLES, fitted, read_examples, shipped
 from engine.models.embedding.embedder import Embedder
 from engine.notes.claims import claim_of
 from engine.notes.statements import statements_in
 from engine.text.attribution import own_words
 from engine.text.languages import Cue
 from engine.text.prompts import is_small_talk, leans_back
+from engine.text.terms import terms
 
 if TYPE_CHECKING:
     from engine.models.embedding.model import EmbeddingModel
@@ -46,6 +48,8 @@ _CODE = re.compile(r"^ *(?:```|~~~).*?(?:^ *(?:```|~~~)[^\n]*|\Z)", re.MULTILINE
 _QUOTATION = re.compile(
     r'"[^"]{0,600}"|“[^“”]{0,600}”|„[^„“]{0,600}“|«[^«»]{0,600}»|「[^「」]{0,600}」|`[^`]{0,240}`'
 )
+_ENDS_FROM = 0.5
+_COMMON_FROM = 4  # a word in this many examples is too common to name an order
 
 
 class Subject(StrEnum):
@@ -104,7 +108,7 @@ class Reader:
         # It differs whenever the results could.
         self.name = fitted(model, "sentences").digest if model else BY_WORDING
 
-    def chances(self, name: str, text: str) -> dict[str, float]:
+    def _chances(self, name: str, text: str) -> dict[str, float]:
         return (fitted(self.model, name) if self.model else shipped(name)).classify(self.model, text)
 
     def meant_sentences(self, message: str) -> list[str]:
@@ -156,6 +160,16 @@ class Reader:
         lead_in = self._judge(sentences[0]) if len(sentences := typed_sentences(message)) == 1 else None
         return bool(lead_in and lead_in.is_sure and lead_in.label == "handover" and sentences == [message])
 
+    def orders_ended_by(self, message: str, orders: Sequence[str]) -> Iterator[str]:
+        """Guesses at the orders that have a third or more of what an ending names, and the most of it."""
+        for sentence in typed_sentences(message) if orders else ():
+            words = set(terms(sentence))
+            named = words - _common_terms() or words
+            shared = {each: len(named & claim_of(each).keywords) for each in orders if sentence not in each}
+            most = max(shared.values(), default=0)
+            if most and 3 * most >= len(named) and self._chances("endings", sentence)["ends"] >= _ENDS_FROM:
+                yield from (order for order, count in shared.items() if count == most)
+
     def _doubt_around(self, message: str, sentence: str) -> float:
         others = (each for each in typed_sentences(message)[:_MOST_SENTENCES] if sentence not in each)
         return max((self._judge(each).doubt for each in others if not is_small_talk(each)), default=0)
@@ -197,7 +211,7 @@ class Reader:
         return is_asking and self._judge(rest).doubt < 1 / 2
 
     def _judgement_of(self, sentence: str) -> _Judgement:
-        labels = self.chances("sentences", unquoted(sentence))
+        labels = self._chances("sentences", unquoted(sentence))
         subject, lasting = max(Subject, key=labels.__getitem__), sum(labels[each] for each in Subject)
         if not self.model:
             lasting *= not claim_of(sentence).is_qualified  # one "maybe" weighs too little among the words
@@ -238,3 +252,10 @@ def _whose(sentence: str, subject: Subject) -> Subject:
 def _may_be_fact(sentence: str) -> bool:
     has_size = len(sentence.encode()) >= _SHORTEST_SENTENCE_BYTES and len(sentence) <= MAX_SENTENCE_CHARS
     return has_size and not (sentence.endswith(_COLONS) or Cue.INTRODUCES_TEXT.found_in(sentence))
+
+
+@cache
+def _common_terms() -> set[str]:
+    examples = read_examples(EXAMPLES / "endings.tsv")
+    counts = Counter(term for example in examples for term in set(terms(example.text)))
+    return {term for term, count in counts.items() if count >= _COMMON_FROM}

@@ -11,9 +11,9 @@ from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, BlockKind, plain_title, read_blocks, without_comments
 from engine.notes.format.dating import stamp
 from engine.notes.format.entries import Entry, read_entries
-from engine.notes.format.excerpts import FACT, entries_around, outline_of, start_before
 from engine.notes.format.generated import DISTILLED
 from engine.notes.format.page import Page
+from engine.notes.format.pieces import FACT, entries_around, outline_of, start_before
 from engine.notes.format.statement import TAG, Priority, as_tag, normal_key, read_marks, write_marks
 from engine.store.audit import Cause
 from engine.store.models import Document, Fact

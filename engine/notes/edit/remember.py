@@ -5,39 +5,21 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Literal
 
 from peewee import SQL
 
 from engine.errors import EngineError, InputError
 from engine.notes.claims import Clash, authority, claim_of
+from engine.notes.edit import editing
 from engine.notes.edit.changes import Pages, change
-from engine.notes.edit.editing import (
-    add_line,
-    add_section,
-    find_entry,
-    give_key,
-    is_typed_by_hand,
-    lineage_key,
-    retag,
-    supersede,
-)
+from engine.notes.edit.editing import find_entry, lineage_key, supersede
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
 from engine.notes.format.entries import read_entries
 from engine.notes.format.layout import slug
 from engine.notes.format.page import Page
-from engine.notes.format.statement import (
-    CUMULATIVE,
-    DIRECT_MESSAGE,
-    Statement,
-    as_line,
-    as_section,
-    given_name,
-    given_text,
-    normal_key,
-    refusal,
-)
+from engine.notes.format.statement import CUMULATIVE, Statement, as_line, as_section, checked, refusal
 from engine.store.audit import Cause
 from engine.store.models import Fact
 from engine.store.projects import family
@@ -83,24 +65,10 @@ def remember(
     # "vim" is too short to stand alone, but not as the value of a key.
     if reason and not (reason == "too_short" and statement.text.strip() and (statement.key or replaces)):
         return Outcome("filtered", reason=reason)
-    statement = _checked(statement)
+    statement = checked(statement)
     path = path and _checked_path(workspace, path)
     changed = change(workspace, cause, lambda pages: _remember(pages, statement, replaces, path))
     return replace(changed.result, audit=changed.audit)
-
-
-def _checked(statement: Statement) -> Statement:
-    for name, share in (("importance", statement.importance), ("confidence", statement.confidence)):
-        if share is not None and not 0 <= share <= 1:
-            raise InputError(f"{name} must be from 0 to 1, not {share}")
-    if statement.title and statement.priority not in (None, "P0"):
-        raise InputError("a section with a title cannot expire; leave out the title or the priority")
-    if statement.circle == DIRECT_MESSAGE or (statement.circle and not statement.scope):
-        statement = replace(statement, scope="private")
-    given = {name: getattr(statement, name) for name in ("key", "title", "topic", "agent", "circle")}
-    names: dict[str, Any] = {name: given_name(each, name) if each else None for name, each in given.items()}
-    names["key"] = names["key"] and normal_key(names["key"])
-    return replace(statement, text=given_text(statement.text, "the fact"), **names)
 
 
 def _checked_path(workspace: Workspace, given: str) -> str:
@@ -133,7 +101,7 @@ def _remember(pages: Pages, statement: Statement, replaces: FactFinder | None, p
     _, as_read = _render(statement, today)
     held = list(dict.fromkeys([*related_facts(workspace, as_read), *named]))
     twin = _twin_of(as_read, held)
-    withdrawn = (f for f in _withdrawn_by(as_read, held) if not is_typed_by_hand(pages, f))
+    withdrawn = (f for f in _withdrawn_by(as_read, held) if not editing.is_typed_by_hand(pages, f))
     corrected = [*named, *_with_same_key(as_read, held), *withdrawn]
     corrected += _copies_of(as_read, corrected, held)
     corrected = [fact for fact in dict.fromkeys(corrected) if fact != twin]
@@ -176,9 +144,9 @@ def _restate(pages: Pages, twin: Fact, statement: Statement) -> Page:
     priority = statement.priority or ("P0" if entry.has_lapsed(today) else None)
     is_as_tagged = priority == twin.priority and (priority == "P0" or entry.written == today)
     if priority and not is_as_tagged and not entry.is_section:
-        retag(page, entry, priority, today)
+        editing.retag(page, entry, priority, today)
     if statement.key and not twin.key:
-        give_key(page, entry, statement.key)
+        editing.give_key(page, entry, statement.key)
     return page
 
 
@@ -203,7 +171,7 @@ def _add(pages: Pages, statement: Statement, path: str | None) -> Page:
         is_topic = layout.role_of(page.path) != layout.MEMORY
         page.titled(f"# {statement.topic or layout.topic_of(page.path) if is_topic else layout.MEMORY}")
     lines, _ = _render(statement, pages.workspace.store.today())
-    (add_section if statement.title else add_line)(page, lines)
+    (editing.add_section if statement.title else editing.add_line)(page, lines)
     return page
 
 

@@ -16,14 +16,7 @@ from engine.notes.format import layout
 from engine.notes.format.blocks import BULLET, Block, BlockKind, read_blocks, without_comments
 from engine.notes.format.dating import parse_day, parse_stamp
 from engine.notes.format.generated import DISTILLED
-from engine.notes.format.statement import (
-    SECTION_FIELD,
-    TAG,
-    Statement,
-    marked_statement,
-    read_marks,
-    unescape,
-)
+from engine.notes.format.statement import SECTION_FIELD, TAG, Statement, read_marks, read_statement, unescape
 from engine.text.unicode import storable
 
 _LIFETIME_DAYS = {"P1": 90, "P2": 30}
@@ -124,7 +117,7 @@ class _Finder:
         while start and self.lines[start - 1].startswith("<!-- openclaw-memory-"):
             start -= 1
         return Entry(
-            statement=marked_statement(text, marks, self.project, priority=tag and tag[1]),
+            statement=read_statement(text, marks, self.project, priority=tag and tag[1]),
             start=start,
             end=block.end,
             line=block.start,
@@ -151,7 +144,7 @@ class _Finder:
         if not text:
             return None
         return Entry(
-            statement=marked_statement(text, marks, self.project, title=unescape(heading.headings[-1])),
+            statement=read_statement(text, marks, self.project, title=unescape(heading.headings[-1])),
             start=heading.start,
             end=end,
             line=heading.start,

@@ -8,10 +8,9 @@ from typing import Self
 
 from engine.errors import InputError
 from engine.notes.format.blocks import BlockKind, missing_fence, read_blocks
-from engine.text.private import PLACEHOLDER
-from engine.text.redact import redact
+from engine.text.redact import PLACEHOLDER, redact
 
-# The lines that give a file its structure, in order, each with its level: see `excerpts`.
+# The lines that give a file its structure, in order, each with its level: see `pieces`.
 Outline = dict[int, int]
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")

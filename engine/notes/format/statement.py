@@ -13,19 +13,13 @@ from engine.access import PROJECT_ID, fact_readers
 from engine.common.limits import require_within
 from engine.errors import InputError
 from engine.models.classifier import shipped
-from engine.notes.format.blocks import (
-    COMMENT,
-    BlockKind,
-    missing_fence,
-    read_blocks,
-)
+from engine.notes.format.blocks import COMMENT, BlockKind, missing_fence, read_blocks
 from engine.notes.format.layout import GENERAL_TOPIC, slug
 from engine.notes.format.page import split_lines
 from engine.text.fingerprints import canonical, exact_fingerprint
 from engine.text.languages import Cue
-from engine.text.private import PLACEHOLDER, without_private
 from engine.text.prompts import empty_talk
-from engine.text.redact import redact
+from engine.text.redact import PLACEHOLDER, redact, without_private
 from engine.text.unicode import HAN, storable
 
 Category = Literal["profile", "preference", "entity", "pattern", "case", "event"]
@@ -55,7 +49,7 @@ TAG = re.compile(r"\[(P[012])\](?:\[(\d{4}-\d\d-\d\d)\])?(?:\s++|$)")
 
 CIRCLE_MARK = "guild"  # as files have it
 
-DIRECT_MESSAGE = "__dm__"  # a circle whose facts are private, whatever scope they are given
+_DIRECT_MESSAGE = "__dm__"  # a circle whose facts are private, whatever scope they are given
 _MARKS = "key", "category", "topic", "agent", CIRCLE_MARK, "scope", "from", "importance", "confidence"
 _FIELD_OF_MARK = {"from": "source", CIRCLE_MARK: "circle"}
 _MARK = re.compile(r"(?<!\S)(\w++)=(\S++)")
@@ -215,10 +209,10 @@ def read_marks(text: str) -> dict[str, str]:
     return {name: unquote(value) for comment in comments for name, value in _MARK.findall(comment)}
 
 
-def marked_statement(text: str, marks: Mapping[str, str], project: str | None, **more: Any) -> Statement:
+def read_statement(text: str, marks: Mapping[str, str], project: str | None, **more: Any) -> Statement:
     """Reads what `as_line` or `as_section` wrote. A mark with no valid value counts as not given."""
     category, scope = marks.get("category", "").lower(), marks.get("scope", "").lower()
-    is_private = marks.get(CIRCLE_MARK) == DIRECT_MESSAGE or scope not in ("", "shared", "everywhere")
+    is_private = marks.get(CIRCLE_MARK) == _DIRECT_MESSAGE or scope not in ("", "shared", "everywhere")
     statement = Statement(
         text=unescape(text),
         category=category if category in CATEGORIES else None,
@@ -258,3 +252,17 @@ def given_name(name: str, what: str) -> str:
     if "<!--" in name:
         raise InputError(f"{what} must not contain <!--")
     return " ".join(given_text(name, what).split())
+
+
+def checked(statement: Statement) -> Statement:
+    for name, share in (("importance", statement.importance), ("confidence", statement.confidence)):
+        if share is not None and not 0 <= share <= 1:
+            raise InputError(f"{name} must be from 0 to 1, not {share}")
+    if statement.title and statement.priority not in (None, "P0"):
+        raise InputError("a section with a title cannot expire; leave out the title or the priority")
+    if statement.circle == _DIRECT_MESSAGE or (statement.circle and not statement.scope):
+        statement = replace(statement, scope="private")
+    given = {name: getattr(statement, name) for name in ("key", "title", "topic", "agent", "circle")}
+    names: dict[str, Any] = {name: given_name(each, name) if each else None for name, each in given.items()}
+    names["key"] = names["key"] and normal_key(names["key"])
+    return replace(statement, text=given_text(statement.text, "the fact"), **names)

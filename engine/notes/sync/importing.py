@@ -12,15 +12,15 @@ from peewee import chunked
 from engine.access import EVERY_AGENT, OWNER, PROJECT, Sender, SessionKey, audience_of
 from engine.index.draft import Draft, ScopeKey
 from engine.index.passages import passages_in, replace_document
-from engine.notes.folder import UNSETTLED, Workspace, digest_of
+from engine.notes.folder import Workspace, digest_of
 from engine.notes.format import layout
 from engine.notes.format.dating import moment_of_file, moment_of_item
 from engine.notes.format.entries import Entry, read_json_lessons
-from engine.notes.format.excerpts import Reread, outline_of, reread
 from engine.notes.format.generated import Snapshot, blank_copies, own_text, read_snapshot
 from engine.notes.format.page import Outline, read_lines, served_lines
-from engine.notes.format.pieces import Piece, context_of, read_pieces, split_piece
+from engine.notes.format.pieces import Piece, Reread, context_of, outline_of, read_pieces, reread, split_piece
 from engine.notes.format.statement import DEFAULT_IMPORTANCE
+from engine.notes.sync.scan import UNSETTLED
 from engine.store.citations import CITATION, cited_message
 from engine.store.database import Store
 from engine.store.models import Document, Fact

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -14,6 +15,9 @@ LINK = "a link; attach what it leads to"
 
 # Syncthing's, then that of Dropbox, Nextcloud and Obsidian Sync.
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
+UNSETTLED = ""
+# Some file systems keep times to two seconds, so until then a second edit may leave the stamp as it was.
+_SETTLING_NS = 2_000_000_000
 
 
 @dataclass
@@ -32,7 +36,12 @@ class Listing:
         folders = [top]
         while folders:
             folder = folders.pop()
-            for entry in self._entries(folder):
+            try:
+                entries = list(os.scandir(self.base + folder))
+            except OSError as error:
+                self.fail(folder, error)
+                continue
+            for entry in entries:
                 path = f"{folder}/{entry.name}"
                 if reason := why_skipped(path, entry):
                     self.skipped[reason].append(path)
@@ -56,13 +65,6 @@ class Listing:
     def fail(self, path: str, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             self.problems[path] = f"cannot read {path}: {error.strerror}"
-
-    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
-        try:
-            return list(os.scandir(self.base + folder))
-        except OSError as error:
-            self.fail(folder, error)
-            return []
 
 
 def scan(root: Path) -> Listing:
@@ -89,3 +91,13 @@ def _why_not_memory(path: str, entry: os.DirEntry[str]) -> str | None:
     if entry.is_dir(follow_symlinks=False) or layout.is_memory_file(path):
         return None
     return LINK if entry.is_dir() else "not Markdown"
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def settled_stamp(status: os.stat_result) -> str:
+    """The stamp to store for a file about to be read."""
+    is_settled = abs(time.time_ns() - status.st_ctime_ns) > _SETTLING_NS
+    return stamp_of(status) if is_settled else UNSETTLED

@@ -5,25 +5,23 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
 from engine.common.report import Result
 from engine.errors import EngineError, NotFound, SchemaChanged, StoreBusy, StoreError
-from engine.notes.folder import (
-    UNSETTLED,
-    Workspace,
-    abandoned_copies,
-    absorb,
-    holds_workspace,
-    list_files,
-    settled_stamp,
-    stamp_of,
-)
+from engine.notes.folder import Workspace, abandoned_copies, absorb, holds_workspace, list_files
 from engine.notes.format import layout
 from engine.notes.format.generated import first_side_only
 from engine.notes.format.page import is_valid_text, read_lines
 from engine.notes.sync.importing import Version, import_versions
-from engine.notes.sync.scan import CONFLICT_COPY, LINK, Listing, is_conflict_copy, scan_files
+from engine.notes.sync.scan import (
+    CONFLICT_COPY,
+    UNSETTLED,
+    Listing,
+    is_conflict_copy,
+    scan_files,
+    settled_stamp,
+    stamp_of,
+)
 from engine.store.connection import LOCK_WAIT_SECS
 from engine.store.database import Store
 
@@ -168,12 +166,6 @@ def unresolved_conflicts(workspace: Workspace) -> list[str]:
         if first_side_only(lines := read_lines(content)) != lines:
             warnings.append(f"{path} has merge-conflict markers; until resolved, only the first side is used")
     return warnings
-
-
-def linked_folders(workspace: Workspace) -> dict[str, Path]:
-    """The links under memory/ that lead to a folder elsewhere, and are not followed."""
-    targets = {path: (workspace.root / path).resolve() for path in list_files(workspace).skipped[LINK]}
-    return {path: to for path, to in targets.items() if not to.is_relative_to(workspace.root / layout.FOLDER)}
 
 
 def sync_before_turn(workspace: Workspace) -> None:

@@ -14,14 +14,7 @@ from typing import NamedTuple
 
 from engine.text.credentials.candidates import Suspect, candidates_in
 from engine.text.credentials.labels import NAME_PART, NOT_THE_SECRET, LabelKind
-from engine.text.credentials.values import (
-    LETTERS,
-    STRONG,
-    Shape,
-    could_stand_alone,
-    has_digit,
-    is_ordinary,
-)
+from engine.text.credentials.values import LETTERS, STRONG, Shape, could_stand_alone, has_digit, is_ordinary
 from engine.text.languages import Cue, Words
 from engine.text.split import Span
 
@@ -58,7 +51,7 @@ _TOKENS = (LabelKind.TOKEN, LabelKind.MAYBE_TOKEN)
 _FEWEST_DIGITS = {LabelKind.PIN: 3, LabelKind.PASSWORD: 4, LabelKind.TOKEN: 8, LabelKind.MAYBE_TOKEN: 8}
 
 
-class Link(StrEnum):
+class Position(StrEnum):
     STATED = "stated"  # password: X, or a cell under the heading
     STATED_LATER = "stated later"  # the password for the router is X
     BESIDE = "beside"  # password X
@@ -69,12 +62,12 @@ class Link(StrEnum):
     FAR = "far"
 
 
-_LINKED = (Link.STATED_LATER, Link.BESIDE, Link.NEXT_LINE)
-_DISTANT = (Link.NEXT_LINE, Link.LISTED, Link.FAR)
+_LINKED = (Position.STATED_LATER, Position.BESIDE, Position.NEXT_LINE)
+_DISTANT = (Position.NEXT_LINE, Position.LISTED, Position.FAR)
 
 
 class Placing(NamedTuple):
-    place: Link
+    place: Position
     gap: str  # the text between the label and the value
     lead: str  # a name from _LEADS, or "word"
     tail: str  # a name from _TAILS, or "word"
@@ -119,7 +112,7 @@ def placing_of(text: str, candidate: Suspect) -> Placing:
     label, start, end = candidate.label, candidate.start, candidate.end
     tail = _name(_tails().match(text[end : end + _GLANCE]))
     if candidate.is_in_column:
-        return Placing(Link.STATED, "", "column", tail, is_renewed=False)
+        return Placing(Position.STATED, "", "column", tail, is_renewed=False)
     gap = text[end : label.start] if candidate.precedes else text[label.end : start]
     leading = text[max(start - _GLANCE, 0) : start] if candidate.precedes else gap[-_GLANCE:]
     lead = _name(_leads().search(leading))
@@ -130,19 +123,19 @@ def placing_of(text: str, candidate: Suspect) -> Placing:
     return Placing(_place(candidate, gap, lead), gap, lead, tail, is_renewed)
 
 
-def _place(candidate: Suspect, gap: str, lead: str) -> Link:
+def _place(candidate: Suspect, gap: str, lead: str) -> Position:
     if "\n" in gap and not gap.endswith(("value: ", 'value: "')):  # as under `name: DB_PASSWORD`
         if not _HEADING_END.match(gap):
-            return Link.FAR
-        return Link.LISTED if WORDS.search(gap.partition("\n")[2]) else Link.NEXT_LINE
+            return Position.FAR
+        return Position.LISTED if WORDS.search(gap.partition("\n")[2]) else Position.NEXT_LINE
     words = len(WORDS.findall(gap))
     if candidate.precedes:
-        return Link.FAR if words > _NEAR or _SENTENCE_END.search(gap) else Link.BEFORE
+        return Position.FAR if words > _NEAR or _SENTENCE_END.search(gap) else Position.BEFORE
     if _SENTENCE_END.search(gap) and not (lead in SIGNS and words <= _NEAR):
-        return Link.FAR
+        return Position.FAR
     if lead in SIGNS and not _ANOTHER_FIELD.search(gap):
-        return Link.STATED_LATER if WORDS.search(_leads().sub("", gap)) else Link.STATED
-    return Link.FAR if words > _NEAR else Link.NEAR if words or lead == "comma" else Link.BESIDE
+        return Position.STATED_LATER if WORDS.search(_leads().sub("", gap)) else Position.STATED
+    return Position.FAR if words > _NEAR else Position.NEAR if words or lead == "comma" else Position.BESIDE
 
 
 def _name(match: re.Match[str] | None) -> str:
@@ -269,7 +262,7 @@ def is_plausible(candidate: Suspect, placing: Placing) -> bool:
         return False
     if shape is Shape.PHRASE and not is_password and placing.lead not in ("equals", "spaced_equals", "colon"):
         return False
-    if place is Link.STATED:
+    if place is Position.STATED:
         return True
     if kind in _TOKENS and place not in _LINKED and shape not in Shape.RANDOM | Shape.NUMBER | Shape.SYMBOLIC:
         return False  # "token" and "key" are everyday words beside the names of models and products
@@ -277,10 +270,10 @@ def is_plausible(candidate: Suspect, placing: Placing) -> bool:
         return is_password and place in _LINKED and (shape in LETTERS or has_digit(value))
     if shape is Shape.SYMBOLIC or place not in _DISTANT:
         return True
-    if place is Link.FAR and "\n" in placing.gap:
+    if place is Position.FAR and "\n" in placing.gap:
         return False
     is_weak = kind in (LabelKind.MAYBE_PASSWORD, LabelKind.MAYBE_TOKEN)
-    return not is_weak or (shape is Shape.RANDOM and place is not Link.LISTED)
+    return not is_weak or (shape is Shape.RANDOM and place is not Position.LISTED)
 
 
 def continues_a_series(secret: Suspect, candidate: Suspect) -> bool:
@@ -292,7 +285,7 @@ def continues_a_series(secret: Suspect, candidate: Suspect) -> bool:
 def is_spelt_out(candidate: Suspect, placing: Placing) -> bool:
     """Tells the plainest cases, such as `DB_PASSWORD=walnut`."""
     label, value, shape = candidate.label, candidate.value, candidate.shape
-    if placing.place is not Link.STATED or placing.lead in ("to", "dash") or label.suffix:
+    if placing.place is not Position.STATED or placing.lead in ("to", "dash") or label.suffix:
         return False
     is_variable = label.word.isupper() and placing.lead == "equals" and not value.isupper()
     is_strong = shape in STRONG or (candidate.is_quoted and shape is Shape.SLUG)

@@ -4,18 +4,22 @@ A language model only points at the owner's sentences, so it can invent nothing.
 wrote is ever moved: one that a person added or reworded is theirs, even between the markers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from itertools import pairwise
+from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 
 import msgspec
 
+from engine.chats.record import find_session
+from engine.common.limits import MARKDOWN_FILE_BYTES, require_within
 from engine.common.report import Result
 from engine.context import Context
-from engine.errors import ProviderError
+from engine.errors import InputError, NotFound, ProviderError
 from engine.learn.conflicts import open_conflicts, record_conflicts, refresh_conflicts
-from engine.learn.distill.utterances import Utterance, is_unread, set_handled
 from engine.learn.profile.reader import FOLLOWS_WITHIN_MS, QUESTION_MARKS, Reader, Subject, reader_for
 from engine.models.llm import Model, Prompt
 from engine.notes.claims import Clash, authority, claim_of, doubt
@@ -24,16 +28,24 @@ from engine.notes.edit.editing import is_typed_by_hand, lineage_key, supersede
 from engine.notes.edit.remember import related_facts
 from engine.notes.folder import Workspace
 from engine.notes.format import layout
-from engine.notes.format.entries import read_entries
-from engine.notes.format.generated import DISTILLED
-from engine.notes.format.page import Page
+from engine.notes.format.blocks import BlockKind, read_blocks
+from engine.notes.format.dating import moment_of_file
+from engine.notes.format.entries import item_text, read_entries, without_entries
+from engine.notes.format.generated import DISTILLED, blank_copies, read_snapshot, session_blocks
+from engine.notes.format.page import Page, read_lines, served_lines
 from engine.notes.format.statement import Category, Statement, as_line
 from engine.notes.replaced import Replacements
 from engine.notes.sync.syncing import sync
 from engine.store.citations import cite
-from engine.store.models import FACTS_JOB, Distilled, Fact, Message
+from engine.store.database import Store
+from engine.store.filing_days import FilingDays
+from engine.store.models import FACTS_JOB, Distilled, Fact, Handled, Message
+from engine.text.dates.calendar import ONE_DAY
 from engine.text.fingerprints import fingerprint
+from engine.text.noise import strip_noise
 
+_USER, _ASSISTANT = "**User:**", "**Assistant:**"
+_END_OF_TIME = 2**62
 BATCH_CHARS = 24_000
 TIMEOUT_SECS = 90
 REPLY_TOKENS = 4_000
@@ -45,7 +57,6 @@ FactKind = Literal["lesson", "decision", "preference"]
 _KINDS: dict[Subject, FactKind] = {Subject.DECISION: "decision", Subject.LESSON: "lesson"}
 _KINDS |= dict.fromkeys([Subject.PREFERENCE, Subject.ORDER, Subject.HEALTH], "preference")
 
-_Batch = dict[str, tuple[str, Utterance]]  # sentences by id, each with its message
 
 INSTRUCTIONS = """\
 You maintain a person's long-term memory. The input is JSON: "known" holds what is already remembered,
@@ -68,6 +79,78 @@ _SECTIONS: dict[str, tuple[Category, str]] = {
     "preference": ("preference", "## User Preferences"),
     "decision": ("pattern", "## Durable Decisions & Context"),
 }
+
+
+@dataclass(frozen=True)
+class Utterance:
+    source: str  # a message's ref, or file:line
+    at: int
+    text: str
+    message_id: int | None = None
+
+    @property
+    def mark(self) -> str:
+        """The same whenever these words are read again."""
+        return self.source if self.message_id else fingerprint(self.text)
+
+
+def said_between(
+    store: Store, agent: str, first: date | None, last: date | None, session: str | None = None
+) -> list[Utterance]:
+    days = FilingDays.of(store)
+    since = days.start_of(first) if first else 0
+    until = days.start_of(last + ONE_DAY) if last else _END_OF_TIME
+    rows = store.query("maintenance/owner_words", agent=agent, since=since, until=until, session=session)
+    return [Utterance(f"m{id}", at, strip_noise(text), id) for id, at, text in rows]
+
+
+def said_in_file(workspace: Workspace, agent: str, file: Path) -> list[Utterance]:
+    """A file's notes and user turns. For a recorded session the store is read, since it knows who spoke."""
+    if not file.is_file():
+        raise NotFound(f"there is no file {file}")
+    require_within(file.stat().st_size, MARKDOWN_FILE_BYTES, str(file), "bytes")
+    store, lines = workspace.store, served_lines(read_lines(file.read_bytes()))
+    path = file.relative_to(workspace.root).as_posix() if file.is_relative_to(workspace.root) else file.name
+    if layout.project_of(path):
+        raise InputError(f"{file} is a project's, so it is not distilled into your own memory")
+    if read_snapshot(lines) or layout.is_archived(path) or layout.is_dream(path):
+        raise InputError(f"{file} is an archive or the host's own output, which is not distilled")
+    moment = moment_of_file(path)
+    day, at = (moment.day, moment.milliseconds(store.zone)) if moment else (None, store.now())
+    written, recorded = list(_notes(path, lines)), []
+    for label, block in session_blocks(lines):
+        with store.reading():
+            session = find_session(agent, unquote(label))
+        if session:
+            recorded += said_between(store, agent, day, day, session.name)
+        else:
+            written += [(n, lines[n].removeprefix(_USER)) for n in block if lines[n].startswith(_USER)]
+    noted = [Utterance(f"{path}:{line + 1}", at, strip_noise(text)) for line, text in sorted(written)]
+    return noted + recorded
+
+
+def _notes(path: str, lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Prose and bullets, except those that are facts already, with their own expiry and readers."""
+    own = without_entries(path, blank_copies(lines))
+    for block in read_blocks(own):
+        text = item_text(own[block.start : block.end])
+        if text and block.kind in (BlockKind.ITEM, BlockKind.PARAGRAPH):
+            yield block.start, text.partition(_ASSISTANT)[0].removeprefix(_USER)
+
+
+def _is_unread(workspace: Workspace, said: Utterance) -> bool:
+    is_forgotten = Message.select().filter(id=said.message_id or 0, forgotten=1).exists()
+    return not is_forgotten and not is_handled(workspace, FACTS_JOB, said.mark)
+
+
+def is_handled(workspace: Workspace, job: str, mark: str) -> bool:
+    with workspace.store.reading():
+        return Handled.get_or_none(workspace=workspace.name, job=job, mark=mark) is not None
+
+
+def set_handled(workspace: Workspace, job: str, marks: Iterable[str]) -> None:
+    for mark in marks:
+        Handled.insert(workspace=workspace.name, job=job, mark=mark).on_conflict_replace().execute()
 
 
 @dataclass(frozen=True)
@@ -116,6 +199,9 @@ def pick(
 def local_picks(reader: Reader, said: Utterance) -> list[Pick]:
     statements = reader.lasting_statements(said.text)
     return [Pick(_KINDS[subject], text, said) for text, subject in statements if subject in _KINDS]
+
+
+_Batch = dict[str, tuple[str, Utterance]]  # sentences by id, each with its message
 
 
 def _by_model(batches: Iterator[_Batch], known: Sequence[str], model: Model) -> tuple[list[Pick], list[str]]:
@@ -177,7 +263,9 @@ def distil(context: Context, utterances: Sequence[Utterance], dry_run: bool = Fa
     workspace, store = context.notes, context.store
     sync(workspace)
     with store.reading():
-        unread = sorted((said for said in utterances if is_unread(workspace, said)), key=lambda said: said.at)
+        unread = sorted(
+            (said for said in utterances if _is_unread(workspace, said)), key=lambda said: said.at
+        )
         known = _own_lines(workspace, Pages(workspace)[layout.MEMORY]).values()
     reader, model = reader_for(context.embedder), context.runtime.language_model("DISTILL", context.agent)
     method, picks, notes = pick(unread, list(known), reader, model)
@@ -186,7 +274,7 @@ def distil(context: Context, utterances: Sequence[Utterance], dry_run: bool = Fa
         done = LastingFacts(method, dry_run, details=notes)
         is_replaced = Replacements(store, context.viewer).retires
         for each in picks:  # a model takes its time, and meanwhile a message may have been forgotten
-            if is_unread(workspace, each.said) and not is_replaced(each.text, each.said.at):
+            if _is_unread(workspace, each.said) and not is_replaced(each.text, each.said.at):
                 _add(pages, each, done)
         set_handled(workspace, FACTS_JOB, [said.mark for said in unread])
         done.moved = _keep_within(pages, context.settings.distill.memory_budget_chars)
