@@ -20,6 +20,7 @@ from engine.store.models import Delegation, Message, Reset, Session
 _BATCH_MESSAGES = 200
 _BATCH_CHARS = 500_000
 _MOST_ISSUES = 20
+_AS_THEY_ARRIVE = "at", "role", "speaker", "tool_call_id", "is_error", "blocks", "text"
 
 
 class Recorded(Result):
@@ -151,21 +152,13 @@ class Recorder:
         return content.identity(session.agent, session.name)
 
     def _add(self, session: Session, message: HostMessage) -> Message | None:
-        at = message.at or 0
-        turn = self._turn = self._turn_of(session, message, at)
-        columns = {
+        turn = self._turn = self._turn_of(session, message)
+        columns = {name: getattr(message, name) for name in _AS_THEY_ARRIVE} | {
             "session_id": session.id,
             "identity": message.identity(session.agent, session.name),
-            "at": at,
-            "role": message.role,
             "origin": self._origin(message, turn),
             "audience": turn.audience,
-            "speaker": message.speaker,
             "noise": self.heartbeat or turn.is_heartbeat or (message.is_from_host and message.role != "user"),
-            "tool_call_id": message.tool_call_id,
-            "is_error": message.is_error,
-            "blocks": message.blocks,
-            "text": message.text,
             "forgotten": False,
             **message.exported,
         }
@@ -173,7 +166,7 @@ class Recorder:
             return apply_tombstones(self.store, session, message, Message(id=id, **columns))
         return None
 
-    def _turn_of(self, session: Session, message: HostMessage, at: int) -> _Turn:
+    def _turn_of(self, session: Session, message: HostMessage) -> _Turn:
         if message.role == "user":
             sender = message.sender
             if self.key.is_main and (message.is_from_host or message.is_heartbeat):
@@ -182,7 +175,7 @@ class Recorder:
             return _Turn(audience, message.is_heartbeat)
         if self._turn:
             return self._turn
-        earlier = self.store.query("chats/turn_at", session_id=session.id, at=at)
+        earlier = self.store.query("chats/turn_at", session_id=session.id, at=message.at)
         return _Turn(*earlier[0]) if earlier else _Turn(session.audience, is_heartbeat=False)
 
     def _origin(self, message: HostMessage, turn: _Turn) -> str:

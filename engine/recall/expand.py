@@ -15,8 +15,7 @@ from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.notes.folder import workspace_id
 from engine.notes.format import layout
-from engine.notes.format.blocks import front_matter_end
-from engine.notes.format.front_matter import aliases_in, read_fields
+from engine.notes.format.front_matter import aliases_in, front_matter_end, read_fields
 from engine.notes.format.page import read_lines
 from engine.notes.listing import lines_seen_by, readers_of
 from engine.notes.replaced import Replacements

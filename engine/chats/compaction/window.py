@@ -135,23 +135,17 @@ def load(store: Store, key: WindowKey) -> Additions:
 
 
 def save(store: Store, key: WindowKey, additions: Additions, used_tokens: int, budget_tokens: int) -> None:
-    def write() -> None:
-        WindowRow.insert(
-            **key._asdict(),
-            basis=additions.cache_key,
-            anchors=json.dumps([[packet.ref, packet.after] for packet in additions.packets]),
-            thinking_stripped_through=additions.thinking_stripped_through,
-            used_tokens=used_tokens,
-            budget_tokens=budget_tokens,
-            at=store.now(),
-        ).on_conflict_replace().execute()
+    anchors = json.dumps([[packet.ref, packet.after] for packet in additions.packets])
+    row = WindowRow(**key._asdict(), basis=additions.cache_key, anchors=anchors, at=store.now())
+    row.thinking_stripped_through = additions.thinking_stripped_through
+    row.used_tokens, row.budget_tokens = used_tokens, budget_tokens
 
     def release() -> None:
         if store.unwritten.get(key) is additions:
             store.unwritten.pop(key, None)
 
     store.unwritten[key] = additions
-    store.defer(write)
+    store.defer(lambda: WindowRow.replace(row.__data__).execute())
     store.defer(release)  # apart, so that it runs after the commit
 
 

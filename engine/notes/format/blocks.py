@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import compress, count
 
+from engine.notes.format.front_matter import front_matter_end
 from engine.text.languages import Cue
 
 BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,9}[.)])(?:\s++|$)")
@@ -18,7 +19,6 @@ HEADING = re.compile(r" {0,3}(#{1,6})(?:\s++|$)")
 COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _DIVIDER = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+\s*+$")
 _UNDERLINE = re.compile(r"={3,}+\s*+$")
-_FRONT_MATTER_KEY = re.compile(r"""["']?[\w-][\w -]{0,40}+["']?:(?:\s|$)""")
 _DECORATION = re.compile(r"[\W\d_]*+")
 
 
@@ -171,18 +171,6 @@ def _comment_end(lines: Sequence[str], start: int) -> int | None:
             has_text = without_comments("\n".join(lines[start : position + 1])).strip()
             return None if has_text else position + 1
     return None
-
-
-def front_matter_end(lines: Sequence[str]) -> int:
-    if len(lines) < 3 or lines[0].rstrip() != "---" or not _FRONT_MATTER_KEY.match(lines[1] or lines[2]):
-        return 0
-    for position in range(2, len(lines)):
-        line = lines[position].rstrip()
-        if line == "---":
-            return position + 1
-        if line and not (_FRONT_MATTER_KEY.match(line) or line.startswith((" ", "\t", "- ", "# "))):
-            break
-    return 0
 
 
 def _indent(line: str) -> int:

@@ -1,9 +1,11 @@
 """A note's YAML front matter, as words to search."""
 
+import re
 from collections.abc import Sequence
 
 _UNSEARCHED_FIELDS = ("date", "tz", "cssclasses")
 Fields = dict[str, list[str]]
+_FRONT_MATTER_KEY = re.compile(r"""["']?[\w-][\w -]{0,40}+["']?:(?:\s|$)""")
 
 
 def read_fields(lines: Sequence[str]) -> Fields:
@@ -40,3 +42,15 @@ def _values(value: object) -> list[str]:
     # An unquoted [[link]] is, to YAML, a list in a list.
     links = [inner for item in items if isinstance(item, list) for inner in item if isinstance(inner, str)]
     return [item for item in items if isinstance(item, str) and item] + links + nested
+
+
+def front_matter_end(lines: Sequence[str]) -> int:
+    if len(lines) < 3 or lines[0].rstrip() != "---" or not _FRONT_MATTER_KEY.match(lines[1] or lines[2]):
+        return 0
+    for position in range(2, len(lines)):
+        line = lines[position].rstrip()
+        if line == "---":
+            return position + 1
+        if line and not (_FRONT_MATTER_KEY.match(line) or line.startswith((" ", "\t", "- ", "# "))):
+            break
+    return 0

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from engine.errors import InputError
-from engine.notes.format.blocks import Block, BlockKind, front_matter_end, read_blocks
+from engine.notes.format.blocks import Block, BlockKind, read_blocks
 from engine.notes.format.dating import parse_stamp
+from engine.notes.format.front_matter import front_matter_end
 from engine.notes.format.page import Page
 from engine.notes.format.statement import write_marks
 from engine.text.noise import strip_noise

@@ -17,17 +17,10 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from engine.notes.format import layout
-from engine.notes.format.blocks import (
-    HEADING,
-    Block,
-    BlockKind,
-    front_matter_end,
-    read_blocks,
-    without_comments,
-)
+from engine.notes.format.blocks import HEADING, Block, BlockKind, read_blocks, without_comments
 from engine.notes.format.dating import Moment, moment_of_file, moment_of_heading, moment_of_item, parse_day
 from engine.notes.format.entries import Entry, is_placeholder, read_entries
-from engine.notes.format.front_matter import as_text, read_fields, values_of
+from engine.notes.format.front_matter import as_text, front_matter_end, read_fields, values_of
 from engine.notes.format.generated import DISTILLED, blank_copies
 from engine.notes.format.page import Outline, Page, public_lines, read_lines, served_lines
 from engine.text.redact import redact

@@ -20,7 +20,6 @@ from engine.notes.format.generated import Snapshot, blank_copies, own_text, read
 from engine.notes.format.page import Outline, read_lines, served_lines
 from engine.notes.format.pieces import Piece, Reread, context_of, outline_of, read_pieces, reread, split_piece
 from engine.notes.format.statement import DEFAULT_IMPORTANCE
-from engine.notes.sync.scan import UNSETTLED
 from engine.store.citations import CITATION, cited_message
 from engine.store.database import Store
 from engine.store.models import Document, Fact
@@ -38,7 +37,7 @@ _TURN = re.compile(rf"\*\*(?P<speaker>User|Assistant):\*\* (?P<text>.*) \((?P<ci
 class Version:
     path: str
     content: bytes | None  # None if the file is gone
-    stamp: str = UNSETTLED
+    stamp: str = ""
 
     def __post_init__(self) -> None:
         self.digest = digest_of(self.content)

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,7 +15,6 @@ LINK = "a link; attach what it leads to"
 
 # Syncthing's, then that of Dropbox, Nextcloud and Obsidian Sync.
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
-UNSETTLED = ""
 # Some file systems keep times to two seconds, so until then a second edit may leave the stamp as it was.
 _SETTLING_NS = 2_000_000_000
 
@@ -67,17 +66,13 @@ class Listing:
             self.problems[path] = f"cannot read {path}: {error.strerror}"
 
 
-def scan(root: Path) -> Listing:
-    """Lists a workspace's memory files."""
-    listing = scan_files(root, layout.ROOT_FILES)
-    listing.walk(layout.FOLDER, _why_not_memory)
-    return listing
-
-
-def scan_files(root: Path, paths: Iterable[str]) -> Listing:
+def scan(root: Path, only: list[str] | None = None) -> Listing:
+    """Lists a workspace's memory files, or `only` some of them."""
     listing = Listing(f"{root}/")
-    for path in paths:
+    for path in only or layout.ROOT_FILES:
         listing.add(path)
+    if not only:
+        listing.walk(layout.FOLDER, _why_not_memory)
     return listing
 
 
@@ -98,6 +93,6 @@ def stamp_of(status: os.stat_result) -> str:
 
 
 def settled_stamp(status: os.stat_result) -> str:
-    """The stamp to store for a file about to be read."""
+    """The stamp to store for a file about to be read. An empty one has it read again."""
     is_settled = abs(time.time_ns() - status.st_ctime_ns) > _SETTLING_NS
-    return stamp_of(status) if is_settled else UNSETTLED
+    return stamp_of(status) if is_settled else ""

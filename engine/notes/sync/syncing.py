@@ -13,15 +13,7 @@ from engine.notes.format import layout
 from engine.notes.format.generated import first_side_only
 from engine.notes.format.page import is_valid_text, read_lines
 from engine.notes.sync.importing import Version, import_versions
-from engine.notes.sync.scan import (
-    CONFLICT_COPY,
-    UNSETTLED,
-    Listing,
-    is_conflict_copy,
-    scan_files,
-    settled_stamp,
-    stamp_of,
-)
+from engine.notes.sync.scan import CONFLICT_COPY, Listing, is_conflict_copy, scan, settled_stamp, stamp_of
 from engine.store.connection import LOCK_WAIT_SECS
 from engine.store.database import Store
 
@@ -97,7 +89,7 @@ class Mirror:
             if version.digest != self._digests.get(version.path):
                 batch.append(version)
                 size += _BYTES_PER_FILE + len(version.content or b"")
-            elif version.stamp != UNSETTLED:
+            elif version.stamp:
                 where = {"workspace": self._name, "path": version.path, "digest": version.digest}
                 touched.append(where | {"stamp": version.stamp})
             if size >= _BATCH_BYTES:
@@ -179,7 +171,7 @@ def sync_before_turn(workspace: Workspace) -> None:
 def sync_briefly(workspace: Workspace, only: list[str] | None = None) -> None:
     """Import the latest edits if that can be done at once. The rest waits for a later turn or cycle."""
     try:
-        listing = scan_files(workspace.root, only) if only else list_files(workspace)
+        listing = scan(workspace.root, only) if only else list_files(workspace)
         mirror, files = Mirror(workspace.store, workspace.name, listing, only), listing.files
         if only and not files.keys() & mirror.stamps.keys():
             return  # from so few files, a deletion cannot be told from a folder that is away
