@@ -59,10 +59,6 @@ def chat_threads(store: Store, agent: str, chat: str) -> dict[int, int | None]:
     return threads
 
 
-def threads_of_chat(store: Store, agent: str, chat: str) -> list[int]:
-    return list(chat_threads(store, agent, chat))
-
-
 def _is_snapshot(opening: bytes, key: SessionKey) -> bool:
     snapshot = read_snapshot(opening.decode(errors="replace").splitlines())
     return snapshot is not None and SessionKey.parse(snapshot.session_key) == key

@@ -14,7 +14,7 @@ from engine.common.refs import Ref
 from engine.notes.statements import statement_ref
 from engine.store.database import Store
 from engine.store.models import Message, Session, Summary
-from engine.text.names import speaker_label
+from engine.text.attribution import speaker_label
 from engine.text.noise import strip_noise
 from engine.text.split import Span, sentence_spans
 from engine.text.terms import UNSPACED, terms

@@ -109,16 +109,10 @@ class Activity:
         first = self._ask("openings", **within, limit=_OPENING_MESSAGES)
         said = [(by, self._standing(text, at, audience, by)) for _, by, name, text in first if name != TITLE]
         said.sort(key=lambda each: (not each[1], each[0] not in ("owner", "person"), is_small_talk(each[1])))
-        return Episode(
-            day,
-            "chat",
-            f"m{first[0][0]}",
-            session_name(self.store, session_id, key),
-            said[0][1] if said else "",
-            messages,
-            datetime.fromtimestamp(at // 1000, self.store.zone),
-            tuple(f"s{summary_id}" for (summary_id,) in self._ask("day_summaries", **within)),
-        )
+        title, opening = session_name(self.store, session_id, key), said[0][1] if said else ""
+        began = datetime.fromtimestamp(at // 1000, self.store.zone)
+        summaries = tuple(f"s{summary_id}" for (summary_id,) in self._ask("day_summaries", **within))
+        return Episode(day, "chat", f"m{first[0][0]}", title, opening, messages, began, summaries)
 
     def _standing(self, text: str, at: int, audience: str, origin: str) -> str:
         said = strip_noise(text)[: 4 * _OPENING_CHARS]

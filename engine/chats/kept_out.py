@@ -161,13 +161,6 @@ class EventLink(NamedTuple):
         return cls(own, target, None if is_aside else parent)
 
 
-def add_event(store: Store, session: Session, link: EventLink, identity: bytes | None) -> bool:
-    """Tells whether the event is a rewind that was not known before. `identity` is its message's."""
-    place = {"session_id": session.id, "event": link.event, "parent": link.parent}
-    is_new = store.query("chats/add_event", **place, identity=identity)
-    return bool(is_new and link.rewound_from)
-
-
 def follow_rewind(store: Store, session: Session, link: EventLink) -> None:
     taken, left = (
         dict(store.query("chats/branch", session_id=session.id, event=end))

@@ -270,10 +270,6 @@ def find_original(store: Store, session: Session, message: HostMessage, *, is_ev
     return original if is_event or (has_key and has_same_words) else None
 
 
-def add_copy(session: Session, original: Message) -> None:
-    CopiedMessage.insert(session_id=session.id, message_id=original.id).on_conflict_ignore().execute()
-
-
 def held_by(session: Session) -> Any:
     """The condition that a message is part of a session's transcript, as its own or as a copy."""
     own, copies = Message.session_id == session.id, _copies_in(session)

@@ -13,8 +13,7 @@ from engine.index import passages
 from engine.index.draft import Draft, ScopeKey
 from engine.store.database import Store
 from engine.store.models import Message, Session
-from engine.text.attribution import Voice, stretches
-from engine.text.names import QUOTING, forwarded_speaker, plain_name
+from engine.text.attribution import QUOTING, Voice, forwarded_speaker, plain_name, stretches
 from engine.text.noise import is_host_command, strip_noise
 from engine.text.split import split_spans
 from engine.text.unicode import storable

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from engine.access import OWNER, Sender, SessionKey, audience_of
 from engine.chats.blanking import apply_tombstones, without_forgotten
 from engine.chats.compaction.trimming import restore_trimmed
-from engine.chats.kept_out import EventLink, add_event, follow_rewind, withdraw_left_behind
-from engine.chats.message import HostMessage, add_copy, find_original, held_by, parse_time
+from engine.chats.kept_out import EventLink, follow_rewind, withdraw_left_behind
+from engine.chats.message import HostMessage, find_original, held_by, parse_time
 from engine.chats.projection import project, reset_before
 from engine.chats.withholding import Withholder
 from engine.common.report import Result
 from engine.errors import InputError
 from engine.store.database import Store
-from engine.store.models import Delegation, Message, Reset, Session
+from engine.store.models import CopiedMessage, Delegation, Message, Reset, Session
 
 # A long transcript is stored in many short transactions, so that live turns get the lock in between.
 _BATCH_MESSAGES = 200
@@ -119,8 +119,10 @@ class Recorder:
             rewinds = []
             for event in batch:
                 identity = self._take(session, event, added)
-                if event.link and add_event(self.store, session, event.link, identity):
-                    rewinds.append(event.link)
+                if link := event.link:
+                    place = {"session_id": session.id, "event": link.event, "parent": link.parent}
+                    if self.store.query("chats/add_event", **place, identity=identity) and link.rewound_from:
+                        rewinds.append(link)  # one that was not known before
             restore_trimmed(session, added)
             project(self.store, session, without_forgotten(self.store, session, added))
             for rewind in rewinds:
@@ -141,7 +143,7 @@ class Recorder:
         if not isinstance(content, HostMessage):
             return None
         if original := find_original(self.store, session, content, is_event=event.link is not None):
-            add_copy(session, original)
+            CopiedMessage.insert(session_id=session.id, message_id=original.id).on_conflict_ignore().execute()
             self._turn = _Turn(original.audience, is_heartbeat=False)
             self.result.duplicates += 1
             return bytes(original.identity)

@@ -10,8 +10,8 @@ from engine.common.declared import Seconds
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.learn.plans import update_plans
 from engine.learn.plans.agenda import AgendaItem, PlanEntry, State, entries
+from engine.learn.plans.linking import update_plans
 from engine.notes.sync.syncing import sync
 from engine.store.audit import rule
 

@@ -5,7 +5,7 @@ from dataclasses import field, replace
 from datetime import date
 from typing import Annotated, get_args
 
-from engine.browse.chats import chats_of, threads_of_chat
+from engine.browse.chats import chat_threads, chats_of
 from engine.commands.recording import in_session, record, recorded_session
 from engine.commands.registry import DryRun, PageNumber, SessionId, SessionKeyText, Source, command
 from engine.common.declared import Positive
@@ -76,7 +76,7 @@ def recall(
         viewer = replace(viewer, incognito=True)
     only = Filter(
         shelves=(source,) if source else get_args(Shelf),
-        threads=threads_of_chat(store, viewer.agent, chat) if chat else threads_in(store, viewer.agent, name),
+        threads=[*chat_threads(store, viewer.agent, chat)] if chat else threads_in(store, viewer.agent, name),
         include_history=include_history,
         as_of=store.end_of(as_of) if as_of else None,
         period=_period(store, since, until),

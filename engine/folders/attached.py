@@ -131,7 +131,7 @@ def follow_host(context: Context) -> None:
 def unfollowed_links(notes: Workspace) -> list[str]:
     """A warning for each folder that a link under memory/ leads to, if it is not searched as it is."""
     with notes.store.reading():
-        searched = [notes.root / layout.FOLDER, *(folder.path for folder in Folder.select())]
+        searched = [notes.root / layout.FOLDER, *(Path(folder.path) for folder in Folder.select())]
     return [
         f"{path} is a link, and is not searched until you run: engine folder add {shlex.quote(str(target))}"
         for path in list_files(notes).skipped[LINK]

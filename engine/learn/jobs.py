@@ -10,7 +10,7 @@ from engine.context import Context
 from engine.errors import EngineError
 from engine.learn.daily_files import pending_sessions, write_daily_files
 from engine.learn.distill import distil, said_between
-from engine.learn.plans import update_plans
+from engine.learn.plans.linking import update_plans
 from engine.learn.profile.entries import update_profile
 from engine.learn.review import review
 from engine.settings import Settings

@@ -77,10 +77,6 @@ def clauses_of(sentence: str) -> list[str]:
     return [sentence[start:end] for start, end in clauses_in(sentence)]
 
 
-def statement_at(text: str, number: int) -> Span | None:
-    return next(iter(statements_in(text)[number - 1 :]), None)
-
-
 def statement_ref(message_id: int, text: str, sentence: str) -> str:
     """Names a sentence of a message whose text this is."""
     spans, position = statements_in(text), text.find(sentence)

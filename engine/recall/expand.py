@@ -33,7 +33,7 @@ from engine.store.models import (
     Summary,
     TrimmedResult,
 )
-from engine.text.names import plain_name
+from engine.text.attribution import plain_name
 
 PAGE_CHARS = 12_000  # under the limit at which a tool result is trimmed, in any script
 

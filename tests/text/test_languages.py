@@ -1,16 +1,28 @@
 import re
+from pathlib import Path
 
 import pytest
 
 from engine.text.languages import Cue, Words, languages
+
+_ROWS = Path(__file__).with_name("cue_examples.tsv").read_text("utf-8").splitlines()
+EXAMPLES = [row.split("\t") for row in _ROWS]
 
 each_language = pytest.mark.parametrize("language", languages(), ids=lambda module: module.__name__)
 
 
 @each_language
 def test_every_pattern_matches_its_example(language):
-    examples = [pair for cue in Cue for pair in getattr(language, cue.name, {}).items()]
-    assert [pair for pair in examples if not re.search(*pair, re.IGNORECASE)] == []
+    patterns = [(cue.name, pattern) for cue in Cue for pattern in getattr(language, cue.name, ())]
+    assert [
+        pattern
+        for name, pattern in patterns
+        if not any(re.search(pattern, text, re.IGNORECASE) for cue, text in EXAMPLES if cue == name)
+    ] == []
+
+
+def test_every_example_has_its_cue():
+    assert [text for name, text in EXAMPLES if not Cue[name].found_in(text)] == []
 
 
 @each_language

@@ -9,6 +9,7 @@ import pytest
 from engine import Engine
 from engine.errors import NotFound
 from engine.notes import folder
+from engine.notes.sync import scan
 from engine.notes.sync.syncing import sync_before_turn
 from tests.support import GROUP, found
 
@@ -66,7 +67,7 @@ def test_a_file_is_read_edited_and_exported_however_it_was_saved(engine, files, 
 
 
 def test_with_nothing_changed_no_file_is_read_and_no_lock_is_taken(engine, files, monkeypatch):
-    monkeypatch.setattr(folder, "_SETTLING_NS", -1)
+    monkeypatch.setattr(scan, "_SETTLING_NS", -1)
     files["memory/garden.md"] = NOTE
     engine.import_md()
     monkeypatch.delattr(folder.Workspace, "read")

@@ -16,8 +16,7 @@ from engine.index.draft import Draft, ScopeKey
 from engine.models.llm import Deadline
 from engine.store.database import Store
 from engine.store.models import IS_FORGOTTEN, Message, Reset, Session, Summary
-from engine.text.attribution import Voice, stretches
-from engine.text.names import plain_name
+from engine.text.attribution import Voice, plain_name, stretches
 from engine.text.split import split_spans
 
 END_OF_TIME = 1 << 62

@@ -145,7 +145,7 @@ def save(store: Store, key: WindowKey, additions: Additions, used_tokens: int, b
             store.unwritten.pop(key, None)
 
     store.unwritten[key] = additions
-    store.defer(lambda: WindowRow.replace(row.__data__).execute())
+    store.defer(lambda: WindowRow.insert(row.__data__).on_conflict_replace().execute())
     store.defer(release)  # apart, so that it runs after the commit
 
 

@@ -13,6 +13,7 @@ import msgspec
 from peewee import chunked
 
 from engine.chats.blanking import MessageCut, message_digest
+from engine.chats.compaction.chat import Chat
 from engine.chats.projection import reset_before
 from engine.chats.record import find_session
 from engine.common.refs import mentioned_in
@@ -27,17 +28,7 @@ from engine.notes.format.page import Page, read_lines
 from engine.notes.listing import readers_of
 from engine.store.audit import digests_of
 from engine.store.database import Store
-from engine.store.models import (
-    Audit,
-    AuditHunk,
-    Document,
-    Fact,
-    Message,
-    ServedPacket,
-    Session,
-    Summary,
-    TrimmedResult,
-)
+from engine.store.models import Audit, AuditHunk, Document, Message, ServedPacket, Summary, TrimmedResult
 from engine.text.edits import Edit, deletion, edited, text_digest
 from engine.text.split import Span, sentences
 from engine.text.terms import words
@@ -209,11 +200,11 @@ def _deleted_facts(plan: ForgetPlan) -> Iterator[str]:
 
 def _summarised_chats(plan: ForgetPlan) -> Iterator[tuple[str, str, int]]:
     chats = chats_holding(plan.corpus.store, [message.id for message in plan.erased.messages])
-    sessions = {each.id: each for each in Session.select().where(Session.agent.in_(plan.corpus.agents))}
-    for row in (row for row in Summary.select() if row.session_id in sessions):
+    for row in Summary.select():
         is_named = row.id in plan.target.summaries or plan.holds(row.text)
-        if (row.session_id, row.reset_at) in chats or (is_named and plan.corpus.reaches(row.audience)):
-            yield sessions[row.session_id].agent, sessions[row.session_id].name, row.reset_at
+        is_due = (row.session_id, row.reset_at) in chats or (is_named and plan.corpus.reaches(row.audience))
+        if is_due and (session := Chat.of(row).session).agent in plan.corpus.agents:
+            yield session.agent, session.name, row.reset_at
 
 
 def _trimmed(plan: ForgetPlan) -> Iterator[str]:
@@ -249,7 +240,7 @@ def _changes(plan: ForgetPlan) -> Iterator[tuple[int, int]]:
 def with_linked_traces(workspace: Workspace, tombstone: Tombstone) -> Tombstone:
     """Adds the packets that carried or answered what it cuts, and the changes that could bring it back."""
     fingerprints, here = set(tombstone.facts), {"workspace": workspace.name}
-    facts = {fact.ref for fact in Fact.select().filter(**here) if fact.fingerprint in fingerprints}
+    facts = {fact.ref for fact in workspace.facts() if fact.fingerprint in fingerprints}
     documents = Document.select(Document.id, Document.path).filter(**here)
     refs = {*facts, *(f"d{each.id}" for each in documents if text_digest(each.path) in tombstone.files)}
     refs.update(f"s{row.id}" for row in summaries_of(tombstone))

@@ -17,7 +17,7 @@ from engine.forget.find.wording import Wording
 from engine.notes.claims import claim_of
 from engine.notes.format.blocks import BlockKind
 from engine.notes.format.layout import project_of
-from engine.notes.statements import clauses_in, statement_at, statements_in, wording
+from engine.notes.statements import clauses_in, statements_in, wording
 from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.text.redact import redact
 from engine.text.split import Span
@@ -114,8 +114,8 @@ class Target:
                 if number is None:
                     self._add([m], NAMED, m.text)
                     self.prompts += [m] if with_replies and m.role == "user" else []
-                elif span := statement_at(m.text[: m.spoken_chars], number):
-                    self._add_statement(m, span)
+                elif spans := statements_in(m.text[: m.spoken_chars])[number - 1 :]:
+                    self._add_statement(m, spans[0])
                 else:
                     raise NotFound(f"agent {agent} has no statement {ref}")
             case Ref(RefKind.MESSAGE, id):

@@ -1,24 +1,33 @@
-"""Decides, remark by remark, which open plan each is about and what it does to it.
+"""Reads what is new for remarks, and decides which open plan each is about and what it does to it.
 
 The readings of a remark compete: it says nothing, it makes a plan, or it has some effect on some open plan.
 A reading's log-odds are a weighted sum of signs, and `python -m benchmarks.plan_weights` fits the weights.
 """
 
 import json
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from engine.common.progress import progress
+from engine.learn.plans.remarks import RemarkFinder, Unread, without_dates
+from engine.learn.profile.reader import reader_for
+from engine.models.embedding.embedder import Embedder
+from engine.store.database import Store, read_state, write_state
+from engine.text.fingerprints import canonical, exact_fingerprint
+
+if TYPE_CHECKING:
+    from engine.models.embedding.model import EmbeddingModel
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.learn.plans.remarks import RECENT, Signs, days_ahead, without_dates
-from engine.store.database import Store
+from engine.learn.plans.remarks import RECENT, Signs, days_ahead
 from engine.text.dates import Period, time_of_day
-from engine.text.fingerprints import canonical
 from engine.text.terms import terms
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -33,6 +42,7 @@ _WEIGHED_BY_MEANING, _WEIGHED_BY_WORDING = 8, 60  # the most alike, or else the 
 _COMPANY = re.compile(r"\b(?:with|w/|mit|met|avec|con|com(?: [ao])?|z|со?) ([A-ZÀ-ÞА-Я]\w\w)")
 
 Days = tuple[date, date]
+_READ_BY = "plans_read_by"
 
 
 class _Remark(NamedTuple):
@@ -80,7 +90,7 @@ class Case(NamedTuple):
     prior: float  # log-odds, from where it stands
 
 
-def link_remarks(store: Store, should_stop: Callable[[], bool]) -> None:
+def _link_remarks(store: Store, should_stop: Callable[[], bool]) -> None:
     for batches in count(1):
         if not store.query("plans/pending")[0][1]:
             break
@@ -105,16 +115,10 @@ def _link(store: Store, remark: _Remark) -> None:
     else:
         days = min(((each.first, each.last) for each in named), key=lambda d: d[1] - d[0], default=None)
     is_item = effect in (NEW, "moved") or (remark.box is not None and not plan)
-    store.query(
-        "plans/link",
-        id=remark.id,
-        is_item=is_item,
-        first_day=days and str(days[0]),
-        last_day=days and str(days[1]),
-        effect=plan and effect,
-        plan_id=plan and plan.id,
-        origin_id=plan.origin_id if plan else remark.id if is_item else None,
-    )
+    first, last = map(str, days) if days else (None, None)
+    origin_id = plan.origin_id if plan else remark.id if is_item else None
+    link = {"effect": plan and effect, "plan_id": plan and plan.id, "origin_id": origin_id}
+    store.query("plans/link", id=remark.id, is_item=is_item, first_day=first, last_day=last, **link)
 
 
 def _read(remark: _Remark, plans: list[OpenPlan], named: list[Period], said: date) -> Reading:
@@ -224,3 +228,57 @@ def _new_days(remark: _Remark, named: list[Period], plan: OpenPlan) -> Days | No
     weeks = math.ceil(((old[0] - new.first).days - 2) / 7) if old and new.weekless else 0
     shift = timedelta(weeks=max(0, weeks))
     return new.first + shift, new.last + shift
+
+
+def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], bool]) -> int:
+    """Reads what is new, and tells how many passages are left. What the wording read, a model reads again."""
+    read_by = read_state(store, _READ_BY, None)
+    if read_by and not any(store.query("plans/pending")[0]):
+        return 0  # without loading the model
+    model = reader_for(embedder).model
+    finder = RemarkFinder(model, store.today())
+    if finder.name != read_by:
+        with store.writing():
+            if model or read_by is None:
+                store.query("plans/start_over")
+            write_state(store, _READ_BY, finder.name)
+    with progress("Reading for plans", store.query("plans/pending")[0][0]) as advance:
+        while passages := [Unread(*row) for row in store.query("plans/unread", limit=_BATCH)]:
+            rows, read = list[dict[str, object]](), []
+            for passage in passages:
+                rows += _rows_of(store, finder, model, passage)
+                read.append(passage._asdict())
+                if should_stop():
+                    break
+            with store.writing():
+                store.run_each("plans/add_remark", rows)
+                store.run_each("plans/mark_read", read)
+            advance(len(read))
+            if should_stop():
+                break
+    _link_remarks(store, should_stop)
+    return int(sum(store.query("plans/pending")[0]))
+
+
+def _rows_of(
+    store: Store, finder: RemarkFinder, model: "EmbeddingModel | None", passage: Unread
+) -> Iterator[dict[str, object]]:
+    def vector(text: str) -> bytes | None:
+        return model.embed_passage(without_dates(text)).values if model else None
+
+    said = None if passage.at is None else store.day_of(passage.at)
+    for text, signs, box in finder.remarks_in(passage, said):
+        if (start := passage.text.find(text)) < 0:
+            continue
+        yield {
+            "passage_id": passage.id,
+            "digest": passage.digest,
+            "start": start,
+            "length": len(text),
+            "key": exact_fingerprint(passage.audience, str(said), box or "", canonical(text)),
+            "at": passage.at or (0 if signs["plan"] + signs.get("prior", 0) > -2 else store.now()),
+            "box": box,
+            "signs": json.dumps(signs, separators=(",", ":")),
+            "subject": vector(text),
+            "setting": None if passage.is_note or text == passage.text else vector(passage.text),
+        }

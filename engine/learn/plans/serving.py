@@ -8,8 +8,8 @@ from datetime import date, timedelta
 from engine.access import Viewer
 from engine.context import Context
 from engine.index.vectors import model_in_use
-from engine.learn.plans import update_plans
 from engine.learn.plans.agenda import AgendaItem, Evidence, PlanEntry, entries
+from engine.learn.plans.linking import update_plans
 from engine.models import in_background
 from engine.models.classifier import classifier_for
 from engine.recall.offer import Asked, Offer

@@ -3,7 +3,7 @@
 Each file beside this one is a language. It defines any of the names below, and may leave out the rest:
 
 - a `Words` name is a string of words, separated by spaces;
-- a `Cue` name maps regular expressions to an example that each must match. Case is ignored;
+- a `Cue` name lists regular expressions, in any letter case. Give each an example in tests/text/;
 - `STEMMER` is a Snowball algorithm, and the letters that the words it stems begin with.
 
 Text is not assigned a language: all of them are tried. So leave out a word that commonly means something
@@ -144,7 +144,7 @@ class Cue(Enum):
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        patterns = (pattern for examples in definitions(self.name) for pattern in examples)
+        patterns = (pattern for listed in definitions(self.name) for pattern in listed)
         return re.compile("|".join(patterns), re.IGNORECASE)
 
     def found_in(self, text: str) -> bool:

@@ -36,17 +36,16 @@ NON_TOPICS = """
 """
 
 # Small talk
-GREETING = {
-    r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|bye|goodbye)"
-    r"(?: there| all| everyone)?\b": "good morning all",
-    r"\b(?:how are (?:you|things)(?: doing)?(?: today)?|how's it going|what's up)\b": "how are you today",
-    r"\bhow(?:'s| is| was) your (?:day|morning|evening|week|weekend)(?: going)?\b": "how was your weekend",
-    r"\b(?:(?:are )?you there|take care|see (?:you|ya)(?: tomorrow)?)\b": "see you tomorrow",
-}
-ACKNOWLEDGEMENT = {
-    r"\b(?:ok|okay|yes|no|yep|sure|got it|thanks|thank you|sounds good)\b": "thank you",
-    r"\b(?:i see|makes sense|will do|go ahead|never mind)\b": "makes sense",
-}
+GREETING = [
+    r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening|night)|bye|goodbye)(?: there| all| everyone)?\b",
+    r"\b(?:how are (?:you|things)(?: doing)?(?: today)?|how's it going|what's up)\b",
+    r"\bhow(?:'s| is| was) your (?:day|morning|evening|week|weekend)(?: going)?\b",
+    r"\b(?:(?:are )?you there|take care|see (?:you|ya)(?: tomorrow)?)\b",
+]
+ACKNOWLEDGEMENT = [
+    r"\b(?:ok|okay|yes|no|yep|sure|got it|thanks|thank you|sounds good)\b",
+    r"\b(?:i see|makes sense|will do|go ahead|never mind)\b",
+]
 PLEASANTRIES = """
     hi hello hey heya hiya howdy yo sup morning afternoon evening night goodnight gm gn bye goodbye cya
     later thanks thank thx ty tysm cheers appreciate appreciated ok okay k kk yes yeah yep yup no nope
@@ -65,12 +64,12 @@ _OF_OUR_TALK = (
     r"| (?:what |that |anything )?(?:you|your|us|(?:(?:our|any|the) )?(?:previous|earlier|prior))\b.*"
     r"| (?:our|that|this|such an?) (?:conversation|chat|discussion).*)?"
 )
-DENIAL = {
-    r"(?:sorry )?i (?:do not|don'?t) know(?: that)?": "i don't know",
-    rf"(?:sorry )?i (?:do not|don'?t|cannot|can'?t) (?:recall|remember){_OF_OUR_TALK}": "i don't recall that",
+DENIAL = [
+    r"(?:sorry )?i (?:do not|don'?t) know(?: that)?",
+    rf"(?:sorry )?i (?:do not|don'?t|cannot|can'?t) (?:recall|remember){_OF_OUR_TALK}",
     r"(?:sorry )?i (?:(?:do not|don'?t) have any|have no) (?:memory|memories|records?|information)"
-    + _OF_OUR_TALK: "i have no record of your dentist",
-}
+    + _OF_OUR_TALK,
+]
 
 # Prompts
 VAGUE_WORDS = """
@@ -81,156 +80,133 @@ VAGUE_WORDS = """
     last next previous former latter both either there here not any some much many long tell say said
     show give explain elaborate mean go continue try details detail exactly really now instead thing
 """
-POINTER = {
-    r"^(?:and|but|also|what about|how about)\b": "what about Ada?",
-    r"\b(?:it|its|that|those|they|them|their|he|him|his|she|her|one|ones)\b": "how old is she?",
-}
-GO_ON = {
+POINTER = [
+    r"^(?:and|but|also|what about|how about)\b",
+    r"\b(?:it|its|that|those|they|them|their|he|him|his|she|her|one|ones)\b",
+]
+GO_ON = [
     r"^(?:(?:ok|okay|please|let's),? ){0,3}(?:continue|resume|carry on|keep going|back to work)"
-    r"(?:,? please)?\W*$": "ok, continue",
-}
-ASKS_WHEN = {
-    r"\b(?:when|how long|(?:what|which) (?:date|day|month|year))\b": "which day is the party?",
-    r"\bhow many (?:days|weeks|months|years)\b": "how many weeks did it take?",
-}
+    r"(?:,? please)?\W*$"
+]
+ASKS_WHEN = [
+    r"\b(?:when|how long|(?:what|which) (?:date|day|month|year))\b",
+    r"\bhow many (?:days|weeks|months|years)\b",
+]
 
 # Whose words, and how firmly
-OPENING_FILLER = {
+OPENING_FILLER = [
     r"^(?:ok(?:ay)?|so|and|but|also|oh|well|actually|anyway|btw|by the way|fyi|please|honestly|right"
-    r"|alright|yes|yeah|no(?=,))\b[,:]? ": "By the way, I prefer tea.",
-}
-HEDGE = {
-    r"\b(?:maybe|might|perhaps|probably|not sure|unsure|i guess|wonder(?:ing)?)\b": "Maybe I prefer tea.",
-    r"\b(?:suppose|imagine|pretend|used to|yet|considering|lol|haha)\b": "I used to prefer tea.",
-    r"\b(?:today|tonight|for now|right now|this time|this once|at the moment)\b": "I prefer tea today.",
-    r"\b(?:said|says|wrote|writes|told me)\b": "Ana says never use tabs.",
-}
-INTRODUCES_TEXT = {
+    r"|alright|yes|yeah|no(?=,))\b[,:]? "
+]
+HEDGE = [
+    r"\b(?:maybe|might|perhaps|probably|not sure|unsure|i guess|wonder(?:ing)?)\b",
+    r"\b(?:suppose|imagine|pretend|used to|yet|considering|lol|haha)\b",
+    r"\b(?:today|tonight|for now|right now|this time|this once|at the moment)\b",
+    r"\b(?:said|says|wrote|writes|told me)\b",
+]
+INTRODUCES_TEXT = [
     r"(?<!\bI)(?<!\bI just)(?<!\bwe)(?<!\bI've)(?<!\bit)(?<!\byou) "
-    r"(?:texted|wrote|said|sent|emailed|messaged|replied|posted)(?: me| us| back)?(?: this)?:": "Jo said:",
-    r"^(?:(?:please|can you|could you) )?(?:translate|proofread)\b[^:\n]{0,60}:": "Translate into French:",
-    r"\b(?:e-?mail|text|letter|reply|message|note) from (?:my |the |our |a )?\w+(?: \w+)?:": "Text from Jo:",
-    r"\b(?:got|received) this\b[^:\n]{0,60}:": "I got this from the bank:",
-    r"\b(?:this|the following) (?:e-?mail|text|letter|message|post|review|dm)\b"
-    r"[^.?:\n]{0,60}[?:]\s*$": "Is this email a scam?",
-    r"^(?:fwd?:|-+ ?(?:forwarded|original) message ?-+|begin forwarded message:)": "Begin forwarded message:",
-}
+    r"(?:texted|wrote|said|sent|emailed|messaged|replied|posted)(?: me| us| back)?(?: this)?:",
+    r"^(?:(?:please|can you|could you) )?(?:translate|proofread)\b[^:\n]{0,60}:",
+    r"\b(?:e-?mail|text|letter|reply|message|note) from (?:my |the |our |a )?\w+(?: \w+)?:",
+    r"\b(?:got|received) this\b[^:\n]{0,60}:",
+    r"\b(?:this|the following) (?:e-?mail|text|letter|message|post|review|dm)\b[^.?:\n]{0,60}[?:]\s*$",
+    r"^(?:fwd?:|-+ ?(?:forwarded|original) message ?-+|begin forwarded message:)",
+]
 
 # Summaries
 
 
-def _whole_words(patterns: dict[str, str]) -> dict[str, str]:
+def _whole_words(*patterns: str) -> list[str]:
     """Unlike a word boundary, this lets a word touch Chinese text, a digit or an underscore."""
-    return {rf"(?<![a-z])(?:{pattern})(?![a-z])": example for pattern, example in patterns.items()}
+    return [rf"(?<![a-z])(?:{pattern})(?![a-z])" for pattern in patterns]
 
 
 TASK = _whole_words(
-    {
-        r"todos?|to-dos?|(?:open|outstanding|remaining) (?:tasks?|items?)|action items?|next steps?"
-        r"|task(?=:)|(?:pending|next|remaining)(?=:)|^\[ \]": "TODO: renew the lease.",
-        r"still (?:needs?|have to|has to|to do|to be|open|running|pending)|left to do|unfinished"
-        r"|(?:is|are|remains?) (?:pending|open|outstanding)|not (?:done|finished)": "It still needs tests.",
-        r"(?:don't|do not) forget to|remember to|remind me|follow[- ]up on": "Remember to call Ana.",
-    }
+    r"todos?|to-dos?|(?:open|outstanding|remaining) (?:tasks?|items?)|action items?|next steps?"
+    r"|task(?=:)|(?:pending|next|remaining)(?=:)|^\[ \]",
+    r"still (?:needs?|have to|has to|to do|to be|open|running|pending)|left to do|unfinished"
+    r"|(?:is|are|remains?) (?:pending|open|outstanding)|not (?:done|finished)",
+    r"(?:don't|do not) forget to|remember to|remind me|follow[- ]up on",
 )
 INSTRUCTION = _whole_words(
-    {
-        r"(?:^|(?<=[,;:] )|please |you (?:must|should) )(?:always|never|do not|don't|avoid|only use)"
-        r"|must not": "Never deploy on a Friday.",
-        r"from now on|going forward|in future|at all times"
-        r"|(?:standing )?(?:instruction|rule|constraint)(?=:)": "Use tabs from now on.",
-        r"i(?:'d| would)? prefer|my preference|call me": "Call me Jo.",
-        r"remember that|remember(?=:)|keep in mind": "Keep in mind that I work nights.",
-    }
+    r"(?:^|(?<=[,;:] )|please |you (?:must|should) )(?:always|never|do not|don't|avoid|only use)|must not",
+    r"from now on|going forward|in future|at all times|(?:standing )?(?:instruction|rule|constraint)(?=:)",
+    r"i(?:'d| would)? prefer|my preference|call me",
+    r"remember that|remember(?=:)|keep in mind",
 )
 CHOICE = _whole_words(
-    {
-        r"decided|^decision|decision(?= is| was)|agreed|chose|settled on|opted|approved": "Ana approved it.",
-        r"(?:let's|we'll|we will|i'll|i will) (?:go with|use|keep|stick)|going with"
-        r"|switch(?:ed|ing) to": "Let's use CSV.",
-    }
+    r"decided|^decision|decision(?= is| was)|agreed|chose|settled on|opted|approved",
+    r"(?:let's|we'll|we will|i'll|i will) (?:go with|use|keep|stick)|going with|switch(?:ed|ing) to",
 )
 AIM = _whole_words(
-    {
-        r"(?:my|our|the) (?:goal|aim|objective)|(?:goal|objective)(?=:)": "My goal is to move billing.",
-        r"(?:i'm|i am|we're|we are) (?:building|working on)": "We're building a shed.",
-    }
+    r"(?:my|our|the) (?:goal|aim|objective)|(?:goal|objective)(?=:)",
+    r"(?:i'm|i am|we're|we are) (?:building|working on)",
 )
 PROBLEM = _whole_words(
-    {
-        r"[a-z]{0,30}(?:error|exception)(?=:)|(?:an|this|the) error|errors? \d+": "KeyError: 'sku'",
-        r"failed|fails|failing|crash(?:ed|es)|blocked|blocker|timed out|denied|broken|risk(?=:)|fatal"
-        r"|(?:doesn't|does not|isn't|not) work(?:ing)?": "The import timed out.",
-    }
+    r"[a-z]{0,30}(?:error|exception)(?=:)|(?:an|this|the) error|errors? \d+",
+    r"failed|fails|failing|crash(?:ed|es)|blocked|blocker|timed out|denied|broken|risk(?=:)|fatal"
+    r"|(?:doesn't|does not|isn't|not) work(?:ing)?",
 )
-INTENTION = _whole_words(
-    {r"(?:i|we) (?:need|have|plan) to|(?:i|we)(?:'ll| will| must)|deadline|due (?:on|by)": "I'll ask her."}
-)
+INTENTION = _whole_words(r"(?:i|we) (?:need|have|plan) to|(?:i|we)(?:'ll| will| must)|deadline|due (?:on|by)")
 FINISHED = _whole_words(
-    {r"done|finished|completed?|fixed|resolved|closed|cancell?ed|merged|no longer needed|^\[x\]": "Fixed it."}
+    r"done|finished|completed?|fixed|resolved|closed|cancell?ed|merged|no longer needed|^\[x\]"
 )
-NOT_YET = {
-    r"n't|'ll|\?|^to-?do\b": "It isn't done.",
-    **_whole_words(
-        {
-            r"not|never|yet|when|once|until|before|after|if|will|should|must|almost|nearly|partly|half|be"
-            r"|get": "It is almost done."
-        }
+NOT_YET = [
+    r"n't|'ll|\?|^to-?do\b",
+    *_whole_words(
+        r"not|never|yet|when|once|until|before|after|if|will|should|must|almost|nearly|partly|half|be|get"
     ),
-}
-HANDLE = _whole_words({r"id|pid|job|run|session|ticket|commit|started|created|saved|wrote": "job 7f3a"})
+]
+HANDLE = _whole_words(r"id|pid|job|run|session|ticket|commit|started|created|saved|wrote")
 
 # Categories of fact
-EVENT = {r"\b(?:yesterday|today|tonight|this morning|last (?:night|week|month)|happened)\b": "We met today."}
+EVENT = [r"\b(?:yesterday|today|tonight|this morning|last (?:night|week|month)|happened)\b"]
 
 # Corrections and conflicts
 _PROPER_NOUN = r"(?-i:[A-Z])[\w+#-]*"
 _FROM_NOW = r"(?: now| instead| these days| from now on)?"
-NAME_SETTING = {rf"(?:(?:you can |just )?call me|i go by) {_PROPER_NOUN}{_FROM_NOW}": "Call me Sam"}
-LANGUAGE_SETTING = {
-    rf"(?:always )?(?:reply|answer|respond)(?: to me)? in {_PROPER_NOUN}{_FROM_NOW}": "Reply in French"
-}
-FAVOURITE_SETTING = {
+NAME_SETTING = [rf"(?:(?:you can |just )?call me|i go by) {_PROPER_NOUN}{_FROM_NOW}"]
+LANGUAGE_SETTING = [rf"(?:always )?(?:reply|answer|respond)(?: to me)? in {_PROPER_NOUN}{_FROM_NOW}"]
+FAVOURITE_SETTING = [
     r"my (?:favou?rite|preferred|go-to) ([\w -]{2,40}?) (?:is|are)(?: now)? "
-    rf"{_PROPER_NOUN}(?: {_PROPER_NOUN}){{0,2}}{_FROM_NOW}": "My favourite editor is Zed"
-}
-WITHDRAWAL = {
-    r"\bno longer\b|(?:\bnot|n't)\b.{1,80}\b(?:any ?more|any longer|after all)\b": "I don't smoke any more"
-}
-WITHDRAWING_WORD = {r"\b(?:no longer|not|don't|any ?more|any longer|after all)\b|n't\b": "no longer"}
-PREFACE = {r"^(?:(?:remember|keep in mind)(?: that|:)|from now on,?|update:|correction:) ": "Update: I ski"}
-AUXILIARY = {r"'(?:m|re|s)\b|\b(?:am|is|are|do|does|an?|always|usually)\b": "I am a nurse"}
-NEGATION = {r"\b(?:no longer|not|no|never|don't|doesn't)\b|n't\b": "It isn't"}
-CHANGE = {
-    r"(?<!from )\bnow\b|\b(?:instead|any ?more|after all|these days)\b": "I drink tea now",
-    r"\b(?:switched|moved|migrated|changed|scratch that)\b": "We switched to Linear",
-}
-ADDITION = {r"\b(?:also|too|as well)\b": "I also ski"}
-COMPARISON = {r"\b(?:over|than)\b|\bprefer\b.{1,60} to\b": "I prefer tea to coffee"}
-MANY_VALUED = {
-    r"\b(?:allerg\w+|intolerant|likes?|loves?|enjoys?|hates?|dislikes?|prefers?)\b": "Allergic to nuts",
-    r"\b(?:has|have|owns?|speaks?|plays?|uses?|needs?|wants?|can|decided|bought|visited)\b": "I have a cat",
-    r"\b(?:always|never|not|don't|avoid|must|should|also|too)\b": "Never force-push",
-    r"^(?:note|todo|lesson|rule)s?:": "Note: the gate sticks",
-}
-HOME = {
+    rf"{_PROPER_NOUN}(?: {_PROPER_NOUN}){{0,2}}{_FROM_NOW}"
+]
+WITHDRAWAL = [r"\bno longer\b|(?:\bnot|n't)\b.{1,80}\b(?:any ?more|any longer|after all)\b"]
+WITHDRAWING_WORD = [r"\b(?:no longer|not|don't|any ?more|any longer|after all)\b|n't\b"]
+PREFACE = [r"^(?:(?:remember|keep in mind)(?: that|:)|from now on,?|update:|correction:) "]
+AUXILIARY = [r"'(?:m|re|s)\b|\b(?:am|is|are|do|does|an?|always|usually)\b"]
+NEGATION = [r"\b(?:no longer|not|no|never|don't|doesn't)\b|n't\b"]
+CHANGE = [
+    r"(?<!from )\bnow\b|\b(?:instead|any ?more|after all|these days)\b",
+    r"\b(?:switched|moved|migrated|changed|scratch that)\b",
+]
+ADDITION = [r"\b(?:also|too|as well)\b"]
+COMPARISON = [r"\b(?:over|than)\b|\bprefer\b.{1,60} to\b"]
+MANY_VALUED = [
+    r"\b(?:allerg\w+|intolerant|likes?|loves?|enjoys?|hates?|dislikes?|prefers?)\b",
+    r"\b(?:has|have|owns?|speaks?|plays?|uses?|needs?|wants?|can|decided|bought|visited)\b",
+    r"\b(?:always|never|not|don't|avoid|must|should|also|too)\b",
+    r"^(?:note|todo|lesson|rule)s?:",
+]
+HOME = [
     r"^(?:(?:i|we)(?:'m|'re|'ve| am| are| have)?(?: now| just)? |(?:the )?(?:user|owner) )?"
-    rf"(?:lives? in|living in|based in|moved to|relocated to|settled in) {_PROPER_NOUN}": "We moved to York"
-}
-EMPLOYER = {
-    rf"^(?:i(?: now)? |(?:the )?(?:user|owner) )?works? (?:at|for) {_PROPER_NOUN}": "I work at Acme",
-    r"^i(?:'ve| have)? (?:started|got) (?:a )?(?:new )?job at\b": "I got a job at Acme",
-    r"^(?:my )?employer(?: is\b|:)": "Employer: Acme",
-}
-CHOSEN_FOR = {
+    rf"(?:lives? in|living in|based in|moved to|relocated to|settled in) {_PROPER_NOUN}"
+]
+EMPLOYER = [
+    rf"^(?:i(?: now)? |(?:the )?(?:user|owner) )?works? (?:at|for) {_PROPER_NOUN}",
+    r"^i(?:'ve| have)? (?:started|got) (?:a )?(?:new )?job at\b",
+    r"^(?:my )?employer(?: is\b|:)",
+]
+CHOSEN_FOR = [
     r"\b(?:decided (?:to use|on)|settled on|go(?:ing)? with|stick(?:ing)? with|chosen?|picked) "
-    r"[\w .+#-]{1,40}? (?:for|as) ([\w -]{2,40}?)(?= now\b| instead\b| because\b|[,;]|$)": "Chose Go for it"
-}
+    r"[\w .+#-]{1,40}? (?:for|as) ([\w -]{2,40}?)(?= now\b| instead\b| because\b|[,;]|$)"
+]
 
-LIES_AHEAD = {
-    r"\bremind me (?:to|about|on)\b|\b(?:is due|are due|deadline is|expires|renews)\b": "It is due 1 May",
-    r"\b(?:is|are) (?:on|booked for)\b|\bi(?:'ve got| have) (?:an?|the|my|to)\b": "I have the vet on Friday",
-}
+LIES_AHEAD = [
+    r"\bremind me (?:to|about|on)\b|\b(?:is due|are due|deadline is|expires|renews)\b",
+    r"\b(?:is|are) (?:on|booked for)\b|\bi(?:'ve got| have) (?:an?|the|my|to)\b",
+]
 
 THIRD_PERSON = "he she his her hers they their"
 
@@ -279,26 +255,23 @@ NOT_PASSWORDS = """
     undefined any input value password passwd pass pwd token bitwarden lastpass keepass keychain vault bcrypt
     scrypt better worse best worst weird hash credentials
 """
-COMPLAINT = {r"\b(?:required|must|invalid|at least)\b": "Must be longer"}
-COPULA = {
+COMPLAINT = [r"\b(?:required|must|invalid|at least)\b"]
+COPULA = [
     r"(?:['’]s|(?:is|was|are|(?:will|should|would) be)\b)"
     r"(?: (?:now|still|just|literally|actually|currently|probably)\b)?"
-    r"(?! (?:changed|set|reset) to\b)": "is still",
-    r"(?:(?:has been|was|is|got) )?(?:changed|set|reset|updated) to\b": "has been changed to",
-    r"(?:used to|to) be\b|been\b|reads\b": "used to be",
-    r"it['’]?s\b": "it's",
-}
-BECOMES = {r"to": "to"}
-BELONGING = {r"for|to|of|on|at|in|from": "for the router"}
-NAMES_AS_SECRET = {r"(?:is|was|as|for(?= the| my))(?: (?:my|the|our|your|his|her|their|a))?\b": "is my"}
-NEW_CLAUSE = {
-    r" (?:and|but|so|if|for|please|now|btw|lol)\b": " and I forget it",
-    r" (?:all (?:lower|one)|no (?:cap|space))": " all lowercase",
-}
-INFLECTED = {r"[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|ory|ary|ic|al)": "expired"}
-DOOR = {r"\b(?:door|gate|locker|garage) $": "the door "}
-USING = {r"with|us(?:e|ing)|typ(?:e|ing)|enter|tr(?:y|ied)|and|it": "with"}
-RENEWAL = {r"chang|\b(?:re)?set\b|\bnew\b|\bold\b|rotat|\bma[dk]e\b": "changed"}
-DEVICE = {r"phone|ipad|tablet|laptop|android|watch\b|\bsim\b|screen|parental|profile": "my phone"}
-PASSPHRASE = {"phrase|seed|mnemonic": "passphrase"}
-PAYMENT_CARD = {r"\bcard\b|visa|mastercard|amex|cv[vc]|\bexp": "my card"}
+    r"(?! (?:changed|set|reset) to\b)",
+    r"(?:(?:has been|was|is|got) )?(?:changed|set|reset|updated) to\b",
+    r"(?:used to|to) be\b|been\b|reads\b",
+    r"it['’]?s\b",
+]
+BECOMES = [r"to"]
+BELONGING = [r"for|to|of|on|at|in|from"]
+NAMES_AS_SECRET = [r"(?:is|was|as|for(?= the| my))(?: (?:my|the|our|your|his|her|their|a))?\b"]
+NEW_CLAUSE = [r" (?:and|but|so|if|for|please|now|btw|lol)\b", r" (?:all (?:lower|one)|no (?:cap|space))"]
+INFLECTED = [r"[a-z]{2,}(?:ed|ing|ly|[ai]ble|ive|ous|less|ful|ory|ary|ic|al)"]
+DOOR = [r"\b(?:door|gate|locker|garage) $"]
+USING = [r"with|us(?:e|ing)|typ(?:e|ing)|enter|tr(?:y|ied)|and|it"]
+RENEWAL = [r"chang|\b(?:re)?set\b|\bnew\b|\bold\b|rotat|\bma[dk]e\b"]
+DEVICE = [r"phone|ipad|tablet|laptop|android|watch\b|\bsim\b|screen|parental|profile"]
+PASSPHRASE = ["phrase|seed|mnemonic"]
+PAYMENT_CARD = [r"\bcard\b|visa|mastercard|amex|cv[vc]|\bexp"]

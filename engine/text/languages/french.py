@@ -2,9 +2,9 @@
 
 TITLES = "Mme Mlle"
 
-WITHDRAWAL = {r"\bn(?:e |')\w+ plus\b": "Je ne suis plus végétarien"}
-WITHDRAWING_WORD = {r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b": "ne fume plus"}
-MANY_VALUED = {r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b": "Je suis allergique aux noix"}
+WITHDRAWAL = [r"\bn(?:e |')\w+ plus\b"]
+WITHDRAWING_WORD = [r"\bne\b|\bn'(?=\w+ plus\b)|\bplus\b"]
+MANY_VALUED = [r"\b(?:allergique|aime|préfère|j'ai|toujours|jamais)\b"]
 
 THIRD_PERSON = "il_a il_est il_ne il_habite il_aime il_travaille elle ils elles son sa ses leur leurs"
 
@@ -27,10 +27,10 @@ NOT_PASSWORDS = """
     faux faible fort court vide requis obligatoire perdu nouveau bon mauvais trop facile identique les des
     une dans sur par pour avec pas voir même votre ton mon ici
 """
-COPULA = {r",? ?(?:c['’])?(?:est(?: le)?|était|sera)\b(?: (?:maintenant|désormais|toujours)\b)?": "c'est"}
-BECOMES = {"en|par": "en"}
-BELONGING = {r"d[eu]|des|pour|wi-?fi|admin": "du wifi"}
-NAMES_AS_SECRET = {r"(?:c['’])?est (?:mon|le)|comme": "est mon"}
-USING = {r"avec|utiliser?|taper?|mis|et": "avec"}
-DEVICE = {"portable": "mon portable"}
-PAYMENT_CARD = {r"\bcarte\b": "ma carte"}
+COPULA = [r",? ?(?:c['’])?(?:est(?: le)?|était|sera)\b(?: (?:maintenant|désormais|toujours)\b)?"]
+BECOMES = ["en|par"]
+BELONGING = [r"d[eu]|des|pour|wi-?fi|admin"]
+NAMES_AS_SECRET = [r"(?:c['’])?est (?:mon|le)|comme"]
+USING = [r"avec|utiliser?|taper?|mis|et"]
+DEVICE = ["portable"]
+PAYMENT_CARD = [r"\bcarte\b"]

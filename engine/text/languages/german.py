@@ -3,9 +3,9 @@
 TITLES = "Hr Fr Nr bzw ca z.B d.h"
 ABBREVIATIONS = "Str usw"
 
-WITHDRAWAL = {r"\b(?:nicht|keine?n?)\b.{0,60}\bmehr\b": "Ich bin kein Vegetarier mehr"}
-WITHDRAWING_WORD = {r"\b(?:nicht|keine?n?|mehr)\b": "nicht mehr"}
-MANY_VALUED = {r"\b(?:allergisch|mag|habe|immer|nie)\b": "Ich bin allergisch gegen Nüsse"}
+WITHDRAWAL = [r"\b(?:nicht|keine?n?)\b.{0,60}\bmehr\b"]
+WITHDRAWING_WORD = [r"\b(?:nicht|keine?n?|mehr)\b"]
+MANY_VALUED = [r"\b(?:allergisch|mag|habe|immer|nie)\b"]
 
 THIRD_PERSON = "er sie sein seine ihr ihre ihm"
 
@@ -23,13 +23,13 @@ NOT_PASSWORDS = """
     korrekt vergessen abgelaufen gleich dasselbe anders nicht zu noch passwort kennwort der die das den dem
     ein eine und oder mit von bei beim für wie siehe bitte wird steht hier
 """
-COPULA = {r"(?:ist|lautet|war|heißt)\b(?: (?:jetzt|nun|übrigens|immer noch)\b)?": "lautet"}
-BECOMES = {"auf": "auf"}
-BELONGING = {"fürs?|vo[mn]|zu[mr]?|de[rs]|im|bei": "für den Router"}
-NAMES_AS_SECRET = {r"ist (?:mein|das|unser)|als": "ist mein"}
-NEW_CLAUSE = {r" (?:und|aber)\b": " und"}
-INFLECTED = {r"(?:ge|ver|un)[a-z]{3,}(?:t|en)|[a-z]{3,}(?:ig|lich|bar|iert)": "gesperrt"}
-USING = {r"mit|und": "mit"}
-RENEWAL = {r"änder|neue|setz": "geändert"}
-DEVICE = {"handy": "Omas Handy"}
-PAYMENT_CARD = {"karte": "Kreditkarte"}
+COPULA = [r"(?:ist|lautet|war|heißt)\b(?: (?:jetzt|nun|übrigens|immer noch)\b)?"]
+BECOMES = ["auf"]
+BELONGING = ["fürs?|vo[mn]|zu[mr]?|de[rs]|im|bei"]
+NAMES_AS_SECRET = [r"ist (?:mein|das|unser)|als"]
+NEW_CLAUSE = [r" (?:und|aber)\b"]
+INFLECTED = [r"(?:ge|ver|un)[a-z]{3,}(?:t|en)|[a-z]{3,}(?:ig|lich|bar|iert)"]
+USING = [r"mit|und"]
+RENEWAL = [r"änder|neue|setz"]
+DEVICE = ["handy"]
+PAYMENT_CARD = ["karte"]

@@ -2,9 +2,9 @@
 
 TITLES = "Sig Dott"
 
-WITHDRAWAL = {r"\bnon \w+ più\b": "Non sono più vegetariano"}
-WITHDRAWING_WORD = {r"\bnon\b(?= \w+ più\b)|\bpiù\b": "non fumo più"}
-MANY_VALUED = {r"\b(?:allergic[oa]|piace|preferisco)\b": "Sono allergica alle noci"}
+WITHDRAWAL = [r"\bnon \w+ più\b"]
+WITHDRAWING_WORD = [r"\bnon\b(?= \w+ più\b)|\bpiù\b"]
+MANY_VALUED = [r"\b(?:allergic[oa]|piace|preferisco)\b"]
 
 THIRD_PERSON = "lui lei suo sua il_suo la_sua i_suoi le_sue"
 
@@ -20,9 +20,9 @@ NOT_PASSWORDS = """
     sbagliata errata corretta debole sicura lunga nuova vecchia scaduta troppo vuota della nel sul per che
     stessa vedi tua qui
 """
-COPULA = {r"è(?= |:)": "è "}
-BELONGING = {"di|dell[ao]|per": "della posta"}
-NAMES_AS_SECRET = {r"è la(?: mia)?": "è la mia"}
-USING = {r"con|usa|digita(?:re)?|scriv(?:i|ere)|messo|e": "digita"}
-DEVICE = {"telefono|cellulare": "il telefono"}
-PAYMENT_CARD = {r"\bcarta\b": "la carta"}
+COPULA = [r"è(?= |:)"]
+BELONGING = ["di|dell[ao]|per"]
+NAMES_AS_SECRET = [r"è la(?: mia)?"]
+USING = [r"con|usa|digita(?:re)?|scriv(?:i|ere)|messo|e"]
+DEVICE = ["telefono|cellulare"]
+PAYMENT_CARD = [r"\bcarta\b"]

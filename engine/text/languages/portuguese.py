@@ -1,7 +1,7 @@
 """Portuguese."""
 
-WITHDRAWAL = {r"\bjá não\b|\bnão \w+ mais\b": "Não sou mais vegetariano"}
-WITHDRAWING_WORD = {r"\b(?:já )?não\b|\bmais\b": "já não"}
+WITHDRAWAL = [r"\bjá não\b|\bnão \w+ mais\b"]
+WITHDRAWING_WORD = [r"\b(?:já )?não\b|\bmais\b"]
 
 THIRD_PERSON = "ele ela eles elas o_seu a_sua"
 
@@ -18,11 +18,11 @@ NOT_PASSWORDS = """
     incorreta correta fraca forte curta longa nova antiga muito outra mesma senha pelo pela com uma dos sua
     minha
 """
-COPULA = {r"(?:agora )?é(?= |:)": "é "}
-BECOMES = {"pa?ra": "para"}
-BELONGING = {"d[oa]s?|pr[oa]": "do banco"}
-NAMES_AS_SECRET = {r"é (?:a minha|minha|a)": "é a minha"}
-USING = {r"com|digit[ae]": "digita"}
-RENEWAL = {r"troqu|mud[eo]|nov[ao]": "troquei"}
-DEVICE = {"celular|telemóvel": "meu celular"}
-PAYMENT_CARD = {"cartão": "meu cartão"}
+COPULA = [r"(?:agora )?é(?= |:)"]
+BECOMES = ["pa?ra"]
+BELONGING = ["d[oa]s?|pr[oa]"]
+NAMES_AS_SECRET = [r"é (?:a minha|minha|a)"]
+USING = [r"com|digit[ae]"]
+RENEWAL = [r"troqu|mud[eo]|nov[ao]"]
+DEVICE = ["celular|telemóvel"]
+PAYMENT_CARD = ["cartão"]

@@ -2,9 +2,9 @@
 
 TITLES = "Sra Srta Dra Avda"
 
-WITHDRAWAL = {r"\bya no\b": "Ya no soy vegetariana"}
-WITHDRAWING_WORD = {r"\bya no\b": "ya no"}
-MANY_VALUED = {r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b": "Soy alérgica al kiwi"}
+WITHDRAWAL = [r"\bya no\b"]
+WITHDRAWING_WORD = [r"\bya no\b"]
+MANY_VALUED = [r"\b(?:alérgic[oa]|alergia|gustan?|prefiero|tengo|siempre|nunca)\b"]
 
 THIRD_PERSON = "él ella ellos ellas su sus"
 
@@ -22,13 +22,13 @@ NOT_PASSWORDS = """
     diferente distinta temporal opcional muy importante debil facil del los las una por para con que misma
     ver aqui
 """
-COPULA = {r"(?:ahora )?(?:es|era|será)\b(?: ahora\b)?": "es"}
-BECOMES = {"a|por": "por"}
-BELONGING = {"del?|para": "del correo"}
-NAMES_AS_SECRET = {r"es (?:mi|la)|como": "es mi"}
-INFLECTED = {r"[a-z]{3,}(?:ada|ida|ria|nte)": "caducada"}
-USING = {r"pon|escribe|y": "pon"}
-RENEWAL = {r"cambi|nuev[ao]": "cambié"}
-DEVICE = {"móvil|celular|tel[eé]fono": "mi móvil"}
-PASSPHRASE = {"frase": "frase de paso"}
-PAYMENT_CARD = {"tarjeta": "mi tarjeta"}
+COPULA = [r"(?:ahora )?(?:es|era|será)\b(?: ahora\b)?"]
+BECOMES = ["a|por"]
+BELONGING = ["del?|para"]
+NAMES_AS_SECRET = [r"es (?:mi|la)|como"]
+INFLECTED = [r"[a-z]{3,}(?:ada|ida|ria|nte)"]
+USING = [r"pon|escribe|y"]
+RENEWAL = [r"cambi|nuev[ao]"]
+DEVICE = ["móvil|celular|tel[eé]fono"]
+PASSPHRASE = ["frase"]
+PAYMENT_CARD = ["tarjeta"]

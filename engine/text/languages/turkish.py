@@ -9,4 +9,4 @@ PASSWORD_LABELS = """
 WEAK_TOKEN_LABELS = "anahtarı"
 LOGIN_LABELS = "giriş"
 ACCESS_LABELS = "kullanıcı"
-PAYMENT_CARD = {r"\bkart": "kart numaram"}
+PAYMENT_CARD = [r"\bkart"]
