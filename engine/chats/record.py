@@ -203,9 +203,8 @@ def find_session(agent: str, name: str) -> Session | None:
 def open_session(store: Store, key: SessionKey, name: str) -> Session:
     """The session's row, created if need be."""
     with store.writing():
-        return find_session(key.agent, name) or Session.create(
-            agent=key.agent, name=name, key=str(key), audience=audience_of(key, Sender()), last_at=0
-        )
+        row = {"agent": key.agent, "name": name, "key": str(key), "last_at": 0}
+        return find_session(key.agent, name) or Session.create(**row, audience=audience_of(key, Sender()))
 
 
 def add_reset(store: Store, session: Session, at: int) -> None:

@@ -52,7 +52,7 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
     with _open(path) as file:
         is_same = progress and _checksum(file, progress.bytes) == progress.checksum
         read = progress if progress and is_same else TranscriptRow(path=str(path.resolve()), bytes=0, lines=0)
-        start, result = read.bytes, recorder.record(_events(file, path, read, recorder))
+        start, result = read.bytes, recorder.record(_events(file, read, recorder))
         if read.bytes > start and not recorder.dry_run:
             with store.writing():
                 if session := find_session(recorder.key.agent, recorder.session_name):
@@ -61,9 +61,7 @@ def record_transcript(recorder: Recorder, path: Path) -> Recorded:
     return result
 
 
-def _events(
-    file: IO[bytes], path: Path, read: TranscriptRow, recorder: Recorder
-) -> Iterator[tuple[str, object]]:
+def _events(file: IO[bytes], read: TranscriptRow, recorder: Recorder) -> Iterator[tuple[str, object]]:
     """Moves `read` on past each line that is whole."""
     is_openclaws = file.seek(read.bytes) > 0
     for line, end in _lines(file):
@@ -83,7 +81,9 @@ def _events(
             else:
                 recorder.result.details.append(f"Unfinished, and left for next time: {label}")
     if read.lines and not (is_openclaws or recorder.result.malformed):
-        raise InputError(f"{path} holds no message of OpenClaw's; for other assistants, use `engine import`")
+        raise InputError(
+            f"{read.path} holds no message of OpenClaw's; for other assistants, use `engine import`"
+        )
 
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:

@@ -100,7 +100,7 @@ def _compare(
     """`only` is a new fact, which has no vector yet."""
     suspicions, repeats, changes = {}, [], set() if only else _pairs_by_meaning(store, sides)
     for pair in sorted(changes.union(_pairs_sharing_a_word(sides))):
-        earlier, later = (sides[place] for place in pair)
+        earlier, later = sides[pair[0]], sides[pair[1]]
         if earlier.readers != later.readers or only not in (None, earlier.ref, later.ref):
             continue
         is_repeat = overlap(claim_of(earlier.text).keywords, claim_of(later.text).keywords) >= _DUPLICATE

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
@@ -144,8 +145,7 @@ def _is_unread(workspace: Workspace, said: Utterance) -> bool:
 
 
 def is_handled(workspace: Workspace, job: str, mark: str) -> bool:
-    with workspace.store.reading():
-        return Handled.get_or_none(workspace=workspace.name, job=job, mark=mark) is not None
+    return Handled.get_or_none(workspace=workspace.name, job=job, mark=mark) is not None
 
 
 def set_handled(workspace: Workspace, job: str, marks: Iterable[str]) -> None:
@@ -263,9 +263,7 @@ def distil(context: Context, utterances: Sequence[Utterance], dry_run: bool = Fa
     workspace, store = context.notes, context.store
     sync(workspace)
     with store.reading():
-        unread = sorted(
-            (said for said in utterances if _is_unread(workspace, said)), key=lambda said: said.at
-        )
+        unread = [said for said in sorted(utterances, key=attrgetter("at")) if _is_unread(workspace, said)]
         known = _own_lines(workspace, Pages(workspace)[layout.MEMORY]).values()
     reader, model = reader_for(context.embedder), context.runtime.language_model("DISTILL", context.agent)
     method, picks, notes = pick(unread, list(known), reader, model)

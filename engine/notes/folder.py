@@ -197,12 +197,8 @@ def workspace_id(store: Store, root: Path) -> str:
 
 def known_workspaces(store: Store, *, besides: Path | None = None) -> list[KnownWorkspace]:
     rows = store.query("notes/other_workspaces", path=str(besides or ""))
-    return [
-        KnownWorkspace(
-            identity, Path(path), seen_from not in (None, store.connection.filename), bool(has_files)
-        )
-        for identity, path, seen_from, has_files in rows
-    ]
+    here = None, store.connection.filename
+    return [KnownWorkspace(id, Path(path), home not in here, bool(files)) for id, path, home, files in rows]
 
 
 def others_with_files(store: Store, root: Path) -> list[KnownWorkspace]:

@@ -90,7 +90,7 @@ class OpenClawMemoryAdapter(AbstractContextManager["OpenClawMemoryAdapter"]):
 
     def ingest_markdown_memory(self, entry: MarkdownMemoryEntry, ctx: WorkspaceContext) -> dict[str, Any]:
         """Write an entry as a section. One with the same key, or title and topic, is superseded."""
-        context, target = self._context_for(ctx), str(entry.target_file) if entry.target_file else None
+        context, target = self._context_for(ctx), str(entry.target_file or "")
         cause = context.cause("remember", _REASON)
         outcome = remember(context.notes, cause, _statement(entry, ctx), path=target)
         _embed_briefly(context)

@@ -77,7 +77,9 @@ class Compactor:
         if self.context.compaction_authority != "moon":
             return Compaction("authority-openclaw", delegate=True)
         budget, chat = Budget.of(self.context, request.max_tokens), Chat.current(self.store, session)
-        window, summary = self._read(chat, audience, request.window)
+        with self.store.reading():
+            summary = _active_summary(chat, audience)
+            window = _recorded(chat, summary) if request.window is None else request.window
         kept_from, tokens = _measured(window, summary)
         used = tokens if request.used_tokens is None else request.used_tokens
         is_known = request.used_tokens is not None or request.window is not None
@@ -102,22 +104,13 @@ class Compactor:
     def summarise(self, session: Session, audience: str, dry_run: bool) -> ActiveSummary:
         """Bring the summary up to date whatever the pressure. The cut moves only if the chat is long."""
         budget, chat = Budget.of(self.context, None), Chat.current(self.store, session)
-        window, summary = self._read(chat, audience, None)
+        with self.store.reading():
+            window = _recorded(chat, summary := _active_summary(chat, audience))
         cut = _next_cut(window, budget, _measured(window, summary)[1], halve=False)
         update = Update(self.store, chat, audience, cut)
         if dry_run:
             return ActiveSummary.of(update.summarise(Writer(budget, Deadline(0)))[0], update.first_kept_at)
         return self._write(update, budget, Request())
-
-    def _read(
-        self, chat: Chat, audience: str, window: Messages | None
-    ) -> tuple[Messages, ActiveSummary | None]:
-        with self.store.reading():
-            summary = _active_summary(chat, audience)
-            if window is None:
-                recorded = chat.messages().where(Message.at >= (summary.first_kept_at if summary else 0))
-                window = [WindowMessage(each.role, each.at, _tokens(each)) for each in recorded]
-        return window, summary
 
     def _write(self, update: Update, budget: Budget, request: Request) -> ActiveSummary:
         if update.is_needless:
@@ -171,6 +164,11 @@ def _next_cut(live: Messages, budget: Budget, used: int, halve: bool) -> int | N
     if first_kept(live, cut) == 0 and used >= budget.emergency:
         cut = choose_cut(live, 0, most=0)
     return cut if first_kept(live, cut) > 0 else None
+
+
+def _recorded(chat: Chat, summary: ActiveSummary | None) -> Messages:
+    kept = chat.messages().where(Message.at >= (summary.first_kept_at if summary else 0))
+    return [WindowMessage(each.role, each.at, _tokens(each)) for each in kept]
 
 
 def _tokens(message: Message) -> int:

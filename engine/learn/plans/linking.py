@@ -5,29 +5,23 @@ A reading's log-odds are a weighted sum of signs, and `python -m benchmarks.plan
 """
 
 import json
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
-
-from engine.common.progress import progress
-from engine.learn.plans.remarks import RemarkFinder, Unread, without_dates
-from engine.learn.profile.reader import reader_for
-from engine.models.embedding.embedder import Embedder
-from engine.store.database import Store, read_state, write_state
-from engine.text.fingerprints import canonical, exact_fingerprint
-
-if TYPE_CHECKING:
-    from engine.models.embedding.model import EmbeddingModel
 import math
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.learn.plans.remarks import RECENT, Signs, days_ahead
+from engine.common.progress import progress
+from engine.learn.plans.remarks import RECENT, RemarkFinder, Signs, Unread, days_ahead, without_dates
+from engine.learn.profile.reader import reader_for
+from engine.models.embedding.embedder import Embedder
+from engine.store.database import Store, read_state, write_state
 from engine.text.dates import Period, time_of_day
+from engine.text.fingerprints import canonical, exact_fingerprint
 from engine.text.terms import terms
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -246,7 +240,7 @@ def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], boo
         while passages := [Unread(*row) for row in store.query("plans/unread", limit=_BATCH)]:
             rows, read = list[dict[str, object]](), []
             for passage in passages:
-                rows += _rows_of(store, finder, model, passage)
+                rows += _rows_of(store, finder, passage)
                 read.append(passage._asdict())
                 if should_stop():
                     break
@@ -260,11 +254,9 @@ def update_plans(store: Store, embedder: Embedder, should_stop: Callable[[], boo
     return int(sum(store.query("plans/pending")[0]))
 
 
-def _rows_of(
-    store: Store, finder: RemarkFinder, model: "EmbeddingModel | None", passage: Unread
-) -> Iterator[dict[str, object]]:
+def _rows_of(store: Store, finder: RemarkFinder, passage: Unread) -> Iterator[dict[str, object]]:
     def vector(text: str) -> bytes | None:
-        return model.embed_passage(without_dates(text)).values if model else None
+        return finder.model.embed_passage(without_dates(text)).values if finder.model else None
 
     said = None if passage.at is None else store.day_of(passage.at)
     for text, signs, box in finder.remarks_in(passage, said):

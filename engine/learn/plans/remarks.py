@@ -76,7 +76,7 @@ class RemarkFinder:
     """With no model it goes by the wording, and finds only the plainer remarks."""
 
     def __init__(self, model: "EmbeddingModel | None", today: date) -> None:
-        self._model, self._today = model, today
+        self.model, self._today = model, today
         self._classifier = fitted(model, "plans") if model else shipped("plans")
         self._chances = lru_cache(maxsize=256)(self._chances_of)
         self.name = self._classifier.digest if model else ""  # differs whenever the results could
@@ -136,10 +136,10 @@ class RemarkFinder:
 
     def _chances_of(self, text: str) -> Signs:
         chances = shipped("plans").classify(None, text := unquoted(text))
-        if self._model:
+        if self.model:
             odds = {
                 label: chance**_MODEL_SAYS * chances[label] ** _WORDING_SAYS
-                for label, chance in self._classifier.classify(self._model, text).items()
+                for label, chance in self._classifier.classify(self.model, text).items()
             }
             chances = {label: each / sum(odds.values()) for label, each in odds.items()}
         plan, asks = chances["event"] + chances["task"], chances["question"] + chances["request"]

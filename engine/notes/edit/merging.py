@@ -49,9 +49,8 @@ def merge_pages(ours: Side, theirs: Side) -> None:
             for each in (page, other)
         )
         merged = merged_lines(path, kept, offered)
-        for kind, start, end, first, last in reversed(
-            SequenceMatcher(None, page.lines, merged).get_opcodes()
-        ):
+        edits = SequenceMatcher(None, page.lines, merged).get_opcodes()
+        for kind, start, end, first, last in reversed(edits):
             if kind != "equal":
                 page.replace(start, end, merged[first:last])
 

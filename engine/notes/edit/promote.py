@@ -1,7 +1,7 @@
 """Copy a memory to a file that the agent always reads, such as SOUL.md or AGENTS.md."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.common.refs import Ref, RefKind
@@ -64,24 +64,19 @@ def promote(
 
 def _excerpt(pages: Pages, ref: str | TitledSection) -> _Excerpt:
     if isinstance(ref, TitledSection):
-        return _titled(pages, ref.path, ref.title, ref.title.strip().__eq__)
+        page, title = pages[pages.workspace.relative(ref.path)], ref.title.strip()
+        return _section(page, [each for each in _headings(page) if each.headings[-1] == title], title)
     if record := _RECORD_ID.fullmatch(ref.strip()):
-        path = _RECORD_FILES[record[2].upper()]
-        return _titled(pages, path, ref, lambda title: record[1].upper() in title.upper())
+        page, id = pages[_RECORD_FILES[record[2].upper()]], record[1].upper()
+        return _section(page, [each for each in _headings(page) if id in each.headings[-1].upper()], ref)
     if (place := Ref.parse(ref)) and place.kind is RefKind.DOCUMENT:
         document = Document.get_or_none(id=place.key, workspace=pages.workspace.name)
         if document is None:
             raise NotFound(f"there is no document {ref} in this workspace")
         page = pages[document.path]
         above = [block for block in _headings(page) if block.start < (place.line or 1)]
-        sections = [block for block in above if block.level <= 2] or above
-        return _section(page, sections[-1] if sections else None, ref)
+        return _section(page, ([block for block in above if block.level <= 2] or above)[-1:], ref)
     return _of_entry(*find_entry(pages, get_fact(pages.workspace, ref)))
-
-
-def _titled(pages: Pages, path: str, name: str, is_it: Callable[[str], bool]) -> _Excerpt:
-    page = pages[pages.workspace.relative(path)]
-    return _section(page, next((each for each in _headings(page) if is_it(each.headings[-1])), None), name)
 
 
 def _headings(page: Page) -> list[Block]:
@@ -97,10 +92,10 @@ def _of_entry(page: Page, entry: Entry) -> _Excerpt:
     return _Excerpt(page, title, statement.text)
 
 
-def _section(page: Page, heading: Block | None, name: str) -> _Excerpt:
-    if heading is None:
+def _section(page: Page, found: list[Block], name: str) -> _Excerpt:
+    if not found:
         raise NotFound(f"{page.path} has no section for {name[:80]}")
-    lines = page.readable_lines()
+    heading, lines = found[0], page.readable_lines()
     if entries := [entry for entry in read_entries(page.path, lines) if entry.line == heading.start]:
         return _of_entry(page, entries[0])
     peers = (each.start for each in _headings(page) if each.level <= heading.level)

@@ -25,7 +25,7 @@ from engine.store.models import Fact
 from engine.store.projects import family
 from engine.text.terms import terms
 
-FactFinder = Callable[[Pages], list[Fact]]
+Finder = Callable[[Pages], list[Fact]]
 Action = Literal["insert", "replace", "coexist", "renew", "skip_duplicate", "filtered"]
 _ALIKE = 0.6  # cosine of the two sets of keywords
 _MAX_ALIKE = 3
@@ -54,11 +54,7 @@ class Outcome:
 
 
 def remember(
-    workspace: Workspace,
-    cause: Cause,
-    statement: Statement,
-    replaces: FactFinder | None = None,
-    path: str | None = None,
+    workspace: Workspace, cause: Cause, statement: Statement, replaces: Finder | None = None, path: str = ""
 ) -> Outcome:
     """`replaces` finds the facts to correct. `path` is the file to write to, if not the topic's."""
     reason = refusal(statement.text)
@@ -89,9 +85,9 @@ def _render(statement: Statement, day: date) -> tuple[list[str], Statement]:
     return lines, entries[0].statement
 
 
-def _remember(pages: Pages, statement: Statement, replaces: FactFinder | None, path: str | None) -> Outcome:
+def _remember(pages: Pages, statement: Statement, replaces: Finder | None, path: str) -> Outcome:
     workspace, today = pages.workspace, pages.workspace.store.today()
-    path = path or (statement.topic and layout.topic_file(statement.topic))
+    path = path or (layout.topic_file(statement.topic) if statement.topic else "")
     named = replaces(pages) if replaces else []
     if named:
         statement = _inheriting(statement, find_entry(pages, named[0])[1].statement)
@@ -150,7 +146,7 @@ def _restate(pages: Pages, twin: Fact, statement: Statement) -> Page:
     return page
 
 
-def _correct(pages: Pages, fact: Fact, statement: Statement, path: str | None) -> Page:
+def _correct(pages: Pages, fact: Fact, statement: Statement, path: str) -> Page:
     page, old = find_entry(pages, fact)
     if old.last_day and not statement.title:
         statement = replace(statement, priority=statement.priority or old.statement.priority)
@@ -165,7 +161,7 @@ def _correct(pages: Pages, fact: Fact, statement: Statement, path: str | None) -
     return page if fits_in_place else _add(pages, statement, path)
 
 
-def _add(pages: Pages, statement: Statement, path: str | None) -> Page:
+def _add(pages: Pages, statement: Statement, path: str) -> Page:
     page = pages[path or layout.MEMORY]
     if page.original is None:
         is_topic = layout.role_of(page.path) != layout.MEMORY

@@ -36,8 +36,7 @@ def correct(
         outcome = remember(workspace, cause, statement, lambda pages: _facts_at(pages, places) + earlier)
         if not outcome.ref:
             return outcome
-        fact_id = id_in(outcome.ref, RefKind.FACT)
-        return replace(outcome, audit=_retire(workspace, cause, places, fact_id, outcome.audit))
+        return replace(outcome, audit=_retire(workspace, cause, places, outcome.ref, outcome.audit))
 
 
 def remove(workspace: Workspace, cause: Cause, places: Sequence[Place], kept: str = "") -> str | None:
@@ -58,9 +57,7 @@ def remove(workspace: Workspace, cause: Cause, places: Sequence[Place], kept: st
             page.delete(entry.start, entry.end)
 
     with workspace.store.writing():
-        return _retire(
-            workspace, cause, places, id_in(kept, RefKind.FACT), change(workspace, cause, edit).audit
-        )
+        return _retire(workspace, cause, places, kept, change(workspace, cause, edit).audit)
 
 
 def _facts_at(pages: Pages, places: Sequence[Place]) -> list[Fact]:
@@ -83,16 +80,16 @@ def _facts_at(pages: Pages, places: Sequence[Place]) -> list[Fact]:
 
 
 def _retire(
-    workspace: Workspace, cause: Cause, places: Sequence[Place], fact_id: int | None, change_ref: str | None
+    workspace: Workspace, cause: Cause, places: Sequence[Place], fact: str, made: str | None
 ) -> str | None:
-    """Notes the places as part of a change, or as a change of their own."""
-    store = workspace.store
+    """Notes the places as part of the change that was `made`, or as one of their own."""
+    store, fact_id = workspace.store, id_in(fact, RefKind.FACT)
     said = (_key_of(place) | {"audience": place.audience} for place in places if not place.is_in_fact)
     ids = [id for row in said for (id,) in workspace.query("notes/retire_statement", fact_id=fact_id, **row)]
     if not ids:
-        return change_ref
-    if change_ref:
-        row = Audit.get_by_id(id_in(change_ref, RefKind.CHANGE))
+        return made
+    if made:
+        row = Audit.get_by_id(id_in(made, RefKind.CHANGE))
     else:
         row = audit.record(store, cause, workspace=workspace.name, refs=[f"f{fact_id}"] if fact_id else [])
     audit.apply(store, row, "notes/set_retired", {"ids": ids, "undone": True}, {"ids": ids, "undone": False})

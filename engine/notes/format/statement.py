@@ -71,9 +71,7 @@ def category_of(label: str) -> Category:
 def classify(text: str) -> Category:
     """A first guess, from the wording alone. The embedding model puts it right when it reads the fact."""
     chances = shipped("sentences").classify(None, text)
-    chance, category = max(
-        (sum(chances[label] for label in labels), name) for name, labels in _LABELS.items()
-    )
+    chance, category = max((sum(chances[each] for each in labels), name) for name, labels in _LABELS.items())
     names_a_day = Cue.EVENT.found_in(text) or _ISO_DAY.search(text)
     if chance >= _LIKELY and not (names_a_day and category == "entity"):
         return category

@@ -66,7 +66,7 @@ def _known_facts(*conditions: object) -> list[Fact]:
     return list(Fact.select(*columns).where(*conditions).order_by(Fact.line).namedtuples())
 
 
-def _reconcile(workspace: Workspace, before: Sequence[Fact], sightings: Sequence[Sighting]) -> list[int]:
+def _reconcile(workspace: Workspace, before: list[Fact], sightings: Sequence[Sighting]) -> list[int]:
     """Put `sightings` in place of the facts `before`. Returns the ids of those added, moved or removed."""
     if not before and not sightings:
         return []
@@ -91,9 +91,7 @@ def _reconcile(workspace: Workspace, before: Sequence[Fact], sightings: Sequence
     return moved + [fact.id for fact in unclaimed]
 
 
-def _claim(
-    sightings: Sequence[Sighting], facts: Sequence[Fact], likeness: Callable[[Fact | Sighting], Hashable]
-) -> list[Fact]:
+def _claim(sightings: Sequence[Sighting], facts: list[Fact], likeness: Callable[..., Hashable]) -> list[Fact]:
     """Gives each sighting that has no row yet the first that is like it. Returns the rows left over."""
     waiting: dict[Hashable, list[Fact]] = defaultdict(list)
     for fact in reversed(facts):

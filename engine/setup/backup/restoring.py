@@ -12,7 +12,7 @@ from engine.errors import EngineError
 from engine.forget.erase.erasing import missed_by, without_forgotten_lines
 from engine.forget.erase.journal import take_in
 from engine.forget.erase.tombstone import Tombstone
-from engine.notes.folder import Workspace, follow_agent, known_workspaces, place, set_workspace_of
+from engine.notes.folder import Workspace, follow_agent, place, set_workspace_of
 from engine.notes.format import layout
 from engine.runtime import WORKSPACES
 from engine.setup.backup.bundle import SETTINGS, VARIABLES, Bundle, BundledWorkspace, opened_bundle

@@ -26,11 +26,12 @@ _NUMBERS = {
     "count": r"(?<!\d)(?P<count>\d{1,3})",
 }
 
+Language = dict[str, Any]
 Values = dict[str, int]
 
 
 @cache
-def languages() -> dict[str, dict[str, Any]]:
+def languages() -> dict[str, Language]:
     return tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
 
 
@@ -39,14 +40,14 @@ def phrases(*, looking_ahead: bool) -> list[DatePhrase]:
     return [phrase for language in languages().values() for phrase in _phrases_of(language, looking_ahead)]
 
 
-def spellings(language: dict[str, Any], kind: str) -> Values:
+def spellings(language: Language, kind: str) -> Values:
     """Gives the value of each word of a kind."""
     values = language["words"][kind].split(",")
     first = -(len(values) // 2) if kind in _AROUND_NOW else 1
     return {word.strip(): value for value, words in enumerate(values, first) for word in words.split("/")}
 
 
-def _phrases_of(language: dict[str, Any], looking_ahead: bool) -> list[DatePhrase]:
+def _phrases_of(language: Language, looking_ahead: bool) -> list[DatePhrase]:
     known = {kind: spellings(language, kind) for kind in language["words"]}
     slots = _NUMBERS | language.get("numbers", {})
     for kind, words in known.items():
@@ -63,9 +64,7 @@ def _phrases_of(language: dict[str, Any], looking_ahead: bool) -> list[DatePhras
     return found
 
 
-def _read(
-    language: dict[str, Any], known: dict[str, Values], match: re.Match[str], anchor: Anchor
-) -> list[Days]:
+def _read(language: Language, known: dict[str, Values], match: re.Match[str], anchor: Anchor) -> list[Days]:
     words = {kind: word.lower() for kind, word in match.groupdict().items() if word}
     if _means_something_else(language, match, set(words.values())):
         return []
@@ -125,7 +124,7 @@ def _part(values: Values, whole: Days) -> Days:
     return third(whole, values["third"] - 1) if "third" in values else whole
 
 
-def _means_something_else(language: dict[str, Any], match: re.Match[str], words: set[str]) -> bool:
+def _means_something_else(language: Language, match: re.Match[str], words: set[str]) -> bool:
     around = match.string, max(0, match.start() - _CONTEXT_CHARS), match.end() + _CONTEXT_CHARS
     is_homograph = not words.isdisjoint(language.get("homographs", "").split())
     if is_homograph and not re.compile(language["context"], re.IGNORECASE).search(*around):
