@@ -11,6 +11,7 @@ from benchmarks.corpus import ORIGINALS, SESSION_LENGTH, Corpus
 from benchmarks.embeddings import default_model, embed_cached
 from engine import Engine
 from engine.index import vectors
+from engine.index.draft import part_texts
 from engine.index.quantize import Vector, quantize
 
 _FIRST_AT = int(datetime(2022, 1, 1, tzinfo=UTC).timestamp() * 1000)
@@ -32,7 +33,9 @@ class Filler:
             )
         self.vectors = np.concatenate([originals, *_perturbed(originals, count - len(originals))])
         self.identity = default_model().identity
-        self._rows = {text: row for row, text in enumerate(self.texts)}
+        self._rows = {
+            part: row for row, text in enumerate(self.texts) for part in (text, *part_texts("", text))
+        }
 
     def add_to(self, engine: Engine) -> None:
         """Records it as the owner's chat of 2022 to 2024, then embeds and clusters the whole store."""
@@ -40,12 +43,15 @@ class Filler:
         for start in range(0, len(messages), SESSION_LENGTH):
             engine.record(messages=messages[start : start + SESSION_LENGTH], session_id=f"filler-{start}")
         vectors.adopt(engine.store, self)
-        for _ in vectors.embed_backlog(engine.store, self, None, None):
-            pass
+        self.embed(engine)
         engine.embed(all=True)
 
+    def embed(self, engine: Engine) -> None:
+        sum(vectors.embed_backlog(engine.store, self, None, None))
+        sum(vectors.embed_parts(engine.store, self, None))
+
     def embed_passage(self, text: str) -> Vector:
-        """Stands in for the model, which is asked only about other text."""
+        """Stands in for the model, which is asked only about other text. A part has its passage's vector."""
         if text in self._rows:
             return quantize(self.vectors[self._rows[text]].astype(np.float32))
         return default_model().embed_passage(text)

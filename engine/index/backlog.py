@@ -1,6 +1,6 @@
 """Works off the passages that wait for a vector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from engine.common.progress import progress
@@ -26,7 +26,7 @@ def embed_pending(
     max_docs: int | None = None,
     switch_to: ModelSpec | None = None,
 ) -> EmbeddingRun:
-    """Embeds, then retrains the clusters that are due. `should_stop` is asked between batches."""
+    """Embeds passages, retrains the clusters that are due, and then embeds the passages' parts."""
     stored = vectors.model_in_use(store)
     try:
         model = embedder.model(download=True, spec=switch_to)
@@ -35,14 +35,24 @@ def embed_pending(
     if model.identity != stored:  # not otherwise, or a switch made while the model loaded would be undone
         vectors.adopt(store, model)
     fit_probes(model)
-    embedded = 0
-    with progress("Embedding", vectors.backlog(store).passages) as advance:
-        for count in vectors.embed_backlog(store, model, threads, max_docs):
-            embedded += count
-            advance(count)
-            if should_stop():
-                return EmbeddingRun(embedded, vectors.backlog(store).passages)
-    for _ in clusters.retrain(store):
+
+    def work_off(title: str, total: int, batches: Iterable[int]) -> int:
+        done = 0
+        with progress(title, total) as advance:
+            for count in batches:
+                done += count
+                advance(count)
+                if should_stop():
+                    break
+        return done
+
+    waiting = vectors.backlog(store).passages
+    embedded = work_off("Embedding", waiting, vectors.embed_backlog(store, model, threads, max_docs))
+    for _ in () if should_stop() else clusters.retrain(store):
         if should_stop():
             break
+    if not (should_stop() or max_docs):
+        work_off(
+            "Embedding sentences", vectors.without_parts(store), vectors.embed_parts(store, model, threads)
+        )
     return EmbeddingRun(embedded, vectors.backlog(store).passages)

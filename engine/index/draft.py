@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal
 
-from engine.text.split import sentences
+from engine.text.split import part_spans, sentences
 
 Shelf = Literal["notes", "chat", "tools"]
 
@@ -60,6 +60,12 @@ class Draft:
 def searched_text(context: str, text: str) -> str:
     """What keywords and the vector are made from."""
     return f"{context}: {text}" if context else text
+
+
+def part_texts(context: str, text: str) -> list[str]:
+    """What the vectors of its parts are made from. A passage that is all one has none."""
+    parts = [text[start:end].strip() for start, end in part_spans(text)]
+    return [searched_text(context.rpartition(" > ")[2], part) for part in parts] if parts[1:] else []
 
 
 def mark_of(term: str) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ModelUnavailable
-from engine.index.draft import searched_text
+from engine.index.draft import part_texts, searched_text
 from engine.models.classifier import Classifier, classifier_for
 from engine.store.database import Store, read_state, write_state
 
@@ -22,6 +22,10 @@ class Backlog(NamedTuple):
 
 def backlog(store: Store) -> Backlog:
     return Backlog(*store.query("index/backlog")[0])
+
+
+def without_parts(store: Store) -> int:
+    return int(store.query("index/count_without_parts")[0][0])
 
 
 def model_in_use(store: Store) -> str | None:
@@ -51,11 +55,30 @@ def embed_backlog(
                 | _embedded(model, searched_text(context, text), changes if is_persons else None)
                 for passage_id, digest, context, text, is_persons in pending
             ]
-            with store.writing():
-                if model_in_use(store) != model.identity:
-                    raise ModelUnavailable("another process changed the embedding model")
-                store.run_each("index/add_vector", rows)
+            _keep(store, model, "index/add_vector", rows)
             yield len(rows)
+
+
+def embed_parts(store: Store, model: "EmbeddingModel", threads: list[int] | None) -> Iterator[int]:
+    """Gives vectors to the parts of what people said and noted. Yields the size of each batch once stored."""
+    while pending := store.query("index/pending_parts", threads=threads, limit=_BATCH // 3):
+        rows = [
+            {"id": passage_id, "vector": vector, "parts": _joined(model, part_texts(context, text))}
+            for passage_id, vector, context, text in pending
+        ]
+        _keep(store, model, "index/add_parts", rows)
+        yield len(rows)
+
+
+def _keep(store: Store, model: "EmbeddingModel", statement: str, rows: list[dict[str, object]]) -> None:
+    with store.writing():
+        if model_in_use(store) != model.identity:
+            raise ModelUnavailable("another process changed the embedding model")
+        store.run_each(statement, rows)
+
+
+def _joined(model: "EmbeddingModel", texts: list[str]) -> bytes:
+    return b"".join(model.embed_passage(text).values for text in texts)
 
 
 def _embedded(model: "EmbeddingModel", text: str, changes: Classifier | None) -> dict[str, object]:
@@ -64,4 +87,4 @@ def _embedded(model: "EmbeddingModel", text: str, changes: Classifier | None) ->
         change_odds = changes.log_odds_of("change", vector.values, phrasing)
     else:
         vector, change_odds = model.embed_passage(text), None
-    return {"vector": vector.values, "code": vector.code, "change_odds": change_odds}
+    return {"vector": vector.values, "code": vector.code, "change_odds": change_odds, "parts": None}

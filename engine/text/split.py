@@ -7,6 +7,8 @@ from itertools import pairwise
 from engine.text.languages import Words
 
 PASSAGE_CHARS = 500
+_MOST_PARTS = 8
+_LEAST_PART_BYTES, _LEAST_REST = 70, 30  # bytes tell how much a text says, in any script
 
 Span = tuple[int, int]
 
@@ -35,6 +37,15 @@ def sentence_spans(text: str) -> list[Span]:
 def sentences(text: str) -> list[str]:
     """Split `text` into sentences that, joined, give it back."""
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def part_spans(passage: str) -> list[Span]:
+    """Divide a passage into at most eight runs of sentences, each long enough to mean something alone."""
+    least, starts = max(_LEAST_PART_BYTES, len(passage.encode()) / _MOST_PARTS), [0]
+    for end in sentence_ends(passage):
+        if len(passage[starts[-1] : end].encode()) >= least and len(passage[end:].encode()) >= _LEAST_REST:
+            starts.append(end)
+    return list(pairwise([*starts, len(passage)]))
 
 
 def _abbreviates(text: str, stop: re.Match[str]) -> bool:
