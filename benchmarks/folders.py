@@ -13,7 +13,6 @@ from benchmarks.homes import open_engine, temporary_home
 from benchmarks.serve import serving
 from benchmarks.suite import QUICK_PASSAGES, Cell, Options, Table
 from benchmarks.timing import interleaved
-from engine.index import vectors
 
 NOTES_PER_FOLDER = 200
 WARM_UP = 10
@@ -59,8 +58,7 @@ def _attach(home: Path, vault: Path, filler: Filler) -> tuple[float, float]:
         started = time.process_time()
         engine.folder_add(vault)
         adding_secs = time.process_time() - started
-        for _ in vectors.embed_backlog(engine.store, filler, None, None):
-            pass
+        filler.embed(engine)
         engine.embed(all=True)
         engine.folder_list()  # stamps the files that were too new to be trusted
         started = time.process_time()
