@@ -92,7 +92,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Effort:
-    """The bounds that keep a search's cost flat as the store grows. All but the last are for each scope."""
+    """The bounds that keep a search's cost flat as the store grows. All but the last two are for each scope."""
 
     postings: int = 4000  # keyword matches read
     probes: int = 16  # vector clusters read
@@ -100,7 +100,8 @@ class Effort:
     period_limit: int = 300  # passages read of the days that a search is kept to
     fact_limit: int = 400  # facts read
     seeds: int = 40  # passages that each search offers
-    hits: int = 20  # the best matches, which bring their neighbours
+    shortlist: int = 60  # the best matches, which are judged
+    hits: int = 14  # the very best, which bring their neighbours
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,8 @@ class Ranker:
             ranking, given = self.gather(viewer, query, only, max(limit // 2, self.effort.seeds))
             fit = statement("recall/fitted_hybrid" if ranking.method == HYBRID else "recall/fitted_keywords")
             sql = ranking_sql(fit, statement("recall/rank"))
-            rows: list[Any] = self.store.connection.execute(sql, given | {"limit": limit}).fetchall()
+            bounds = {"limit": limit, "shortlist": max(limit, self.effort.shortlist)}
+            rows: list[Any] = self.store.connection.execute(sql, given | bounds).fetchall()
         candidates = [as_shown_to(viewer, Candidate(*row[:-1])) for row in rows]
         return replace(ranking, candidates=candidates, chance=rows[0][-1] if rows else 0)
 
@@ -147,15 +149,14 @@ class Ranker:
             "reply_seeds": seeds if viewer.project or only.is_search else seeds // 2,
             "in_project": viewer.project is not None,
         }
-        found = [self._search("keyword", given)]
-        if query.periods:
-            found.append(self._search("date", given))
+        found = self._search("keyword", given)
+        singled_out = self._search("date", given) if query.periods else []
         by_wording = _chances(query, None, None)
         try:
             method, embedding = HYBRID, self.embedder.finish(pending)
         except ModelUnavailable as reason:
             method, embedding = f"keywords: {reason}", None
-            found[0] = self._search("keyword", given | {"seeds": 2 * seeds})  # there is time for more
+            found = self._search("keyword", given | {"seeds": 2 * seeds})  # there is time for more
 
         chances = by_wording | _chances(query, identity, embedding) if embedding else by_wording
         given |= {
@@ -172,16 +173,12 @@ class Ranker:
             replies = {"scopes": json.dumps([*scopes.keys() - people]), "seeds": given["reply_seeds"]}
             replies["probes"] = given["probes"] * given["reply_seeds"] // seeds
             mine = {"scopes": json.dumps(people)}
-            found += [self._search("vector", given | each) for each in (mine, replies)]
-            found += self._search_aside(identity, embedding, given, people)
-        found += [
-            self._search(by, given)
-            for by, asked in (("fact", True), ("period", only.period), ("speaker", named))
-            if asked
-        ]
+            found += self._search("vector", given | mine) + self._search("vector", given | replies)
+            singled_out += self._search_aside(identity, embedding, given, people)
+        singled_out += self._search("reading", given)
         idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
         ranking = Ranking([], method, 0, chances, idfs, visible)
-        return ranking, given | {"found": f"[{','.join(found)}]"}
+        return ranking, given | {"found": json.dumps(found), "singled_out": json.dumps(singled_out)}
 
     def _scopes(self, viewer: Viewer, only: Filter) -> dict[int, bool]:
         """Those that the caller may see, and whether each holds the assistant's replies."""
@@ -225,12 +222,12 @@ class Ranker:
             "pairs": json.dumps([(first + second).hex() for first, second in pairwise(marks)]),
         }
 
-    def _search(self, by: str, given: Parameters) -> str:
-        return str(self.store.connection.execute(statement(f"recall/by_{by}"), given).get)
+    def _search(self, by: str, given: Parameters) -> list[int]:
+        return list(json.loads(self.store.connection.execute(statement(f"recall/by_{by}"), given).get))
 
     def _search_aside(
         self, identity: str, embedding: QueryEmbedding, given: Parameters, people: list[int]
-    ) -> list[str]:
+    ) -> list[int]:
         """Looks for changes and tastes in what people said and noted, and adds their probes to `given`."""
         from engine.recall.directions import directions_for  # a keyword search does without numpy
 
@@ -244,7 +241,7 @@ class Ranker:
             "code": directions.aside.code,
             "scopes": json.dumps(people),
         }
-        return [self._search("vector", given | along)]
+        return self._search("vector", given | along)
 
 
 _WITHOUT_A_MODEL: Parameters = {

@@ -2,8 +2,9 @@
 -- neighbours (`signal`), and of the prompt as a whole (`prompt`). A fitted_….sql and rank.sql follow it.
 --
 -- Parameters
---   :found :scopes :speakers :periods    JSON lists: what the searches returned, what the caller may see, and the
---                                        speakers and days that the prompt names
+--   :found :singled_out                  JSON lists of what each search returned. Of the first, only the best
+--                                        :shortlist are judged. The second were picked for more than their match
+--   :scopes :speakers :periods           JSON lists: what the caller may see, and the speakers and days that are named
 --   :idfs :query_idf :unique_idf         from idf.sql
 --   :marks :pairs                        the prompt's keywords in order, as `passages.marks`; each two in a row, in hex
 --   :vector :unrelated                   its embedding (or NULL), and the model's cosine for unrelated texts
@@ -11,7 +12,7 @@
 --   :now :as_of :include_history         which facts count as current
 --   :since :until                        the time to keep to, or NULL
 --   :hidden_from :hidden_to              a range of passage ids to leave out
---   :hits                                how many of the best matches bring their neighbours
+--   :hits                                how many of the best matches bring a neighbour on each side
 --   :pause                               how long a silence ends a conversation
 --   :prompt and the rest                 its text, and what its wording and the classifier say of it
 WITH
@@ -45,7 +46,7 @@ measured AS NOT MATERIALIZED (
 ),
 seed AS MATERIALIZED (
     SELECT * FROM measured
-    WHERE id IN (SELECT one.value FROM json_each(:found) search CROSS JOIN json_each(search.value) one)
+    WHERE id IN (SELECT value FROM json_each(:found) UNION ALL SELECT value FROM json_each(:singled_out))
 ),
 best AS MATERIALIZED (
     SELECT coalesce(max(max(idf), 1), 1) * 1.0 AS idf, max(coalesce(max(similarity), 0), 0.05) AS similarity,
@@ -53,13 +54,14 @@ best AS MATERIALIZED (
     FROM seed WHERE NOT only_asks
 ),
 -- A match is the mean of a passage's share of the best keywords, and of the upper half of the best similarity.
+shortlist AS MATERIALIZED (
+    SELECT seed.*, min(1, (seed.idf / best.idf + iif(seed.similarity IS NULL, seed.idf / best.idf,
+                           max(0, 2 * seed.similarity / max(best.similarity, 0.3) - 1))) / 2) AS match
+    FROM seed, best ORDER BY match * (1 + pointed_at) DESC, seed.similarity DESC, seed.id LIMIT :shortlist
+),
 hit AS MATERIALIZED (
     SELECT top.*, row_number() OVER () AS place, p.asks, p.fact_id, p.origin, p.speaker
-    FROM (
-        SELECT seed.*, min(1, (seed.idf / best.idf + iif(seed.similarity IS NULL, seed.idf / best.idf,
-                               max(0, 2 * seed.similarity / max(best.similarity, 0.3) - 1))) / 2) AS match
-        FROM seed, best ORDER BY match * (1 + pointed_at) DESC, seed.id LIMIT :hits
-    ) top CROSS JOIN passages p ON p.id = top.id
+    FROM (SELECT * FROM shortlist LIMIT :hits) top CROSS JOIN passages p ON p.id = top.id
 ),
 -- The best match that a person said or noted. What they said later may have replaced it.
 anchor AS MATERIALIZED (
@@ -81,39 +83,49 @@ turn AS MATERIALIZED (
     FROM hit WHERE :in_project AND origin != 'file' AND place <= 8
 ),
 step (distance) AS (VALUES (-2), (-1), (1), (2)),
-offered AS (
-    SELECT id, idf, similarity, only_asks, NULL AS place, 0 AS distance, 0 AS match, 0 AS asks FROM seed
+offered (id, distance, match, asks, idf, similarity) AS (
+    SELECT id, 0, 0, 0, 0, -1 FROM (SELECT id FROM shortlist UNION ALL SELECT value FROM json_each(:singled_out))
     UNION ALL
-    SELECT id, NULL, NULL, NULL, place, 0, 0, 0 FROM hit
-    UNION ALL
-    SELECT p.id, NULL, NULL, NULL, NULL, distance, match, hit.asks
+    SELECT p.id, distance, match, hit.asks, 0, -1
     FROM hit CROSS JOIN step CROSS JOIN passages p ON p.id = hit.id + distance
-    WHERE place * abs(distance) <= :hits AND p.id NOT BETWEEN :hidden_from AND :hidden_to AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
+    WHERE place * abs(distance) <= :hits AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
     UNION ALL
-    SELECT p.id, NULL, NULL, NULL, NULL, 3, match, 0
-    FROM turn CROSS JOIN passages p ON p.id BETWEEN closing - 2 AND closing + 8
-    WHERE (p.id BETWEEN closing AND closing + 2 AND p.origin = 'assistant' OR p.speaker IN ('files', 'commit'))
-      AND p.id NOT BETWEEN :hidden_from AND :hidden_to
+    SELECT p.id, 3, match, 0, 0, -1 FROM turn CROSS JOIN passages p ON p.id BETWEEN closing - 2 AND closing + 8
+    WHERE p.id BETWEEN closing AND closing + 2 AND p.origin = 'assistant' OR p.speaker IN ('files', 'commit')
     UNION ALL
     -- A query worded like an old value still wants the current one.
-    SELECT p.id, hit.idf, hit.similarity, 0, hit.place, 0, 0, 0
+    SELECT p.id, 0, 0, 0, hit.idf, coalesce(hit.similarity, -1)
     FROM hit CROSS JOIN facts f ON f.id = hit.fact_id CROSS JOIN passages p ON p.fact_id = f.current_id
     WHERE p.scope_id IN (SELECT value FROM json_each(:scopes))
 ),
+part (start) AS MATERIALIZED (
+    SELECT 1 + key * length(:vector) FROM json_each('[1, 2, 3, 4, 5, 6, 7, 8]')
+),
+gathered AS MATERIALIZED (
+    SELECT o.id, max(max(o.idf), m.idf) AS idf, max(max(o.similarity), m.similarity) AS similarity, m.only_asks,
+        (
+            SELECT (1 - min(vec_distance_cosine(vec_int8(substr(parts, start, length(:vector))), vec_int8(:vector)))
+                    - :unrelated) / (1 - :unrelated)
+            FROM vectors CROSS JOIN part WHERE passage_id = o.id AND parts > x'' AND start < length(parts)
+        ) AS best_part,
+        max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
+        max(match * (distance = 2)) AS follows_two, max(match * (distance = -2)) AS precedes_two,
+        max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes
+    FROM offered o CROSS JOIN measured m ON m.id = o.id WHERE o.id NOT BETWEEN :hidden_from AND :hidden_to
+    GROUP BY o.id
+),
+-- Until a passage has its vector, its words stand in.
 candidate AS MATERIALIZED (
-    SELECT id, coalesce(min(place), 2 * :hits) AS place,
-           max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
-           max(match * (distance = 2)) AS follows_two, max(match * (distance = -2)) AS precedes_two,
-           max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes,
-           coalesce(max(idf), (SELECT idf FROM measured WHERE id = offered.id)) AS idf,
-           coalesce(max(similarity), (SELECT similarity FROM measured WHERE id = offered.id)) AS similarity,
-           coalesce(max(only_asks), (SELECT only_asks FROM measured WHERE id = offered.id)) AS only_asks
-    FROM offered GROUP BY id
+    SELECT *, rank() OVER (ORDER BY only_asks, closeness DESC) AS place FROM (
+        SELECT *, (meaning + coalesce(best_part, meaning)) / 2 + 0.3 * coverage AS closeness FROM (
+            SELECT *, min(idf / :query_idf, 1) AS coverage,
+                coalesce(similarity, iif(:vector IS NULL, 0, 0.6 * min(idf / :query_idf, 1))) AS meaning
+            FROM gathered
+        )
+    )
 ),
 prompt AS MATERIALIZED (
-    SELECT best.similarity AS best_similarity, min(best.idf / :query_idf, 1) AS best_coverage,
-        (SELECT coalesce(avg(similarity), 0) FROM hit) AS crowd,
-        (SELECT coalesce(max(min(idf / :query_idf, 1) * coalesce(similarity, 0.5)), 0) FROM hit WHERE NOT only_asks) AS best_both,
+    SELECT best.similarity AS best_similarity, min(best.idf / :query_idf, 1) AS best_coverage, top.*,
         (SELECT min(total(idf) / :query_idf, 1) FROM term) AS known,
         min(best.idf / :unique_idf, 3) AS best_rarity,
         min(:unique_idf / 500, 2) AS size, ln(1 + length(:marks) / 3) AS words, :speakers != '[]' AS names_speaker,
@@ -122,7 +134,12 @@ prompt AS MATERIALIZED (
         :worded_so AS worded_so, :needs_memory AS needs_memory, :wants_advice AS wants_advice,
         :only_tells AS only_tells, :in_project AS in_project, :can_change AS can_change,
         best.similarity * (1 - min(best.idf / :query_idf, 1)) AS in_other_words
-    FROM best
+    FROM best, (
+        SELECT coalesce(max(closeness), 0) AS closest, coalesce(avg(closeness), 0) AS crowd,
+            coalesce(max(closeness) - min(closeness) FILTER (WHERE place <= 5), 0) AS lead,
+            coalesce(max(coverage * iif(:vector IS NULL, 0.5, coalesce(best_part, meaning))), 0) AS best_both
+        FROM candidate WHERE place <= 20 AND NOT only_asks
+    ) top
 ),
 -- After the first three, each column is an input of the fit.
 signal AS MATERIALIZED (
@@ -131,9 +148,8 @@ signal AS MATERIALIZED (
         p.valid_until IS NOT NULL AND (p.valid_until <= :now OR (
             :as_of IS NULL AND (SELECT superseded_at FROM facts WHERE id = p.fact_id) IS NOT NULL
         )) AS is_history,
-        coalesce(c.similarity, iif(:vector IS NULL, 0, 0.6 * min(c.idf / :query_idf, 1))) AS similarity,
-        iif(:vector IS NULL, 0, coalesce(c.similarity, 0.6 * min(c.idf / :query_idf, 1)) / best.similarity) AS nearness,
-        min(c.idf / :query_idf, 1) AS coverage,
+        meaning AS similarity, coalesce(best_part, meaning) AS part_similarity, meaning / best.similarity AS nearness,
+        coverage, closest - closeness AS behind,
         min(c.idf / best.idf, 1) AS keywords,
         iif(c.idf, coalesce((SELECT idf FROM term WHERE instr(p.marks, hash)), 0) / :unique_idf, 0) AS rarest,
         iif(c.idf, (SELECT ln(1 + count(*)) FROM pair WHERE instr(p.marks, hashes)), 0) AS phrase,
@@ -175,7 +191,7 @@ signal AS MATERIALIZED (
             + :change_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:change_direction))))))) AS change,
         iif(v.vector IS NULL OR :subject_direction IS NULL, 0, min(max(0, 1 + (:subject_bias
             + :subject_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:subject_direction)))) / 7), 1.5)) AS subject
-    FROM best CROSS JOIN anchor CROSS JOIN candidate c CROSS JOIN passages p ON p.id = c.id
+    FROM best CROSS JOIN prompt CROSS JOIN anchor CROSS JOIN candidate c CROSS JOIN passages p ON p.id = c.id
     LEFT JOIN vectors v ON v.passage_id = iif(:vector IS NULL OR p.origin IN ('assistant', 'tool'), NULL, p.id)
     WHERE (:as_of IS NULL OR coalesce(p.at <= :as_of, 1))
       AND (:since IS NULL OR (p.at >= :since AND p.at < :until))
@@ -183,7 +199,7 @@ signal AS MATERIALIZED (
 ),
 -- The bits of `Ground`, in engine/recall/ranking.py.
 explained AS NOT MATERIALIZED (
-    SELECT *, (coverage > 0) + 2 * (similarity >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
+    SELECT *, (coverage > 0) + 2 * (max(similarity, part_similarity) >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
         + 8 * is_named + 16 * (on_the_day > 0) + 32 * (taste * :wants_advice >= 0.4)
         + 64 * (is_later AND change >= 0.7) + 128 * (answers >= 0.3) AS grounds
     FROM signal
