@@ -21,7 +21,7 @@ from benchmarks.timing import Timings, interleaved
 
 ENGINE, LANCE, PLAIN = "moon-engine", "LanceDB hybrid", "plain SQLite hybrid"
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
-QUICK_SIZES = (500, 1_000)
+QUICK_SIZES = (100, 200)
 WARM_UP = 20
 
 Results = dict[tuple[int, str], Timings]
@@ -29,7 +29,7 @@ Results = dict[tuple[int, str], Timings]
 
 def run(options: Options) -> list[Table]:
     sizes = QUICK_SIZES if options.quick else SIZES
-    return tables(sizes, measure(sizes, 30 if options.quick else 200, options))
+    return tables(sizes, measure(sizes, 10 if options.quick else 200, options))
 
 
 def measure(sizes: tuple[int, ...], count: int, options: Options) -> Results:

@@ -221,6 +221,5 @@ class Network:
 
 
 def _sum(start: str, weights: np.ndarray, names: Sequence[str]) -> str:
-    return start + "".join(
-        f" {weight:+.3g}*{name}" for weight, name in zip(weights, names, strict=True) if weight
-    )
+    terms = (f" {weight:+.3g}*{name}" for weight, name in zip(weights, names, strict=True) if weight)
+    return start + "".join(terms).replace("+0.", "+.").replace("-0.", "-.")

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
@@ -35,6 +36,7 @@ class Runtime:
         self.call_host: HostCall | None = None  # set while the plugin is at the other end of `serve`
         self.relay: Relay | None = None  # set in an engine that stays up
         self.serving = False  # the process outlives the call, so work may go on in the background
+        self.catching_up: Future[int] | None = None  # the reading for plans that a turn last started
         self._host_config = HostConfig.load(settings.env)
         self._on_opening = on_opening
         self._opening = threading.Lock()

@@ -11,6 +11,7 @@ from typing import Annotated
 from engine.browse import conversation as reading
 from engine.browse.chats import NamedChat, chat_name, chat_threads, list_chats, session_name
 from engine.browse.conversation import Sought, passage_of
+from engine.browse.originals import LineRange, Originals
 from engine.browse.timeline import MOST_MESSAGES, Activity, CalendarDay, Episode
 from engine.chats.message import held_by
 from engine.commands.registry import PageNumber, PageSize, command
@@ -21,7 +22,6 @@ from engine.context import Context
 from engine.errors import InputError, NotFound
 from engine.index.draft import Shelf
 from engine.notes.sync.syncing import sync_briefly
-from engine.recall.expand import LineRange, Originals
 from engine.store.models import Document, Fact, Message, Session, Summary
 
 PassageId = Annotated[Positive | None, "The passage of a search's hit, to open at the place that matched."]

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Annotated, get_args
 
 from engine.browse.chats import chat_threads, chats_of
+from engine.browse.originals import PAGE_CHARS, LineRange, original_of
 from engine.commands.recording import in_session, record, recorded_session
 from engine.commands.registry import DryRun, PageNumber, SessionId, SessionKeyText, Source, command
 from engine.common.declared import Positive
@@ -14,7 +15,6 @@ from engine.context import Context
 from engine.errors import InputError
 from engine.index.draft import Shelf
 from engine.notes.sync.syncing import sync_briefly
-from engine.recall.expand import PAGE_CHARS, LineRange, original_of
 from engine.recall.packet import NO_PACKET, PacketRequest, last_prompt, packet_for
 from engine.recall.query import Query
 from engine.recall.ranking import HYBRID, Filter

@@ -1,5 +1,6 @@
 """A vector as the index keeps it: int8 for scoring, and one bit a dimension for finding."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,12 @@ def quantize(vector: Floats) -> Vector:
     return Vector(np.rint(vector * (127 / peak)).astype(np.int8).tobytes(), np.packbits(vector > 0).tobytes())
 
 
-def cosine(first: Vector, second: Vector) -> float:
-    a, b = (np.frombuffer(vector.values, np.int8).astype(np.float32) for vector in (first, second))
-    return float(a @ b / (np.linalg.norm(a) * np.linalg.norm(b)))
+def cosine(first: bytes, second: bytes) -> float:
+    return float(unit(first) @ unit(second))
+
+
+@lru_cache(maxsize=512)  # a classifier's probes are asked again and again
+def unit(values: bytes) -> Floats:
+    vector = np.frombuffer(values, np.int8).astype(np.float32)
+    vector /= np.sqrt(vector @ vector)
+    return vector

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.index.quantize import Floats, Vector, quantize
+from engine.index.quantize import Floats, Vector, quantize, unit
 from engine.models.classifier import Probe, classifier_for
 
 # Their shares in the direction searched. They choose candidates only: the fit decides what each is worth.
@@ -35,7 +35,7 @@ def directions_for(identity: str, prompt: Vector, wants_advice: float) -> Direct
     """Gives None until the classifier has been fitted to the home's model."""
     if not (classifier_for(identity, "changes") and classifier_for(identity, "statements")):
         return None
-    probes, meaning = _probes(identity), _unit(prompt.values)
+    probes, meaning = _probes(identity), unit(prompt.values)
     odds = np.exp(probes.subjects @ meaning + probes.biases)
     shares = odds / odds.sum()
     subject = shares @ probes.subjects
@@ -69,10 +69,4 @@ def _probes(identity: str) -> _Probes:
 
 
 def _gradient(probe: Probe) -> Floats:
-    return probe.scale * _unit(probe.direction)
-
-
-def _unit(values: bytes) -> Floats:
-    vector = np.frombuffer(values, np.int8).astype(np.float32)
-    vector /= np.sqrt(vector @ vector)
-    return vector
+    return probe.scale * unit(probe.direction)

@@ -1,15 +1,19 @@
 """How a passage is quoted: only the part needed, with prose on one line and code on lines of its own."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from engine.recall.render import one_line
 from engine.text.noise import PACKET_TITLE, QUOTE_INDENT
-from engine.text.split import sentence_spans, split_spans
+from engine.text.split import Span, part_spans, sentence_spans, split_spans
 
 EXCERPT_CHARS = 200  # about two sentences: enough to be understood alone
 _SLACK = 60  # a smaller saving is not worth a cut
-_LONGEST_PART = 120
+_LONGEST_PIECE = 120
+_BY_MEANING, _BY_WORDS = 12, 4  # what each adds to the log-odds that a piece is the one needed
 _LINE_BREAK = f"\n{QUOTE_INDENT}"
 
 # A fence, a table row, a comment, an indented line that is no list item, or a statement's end.
@@ -18,6 +22,25 @@ _CODE_OR_TABLE = re.compile(
 )
 _OPENS_BLOCK = ("```", "~~~", "|", "#")
 _LIKE_THE_PACKETS_OWN = re.compile(rf"\s*(?:##|[-*•] \[\w+[\d:]\]|{PACKET_TITLE})")
+
+
+class Bearing(NamedTuple):
+    """What tells which piece of a passage bears on the prompt."""
+
+    idfs: Mapping[str, int] = {}  # of the prompt's terms
+    parts: Sequence[float] = ()  # each part's cosine to the prompt, where they have vectors
+
+    def shares(self, text: str, spans: Sequence[Span]) -> list[float]:
+        """For each span, the chance that what is needed lies at any one of its characters."""
+        parts, whole_idf = list(zip(part_spans(text), self.parts, strict=False)), sum(self.idfs.values()) or 1
+        odds = []
+        for start, end in spans:
+            piece = text[start:end].lower()
+            words = sum(idf for term, idf in self.idfs.items() if term in piece) / whole_idf
+            meaning = next((cosine for (_, part_end), cosine in parts if start < part_end), 0)
+            odds.append(math.exp(_BY_MEANING * meaning + _BY_WORDS * words))
+        total = sum(each * (end - start) for each, (start, end) in zip(odds, spans, strict=True))
+        return [each / total for each in odds]
 
 
 def verbatim(text: str) -> str:
@@ -33,38 +56,44 @@ def verbatim(text: str) -> str:
     return _LINE_BREAK.join(lines)
 
 
-def excerpt(text: str, idfs: Mapping[str, int], chars: int = EXCERPT_CHARS) -> str:
-    """Quotes about `chars` around the part with the prompt's most telling words. Each cut is marked."""
+def excerpt(text: str, bearing: Bearing, chars: int = EXCERPT_CHARS, least_share: float = 1) -> str:
+    """Quotes the piece that bears most on the prompt, and about `chars` in all. Each cut is marked.
+
+    It goes on to any other piece whose share, as `Bearing` gives it, is at least `least_share`.
+    """
     if len(text) <= chars + _SLACK:
         return verbatim(text)
-    if _is_code_or_table(text):  # half a command is worse than none, and a table's rows need its header
-        lines = text.splitlines()
-        first, last = _best_run(lines, idfs, chars)
-        header = [lines[0]] if first and lines[0].startswith("|") else []
-        kept = [*header, *["…"] * (first > len(header)), *lines[first:last], *["…"] * (last < len(lines))]
-        return verbatim("\n".join(kept))
-    spans = [
-        (start + begins, start + ends)
-        for start, end in sentence_spans(text)
-        for begins, ends in split_spans(text[start:end], _LONGEST_PART)
-    ]
-    first, last = _best_run([text[start:end] for start, end in spans], idfs, chars)
-    return (
-        "…" * (first > 0) + one_line(text[spans[first][0] : spans[last - 1][1]]) + "…" * (last < len(spans))
-    )
-
-
-def _best_run(parts: list[str], idfs: Mapping[str, int], chars: int) -> tuple[int, int]:
-    """Grows from the best part towards the better neighbour, and else forwards."""
-    worth = [sum(idf for term, idf in idfs.items() if term in part) for part in map(str.lower, parts)]
-    first = worth.index(max(worth))
-    last = first + 1
-    while sum(map(len, parts[first:last])) < chars and last - first < len(parts):
-        if last == len(parts) or (first and worth[first - 1] > worth[last]):
+    is_lines = _is_code_or_table(text)  # half a command is worse than none
+    spans = _line_spans(text) if is_lines else _prose_spans(text)
+    shares = bearing.shares(text, spans)
+    wanted = [shares.index(max(shares)), *(i for i, share in enumerate(shares) if share >= least_share)]
+    first, last = min(wanted), max(wanted)
+    while spans[last][1] - spans[first][0] < chars and last - first + 1 < len(spans):
+        if last + 1 == len(spans) or (first and shares[first - 1] > shares[last + 1]):
             first -= 1
         else:
             last += 1
-    return first, last
+    start, end = spans[first][0], spans[last][1]
+    if len(text) - (end - start) <= _SLACK:
+        return verbatim(text)
+    opening, closing = "…" * (first > 0), "…" * (last + 1 < len(spans))
+    if not is_lines:
+        return opening + one_line(text[start:end]) + closing
+    if first and text.startswith("|"):  # a table's rows need its header
+        opening = text[: spans[0][1]] + "…" * (first > 1)
+    return verbatim(f"{opening}\n{text[start:end]}\n{closing}".strip("\n"))
+
+
+def _line_spans(text: str) -> list[Span]:
+    return list(pairwise(accumulate(map(len, text.splitlines(keepends=True)), initial=0)))
+
+
+def _prose_spans(text: str) -> list[Span]:
+    return [
+        (start + begins, start + ends)
+        for start, end in sentence_spans(text)
+        for begins, ends in split_spans(text[start:end], _LONGEST_PIECE)
+    ]
 
 
 def _is_code_or_table(text: str) -> bool:

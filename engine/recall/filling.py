@@ -1,34 +1,39 @@
 """Fills a packet in one pass, with every line whose probability is worth its length, and says why of each."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from pathlib import PurePath
+from typing import NamedTuple
 
 from engine.recall.duplicates import near_duplicates
-from engine.recall.excerpt import EXCERPT_CHARS, excerpt, verbatim
+from engine.recall.excerpt import EXCERPT_CHARS, Bearing, excerpt, verbatim
 from engine.recall.offer import Offer
-from engine.recall.ranking import HYBRID, Candidate, Ground, Ranking
+from engine.recall.ranking import Candidate, Ground, Ranking
 from engine.recall.render import FRAMING, MORE, SHELVES, Line, heading, label_of, one_line, quotation
 from engine.recall.size_limit import SizeLimit
 from engine.recall.standing import with_its_subject
 from engine.recall.visible import VisibleContext, quoted_as
-from engine.store.database import Store
 from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
 CUT_OFF = 2.4e-5  # the least probability that a character of the packet must buy
 _DEARER_IN_A_PROJECT = 2.5  # a coding client keeps every packet until it compacts
-_LEAST_CHANCE = 0.35  # that memory holds anything needed. Below it, there is only the best of a poor lot
-# The chance that what is needed of a passage lies outside its excerpt. A note's items have little in common.
-_IN_THE_REST = {"notes": 0.35, "chat": 0.02}
-_LINE_CHARS = {
-    "notes": 175,
-    "chat": 140,
-}  # what a line costs besides its words: its labels, and the attention
 _LIKELY = 0.05
+
+
+class _Quoting(NamedTuple):
+    least_chars: int  # of an excerpt
+    line_chars: int  # what a line costs besides its words: its labels, and the attention
+    in_one_piece: float  # the chance that only one piece of a passage will do
+
+
+# A note's items stand alone. A message is on one subject, and takes about two sentences to be understood.
+_QUOTING = {"notes": _Quoting(100, 175, 1), "chat": _Quoting(EXCERPT_CHARS, 140, 0.04)}
 _LONGEST_EMPTY_TALK = 120
 _DATE_HEADING = re.compile(
     r"#+ (?:[^\W\d]+,? ){0,2}\d{1,2}\w{0,2}[.,]? (?:[^\W\d]+ )?\d{4}|#+ \d{4}-\d\d-\d\d\W*\w*\W*"
@@ -44,7 +49,6 @@ class Verdict(StrEnum):
     KEPT = "kept"
     UNLIKELY = "too unlikely for its length"
     UNRELATED = "does not bear on the prompt"
-    ANSWERED = "a better line has the answer"
     NOTHING_NEEDED = "nothing in memory is likely to be needed"
     OUTDATED = "expired, or corrected since"
     SEEN = "the model can already see it"
@@ -80,6 +84,7 @@ class Filling:
     _read: list[str] = field(default_factory=list)  # what the model will have read, in lower case
 
     def fill(self, offers: Sequence[Offer], notice: str = "") -> list[Judged]:
+        """Needs an open transaction."""
         self._used = self._size_of(f"{PACKET_TITLE}\n{notice}\n{FRAMING}\n{MORE}")
         sections = list(dict.fromkeys(offer.section for offer in offers))
         for place, offer in sorted(enumerate(offers), key=lambda each: -each[1].probability):
@@ -87,12 +92,9 @@ class Filling:
 
         replaced = {passage for offer in offers for passage in offer.replaces}
         doubt = 1 - max((offer.probability for offer in offers if offer.answers), default=0)
-        standing_for = near_duplicates([found for found in self.ranking.candidates if not found.is_history])
-        worths = {found: _worth(found) * doubt for found in _pooled(self.ranking.candidates, standing_for)}
         cut_off = CUT_OFF * (_DEARER_IN_A_PROJECT if self.visible.viewer.project else 1)
-        if doubt == 1:  # where many lines match alike, none is likely, and yet they are what was asked for
-            cut_off = min(cut_off, max(worths.values(), default=0) / 2)
-        for found in sorted(worths, key=worths.__getitem__, reverse=True):
+        standing_for = near_duplicates([found for found in self.ranking.candidates if not found.is_history])
+        for found in sorted(_pooled(self.ranking.candidates, standing_for), key=_worth, reverse=True):
             judged = Judged(found.ref, found.probability * doubt, found.grounds, found.digest)
             self.judged.append(judged)
             if found.is_history:
@@ -101,13 +103,11 @@ class Filling:
                 judged.verdict = Verdict.REPEAT
             elif found.only_asks:
                 judged.verdict = Verdict.QUESTION
-            elif not is_promising(self.ranking):
+            elif not self.ranking.is_promising:
                 judged.verdict = Verdict.NOTHING_NEEDED
-            elif not _bears_on_the_prompt(found):
+            elif not found.is_related:
                 judged.verdict = Verdict.UNRELATED
-            elif _is_outdone(found, self.ranking.candidates[0]):
-                judged.verdict = Verdict.ANSWERED
-            elif worths[found] >= cut_off > 0:
+            elif _worth(found) * doubt >= cut_off:
                 judged.verdict = self._take_passage(found, judged)
         return self.judged
 
@@ -140,31 +140,35 @@ class Filling:
         return verdict
 
     def _quote(self, found: Candidate, judged: Judged) -> Verdict:
-        """Quotes all of a passage if the rest of it is worth its length too, and there is room."""
+        """Quotes as much of a passage as is worth its length."""
         if self.most_lines == sum(each.digest is not None for each in self.judged if each.line):
             return Verdict.NO_ROOM
-        day = None if found.at is None else self.visible.store.day_of(found.at)
+        store = self.visible.store
+        day = None if found.at is None else store.day_of(found.at)
         path = found.path if found.shelf == "notes" or not day else None
-        title = heading(path and _without_its_place(self.visible.store, path), day)
+        title = heading(path and _without_its_place(path), day)
         place = (_AFTER_THE_OFFERS + (found.shelf == "chat"), title, found.line or 0, found.at or 0, found.id)
 
         label = label_of(found, title, in_full=judged.probability >= _LIKELY)
 
         def add(quote: str) -> Verdict:
-            text = quotation(found.ref, label, with_its_subject(self.visible.store, found, quote))
+            text = quotation(found.ref, label, with_its_subject(store, found, quote))
             return self._add(Line(place, SHELVES[found.shelf], title, text), judged)
 
         if not _may_be_cut(found):
             return add(verbatim(found.text))
-        is_wanted_whole = judged.probability * _IN_THE_REST[found.shelf] >= CUT_OFF * (
-            len(found.text) - EXCERPT_CHARS
-        )
-        if is_wanted_whole and add(verbatim(found.text)) is Verdict.KEPT:
-            return Verdict.KEPT
-        verdict = add(excerpt(found.text, self.ranking.idfs))
+        quoting, bearing = _QUOTING[found.shelf], Bearing(self.ranking.idfs, self._parts.get(found.id, ()))
+        least_share = CUT_OFF / (judged.probability * quoting.in_one_piece)
+        verdict = add(excerpt(found.text, bearing, quoting.least_chars, least_share))
         if verdict is Verdict.NO_ROOM and not self._read:  # better a scrap of the best line than nothing
-            return add(excerpt(found.text, self.ranking.idfs, EXCERPT_CHARS // 4))
+            return add(excerpt(found.text, bearing, 0))
         return verdict
+
+    @cached_property
+    def _parts(self) -> dict[int, list[float]]:
+        likely = [found.id for found in self.ranking.candidates if _worth(found) >= CUT_OFF]
+        rows = self.visible.store.query("recall/parts", ids=likely, vector=self.ranking.vector)
+        return {passage_id: json.loads(cosines) for passage_id, cosines in rows}
 
     def _add(self, line: Line, judged: Judged) -> Verdict:
         headings = {(line.section, f"## {line.section}"), (line.section, line.heading)} - self._headings
@@ -192,26 +196,6 @@ class Filling:
         )
 
 
-def _bears_on_the_prompt(found: Candidate) -> bool:
-    """A change is often told in unrelated words, and an old value alone is worse than a stray line."""
-    may_replace = found.grounds & Ground.MAY_BE_A_LATER_CHANGE and found.probability >= _LIKELY / 2
-    return bool(found.is_related or may_replace)
-
-
-def _is_outdone(found: Candidate, best: Candidate) -> bool:
-    """The best line has nearly all the telling words, and this one shares only the commonest."""
-    has_other_grounds = found.grounds & ~(Ground.SAME_WORDS | Ground.SIMILAR_MEANING)
-    is_answer_in = best.probability >= 0.5 and best.coverage >= 0.7
-    return is_answer_in and 0 < found.coverage < best.coverage / 8 and not has_other_grounds
-
-
-def is_promising(ranking: Ranking) -> bool:
-    """Wording alone misjudges many personal questions, so with no model a good match will do."""
-    may_be_personal = ranking.method != HYBRID and ranking.chances.get("memory", 0) >= 2 * _LIKELY
-    has_match = any(found.coverage >= 0.4 and not found.only_asks for found in ranking.candidates[:1])
-    return ranking.chance >= _LEAST_CHANCE or (may_be_personal and has_match)
-
-
 def has_more(judged: Sequence[Judged]) -> bool:
     """Whether a search has a fair chance of finding something needed that the packet lacks."""
     passed_over = sum(each.probability for each in judged if each.verdict is Verdict.UNLIKELY)
@@ -233,7 +217,7 @@ def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> 
 def _worth(found: Candidate) -> float:
     """Its probability for each character."""
     chars = min(len(found.text), EXCERPT_CHARS) if _may_be_cut(found) else len(found.text)
-    return found.probability / (chars + _LINE_CHARS[found.shelf])
+    return found.probability / (chars + _QUOTING[found.shelf].line_chars)
 
 
 def _may_be_cut(found: Candidate) -> bool:
@@ -241,12 +225,11 @@ def _may_be_cut(found: Candidate) -> bool:
     return not found.is_amended and (found.origin != "tool" or found.speaker == "report")
 
 
-def _without_its_place(store: Store, path: str) -> str:
+def _without_its_place(path: str) -> str:
     """An attached folder's file is named from that folder on. Where it lies is no business of the model's."""
     if not (file := PurePath(path)).is_absolute():
         return path
-    with store.reading():
-        roots = [PurePath(folder.path) for folder in Folder.select() if file.is_relative_to(folder.path)]
+    roots = [PurePath(folder.path) for folder in Folder.select() if file.is_relative_to(folder.path)]
     return str(file.relative_to(max(roots, default=file).parent))
 
 

@@ -14,7 +14,7 @@ from engine.learn.plans import serving as plans
 from engine.notes.sync.syncing import sync_before_turn
 from engine.recall import sections
 from engine.recall.curator import Curator
-from engine.recall.filling import Filling, Judged, Verdict, has_more, is_promising
+from engine.recall.filling import Filling, Judged, Verdict, has_more
 from engine.recall.offer import Asked, Offer, Offering
 from engine.recall.query import Query
 from engine.recall.ranking import HYBRID, TELLING, Candidate, Filter, Ranker, Ranking
@@ -105,7 +105,9 @@ def _judge(context: Context, request: PacketRequest, prompt: Query, notice: str)
         here = context.key.client_label
         ranking = replace(ranking, candidates=[_placed(found, here) for found in ranking.candidates])
     filling = Filling(ranking, visible, settings.max_chars, request.size, settings.max_candidates)
-    return ranking.method, filling.fill(_offers(context, request, prompt, ranking), notice)
+    offers = _offers(context, request, prompt, ranking)
+    with store.reading():
+        return ranking.method, filling.fill(offers, notice)
 
 
 def _placed(found: Candidate, here: str | None) -> Candidate:
@@ -139,13 +141,13 @@ def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ra
     asked = Asked(
         context, request.window.session, prompt.text, chances, resumes, ranking.scopes, ranking.candidates
     )
-    offerings = [*request.offering, *_OFFERINGS, *[sections.conflicts] * is_promising(ranking)]
+    offerings = [*request.offering, *_OFFERINGS, *[sections.conflicts] * ranking.is_promising]
     offers = [offer for offering in offerings for offer in offering(asked)]
     # What is pinned goes with any packet, with any task of the person's own, and when they ask what is next.
     is_task = ranking.method != HYBRID and not prompt.is_question  # the model would tell what bears on it
     is_own_task = chances.get("memory", 0) > 0.6 and (is_task or chances.get("agenda", 0) > 0.3)
     only_tells = sum(chances.get(label, 0) for label in TELLING) > sections.SURE
-    if resumes or (is_own_task and not only_tells) or is_promising(ranking):
+    if resumes or (is_own_task and not only_tells) or ranking.is_promising:
         offers[:0] = sections.pinned(asked, request.limits)
     return offers if ranking.method == _SMALL_TALK else [*sections.standing(asked), *offers]
 

@@ -23,6 +23,7 @@ from engine.text.languages import Cue
 from engine.text.terms import UNSPACED
 
 HYBRID = "hybrid"
+LEAST_CHANCE = 0.35
 # The classifier's labels for a sentence that tells something, and asks for nothing.
 TELLING = (
     *("identity", "home", "work", "people", "health", "things", "routine", "preference"),
@@ -92,7 +93,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Effort:
-    """The bounds that keep a search's cost flat as the store grows. All but the last two are for each scope."""
+    """The bounds that keep a search's cost flat as the store grows. Most are for each scope."""
 
     postings: int = 4000  # keyword matches read
     probes: int = 16  # vector clusters read
@@ -112,6 +113,12 @@ class Ranking:
     chances: dict[str, float] = field(default_factory=dict)  # of each label that prompts can have
     idfs: dict[str, int] = field(default_factory=dict)  # of the terms that memory has, rarest first
     scopes: str = "[]"  # those searched, as a JSON list
+    vector: bytes | None = None  # the prompt's
+
+    @property
+    def is_promising(self) -> bool:
+        """Otherwise its candidates are only the best of a poor lot."""
+        return self.chance >= LEAST_CHANCE
 
 
 @dataclass(frozen=True)
@@ -177,7 +184,7 @@ class Ranker:
             singled_out += self._search_aside(identity, embedding, given, people)
         singled_out += self._search("reading", given)
         idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
-        ranking = Ranking([], method, 0, chances, idfs, visible)
+        ranking = Ranking([], method, 0, chances, idfs, visible, given["vector"])
         return ranking, given | {"found": json.dumps(found), "singled_out": json.dumps(singled_out)}
 
     def _scopes(self, viewer: Viewer, only: Filter) -> dict[int, bool]:
@@ -257,7 +264,7 @@ _WITHOUT_A_MODEL: Parameters = {
 def ranking_sql(*parts: str) -> str:
     """Joins signals.sql and its sequels, without the padding: apsw keeps no statement over 16 KB."""
     sql = re.sub(r"--.*", "", "\n".join([statement("recall/signals"), *parts]))
-    return re.sub(r" ?([+*/=,]) ?", r"\1", " ".join(sql.split()))
+    return re.sub(r" ?([-+*/=,()<>]) ?", r"\1", " ".join(sql.split()))
 
 
 def _chances(query: Query, identity: str | None, embedding: QueryEmbedding | None) -> dict[str, float]:

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from engine.learn.profile.entries import profile_entries, standing_orders, update_profile
 from engine.notes.logbook import lessons_for, state_for
-from engine.recall.excerpt import excerpt
+from engine.recall.excerpt import Bearing, excerpt
 from engine.recall.offer import Asked, Offer
 from engine.settings import BriefingLimits
 
@@ -87,7 +87,7 @@ def conflicts(asked: Asked) -> Iterator[Offer]:
                 f"Possible Conflict {ref}, Not Yet Settled",
                 f"f{fact}",
                 "undated" if at is None else str(store.day_of(at)),
-                excerpt(text, {}),
+                excerpt(text, Bearing()),
                 max(each.probability for each in found),
                 replaces=tuple(each.id for each in found),
             )

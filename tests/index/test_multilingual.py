@@ -106,7 +106,7 @@ def test_the_end_of_a_full_chinese_passage_is_read(model):
     start = ("今天开会讨论了下个季度的预算和人员安排，大家意见不太一致。" * 20)[:480]
     cat, tax = (model.embed_passage(start + end) for end in ("我家的小猫生病了。", "年底要交个人所得税。"))
     asked = model.embed_query("猫怎么了？")
-    assert cosine(asked, cat) > cosine(asked, tax)
+    assert cosine(asked.values, cat.values) > cosine(asked.values, tax.values)
 
 
 def test_unrelated_texts_share_about_half_of_their_sign_bits(model):

@@ -74,15 +74,17 @@ def ended(context: Context, viewer: Viewer, passage_ids: Sequence[int]) -> dict[
 
 def _catch_up(context: Context, patience: float) -> None:
     """On a thread of its own, so that neither a stalled model nor another writer can hold up the turn."""
-    store = context.store
+    store, runtime = context.store, context.runtime
+    if runtime.catching_up and not runtime.catching_up.done():
+        return  # it has outlasted one turn's patience already
     if (identity := model_in_use(store)) and not classifier_for(identity, "plans"):
         return  # fitting takes a minute, so maintenance does it
     seconds = context.settings.embed.query_timeout_secs * patience
     deadline = time.monotonic() + seconds * 2 / 3  # the rest is for linking
-    reading = in_background(
+    runtime.catching_up = in_background(
         lambda: update_plans(store, context.embedder, lambda: time.monotonic() > deadline)
     )
-    wait([reading], seconds)
+    wait([runtime.catching_up], seconds)
 
 
 def _ending(item: AgendaItem) -> str:

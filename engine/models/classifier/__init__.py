@@ -9,11 +9,9 @@ import json
 import math
 import re
 import threading
-from array import array
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
-from operator import mul
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -44,8 +42,9 @@ class Probe(NamedTuple):
 
     def log_odds(self, vector: bytes) -> float:
         """Above 0, the label more likely applies than not. `vector` is int8, as the index keeps it."""
-        product: int = sum(map(mul, array("b", self.direction), array("b", vector)))
-        return self.bias + self.scale * product / (_length(self.direction) * _length(vector))
+        from engine.index.quantize import cosine  # wording alone does without numpy
+
+        return self.bias + self.scale * cosine(self.direction, vector)
 
     def as_json(self) -> tuple[str, float, float]:
         """Spells it for a JSON parameter, and for storing."""
@@ -80,7 +79,7 @@ class Classifier(NamedTuple):
     def log_odds_of(self, label: str, meaning: bytes, phrasing: bytes) -> float:
         """The two vectors err on different texts, so where both were fitted their mean is surer."""
         views = ((self.by_meaning, meaning), (self.by_phrasing, phrasing))
-        return fmean(probes[label].log_odds(vector) for probes, vector in views if probes)
+        return fmean([probes[label].log_odds(vector) for probes, vector in views if probes])
 
     def _normalised(self, log_odds: dict[str, float]) -> dict[str, float]:
         odds = {label: math.exp(value) for label, value in log_odds.items()}
@@ -184,8 +183,3 @@ def as_parameters(label: str, probe: Probe | None) -> dict[str, object]:
     """Spells a probe as three SQL parameters. Without one, the direction is NULL."""
     direction, scale, bias = probe or (None, 0, 0)
     return {f"{label}_direction": direction, f"{label}_scale": scale, f"{label}_bias": bias}
-
-
-@lru_cache(maxsize=256)
-def _length(vector: bytes) -> float:
-    return math.hypot(*array("b", vector))

@@ -53,7 +53,7 @@ class Calibration:
         return unrelated
 
     def _probe(self, pairs: list[tuple[str, str]]) -> tuple[float, float]:
-        vectors = [(self._embed(one), self._embed(other)) for one, other in pairs]
+        vectors = [(self._embed(one).values, self._embed(other).values) for one, other in pairs]
         strangers = [
             cosine(a, b) for first, second in combinations(vectors, 2) for a in first for b in second
         ]
