@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import memories
+from benchmarks import memories, sets
 from benchmarks.embeddings import cached_vectors
 from benchmarks.memories import (
     ABSENT,
@@ -55,7 +55,7 @@ class Labelled(NamedTuple):
 def run(options: Options) -> list[Table]:
     rows = []
     with cached_vectors(options.cache):
-        loaded = memories.load(options)
+        loaded = sets.load(options)
         for name, with_model in FITS.items():
             labelled = [
                 each for memory in loaded for each in labelled_in(memory, options, with_model=with_model)

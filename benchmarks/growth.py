@@ -122,12 +122,12 @@ def _maintenance_at(scale: int) -> dict[str, float]:
         engine.import_md()
         for session in range(USUAL_SESSIONS_A_DAY * scale):
             engine.record(messages=_chat(writer, engine.store.now()), session_id=f"chat-{session}")
-        engine.distill(mode="syns", dry_run=True)  # loads what only the first run would
+        engine.distill(mode="facts", dry_run=True)  # loads what only the first run would
         engine.review(dry_run=True)
         return {
             "review": _cpu_ms(engine.review),
-            "distill --mode norm": _cpu_ms(engine.distill),
-            "distill --mode syns": _cpu_ms(engine.distill, mode="syns"),
+            "distill --mode daily": _cpu_ms(engine.distill),
+            "distill --mode facts": _cpu_ms(engine.distill, mode="facts"),
         }
 
 

@@ -38,7 +38,7 @@ def environment(home: Path) -> dict[str, str]:
         "MOON_HOME": str(home),
         "OPENCLAW_STATE_DIR": str(home / "no-host"),
         "CODEX_HOME": str(home),
-        "MOON_CLEANSE_PROVIDER": "local",
+        "MOON_SUMMARY_PROVIDER": "local",
     }
 
 

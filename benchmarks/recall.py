@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
 
-from benchmarks import fit, memories
+from benchmarks import fit, memories, sets
 from benchmarks.embeddings import cached_vectors
 from benchmarks.memories import CHANGES, PERSISTBENCH, WORK, WORKSPACES, Memory, Prompt
 from benchmarks.peers import LanceExact
@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
 
 def run(options: Options) -> list[Table]:
     with cached_vectors(options.cache):
-        outcomes = list(held_out(memories.load(options), options))
+        outcomes = list(held_out(sets.load(options), options))
     return tables(outcomes)
 
 

@@ -4,8 +4,8 @@ from statistics import fmean
 
 import pytest
 
-from benchmarks import memories
 from benchmarks.homes import environment
+from benchmarks.invented_sets import history
 from engine import Engine
 
 
@@ -19,7 +19,7 @@ from engine import Engine
 def test_needed_evidence_comes_and_needless_packets_do_not(
     home, setting, least_recall, least_silence, most_chars
 ):
-    memory = memories.history()
+    memory = history()
     home.mkdir()
     (home / "moon.toml").write_text(f"[embed]\n{setting}\n")
     with Engine(home, environ=environment(home), clock=lambda: memory.asked_at) as engine:
