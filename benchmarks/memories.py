@@ -36,7 +36,8 @@ class Said:
         return any(run in held for run in runs_of(self.text))
 
     def is_passage(self, text: str, path: str | None, context: str) -> bool:
-        return text == self.text.strip() or (len(text) > 60 and text in self.text)
+        is_among_notes = path is not None and self.text in text
+        return text == self.text.strip() or is_among_notes or (len(text) > 60 and text in self.text)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ TELLING = (
     *("decision", "lesson", "order", "passing", "other"),
 )
 _EVERY_CLUSTER = 10**9
+_REPLY_WEIGHT = 0.4  # for a place on the shortlist: the assistant says much, and little of it is needed
 _PAUSE_MS = 6 * 3_600_000
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
@@ -146,6 +147,8 @@ class Ranker:
         names = [term for _, term in named]
         pending = self.embedder.start(query.without(names), identity)
 
+        wants_replies = viewer.project or only.is_search
+
         # While the query is being embedded, search by keyword and date.
         terms = completions(store, visible, query.terms) if only.is_unfinished else query.terms
         given = self._parameters(query, only) | self._idfs(visible, terms, names)
@@ -153,7 +156,7 @@ class Ranker:
             "scopes": visible,
             "speakers": json.dumps([speaker for speaker, _ in named]),
             "seeds": seeds,
-            "reply_seeds": seeds if viewer.project or only.is_search else seeds // 2,
+            "reply_seeds": seeds if wants_replies else seeds // 2,
             "in_project": viewer.project is not None,
         }
         found = self._search("keyword", given)
@@ -172,6 +175,7 @@ class Ranker:
             "wants_advice": chances["advice"],
             "only_tells": sum(chances.get(label, 0) for label in TELLING),
             "about_assistant": chances["assistant"] ** 2,
+            "reply_weight": 1 if wants_replies else max(_REPLY_WEIGHT, chances["assistant"] ** 2),
         }
         if embedding and identity:
             vector = embedding.vector

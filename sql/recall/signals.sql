@@ -27,7 +27,7 @@ pair AS MATERIALIZED (
 ),
 -- A passage is measured in full, by whichever search it was found and whatever that search could afford.
 measured AS NOT MATERIALIZED (
-    SELECT p.id, p.at,
+    SELECT p.id, p.at, p.origin = 'assistant' AS is_reply,
         (SELECT total(iif(p.origin = 'file', idf, idf_in_chat)) FROM term WHERE instr(p.marks, hash)) AS idf,
         (
             SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
@@ -57,7 +57,9 @@ best AS MATERIALIZED (
 shortlist AS MATERIALIZED (
     SELECT seed.*, min(1, (seed.idf / best.idf + iif(seed.similarity IS NULL, seed.idf / best.idf,
                            max(0, 2 * seed.similarity / max(best.similarity, 0.3) - 1))) / 2) AS match
-    FROM seed, best ORDER BY match * (1 + pointed_at) DESC, seed.similarity DESC, seed.id LIMIT :shortlist
+    FROM seed, best
+    ORDER BY (match + 0.3 * coalesce(seed.similarity, 0)) * (1 + pointed_at) * iif(is_reply, :reply_weight, 1) DESC, seed.id
+    LIMIT :shortlist
 ),
 hit AS MATERIALIZED (
     SELECT top.*, row_number() OVER () AS place, p.asks, p.fact_id, p.origin, p.speaker
