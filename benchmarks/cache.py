@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import cache_rules
 from benchmarks.corpus import Corpus, questions
 from benchmarks.homes import temporary_home
-from benchmarks.suite import Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from tests.gateway.harness import Host
 from tests.gateway.model import Request, ScriptedModel
 
@@ -22,8 +22,9 @@ Chat = list[tuple[str, str]]
 def run(options: Options) -> list[Table]:
     if not shutil.which("openclaw"):
         return []
-    chat = _chat(2 if options.quick else 30, options.cache)
-    with temporary_home(MEMORY_PASSAGES, options.cache) as home:
+    turns, passages = (2, QUICK_PASSAGES) if options.quick else (30, MEMORY_PASSAGES)
+    chat = _chat(turns, passages, options.cache)
+    with temporary_home(passages, options.cache) as home:
         without, with_plugin = _requests(chat, None), _requests(chat, home)
     rows = []
     for name, (_, bill_for) in RULES.items():
@@ -35,12 +36,12 @@ def run(options: Options) -> list[Table]:
     return [Table(f"Prompt cache over {len(chat)} turns", columns, rows)]
 
 
-def _chat(turns: int, cache: Path) -> Chat:
+def _chat(turns: int, passages: int, cache: Path) -> Chat:
     """Every other prompt asks about something in memory."""
-    texts = list(Corpus(cache).passages(MEMORY_PASSAGES + turns * REPLY_PASSAGES))
-    asked = questions(texts[:MEMORY_PASSAGES], turns)
+    texts = list(Corpus(cache).passages(passages + turns * REPLY_PASSAGES))
+    asked = questions(texts[:passages], turns)
     return [
-        ("Thanks" if turn % 2 else asked[turn], " ".join(texts[MEMORY_PASSAGES + turn :: turns]))
+        ("Thanks" if turn % 2 else asked[turn], " ".join(texts[passages + turn :: turns]))
         for turn in range(turns)
     ]
 

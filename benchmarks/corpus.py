@@ -36,10 +36,7 @@ _SYLLABLES = [
 
 class Corpus:
     def __init__(self, cache: Path) -> None:
-        model = load_model(ENGLISH, download=True)  # not the default, whose change would change the text
-        self._words = _vocabulary()
-        vectors = embed_cached(self._words, cache, model).astype(np.float32)
-        self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        self._words, self._vectors = _embedded_vocabulary(cache)
         self._everyday = [self._words.index(word) for word in _PHRASES["subjects"].split()]
 
     def passages(self, count: int) -> Iterator[str]:
@@ -133,6 +130,14 @@ def _name(rng: random.Random) -> str:
         number, index = divmod(number, len(_SYLLABLES))
         syllables.append(_SYLLABLES[index])
     return "".join(syllables).title()
+
+
+@cache
+def _embedded_vocabulary(folder: Path) -> tuple[list[str], np.ndarray]:
+    model = load_model(ENGLISH, download=True)  # not the default, whose change would change the text
+    words = _vocabulary()
+    vectors = embed_cached(words, folder, model).astype(np.float32)
+    return words, vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def _vocabulary() -> list[str]:

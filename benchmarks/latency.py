@@ -16,12 +16,12 @@ from benchmarks.filler import Filler
 from benchmarks.homes import temporary_home
 from benchmarks.peers import LanceHybrid, PlainHybrid
 from benchmarks.serve import serving
-from benchmarks.suite import Options, Table
+from benchmarks.suite import QUICK_PASSAGES, Options, Table
 from benchmarks.timing import Timings, interleaved
 
 ENGINE, LANCE, PLAIN = "moon-engine", "LanceDB hybrid", "plain SQLite hybrid"
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
-QUICK_SIZES = (100, 200)
+QUICK_SIZES = (100, QUICK_PASSAGES)
 WARM_UP = 20
 
 Results = dict[tuple[int, str], Timings]

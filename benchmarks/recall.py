@@ -24,6 +24,7 @@ from engine.store.database import statement
 
 FOLDS = 3
 COMPARED = (WORKSPACES, WORK, CHANGES, "LoCoMo", "BEAM", "PrefEval")
+COLUMNS = ["", "Prompts", "Recall", "Characters", "LanceDB at that size", "No model", "Its characters"]
 BANDS = (0.01, 0.03, 0.1, 0.3, 1.01)
 
 
@@ -38,28 +39,35 @@ class Outcome(NamedTuple):
 
 def run(options: Options) -> list[Table]:
     with cached_vectors(options.cache):
-        outcomes = list(held_out(sets.load(options), options))
-    return tables(outcomes)
-
-
-def held_out(loaded: Sequence[Memory], options: Options) -> Iterator[Outcome]:
-    sources = list(dict.fromkeys(memory.source for memory in loaded))
-    fold_of = {source: number % FOLDS for number, source in enumerate(sources)}
-    labelled = {
-        name: [each for memory in loaded for each in fit.labelled_in(memory, options, with_model=with_model)]
-        for name, with_model in fit.FITS.items()
-    }
-    for fold in sorted(set(fold_of.values())):
-        fits = {
-            name: fit.fitted_sql([each for each in own if fold_of[each.source] != fold])
-            for name, own in labelled.items()
+        loaded = sets.load(options)
+        labelled = {
+            name: [each for memory in loaded for each in fit.labelled_in(memory, options, with_model=model)]
+            for name, model in fit.FITS.items()
         }
-        with patch(
-            "engine.recall.ranking.statement", lambda name, fits=fits: fits.get(name) or statement(name)
-        ):
-            for memory in loaded:
-                if fold_of[memory.source] == fold:
-                    yield from outcomes_of(memory, options)
+        sources = list(dict.fromkeys(memory.source for memory in loaded))
+        folds = [set(sources[fold::FOLDS]) for fold in range(FOLDS)]
+        by_store = [each for fold in folds for each in held_out(fold, loaded, labelled, options)]
+        by_set = []
+        for corpus in (*COMPARED, PERSISTBENCH) if options.data else ():
+            own = [memory for memory in loaded if any(each.corpus == corpus for each in memory.prompts)]
+            by_set += held_out({memory.source for memory in own}, own, labelled, options)
+    answerable = [each for each in by_set if each.prompt.evidence]
+    strangers = Table("With its whole set held out", COLUMNS, _rows(answerable, lambda prompt: prompt.corpus))
+    return [*tables(by_store), strangers]
+
+
+def held_out(
+    sources: set[str], asked: Sequence[Memory], labelled: dict[str, list[fit.Labelled]], options: Options
+) -> Iterator[Outcome]:
+    """Asks the memories of these sources, with a ranking that was fitted on all the others."""
+    fits = {
+        name: fit.fitted_sql([each for each in own if each.source not in sources])
+        for name, own in labelled.items()
+    }
+    with patch("engine.recall.ranking.statement", lambda name: fits.get(name) or statement(name)):
+        for memory in asked:
+            if memory.source in sources:
+                yield from outcomes_of(memory, options)
 
 
 def outcomes_of(memory: Memory, options: Options) -> Iterator[Outcome]:
@@ -92,11 +100,10 @@ def tables(outcomes: Sequence[Outcome]) -> list[Table]:
         each for each in outcomes if each.prompt.corpus in (memories.ABSENT, memories.QUIET, memories.TOLD)
     ]
     by_kind = [each for each in answerable if each.prompt.corpus in (WORKSPACES, WORK, CHANGES)]
-    columns = ["", "Prompts", "Recall", "Characters", "LanceDB at that size", "No model", "Its characters"]
     return [
-        Table("Packet recall", columns, _rows(answerable, lambda prompt: prompt.corpus)),
-        Table("By kind", columns, _rows(by_kind, _corpus_and_kind)),
-        Table("No packet", ["", "Prompts", "Share", *columns[3:]], _rows(silent, _corpus_and_kind)),
+        Table("Packet recall", COLUMNS, _rows(answerable, lambda prompt: prompt.corpus)),
+        Table("By kind", COLUMNS, _rows(by_kind, _corpus_and_kind)),
+        Table("No packet", ["", "Prompts", "Share", *COLUMNS[3:]], _rows(silent, _corpus_and_kind)),
         Table("Other measures", ["", "Value"], list(_other_measures(outcomes))),
         Table(
             "Served lines",
