@@ -1,4 +1,4 @@
-"""Where else to look, besides at the prompt's own meaning.
+"""Where to look among the vectors: at what the prompt is about, and aside.
 
 People report a change in passing, in words that share nothing with the question: "surrounded by boxes, hello
 Otley!". And a taste bears on a request that never mentions it. The classifier reads both off a passage's
@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.index.quantize import Floats, Vector, quantize, unit
 from engine.models.classifier import Probe, classifier_for
+from engine.models.embedding.embedder import QueryEmbedding
 
 # Their shares in the direction searched. They choose candidates only: the fit decides what each is worth.
 _PROMPT, _SUBJECT, _CHANGE, _TASTE = 8.0, 0.6, 0.75, 0.5
@@ -29,6 +30,14 @@ class _Probes(NamedTuple):
     taste: Floats
     subjects: Floats  # a row for each
     biases: Floats
+
+
+def what_it_is_about(identity: str, prompt: QueryEmbedding) -> Vector:
+    """Takes out how it is put, or a long request for advice would be near to all that sounds like one."""
+    meaning, prompts = unit(prompt.vector.values), classifier_for(identity, "prompts")
+    for probe, direction in prompts.manners if prompts else ():
+        meaning = meaning - probe.log_odds(prompt.phrasing) * unit(direction)
+    return quantize(meaning)
 
 
 def directions_for(identity: str, prompt: Vector, wants_advice: float) -> Directions | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntFlag
 from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.access import Viewer
 from engine.errors import ModelUnavailable
@@ -21,6 +21,9 @@ from engine.recall.spelling import completions, respellings
 from engine.store.database import Store, statement
 from engine.text.languages import Cue
 from engine.text.terms import UNSPACED
+
+if TYPE_CHECKING:
+    from engine.index.quantize import Vector
 
 HYBRID = "hybrid"
 LEAST_CHANCE = 0.35
@@ -146,7 +149,6 @@ class Ranker:
         named = store.query("recall/speakers", scopes=visible, terms=query.terms)
         names = [term for _, term in named]
         pending = self.embedder.start(query.without(names), identity)
-
         wants_replies = viewer.project or only.is_search
 
         # While the query is being embedded, search by keyword and date.
@@ -178,14 +180,8 @@ class Ranker:
             "reply_weight": 1 if wants_replies else max(_REPLY_WEIGHT, chances["assistant"] ** 2),
         }
         if embedding and identity:
-            vector = embedding.vector
-            given |= {"vector": vector.values, "code": vector.code, "unrelated": embedding.unrelated}
-            people = [scope for scope, holds_replies in scopes.items() if not holds_replies]
-            replies = {"scopes": json.dumps([*scopes.keys() - people]), "seeds": given["reply_seeds"]}
-            replies["probes"] = given["probes"] * given["reply_seeds"] // seeds
-            mine = {"scopes": json.dumps(people)}
-            found += self._search("vector", given | mine) + self._search("vector", given | replies)
-            singled_out += self._search_aside(identity, embedding, given, people)
+            near, aside = self._search_by_meaning(identity, embedding, given, scopes)
+            found, singled_out = found + near, singled_out + aside
         singled_out += self._search("reading", given)
         idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
         ranking = Ranking([], method, 0, chances, idfs, visible, given["vector"])
@@ -236,23 +232,29 @@ class Ranker:
     def _search(self, by: str, given: Parameters) -> list[int]:
         return list(json.loads(self.store.connection.execute(statement(f"recall/by_{by}"), given).get))
 
-    def _search_aside(
-        self, identity: str, embedding: QueryEmbedding, given: Parameters, people: list[int]
-    ) -> list[int]:
-        """Looks for changes and tastes in what people said and noted, and adds their probes to `given`."""
-        from engine.recall.directions import directions_for  # a keyword search does without numpy
+    def _search_by_meaning(
+        self, identity: str, embedding: QueryEmbedding, given: Parameters, scopes: dict[int, bool]
+    ) -> tuple[list[int], list[int]]:
+        """Gives what is near the prompt, and the changes and tastes aside from it. Adds to `given`."""
+        from engine.recall import directions  # a keyword search does without numpy
 
-        if not (directions := directions_for(identity, embedding.vector, given["wants_advice"])):
-            return []
-        given["can_change"] = directions.can_change
-        for name, probe in directions.probes.items():
+        def near(vector: "Vector", *, in_replies: bool = False) -> list[int]:
+            seeds = given["reply_seeds" if in_replies else "seeds"]
+            own = json.dumps(
+                [scope for scope, holds_replies in scopes.items() if holds_replies == in_replies]
+            )
+            bounds = {"scopes": own, "seeds": seeds, "probes": given["probes"] * seeds // given["seeds"]}
+            return self._search("vector", given | bounds | {"vector": vector.values, "code": vector.code})
+
+        subject = directions.what_it_is_about(identity, embedding)
+        given |= {"vector": subject.values, "unrelated": embedding.unrelated}
+        found = near(subject) + near(subject, in_replies=True)
+        if not (further := directions.directions_for(identity, subject, given["wants_advice"])):
+            return found, []
+        given["can_change"] = further.can_change
+        for name, probe in further.probes.items():
             given |= as_parameters(name, probe)
-        along = {
-            "vector": directions.aside.values,
-            "code": directions.aside.code,
-            "scopes": json.dumps(people),
-        }
-        return self._search("vector", given | along)
+        return found, near(further.aside)
 
 
 _WITHOUT_A_MODEL: Parameters = {

@@ -50,6 +50,10 @@ class Probe(NamedTuple):
         """Spells it for a JSON parameter, and for storing."""
         return self.direction.hex(), self.scale, self.bias
 
+    @classmethod
+    def from_json(cls, direction: str, scale: float, bias: float) -> Self:
+        return cls(bytes.fromhex(direction), scale, bias)
+
 
 class Classifier(NamedTuple):
     """One file of examples, fitted to one model."""
@@ -61,6 +65,8 @@ class Classifier(NamedTuple):
     by_meaning: dict[str, Probe]
     by_phrasing: dict[str, Probe]
     by_wording: dict[str, list[float]]  # what each word adds to each label's log-odds, for want of a model
+    # Each way of putting things, read off the phrasing, and the direction in which it moves the meaning.
+    manners: list[tuple[Probe, bytes]]
 
     @property
     def labels(self) -> list[str]:
@@ -96,14 +102,16 @@ class Classifier(NamedTuple):
         stored = self._asdict()
         for view in ("by_meaning", "by_phrasing"):
             stored[view] = {label: probe.as_json() for label, probe in stored[view].items()}
+        stored["manners"] = [(probe.as_json(), direction.hex()) for probe, direction in self.manners]
         write_atomically(path, f"{json.dumps(stored, ensure_ascii=False, separators=(',', ':'))}\n".encode())
 
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = json.loads(path.read_bytes())
         for view in ("by_meaning", "by_phrasing"):
-            stored[view] = {label: Probe(bytes.fromhex(d), *r) for label, (d, *r) in stored[view].items()}
-        return cls(**{"by_wording": {}} | stored)
+            stored[view] = {label: Probe.from_json(*probe) for label, probe in stored[view].items()}
+        manners = [(Probe.from_json(*probe), bytes.fromhex(to)) for probe, to in stored.get("manners", [])]
+        return cls(**{"by_wording": {}} | stored | {"manners": manners})
 
 
 class LabelledText(NamedTuple):

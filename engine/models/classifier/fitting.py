@@ -4,6 +4,7 @@ A line is its labels (`-` for none), a tab, and a text. `#` starts a comment. Th
 and says how the texts are read: as `prompts` or `passages`, by their `meaning` vector, their `phrasing`
 vector or both, and whether the labels are `exclusive`. `casual` also fits every other text as people often
 type it, with no capitals and no full stop. With `wording`, the weights that ship also work with no model.
+With `manners`, it also finds what the way of putting a text adds to its meaning vector.
 """
 
 from collections import Counter
@@ -14,13 +15,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.index.quantize import quantize
+from engine.index.quantize import quantize, unit
 from engine.models.classifier import BIAS, Classifier, Probe, digest_of, read_examples, wording_of
 from engine.models.embedding.catalog import MULTILINGUAL
 from engine.models.embedding.model import EmbeddingModel
 
 _RIDGE = 0.1
 _WORDING_RIDGE = 0.02
+_MANNERS = 3  # more would start to tell subjects apart
 _STEPS = 120
 _MOMENTUM = 0.85
 
@@ -44,12 +46,28 @@ def fit(model: EmbeddingModel, path: Path) -> Classifier:
     def probes(view: str, vectors: Sequence[bytes]) -> dict[str, Probe]:
         return dict(zip(labels, _probes(vectors, applies, is_exclusive), strict=True)) if view in how else {}
 
-    by_meaning = probes("meaning", [meaning.values for meaning, _ in embedded])
-    by_phrasing = probes("phrasing", [phrasing for _, phrasing in embedded])
-    digest = digest_of(model.identity, path)
+    meanings, phrasings = [meaning.values for meaning, _ in embedded], [phrasing for _, phrasing in embedded]
+    views = probes("meaning", meanings), probes("phrasing", phrasings), by_wording
+    manners = _manners(_units(meanings), _units(phrasings)) if "manners" in how else []
     return Classifier(
-        model.identity, digest, reads_prompts, is_exclusive, by_meaning, by_phrasing, by_wording
+        model.identity, digest_of(model.identity, path), reads_prompts, is_exclusive, *views, manners
     )
+
+
+def _manners(meanings: Matrix, phrasings: Matrix) -> list[tuple[Probe, bytes]]:
+    """The main axes on which phrasings differ, such as length and script, and how meanings follow each."""
+    centre = phrasings.mean(axis=0)
+    axes = np.linalg.eigh(np.cov(phrasings.T))[1].T[-_MANNERS:]
+    shifts = np.linalg.lstsq((phrasings - centre) @ axes.T, meanings - meanings.mean(axis=0), rcond=None)[0]
+    return [
+        (_rounded(axis * np.linalg.norm(shift), 0, centre), quantize(shift.astype(np.float32)).values)
+        for axis, shift in zip(axes, shifts, strict=True)
+        if shift.any()
+    ]
+
+
+def _units(vectors: Sequence[bytes]) -> Matrix:
+    return np.array([unit(vector) for vector in vectors], np.float64)
 
 
 def _word_weights(texts: Sequence[str], applies: Matrix, is_exclusive: bool) -> dict[str, list[float]]:
@@ -62,11 +80,10 @@ def _word_weights(texts: Sequence[str], applies: Matrix, is_exclusive: bool) -> 
 
 def _probes(vectors: Sequence[bytes], applies: Matrix, is_exclusive: bool) -> list[Probe]:
     """The vectors are centred and scaled to unit spread first, so that one penalty suits every model."""
-    unit = np.array([np.frombuffer(vector, np.int8) for vector in vectors], np.float64)
-    unit /= np.linalg.norm(unit, axis=1, keepdims=True)
-    centre = unit.mean(axis=0)
-    spread = np.linalg.norm(unit - centre, axis=1).mean() or 1.0
-    solutions = _regression((unit - centre) / spread, applies, is_exclusive, _RIDGE).T
+    units = _units(vectors)
+    centre = units.mean(axis=0)
+    spread = np.linalg.norm(units - centre, axis=1).mean() or 1.0
+    solutions = _regression((units - centre) / spread, applies, is_exclusive, _RIDGE).T
     return [_rounded(solution[:-1] / spread, solution[-1], centre) for solution in solutions]
 
 
