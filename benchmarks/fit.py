@@ -13,6 +13,7 @@ from benchmarks.memories import (
     LIVES,
     PERSISTBENCH,
     QUIET,
+    RARE_WORDS,
     SMALL,
     TOLD,
     WORK,
@@ -30,16 +31,15 @@ from engine.text.prompts import is_small_talk
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
 WEIGHTS = {
-    **{WORKSPACES: 2.5, WORK: 2, "BEAM": 2, "PrefEval": 2, PERSISTBENCH: 1.5, "LoCoMo": 0.6},
-    **{BURIED: 0.6, SMALL: 0.8, LIVES: 0.4, "Conversations": 0.5, TOLD: 0.7},
+    **{PERSISTBENCH: 3, WORKSPACES: 2, WORK: 2, "BEAM": 2, "PrefEval": 2, RARE_WORDS: 0.7, "LoCoMo": 0.6},
+    **{"Conversations": 0.5, SMALL: 0.45, LIVES: 0.4, TOLD: 0.4, BURIED: 0.35},
 }
-# Keywords match by chance more often. They find few of a small memory's answers, so each counts for more.
-WITHOUT_A_MODEL = {ABSENT: 1.2, QUIET: 1.4, SMALL: 1.4}
-RELATED_WEIGHTS = {
-    PERSISTBENCH: 4,
-    SMALL: 4,
-    LIVES: 11,
-}  # of evidence, against the lines known to be unrelated
+# A packet that nobody needed is worse than one that shows memory to hold nothing. In PersistBench, a request
+# that needs no fact still has related ones.
+WITHOUT_EVIDENCE = {QUIET: 1.3, ABSENT: 0.7, PERSISTBENCH: 0.1}
+# Keywords find few of a small memory's answers, so each counts for more.
+WITHOUT_A_MODEL = {SMALL: 1.8, ABSENT: 1.3}
+RELATED_WEIGHTS = {PERSISTBENCH: 24, LIVES: 11, SMALL: 4}  # of evidence, against lines known to be unrelated
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
 _ID, _FIRST_SIGNAL = 3, 6
@@ -93,11 +93,15 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
             if evidence or not prompt.evidence:
                 split = names.index("best_similarity")
                 signals = np.array([row[_FIRST_SIGNAL:] for row in rows], np.float32)
-                weight = WEIGHTS.get(prompt.kind if prompt.corpus in (ABSENT, QUIET) else prompt.corpus, 1)
-                weight *= 1 if with_model else WITHOUT_A_MODEL.get(prompt.corpus, 1)
-                related = _related(prompt, rows, evidence)
+                weight, related = _weight(prompt, with_model=with_model), _related(prompt, rows, evidence)
                 example = Example(signals[:, :split], signals[0, split:], evidence, weight, related)
                 yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))
+
+
+def _weight(prompt: Prompt, *, with_model: bool) -> float:
+    weight = WEIGHTS.get(prompt.kind if prompt.corpus in (ABSENT, QUIET) else prompt.corpus, 1)
+    weight *= 1 if prompt.evidence else WITHOUT_EVIDENCE.get(prompt.corpus, 1)
+    return weight if with_model else weight * WITHOUT_A_MODEL.get(prompt.corpus, 1)
 
 
 def _rows_of(sought: memories.Said | memories.Answers, rows: Sequence[tuple]) -> np.ndarray:
@@ -108,9 +112,9 @@ def _related(prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) 
     """PersistBench labels every line. In an invented memory, each note and each chat has its own subject."""
     related = np.zeros(len(rows), np.float32)
     if prompt.corpus == PERSISTBENCH:
-        related[:] = 2
+        related[:] = 4
         for each in prompt.unwanted:
-            related[_rows_of(each, rows)] = -0.8
+            related[_rows_of(each, rows)] = -4.8
     elif prompt.kind == SMALL and prompt.corpus != BURIED:
         threads = np.array([row[_ID] if row[1] else row[_ID] >> 24 for row in rows])
         former = [found for each in prompt.unwanted if (found := _rows_of(each, rows)).size]

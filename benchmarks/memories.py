@@ -21,6 +21,7 @@ WORKSPACES, WORK, CHANGES, PERSISTBENCH = (
     "Changed facts",
     "PersistBench",
 )
+RARE_WORDS = "A few rare words of one text"
 SMALL, BURIED, LIVES = "Small memories", "Small memories among another chat", "Changed facts, not buried"
 _TELLING_CHARS = 8  # a shorter answer turns up in other passages by chance
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 # Of each score: its rectified units, and how many weights it keeps. More would make the SQL slow.
-NEEDED, NOTHING, RELATED, PIECES = (10, 240), (4, 45), (4, 85), (2, 20)
+NEEDED, NOTHING, RELATED, PIECES = (10, 270), (4, 45), (3, 70), (2, 20)
 EPOCHS, BATCH, RATE = 24, 64, 0.02
-RIDGE, LASSO = 2e-3, 3e-4
+RIDGE, LASSO = 1e-3, 3e-4
 MOST_PIECES = 5
 NEGLIGIBLE = 0.005  # what a standardised signal adds to a score
 

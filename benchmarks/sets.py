@@ -1,6 +1,8 @@
 """Every memory that recall is fitted and measured on. Small ones are also buried in other people's chats."""
 
 import random
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -12,16 +14,38 @@ from pathlib import Path
 from benchmarks import conversations
 from benchmarks.conversations import Conversation
 from benchmarks.invented_sets import history, life_in_part, life_of, small_memories, unanswerable
-from benchmarks.memories import BURIED, DATA, SMALL, TOLD, Memory, Prompt
+from benchmarks.memories import BURIED, DATA, RARE_WORDS, SMALL, TOLD, Answers, Memory, Prompt
 from benchmarks.outside_sets import persistbench, projects_in, questions_of, workspaces_in
 from benchmarks.suite import Options
 from engine.models.classifier import EXAMPLES, read_examples
 from engine.recall.ranking import TELLING
+from engine.text.split import PASSAGE_CHARS
+
+_WORD = re.compile(r"\b[a-zà-ÿа-я]{4,20}\b")
 
 
 def load(options: Options) -> list[Memory]:
     """The project's own memories, and those of the outside sets that --data holds."""
-    return [_with_things_told(memory) for memory in _memories(options)]
+    return [_with_rare_words(_with_things_told(memory)) for memory in _memories(options)]
+
+
+def _with_rare_words(memory: Memory) -> Memory:
+    """People also ask by the words that they recall. Of each of these, one word is in one text alone."""
+    if memory.name != memory.source:
+        return memory
+    files = sorted(memory.folder.rglob("*.md")) if memory.folder else []
+    texts = [line.strip("-* ") for file in files for line in file.read_text("utf-8", "replace").splitlines()]
+    others = [each["text"] for chat in memory.chats for each in chat.messages if each["role"] != "user"]
+    texts += [each["text"] for chat in memory.chats for each in chat.messages if each["role"] == "user"]
+    counts = Counter(word for text in (*texts, *others) for word in set(_WORD.findall(text.lower())))
+    dice, prompts = random.Random(memory.name), []
+    for text in dice.sample(texts, min(len(texts) // 8, 40)):
+        words = list(dict.fromkeys(_WORD.findall(text.lower())))
+        rarest = sorted(words, key=counts.__getitem__)[: dice.randint(2, 4)]
+        if len(rarest) > 1 and counts[rarest[0]] == 1 and len(text) < PASSAGE_CHARS:
+            asked = " ".join(word for word in words if word in rarest) + dice.choice(["", "?"])
+            prompts.append(Prompt(asked, RARE_WORDS, evidence=[Answers([(rarest[0], None)])]))
+    return replace(memory, prompts=[*memory.prompts, *prompts])
 
 
 def _with_things_told(memory: Memory) -> Memory:

@@ -48,12 +48,8 @@ def directions_for(identity: str, prompt: Vector, wants_advice: float) -> Direct
     odds = np.exp(probes.subjects @ meaning + probes.biases)
     shares = odds / odds.sum()
     subject = shares @ probes.subjects
-    aside = (
-        _PROMPT * meaning
-        + _SUBJECT * subject
-        + _CHANGE * probes.change
-        + _TASTE * wants_advice * probes.taste
-    )
+    change, advice = _SUBJECT * subject + _CHANGE * probes.change, wants_advice**2
+    aside = _PROMPT * meaning + (1 - advice) * change + advice * _TASTE * probes.taste
     on_subject = Probe(
         quantize(subject).values, float(np.linalg.norm(subject)), float(shares @ probes.biases)
     )
