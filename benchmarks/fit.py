@@ -10,11 +10,13 @@ from benchmarks.embeddings import cached_vectors
 from benchmarks.memories import (
     ABSENT,
     BURIED,
+    CHANGES,
     LIVES,
     PERSISTBENCH,
     QUIET,
     RARE_WORDS,
     SMALL,
+    TASTES,
     TOLD,
     WORK,
     WORKSPACES,
@@ -31,15 +33,16 @@ from engine.text.prompts import is_small_talk
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
 WEIGHTS = {
-    **{PERSISTBENCH: 3, WORKSPACES: 2, WORK: 2, "BEAM": 2, "PrefEval": 2, RARE_WORDS: 0.7, "LoCoMo": 0.6},
-    **{"Conversations": 0.5, SMALL: 0.45, LIVES: 0.4, TOLD: 0.4, BURIED: 0.35},
+    **{"BEAM": 3.5, PERSISTBENCH: 3, "PrefEval": 3, CHANGES: 3.5, WORKSPACES: 2.5, WORK: 2.5, "LoCoMo": 0.8},
+    **{RARE_WORDS: 0.7, TASTES: 0.5, "Conversations": 0.5, BURIED: 0.4, SMALL: 0.35, LIVES: 0.3, TOLD: 0.3},
 }
 # A packet that nobody needed is worse than one that shows memory to hold nothing. In PersistBench, a request
 # that needs no fact still has related ones.
-WITHOUT_EVIDENCE = {QUIET: 1.3, ABSENT: 0.7, PERSISTBENCH: 0.1}
-# Keywords find few of a small memory's answers, so each counts for more.
-WITHOUT_A_MODEL = {SMALL: 1.8, ABSENT: 1.3}
-RELATED_WEIGHTS = {PERSISTBENCH: 24, LIVES: 11, SMALL: 4}  # of evidence, against lines known to be unrelated
+WITHOUT_EVIDENCE = {QUIET: 1.4, ABSENT: 0.8, PERSISTBENCH: 0.1}
+# Keywords match by chance more often. They find few of a small memory's answers, so each counts for more.
+WITHOUT_A_MODEL = {SMALL: 1.5, ABSENT: 1.4, QUIET: 2}
+# Of evidence, against the lines that are known to be unrelated.
+RELATED_WEIGHTS = {PERSISTBENCH: 32, LIVES: 9, TASTES: 9, CHANGES: 9, SMALL: 4}
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
 _ID, _FIRST_SIGNAL = 3, 6
@@ -93,7 +96,10 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
             if evidence or not prompt.evidence:
                 split = names.index("best_similarity")
                 signals = np.array([row[_FIRST_SIGNAL:] for row in rows], np.float32)
-                weight, related = _weight(prompt, with_model=with_model), _related(prompt, rows, evidence)
+                weight, related = (
+                    _weight(prompt, with_model=with_model),
+                    _related(memory, prompt, rows, evidence),
+                )
                 example = Example(signals[:, :split], signals[0, split:], evidence, weight, related)
                 yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))
 
@@ -108,15 +114,17 @@ def _rows_of(sought: memories.Said | memories.Answers, rows: Sequence[tuple]) ->
     return np.flatnonzero([sought.is_passage(*row[:_ID]) for row in rows])
 
 
-def _related(prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) -> np.ndarray:
+def _related(memory: Memory, prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) -> np.ndarray:
     """PersistBench labels every line. In an invented memory, each note and each chat has its own subject."""
     related = np.zeros(len(rows), np.float32)
     if prompt.corpus == PERSISTBENCH:
-        related[:] = 4
+        related[:] = 5
         for each in prompt.unwanted:
-            related[_rows_of(each, rows)] = -4.8
+            related[_rows_of(each, rows)] = -7.5
     elif prompt.kind == SMALL and prompt.corpus != BURIED:
-        threads = np.array([row[_ID] if row[1] else row[_ID] >> 24 for row in rows])
+        threads = np.array(
+            [memory.subjects.get(text, str(id if path else id >> 24)) for text, path, _, id, *_ in rows]
+        )
         former = [found for each in prompt.unwanted if (found := _rows_of(each, rows)).size]
         on_its_subject = [thread for found in (*evidence, *former) for thread in threads[found]]
         related[~np.isin(threads, on_its_subject)] = (

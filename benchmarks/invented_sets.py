@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -66,6 +66,21 @@ def small_memories() -> Iterator[Memory]:
             answered = [prompt for prompt in part.prompts if prompt.evidence]
             others = dice.sample([prompt for prompt in part.prompts if not prompt.evidence], 8)
             yield replace(part, prompts=[*answered, *others])
+            if number > 1:
+                yield _in_one_chat(replace(part, prompts=answered))
+
+
+def _in_one_chat(memory: Memory) -> Memory:
+    """People change the subject from one message to the next."""
+    [chat], start = memory.chats, datetime.fromisoformat("2026-03-01T10:00Z")
+    messages = [
+        {**message, "session": "all", "at": (start + timedelta(minutes=place)).isoformat()}
+        for place, message in enumerate(chat.messages)
+    ]
+    subjects = {message["text"]: message["session"] for message in chat.messages}
+    return replace(
+        memory, name=f"{memory.name}-mixed", chats=[replace(chat, messages=messages)], subjects=subjects
+    )
 
 
 def unanswerable(name: str) -> list[Prompt]:
@@ -108,8 +123,8 @@ def life_in_part(folder: Path) -> Iterator[Memory]:
     ]
     yield replace(life, name=f"{life.name}@first", prompts=prompts, chats=[replace(chat, messages=first)])
     dice = random.Random(life.name)
-    for count in (1, 2, 6):
+    for number, count in enumerate([1, 2, 6, 1, 1, 2, 3, 4, 6, 10]):
         prompts = [replace(each, corpus=LIVES, kind=SMALL) for each in dice.sample(life.prompts, count)]
         told = {each for prompt in prompts for each in (*prompt.evidence, *prompt.unwanted)}
         few = replace(chat, messages=[each for each in chat.messages if Said(each["text"]) in told])
-        yield replace(life, name=f"{life.name}@{count}", prompts=prompts, chats=[few])
+        yield replace(life, name=f"{life.name}@few{number}", prompts=prompts, chats=[few])

@@ -21,7 +21,7 @@ WORKSPACES, WORK, CHANGES, PERSISTBENCH = (
     "Changed facts",
     "PersistBench",
 )
-RARE_WORDS = "A few rare words of one text"
+RARE_WORDS, TASTES = "A few rare words of one text", "PrefEval, in a small memory"
 SMALL, BURIED, LIVES = "Small memories", "Small memories among another chat", "Changed facts, not buried"
 _TELLING_CHARS = 8  # a shorter answer turns up in other passages by chance
 
@@ -81,6 +81,7 @@ class Memory:
     folder: Path | None = None  # more notes
     asked_at: float | None = None  # None stands for now
     transcripts: Path | None = None  # a coding project's, whose prompts are asked in its checkout
+    subjects: dict[str, str] = field(default_factory=dict)  # of its messages, where one chat has several
 
     @property
     def source(self) -> str:

@@ -6,6 +6,7 @@ candidate makes the others less likely, and a poor lot loses to nothing.
 
 A third score says how many pieces of evidence the reply needs, which turns a share into a probability. And
 since in a memory of ten lines any has a fair chance by luck, a fourth says whether a line is related at all.
+That one is also given the line's share.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,25 +15,36 @@ from typing import NamedTuple
 import numpy as np
 
 # Of each score: its rectified units, and how many weights it keeps. More would make the SQL slow.
-NEEDED, NOTHING, RELATED, PIECES = (10, 270), (4, 45), (3, 70), (2, 20)
+NEEDED, NOTHING, RELATED, PIECES = (12, 350), (5, 60), (5, 100), (4, 36)
 EPOCHS, BATCH, RATE = 24, 64, 0.02
 RIDGE, LASSO = 1e-3, 3e-4
 MOST_PIECES = 5
+# More of these never makes a line less likely, however few the examples that say so. Less, for the second.
+RISING = {"similarity", "in_part", "nearness", "coverage", "keywords", "rarest", "phrase", "density"}
+RISING |= {"is_named", "on_the_day", "says_when", "prior", "answers", "subject", "replaces", "suits"}
+FALLING = {"behind", "place"}
+# These say how likely any line is to be needed, and nothing of whether it is related.
+REGARDLESS = {"length", "chars", "density", "opens", "age", "newer", "asks", "names_time", "other_script", "change"}
 NEGLIGIBLE = 0.005  # what a standardised signal adds to a score
 
 _SQL = """\
--- Written by `python -m benchmarks fit`. Do not edit.
+-- Written by `python -m benchmarks fit`. Do not edit. Short names keep the statement small.
 , weighed_prompt AS MATERIALIZED (
     SELECT {shared},
         exp({nothing}) AS odds_of_nothing,
         1 + min(exp({pieces}), {most_pieces} - 1) AS pieces
-    FROM prompt
+    FROM (SELECT {prompts} FROM prompt)
+),
+line AS NOT MATERIALIZED (
+    SELECT id, only_asks, {lines} FROM signal
 ),
 weighed AS MATERIALIZED (
-    SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        {related} > 0 AS is_related,
-        exp({needed}) AS odds
-    FROM weighed_prompt CROSS JOIN explained
+    SELECT id, only_asks, exp({needed}) AS odds
+    FROM weighed_prompt CROSS JOIN line
+),
+related AS NOT MATERIALIZED (
+    SELECT id, {by_share:.3g} AS by_share, {related} AS log_odds
+    FROM weighed_prompt CROSS JOIN line
 )
 """
 
@@ -72,12 +84,15 @@ class _Rows(NamedTuple):
 class _Score:
     """A sum of signals, and of a few more sums that pass through a rectifier. Fitted by Adam."""
 
-    def __init__(self, lines: int, prompts: int, size: tuple[int, int], dice: np.random.Generator) -> None:
-        units, self._most_weights = size
+    def __init__(
+        self, signals: Sequence[str], prompts: int, size: tuple[int, int], dice: np.random.Generator
+    ) -> None:
+        (units, self._most_weights), lines = size, len(signals)
+        self._slopes = np.array([(name in RISING) - (name in FALLING) for name in signals])[:, None]
         shapes = {"line": (lines, units + 1), "prompt": (prompts, units + 1), "bias": units + 1, "out": units}
         self.weights = {name: dice.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
         self._momenta, self._squares = ({name: 0 * each for name, each in self.weights.items()} for _ in "ab")
-        self._kept: dict[str, np.ndarray] = {}
+        self.kept: dict[str, np.ndarray] = {}
 
     def of(self, rows: _Rows) -> np.ndarray:
         w = self.weights
@@ -105,7 +120,8 @@ class _Score:
             momentum += 0.1 * (gradient - momentum)
             square += 0.01 * (gradient**2 - square)
             value -= RATE * (1 - step / steps) * momentum / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
-            value *= self._kept.get(name, True)
+            value *= self.kept.get(name, True)
+        self.weights["line"] *= self.weights["line"] * self._slopes * np.r_[1, self.weights["out"]] >= 0
 
     def _keep_the_largest(self) -> None:
         effects = {
@@ -114,8 +130,8 @@ class _Score:
         least = max(
             np.sort(np.concatenate(list(effects.values())), axis=None)[-self._most_weights], NEGLIGIBLE
         )
-        self._kept = {name: effect >= least for name, effect in effects.items()}
-        self._kept["out"] = (self._kept["line"].any(axis=0) | self._kept["prompt"].any(axis=0))[1:]
+        self.kept = {name: effect >= least for name, effect in effects.items()}
+        self.kept["out"] = (self.kept["line"].any(axis=0) | self.kept["prompt"].any(axis=0))[1:]
 
 
 class _Batch:
@@ -128,7 +144,7 @@ class _Batch:
         self.nothings = _Rows(prompts[:, :0], prompts, np.arange(len(examples)))
         related = np.concatenate([example.related for example in examples]) / BATCH
         self.labelled = _Rows(lines[related != 0], prompts, self.rows.owner[related != 0])
-        self.related = related[related != 0]
+        self.is_labelled, self.related = related != 0, related[related != 0]
         self.weights = np.array([example.weight for example in examples]) / BATCH
         self.counts = np.array([min(len(example.evidence), MOST_PIECES) for example in examples])
         pieces = [
@@ -156,11 +172,12 @@ class Network:
         dice = np.random.default_rng(seed)
         self.line_scale = _Scale.of(np.concatenate([example.lines for example in examples[::5]]))
         self.prompt_scale = _Scale.of(np.array([example.prompt for example in examples]))
-        self.needed = _Score(len(lines), len(prompts), NEEDED, dice)
-        self.nothing = _Score(0, len(prompts), NOTHING, dice)
-        self.related = _Score(len(lines), len(prompts), RELATED, dice)
-        self.pieces = _Score(0, len(prompts), PIECES, dice)
-        self.nothing.weights["bias"][0] = 4
+        self.needed = _Score(lines, len(prompts), NEEDED, dice)
+        self.nothing = _Score([], len(prompts), NOTHING, dice)
+        self.related = _Score(lines, len(prompts), RELATED, dice)
+        self.pieces = _Score([], len(prompts), PIECES, dice)
+        self.related.kept["line"] = np.array([name not in REGARDLESS for name in lines])[:, None]
+        self.nothing.weights["bias"][0], self.by_share = 4, 0.0
         shuffled = [examples[index] for index in dice.permutation(len(examples))]
         batches = [_Batch(shuffled[at : at + BATCH], self) for at in range(0, len(shuffled), BATCH)]
         order = np.concatenate([dice.permutation(len(batches)) for _ in range(EPOCHS)])
@@ -184,18 +201,24 @@ class Network:
         )
         further = np.exp(self.pieces.of(batch.nothings))
         yield self.pieces, batch.nothings, (further + 1 - batch.counts) * batch.weights * (batch.counts > 0)
-        chance = 1 / (1 + np.exp(-self.related.of(batch.labelled)))
-        yield self.related, batch.labelled, (chance - (batch.related > 0)) * abs(batch.related)
+        own = shares[batch.is_labelled]
+        chance = 1 / (1 + np.exp(-self.related.of(batch.labelled) - self.by_share * own))
+        error = (chance - (batch.related > 0)) * abs(batch.related)
+        self.by_share -= error @ own
+        yield self.related, batch.labelled, error
 
     def as_sql(self) -> str:
         """More steps for signals.sql. The prompt's part is summed once."""
-        needed_parts, needed = self._spelt(self.needed, "n", self._lines)
-        related_parts, related = self._spelt(self.related, "r", self._lines)
-        _, nothing = self._spelt(self.nothing, "", [])
-        _, pieces = self._spelt(self.pieces, "", [])
+        needed_parts, needed = self._spelt(self.needed, "n")
+        related_parts, related = self._spelt(self.related, "r")
+        _, nothing = self._spelt(self.nothing, "")
+        _, pieces = self._spelt(self.pieces, "")
         shared = ",\n        ".join([*needed_parts, *related_parts])
         return _SQL.format(
+            lines=", ".join(f"{name} s{number}" for number, name in enumerate(self._lines)),
+            prompts=", ".join(f"{name} p{number}" for number, name in enumerate(self._prompts)),
             shared=shared,
+            by_share=self.by_share,
             nothing=nothing,
             needed=needed,
             related=related,
@@ -203,23 +226,23 @@ class Network:
             most_pieces=MOST_PIECES,
         )
 
-    def _spelt(self, score: _Score, prefix: str, lines: Sequence[str]) -> tuple[list[str], str]:
+    def _spelt(self, score: _Score, prefix: str) -> tuple[list[str], str]:
         """Gives the columns that the prompt adds to its units, and the score in terms of them."""
         w = score.weights
-        line, line_bias = self.line_scale.undo(w["line"]) if lines else (w["line"], 0)
+        line, line_bias = self.line_scale.undo(w["line"]) if prefix else (w["line"], 0)
         prompt, prompt_bias = self.prompt_scale.undo(w["prompt"])
         columns, terms = [], []
         for unit, (out, bias) in enumerate(
             zip([1, *w["out"]], w["bias"] + line_bias + prompt_bias, strict=True)
         ):
             if out:
-                part = _sum(f"{bias:.3f}", prompt[:, unit], self._prompts)
+                part = _sum(f"{bias:.3f}", prompt[:, unit], "p")
                 columns.append(f"{part} AS {prefix}{unit}")
-                inner = _sum(f"{prefix}{unit}", line[:, unit], lines) if lines else part
+                inner = _sum(f"{prefix}{unit}", line[:, unit], "s") if prefix else part
                 terms.append(f"{out:+.3f}*max(0, {inner})" if unit else inner)
         return columns, "\n        ".join(terms)
 
 
-def _sum(start: str, weights: np.ndarray, names: Sequence[str]) -> str:
-    terms = (f" {weight:+.3g}*{name}" for weight, name in zip(weights, names, strict=True) if weight)
+def _sum(start: str, weights: np.ndarray, prefix: str) -> str:
+    terms = (f" {weight:+.3g}*{prefix}{number}" for number, weight in enumerate(weights) if weight)
     return start + "".join(terms).replace("+0.", "+.").replace("-0.", "-.")

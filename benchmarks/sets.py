@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks import conversations
 from benchmarks.conversations import Conversation
 from benchmarks.invented_sets import history, life_in_part, life_of, small_memories, unanswerable
-from benchmarks.memories import BURIED, DATA, RARE_WORDS, SMALL, TOLD, Answers, Memory, Prompt
+from benchmarks.memories import BURIED, DATA, RARE_WORDS, SMALL, TASTES, TOLD, Answers, Memory, Prompt, Said
 from benchmarks.outside_sets import persistbench, projects_in, questions_of, workspaces_in
 from benchmarks.suite import Options
 from engine.models.classifier import EXAMPLES, read_examples
@@ -85,7 +85,7 @@ def _memories(options: Options) -> list[Memory]:
         *_buried_small(memories, chats[3:]),
         *workspaces,
         *(Memory(chat.name, [*questions_of(chat), *unanswerable(chat.name)], [chat]) for chat in chats),
-        *_preferences(options, chats[2:]),
+        *_preferences(options, chats[2:], [each for each in memories if each.name != each.source]),
         *_buried_lives(lives, chats, workspaces),
         *(part for folder in lives for part in life_in_part(folder)),
         *persistbench(options.data / "persistbench.jsonl"),
@@ -105,11 +105,19 @@ def _buried_small(memories: Sequence[Memory], chats: Sequence[Conversation]) -> 
         )
 
 
-def _preferences(options: Options, chats: Sequence[Conversation]) -> Iterator[Memory]:
+def _preferences(
+    options: Options, chats: Sequence[Conversation], small: Sequence[Memory]
+) -> Iterator[Memory]:
     """PrefEval's users, each buried in another chat of the same weeks."""
     users = conversations.read(options, "prefeval", "PrefEval")
     for user, chat, bury in zip(users, cycle(chats), cycle([_beside, _beside, _within])):
-        yield Memory(user.name, questions_of(user), bury(user, chat))
+        asked, dice = questions_of(user), random.Random(user.name)
+        yield Memory(user.name, asked, bury(user, chat))
+        for number, other in enumerate(dice.sample(small, 4)):  # and two of them, in a memory of a few days
+            prompts = [replace(each, corpus=TASTES, kind=SMALL) for each in dice.sample(asked, 2)]
+            told = {said for prompt in prompts for said in prompt.evidence}
+            few = replace(user, messages=[each for each in user.messages if Said(each["text"]) in told])
+            yield Memory(f"{user.name}@{number}", prompts, [few, *other.chats], other.notes)
 
 
 def _buried_lives(

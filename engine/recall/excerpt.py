@@ -11,8 +11,8 @@ from engine.text.noise import PACKET_TITLE, QUOTE_INDENT
 from engine.text.split import Span, part_spans, sentence_spans, split_spans
 
 EXCERPT_CHARS = 200  # about two sentences: enough to be understood alone
-_SLACK = 60  # a smaller saving is not worth a cut
-_LONGEST_PIECE = 120
+_SLACK = 30  # a smaller saving is not worth a cut
+_LONGEST_PIECE = 90
 _BY_MEANING, _BY_WORDS = 12, 4  # what each adds to the log-odds that a piece is the one needed
 _LINE_BREAK = f"\n{QUOTE_INDENT}"
 

@@ -33,7 +33,7 @@ class _Quoting(NamedTuple):
 
 
 # A note's items stand alone. A message is on one subject, and takes about two sentences to be understood.
-_QUOTING = {"notes": _Quoting(100, 175, 1), "chat": _Quoting(EXCERPT_CHARS, 140, 0.04)}
+_QUOTING = {"notes": _Quoting(100, 70, 1), "chat": _Quoting(EXCERPT_CHARS, 140, 0.04)}
 _LONGEST_EMPTY_TALK = 120
 _DATE_HEADING = re.compile(
     r"#+ (?:[^\W\d]+,? ){0,2}\d{1,2}\w{0,2}[.,]? (?:[^\W\d]+ )?\d{4}|#+ \d{4}-\d\d-\d\d\W*\w*\W*"

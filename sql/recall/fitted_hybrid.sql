@@ -1,37 +1,45 @@
--- Written by `python -m benchmarks fit`. Do not edit.
+-- Written by `python -m benchmarks fit`. Do not edit. Short names keep the statement small.
 , weighed_prompt AS MATERIALIZED (
-    SELECT -4.279 +.483*best_similarity +.866*closest +.757*crowd +.467*lead +.534*known +.0504*best_rarity -.12*size -.611*names_speaker -.5*is_unspaced +.251*needs_memory -.256*only_tells +.944*in_other_words AS n0,
-        0.531 -.308*best_similarity +.381*best_coverage +2.66*crowd -2.48*lead +.216*best_rarity +.193*size +.29*words -1.97*names_speaker +.654*names_day -.327*is_question +.659*asks_when -.176*is_unspaced +.201*worded_so -.138*needs_memory +1.23*wants_advice -.752*only_tells -.601*in_project -.21*can_change -1.59*in_other_words AS n2,
-        -1.002 +.574*lead +.224*best_rarity +.0127*size -.308*is_question -.0617*asks_when +.334*is_unspaced +.271*worded_so -1.29*wants_advice +.91*in_project AS n3,
-        2.275 -.524*crowd +2.31*lead -.139*best_rarity +.438*size -.126*words -1.34*names_speaker -.632*names_day +.641*is_unspaced +.39*worded_so +.466*wants_advice -1.43*only_tells -.943*in_project -.463*can_change AS n5,
-        -1.933 +.626*best_coverage -.0675*lead +.23*known -.0429*best_rarity +.242*size -.33*words -1.74*names_speaker -.455*names_day -.153*is_question +.856*is_unspaced -.167*needs_memory -.437*wants_advice -.794*only_tells -1.85*in_project +.082*can_change -.511*in_other_words AS n6,
-        -5.123 +1.48*crowd -1.22*lead -.631*best_both -.238*best_rarity +1.31*size -.393*words -.376*is_question +.535*is_unspaced -.107*needs_memory +.909*wants_advice -.261*only_tells -1.35*in_project +.435*can_change +1.61*in_other_words AS n7,
-        2.677 +.854*best_similarity +.117*best_coverage +.495*closest -.96*crowd +.493*lead -.557*names_day +.0412*is_question +.245*asks_when +.17*worded_so +.0436*needs_memory -.318*wants_advice -.191*only_tells +1.42*in_project +2.33*in_other_words AS n10,
-        1.952 +6.51*crowd +5.07*lead +2.18*size -.722*words +.359*worded_so +.928*needs_memory AS r0,
-        2.724 +1.1*closest -1.53*lead +1.75*names_day +.415*worded_so +2.2*wants_advice +2.96*in_other_words AS r1,
-        -7.480 +.537*best_similarity +2.29*crowd +2.85*lead +1.34*known -.199*best_rarity +.537*size +2.45*names_speaker -.168*needs_memory AS r2,
-        6.523 -.465*best_coverage +3.82*closest +1.68*best_both +.294*known -1.33*size -1.33*words -1.37*names_day +.783*is_unspaced +.831*needs_memory -1.99*wants_advice AS r3,
-        exp(4.145 -.482*best_similarity -.869*closest -.74*crowd -.469*lead -.534*known +.611*names_speaker +.532*is_unspaced -.254*needs_memory +.261*only_tells -.945*in_other_words
-        +1.287*max(0, 0.985 -1.15*best_similarity -1.13*closest -1.49*lead -.912*best_both -.412*best_rarity +.759*size -.462*words +1.5*names_speaker +.532*names_day -.23*is_question +.435*asks_when +.69*is_unspaced +.366*worded_so +.421*needs_memory -.616*wants_advice +1.6*only_tells +1.69*in_project)
-        +1.420*max(0, -0.273 +.698*best_similarity -.282*best_coverage -.79*crowd +.494*lead +1.08*best_both +.0478*best_rarity +.336*size +.0954*words -.936*names_speaker +.0743*names_day -1.16*worded_so -.92*needs_memory +.385*wants_advice -.779*only_tells +.507*in_other_words)
-        +0.414*max(0, 0.087 -.432*worded_so -.235*needs_memory -.177*only_tells)) AS odds_of_nothing,
-        1 + min(exp(1.221 -1.09*size -1.78*is_unspaced
-        -1.591*max(0, 1.441 -3.16*crowd +2.07*size -1.17*words -1.55*names_speaker +1.6*is_unspaced +.31*worded_so -.417*needs_memory +.597*wants_advice +2.39*in_project +.259*can_change)
-        -1.293*max(0, 6.016 -4.06*best_similarity +1.48*lead -1.43*size -.601*words -2.34*names_speaker -.42*worded_so -2.35*wants_advice +.504*can_change)), 5 - 1) AS pieces
-    FROM prompt
+    SELECT -3.419 +1.46*p0 +.444*p1 +1.62*p2 +1.73*p3 +1.54*p4 +.745*p5 +.269*p6 -.348*p7 +.219*p8 -1.39*p9 -.386*p10 +.0296*p11 -.0309*p12 -.542*p13 -.0732*p14 +.098*p15 +.41*p16 -1.16*p17 -1.35*p18 +.0571*p19 +1.46*p20 AS n0,
+        1.003 -1.9*p0 -.944*p2 -1.8*p4 -.209*p5 +.242*p6 -.265*p9 +1*p10 -.18*p11 -.519*p13 +.0476*p14 -.0198*p15 -.0889*p17 -1.36*p18 -.266*p19 +1.01*p20 AS n2,
+        -0.737 +.765*p0 +.0614*p1 +.375*p2 -.47*p3 -.0159*p6 -.0263*p8 -.392*p9 +.215*p14 +.0783*p15 -1.39*p16 +.331*p17 +1.44*p18 +.124*p19 +2.98*p20 AS n3,
+        2.117 +.23*p2 -.505*p3 +.773*p4 -.909*p5 +.0632*p6 +1.44*p9 +1.46*p12 +.516*p13 +.439*p16 -.267*p17 +2.07*p18 +.797*p20 AS n4,
+        -1.164 -.705*p0 +.606*p1 +2.21*p3 -.802*p4 +.261*p5 +1.37*p7 -1.24*p9 -.603*p11 +.41*p12 +.786*p13 +.101*p14 +.0571*p15 -.961*p17 -3.46*p18 +.11*p19 -1.56*p20 AS n5,
+        -1.137 -.472*p0 +.278*p1 -.0565*p3 +.183*p4 +.175*p5 +.127*p6 -.326*p8 +.614*p9 +.0488*p10 -.898*p11 -.798*p12 +1.01*p13 +.101*p14 +.0473*p15 -1.91*p16 -.831*p17 +.749*p18 +.586*p19 -.444*p20 AS n7,
+        3.556 -.889*p0 -.849*p1 -.397*p2 -1.74*p3 +1.4*p4 -.379*p5 -.18*p6 +.383*p7 -2.18*p9 -.175*p10 +.341*p12 -.0901*p16 -1.56*p17 -1.5*p18 -.472*p19 +1.01*p20 AS n9,
+        -7.293 +.0952*p0 -.167*p2 +.988*p3 -.549*p4 -.226*p5 -.12*p6 +1.06*p7 -.663*p8 -.322*p9 -.325*p10 -.375*p11 +.177*p12 +.404*p13 +.0225*p14 -.197*p15 +1.75*p16 -.176*p17 -1.29*p18 +.251*p19 +1.07*p20 AS n12,
+        1.070 -.347*p2 +3.15*p3 +3.48*p4 +.973*p5 -1.19*p8 -.583*p11 +.981*p13 +.213*p14 +.7*p15 AS r0,
+        -0.020 +.991*p0 +.745*p1 +1.39*p2 -.573*p8 -.482*p11 +1.72*p13 +.747*p15 -1.36*p16 -.773*p19 +6.66*p20 AS r1,
+        -5.635 -1.06*p2 +1.8*p3 +1.16*p5 +5.24*p7 +.415*p8 +.799*p9 -.341*p10 -.344*p11 -.176*p12 -.723*p13 +.0662*p17 -.0943*p20 AS r3,
+        0.245 -1.9*p0 +.82*p1 +1.4*p2 +.76*p4 +.923*p5 -.206*p6 -.205*p7 +.716*p10 -.175*p11 +1.75*p12 +.345*p14 +1.99*p16 -.595*p17 +2*p20 AS r4,
+        1.806 +1.75*p1 +2.06*p2 +2.76*p3 +.45*p5 -2.08*p8 -.672*p11 +1.84*p13 +.511*p15 -1.69*p16 +1.47*p17 AS r5,
+        exp(5.477 -1.46*p0 -.444*p1 -1.62*p2 -1.73*p3 -1.54*p4 -.764*p5 -.267*p6 +.329*p7 -.221*p8 +1.39*p9 +.386*p10 -.0297*p11 +.0309*p12 +.518*p13 +.0725*p14 -.0958*p15 -.408*p16 +1.17*p17 +1.37*p18 -.0572*p19 -1.46*p20
+        +1.703*max(0, -1.016 +1.18*p0 -.511*p1 +.737*p2 -.861*p3 +1.04*p4 +.379*p5 +.154*p6 -.0102*p7 +.416*p8 -1.41*p9 +.0193*p10 +.259*p11 +.286*p12 -.274*p13 -1.29*p14 -1.18*p15 +.866*p16 -1.19*p17 -1.05*p18 -.168*p19 +.465*p20)) AS odds_of_nothing,
+        1 + min(exp(0.069 -1.44*p4 +.681*p5 -.28*p6 -1.03*p7 +.599*p8 -.918*p9 -2.36*p13 -2.92*p18 +1.56*p20
+        -0.898*max(0, 4.703 -2.6*p0 -.936*p2 -1.28*p7 -2.01*p9 -.488*p14 -1.64*p16)
+        -1.017*max(0, 4.290 -2.89*p0 +1.94*p4 -.834*p8 -1.72*p9 -.711*p11 +1.36*p13 -1.21*p16)
+        -1.577*max(0, 1.067 -.766*p0 -1.04*p2 -1.86*p3 -.149*p6 +2.4*p7 -1.41*p8 -2.3*p9 +.423*p11 +.0055*p12 +.284*p14 -.434*p15 +.744*p16 +.86*p19 +2.26*p20)), 5 - 1) AS pieces
+    FROM (SELECT best_similarity p0, best_coverage p1, closest p2, crowd p3, lead p4, known p5, best_rarity p6, size p7, words p8, names_speaker p9, names_day p10, is_question p11, asks_when p12, is_unspaced p13, worded_so p14, needs_memory p15, wants_advice p16, only_tells p17, in_project p18, can_change p19, in_other_words p20 FROM prompt)
+),
+line AS NOT MATERIALIZED (
+    SELECT id, only_asks, similarity s0, in_part s1, nearness s2, coverage s3, behind s4, keywords s5, rarest s6, phrase s7, place s8, length s9, chars s10, opens s11, age s12, follows s13, precedes s14, follows_two s15, answers s16, closes s17, thread s18, is_note s19, is_fact s20, is_undated s21, other_script s22, is_reply s23, is_work s24, is_work_named s25, asks s26, is_named s27, on_the_day s28, names_time s29, says_when s30, prior s31, newer s32, is_later s33, kinship s34, taste s35, change s36, subject s37, replaces s38, suits s39, density s40 FROM signal
 ),
 weighed AS MATERIALIZED (
-    SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        r0 +3.97*part_similarity -4.61*behind -.493*place -.229*length -.441*chars
-        -1.110*max(0, r1 +1.29*behind -.309*length -.231*chars -2.5*follows +2.26*answers -2.17*thread -.686*is_note -2.33*is_fact -.368*is_undated -2.96*asks -5.12*taste -1.6*change)
-        +1.558*max(0, r2 -1.41*similarity +.583*length +.43*chars +.62*age +3.72*follows +4.05*follows_two +1.23*thread +.358*is_note -3.87*is_fact -2.67*is_undated +1.65*other_script -.129*is_reply +.549*asks +1.95*is_named +.539*newer +.306*change +.906*subject)
-        -1.022*max(0, r3 +5.16*part_similarity +2.54*behind -.905*chars -1.11*is_reply -3.46*kinship -1.22*subject) > 0 AS is_related,
-        exp(n0 +1.85*part_similarity +.434*nearness +2.39*coverage -.305*keywords +.33*rarest -.296*place +.686*length +.463*chars -.145*age +1.03*follows_two +1.45*answers +1.74*closes +1.87*thread +.307*is_note +.0408*is_fact -.295*is_undated +.756*other_script -1.07*is_work +1.3*is_work_named -1.22*is_later_part -.602*asks +1.54*is_named +3.35*on_the_day +.254*names_time +1.11*says_when +1.59*prior -.477*taste +.349*change +.146*subject
-        +1.164*max(0, n2 -1.17*part_similarity +2.97*coverage -.379*keywords +.481*rarest -.384*length -.0801*chars -.23*age -1.18*follows -1.31*follows_two -1.01*answers +1.69*closes -.958*is_note +2.19*is_fact -1.6*is_reply -.0813*asks -.671*is_named -.509*on_the_day -.28*names_time -.0988*newer -.245*is_later -.171*kinship +1.96*taste -.844*change -.393*subject)
-        -1.027*max(0, n3 -.985*part_similarity -.585*coverage +.451*behind -.629*keywords +.132*place +.168*length -.188*chars -.208*opens -.0646*age -1.08*follows_two +1.69*is_note -.124*is_undated -.873*other_script +.304*names_time -.13*newer +.413*is_later -.487*kinship -2.13*taste +.625*change +.305*subject)
-        +1.044*max(0, n5 -.698*part_similarity -.301*nearness -4.07*coverage +1.19*behind -.636*keywords -.0817*place -.159*length -.435*chars +.663*opens +.251*age +.983*follows -.737*precedes +1.33*follows_two +.454*answers -.422*thread -.602*is_note +.961*is_undated -.149*other_script -.783*asks -.185*is_named -.223*names_time +.136*newer +.145*is_later +1.24*taste +.908*change +.867*subject)
-        -0.978*max(0, n6 -.683*similarity -3.57*part_similarity -1.75*coverage -.553*rarest -.162*phrase +.263*place +.339*length +.153*chars -.22*opens -.073*follows +1.09*follows_two +.955*answers +2.11*thread +1.66*is_note -.314*is_fact +.765*other_script +.689*asks -1.31*is_named -.224*on_the_day +.325*names_time -1.36*prior -.00808*newer +2.32*taste)
-        -1.227*max(0, n7 -1.12*part_similarity +.415*keywords -.823*rarest -.791*phrase -.0697*place +.025*length +1.2*chars -.708*opens -.611*precedes -.295*precedes_two +.652*answers +.452*closes -1.32*is_note -1.02*is_fact -.548*is_undated -.78*other_script -.297*is_work_named +.213*is_later_part -.398*asks -1.47*is_named +.644*says_when +.0528*newer -.419*kinship -.679*taste -.373*change -.311*subject)
-        -1.077*max(0, n10 -1.21*similarity -.614*part_similarity +1.41*behind -1.08*phrase -.129*place -.0573*length -.216*chars +.183*opens -3.03*follows -.192*precedes -1.97*follows_two -1.54*thread -.0487*is_note -.332*is_fact -.77*is_undated +.466*other_script -.89*is_work_named -.263*is_later_part -1.53*asks +.991*on_the_day -.0401*newer -1.85*kinship -.369*taste -.991*change -.623*subject)) AS odds
-    FROM weighed_prompt CROSS JOIN explained
+    SELECT id, only_asks, exp(n0 +1.26*s1 +.0229*s3 +.0148*s6 -.256*s8 +.497*s9 +.18*s10 -.147*s11 +.985*s13 +1.2*s15 +.764*s16 +1.6*s17 +1.35*s18 -.549*s19 +.0888*s20 -.464*s21 -.165*s22 -.274*s23 -.276*s24 +1.27*s25 +1.93*s27 +2.95*s28 +.269*s29 +.183*s30 +1.85*s31 -.0367*s32 -.507*s35 +.169*s37
+        +0.732*max(0, n2 +.677*s1 +.36*s2 +4.14*s3 -1.25*s4 +.434*s6 -.115*s8 -.167*s9 +.221*s10 -.459*s12 -1.95*s13 -2.27*s15 +1.88*s17 +1.12*s19 +1.06*s20 +.412*s22 -1.8*s23 -.576*s24 -.565*s25 -.985*s26 +.412*s28 -.273*s29 +.404*s30 -.0827*s32 -.261*s33 -.721*s34 +.87*s35 -.653*s36 +1.98*s39)
+        -1.049*max(0, n3 -.732*s1 -.00878*s2 +.186*s4 -.0496*s6 -.999*s7 +.00687*s8 +.175*s9 +.00233*s10 +.465*s11 -.0135*s12 -.657*s13 -1.64*s15 -.91*s18 +.991*s19 -.202*s21 -.95*s22 -.474*s23 -.0131*s24 -1.21*s25 -2.88*s26 -.411*s27 -.0955*s32 +.507*s33 -2.56*s34 +.511*s35 +.123*s36)
+        -1.052*max(0, n4 -.802*s0 -.538*s1 +1.25*s4 -.143*s10 -.474*s11 +.088*s12 -1.04*s13 -2.06*s14 -.161*s15 -.9*s17 -1.87*s18 -.00373*s19 -.271*s20 -1.48*s21 +1.08*s22 -.638*s25 +.861*s26 -.00866*s27 +.0189*s29 -1.05*s30 -.00362*s32 -1.21*s36 -.427*s37 -1.84*s38)
+        -0.972*max(0, n5 -.948*s1 -.827*s3 -.138*s6 +.203*s10 -.917*s11 -.114*s12 +.298*s13 +.58*s15 +.521*s17 +.355*s18 +.221*s19 -2.78*s20 -.202*s21 -.137*s22 +.557*s23 -.12*s25 -1.16*s26 -1.01*s27 +.313*s29 -1.1*s31 +.00836*s33 -.731*s34 +.615*s35 -.657*s36 -.382*s37 -.383*s38 -1.17*s39)
+        -1.129*max(0, n7 -.379*s0 -2.3*s1 -.998*s3 +.195*s4 -.0748*s5 -.862*s6 +.322*s8 +.267*s9 -.145*s10 -.472*s11 -.0971*s12 -.525*s13 +.322*s14 -.845*s15 -.546*s16 +1.95*s18 +1.98*s19 -.214*s21 -.356*s22 -.425*s24 +.109*s25 +2.12*s26 -.0493*s28 +.248*s29 -.755*s31 -.0173*s32 +.0739*s33 -1.97*s35 -.00235*s37 -.657*s39)
+        +0.984*max(0, n9 +.714*s0 +.115*s1 -.0613*s8 -.0996*s9 -.336*s10 +.298*s11 +.11*s12 -.575*s13 -.652*s14 +.999*s15 -2.78*s18 -.98*s19 +.513*s21 -.334*s22 -.671*s23 -.812*s26 -.203*s29 +.235*s32 -.566*s33 +.516*s34 +.37*s35 +.921*s36 +.345*s37 +1.29*s38 +1.88*s39)
+        -1.283*max(0, n12 -.288*s0 -.0639*s1 -.016*s2 -.994*s3 +.0185*s4 -.0505*s5 -.283*s6 -.922*s7 +.00439*s8 +.106*s9 +1.52*s10 -.542*s11 -.505*s14 +.884*s15 +.535*s17 -1.47*s19 -.72*s20 -.268*s21 -1.3*s22 +.786*s24 -.318*s25 +.402*s26 -2.49*s27 -.69*s31 +.0271*s32 +.122*s33 +.611*s35 -.0713*s37 -1.1*s39 -.28*s40)) AS odds
+    FROM weighed_prompt CROSS JOIN line
+),
+related AS NOT MATERIALIZED (
+    SELECT id, 5.07 AS by_share, r0 +2.99*s1 -2.01*s4 -.387*s8 +.869*s19 +1.2*s23 +.56*s34 +.974*s38
+        -0.938*max(0, r1 -1.63*s6 -2.37*s13 -4.01*s15 -.452*s18 +.528*s21 -1.49*s23 -3.78*s34 -2.14*s35)
+        +2.385*max(0, r3 +1.07*s15 +.875*s16 +1.03*s19 -.146*s20 -.939*s21 +.603*s27 +.512*s33 +.569*s34)
+        -1.638*max(0, r4 -.451*s1 -.171*s2 -4.47*s13 -1.4*s14 +1.39*s15 -1*s19 -1.93*s20 -.52*s21 +2.33*s23 -.92*s30 -.574*s33 -.774*s34 +1.63*s35 -1.6*s37 -7.9*s38 -3.9*s39)
+        -0.832*max(0, r5 +.616*s19 +.565*s20 +1.96*s21 -1.65*s23 -.92*s33 -.637*s37) AS log_odds
+    FROM weighed_prompt CROSS JOIN line
 )

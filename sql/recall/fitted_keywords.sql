@@ -1,37 +1,44 @@
--- Written by `python -m benchmarks fit`. Do not edit.
+-- Written by `python -m benchmarks fit`. Do not edit. Short names keep the statement small.
 , weighed_prompt AS MATERIALIZED (
-    SELECT -2.253 +.359*best_coverage +.739*crowd +.594*best_both +.851*known +.259*best_rarity -.229*size +.186*words -.351*names_speaker -1.09*is_unspaced +.294*worded_so +.242*needs_memory -.394*only_tells AS n0,
-        0.148 -.364*best_coverage -.747*best_both -.0371*known -.21*words -.298*is_question -.263*is_unspaced -.294*worded_so -.294*needs_memory -.986*wants_advice -2.47*in_project AS n2,
-        -0.868 +.445*best_coverage +.323*lead +.913*best_both +.426*known +.137*best_rarity +.109*names_speaker +.377*names_day -.107*is_question +.537*is_unspaced +.278*worded_so +.279*needs_memory -2.12*wants_advice +1.19*in_project AS n3,
-        -0.081 -.252*best_coverage -.261*closest +.556*crowd -1.87*lead -.497*best_both -.424*known -.39*best_rarity +1.27*size -1.28*words +1.6*names_speaker +.219*names_day -.633*is_question -.886*is_unspaced +.4*wants_advice +.737*in_project AS n4,
-        -1.966 +.256*best_coverage +.163*closest +2.95*crowd -2.22*lead +.495*best_both -.105*best_rarity +.583*size +.494*words +.55*names_day +.277*is_question +.301*is_unspaced +.143*worded_so +.143*needs_memory +1.3*wants_advice -.46*only_tells AS n5,
-        -2.145 +.146*best_coverage -.5*crowd +2.3*lead +.285*best_both +.882*known +.097*best_rarity -1.88*size +.0516*words +.746*names_speaker -.487*names_day +.409*is_question -.457*asks_when +.248*is_unspaced -.211*worded_so -.211*needs_memory +.482*wants_advice +.588*only_tells +1.6*in_project AS n6,
-        -8.311 +1.76*crowd +.101*best_rarity +.315*size -.00838*words -.78*names_speaker +.182*is_question +.161*asks_when +1.37*wants_advice -2.75*in_project AS n7,
-        2.981 -.888*best_coverage -.817*closest -1.81*best_both -1.13*known -1.14*size +.373*words +.428*asks_when +.344*is_unspaced -.0806*worded_so -.0806*needs_memory +.406*wants_advice -.0398*only_tells AS n9,
-        8.281 +4.99*crowd +4.35*lead -.866*known -1.06*size -1.64*words +1.21*names_speaker -.583*is_question -1.05*asks_when +1.08*is_unspaced +.601*needs_memory -1.02*only_tells AS r0,
-        -6.435 +14.8*crowd +2.81*lead +1.34*known +4.91*size -.17*names_day -.904*is_unspaced +.639*only_tells AS r2,
-        10.400 +1.92*best_coverage +2.97*closest -2.56*crowd +3.52*lead +3.87*best_both +3.62*known -.872*best_rarity -1.85*words -1.31*asks_when +1.48*is_unspaced +.599*needs_memory -1.86*wants_advice AS r3,
-        exp(4.751 -.354*best_coverage -.738*crowd -.595*best_both -.85*known -.249*best_rarity +.158*size -.213*words +.349*names_speaker +1.2*is_unspaced -.3*worded_so -.248*needs_memory +.433*only_tells
-        +1.138*max(0, -1.653 -.325*best_coverage -.602*best_both -.494*known -.313*best_rarity +.926*size +.0666*words +1.29*names_speaker +.347*names_day +.715*asks_when +.136*is_unspaced +.355*worded_so +.354*needs_memory -.439*wants_advice +2.76*only_tells)
-        +1.004*max(0, 0.639 +1.39*lead +.572*known +.0961*best_rarity -.273*words -1.2*names_speaker -.903*names_day +.235*asks_when -.671*worded_so -.669*needs_memory -1.28*only_tells -1.64*in_project)
-        +0.990*max(0, 0.079 +.136*known +.22*size -.853*names_speaker -.577*is_question +.375*is_unspaced -.868*worded_so -.86*needs_memory -.7*only_tells)) AS odds_of_nothing,
-        1 + min(exp(-2.066 +2.85*crowd -3.03*lead -.118*known +.953*words -.694*asks_when -1.35*is_unspaced
-        -1.441*max(0, -0.826 +.164*lead +2.02*size -1.09*words -.733*names_speaker +1.61*is_unspaced +1.63*wants_advice +2.46*only_tells +2.58*in_project)
-        -1.157*max(0, 4.856 -.0983*lead -1.43*size -.88*words -1.79*names_speaker +1.76*is_unspaced -2.46*wants_advice)), 5 - 1) AS pieces
-    FROM prompt
+    SELECT -3.114 +.888*p1 +.791*p2 +.299*p3 +.025*p4 +1.17*p5 +.33*p6 +.0982*p7 +.346*p8 -.247*p9 -.144*p10 +.144*p11 -.307*p12 -1.04*p13 +.0568*p14 +.0861*p15 +.583*p16 -1.36*p17 -.101*p18 +.00138*p20 AS n0,
+        -5.808 -.246*p1 -.114*p2 +.149*p3 -.228*p4 -.0672*p5 +.0692*p6 +.0111*p7 +.504*p8 -.491*p9 +.055*p10 +.0722*p11 +.00826*p12 +1.23*p13 -.0401*p14 -.0401*p15 +3.49*p16 +1.16*p17 +1.06*p18 -.00121*p20 AS n3,
+        -0.517 +.994*p1 +1.05*p2 -.103*p3 +1.4*p4 +.625*p5 +.219*p6 +.561*p7 -.272*p8 -1.87*p9 -.101*p10 -.362*p11 +.374*p12 +.0283*p13 +.0761*p14 +.0759*p15 -1.88*p16 -.326*p17 +.432*p18 -.0154*p20 AS n4,
+        -6.735 -.0474*p1 -.065*p2 +2.56*p3 -.573*p4 -.414*p5 -.0884*p6 +2.15*p7 -.384*p8 -.53*p9 +.263*p10 -.461*p11 +.815*p12 -.974*p13 -.0258*p14 -.0258*p15 +.224*p16 +.21*p17 -4.43*p18 +.0236*p20 AS n5,
+        4.525 -.0435*p1 -.000193*p2 -.0838*p3 +.138*p4 -.0679*p5 +.147*p6 -.203*p7 +.344*p8 +1*p9 +.34*p10 -.197*p11 +.624*p12 -.103*p13 -.636*p16 +.255*p17 +.359*p18 +.000193*p20 AS n9,
+        -1.503 -.00271*p3 -.409*p4 -.327*p5 -.518*p6 +.677*p7 -.901*p8 +3.62*p9 +.291*p10 +.228*p11 -.975*p12 -.0575*p13 +.431*p14 +.432*p15 +.763*p16 -.333*p17 +3.6*p18 -.0101*p20 AS n11,
+        1.230 -.17*p1 -.105*p2 +2.3*p3 -2.87*p4 -.48*p5 -.274*p6 +.827*p7 +.485*p8 +.196*p9 +.82*p10 -.137*p11 +.217*p12 -.102*p13 +.0212*p14 +.0211*p15 +1.57*p16 -1.01*p17 +.192*p18 AS n12,
+        3.775 +.911*p2 +7.51*p3 +1.69*p4 -.3*p5 +.151*p6 -1.64*p7 -1.96*p8 +.353*p9 -.455*p11 -.987*p12 +.631*p13 +.345*p14 +.169*p15 -.471*p17 AS r0,
+        1.650 +1.7*p1 +2.24*p2 +2.52*p4 +2.8*p5 -.621*p6 -1.72*p8 -1.21*p12 +.983*p13 +.314*p14 +.308*p15 -2.16*p16 +.914*p17 AS r1,
+        -5.625 +.753*p1 +.727*p2 +6.67*p3 -.96*p4 +1.04*p5 -.108*p6 +4.84*p7 +.703*p8 +.566*p9 -.301*p10 -.856*p13 -.242*p16 +.163*p17 -.0233*p20 AS r3,
+        2.998 -2.11*p1 -2.82*p2 -4.41*p4 -.483*p5 -.278*p6 +.715*p8 -1.17*p11 +.479*p13 -2.46*p16 -.934*p17 AS r4,
+        2.191 +.311*p5 -.0596*p6 -.333*p8 +.862*p10 +.37*p12 +.402*p16 AS r5,
+        exp(4.774 -.889*p1 -.794*p2 -.299*p3 -1.32*p5 -.311*p6 -.12*p7 -.362*p8 +.247*p9 +.144*p10 -.151*p11 +.304*p12 +.923*p13 -.0599*p14 -.0709*p15 -.536*p16 +1.5*p17 +.179*p18
+        -0.948*max(0, -2.569 +1.73*p1 +2.08*p2 +.931*p3 +.204*p4 +.885*p5 +.517*p6 +.407*p8 +.738*p9 +.358*p10 -.579*p11 +.551*p12 -1.38*p13 -.287*p16 +.479*p17)
+        +1.389*max(0, 0.914 -.0287*p3 +.806*p4 +.939*p5 +.0847*p6 -.161*p8 -1.8*p9 -.613*p10 -.272*p11 +.124*p12 +.141*p13 -1.18*p14 -1.16*p15 +.919*p16 -2.39*p17 -.129*p18)
+        -1.379*max(0, 4.138 -.354*p1 -.208*p2 -.101*p4 -.139*p5 -.122*p6 -3.04*p7 -.394*p8 -.0169*p9 -.443*p10 -.522*p11 +.917*p13 +.0403*p14 +.0403*p15 -.399*p16)) AS odds_of_nothing,
+        1 + min(exp(-2.817 +2.19*p3 -2.58*p4 +1.09*p5 -.222*p6 +1.02*p7 +.433*p8 -.638*p9 -.397*p11 -.832*p12 -2.07*p13 +.209*p15 +2.19*p16 -.636*p17 -.986*p18
+        -1.155*max(0, 4.047 -1.07*p1 -.779*p2 -2.95*p3 +.427*p7 -1.38*p8 -1.82*p9 -.672*p12 -.67*p16)
+        -1.545*max(0, -0.719 -.917*p3 +.906*p4 +.48*p5 +2.24*p7 -1.54*p8 -.982*p9 +.214*p10 -.183*p11 +2.46*p13 +.128*p14 +.111*p15 +2.72*p16 +2.59*p17 +2.12*p18)), 5 - 1) AS pieces
+    FROM (SELECT best_similarity p0, best_coverage p1, closest p2, crowd p3, lead p4, known p5, best_rarity p6, size p7, words p8, names_speaker p9, names_day p10, is_question p11, asks_when p12, is_unspaced p13, worded_so p14, needs_memory p15, wants_advice p16, only_tells p17, in_project p18, can_change p19, in_other_words p20 FROM prompt)
+),
+line AS NOT MATERIALIZED (
+    SELECT id, only_asks, similarity s0, in_part s1, nearness s2, coverage s3, behind s4, keywords s5, rarest s6, phrase s7, place s8, length s9, chars s10, opens s11, age s12, follows s13, precedes s14, follows_two s15, answers s16, closes s17, thread s18, is_note s19, is_fact s20, is_undated s21, other_script s22, is_reply s23, is_work s24, is_work_named s25, asks s26, is_named s27, on_the_day s28, names_time s29, says_when s30, prior s31, newer s32, is_later s33, kinship s34, taste s35, change s36, subject s37, replaces s38, suits s39, density s40 FROM signal
 ),
 weighed AS MATERIALIZED (
-    SELECT id, only_asks, is_history, coverage, similarity, grounds,
-        r0 +5.99*coverage +1.45*rarest +1.66*phrase -.329*place -.948*length -.257*chars -.659*thread +.729*is_note -2.33*is_reply +.785*is_named +1.64*says_when +.637*is_later
-        +2.068*max(0, r2 -3.19*coverage -.859*rarest +.057*place +.721*length +.486*opens -.004*age +1.31*follows -1.08*precedes +1.1*follows_two -.978*precedes_two -.942*answers +.569*thread -1.06*is_undated +.627*other_script +.601*is_reply -.452*is_later_part -.278*names_time)
-        -0.907*max(0, r3 -2.4*coverage +2.5*behind -.493*rarest -1.05*length -1.02*chars -4.05*answers -1.12*thread +.698*is_fact +.662*is_undated -1.16*is_named -.852*is_later) > 0 AS is_related,
-        exp(n0 +3.37*coverage +.928*keywords +.918*rarest +.666*phrase -.182*place -.217*length +.545*chars -.118*age +.515*follows -.41*precedes_two +2.67*closes +.679*thread -.885*is_note -.289*is_fact -.143*is_undated -.922*other_script -1.9*is_reply -1.44*is_work +1.22*is_work_named -1.06*is_later_part -.328*asks +.9*is_named +2.71*on_the_day +.11*names_time +1.29*says_when +2.03*prior +.0292*newer
-        +0.744*max(0, n2 +3.39*coverage -1.35*behind +.737*keywords -.0671*place +.164*chars -.228*age -.872*follows -.789*follows_two -1.25*thread +.511*is_note +.757*is_fact -.627*is_reply -.608*is_work_named -.857*asks +.467*is_named +1.71*on_the_day -.428*is_later)
-        -0.934*max(0, n3 -2.19*coverage +1.28*behind -1.17*keywords +.0918*place -1.44*opens -.0314*age -1.21*follows -.492*precedes -1.05*follows_two -.075*thread +1.09*is_note -.564*other_script -.629*is_work -.945*says_when)
-        -1.362*max(0, n4 -.479*behind -1.05*phrase +.00963*length +.578*chars -.384*opens -.0276*age -.727*precedes +.437*follows_two -.272*precedes_two -.212*answers +1.14*closes -.351*thread -2.14*is_fact -2.48*other_script +.404*is_work -1.52*is_work_named +.508*is_later_part +.562*asks -.505*is_named -.132*names_time +.841*says_when -.675*prior +.0342*newer)
-        +1.037*max(0, n5 +1.14*behind +.967*rarest -.531*phrase +.0773*place +.0686*length -.485*chars +1.47*opens +.262*age -.497*thread +1.76*is_fact +.682*is_undated +1.35*other_script -1.33*asks -.749*names_time -.522*says_when +1.13*prior +.0921*newer)
-        +1.191*max(0, n6 -2.01*coverage +.59*behind -.797*keywords -.827*phrase -.039*place +.483*chars -.177*age +.738*follows -.219*precedes +1.77*follows_two +.362*precedes_two +.666*answers +1.25*thread -.965*is_note -.5*is_fact -.39*other_script +1.03*is_reply -.637*is_work -1.03*asks +.924*is_named +1.27*on_the_day +.187*names_time +.897*says_when -.0576*newer +.317*is_later)
-        -1.307*max(0, n7 -.365*coverage +.668*behind -.257*rarest -.19*phrase +.0551*place +.599*length +1.04*chars -.426*opens -.173*age +.842*follows +1.01*follows_two -.643*precedes_two +.483*closes +.398*thread -1.71*is_note -.147*is_undated -.597*other_script +.166*is_later_part -.709*asks -1.07*is_named +.984*on_the_day +.487*names_time -.205*says_when -1.47*prior +.0516*newer +.125*is_later)
-        +1.110*max(0, n9 -.559*behind -1.72*keywords -.0796*place -.163*length -.433*chars -.223*opens -.642*follows -.941*follows_two +.453*precedes_two -.492*thread +.411*is_note +.656*is_fact +.751*is_undated -.419*other_script -.36*is_reply +.307*says_when +.00996*is_later)) AS odds
-    FROM weighed_prompt CROSS JOIN explained
+    SELECT id, only_asks, exp(n0 +2.56*s3 -.121*s4 +.0192*s5 +.0238*s6 +.0375*s7 -.0241*s8 -.304*s9 +.586*s10 -.82*s11 -.135*s12 +.314*s13 -.193*s14 +.601*s15 +.146*s16 +2.28*s17 +1.04*s18 -.924*s19 -.0366*s20 -.282*s21 +.989*s22 -.267*s23 -.898*s24 +.961*s25 -.857*s26 +1.36*s27 +2.27*s28 +.182*s29 +1.01*s30 +2.3*s31 -.0508*s32 +.266*s33 +.84*s34 +.025*s40
+        -0.838*max(0, n3 -.0293*s3 -.503*s6 -.628*s7 +.0199*s8 +.647*s9 +.202*s10 -.716*s11 -.179*s12 +.0463*s13 +.00983*s14 +.5*s15 -.00569*s16 +.0476*s17 -.395*s18 -.32*s19 +.00448*s20 -.377*s21 +2.41*s22 -1.05*s23 +1.87*s24 +.623*s25 +.694*s26 -.255*s27 -.459*s28 +1.02*s29 -.00133*s30 -.876*s31 -.0639*s32 +.36*s33 +.262*s34 -.0366*s40)
+        -1.143*max(0, n4 -1.83*s3 +1.98*s4 -1.87*s5 -.0127*s6 +.187*s8 +.00767*s9 -.177*s10 -2.06*s11 -.0444*s12 -.215*s13 -.169*s14 -.416*s15 -.00393*s16 +.00905*s17 +.499*s18 +2.07*s19 -.146*s20 -.289*s21 -.546*s22 -1.51*s23 -1.08*s24 +.196*s25 +.238*s26 -.588*s27 -.307*s28 -.269*s29 -.0332*s30 -.0917*s31 -.034*s32 -.0177*s33 -.0713*s34 -.000113*s40)
+        -1.460*max(0, n5 -.24*s3 -.351*s5 -.677*s7 +.0665*s8 -.0123*s9 +1.22*s10 -.481*s11 -.124*s12 +.0397*s13 -.594*s14 +.525*s15 +.395*s17 +.388*s18 -1.37*s19 -1.52*s20 -.221*s21 -1*s22 +.991*s23 -.00143*s24 -.000699*s25 -.9*s26 -1.62*s27 -.044*s29 -2.51*s31 +.00107*s32 +.144*s33 -.00567*s34 -.0277*s40)
+        -1.193*max(0, n9 +.0165*s4 -.22*s5 -.076*s7 +.078*s8 -.686*s9 -.603*s10 +.021*s11 +.172*s12 -2.15*s13 -.545*s14 -1.39*s15 -.921*s17 -.659*s18 -.383*s19 -1.31*s20 -1.05*s21 -.0191*s22 +1.82*s23 -.0325*s24 +.383*s25 -.0127*s26 -.00352*s27 -.867*s29 -.0216*s32 +.0499*s33 -.546*s34)
+        -1.287*max(0, n11 -.0494*s5 -.833*s6 -.632*s7 +.00209*s8 +.0156*s9 +.602*s10 -.664*s11 -.0573*s12 +.495*s13 -.573*s14 -.135*s15 -1.53*s16 +.859*s17 -.836*s18 -.522*s19 -.108*s20 -.175*s21 +.014*s22 +.233*s23 +.0282*s24 -2.43*s25 +.437*s26 -.543*s27 -1.63*s28 +.116*s29 -.0295*s30 -1.39e-05*s31 +.076*s32 -.234*s33 +.216*s34)
+        +1.013*max(0, n12 +.0668*s3 -.095*s4 +1.12*s6 +.0411*s7 -.17*s8 -.027*s9 -.586*s10 +1.52*s11 +.4*s12 -.486*s13 -.0555*s14 -.676*s15 -.00364*s17 -1.21*s18 -.364*s19 +1.57*s20 +.851*s21 -.782*s23 -.107*s24 -.0514*s25 -.0776*s26 +.0598*s27 +.193*s28 -.728*s29 +.00132*s31 +.167*s32 -.0844*s33 -.765*s34)) AS odds
+    FROM weighed_prompt CROSS JOIN line
+),
+related AS NOT MATERIALIZED (
+    SELECT id, 5.55 AS by_share, r0 +2.09*s3 -.676*s4 +.758*s6 +1.37*s7 +.571*s13 +.41*s15 +.534*s19 +.68*s21 +.295*s23 +1.84*s30 +.334*s33
+        -0.993*max(0, r1 +1.11*s4 -.778*s6 +.474*s14 -.464*s18 +.635*s19 +1.27*s20 +1.94*s21 -2.2*s23 -.419*s33 -1.34*s34)
+        +2.346*max(0, r3 +.0198*s7 -.442*s13 +.236*s15 +.935*s19 -1.13*s21 -.572*s23 +.248*s27 +.633*s28 +.148*s33)
+        +0.617*max(0, r4 -3.01*s4 -1.38*s13 -2.39*s15 -1.21*s18 -.994*s34)
+        -1.185*max(0, r5 -2.67*s13 -.14*s14 -1.54*s18 -.837*s19 -.796*s20 -.69*s21 +2.6*s23 -.895*s28 -1.88*s33) AS log_odds
+    FROM weighed_prompt CROSS JOIN line
 )

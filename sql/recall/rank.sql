@@ -3,15 +3,21 @@
 -- evidence. Its probability is that of being at least one of the pieces that the reply needs.
 --
 -- One row: a `Candidate`, and then the chance that any of them is needed
-, judged AS MATERIALIZED (
-    SELECT *, odds * iif(only_asks, 0.001, 1) AS told FROM weighed ORDER BY told DESC, id DESC LIMIT :limit
-),
-total AS MATERIALIZED (
+, total AS MATERIALIZED (
     SELECT odds_of_nothing, pieces, (SELECT total(odds) FROM weighed WHERE NOT only_asks) + odds_of_nothing AS odds
     FROM weighed_prompt
+),
+judged AS MATERIALIZED (
+    SELECT id, min(weighed.odds * iif(only_asks, 0.001, 1) / total.odds, 1) AS share
+    FROM total, weighed ORDER BY share DESC, id DESC LIMIT :limit
 )
 SELECT j.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_id, t.path, t.line,
-       (SELECT digest FROM passages WHERE id = j.id), j.is_history, j.only_asks, j.coverage, j.similarity, j.grounds, j.is_related,
-       1 - pow(1 - j.told / max(total.odds, j.told), pieces), 1 - total.odds_of_nothing / total.odds
-FROM total CROSS JOIN judged j CROSS JOIN passage_texts t ON t.id = j.id
-ORDER BY j.told DESC, j.id DESC
+    (SELECT digest FROM passages WHERE id = j.id), is_history, only_asks, coverage, similarity,
+    -- The bits of `Ground`, in engine/recall/ranking.py.
+    (coverage > 0) + 2 * (max(similarity, in_part) >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
+        + 8 * is_named + 16 * (on_the_day > 0) + 32 * (suits >= 0.4) + 64 * (is_later AND change >= 0.7)
+        + 128 * (answers >= 0.3),
+    (SELECT log_odds + by_share * share > 0 FROM related WHERE id = j.id),
+    1 - pow(1 - share, pieces), 1 - odds_of_nothing / odds
+FROM total CROSS JOIN judged j CROSS JOIN signal s ON s.id = j.id CROSS JOIN passage_texts t ON t.id = j.id
+ORDER BY share DESC, j.id DESC

@@ -29,10 +29,14 @@ pair AS MATERIALIZED (
 measured AS NOT MATERIALIZED (
     SELECT p.id, p.at, p.origin = 'assistant' AS is_reply,
         (SELECT total(iif(p.origin = 'file', idf, idf_in_chat)) FROM term WHERE instr(p.marks, hash)) AS idf,
-        (
-            SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
-            FROM vectors WHERE passage_id = p.id AND :vector IS NOT NULL
-        ) AS similarity,
+        iif(:vector IS NULL, 0, coalesce(
+            (
+                SELECT (1 - vec_distance_cosine(vec_int8(vector), vec_int8(:vector)) - :unrelated) / (1 - :unrelated)
+                FROM vectors WHERE passage_id = p.id
+            ),
+            -- Until it has its vector, its words stand in.
+            (SELECT 0.7 * min(total(idf) / :query_idf, 1) FROM term WHERE instr(p.marks, hash))
+        )) AS similarity,
         coalesce(p.speaker IN (SELECT value FROM json_each(:speakers)), 0)
             + EXISTS (SELECT 1 FROM period WHERE p.at >= since AND p.at < until) AS pointed_at,
         -- A bare question, or this very one asked before, matches well and tells nothing. A clause before a
@@ -55,10 +59,10 @@ best AS MATERIALIZED (
 ),
 -- A match is the mean of a passage's share of the best keywords, and of the upper half of the best similarity.
 shortlist AS MATERIALIZED (
-    SELECT seed.*, min(1, (seed.idf / best.idf + iif(seed.similarity IS NULL, seed.idf / best.idf,
+    SELECT seed.*, min(1, (seed.idf / best.idf + iif(:vector IS NULL, seed.idf / best.idf,
                            max(0, 2 * seed.similarity / max(best.similarity, 0.3) - 1))) / 2) AS match
     FROM seed, best
-    ORDER BY (match + 0.3 * coalesce(seed.similarity, 0)) * (1 + pointed_at) * iif(is_reply, :reply_weight, 1) DESC, seed.id
+    ORDER BY (match + 0.3 * seed.similarity) * (1 + pointed_at) * iif(is_reply, :reply_weight, 1) DESC, seed.id
     LIMIT :shortlist
 ),
 hit AS MATERIALIZED (
@@ -84,7 +88,7 @@ turn AS MATERIALIZED (
     ) AS closing
     FROM hit WHERE :in_project AND origin != 'file' AND place <= 8
 ),
-step (distance) AS (VALUES (-2), (-1), (1), (2)),
+step (distance) AS (VALUES (-1), (1), (2)),
 offered (id, distance, match, asks, idf, similarity) AS (
     SELECT id, 0, 0, 0, 0, -1 FROM (SELECT id FROM shortlist UNION ALL SELECT value FROM json_each(:singled_out))
     UNION ALL
@@ -96,7 +100,7 @@ offered (id, distance, match, asks, idf, similarity) AS (
     WHERE p.id BETWEEN closing AND closing + 2 AND p.origin = 'assistant' OR p.speaker IN ('files', 'commit')
     UNION ALL
     -- A query worded like an old value still wants the current one.
-    SELECT p.id, 0, 0, 0, hit.idf, coalesce(hit.similarity, -1)
+    SELECT p.id, 0, 0, 0, hit.idf, hit.similarity
     FROM hit CROSS JOIN facts f ON f.id = hit.fact_id CROSS JOIN passages p ON p.fact_id = f.current_id
     WHERE p.scope_id IN (SELECT value FROM json_each(:scopes))
 ),
@@ -105,25 +109,21 @@ part (start) AS MATERIALIZED (
 ),
 gathered AS MATERIALIZED (
     SELECT o.id, max(max(o.idf), m.idf) AS idf, max(max(o.similarity), m.similarity) AS similarity, m.only_asks,
+        min(max(max(o.idf), m.idf) / :query_idf, 1) AS coverage,
         (
             SELECT (1 - min(vec_distance_cosine(vec_int8(substr(parts, start, length(:vector))), vec_int8(:vector)))
                     - :unrelated) / (1 - :unrelated)
             FROM vectors CROSS JOIN part WHERE passage_id = o.id AND parts > x'' AND start < length(parts)
         ) AS best_part,
         max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
-        max(match * (distance = 2)) AS follows_two, max(match * (distance = -2)) AS precedes_two,
+        max(match * (distance = 2)) AS follows_two,
         max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes
     FROM offered o CROSS JOIN measured m ON m.id = o.id WHERE o.id NOT BETWEEN :hidden_from AND :hidden_to
     GROUP BY o.id
 ),
--- Until a passage has its vector, its words stand in.
 candidate AS MATERIALIZED (
     SELECT *, rank() OVER (ORDER BY only_asks, closeness DESC) AS place FROM (
-        SELECT *, (meaning + coalesce(best_part, meaning)) / 2 + 0.3 * coverage AS closeness FROM (
-            SELECT *, min(idf / :query_idf, 1) AS coverage,
-                coalesce(similarity, iif(:vector IS NULL, 0, 0.6 * min(idf / :query_idf, 1))) AS meaning
-            FROM gathered
-        )
+        SELECT *, (similarity + coalesce(best_part, similarity)) / 2 + 0.3 * coverage AS closeness FROM gathered
     )
 ),
 prompt AS MATERIALIZED (
@@ -138,19 +138,17 @@ prompt AS MATERIALIZED (
         best.similarity * (1 - min(best.idf / :query_idf, 1)) AS in_other_words
     FROM best, (
         SELECT coalesce(max(closeness), 0) AS closest, coalesce(avg(closeness), 0) AS crowd,
-            coalesce(max(closeness) - min(closeness) FILTER (WHERE place <= 5), 0) AS lead,
-            coalesce(max(coverage * iif(:vector IS NULL, 0.5, coalesce(best_part, meaning))), 0) AS best_both
+            coalesce(max(closeness) - min(closeness) FILTER (WHERE place <= 5), 0) AS lead
         FROM candidate WHERE place <= 20 AND NOT only_asks
     ) top
 ),
--- After the first three, each column is an input of the fit.
-signal AS MATERIALIZED (
+described AS MATERIALIZED (
     SELECT p.id, c.only_asks,
         -- A correction holds even if the clock has since gone back.
         p.valid_until IS NOT NULL AND (p.valid_until <= :now OR (
             :as_of IS NULL AND (SELECT superseded_at FROM facts WHERE id = p.fact_id) IS NOT NULL
         )) AS is_history,
-        meaning AS similarity, coalesce(best_part, meaning) AS part_similarity, meaning / best.similarity AS nearness,
+        c.similarity, coalesce(best_part, c.similarity) AS in_part, c.similarity / best.similarity AS nearness,
         coverage, closest - closeness AS behind,
         min(c.idf / best.idf, 1) AS keywords,
         iif(c.idf, coalesce((SELECT idf FROM term WHERE instr(p.marks, hash)), 0) / :unique_idf, 0) AS rarest,
@@ -160,7 +158,7 @@ signal AS MATERIALIZED (
         ln(coalesce(p.length, length(p.text))) AS chars,
         p.origin != 'file' AND coalesce(p.at - (SELECT at FROM passages WHERE id = p.id - 1) >= :pause, 1) AS opens,
         coalesce(ln(1 + max(best.at - p.at, 0) / 86400000), 0) / 3 AS age,
-        c.follows, c.precedes, c.follows_two, c.precedes_two, c.answers, c.closes,
+        c.follows, c.precedes, c.follows_two, c.answers, c.closes,
         coalesce((SELECT match FROM thread WHERE id = p.id >> 24), 0) AS thread,
         p.origin = 'file' AS is_note,
         p.fact_id IS NOT NULL AS is_fact,
@@ -170,7 +168,6 @@ signal AS MATERIALIZED (
         (p.origin = 'assistant') * (1 - :about_assistant) AS is_reply,
         p.origin = 'tool' AS is_work,
         p.origin = 'tool' AND :prompt LIKE '%' || rtrim(p.speaker, 's') || '%' AS is_work_named,  -- "which command…"
-        p.part > 0 AND p.origin NOT IN ('file', 'tool') AS is_later_part,
         p.asks,
         coalesce(p.speaker IN (SELECT value FROM json_each(:speakers)), 0) AS is_named,
         -- People tell of a day on that day or in the week after, or name it ("yesterday") when they do.
@@ -186,7 +183,7 @@ signal AS MATERIALIZED (
         p.prior,
         coalesce(sign(p.at - anchor.at) * ln(1 + abs(p.at - anchor.at) / 86400000), 0) AS newer,
         coalesce(p.at > anchor.at AND iif(anchor.origin = 'person', p.speaker IS anchor.speaker, p.origin IN ('owner', 'file')), 0) AS is_later,
-        iif(v.vector IS NULL OR anchor.vector IS NULL, 0, 1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(anchor.vector))) AS kinship,
+        iif(v.vector IS NULL OR anchor.vector IS NULL, p.id IS anchor.id, 1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(anchor.vector))) AS kinship,
         iif(v.vector IS NULL OR :taste_direction IS NULL, 0, 1 / (1 + exp(-:taste_bias
             - :taste_scale * (1 - vec_distance_cosine(vec_int8(v.vector), vec_int8(:taste_direction)))))) AS taste,
         iif(v.vector IS NULL OR :change_direction IS NULL, 0, 1 / (1 + exp(-coalesce(v.change_odds, :change_bias
@@ -199,10 +196,9 @@ signal AS MATERIALIZED (
       AND (:since IS NULL OR (p.at >= :since AND p.at < :until))
       AND (:include_history OR NOT is_history)
 ),
--- The bits of `Ground`, in engine/recall/ranking.py.
-explained AS NOT MATERIALIZED (
-    SELECT *, (coverage > 0) + 2 * (max(similarity, part_similarity) >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
-        + 8 * is_named + 16 * (on_the_day > 0) + 32 * (taste * :wants_advice >= 0.4)
-        + 64 * (is_later AND change >= 0.7) + 128 * (answers >= 0.3) AS grounds
-    FROM signal
+-- After the first three, each column is an input of the fit.
+signal AS NOT MATERIALIZED (
+    SELECT *, is_later * change * subject AS replaces, taste * :wants_advice AS suits,
+        coverage / exp(length / 2) AS density
+    FROM described
 )
