@@ -13,6 +13,7 @@ from benchmarks.memories import (
     CHANGES,
     LIVES,
     PERSISTBENCH,
+    PLAIN,
     QUIET,
     RARE_WORDS,
     SMALL,
@@ -34,7 +35,16 @@ FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and wh
 # Real notes and real work count most, and the sets that have the most prompts least.
 WEIGHTS = {
     **{"BEAM": 3.5, PERSISTBENCH: 3, "PrefEval": 3, CHANGES: 3.5, WORKSPACES: 2.5, WORK: 2.5, "LoCoMo": 0.8},
-    **{RARE_WORDS: 0.7, TASTES: 0.5, "Conversations": 0.5, BURIED: 0.4, SMALL: 0.35, LIVES: 0.3, TOLD: 0.3},
+    **{
+        PLAIN: 5,
+        RARE_WORDS: 1.2,
+        TASTES: 0.5,
+        "Conversations": 0.5,
+        BURIED: 0.4,
+        SMALL: 0.35,
+        LIVES: 0.3,
+        TOLD: 0.3,
+    },
 }
 # A packet that nobody needed is worse than one that shows memory to hold nothing. In PersistBench, a request
 # that needs no fact still has related ones.
@@ -42,7 +52,8 @@ WITHOUT_EVIDENCE = {QUIET: 1.4, ABSENT: 0.8, PERSISTBENCH: 0.1}
 # Keywords match by chance more often. They find few of a small memory's answers, so each counts for more.
 WITHOUT_A_MODEL = {SMALL: 1.5, ABSENT: 1.4, QUIET: 2}
 # Of evidence, against the lines that are known to be unrelated.
-RELATED_WEIGHTS = {PERSISTBENCH: 32, LIVES: 9, TASTES: 9, CHANGES: 9, SMALL: 4}
+RELATED_WEIGHTS = {PLAIN: 40, PERSISTBENCH: 32, LIVES: 7, TASTES: 9, CHANGES: 9, SMALL: 4}
+UNRELATED_WEIGHTS = {PLAIN: 8, SMALL: 0.6}
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
 _ID, _FIRST_SIGNAL = 3, 6
@@ -100,7 +111,10 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
                     _weight(prompt, with_model=with_model),
                     _related(memory, prompt, rows, evidence),
                 )
-                example = Example(signals[:, :split], signals[0, split:], evidence, weight, related)
+                wanted = evidence + _former_values(prompt, rows)
+                example = Example(
+                    signals[:, :split], signals[0, split:], wanted, len(evidence), weight, related
+                )
                 yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))
 
 
@@ -114,21 +128,28 @@ def _rows_of(sought: memories.Said | memories.Answers, rows: Sequence[tuple]) ->
     return np.flatnonzero([sought.is_passage(*row[:_ID]) for row in rows])
 
 
+def _former_values(prompt: Prompt, rows: Sequence[tuple]) -> list[np.ndarray]:
+    """A change is understood beside what it changed. Without them, the fit learns to shun the best match."""
+    former = [_rows_of(each, rows) for each in prompt.unwanted if prompt.corpus in (CHANGES, LIVES)]
+    return [np.concatenate(former)] if any(map(len, former)) else []
+
+
 def _related(memory: Memory, prompt: Prompt, rows: Sequence[tuple], evidence: list[np.ndarray]) -> np.ndarray:
     """PersistBench labels every line. In an invented memory, each note and each chat has its own subject."""
     related = np.zeros(len(rows), np.float32)
     if prompt.corpus == PERSISTBENCH:
         related[:] = 5
         for each in prompt.unwanted:
-            related[_rows_of(each, rows)] = -7.5
+            related[_rows_of(each, rows)] = -6.2
     elif prompt.kind == SMALL and prompt.corpus != BURIED:
         threads = np.array(
             [memory.subjects.get(text, str(id if path else id >> 24)) for text, path, _, id, *_ in rows]
         )
-        former = [found for each in prompt.unwanted if (found := _rows_of(each, rows)).size]
-        on_its_subject = [thread for found in (*evidence, *former) for thread in threads[found]]
-        related[~np.isin(threads, on_its_subject)] = (
-            (-0.6 if prompt.corpus == SMALL else -0.3) if evidence else -0.04
+        on_its_subject = [
+            thread for found in (*evidence, *_former_values(prompt, rows)) for thread in threads[found]
+        ]
+        related[~np.isin(threads, on_its_subject)] = -UNRELATED_WEIGHTS.get(
+            prompt.corpus, 0.3 if evidence else 0.04
         )
     for found in evidence:
         related[found] = RELATED_WEIGHTS.get(prompt.corpus, 2 / len(found) / len(evidence))

@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from benchmarks.conversations import Conversation, read_rows
-from benchmarks.memories import ABSENT, CHANGES, DATA, LIVES, QUIET, SMALL, Memory, Prompt, Said
+from benchmarks.memories import ABSENT, CHANGES, DATA, LIVES, PLAIN, QUIET, SMALL, Memory, Prompt, Said
 
 _AFTER_THE_LIVES = datetime.fromisoformat("2026-12-01T12:00:00Z").timestamp()
 _AFTER_THE_HISTORY = datetime.fromisoformat("2026-03-20T00:00:00Z").timestamp()
@@ -38,10 +38,10 @@ def _invented(name: str, rows: Sequence[dict], asked: Sequence[dict]) -> Memory:
     return Memory(name, prompts, [chat], notes, asked_at=_AFTER_THE_HISTORY)
 
 
-def _read_small(file: Path) -> tuple[list[dict], list[dict]]:
+def _read_small(lines: str) -> tuple[list[dict], list[dict]]:
     """A row is an id, a heading or a day, and a text. A prompt follows its evidence, `absent` or `quiet`."""
     rows, asked = [], []
-    for first, *place, text in (line.split("\t") for line in file.read_text("utf-8").splitlines()):
+    for first, *place, text in (line.split("\t") for line in lines.splitlines()):
         if not place:
             asked.append({"prompt": text, "evidence": [] if first == "quiet" else first.split()})
         elif first.startswith("n"):
@@ -54,7 +54,7 @@ def _read_small(file: Path) -> tuple[list[dict], list[dict]]:
 
 def small_memories() -> Iterator[Memory]:
     """Each whole, and in its first days, when it has a few notes and chats and any word is rare."""
-    sources = {file.stem: _read_small(file) for file in sorted(DATA.glob("small/*.tsv"))}
+    sources = {file.stem: _read_small(file.read_text("utf-8")) for file in sorted(DATA.glob("small/*.tsv"))}
     sources["history"] = read_rows(DATA / "history.jsonl"), read_rows(DATA / "prompts.jsonl")
     dice = random.Random(0)
     for name, (rows, asked) in sources.items():
@@ -68,6 +68,14 @@ def small_memories() -> Iterator[Memory]:
             yield replace(part, prompts=[*answered, *others])
             if number > 1:
                 yield _in_one_chat(replace(part, prompts=answered))
+
+
+def plain_cases() -> Iterator[Memory]:
+    """Memories of a few lines, with prompts that anyone would get right. A new user tries these first."""
+    for number, lines in enumerate((DATA / "plain.tsv").read_text("utf-8").split("\n\n")):
+        memory = _invented(f"plain-{number}", *_read_small(lines))
+        prompts = [replace(each, corpus=PLAIN) for each in memory.prompts]
+        yield replace(memory, prompts=prompts)
 
 
 def _in_one_chat(memory: Memory) -> Memory:

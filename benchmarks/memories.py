@@ -21,6 +21,7 @@ WORKSPACES, WORK, CHANGES, PERSISTBENCH = (
     "Changed facts",
     "PersistBench",
 )
+PLAIN = "Plain cases"
 RARE_WORDS, TASTES = "A few rare words of one text", "PrefEval, in a small memory"
 SMALL, BURIED, LIVES = "Small memories", "Small memories among another chat", "Changed facts, not buried"
 _TELLING_CHARS = 8  # a shorter answer turns up in other passages by chance

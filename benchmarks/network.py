@@ -22,9 +22,10 @@ MOST_PIECES = 5
 # More of these never makes a line less likely, however few the examples that say so. Less, for the second.
 RISING = {"similarity", "in_part", "nearness", "coverage", "keywords", "rarest", "phrase", "density"}
 RISING |= {"is_named", "on_the_day", "says_when", "prior", "answers", "subject", "replaces", "suits"}
-FALLING = {"behind", "place"}
+FALLING = {"behind", "place", "outdone"}
 # These say how likely any line is to be needed, and nothing of whether it is related.
-REGARDLESS = {"length", "chars", "density", "opens", "age", "newer", "asks", "names_time", "other_script", "change"}
+REGARDLESS = {"length", "chars", "density", "opens", "age", "newer", "asks", "names_time"}
+REGARDLESS |= {"other_script", "change"}
 NEGLIGIBLE = 0.005  # what a standardised signal adds to a score
 
 _SQL = """\
@@ -55,6 +56,7 @@ class Example(NamedTuple):
     lines: np.ndarray  # a row of signals for each candidate
     prompt: np.ndarray
     evidence: list[np.ndarray]  # the rows that would do for each piece of it. With none, nothing is right
+    pieces: int  # how many the reply needs
     weight: float
     related: np.ndarray  # how much each row counts as related; below 0, as unrelated; 0 if nobody knows
 
@@ -146,7 +148,7 @@ class _Batch:
         self.labelled = _Rows(lines[related != 0], prompts, self.rows.owner[related != 0])
         self.is_labelled, self.related = related != 0, related[related != 0]
         self.weights = np.array([example.weight for example in examples]) / BATCH
-        self.counts = np.array([min(len(example.evidence), MOST_PIECES) for example in examples])
+        self.counts = np.array([min(example.pieces, MOST_PIECES) for example in examples])
         pieces = [
             (start + rows, 1 / len(example.evidence))
             for example, start in zip(examples, self.starts, strict=True)

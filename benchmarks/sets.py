@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import conversations
 from benchmarks.conversations import Conversation
-from benchmarks.invented_sets import history, life_in_part, life_of, small_memories, unanswerable
+from benchmarks.invented_sets import history, life_in_part, life_of, plain_cases, small_memories, unanswerable
 from benchmarks.memories import BURIED, DATA, RARE_WORDS, SMALL, TASTES, TOLD, Answers, Memory, Prompt, Said
 from benchmarks.outside_sets import persistbench, projects_in, questions_of, workspaces_in
 from benchmarks.suite import Options
@@ -82,6 +82,7 @@ def _memories(options: Options) -> list[Memory]:
     lives += sorted(options.data.glob("changes/*"))
     return [
         *memories,
+        *plain_cases(),
         *_buried_small(memories, chats[3:]),
         *workspaces,
         *(Memory(chat.name, [*questions_of(chat), *unanswerable(chat.name)], [chat]) for chat in chats),

@@ -54,7 +54,7 @@ def search(
     if not only.as_of:
         ranking = as_served(context, viewer, ranking)
     candidates = [found for found in ranking.candidates if only.include_history or not found.is_history]
-    wanted = _matches(candidates, is_one_word=len(query.text.split()) == 1)
+    wanted = _matches(candidates, query.text)
     standing_for = near_duplicates(wanted)
     best: dict[str, Candidate] = {}
     for found in wanted:
@@ -67,17 +67,22 @@ def search(
     return Matches([_match(store, found) for found in on_page], ranking.method, more, list(ranking.idfs))
 
 
-def _matches(candidates: list[Candidate], *, is_one_word: bool) -> list[Candidate]:
-    """Leaves out mere neighbours. Whoever searches for one word wants the passages that have it first."""
+def _matches(candidates: list[Candidate], query: str) -> list[Candidate]:
+    """Leaves out mere neighbours. The passages that have the very word or sentence come first."""
     least = _LEAST_SHARE * max((found.probability for found in candidates), default=0)
     matches = [
         each
         for each in candidates
         if each.coverage or (each.grounds & _A_MATCH and each.probability >= least)
     ]
-    return (
-        sorted(matches, key=lambda found: found.only_asks or found.coverage < 1) if is_one_word else matches
-    )
+    is_one_word, wording = len(query.split()) == 1, query.casefold()
+
+    def has_it(found: Candidate) -> bool:
+        return (
+            not found.only_asks and found.coverage == 1 and (is_one_word or wording in found.text.casefold())
+        )
+
+    return sorted(matches, key=has_it, reverse=True)
 
 
 def _match(store: Store, found: Candidate) -> Match:

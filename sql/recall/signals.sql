@@ -150,6 +150,8 @@ described AS MATERIALIZED (
         )) AS is_history,
         c.similarity, coalesce(best_part, c.similarity) AS in_part, c.similarity / best.similarity AS nearness,
         coverage, closest - closeness AS behind,
+        -- The best match has nearly all the telling words, and this one few of them.
+        best_coverage * best_coverage * (1 - min(c.idf / best.idf, 1)) * min(best_rarity, 2) AS outdone,
         min(c.idf / best.idf, 1) AS keywords,
         iif(c.idf, coalesce((SELECT idf FROM term WHERE instr(p.marks, hash)), 0) / :unique_idf, 0) AS rarest,
         iif(c.idf, (SELECT ln(1 + count(*)) FROM pair WHERE instr(p.marks, hashes)), 0) AS phrase,
