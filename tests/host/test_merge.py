@@ -181,6 +181,7 @@ def test_vectors_come_along(homes):
     laptop.embed(all=True)
     assert merge(server, bundle_of(laptop)).vectors == 2
     assert server.status().overview.stored.pending == 0
+    assert server.sql("SELECT count(parts) FROM vectors").rows == [(2,)]
     assert found(server, "sailing vessel name")[0] == "The boat is called Petrel."
 
 

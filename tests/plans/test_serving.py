@@ -1,5 +1,7 @@
 """Plans in packets and searches, with no watcher running."""
 
+import threading
+
 import pytest
 
 from engine.recall.render import lines_of
@@ -62,3 +64,18 @@ def test_the_last_turn_counts_at_once(life):
 
 def test_a_group_is_served_none_of_the_owners_plans(life):
     assert packet(life.as_caller(session_key=GROUP, sender_id="8"), "What's on next week?") == ""
+
+
+def test_a_reading_that_outlasts_a_turn_is_not_started_again(life, monkeypatch):
+    started, may_end = [], threading.Event()
+
+    def read_slowly(*_):
+        started.append(threading.current_thread())
+        may_end.wait()
+
+    monkeypatch.setattr("engine.learn.plans.serving.update_plans", read_slowly)
+    monkeypatch.setattr("engine.learn.plans.serving.wait", lambda *_: None)
+    served = [refs_served(life, "What's on next week?") for _ in range(3)]
+    may_end.set()
+    life.context.runtime.catching_up.result()
+    assert (served, len(started)) == ([["m2"]] * 3, 1)
