@@ -22,6 +22,10 @@ from engine.recall.ranking import TELLING
 from engine.text.split import PASSAGE_CHARS
 
 _WORD = re.compile(r"\b[a-zà-ÿа-я]{4,20}\b")
+_WAYS_TO_ASK = (
+    *("{}", "{}?", "{}", "{}?", "What was that about {}?", "Can you find where I mentioned {}?"),
+    *("I once wrote something on {}, what was it?", "Look up the {} thing for me.", "How did {} turn out?"),
+)
 
 
 def load(options: Options) -> list[Memory]:
@@ -43,7 +47,7 @@ def _with_rare_words(memory: Memory) -> Memory:
         words = list(dict.fromkeys(_WORD.findall(text.lower())))
         rarest = sorted(words, key=counts.__getitem__)[: dice.randint(2, 4)]
         if len(rarest) > 1 and counts[rarest[0]] == 1 and len(text) < PASSAGE_CHARS:
-            asked = " ".join(word for word in words if word in rarest) + dice.choice(["", "?"])
+            asked = dice.choice(_WAYS_TO_ASK).format(" ".join(word for word in words if word in rarest))
             prompts.append(Prompt(asked, RARE_WORDS, evidence=[Answers([(rarest[0], None)])]))
     return replace(memory, prompts=[*memory.prompts, *prompts])
 
