@@ -33,19 +33,9 @@ from engine.text.prompts import is_small_talk
 
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
-WEIGHTS = {
-    **{"BEAM": 3.5, PERSISTBENCH: 3, "PrefEval": 3, CHANGES: 3.5, WORKSPACES: 2.5, WORK: 2.5, "LoCoMo": 0.8},
-    **{
-        PLAIN: 5,
-        RARE_WORDS: 1.2,
-        TASTES: 0.5,
-        "Conversations": 0.5,
-        BURIED: 0.4,
-        SMALL: 0.35,
-        LIVES: 0.3,
-        TOLD: 0.3,
-    },
-}
+WEIGHTS = {"BEAM": 3.5, PERSISTBENCH: 3, "PrefEval": 3, CHANGES: 3.5, WORKSPACES: 2.5, WORK: 2.5, PLAIN: 5}
+WEIGHTS |= {"LoCoMo": 0.8, RARE_WORDS: 1.2, TASTES: 0.5, "Conversations": 0.5}
+WEIGHTS |= {BURIED: 0.4, SMALL: 0.35, LIVES: 0.3, TOLD: 0.3}
 # A packet that nobody needed is worse than one that shows memory to hold nothing. In PersistBench, a request
 # that needs no fact still has related ones.
 WITHOUT_EVIDENCE = {QUIET: 1.4, ABSENT: 0.8, PERSISTBENCH: 0.1}
@@ -89,33 +79,41 @@ def fitted_sql(labelled: Sequence[Labelled]) -> str:
 
 def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterator[Labelled]:
     """A prompt whose evidence no search found teaches nothing, and is left out."""
+    for prompt, names, rows in _candidates(memory, options, with_model=with_model):
+        evidence = [found for each in prompt.evidence if (found := _rows_of(each, rows)).size]
+        if prompt.evidence and not evidence:
+            continue
+        split = names.index("best_similarity")
+        signals = np.array([row[_FIRST_SIGNAL:] for row in rows], np.float32)
+        example = Example(
+            signals[:, :split],
+            signals[0, split:],
+            evidence + _former_values(prompt, rows),
+            len(evidence),
+            _weight(prompt, with_model=with_model),
+            _related(memory, prompt, rows, evidence),
+        )
+        yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))
+
+
+def _candidates(
+    memory: Memory, options: Options, *, with_model: bool
+) -> Iterator[tuple[Prompt, list[str], list[tuple]]]:
+    """Each prompt that has any, with the signals' names and a row for each candidate."""
     with memory.opened(options.cache, with_model=with_model) as engine:
         store, context = engine.store, engine.context
         ranker, viewer = Ranker(store, context.embedder), context.viewer
         context.embedder.waits_for_loading = True
         for prompt in (each for each in memory.prompts if not is_small_talk(each.text)):
             with store.reading():
-                _, given = ranker.gather(
-                    viewer, Query.parse(prompt.text, store), Filter(), ranker.effort.seeds
-                )
+                query = Query.parse(prompt.text, store)
+                _, given = ranker.gather(viewer, query, Filter(), ranker.effort.seeds)
                 cursor = store.connection.execute(ranking_sql(_SIGNALS), given)
                 if (first := next(cursor, None)) is None:
                     continue
                 names = [name for name, _ in cursor.get_description()][_FIRST_SIGNAL:]
                 rows = [first, *cursor]
-            evidence = [found for each in prompt.evidence if (found := _rows_of(each, rows)).size]
-            if evidence or not prompt.evidence:
-                split = names.index("best_similarity")
-                signals = np.array([row[_FIRST_SIGNAL:] for row in rows], np.float32)
-                weight, related = (
-                    _weight(prompt, with_model=with_model),
-                    _related(memory, prompt, rows, evidence),
-                )
-                wanted = evidence + _former_values(prompt, rows)
-                example = Example(
-                    signals[:, :split], signals[0, split:], wanted, len(evidence), weight, related
-                )
-                yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))
+            yield prompt, names, rows
 
 
 def _weight(prompt: Prompt, *, with_model: bool) -> float:

@@ -22,7 +22,7 @@ from engine.notes.edit.remember import remember as write_fact
 from engine.notes.folder import get_fact
 from engine.notes.format.statement import Category, Priority, Sharing, Statement, normal_key
 from engine.notes.listing import FactFilter, ListedFact, Tier, history_of, list_facts, readers_of
-from engine.notes.statements import Ambiguous, Place, places_of, wording
+from engine.notes.statements import Ambiguous, Occurrence, places_of, wording
 from engine.notes.sync.syncing import sync
 from engine.store.projects import all_projects
 from engine.text.redact import redaction_notice, without_private
@@ -53,7 +53,7 @@ def chosen_audience(context: Context, project: bool, everywhere: bool) -> str:
 
 class Remembered(Outcome, Result):
     conflicts: list[str] = field(default_factory=list)  # the refs of those that it is in
-    places: list[Place] = field(default_factory=list)  # where the statement that it replaces stood
+    places: list[Occurrence] = field(default_factory=list)  # where the statement that it replaces stood
     left_out: list[str] = field(default_factory=list)  # says so, if the text was not saved whole
 
 
@@ -136,7 +136,7 @@ def _is_in_project(context: Context) -> bool:
     return bool(known) and project_of(context.store, callers_place(context)) in known
 
 
-def _places(context: Context, ref: str, hint: str) -> list[Place]:
+def _places(context: Context, ref: str, hint: str) -> list[Occurrence]:
     context.viewer.refuse_guest()
     sync(context.notes)
     return places_of(context.notes, context.viewer, ref, hint)
@@ -159,7 +159,7 @@ def _told(outcome: Outcome, *, is_whole: bool) -> list[str]:
 
 
 class Places(Result):
-    places: list[Place]
+    places: list[Occurrence]
     audit: str | None = None
 
 

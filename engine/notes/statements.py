@@ -28,7 +28,7 @@ _MOST_CHOICES = 8
 
 
 @dataclass(frozen=True)
-class Place:
+class Occurrence:
     """Somewhere that a statement stands."""
 
     ref: str
@@ -101,7 +101,7 @@ def closest(sentences: Sequence[str], hint: str) -> int | None:
     return scores.index(best) if any(best) and scores.count(best) == 1 else None
 
 
-def places_of(workspace: Workspace, viewer: Viewer, ref: str, hint: str = "") -> list[Place]:
+def places_of(workspace: Workspace, viewer: Viewer, ref: str, hint: str = "") -> list[Occurrence]:
     """Lists the statement that a ref names, and then wherever else it stands that the caller may change.
 
     Where the ref names several, `hint` chooses. What was said in one project says nothing of another.
@@ -116,7 +116,7 @@ def places_of(workspace: Workspace, viewer: Viewer, ref: str, hint: str = "") ->
     return [first, *(each for each in same if each.ref != first.ref)]
 
 
-def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Place:
+def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Occurrence:
     ref = Ref.parse(given)
     if ref and ref.kind is RefKind.MESSAGE:
         agent, choices = _in_message(viewer, ref)
@@ -133,7 +133,7 @@ def _named(workspace: Workspace, viewer: Viewer, given: str, hint: str) -> Place
     return _narrowed(choices[chosen], hint)
 
 
-def _narrowed(place: Place, hint: str) -> Place:
+def _narrowed(place: Occurrence, hint: str) -> Occurrence:
     """Takes the one part that a hint speaks of, or that the profile has, and else the whole."""
     parts = clauses_of(place.text)
     if place.fact_id:  # what follows a bare comma, or is indented under a fact, seldom stands alone
@@ -148,7 +148,7 @@ def _narrowed(place: Place, hint: str) -> Place:
     return place
 
 
-def _in_message(viewer: Viewer, ref: Ref) -> tuple[str, list[Place]]:
+def _in_message(viewer: Viewer, ref: Ref) -> tuple[str, list[Occurrence]]:
     if message := Message.get_or_none(id=ref.key, forgotten=0, noise=0):
         session = Session.get_by_id(message.session_id)
         places = _message_places(message.id, message.text, session.key, message.audience)
@@ -158,7 +158,7 @@ def _in_message(viewer: Viewer, ref: Ref) -> tuple[str, list[Place]]:
     raise NotFound(f"there is no message {ref}")
 
 
-def _in_document(workspace: Workspace, viewer: Viewer, ref: Ref, hint: str) -> tuple[str, list[Place]]:
+def _in_document(workspace: Workspace, viewer: Viewer, ref: Ref, hint: str) -> tuple[str, list[Occurrence]]:
     """A packet cites the first line of a passage, so a hint may choose from the lines below it too."""
     is_ours = (Document.workspace == workspace.name) | Document.workspace.startswith(FOLDER_PREFIX)
     document = Document.get_or_none(is_ours, id=ref.key)
@@ -173,7 +173,7 @@ def _in_document(workspace: Workspace, viewer: Viewer, ref: Ref, hint: str) -> t
     raise NotFound(f"there is nothing at {ref}")
 
 
-def _as_fact(workspace: Workspace, viewer: Viewer, ref: str) -> tuple[str, list[Place]]:
+def _as_fact(workspace: Workspace, viewer: Viewer, ref: str) -> tuple[str, list[Occurrence]]:
     fact = get_fact(workspace, ref)
     agent, audience = readers_of(fact)
     if not viewer.may_see(agent, audience):
@@ -182,10 +182,10 @@ def _as_fact(workspace: Workspace, viewer: Viewer, ref: str) -> tuple[str, list[
         advice = f"correct f{fact.current_id} instead" if fact.current_id else "remember it afresh"
         raise InputError(f"{fact.ref} is already history; {advice}")
     where = f"{Document.select(Document.path).where(Document.id == fact.document_id).scalar()}:{fact.line}"
-    return agent, [Place(fact.ref, fact.text, where, audience, None, fact.document_id, fact.id)]
+    return agent, [Occurrence(fact.ref, fact.text, where, audience, None, fact.document_id, fact.id)]
 
 
-def _same_wording(workspace: Workspace, viewer: Viewer, statement: str) -> list[Place]:
+def _same_wording(workspace: Workspace, viewer: Viewer, statement: str) -> list[Occurrence]:
     """Reads every message and note that has its longest word, since the index leaves out repeats."""
     said = wording(statement)
     words = (word for word in _WORD.findall(statement) if word.casefold() in said)
@@ -215,14 +215,14 @@ def _same_wording(workspace: Workspace, viewer: Viewer, statement: str) -> list[
     return [place for place in (*places, *parts) if wording(place.text) == said]
 
 
-def _message_places(message_id: int, text: str, key: str, audience: str) -> list[Place]:
+def _message_places(message_id: int, text: str, key: str, audience: str) -> list[Occurrence]:
     return [
-        Place(str(Ref(RefKind.MESSAGE, message_id, number)), sentence, key, audience, message_id)
+        Occurrence(str(Ref(RefKind.MESSAGE, message_id, number)), sentence, key, audience, message_id)
         for number, sentence in enumerate(sentences_of(text), 1)
     ]
 
 
-def _line_places(document: Document, number: int, line: str) -> list[Place]:
+def _line_places(document: Document, number: int, line: str) -> list[Occurrence]:
     ref, where = str(Ref(RefKind.DOCUMENT, document.id, number)), f"{document.path}:{number}"
     sentences = sentences_of(without_comments(line))
-    return [Place(ref, sentence, where, document.audience, None, document.id) for sentence in sentences]
+    return [Occurrence(ref, sentence, where, document.audience, None, document.id) for sentence in sentences]

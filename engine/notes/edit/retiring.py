@@ -16,14 +16,14 @@ from engine.notes.edit.remember import Outcome, remember
 from engine.notes.folder import Workspace, get_fact
 from engine.notes.format.statement import Statement, as_line, classify
 from engine.notes.replaced import without_statement
-from engine.notes.statements import Place
+from engine.notes.statements import Occurrence
 from engine.store import audit
 from engine.store.audit import Cause
 from engine.store.models import Audit, Fact
 
 
 def correct(
-    workspace: Workspace, viewer: Viewer, cause: Cause, places: Sequence[Place], statement: Statement
+    workspace: Workspace, viewer: Viewer, cause: Cause, places: Sequence[Occurrence], statement: Statement
 ) -> Outcome:
     """Remembers the statement in place of the old one, or of the fact that corrected it before."""
     store = workspace.store
@@ -39,7 +39,7 @@ def correct(
         return replace(outcome, audit=_retire(workspace, cause, places, outcome.ref, outcome.audit))
 
 
-def remove(workspace: Workspace, cause: Cause, places: Sequence[Place], kept: str = "") -> str | None:
+def remove(workspace: Workspace, cause: Cause, places: Sequence[Occurrence], kept: str = "") -> str | None:
     """Returns the ref of the change, or None if it was removed already. `kept` is a fact that replaces it."""
 
     def edit(pages: Pages) -> None:
@@ -60,7 +60,7 @@ def remove(workspace: Workspace, cause: Cause, places: Sequence[Place], kept: st
         return _retire(workspace, cause, places, kept, change(workspace, cause, edit).audit)
 
 
-def _facts_at(pages: Pages, places: Sequence[Place]) -> list[Fact]:
+def _facts_at(pages: Pages, places: Sequence[Occurrence]) -> list[Fact]:
     """A statement that is only part of a fact first gets a line of its own, and the rest stays."""
     workspace, wholes = pages.workspace, {place.ref: place for place in places if place.is_in_fact}
     for place in (place for place in wholes.values() if not place.fact_id):
@@ -80,7 +80,7 @@ def _facts_at(pages: Pages, places: Sequence[Place]) -> list[Fact]:
 
 
 def _retire(
-    workspace: Workspace, cause: Cause, places: Sequence[Place], fact: str, made: str | None
+    workspace: Workspace, cause: Cause, places: Sequence[Occurrence], fact: str, made: str | None
 ) -> str | None:
     """Notes the places as part of the change that was `made`, or as one of their own."""
     store, fact_id = workspace.store, id_in(fact, RefKind.FACT)
@@ -96,10 +96,10 @@ def _retire(
     return str(row.ref)
 
 
-def _key_of(place: Place) -> dict[str, object]:
+def _key_of(place: Occurrence) -> dict[str, object]:
     return {"message_id": place.message_id, "document_id": place.document_id, "text": place.text}
 
 
-def _only_project(places: Sequence[Place]) -> str | None:
+def _only_project(places: Sequence[Occurrence]) -> str | None:
     audience, *others = {place.audience for place in places}
     return audience.removeprefix(PROJECT) if audience.startswith(PROJECT) and not others else None
