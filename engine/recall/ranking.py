@@ -180,8 +180,7 @@ class Ranker:
             "reply_weight": 1 if wants_replies else max(_REPLY_WEIGHT, chances["assistant"] ** 2),
         }
         if embedding and identity:
-            near, aside = self._search_by_meaning(identity, embedding, given, scopes)
-            found, singled_out = found + near, singled_out + aside
+            found += self._search_by_meaning(identity, embedding, given, scopes)
         singled_out += self._search("reading", given)
         idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
         ranking = Ranking([], method, 0, chances, idfs, visible, given["vector"])
@@ -234,8 +233,8 @@ class Ranker:
 
     def _search_by_meaning(
         self, identity: str, embedding: QueryEmbedding, given: Parameters, scopes: dict[int, bool]
-    ) -> tuple[list[int], list[int]]:
-        """Gives what is near the prompt, and the changes and tastes aside from it. Adds to `given`."""
+    ) -> list[int]:
+        """Gives what is near the prompt. Adds its probes to `given`, and what lies aside from it."""
         from engine.recall import directions  # a keyword search does without numpy
 
         def near(vector: "Vector", *, in_replies: bool = False) -> list[int]:
@@ -248,17 +247,16 @@ class Ranker:
 
         subject = directions.what_it_is_about(identity, embedding)
         given |= {"vector": subject.values, "unrelated": embedding.unrelated}
-        found = near(subject) + near(subject, in_replies=True)
-        if not (further := directions.directions_for(identity, subject, given["wants_advice"])):
-            return found, []
-        given["can_change"] = further.can_change
-        for name, probe in further.probes.items():
-            given |= as_parameters(name, probe)
-        return found, near(further.aside)
+        if further := directions.directions_for(identity, subject, given["wants_advice"]):
+            given |= {"can_change": further.can_change, "aside": json.dumps(near(further.aside))}
+            for name, probe in further.probes.items():
+                given |= as_parameters(name, probe)
+        return near(subject) + near(subject, in_replies=True)
 
 
 _WITHOUT_A_MODEL: Parameters = {
     "vector": None,
+    "aside": "[]",
     **dict.fromkeys(("unrelated", "can_change"), 0),
     **as_parameters("taste", None),
     **as_parameters("change", None),

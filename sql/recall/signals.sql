@@ -2,8 +2,8 @@
 -- neighbours (`signal`), and of the prompt as a whole (`prompt`). A fitted_….sql and rank.sql follow it.
 --
 -- Parameters
---   :found :singled_out                  JSON lists of what each search returned. Of the first, only the best
---                                        :shortlist are judged. The second were picked for more than their match
+--   :found :singled_out :aside           JSON lists of what the searches returned. Of the first, only the best
+--                                        :shortlist are judged. The others were picked for more than their match
 --   :scopes :speakers :periods           JSON lists: what the caller may see, and the speakers and days that are named
 --   :idfs :query_idf :unique_idf         from idf.sql
 --   :marks :pairs                        the prompt's keywords in order, as `passages.marks`; each two in a row, in hex
@@ -12,7 +12,7 @@
 --   :now :as_of :include_history         which facts count as current
 --   :since :until                        the time to keep to, or NULL
 --   :hidden_from :hidden_to              a range of passage ids to leave out
---   :hits                                how many of the best matches bring a neighbour on each side
+--   :hits                                how many of the best matches may bring a neighbour on each side
 --   :pause                               how long a silence ends a conversation
 --   :prompt and the rest                 its text, and what its wording and the classifier say of it
 WITH
@@ -24,6 +24,13 @@ term AS MATERIALIZED (
 ),
 pair AS MATERIALIZED (
     SELECT unhex(value) AS hashes FROM json_each(:pairs)
+),
+-- What was found aside from the prompt is of use only as a change, or as a taste for a request.
+singled_out (id) AS MATERIALIZED (
+    SELECT value FROM json_each(:singled_out)
+    UNION ALL
+    SELECT value FROM json_each(:aside) CROSS JOIN vectors ON passage_id = value
+    WHERE coalesce(change_odds > -1, 1) OR :wants_advice > 0.2
 ),
 -- A passage is measured in full, by whichever search it was found and whatever that search could afford.
 measured AS NOT MATERIALIZED (
@@ -50,7 +57,7 @@ measured AS NOT MATERIALIZED (
 ),
 seed AS MATERIALIZED (
     SELECT * FROM measured
-    WHERE id IN (SELECT value FROM json_each(:found) UNION ALL SELECT value FROM json_each(:singled_out))
+    WHERE id IN (SELECT value FROM json_each(:found) UNION ALL SELECT id FROM singled_out)
 ),
 best AS MATERIALIZED (
     SELECT coalesce(max(max(idf), 1), 1) * 1.0 AS idf, max(coalesce(max(similarity), 0), 0.05) AS similarity,
@@ -90,11 +97,11 @@ turn AS MATERIALIZED (
 ),
 step (distance) AS (VALUES (-1), (1), (2)),
 offered (id, distance, match, asks, idf, similarity) AS (
-    SELECT id, 0, 0, 0, 0, -1 FROM (SELECT id FROM shortlist UNION ALL SELECT value FROM json_each(:singled_out))
+    SELECT id, 0, 0, 0, 0, -1 FROM (SELECT id FROM shortlist UNION ALL SELECT id FROM singled_out)
     UNION ALL
     SELECT p.id, distance, match, hit.asks, 0, -1
     FROM hit CROSS JOIN step CROSS JOIN passages p ON p.id = hit.id + distance
-    WHERE place * abs(distance) <= :hits AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
+    WHERE place * abs(distance) <= :hits AND (match > 0.3 OR place = 1) AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
     UNION ALL
     SELECT p.id, 3, match, 0, 0, -1 FROM turn CROSS JOIN passages p ON p.id BETWEEN closing - 2 AND closing + 8
     WHERE p.id BETWEEN closing AND closing + 2 AND p.origin = 'assistant' OR p.speaker IN ('files', 'commit')
