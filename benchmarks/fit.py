@@ -33,7 +33,7 @@ from engine.text.prompts import is_small_talk
 
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
-WEIGHTS = {"BEAM": 3.5, PERSISTBENCH: 3, "PrefEval": 3, CHANGES: 3.5, WORKSPACES: 2.5, WORK: 2.5, PLAIN: 5}
+WEIGHTS = {"BEAM": 5, PERSISTBENCH: 3, "PrefEval": 3, CHANGES: 3.5, WORKSPACES: 2.5, WORK: 7, PLAIN: 5}
 WEIGHTS |= {"LoCoMo": 0.8, RARE_WORDS: 1.2, TASTES: 0.5, "Conversations": 0.5}
 WEIGHTS |= {BURIED: 0.4, SMALL: 0.35, LIVES: 0.3, TOLD: 0.3}
 # A packet that nobody needed is worse than one that shows memory to hold nothing. In PersistBench, a request
@@ -42,7 +42,7 @@ WITHOUT_EVIDENCE = {QUIET: 1.4, ABSENT: 0.8, PERSISTBENCH: 0.1}
 # Keywords match by chance more often. They find few of a small memory's answers, so each counts for more.
 WITHOUT_A_MODEL = {SMALL: 1.5, ABSENT: 1.4, QUIET: 2}
 # Of evidence, against the lines that are known to be unrelated.
-RELATED_WEIGHTS = {PLAIN: 40, PERSISTBENCH: 32, LIVES: 7, TASTES: 9, CHANGES: 9, SMALL: 4}
+RELATED_WEIGHTS = {PLAIN: 40, PERSISTBENCH: 32, LIVES: 7, TASTES: 9, CHANGES: 9, SMALL: 6, "PrefEval": 2}
 UNRELATED_WEIGHTS = {PLAIN: 8, SMALL: 0.6}
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
@@ -88,7 +88,7 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
         example = Example(
             signals[:, :split],
             signals[0, split:],
-            evidence + _former_values(prompt, rows),
+            evidence + _former_values(prompt, rows) * (prompt.corpus == LIVES),
             len(evidence),
             _weight(prompt, with_model=with_model),
             _related(memory, prompt, rows, evidence),
@@ -128,7 +128,7 @@ def _rows_of(sought: memories.Said | memories.Answers, rows: Sequence[tuple]) ->
 
 def _former_values(prompt: Prompt, rows: Sequence[tuple]) -> list[np.ndarray]:
     """A change is understood beside what it changed. Without them, the fit learns to shun the best match."""
-    former = [_rows_of(each, rows) for each in prompt.unwanted if prompt.corpus in (CHANGES, LIVES)]
+    former = [_rows_of(each, rows) for each in prompt.unwanted]
     return [np.concatenate(former)] if any(map(len, former)) else []
 
 
@@ -139,6 +139,8 @@ def _related(memory: Memory, prompt: Prompt, rows: Sequence[tuple], evidence: li
         related[:] = 5
         for each in prompt.unwanted:
             related[_rows_of(each, rows)] = -6.2
+    elif prompt.corpus == "PrefEval":  # it is buried in somebody else's chat
+        related[:] = -0.012
     elif prompt.kind == SMALL and prompt.corpus != BURIED:
         threads = np.array(
             [memory.subjects.get(text, str(id if path else id >> 24)) for text, path, _, id, *_ in rows]
@@ -150,5 +152,5 @@ def _related(memory: Memory, prompt: Prompt, rows: Sequence[tuple], evidence: li
             prompt.corpus, 0.3 if evidence else 0.04
         )
     for found in evidence:
-        related[found] = RELATED_WEIGHTS.get(prompt.corpus, 2 / len(found) / len(evidence))
+        related[found] = RELATED_WEIGHTS.get(prompt.corpus, 6 / len(found) / len(evidence))
     return related

@@ -16,7 +16,7 @@ import numpy as np
 
 # Of each score: its rectified units, and how many weights it keeps. More would make the SQL slow.
 NEEDED, NOTHING, RELATED, PIECES = (12, 350), (5, 60), (5, 100), (4, 36)
-EPOCHS, BATCH, RATE = 24, 64, 0.02
+EPOCHS, BATCH, RATE = 64, 64, 0.01
 RIDGE, LASSO = 1e-3, 3e-4
 MOST_PIECES = 5
 # More of these never makes a line less likely, however few the examples that say so. Less, for the second.
