@@ -74,8 +74,10 @@ def plain_cases() -> Iterator[Memory]:
     """Memories of a few lines, with prompts that anyone would get right. A new user tries these first."""
     for number, lines in enumerate((DATA / "plain.tsv").read_text("utf-8").split("\n\n")):
         memory = _invented(f"plain-{number}", *_read_small(lines))
-        prompts = [replace(each, corpus=PLAIN) for each in memory.prompts]
-        yield replace(memory, prompts=prompts)
+        memory = replace(memory, prompts=[replace(each, corpus=PLAIN) for each in memory.prompts])
+        yield memory
+        if len({message["session"] for message in memory.chats[0].messages}) in (2, 3):
+            yield _in_one_chat(memory)
 
 
 def _in_one_chat(memory: Memory) -> Memory:
@@ -87,7 +89,10 @@ def _in_one_chat(memory: Memory) -> Memory:
     ]
     subjects = {message["text"]: message["session"] for message in chat.messages}
     return replace(
-        memory, name=f"{memory.name}-mixed", chats=[replace(chat, messages=messages)], subjects=subjects
+        memory,
+        name=f"{memory.name}{'-' if '@' in memory.name else '@'}mixed",
+        chats=[replace(chat, messages=messages)],
+        subjects=subjects,
     )
 
 

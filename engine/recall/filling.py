@@ -21,8 +21,8 @@ from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
-CUT_OFF = 2.3e-5  # the least probability that a character of the packet must buy
-_DEARER_IN_A_PROJECT = 2.5  # a coding client keeps every packet until it compacts
+CUT_OFF = 2.4e-5  # the least probability that a character of the packet must buy
+_DEARER_IN_A_PROJECT = 2  # a coding client keeps every packet until it compacts
 _LIKELY = 0.05
 
 

@@ -48,4 +48,4 @@ def test_a_rebuild_keeps_them(noted):
 
 def test_the_part_nearest_in_meaning_is_quoted_though_it_shares_no_word(noted):
     packet = noted.assemble("Where is my doctor these days?", session_id="new").packet
-    assert "Quarry Road" in packet and "firewood" not in packet
+    assert "user: …Our physician has moved her surgery to Quarry Road" in packet

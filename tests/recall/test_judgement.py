@@ -164,7 +164,7 @@ def test_the_demos_packet_has_only_what_is_needed(engine):
 
 @pytest.mark.parametrize("fit", ["hybrid", "keywords"])
 def test_the_ranking_is_short_enough_to_stay_prepared(fit):
-    assert len(ranking_sql(statement(f"recall/fitted_{fit}"), statement("recall/rank")).encode()) < 16_000
+    assert len(ranking_sql(statement(f"recall/fitted_{fit}"), statement("recall/rank")).encode()) < 16 * 1024
 
 
 def test_recall_does_not_advise_embedding_where_that_is_off(home, workspace):

@@ -184,3 +184,9 @@ def test_a_clients_size_limit_drops_the_weakest_lines(engine):
         engine.context, PacketRequest(engine.context.viewer, "我的自行车是蓝色的吗", size=size)
     ).text
     assert (len(quotations(whole)), quotations(cut)) == (2, ["- [m1] user: 我的自行车是蓝色的。"])
+
+
+@pytest.mark.parametrize("rest", ["My dentist is Dr Wrongname.", "Ask Dr Wrongname."])
+def test_a_second_sentence_on_something_unknown_does_not_hide_the_answer(ask, engine, rest):
+    engine.remember("My boiler is a Vaillant ecoTEC")
+    assert "Vaillant" in ask(f"Which is my boiler? {rest}")
