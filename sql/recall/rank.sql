@@ -17,8 +17,8 @@ SELECT j.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fac
     (coverage > 0) + 2 * (max(similarity, in_part) >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
         + 8 * is_named + 16 * (on_the_day > 0) + 32 * (suits >= 0.4) + 64 * (is_later AND change >= 0.7)
         + 128 * (answers >= 0.3),
-    -- A line that has as many of the prompt's words as any other is related, whatever the fit says.
-    s.keywords > 0.95 AND (coverage > 0.25 OR similarity > 0.5)
+    -- A fair match, with much of the best one's words, is related whatever the fit says.
+    s.keywords * max(coverage, similarity) > 0.24
         OR (SELECT log_odds + by_share * share > 0 FROM related WHERE id = j.id),
     1 - pow(1 - share, pieces), 1 - odds_of_nothing / odds
 FROM total CROSS JOIN judged j CROSS JOIN signal s ON s.id = j.id CROSS JOIN passage_texts t ON t.id = j.id

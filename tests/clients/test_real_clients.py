@@ -21,7 +21,7 @@ from tests.support import found, run
 pytestmark = pytest.mark.hosts
 
 BOILER = "My boiler is a Vaillant ecoTEC"
-MISTAKEN = "Wrongname, which is my boiler?"
+MISTAKEN = "Which is my boiler? Ask Dr Wrongname."
 BUILD = "python3 build.py"
 CODEX_CONFIG = """\
 model = "mock"
