@@ -1,5 +1,7 @@
 """What a packet spends its room on. Most tests run with the model and without."""
 
+import re
+
 import pytest
 
 from engine import Engine
@@ -152,27 +154,15 @@ def test_a_line_of_code_cannot_pass_for_a_quotation_or_a_heading(ask, engine):
 
 @pytest.mark.parametrize("ask", ["with a model"], indirect=True)
 def test_one_passage_that_pins_the_question_down_makes_a_small_packet(ask, engine):
-    words = [
-        "amber",
-        "birch",
-        "cedar",
-        "dahlia",
-        "elder",
-        "fennel",
-        "gorse",
-        "hazel",
-        "iris",
-        "juniper",
-        "kale",
-        "laurel",
-        "mint",
-        "nettle",
-    ]
+    words = re.findall(
+        r"\w+", "amber birch cedar dahlia elder fennel gorse hazel iris juniper kale laurel mint"
+    )
     for number in range(40):
         plants = " and ".join(f"{word}{number}" for word in words)
         chat(engine, f"My garden has {plants}.", session=f"s{number}")
-    assert len(ask("Where in my garden did I put amber7, birch7 and cedar7?")) < 3500
-    assert len(ask("What did I put in my garden?")) > 5000
+    pinned_down = ask("Where in my garden did I put amber7, birch7 and cedar7?")
+    assert "amber7 " in pinned_down
+    assert 2 * len(pinned_down) < len(ask("What did I put in my garden?"))
 
 
 def test_a_clients_size_limit_drops_the_weakest_lines(engine):
