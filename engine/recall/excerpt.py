@@ -32,8 +32,8 @@ class Bearing(NamedTuple):
 
     def shares(self, text: str, spans: Sequence[Span]) -> list[float]:
         """For each span, the chance that what is needed lies at any one of its characters."""
-        parts, whole_idf = list(zip(part_spans(text), self.parts, strict=False)), sum(self.idfs.values()) or 1
-        odds = []
+        parts = list(zip(part_spans(text), self.parts, strict=False)) if self.parts else []
+        whole_idf, odds = sum(self.idfs.values()) or 1, []
         for start, end in spans:
             piece = text[start:end].lower()
             words = sum(idf for term, idf in self.idfs.items() if term in piece) / whole_idf

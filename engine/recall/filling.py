@@ -206,8 +206,8 @@ def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> 
     """A series has split one probability among its members. The one that stands for it gets it all."""
     pooled: dict[int, float] = {}
     for found in candidates:
-        chosen = standing_for.get(found.id, found).id
-        pooled[chosen] = pooled.get(chosen, 0) + found.probability
+        if chosen := standing_for.get(found.id):
+            pooled[chosen.id] = pooled.get(chosen.id, 0) + found.probability
     return [
         found._replace(probability=min(pooled[found.id], 1)) if found.id in pooled else found
         for found in candidates

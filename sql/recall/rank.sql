@@ -21,5 +21,5 @@ SELECT j.id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fac
     s.keywords * max(coverage, similarity) > 0.24
         OR (SELECT log_odds + by_share * share > 0 FROM related WHERE id = j.id),
     1 - pow(1 - share, pieces), 1 - odds_of_nothing / odds
-FROM total CROSS JOIN judged j CROSS JOIN signal s ON s.id = j.id CROSS JOIN passage_texts t ON t.id = j.id
+FROM total CROSS JOIN signal s CROSS JOIN judged j ON j.id = s.id CROSS JOIN passage_texts t ON t.id = j.id
 ORDER BY share DESC, j.id DESC

@@ -115,22 +115,26 @@ part (start) AS MATERIALIZED (
     SELECT 1 + key * length(:vector) FROM json_each('[1, 2, 3, 4, 5, 6, 7, 8]')
 ),
 gathered AS MATERIALIZED (
-    SELECT o.id, max(max(o.idf), m.idf) AS idf, max(max(o.similarity), m.similarity) AS similarity, m.only_asks,
-        min(max(max(o.idf), m.idf) / :query_idf, 1) AS coverage,
+    SELECT o.id, max(o.idf, m.idf) AS idf, max(o.similarity, m.similarity) AS similarity, m.only_asks,
         (
             SELECT (1 - min(vec_distance_cosine(vec_int8(substr(parts, start, length(:vector))), vec_int8(:vector)))
                     - :unrelated) / (1 - :unrelated)
             FROM vectors CROSS JOIN part WHERE passage_id = o.id AND parts > x'' AND start < length(parts)
         ) AS best_part,
-        max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
-        max(match * (distance = 2)) AS follows_two,
-        max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes
-    FROM offered o CROSS JOIN measured m ON m.id = o.id WHERE o.id NOT BETWEEN :hidden_from AND :hidden_to
-    GROUP BY o.id
+        follows, precedes, follows_two, answers, closes
+    FROM (
+        SELECT id, max(idf) AS idf, max(similarity) AS similarity,
+            max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
+            max(match * (distance = 2)) AS follows_two,
+            max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes
+        FROM offered WHERE id NOT BETWEEN :hidden_from AND :hidden_to GROUP BY id
+    ) o CROSS JOIN measured m ON m.id = o.id
 ),
 candidate AS MATERIALIZED (
     SELECT *, rank() OVER (ORDER BY only_asks, closeness DESC) AS place FROM (
-        SELECT *, (similarity + coalesce(best_part, similarity)) / 2 + 0.3 * coverage AS closeness FROM gathered
+        SELECT *, min(idf / :query_idf, 1) AS coverage,
+            (similarity + coalesce(best_part, similarity)) / 2 + 0.3 * min(idf / :query_idf, 1) AS closeness
+        FROM gathered
     )
 ),
 prompt AS MATERIALIZED (
