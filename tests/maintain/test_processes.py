@@ -70,7 +70,7 @@ def assert_all_done(engine, workspace):
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
     """Child processes take this checkout for an installed package."""
-    patch = "import engine.common.resources\nengine.common.resources.IS_CHECKOUT = False\n"
+    patch = "import engine.version\nengine.version.IS_CHECKOUT = False\n"
     folder = write(tmp_path / "site/sitecustomize.py", patch).parent
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(folder), str(Path(__file__).parents[2])]))
 
