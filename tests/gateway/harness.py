@@ -104,7 +104,11 @@ class Host:
     def stop(self):
         if self._gateway:
             self._gateway.terminate()
-            self._gateway.wait()
+            try:
+                self._gateway.wait(60)
+            except subprocess.TimeoutExpired:  # OpenClaw has been seen to go on running after SIGTERM
+                self._gateway.kill()
+                self._gateway.wait()
 
     def openclaw(self, *arguments):
         return self._run(shutil.which("openclaw"), *arguments)
