@@ -52,7 +52,6 @@ _ID, _FIRST_SIGNAL = 3, 6
 
 class Labelled(NamedTuple):
     source: str
-    corpus: str
     example: Example
     columns: tuple[list[str], list[str]]  # the names of its lines' signals, and of its prompt's
 
@@ -86,15 +85,16 @@ def labelled_in(memory: Memory, options: Options, *, with_model: bool) -> Iterat
             continue
         split = names.index("best_similarity")
         signals = np.array([row[_FIRST_SIGNAL:] for row in rows], np.float32)
+        former = _former_values(prompt, rows) if prompt.corpus == LIVES else []
         example = Example(
             signals[:, :split],
             signals[0, split:],
-            evidence + _former_values(prompt, rows) * (prompt.corpus == LIVES),
+            evidence + former,
             len(evidence),
             _weight(prompt, with_model=with_model),
             _related(memory, prompt, rows, evidence),
         )
-        yield Labelled(memory.source, prompt.corpus, example, (names[:split], names[split:]))
+        yield Labelled(memory.source, example, (names[:split], names[split:]))
 
 
 def _candidates(

@@ -1,7 +1,5 @@
 """What a packet spends its room on. Most tests run with the model and without."""
 
-import re
-
 import pytest
 
 from engine import Engine
@@ -154,14 +152,27 @@ def test_a_line_of_code_cannot_pass_for_a_quotation_or_a_heading(ask, engine):
 
 @pytest.mark.parametrize("ask", ["with a model"], indirect=True)
 def test_one_passage_that_pins_the_question_down_makes_a_small_packet(ask, engine):
-    words = re.findall(
-        r"\w+", "amber birch cedar dahlia elder fennel gorse hazel iris juniper kale laurel mint"
-    )
+    words = [
+        "amber",
+        "birch",
+        "cedar",
+        "dahlia",
+        "elder",
+        "fennel",
+        "gorse",
+        "hazel",
+        "iris",
+        "juniper",
+        "kale",
+        "laurel",
+        "mint",
+        "nettle",
+    ]
     for number in range(40):
         plants = " and ".join(f"{word}{number}" for word in words)
         chat(engine, f"My garden has {plants}.", session=f"s{number}")
     pinned_down = ask("Where in my garden did I put amber7, birch7 and cedar7?")
-    assert "amber7 " in pinned_down
+    assert "amber7 " in pinned_down and len(pinned_down) < 3500
     assert 2 * len(pinned_down) < len(ask("What did I put in my garden?"))
 
 
