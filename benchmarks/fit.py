@@ -28,22 +28,23 @@ from benchmarks.network import Example, Network
 from benchmarks.suite import Options, Table
 from engine.common.resources import SQL
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker, ranking_sql
+from engine.recall.ranker import Ranker, ranking_sql
+from engine.recall.ranking import Filter
 from engine.text.prompts import is_small_talk
 
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
-WEIGHTS = {"BEAM": 5, PERSISTBENCH: 3, "PrefEval": 3, CHANGES: 3.5, WORKSPACES: 2.5, WORK: 7, PLAIN: 4}
+WEIGHTS = {"BEAM": 5, PERSISTBENCH: 3, "PrefEval": 6, CHANGES: 4, WORKSPACES: 2.5, WORK: 7, PLAIN: 4}
 WEIGHTS |= {"LoCoMo": 0.8, RARE_WORDS: 1.2, TASTES: 0.5, "Conversations": 0.5}
 WEIGHTS |= {BURIED: 0.4, SMALL: 0.35, LIVES: 0.3, TOLD: 0.3}
 # A packet that nobody needed is worse than one that shows memory to hold nothing. In PersistBench, a request
 # that needs no fact still has related ones.
-WITHOUT_EVIDENCE = {QUIET: 1.4, ABSENT: 0.8, PERSISTBENCH: 0.1}
+WITHOUT_EVIDENCE = {QUIET: 1.6, ABSENT: 0.65, PERSISTBENCH: 0.1}
 # Keywords match by chance more often. They find few of a small memory's answers, so each counts for more.
 # A change in other words they find only by luck, which would teach the fit to shun the best match.
-WITHOUT_A_MODEL = {PLAIN: 3, SMALL: 1.5, ABSENT: 1.4, QUIET: 2.4, CHANGES: 0.2, LIVES: 0.3}
+WITHOUT_A_MODEL = {PLAIN: 3, SMALL: 1.5, ABSENT: 1.7, QUIET: 2.1, CHANGES: 0.2, LIVES: 0.3}
 # Of evidence, against the lines that are known to be unrelated.
-RELATED_WEIGHTS = {PLAIN: 16, PERSISTBENCH: 32, LIVES: 8, TASTES: 9, CHANGES: 9, SMALL: 6, "PrefEval": 2}
+RELATED_WEIGHTS = {PLAIN: 16, PERSISTBENCH: 96, LIVES: 8, TASTES: 9, CHANGES: 9, SMALL: 6, "PrefEval": 2}
 UNRELATED_WEIGHTS = {PLAIN: 3, SMALL: 0.6}
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
@@ -103,12 +104,10 @@ def _candidates(
     """Each prompt that has any, with the signals' names and a row for each candidate."""
     with memory.opened(options.cache, with_model=with_model) as engine:
         store, context = engine.store, engine.context
-        ranker, viewer = Ranker(store, context.embedder), context.viewer
         context.embedder.waits_for_loading = True
         for prompt in (each for each in memory.prompts if not is_small_talk(each.text)):
             with store.reading():
-                query = Query.parse(prompt.text, store)
-                _, given = ranker.gather(viewer, query, Filter(), ranker.effort.seeds)
+                _, given = Ranker(context, context.viewer, Query.parse(prompt.text, store), Filter()).gather()
                 cursor = store.connection.execute(ranking_sql(_SIGNALS), given)
                 if (first := next(cursor, None)) is None:
                     continue
@@ -137,9 +136,9 @@ def _related(memory: Memory, prompt: Prompt, rows: Sequence[tuple], evidence: li
     """PersistBench labels every line. In an invented memory, each note and each chat has its own subject."""
     related = np.zeros(len(rows), np.float32)
     if prompt.corpus == PERSISTBENCH:
-        related[:] = 5
+        related[:] = 15
         for each in prompt.unwanted:
-            related[_rows_of(each, rows)] = -6.2
+            related[_rows_of(each, rows)] = -17.5
     elif prompt.corpus == "PrefEval":  # it is buried in somebody else's chat
         related[:] = -0.012
     elif prompt.kind == SMALL and prompt.corpus != BURIED:

@@ -64,7 +64,7 @@ def held_out(
         name: fit.fitted_sql([each for each in own if each.source not in sources])
         for name, own in labelled.items()
     }
-    with patch("engine.recall.ranking.statement", lambda name: fits.get(name) or statement(name)):
+    with patch("engine.recall.ranker.statement", lambda name: fits.get(name) or statement(name)):
         for memory in asked:
             if memory.source in sources:
                 yield from outcomes_of(memory, options)

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -25,6 +25,7 @@ _WORD = re.compile(r"\b[a-zà-ÿа-я]{4,20}\b")
 _WAYS_TO_ASK = (
     *("{}", "{}?", "{}", "{}?", "What was that about {}?", "Can you find where I mentioned {}?"),
     *("I once wrote something on {}, what was it?", "Look up the {} thing for me.", "How did {} turn out?"),
+    *("Where did we land on {}?", "Explain again the bit with {}", "I need the details on {} from before."),
 )
 
 
@@ -34,21 +35,30 @@ def load(options: Options) -> list[Memory]:
 
 
 def _with_rare_words(memory: Memory) -> Memory:
-    """People also ask by the words that they recall. Of each of these, one word is in one text alone."""
+    """People also ask by a few words that they recall, of their own or the assistant's. One text has them all."""
     if memory.name != memory.source:
         return memory
     files = sorted(memory.folder.rglob("*.md")) if memory.folder else []
-    texts = [line.strip("-* ") for file in files for line in file.read_text("utf-8", "replace").splitlines()]
-    others = [each["text"] for chat in memory.chats for each in chat.messages if each["role"] != "user"]
-    texts += [each["text"] for chat in memory.chats for each in chat.messages if each["role"] == "user"]
-    counts = Counter(word for text in (*texts, *others) for word in set(_WORD.findall(text.lower())))
+    whole = [file.read_text("utf-8", "replace") for file in files]
+    whole += [each["text"] for chat in memory.chats for each in chat.messages]
+    texts = [line.strip("-* ").lower() for text in whole for line in text.splitlines() if line.strip()]
+    holders: dict[str, set[int]] = defaultdict(set)
+    for number, text in enumerate(texts):
+        for word in _WORD.findall(text):
+            holders[word].add(number)
     dice, prompts = random.Random(memory.name), []
-    for text in dice.sample(texts, min(len(texts) // 8, 40)):
-        words = list(dict.fromkeys(_WORD.findall(text.lower())))
-        rarest = sorted(words, key=counts.__getitem__)[: dice.randint(2, 4)]
-        if len(rarest) > 1 and counts[rarest[0]] == 1 and len(text) < PASSAGE_CHARS:
-            asked = dice.choice(_WAYS_TO_ASK).format(" ".join(word for word in words if word in rarest))
-            prompts.append(Prompt(asked, RARE_WORDS, evidence=[Answers([(rarest[0], None)])]))
+    for text in dice.sample(texts, min(len(texts) // 8, 60)):
+        words = list(dict.fromkeys(_WORD.findall(text)))
+        rarer = sorted(words, key=lambda word: len(holders[word]))[:6]
+        chosen = sorted(dice.sample(rarer, min(dice.randint(2, 5), len(rarer))), key=rarer.index)
+        is_telling = len(chosen) > 1 and len(set.intersection(*(holders[word] for word in chosen))) == 1
+        if is_telling and len(holders[chosen[0]]) <= 8 and len(text) < PASSAGE_CHARS:
+            recalled = [word for word in words if word in chosen]
+            if len(chosen) > 2 and dice.random() < 0.5:  # and one that they have wrong
+                recalled += _WORD.findall(dice.choice(texts))[-1:]
+            asked = dice.choice(_WAYS_TO_ASK).format(" ".join(recalled))
+            start = max(text.index(chosen[0]) - 8, 0)
+            prompts.append(Prompt(asked, RARE_WORDS, evidence=[Answers([(text[start : start + 28], None)])]))
     return replace(memory, prompts=[*memory.prompts, *prompts])
 
 

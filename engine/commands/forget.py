@@ -27,7 +27,8 @@ from engine.forget.outcome import Forgotten, clear_previews, out_of_reach, previ
 from engine.frontends.spool import deliver_spool
 from engine.notes.sync.syncing import sync
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker
+from engine.recall.ranker import Ranker
+from engine.recall.ranking import Filter
 from engine.seeds.moon_layout import remove_layout
 from engine.store import projects
 from engine.store.backups import clear_spare_backups
@@ -104,8 +105,8 @@ def _plan(context: Context, request: ForgetRequest) -> tuple[ForgetPlan, list[st
 
 
 def _near_in_meaning(context: Context, text: str) -> list[str]:
-    ranker, query = Ranker(context.store, context.embedder), Query.parse(text, context.store)
-    found = ranker.rank(context.viewer.widened(), query, Filter(include_history=True), _CANDIDATES).candidates
+    query, only = Query.parse(text, context.store), Filter(include_history=True)
+    found = Ranker(context, context.viewer.widened(), query, only).rank(_CANDIDATES).candidates
     nearest = sorted(found, key=lambda each: -each.similarity)[:_MOST_NEAR]
     return [each.ref for each in nearest if each.similarity >= _LEAST_SIMILARITY]
 

@@ -21,7 +21,6 @@ _PROMPT, _SUBJECT, _CHANGE, _TASTE = 8.0, 0.6, 0.75, 0.5
 class Directions(NamedTuple):
     probes: dict[str, Probe]  # by the names that sql/recall/signals.sql gives them
     aside: Vector
-    can_change: float  # the chance that the prompt is on a subject such as a home, a job or a price
 
 
 class _Probes(NamedTuple):
@@ -53,8 +52,7 @@ def directions_for(identity: str, prompt: Vector, wants_advice: float) -> Direct
     on_subject = Probe(
         quantize(subject).values, float(np.linalg.norm(subject)), float(shares @ probes.biases)
     )
-    likeliest = float(odds.max())
-    return Directions(probes.fixed | {"subject": on_subject}, quantize(aside), likeliest / (1 + likeliest))
+    return Directions(probes.fixed | {"subject": on_subject}, quantize(aside))
 
 
 @lru_cache(maxsize=2)

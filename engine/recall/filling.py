@@ -21,8 +21,10 @@ from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
-CUT_OFF = 2.4e-5  # the least probability that a character of the packet must buy
+CUT_OFF = 2.8e-5  # the least probability that a character of the packet must buy
+LEAST_PROBABILITY = 60 * CUT_OFF  # no line is so short that it could do with less
 _DEARER_IN_A_PROJECT = 2  # a coding client keeps every packet until it compacts
+_FOR_A_CHANGE = 1.5  # what it adds to a line's worth: the old value alone is worse than no answer
 _LIKELY = 0.05
 
 
@@ -94,7 +96,8 @@ class Filling:
         doubt = 1 - max((offer.probability for offer in offers if offer.answers), default=0)
         cut_off = CUT_OFF * (_DEARER_IN_A_PROJECT if self.visible.viewer.project else 1)
         standing_for = near_duplicates([found for found in self.ranking.candidates if not found.is_history])
-        for found in sorted(_pooled(self.ranking.candidates, standing_for), key=_worth, reverse=True):
+        ranked = [(_worth(found), found) for found in _pooled(self.ranking.candidates, standing_for)]
+        for worth, found in sorted(ranked, key=lambda each: -each[0]):
             judged = Judged(found.ref, found.probability * doubt, found.grounds, found.digest)
             self.judged.append(judged)
             if found.is_history:
@@ -107,7 +110,7 @@ class Filling:
                 judged.verdict = Verdict.NOTHING_NEEDED
             elif not found.is_related:
                 judged.verdict = Verdict.UNRELATED
-            elif _worth(found) * doubt >= cut_off:
+            elif worth * doubt >= cut_off:
                 judged.verdict = self._take_passage(found, judged)
         return self.judged
 
@@ -166,7 +169,7 @@ class Filling:
 
     @cached_property
     def _parts(self) -> dict[int, list[float]]:
-        likely = [found.id for found in self.ranking.candidates if _worth(found) >= CUT_OFF]
+        likely = [each.id for each in self.ranking.candidates if len(each.text) > _QUOTING[each.shelf].least_chars and _worth(each) >= CUT_OFF]
         rows = self.visible.store.query("recall/parts", ids=likely, vector=self.ranking.vector)
         return {passage_id: json.loads(cosines) for passage_id, cosines in rows}
 
@@ -217,7 +220,7 @@ def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> 
 def _worth(found: Candidate) -> float:
     """Its probability for each character."""
     chars = min(len(found.text), EXCERPT_CHARS) if _may_be_cut(found) else len(found.text)
-    return found.probability / (chars + _QUOTING[found.shelf].line_chars)
+    return found.probability * (1 + _FOR_A_CHANGE * found.replaces) / (chars + _QUOTING[found.shelf].line_chars)
 
 
 def _may_be_cut(found: Candidate) -> bool:

@@ -14,10 +14,11 @@ from engine.learn.plans import serving as plans
 from engine.notes.sync.syncing import sync_before_turn
 from engine.recall import sections
 from engine.recall.curator import Curator
-from engine.recall.filling import Filling, Judged, Verdict, has_more
+from engine.recall.filling import LEAST_PROBABILITY, Filling, Judged, Verdict, has_more
 from engine.recall.offer import Asked, Offer, Offering
 from engine.recall.query import Query
-from engine.recall.ranking import HYBRID, TELLING, Candidate, Filter, Ranker, Ranking
+from engine.recall.ranker import Ranker
+from engine.recall.ranking import HYBRID, TELLING, Candidate, Filter, Ranking
 from engine.recall.render import render
 from engine.recall.size_limit import SizeLimit
 from engine.recall.standing import as_served
@@ -66,12 +67,16 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         return Packet("", "", "skipped: a setting leaves this chat out")
     if not context.settings.context_packet.enabled:
         return Packet("", "", "skipped: [context_packet] enabled is false")
-    sync_before_turn(context.notes)
     started, store, viewer = time.perf_counter(), context.store, request.viewer
     [(forgets,)] = store.query("recall/forgets")
-    notice = not_kept(context, request.window.session, request.prompt)
     prompt = Query.parse(without_private(request.prompt), store)
-    method, judged = _judge(context, request, prompt, notice)
+    visible = VisibleContext(store, viewer, request.window)
+    ranker = _ranker(context, visible, prompt)
+    # While the model reads the prompt, do all that can do without it.
+    sync_before_turn(context.notes)
+    notice = not_kept(context, request.window.session, request.prompt)
+    logged_prompt = "" if notice else without_known_secrets(context, request.window.session, prompt.text)
+    method, judged = _judge(context, request, prompt, visible, ranker, notice)
     if request.curator:
         _curate(request.curator, prompt.text, judged)
 
@@ -86,7 +91,7 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         "at": store.now(),
         "method": method,
         "elapsed_ms": (time.perf_counter() - started) * 1000,
-        "query": "" if notice else without_known_secrets(context, request.window.session, prompt.text),
+        "query": logged_prompt,
         "refs": json.dumps(refs, separators=(",", ":")),
         "text": text,
         "candidates": as_logged(judged),
@@ -97,16 +102,25 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
     return Packet(record.ref, text, method, refs, record)
 
 
-def _judge(context: Context, request: PacketRequest, prompt: Query, notice: str) -> tuple[str, list[Judged]]:
-    store, settings = context.store, context.settings.context_packet
-    visible = VisibleContext(store, request.viewer, request.window)
-    ranking = as_served(context, request.viewer, _search(context, visible, prompt))
+def _judge(
+    context: Context,
+    request: PacketRequest,
+    prompt: Query,
+    visible: VisibleContext,
+    ranker: Ranker | None,
+    notice: str,
+) -> tuple[str, list[Judged]]:
+    settings, ranking = context.settings.context_packet, Ranking([], _SMALL_TALK)
+    standing, pinned = [*sections.standing(context)] if ranker else [], [*sections.pinned(context, request.limits)]
+    if ranker:
+        limit = max(settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
+        ranking = as_served(context, request.viewer, ranker.rank(limit, LEAST_PROBABILITY))
     if request.viewer.project:
         here = context.key.client_label
         ranking = replace(ranking, candidates=[_placed(found, here) for found in ranking.candidates])
     filling = Filling(ranking, visible, settings.max_chars, request.size, settings.max_candidates)
-    offers = _offers(context, request, prompt, ranking)
-    with store.reading():
+    offers = [*standing, *_offers(context, request, prompt, ranking, pinned)]
+    with context.store.reading():
         return ranking.method, filling.fill(offers, notice)
 
 
@@ -117,22 +131,19 @@ def _placed(found: Candidate, here: str | None) -> Candidate:
     return found._replace(context="" if found.context == here else found.context or "OpenClaw")
 
 
-def _search(context: Context, visible: VisibleContext, prompt: Query) -> Ranking:
-    """Ranks what the live window lacks."""
+def _ranker(context: Context, visible: VisibleContext, prompt: Query) -> Ranker | None:
+    """For what the live window lacks."""
     if not prompt.text or is_small_talk(prompt.text):
-        return Ranking([], _SMALL_TALK)
+        return None
     store = context.store
     if is_thin(prompt.text):  # "and the other one?" borrows its subject from the last prompt that had any
         earlier = recent_prompts(store, visible.viewer, visible.window.session)
         if subject := next((text for text in earlier if not is_thin(text) and not is_small_talk(text)), None):
             prompt = Query.parse(f"{subject}\n{prompt.text}", store)
-    limit = max(context.settings.context_packet.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
-    return Ranker(store, context.embedder).rank(
-        visible.viewer, prompt, Filter(hidden=visible.live_passages()), limit
-    )
+    return Ranker(context, visible.viewer, prompt, Filter(hidden=visible.live_passages()))
 
 
-def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ranking) -> list[Offer]:
+def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ranking, pinned: list[Offer]) -> list[Offer]:
     chances = ranking.chances
     is_on_agenda = chances.get("agenda", 0) > max(sections.SURE, chances.get("resume", 0))
     is_judged = "resume" in chances and not is_thin(prompt.text)  # a thin one was read with the prompt before
@@ -147,9 +158,7 @@ def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ra
     is_task = ranking.method != HYBRID and not prompt.is_question  # the model would tell what bears on it
     is_own_task = chances.get("memory", 0) > 0.6 and (is_task or chances.get("agenda", 0) > 0.3)
     only_tells = sum(chances.get(label, 0) for label in TELLING) > sections.SURE
-    if resumes or (is_own_task and not only_tells) or ranking.is_promising:
-        offers[:0] = sections.pinned(asked, request.limits)
-    return offers if ranking.method == _SMALL_TALK else [*sections.standing(asked), *offers]
+    return pinned + offers if resumes or (is_own_task and not only_tells) or ranking.is_promising else offers
 
 
 def _curate(curator: Curator, prompt: str, judged: Sequence[Judged]) -> None:

@@ -9,7 +9,8 @@ from engine.common.report import page_of
 from engine.context import Context
 from engine.recall.duplicates import near_duplicates
 from engine.recall.query import Query
-from engine.recall.ranking import Candidate, Filter, Ground, Ranker
+from engine.recall.ranker import Ranker
+from engine.recall.ranking import Candidate, Filter, Ground
 from engine.recall.render import speaker_of
 from engine.recall.standing import as_served
 from engine.store.database import Store
@@ -50,7 +51,7 @@ def search(
 ) -> Matches:
     """Every page is cut from the same candidates, so no hit is on two."""
     store, most = context.store, _CANDIDATES_PER_HIT * limit + _SPARE_CANDIDATES
-    ranking = Ranker(store, context.embedder).rank(viewer, query, replace(only, is_search=True), most)
+    ranking = Ranker(context, viewer, query, replace(only, is_search=True)).rank(most)
     if not only.as_of:
         ranking = as_served(context, viewer, ranking)
     candidates = [found for found in ranking.candidates if only.include_history or not found.is_history]

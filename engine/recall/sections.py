@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from operator import itemgetter
 
+from engine.context import Context
 from engine.learn.profile.entries import profile_entries, standing_orders, update_profile
 from engine.notes.logbook import lessons_for, state_for
 from engine.recall.excerpt import Bearing, excerpt
@@ -19,9 +20,9 @@ _DISPUTED_AMONG = 6  # the likeliest candidates
 _MOST_DISPUTES = 4
 
 
-def pinned(asked: Asked, limits: BriefingLimits) -> Iterator[Offer]:
+def pinned(context: Context, limits: BriefingLimits) -> Iterator[Offer]:
     """The session state and the gravest lessons, within their limits and a share of the packet."""
-    context, room = asked.context, asked.context.settings.context_packet.max_chars
+    room = context.settings.context_packet.max_chars
     limits = replace(
         limits,
         state_chars=min(limits.state_chars, room * 2 // 3),
@@ -32,9 +33,9 @@ def pinned(asked: Asked, limits: BriefingLimits) -> Iterator[Offer]:
             yield Offer(section, "", "", line, 1)
 
 
-def standing(asked: Asked) -> Iterator[Offer]:
+def standing(context: Context) -> Iterator[Offer]:
     """What the owner has told the assistant to do from now on. A coding client has its project's briefing."""
-    for order in standing_orders(asked.context) if asked.context.viewer.is_owner else ():
+    for order in standing_orders(context) if context.viewer.is_owner else ():
         yield Offer("Standing Orders", order.ref, str(order.date), order.text, 1)
 
 

@@ -60,8 +60,7 @@ seed AS MATERIALIZED (
     WHERE id IN (SELECT value FROM json_each(:found) UNION ALL SELECT id FROM singled_out)
 ),
 best AS MATERIALIZED (
-    SELECT coalesce(max(max(idf), 1), 1) * 1.0 AS idf, max(coalesce(max(similarity), 0), 0.05) AS similarity,
-        max(at) AS at
+    SELECT coalesce(max(max(idf), 1), 1) * 1.0 AS idf, max(coalesce(max(similarity), 0), 0.05) AS similarity
     FROM seed WHERE NOT only_asks
 ),
 -- A match is the mean of a passage's share of the best keywords, and of the upper half of the best similarity.
@@ -96,9 +95,7 @@ turn AS MATERIALIZED (
     FROM hit WHERE :in_project AND origin != 'file' AND place <= 8
 ),
 step (distance) AS (VALUES (-1), (1), (2)),
-offered (id, distance, match, asks, idf, similarity) AS (
-    SELECT id, 0, 0, 0, 0, -1 FROM (SELECT id FROM shortlist UNION ALL SELECT id FROM singled_out)
-    UNION ALL
+brought (id, distance, match, asks, idf, similarity) AS (
     SELECT p.id, distance, match, hit.asks, 0, -1
     FROM hit CROSS JOIN step CROSS JOIN passages p ON p.id = hit.id + distance
     WHERE place * abs(distance) <= :hits AND (match > 0.3 OR place = 1) AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
@@ -111,24 +108,27 @@ offered (id, distance, match, asks, idf, similarity) AS (
     FROM hit CROSS JOIN facts f ON f.id = hit.fact_id CROSS JOIN passages p ON p.fact_id = f.current_id
     WHERE p.scope_id IN (SELECT value FROM json_each(:scopes))
 ),
+offered (id, distance, match, asks, idf, similarity, only_asks) AS (
+    SELECT id, 0, 0, 0, idf, similarity, only_asks FROM seed
+    WHERE id IN (SELECT id FROM shortlist UNION ALL SELECT id FROM singled_out)
+    UNION ALL
+    SELECT id, distance, match, asks, max(b.idf, m.idf), max(b.similarity, m.similarity), only_asks
+    FROM brought b CROSS JOIN measured m USING (id)
+),
 part (start) AS MATERIALIZED (
     SELECT 1 + key * length(:vector) FROM json_each('[1, 2, 3, 4, 5, 6, 7, 8]')
 ),
 gathered AS MATERIALIZED (
-    SELECT o.id, max(o.idf, m.idf) AS idf, max(o.similarity, m.similarity) AS similarity, m.only_asks,
+    SELECT id, max(idf) AS idf, max(similarity) AS similarity, only_asks,
         (
             SELECT (1 - min(vec_distance_cosine(vec_int8(substr(parts, start, length(:vector))), vec_int8(:vector)))
                     - :unrelated) / (1 - :unrelated)
-            FROM vectors CROSS JOIN part WHERE passage_id = o.id AND parts > x'' AND start < length(parts)
+            FROM vectors CROSS JOIN part WHERE passage_id = id AND parts > x'' AND start < length(parts)
         ) AS best_part,
-        follows, precedes, follows_two, answers, closes
-    FROM (
-        SELECT id, max(idf) AS idf, max(similarity) AS similarity,
-            max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
-            max(match * (distance = 2)) AS follows_two,
-            max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes
-        FROM offered WHERE id NOT BETWEEN :hidden_from AND :hidden_to GROUP BY id
-    ) o CROSS JOIN measured m ON m.id = o.id
+        max(match * (distance = 1)) AS follows, max(match * (distance = -1)) AS precedes,
+        max(match * (distance = 2)) AS follows_two,
+        max(match * (distance = 1 AND asks > 0)) AS answers, max(match * (distance = 3)) AS closes
+    FROM offered WHERE id NOT BETWEEN :hidden_from AND :hidden_to GROUP BY id
 ),
 candidate AS MATERIALIZED (
     SELECT *, rank() OVER (ORDER BY only_asks, closeness DESC) AS place FROM (
@@ -142,10 +142,9 @@ prompt AS MATERIALIZED (
         (SELECT min(total(idf) / :query_idf, 1) FROM term) AS known,
         min(best.idf / :unique_idf, 3) AS best_rarity,
         min(:unique_idf / 500, 2) AS size, ln(1 + length(:marks) / 3) AS words, :speakers != '[]' AS names_speaker,
-        :periods != '[]' AS names_day, :is_question AS is_question, :asks_when AS asks_when,
-        :is_unspaced AS is_unspaced,
+        :is_question AS is_question, :is_unspaced AS is_unspaced,
         :worded_so AS worded_so, :needs_memory AS needs_memory, :wants_advice AS wants_advice,
-        :only_tells AS only_tells, :in_project AS in_project, :can_change AS can_change,
+        :only_tells AS only_tells, :in_project AS in_project,
         best.similarity * (1 - min(best.idf / :query_idf, 1)) AS in_other_words
     FROM best, (
         SELECT coalesce(max(closeness), 0) AS closest, coalesce(avg(closeness), 0) AS crowd,
@@ -159,8 +158,7 @@ described AS MATERIALIZED (
         p.valid_until IS NOT NULL AND (p.valid_until <= :now OR (
             :as_of IS NULL AND (SELECT superseded_at FROM facts WHERE id = p.fact_id) IS NOT NULL
         )) AS is_history,
-        c.similarity, coalesce(best_part, c.similarity) AS in_part, c.similarity / best.similarity AS nearness,
-        coverage, closest - closeness AS behind,
+        c.similarity, coalesce(best_part, c.similarity) AS in_part, coverage, closest - closeness AS behind,
         -- The best match has nearly all the telling words, and this one few of them.
         best_coverage * best_coverage * (1 - min(c.idf / best.idf, 1)) * min(best_rarity, 2) AS outdone,
         min(c.idf / best.idf, 1) AS keywords,
@@ -170,7 +168,6 @@ described AS MATERIALIZED (
         ln(1 + length(p.marks) / 3) AS length,
         ln(coalesce(p.length, length(p.text))) AS chars,
         p.origin != 'file' AND coalesce(p.at - (SELECT at FROM passages WHERE id = p.id - 1) >= :pause, 1) AS opens,
-        coalesce(ln(1 + max(best.at - p.at, 0) / 86400000), 0) / 3 AS age,
         c.follows, c.precedes, c.follows_two, c.answers, c.closes,
         coalesce((SELECT match FROM thread WHERE id = p.id >> 24), 0) AS thread,
         p.origin = 'file' AS is_note,
@@ -192,7 +189,6 @@ described AS MATERIALIZED (
             )) FROM period
         ), 0)) AS on_the_day,
         p.about_from IS NOT NULL AS names_time,
-        p.about_from IS NOT NULL AND :asks_when AS says_when,
         p.prior,
         coalesce(sign(p.at - anchor.at) * ln(1 + abs(p.at - anchor.at) / 86400000), 0) AS newer,
         coalesce(p.at > anchor.at AND iif(anchor.origin = 'person', p.speaker IS anchor.speaker, p.origin IN ('owner', 'file')), 0) AS is_later,
@@ -211,7 +207,5 @@ described AS MATERIALIZED (
 ),
 -- After the first three, each column is an input of the fit.
 signal AS NOT MATERIALIZED (
-    SELECT *, is_later * change * subject AS replaces, taste * :wants_advice AS suits,
-        coverage / exp(length / 2) AS density
-    FROM described
+    SELECT *, is_later * change * subject AS replaces, taste * :wants_advice AS suits FROM described
 )

@@ -4,7 +4,7 @@ import pytest
 
 from engine import Engine
 from engine.commands.examples import demo
-from engine.recall.ranking import ranking_sql
+from engine.recall.ranker import ranking_sql
 from engine.store.database import statement
 from tests.support import chat, message
 

@@ -3,7 +3,8 @@
 import pytest
 
 from engine.recall.query import Query
-from engine.recall.ranking import Filter, Ranker
+from engine.recall.ranker import Ranker
+from engine.recall.ranking import Filter
 from tests.support import OWNER, chat
 
 ASIDES = ["Lovely weather.", "Quite so.", "Tea next.", "Fine idea.", "Biscuits too."]
@@ -128,7 +129,6 @@ def _(engine, clock):
 @pytest.mark.parametrize("name", CASES)
 def test_the_better_text_is_the_likelier(engine, clock, name):
     query, better, worse = CASES[name](engine, clock)
-    ranker = Ranker(engine.store, engine.context.embedder)
-    ranking = ranker.rank(engine.context.viewer, Query.parse(query, engine.store), Filter(), 20)
+    ranking = Ranker(engine.context, engine.context.viewer, Query.parse(query, engine.store), Filter()).rank(20)
     ranked = "\n".join(found.text for found in ranking.candidates)
     assert ranked.index(better) < ranked.index(worse)

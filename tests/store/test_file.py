@@ -10,7 +10,7 @@ import pytest
 from engine import Engine
 from engine.common.resources import SQL
 from engine.errors import InputError, SchemaChanged, StoreError
-from engine.recall.ranking import ranking_sql
+from engine.recall.ranker import ranking_sql
 from engine.store import migrations
 from engine.store.database import statement
 from tests.support import chat, found

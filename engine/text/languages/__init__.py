@@ -82,7 +82,6 @@ class Cue(Enum):
     VAGUE_PHRASE = auto()  # VAGUE_WORDS, for scripts without spaces
     POINTER = auto()  # refers to the turn before
     GO_ON = auto()  # a bare "continue"
-    ASKS_WHEN = auto()
     LIES_AHEAD = auto()  # so a date without a year is the next such day
 
     # Whose words, and how firmly

@@ -23,7 +23,6 @@ VAGUE_PHRASE = [
 ]
 POINTER = [r"^那|呢\W*$|[它他她]|[那这][个些]"]
 GO_ON = [r"^[我咱]?们?请?(?:继续|繼續)吧?\W*$"]
-ASKS_WHEN = [r"什么时候|何时|哪天|哪一?年|几号|几月|多久"]
 
 # Whose words, and how firmly
 OPENING_FILLER = [r"^(?:(?:好的?|对了|另外|还有|其实|嗯)[，,]|请)"]

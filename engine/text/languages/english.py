@@ -88,10 +88,6 @@ GO_ON = [
     r"^(?:(?:ok|okay|please|let's),? ){0,3}(?:continue|resume|carry on|keep going|back to work)"
     r"(?:,? please)?\W*$"
 ]
-ASKS_WHEN = [
-    r"\b(?:when|how long|(?:what|which) (?:date|day|month|year))\b",
-    r"\bhow many (?:days|weeks|months|years)\b",
-]
 
 # Whose words, and how firmly
 OPENING_FILLER = [

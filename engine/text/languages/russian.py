@@ -27,7 +27,6 @@ VAGUE_WORDS = """
 """
 POINTER = [r"^[аи]\b|\b(?:он|она|они|его|её|их)\b"]
 GO_ON = [r"^(?:(?:ok|ок),? )?продолжай\W*$"]
-ASKS_WHEN = [r"\bкогда\b"]
 
 WITHDRAWAL = [r"\b(?:больше|уже) не\b"]
 WITHDRAWING_WORD = [r"\b(?:больше|уже) не\b"]
