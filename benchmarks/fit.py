@@ -34,18 +34,18 @@ from engine.text.prompts import is_small_talk
 
 FITS = {"recall/fitted_hybrid": True, "recall/fitted_keywords": False}  # and whether each has the model
 # Real notes and real work count most, and the sets that have the most prompts least.
-WEIGHTS = {"BEAM": 5, PERSISTBENCH: 3, "PrefEval": 6, CHANGES: 4, WORKSPACES: 2.5, WORK: 7, PLAIN: 4}
-WEIGHTS |= {"LoCoMo": 0.8, RARE_WORDS: 1.2, TASTES: 0.5, "Conversations": 0.5}
+WEIGHTS = {"BEAM": 7.5, PERSISTBENCH: 3, "PrefEval": 6, CHANGES: 4, WORKSPACES: 3.2, WORK: 7, PLAIN: 4}
+WEIGHTS |= {"LoCoMo": 0.8, RARE_WORDS: 0.9, TASTES: 0.5, "Conversations": 0.5}
 WEIGHTS |= {BURIED: 0.4, SMALL: 0.35, LIVES: 0.3, TOLD: 0.3}
 # A packet that nobody needed is worse than one that shows memory to hold nothing. In PersistBench, a request
 # that needs no fact still has related ones.
-WITHOUT_EVIDENCE = {QUIET: 1.6, ABSENT: 0.65, PERSISTBENCH: 0.1}
+WITHOUT_EVIDENCE = {QUIET: 1.4, ABSENT: 0.6, PERSISTBENCH: 0.1}
 # Keywords match by chance more often. They find few of a small memory's answers, so each counts for more.
 # A change in other words they find only by luck, which would teach the fit to shun the best match.
-WITHOUT_A_MODEL = {PLAIN: 3, SMALL: 1.5, ABSENT: 1.7, QUIET: 2.1, CHANGES: 0.2, LIVES: 0.3}
+WITHOUT_A_MODEL = {PLAIN: 3, SMALL: 1.5, ABSENT: 1.8, QUIET: 2.4, CHANGES: 0.2, LIVES: 0.3}
 # Of evidence, against the lines that are known to be unrelated.
-RELATED_WEIGHTS = {PLAIN: 16, PERSISTBENCH: 96, LIVES: 8, TASTES: 9, CHANGES: 9, SMALL: 6, "PrefEval": 2}
-UNRELATED_WEIGHTS = {PLAIN: 3, SMALL: 0.6}
+RELATED_WEIGHTS = {PLAIN: 16, PERSISTBENCH: 96, LIVES: 16, TASTES: 9, CHANGES: 9, SMALL: 6, "PrefEval": 2}
+UNRELATED_WEIGHTS = {PLAIN: 6, SMALL: 0.9}
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
 _ID, _FIRST_SIGNAL = 3, 6

@@ -10,6 +10,7 @@ since in a memory of ten lines any has a fair chance by luck, a fourth says whet
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +26,23 @@ class Recipe(NamedTuple):
 
 
 TEACHERS, TEACHER = 4, Recipe(Shape(16, 900), Shape(8, 180), 32, 0.08)
-STUDENT = Recipe(Shape(12, 350, 1e-4, 1e-4), Shape(5, 70, 1e-4, 1e-4), 64, 0.05)  # more would be slow in SQL
-PIECES, RELATED = Shape(4, 32), Shape(6, 80)
-# Few prompts have every line labelled. Given more signals than these, the score learns to know those prompts.
+STUDENT = Recipe(Shape(12, 370, 1e-4, 1e-4), Shape(5, 70, 1e-4, 1e-4), 64, 0.05)  # more would be slow in SQL
+PIECES, RELATED = Shape(4, 32), Shape(12, 170)
+# Few prompts have every line labelled. Given all of a prompt's signals, the score learns to know those.
 RELATED_BY = (
-    *("similarity", "in_part", "coverage", "keywords", "kinship", "follows", "answers", "is_fact", "is_reply"),
-    *("suits", "subject", "is_later", "replaces", "size", "words", "closest", "needs_memory", "log_share"),
+    *("similarity", "in_part", "coverage", "keywords", "behind", "kinship", "thread", "opens", "asks"),
+    *("follows", "precedes", "answers", "is_fact", "is_note", "is_reply", "taste", "suits", "change"),
+    *(
+        "subject",
+        "is_later",
+        "replaces",
+        "size",
+        "words",
+        "closest",
+        "needs_memory",
+        "wants_advice",
+        "log_share",
+    ),
 )
 LEAST_SHARE = 0.002  # a line with less is not served, related or not
 BATCH, MOST_PIECES, SEED = 64, 5, 0
@@ -49,7 +61,7 @@ weighed AS MATERIALIZED (
 ),
 related AS NOT MATERIALIZED (
     SELECT *, {related} > 0 AS is_related
-    FROM judged
+    FROM (SELECT *, {judged} FROM judged)
 )
 """
 
@@ -153,10 +165,11 @@ class Network:
         labels *= np.concatenate(list(map(self.softmax.shares, self._batches))) >= LEAST_SHARE
         signals = np.concatenate(list(map(self.related_signals, self._batches)))[labels != 0]
         labels, scale = labels[labels != 0].astype(np.float64), Scale.of(RELATED_BY, signals)
-        related = Score(scale, NO_SIGNALS, RELATED, self._dice)
-        draws = self._dice.choice(len(labels), (steps, drawn), p=abs(labels) / abs(labels).sum())
+        dice = np.random.default_rng(SEED)
+        related = Score(scale, NO_SIGNALS, RELATED, dice)
+        draws = dice.choice(len(labels), (steps, drawn), p=abs(labels) / abs(labels).sum())
         for step, chosen in enumerate(draws, 1):
-            jittered = scale.apply(signals[chosen]) + self._dice.normal(0, 0.1, (drawn, len(RELATED_BY)))
+            jittered = scale.apply(signals[chosen]) + dice.normal(0, 0.1, (drawn, len(RELATED_BY)))
             rows = Rows(jittered, np.zeros((1, 0)), np.zeros(drawn, int))
             error = 1 / (1 + np.exp(-related.of(rows))) - (labels[chosen] > 0)
             related.learn(rows, 5 * error / drawn, step, steps)
@@ -173,16 +186,21 @@ class Network:
 
     def as_sql(self) -> str:
         """More steps for signals.sql. The prompt's part is summed once."""
-        lines = {name: f"s{number}" for number, name in enumerate(self.lines.names)}
-        prompts = {name: f"p{number}" for number, name in enumerate(self.prompts.names)}
+        lines, prompts, related = map(_short_names, (self.lines.names, self.prompts.names, RELATED_BY))
         shared: list[str] = []
         return _SQL.format(
-            needed=self.softmax.needed.spelt(lines.values(), prompts.values(), shared),
+            needed=self.softmax.needed.spelt(lines, prompts, shared),
             shared=",\n        ".join(shared),
-            nothing=self.softmax.nothing.spelt([], prompts.values()),
-            pieces=self.pieces.spelt([], prompts.values()),
-            related=self.related.spelt(RELATED_BY, []),
-            lines=", ".join(map(" ".join, lines.items())),
-            prompts=", ".join(map(" ".join, prompts.items())),
+            nothing=self.softmax.nothing.spelt([], prompts),
+            pieces=self.pieces.spelt([], prompts),
+            related=self.related.spelt(related, []),
             most_pieces=MOST_PIECES,
+            **{
+                step: ", ".join(f"{name} {short}" for short, name in names.items())
+                for step, names in (("lines", lines), ("prompts", prompts), ("judged", related))
+            },
         )
+
+
+def _short_names(names: Sequence[str]) -> dict[str, str]:
+    return dict(zip([*ascii_lowercase, *(f"_{each}" for each in ascii_lowercase)], names, strict=False))

@@ -8,7 +8,7 @@ import numpy as np
 RATE = 0.01
 NEGLIGIBLE = 0.005  # what a standardised signal adds to a score
 # More of these never makes a line less likely, however few the examples that say so. Less, for the second.
-RISING = {"similarity", "in_part", "coverage", "keywords", "rarest", "phrase", "log_share"}
+RISING = {"similarity", "in_part", "coverage", "keywords", "rarest", "phrase", "density", "log_share"}
 RISING |= {"is_named", "on_the_day", "prior", "answers", "subject", "replaces", "suits"}
 FALLING = {"behind", "place", "outdone"}
 

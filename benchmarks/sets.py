@@ -35,7 +35,7 @@ def load(options: Options) -> list[Memory]:
 
 
 def _with_rare_words(memory: Memory) -> Memory:
-    """People also ask by a few words that they recall, of their own or the assistant's. One text has them all."""
+    """People also ask by a few words that they recall, whoever said them. One text has them all."""
     if memory.name != memory.source:
         return memory
     files = sorted(memory.folder.rglob("*.md")) if memory.folder else []

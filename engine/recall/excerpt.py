@@ -14,6 +14,7 @@ EXCERPT_CHARS = 200  # about two sentences: enough to be understood alone
 _SLACK = 30  # a smaller saving is not worth a cut
 _LONGEST_PIECE = 90
 _BY_MEANING, _BY_WORDS = 12, 4  # what each adds to the log-odds that a piece is the one needed
+_ANYWHERE = 0.08  # the chance that both mislead. So a likely passage is quoted whole
 _LINE_BREAK = f"\n{QUOTE_INDENT}"
 
 # A fence, a table row, a comment, an indented line that is no list item, or a statement's end.
@@ -40,7 +41,7 @@ class Bearing(NamedTuple):
             meaning = next((cosine for (_, part_end), cosine in parts if start < part_end), 0)
             odds.append(math.exp(_BY_MEANING * meaning + _BY_WORDS * words))
         total = sum(each * (end - start) for each, (start, end) in zip(odds, spans, strict=True))
-        return [each / total for each in odds]
+        return [(1 - _ANYWHERE) * each / total + _ANYWHERE / len(text) for each in odds]
 
 
 def verbatim(text: str) -> str:

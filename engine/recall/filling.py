@@ -21,7 +21,7 @@ from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
-CUT_OFF = 2.8e-5  # the least probability that a character of the packet must buy
+CUT_OFF = 2.7e-5  # the least probability that a character of the packet must buy
 LEAST_PROBABILITY = 60 * CUT_OFF  # no line is so short that it could do with less
 _DEARER_IN_A_PROJECT = 2  # a coding client keeps every packet until it compacts
 _FOR_A_CHANGE = 1.5  # what it adds to a line's worth: the old value alone is worse than no answer
@@ -152,9 +152,8 @@ class Filling:
         title = heading(path and _without_its_place(path), day)
         place = (_AFTER_THE_OFFERS + (found.shelf == "chat"), title, found.line or 0, found.at or 0, found.id)
 
-        label = label_of(found, title, in_full=judged.probability >= _LIKELY)
-
         def add(quote: str) -> Verdict:
+            label = label_of(found, f"{title} {quote}", in_full=judged.probability >= _LIKELY)
             text = quotation(found.ref, label, with_its_subject(store, found, quote))
             return self._add(Line(place, SHELVES[found.shelf], title, text), judged)
 
@@ -169,7 +168,11 @@ class Filling:
 
     @cached_property
     def _parts(self) -> dict[int, list[float]]:
-        likely = [each.id for each in self.ranking.candidates if len(each.text) > _QUOTING[each.shelf].least_chars and _worth(each) >= CUT_OFF]
+        likely = [
+            each.id
+            for each in self.ranking.candidates
+            if len(each.text) > _QUOTING[each.shelf].least_chars and _worth(each) >= CUT_OFF
+        ]
         rows = self.visible.store.query("recall/parts", ids=likely, vector=self.ranking.vector)
         return {passage_id: json.loads(cosines) for passage_id, cosines in rows}
 
@@ -220,7 +223,9 @@ def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> 
 def _worth(found: Candidate) -> float:
     """Its probability for each character."""
     chars = min(len(found.text), EXCERPT_CHARS) if _may_be_cut(found) else len(found.text)
-    return found.probability * (1 + _FOR_A_CHANGE * found.replaces) / (chars + _QUOTING[found.shelf].line_chars)
+    return (
+        found.probability * (1 + _FOR_A_CHANGE * found.replaces) / (chars + _QUOTING[found.shelf].line_chars)
+    )
 
 
 def _may_be_cut(found: Candidate) -> bool:

@@ -111,7 +111,10 @@ def _judge(
     notice: str,
 ) -> tuple[str, list[Judged]]:
     settings, ranking = context.settings.context_packet, Ranking([], _SMALL_TALK)
-    standing, pinned = [*sections.standing(context)] if ranker else [], [*sections.pinned(context, request.limits)]
+    standing, pinned = (
+        [*sections.standing(context)] if ranker else [],
+        [*sections.pinned(context, request.limits)],
+    )
     if ranker:
         limit = max(settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
         ranking = as_served(context, request.viewer, ranker.rank(limit, LEAST_PROBABILITY))
@@ -143,7 +146,9 @@ def _ranker(context: Context, visible: VisibleContext, prompt: Query) -> Ranker 
     return Ranker(context, visible.viewer, prompt, Filter(hidden=visible.live_passages()))
 
 
-def _offers(context: Context, request: PacketRequest, prompt: Query, ranking: Ranking, pinned: list[Offer]) -> list[Offer]:
+def _offers(
+    context: Context, request: PacketRequest, prompt: Query, ranking: Ranking, pinned: list[Offer]
+) -> list[Offer]:
     chances = ranking.chances
     is_on_agenda = chances.get("agenda", 0) > max(sections.SURE, chances.get("resume", 0))
     is_judged = "resume" in chances and not is_thin(prompt.text)  # a thin one was read with the prompt before

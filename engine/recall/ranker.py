@@ -34,11 +34,15 @@ _EFFORT = {
     "period_limit": 300,  # passages read of the days that a search is kept to
     "fact_limit": 400,  # facts read
     "seeds": 40,  # passages that each search offers
+    "aside": 70,  # passages read that lie aside from the prompt
+    "changes": 22,  # those of them that are judged
     "shortlist": 60,  # the best matches, which are judged
     "hits": 14,  # the very best, which bring their neighbours
 }
-_WITHOUT_A_MODEL: Parameters = {"vector": None, "aside": "[]", "unrelated": 0}
-_WITHOUT_A_MODEL |= as_parameters("taste", None) | as_parameters("change", None) | as_parameters("subject", None)
+_WITHOUT_A_MODEL: Parameters = {"vector": None, "unrelated": 0}
+_WITHOUT_A_MODEL |= (
+    as_parameters("taste", None) | as_parameters("change", None) | as_parameters("subject", None)
+)
 _EVERY_CLUSTER = 10**9
 _REPLY_WEIGHT = 0.4  # for a place on the shortlist: the assistant says much, and little of it is needed
 _PAUSE_MS = 6 * 3_600_000
@@ -90,7 +94,8 @@ class Ranker:
             "reply_weight": max(given["reply_weight"], chances["assistant"] ** 2),
         }
         if embedding and self._identity:
-            found += self._search_by_meaning(self._identity, embedding, given, scopes)
+            near, aside = self._search_by_meaning(self._identity, embedding, given, scopes)
+            found, singled_out = found + near, singled_out + aside
         singled_out += self._search("reading", given)
         idfs = {term: idf for term, _, idf, _ in json.loads(given["idfs"])}
         ranking = Ranking([], method, 0, chances, idfs, given["scopes"], given["vector"])
@@ -99,7 +104,9 @@ class Ranker:
     def _scopes(self) -> dict[int, bool]:
         """Those that the caller may see, and whether each holds the assistant's replies."""
         viewer, shelves = self._viewer, self._only.shelves
-        rows = self._store.query("recall/scopes", agent=viewer.agent, workspace=self._workspace, shelves=shelves)
+        rows = self._store.query(
+            "recall/scopes", agent=viewer.agent, workspace=self._workspace, shelves=shelves
+        )
         return {scope: replies for scope, agent, audience, replies in rows if viewer.may_see(agent, audience)}
 
     def _parameters(self, limit: int, scopes: str) -> Parameters:
@@ -154,25 +161,25 @@ class Ranker:
 
     def _search_by_meaning(
         self, identity: str, embedding: QueryEmbedding, given: Parameters, scopes: dict[int, bool]
-    ) -> list[int]:
-        """Gives what is near the prompt. Adds its probes to `given`, and what lies aside from it."""
+    ) -> tuple[list[int], list[int]]:
+        """Gives what is near the prompt, and what lies aside from it. Adds its probes to `given`."""
         from engine.recall import directions  # a keyword search does without numpy
 
-        def near(vector: "Vector", *, in_replies: bool = False) -> list[int]:
-            seeds = given["reply_seeds" if in_replies else "seeds"]
-            own = json.dumps(
-                [scope for scope, holds_replies in scopes.items() if holds_replies == in_replies]
-            )
-            bounds = {"scopes": own, "seeds": seeds, "probes": given["probes"] * seeds // given["seeds"]}
+        def near(vector: "Vector", seeds: int, *, in_replies: bool = False) -> list[int]:
+            own = [scope for scope, holds_replies in scopes.items() if holds_replies == in_replies]
+            probes = given["probes"] * min(seeds, given["seeds"]) // given["seeds"]
+            bounds = {"scopes": json.dumps(own), "seeds": seeds, "probes": probes}
             return self._search("vector", given | bounds | {"vector": vector.values, "code": vector.code})
 
         subject = directions.what_it_is_about(identity, embedding)
         given |= {"vector": subject.values, "unrelated": embedding.unrelated}
-        if further := directions.directions_for(identity, subject, given["wants_advice"]):
-            given["aside"] = json.dumps(near(further.aside))
-            for name, probe in further.probes.items():
-                given |= as_parameters(name, probe)
-        return near(subject) + near(subject, in_replies=True)
+        found = near(subject, given["seeds"]) + near(subject, given["reply_seeds"], in_replies=True)
+        if not (further := directions.directions_for(identity, subject, given["wants_advice"])):
+            return found, []
+        for name, probe in further.probes.items():
+            given |= as_parameters(name, probe)
+        aside = {"aside": json.dumps(near(further.aside, given["aside"])), "direction": further.aside.values}
+        return found, self._search("change", given | aside)
 
 
 @cache

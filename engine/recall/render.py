@@ -37,14 +37,14 @@ def quotation(ref: str, label: str, quote: str) -> str:
     return opening + quote if quote.startswith("\n") else f"{opening} {quote}"
 
 
-def label_of(found: Candidate, title: str, *, in_full: bool) -> str:
-    """A note is labelled with the headings that `title` lacks, and anything else with its speaker."""
+def label_of(found: Candidate, shown: str, *, in_full: bool) -> str:
+    """A note is labelled with the headings not `shown` anyway, and anything else with its speaker."""
     if found.shelf != "notes":
         return speaker_of(found)
     headings = [
         each.rstrip(":：")
         for each in one_line(found.context).split(" > ")
-        if each.lower() not in title.lower()
+        if each.lower() not in shown.lower()
     ]
     if in_full:
         return " > ".join(each[: 2 * _HEADING_CHARS] for each in headings[-2:])

@@ -2,7 +2,7 @@
 -- neighbours (`signal`), and of the prompt as a whole (`prompt`). A fitted_….sql and rank.sql follow it.
 --
 -- Parameters
---   :found :singled_out :aside           JSON lists of what the searches returned. Of the first, only the best
+--   :found :singled_out                  JSON lists of what the searches returned. Of the first, only the best
 --                                        :shortlist are judged. The others were picked for more than their match
 --   :scopes :speakers :periods           JSON lists: what the caller may see, and the speakers and days that are named
 --   :idfs :query_idf :unique_idf         from idf.sql
@@ -25,12 +25,8 @@ term AS MATERIALIZED (
 pair AS MATERIALIZED (
     SELECT unhex(value) AS hashes FROM json_each(:pairs)
 ),
--- What was found aside from the prompt is of use only as a change, or as a taste for a request.
 singled_out (id) AS MATERIALIZED (
     SELECT value FROM json_each(:singled_out)
-    UNION ALL
-    SELECT value FROM json_each(:aside) CROSS JOIN vectors ON passage_id = value
-    WHERE coalesce(change_odds > -1, 1) OR :wants_advice > 0.2
 ),
 -- A passage is measured in full, by whichever search it was found and whatever that search could afford.
 measured AS NOT MATERIALIZED (
@@ -207,5 +203,7 @@ described AS MATERIALIZED (
 ),
 -- After the first three, each column is an input of the fit.
 signal AS NOT MATERIALIZED (
-    SELECT *, is_later * change * subject AS replaces, taste * :wants_advice AS suits FROM described
+    SELECT *, is_later * change * subject AS replaces, taste * :wants_advice AS suits,
+        coverage / exp(length / 2) AS density
+    FROM described
 )
