@@ -36,7 +36,6 @@ _OFFERINGS: tuple[Offering, ...] = (plans.offers, sections.profile, sections.res
 _CHARS_PER_CANDIDATE = 100  # fewer than most lines take, so that ranking offers enough to fill a packet
 _FEWEST_CANDIDATES = 20
 _LONGEST_PROMPT = 20_000
-_SMALL_TALK = "skipped: small talk"
 
 
 @dataclass(frozen=True)
@@ -67,29 +66,42 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         return Packet("", "", "skipped: a setting leaves this chat out")
     if not context.settings.context_packet.enabled:
         return Packet("", "", "skipped: [context_packet] enabled is false")
-    started, store, viewer = time.perf_counter(), context.store, request.viewer
+    started, store, viewer, session = (
+        time.perf_counter(),
+        context.store,
+        request.viewer,
+        request.window.session,
+    )
     [(forgets,)] = store.query("recall/forgets")
     prompt = Query.parse(without_private(request.prompt), store)
     visible = VisibleContext(store, viewer, request.window)
     ranker = _ranker(context, visible, prompt)
+
     # While the model reads the prompt, do all that can do without it.
     sync_before_turn(context.notes)
-    notice = not_kept(context, request.window.session, request.prompt)
-    logged_prompt = "" if notice else without_known_secrets(context, request.window.session, prompt.text)
-    method, judged = _judge(context, request, prompt, visible, ranker, notice)
+    notice = not_kept(context, session, request.prompt)
+    logged_prompt = "" if notice else without_known_secrets(context, session, prompt.text)
+    offers = [*sections.standing(context)] if ranker else []
+    pinned = [*sections.pinned(context, request.limits)]
+
+    ranking = _ranking(context, viewer, ranker) if ranker else Ranking([], "skipped: small talk")
+    offers += _offers(context, request, prompt, ranking, pinned)
+    settings = context.settings.context_packet
+    with store.reading():
+        filling = Filling(ranking, visible, settings.max_chars, request.size, settings.max_candidates)
+        judged = filling.fill(offers, notice)
     if request.curator:
         _curate(request.curator, prompt.text, judged)
 
-    kept = [each for each in judged if each.line]
-    text = render([each.line for each in kept if each.line], notice, has_more=has_more(judged))
-    refs = [each.key for each in kept]
+    text = render([each.line for each in judged if each.line], notice, has_more=has_more(judged))
+    refs = [each.key for each in judged if each.line]
     row = {
         "ref": f"p{secrets.token_hex(5)}",
         "agent": viewer.agent,
         "audience": viewer.audience,
-        "session": request.window.session,
+        "session": session,
         "at": store.now(),
-        "method": method,
+        "method": ranking.method,
         "elapsed_ms": (time.perf_counter() - started) * 1000,
         "query": logged_prompt,
         "refs": json.dumps(refs, separators=(",", ":")),
@@ -99,39 +111,7 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
     if request.log and not notice and not viewer.incognito:
         store.defer(lambda: store.query("recall/log_packet", **row, forgets=forgets))  # the turn goes on
     record = ServedPacket(**row)
-    return Packet(record.ref, text, method, refs, record)
-
-
-def _judge(
-    context: Context,
-    request: PacketRequest,
-    prompt: Query,
-    visible: VisibleContext,
-    ranker: Ranker | None,
-    notice: str,
-) -> tuple[str, list[Judged]]:
-    settings, ranking = context.settings.context_packet, Ranking([], _SMALL_TALK)
-    standing, pinned = (
-        [*sections.standing(context)] if ranker else [],
-        [*sections.pinned(context, request.limits)],
-    )
-    if ranker:
-        limit = max(settings.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
-        ranking = as_served(context, request.viewer, ranker.rank(limit, LEAST_PROBABILITY))
-    if request.viewer.project:
-        here = context.key.client_label
-        ranking = replace(ranking, candidates=[_placed(found, here) for found in ranking.candidates])
-    filling = Filling(ranking, visible, settings.max_chars, request.size, settings.max_candidates)
-    offers = [*standing, *_offers(context, request, prompt, ranking, pinned)]
-    with context.store.reading():
-        return ranking.method, filling.fill(offers, notice)
-
-
-def _placed(found: Candidate, here: str | None) -> Candidate:
-    """A line says where it was said only if that was somewhere else."""
-    if found.shelf != "chat":
-        return found
-    return found._replace(context="" if found.context == here else found.context or "OpenClaw")
+    return Packet(record.ref, text, ranking.method, refs, record)
 
 
 def _ranker(context: Context, visible: VisibleContext, prompt: Query) -> Ranker | None:
@@ -144,6 +124,23 @@ def _ranker(context: Context, visible: VisibleContext, prompt: Query) -> Ranker 
         if subject := next((text for text in earlier if not is_thin(text) and not is_small_talk(text)), None):
             prompt = Query.parse(f"{subject}\n{prompt.text}", store)
     return Ranker(context, visible.viewer, prompt, Filter(hidden=visible.live_passages()))
+
+
+def _ranking(context: Context, viewer: Viewer, ranker: Ranker) -> Ranking:
+    limit = max(context.settings.context_packet.max_chars // _CHARS_PER_CANDIDATE, _FEWEST_CANDIDATES)
+    ranking = as_served(context, viewer, ranker.rank(limit, LEAST_PROBABILITY))
+    if not viewer.project:
+        return ranking
+    return replace(
+        ranking, candidates=[_placed(each, context.key.client_label) for each in ranking.candidates]
+    )
+
+
+def _placed(found: Candidate, here: str | None) -> Candidate:
+    """A line says where it was said only if that was somewhere else."""
+    if found.shelf != "chat":
+        return found
+    return found._replace(context="" if found.context == here else found.context or "OpenClaw")
 
 
 def _offers(

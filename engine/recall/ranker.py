@@ -29,7 +29,7 @@ Parameters = dict[str, Any]
 # The bounds that keep a search's cost flat as the store grows. Most are for each scope.
 _EFFORT = {
     "postings": 4000,  # keyword matches read
-    "probes": 16,  # vector clusters read
+    "probes": 12,  # vector clusters read
     "recent_limit": 2000,  # passages read of each speaker that the query names
     "period_limit": 300,  # passages read of the days that a search is kept to
     "fact_limit": 400,  # facts read
@@ -54,10 +54,10 @@ class Ranker:
 
     def __init__(self, context: Context, viewer: Viewer, query: Query, only: Filter) -> None:
         self._context, self._viewer, self._query, self._only = context, viewer, query, only
-        self._store, self._workspace = context.store, context.notes.name
-        with self._store.reading():
-            self._identity = model_in_use(self._store)
-            self._named = self._store.query("recall/speakers", scopes=[*self._scopes()], terms=query.terms)
+        self._store, self._identity = context.store, model_in_use(context.store)
+        named = self._store.query("recall/speakers", agent=viewer.agent, terms=query.terms)
+        scopes = self._scopes() if named else {}
+        self._named = sorted({(speaker, term) for scope, speaker, term in named if scope in scopes})
         self._names = [term for _, term in self._named]
         self._pending = context.embedder.start(query.without(self._names), self._identity)
 
@@ -105,7 +105,7 @@ class Ranker:
         """Those that the caller may see, and whether each holds the assistant's replies."""
         viewer, shelves = self._viewer, self._only.shelves
         rows = self._store.query(
-            "recall/scopes", agent=viewer.agent, workspace=self._workspace, shelves=shelves
+            "recall/scopes", agent=viewer.agent, workspace=self._context.notes.name, shelves=shelves
         )
         return {scope: replies for scope, agent, audience, replies in rows if viewer.may_see(agent, audience)}
 
@@ -163,13 +163,16 @@ class Ranker:
         self, identity: str, embedding: QueryEmbedding, given: Parameters, scopes: dict[int, bool]
     ) -> tuple[list[int], list[int]]:
         """Gives what is near the prompt, and what lies aside from it. Adds its probes to `given`."""
-        from engine.recall import directions  # a keyword search does without numpy
+        from engine.index.centroids import Centroids  # a keyword search does without numpy
+        from engine.recall import directions
+
+        centroids = Centroids(self._store)
 
         def near(vector: "Vector", seeds: int, *, in_replies: bool = False) -> list[int]:
             own = [scope for scope, holds_replies in scopes.items() if holds_replies == in_replies]
             probes = given["probes"] * min(seeds, given["seeds"]) // given["seeds"]
-            bounds = {"scopes": json.dumps(own), "seeds": seeds, "probes": probes}
-            return self._search("vector", given | bounds | {"vector": vector.values, "code": vector.code})
+            clusters = json.dumps(centroids.nearest(vector, own, probes))
+            return self._search("vector", given | {"clusters": clusters, "seeds": seeds, "code": vector.code})
 
         subject = directions.what_it_is_about(identity, embedding)
         given |= {"vector": subject.values, "unrelated": embedding.unrelated}

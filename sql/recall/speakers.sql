@@ -1,4 +1,5 @@
--- The speakers that a query names, each with the term that names them. Parameters: :scopes :terms as JSON lists
-SELECT DISTINCT n.speaker, n.term
-FROM json_each(:scopes) scope CROSS JOIN json_each(:terms) term
-CROSS JOIN speakers n ON n.scope_id = scope.value AND n.term = term.value
+-- The speakers that a query names, each with the term that names them, in any of an agent's scopes.
+-- Parameters: :agent, and :terms as a JSON list
+SELECT n.scope_id, n.speaker, n.term
+FROM scopes s CROSS JOIN json_each(:terms) term CROSS JOIN speakers n ON n.scope_id = s.id AND n.term = term.value
+WHERE s.agent IN (:agent, '*')

@@ -215,7 +215,7 @@ def test_a_turn_looks_at_a_few_files_and_the_rest_are_read_after_it(attached, wo
     stat, looked_at = os.stat, set()
     monkeypatch.setattr(os, "stat", lambda path, **options: looked_at.add(str(path)) or stat(path, **options))
 
-    assert "silver" in attached.assemble("What colour is my kettle?").packet
+    assert "silver" in attached.assemble("What is my kettle made of?").packet
     assert len([path for path in looked_at if path.endswith((".md", ".txt"))]) <= 5
     attached.context_engine(query="", sync_only=True)
     assert "heron" in attached.assemble("Where is my spare key?").packet

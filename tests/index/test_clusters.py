@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from engine.index import clusters, passages, vectors
+from engine.index.centroids import Centroids
 from engine.index.quantize import quantize
 from tests.support import message
 
@@ -33,9 +34,9 @@ def store(engine, monkeypatch):
 
 def nearest(store, number, probes):
     vector = TopicModel().embed_passage(f"note {number}")
-    bounds = {"scopes": [1], "threads": None, "hidden_from": 0, "hidden_to": 0, "probes": probes, "seeds": 30}
-    bounds |= {"since": None, "until": None}
-    [(ids,)] = store.query("recall/by_vector", vector=vector.values, code=vector.code, **bounds)
+    bounds = {"threads": None, "hidden_from": 0, "hidden_to": 0, "seeds": 30, "since": None, "until": None}
+    probed = Centroids(store).nearest(vector, [1], probes)
+    [(ids,)] = store.query("recall/by_vector", clusters=probed, code=vector.code, **bounds)
     return {int(passage_id) & 0xFFFFFF for passage_id in ids.strip("[]").split(",")}
 
 
@@ -45,6 +46,7 @@ def filed(store):
 
 
 def test_a_few_probes_find_the_whole_topic(store):
+    assert nearest(store, 7, probes=1) == set(range(7, COUNT, 30))  # which leaves the one centroid in memory
     assert sum(clusters.retrain(store)) == COUNT
     assert store.connection.execute("SELECT count(*) FROM clusters").get > 30
     assert nearest(store, 7, probes=10) == set(range(7, COUNT, 30))

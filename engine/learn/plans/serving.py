@@ -62,8 +62,13 @@ def offers(asked: Asked) -> Iterator[Offer]:
 
 def ended(context: Context, viewer: Viewer, passage_ids: Sequence[int]) -> dict[int, str]:
     """Says what became of the plans in these passages that no longer stand. Call it outside a transaction."""
-    if context.store.query("plans/may_have_changed", passages=passage_ids, few=_FEW_UNREAD)[0][0]:
+    [(has_plans, is_behind)] = context.store.query(
+        "plans/may_have_changed", passages=passage_ids, few=_FEW_UNREAD
+    )
+    if is_behind:
         _catch_up(context, _BRIEFLY)
+    elif not has_plans:
+        return {}
     marks: dict[int, list[str]] = {}
     for entry in entries(context.store, viewer, passage_ids):
         if entry.item.ended_by or (entry.item.ruled and entry.item.state != "open"):
