@@ -44,8 +44,8 @@ WITHOUT_EVIDENCE = {QUIET: 1.4, ABSENT: 0.6, PERSISTBENCH: 0.1}
 # A change in other words they find only by luck, which would teach the fit to shun the best match.
 WITHOUT_A_MODEL = {PLAIN: 3, SMALL: 1.5, ABSENT: 1.8, QUIET: 2.4, CHANGES: 0.2, LIVES: 0.3}
 # Of evidence, against the lines that are known to be unrelated.
-RELATED_WEIGHTS = {PLAIN: 16, PERSISTBENCH: 96, LIVES: 16, TASTES: 9, CHANGES: 9, SMALL: 6, "PrefEval": 2}
-UNRELATED_WEIGHTS = {PLAIN: 6, SMALL: 0.9}
+RELATED_WEIGHTS = {PLAIN: 16, PERSISTBENCH: 96, LIVES: 12, TASTES: 9, CHANGES: 9, SMALL: 6, "PrefEval": 2}
+UNRELATED_WEIGHTS = {PLAIN: 6, SMALL: 1.2}
 _SIGNALS = """SELECT t.text, t.path, t.context, s.*, prompt.*
 FROM prompt CROSS JOIN signal s CROSS JOIN passage_texts t ON t.id = s.id WHERE NOT only_asks"""
 _ID, _FIRST_SIGNAL = 3, 6

@@ -19,7 +19,9 @@ class Centroids:
         """For each scope, the ids of up to so many clusters."""
         nearest = []
         for ids, centroids in filter(None, map(self._by_scope.get, scopes)):
-            cosines = np.einsum("ij,j", centroids, unit(vector.values))  # `@` would set BLAS's threads spinning
+            cosines = np.einsum(
+                "ij,j", centroids, unit(vector.values)
+            )  # `@` would set BLAS's threads spinning
             nearest.append(ids[np.argpartition(-cosines, min(count, len(ids) - 1))[:count]].tolist())
         return nearest
 

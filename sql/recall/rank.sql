@@ -23,8 +23,8 @@ SELECT id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_
     (coverage > 0) + 2 * (max(similarity, in_part) >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
         + 8 * is_named + 16 * (on_the_day > 0) + 32 * (suits >= 0.4) + 64 * (is_later AND change >= 0.7)
         + 128 * (answers >= 0.3),
-    -- A fair match, with much of the best one's words, is related whatever the fit says: it saw few that tie.
-    is_related OR related.keywords * max(coverage, similarity) > 0.24,
+    -- Whatever the fit says, these must not be lost: a fair match with the best one's words, and a likely change.
+    is_related OR related.keywords * max(coverage, similarity) > 0.24 OR replaces > 0.6,
     replaces, probability, 1 - odds_of_nothing / odds
 FROM related CROSS JOIN passage_texts t USING (id)
 ORDER BY share DESC, id DESC
