@@ -173,3 +173,36 @@ def test_recall_does_not_advise_embedding_where_that_is_off(home, workspace):
     with Engine(home, workspace=workspace) as engine:
         chat(engine, "The boiler is in the loft.")
         assert engine.recall("boiler").method == "keywords: [embed] mode is off"
+
+
+def test_a_likely_note_is_quoted_whole_since_its_answer_may_share_no_word(engine, workspace):
+    (workspace / "memory").mkdir(exist_ok=True)
+    (workspace / "memory/2026-02-03.md").write_text(
+        "## Fieldcraft course\n"
+        "- Fieldcraft course application: sent by post, with two references\n"
+        "- Fee: paid in full, and the receipt is in the green folder\n"
+        "- Kit: boots, a compass, waterproofs and a head torch\n"
+        "- Meals: packed lunches, and an evening meal at the hostel\n"
+        "- 4 to 9 May\n"
+    )
+    engine.import_md()
+    engine.embed(all=True)
+    assert "4 to 9 May" in packet(engine, "when is my Fieldcraft course?")
+
+
+def test_a_label_does_not_repeat_a_heading_that_its_line_has(learned):
+    text = packet(learned, "Where is my spare key?")
+    assert "] Home: The spare key" in text
+    (learned.workspace / "MEMORY.md").write_text("## Spare key\n- The spare key is with Mrs Abara.\n")
+    assert "] The spare key is with Mrs Abara." in packet(learned, "Where is my spare key?")
+
+
+def test_the_assistants_line_with_the_very_words_comes_before_the_owners_chatter(engine):
+    for number, dish in enumerate(["soup", "curry", "risotto", "salad", "stew", "pasta"]):
+        chat(
+            engine, f"I made {dish} tonight and it went down well.", "Glad to hear it.", session=f"s{number}"
+        )
+    chat(engine, "Which queue?", "Take procrastinate over celery: it needs no broker.", session="work")
+    engine.embed(all=True)
+    text = packet(engine, "Where did we land on procrastinate and celery?")
+    assert "needs no broker" in text and "tonight" not in text
