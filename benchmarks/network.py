@@ -32,17 +32,8 @@ PIECES, RELATED = Shape(4, 32), Shape(12, 170)
 RELATED_BY = (
     *("similarity", "in_part", "coverage", "keywords", "behind", "kinship", "thread", "opens", "asks"),
     *("follows", "precedes", "answers", "is_fact", "is_note", "is_reply", "taste", "suits", "change"),
-    *(
-        "subject",
-        "is_later",
-        "replaces",
-        "size",
-        "words",
-        "closest",
-        "needs_memory",
-        "wants_advice",
-        "log_share",
-    ),
+    *("subject", "is_later", "replaces", "size", "words", "closest", "needs_memory", "wants_advice"),
+    "log_share",
 )
 LEAST_SHARE = 0.002  # a line with less is not served, related or not
 BATCH, MOST_PIECES, SEED = 64, 5, 0

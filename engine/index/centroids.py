@@ -19,9 +19,8 @@ class Centroids:
         """For each scope, the ids of up to so many clusters."""
         nearest = []
         for ids, centroids in filter(None, map(self._by_scope.get, scopes)):
-            cosines = np.einsum(
-                "ij,j", centroids, unit(vector.values)
-            )  # `@` would set BLAS's threads spinning
+            # `@` would set BLAS's threads spinning, on the cores that the turn needs.
+            cosines = np.einsum("ij,j", centroids, unit(vector.values))
             nearest.append(ids[np.argpartition(-cosines, min(count, len(ids) - 1))[:count]].tolist())
         return nearest
 

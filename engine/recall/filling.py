@@ -22,7 +22,7 @@ from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
 
 CUT_OFF = 2.7e-5  # the least probability that a character of the packet must buy
-LEAST_PROBABILITY = 60 * CUT_OFF  # no line is so short that it could do with less
+LEAST_PROBABILITY = 60 * CUT_OFF  # hardly a line is so short that it could do with less
 _DEARER_IN_A_PROJECT = 2  # a coding client keeps every packet until it compacts
 _FOR_A_CHANGE = 1.5  # what it adds to a line's worth: the old value alone is worse than no answer
 _LIKELY = 0.05
@@ -153,7 +153,7 @@ class Filling:
         place = (_AFTER_THE_OFFERS + (found.shelf == "chat"), title, found.line or 0, found.at or 0, found.id)
 
         def add(quote: str) -> Verdict:
-            label = label_of(found, f"{title} {quote}", in_full=judged.probability >= _LIKELY)
+            label = label_of(found, title, quote, in_full=judged.probability >= _LIKELY)
             text = quotation(found.ref, label, with_its_subject(store, found, quote))
             return self._add(Line(place, SHELVES[found.shelf], title, text), judged)
 
@@ -223,9 +223,8 @@ def _pooled(candidates: list[Candidate], standing_for: dict[int, Candidate]) -> 
 def _worth(found: Candidate) -> float:
     """Its probability for each character."""
     chars = min(len(found.text), EXCERPT_CHARS) if _may_be_cut(found) else len(found.text)
-    return (
-        found.probability * (1 + _FOR_A_CHANGE * found.replaces) / (chars + _QUOTING[found.shelf].line_chars)
-    )
+    value = found.probability * (1 + _FOR_A_CHANGE * found.replaces)
+    return value / (chars + _QUOTING[found.shelf].line_chars)
 
 
 def _may_be_cut(found: Candidate) -> bool:

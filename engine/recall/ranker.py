@@ -39,10 +39,13 @@ _EFFORT = {
     "shortlist": 60,  # the best matches, which are judged
     "hits": 14,  # the very best, which bring their neighbours
 }
-_WITHOUT_A_MODEL: Parameters = {"vector": None, "unrelated": 0}
-_WITHOUT_A_MODEL |= (
-    as_parameters("taste", None) | as_parameters("change", None) | as_parameters("subject", None)
-)
+_WITHOUT_A_MODEL: Parameters = {
+    "vector": None,
+    "unrelated": 0,
+    **as_parameters("taste", None),
+    **as_parameters("change", None),
+    **as_parameters("subject", None),
+}
 _EVERY_CLUSTER = 10**9
 _REPLY_WEIGHT = 0.4  # for a place on the shortlist: the assistant says much, and little of it is needed
 _PAUSE_MS = 6 * 3_600_000

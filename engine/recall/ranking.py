@@ -17,7 +17,7 @@ TELLING = (
 
 
 class Ground(IntFlag):
-    """Why a line is likely to be needed. sql/recall/signals.sql sets all but the last two."""
+    """Why a line is likely to be needed. sql/recall/rank.sql sets all but the last two."""
 
     SAME_WORDS = 1
     SIMILAR_MEANING = 2

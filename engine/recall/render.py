@@ -1,5 +1,6 @@
 """The text of a packet."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import groupby
@@ -37,18 +38,22 @@ def quotation(ref: str, label: str, quote: str) -> str:
     return opening + quote if quote.startswith("\n") else f"{opening} {quote}"
 
 
-def label_of(found: Candidate, shown: str, *, in_full: bool) -> str:
-    """A note is labelled with the headings not `shown` anyway, and anything else with its speaker."""
+def label_of(found: Candidate, title: str, quote: str, *, in_full: bool) -> str:
+    """A note is labelled with the headings that `title` and `quote` lack; anything else, by speaker."""
     if found.shelf != "notes":
         return speaker_of(found)
     headings = [
         each.rstrip(":：")
         for each in one_line(found.context).split(" > ")
-        if each.lower() not in shown.lower()
+        if each.lower() not in title.lower() and not _has_whole(quote.lower(), each.lower())
     ]
     if in_full:
         return " > ".join(each[: 2 * _HEADING_CHARS] for each in headings[-2:])
     return "".join(headings[-1:])[:_HEADING_CHARS]
+
+
+def _has_whole(text: str, words: str) -> bool:
+    return words in text and re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text) is not None
 
 
 def heading(path: str | None, day: date | None) -> str:

@@ -195,6 +195,8 @@ def test_a_label_does_not_repeat_a_heading_that_its_line_has(learned):
     assert "] Home: The spare key" in text
     (learned.workspace / "MEMORY.md").write_text("## Spare key\n- The spare key is with Mrs Abara.\n")
     assert "] The spare key is with Mrs Abara." in packet(learned, "Where is my spare key?")
+    (learned.workspace / "MEMORY.md").write_text("## Sam\n- The spare key is in the same tin.\n")
+    assert "] Sam: The spare key" in packet(learned, "Where is my spare key?")
 
 
 def test_the_assistants_line_with_the_very_words_comes_before_the_owners_chatter(engine):
