@@ -95,6 +95,8 @@ brought (id, distance, match, asks, idf, similarity) AS (
     SELECT p.id, distance, match, hit.asks, 0, -1
     FROM hit CROSS JOIN step CROSS JOIN passages p ON p.id = hit.id + distance
     WHERE place * abs(distance) <= :hits AND (match > 0.3 OR place = 1) AND (p.origin = 'file' OR abs(p.at - hit.at) < :pause)
+      -- A question that went unanswered is not answered by whatever its asker said next.
+      AND NOT (only_asks AND distance > 0 AND p.origin = 'owner' AND hit.origin = 'owner' AND p.speaker IS hit.speaker)
     UNION ALL
     SELECT p.id, 3, match, 0, 0, -1 FROM turn CROSS JOIN passages p ON p.id BETWEEN closing - 2 AND closing + 8
     WHERE p.id BETWEEN closing AND closing + 2 AND p.origin = 'assistant' OR p.speaker IN ('files', 'commit')

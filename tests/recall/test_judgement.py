@@ -208,3 +208,12 @@ def test_the_assistants_line_with_the_very_words_comes_before_the_owners_chatter
     engine.embed(all=True)
     text = packet(engine, "Where did we land on procrastinate and celery?")
     assert "needs no broker" in text and "tonight" not in text
+
+
+def test_what_the_asker_said_next_is_no_answer_to_a_question_asked_before(engine):
+    engine.remember("My boiler is a Vaillant ecoTEC")
+    said = ["Which is my boiler?", "Start the walrus export job."]
+    at = engine.store.now()
+    engine.record(messages=[message("user", text, at + n) for n, text in enumerate(said)], session_id="old")
+    text = packet(engine, "Which is my boiler?")
+    assert "Vaillant" in text and "walrus" not in text
