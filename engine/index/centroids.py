@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from engine.index.quantize import Floats, Vector, unit
+from engine.index.quantize import Floats, Vector, unit, unit_rows
 from engine.store.database import Store
 
 
@@ -30,6 +30,6 @@ def _read(store: Store, _stamp: object) -> dict[int, tuple[np.ndarray, Floats]]:
     by_scope = {}
     for scope, rows in groupby(store.query("index/centroids"), itemgetter(0)):
         _, ids, blobs = zip(*rows, strict=True)
-        centroids = np.array([np.frombuffer(blob, np.int8) for blob in blobs], np.float32)
-        by_scope[scope] = np.array(ids), centroids / np.linalg.norm(centroids, axis=1, keepdims=True)
+        centroids = np.array([np.frombuffer(blob, np.int8) for blob in blobs])
+        by_scope[scope] = np.array(ids), unit_rows(centroids)
     return by_scope

@@ -9,7 +9,7 @@ from math import isqrt
 
 import numpy as np
 
-from engine.index.quantize import Floats, quantize
+from engine.index.quantize import Floats, quantize, unit_rows
 from engine.store.database import Store
 from engine.store.models import Cluster, Scope
 
@@ -69,16 +69,10 @@ def _nearest(vectors: np.ndarray, centroids: Floats) -> list[int]:
 
 def _k_means(batches: list[np.ndarray], count: int) -> Floats:
     """Spherical k-means over batches that are already in random order."""
-    centroids = _unit(np.concatenate(batches[: count // _BATCH + 1])[:count])
+    centroids = unit_rows(np.concatenate(batches[: count // _BATCH + 1])[:count])
     for _ in range(_ROUNDS):
         sums = centroids.copy()  # so that a cluster with no members stays where it is
         for batch in batches:
-            np.add.at(sums, _nearest(batch, centroids), _unit(batch))
-        centroids = _unit(sums)
+            np.add.at(sums, _nearest(batch, centroids), unit_rows(batch))
+        centroids = unit_rows(sums)
     return centroids
-
-
-def _unit(vectors: np.ndarray) -> Floats:
-    floats = vectors.astype(np.float32)
-    floats /= np.linalg.norm(floats, axis=1, keepdims=True)
-    return floats

@@ -33,3 +33,9 @@ def unit(values: bytes) -> Floats:
     vector = np.frombuffer(values, np.int8).astype(np.float32)
     vector /= np.sqrt(vector @ vector)
     return vector
+
+
+def unit_rows(vectors: np.ndarray) -> Floats:
+    floats = vectors.astype(np.float32)
+    floats /= np.linalg.norm(floats, axis=1, keepdims=True)
+    return floats
