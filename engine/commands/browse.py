@@ -23,6 +23,7 @@ from engine.errors import InputError, NotFound
 from engine.index.draft import Shelf
 from engine.notes.sync.syncing import sync_briefly
 from engine.store.models import Document, Fact, Message, Session, Summary
+from engine.text.split import on_one_line
 
 PassageId = Annotated[Positive | None, "The passage of a search's hit, to open at the place that matched."]
 SearchQuery = Annotated[str | None, "That search's query."]
@@ -68,7 +69,7 @@ class Timeline(Result):
             yield f"{day:%A} {day.day} {day:%B %Y}"
             for episode in episodes:
                 yield f"  {_heading(episode)}"
-                yield f"         {episode.text[:_LINE_CHARS]}{'…' * (len(episode.text) > _LINE_CHARS)}"
+                yield f"         {on_one_line(episode.text, _LINE_CHARS)}"
             yield ""
         yield "`engine expand REF` opens one." + f" Add --page {self.page + 1} for earlier days." * self.more
 

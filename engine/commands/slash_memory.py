@@ -9,7 +9,7 @@ from engine.common.refs import Ref, RefKind
 from engine.common.report import Result, counted
 from engine.context import Context
 from engine.errors import InputError, NotAllowed, NotFound
-from engine.recall.render import one_line
+from engine.text.split import on_one_line
 
 LINE_CHARS = 160
 MOST_LINES = 10
@@ -90,13 +90,15 @@ def _why(context: Context, ref: str) -> Iterator[str]:
     packet = run(context, "why", ref=ref or None)
     used = [each for each in packet.candidates if each.is_kept]
     yield "**Last packet**" if not ref else f"**Packet {packet.ref}**"
-    yield f'For "{_short(packet.query)}", memory gave{":" if used else " no past note or message."}'
+    asked = on_one_line(packet.query, LINE_CHARS)
+    yield f'For "{asked}", memory gave{":" if used else " no past note or message."}'
     yield from _at_most(used)
 
 
 def _search(context: Context, words: str) -> Iterator[str]:
     for hit in (hits := run(context, "recall", query=words).hits):
-        yield f"• {hit.ref}: {_short(hit.text)} ({', '.join(map(str, filter(None, [hit.source, hit.day])))})"
+        source = ", ".join(map(str, filter(None, [hit.source, hit.day])))
+        yield f"• {hit.ref}: {on_one_line(hit.text, LINE_CHARS)} ({source})"
     if not hits:
         yield "Nothing found."
 
@@ -121,12 +123,7 @@ def _preview(preview: Any) -> Iterator[str]:
         yield from ["", "To erase it, send:", f"/memory confirm {preview.token}"]
 
 
-def _short(text: str) -> str:
-    line = one_line(text)
-    return line if len(line) <= LINE_CHARS else f"{line[: LINE_CHARS - 1]}…"
-
-
 def _at_most(quoted: Sequence[Any], advice: str = "") -> Iterator[str]:
-    yield from (f"• {each.ref}: {_short(each.text)}" for each in quoted[:MOST_LINES])
+    yield from (f"• {each.ref}: {on_one_line(each.text, LINE_CHARS)}" for each in quoted[:MOST_LINES])
     if len(quoted) > MOST_LINES:
         yield f"…and {len(quoted) - MOST_LINES} more. {advice}".strip()

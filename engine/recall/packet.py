@@ -66,12 +66,8 @@ def packet_for(context: Context, request: PacketRequest) -> Packet:
         return Packet("", "", "skipped: a setting leaves this chat out")
     if not context.settings.context_packet.enabled:
         return Packet("", "", "skipped: [context_packet] enabled is false")
-    started, store, viewer, session = (
-        time.perf_counter(),
-        context.store,
-        request.viewer,
-        request.window.session,
-    )
+    started = time.perf_counter()
+    store, viewer, session = context.store, request.viewer, request.window.session
     [(forgets,)] = store.query("recall/forgets")
     prompt = Query.parse(without_private(request.prompt), store)
     visible = VisibleContext(store, viewer, request.window)

@@ -199,6 +199,12 @@ def test_a_label_does_not_repeat_a_heading_that_its_line_has(learned):
     assert "] Sam: The spare key" in packet(learned, "Where is my spare key?")
 
 
+def test_a_long_heading_shows_that_it_was_cut(learned):
+    heading = "Arrangements with the neighbours while we are away in Portugal, agreed 2026-02-11"
+    (learned.workspace / "MEMORY.md").write_text(f"## {heading}\n- The spare key is with Mrs Abara.\n")
+    assert "2026-02-1…: The spare key" in packet(learned, "Where is my spare key?")
+
+
 def test_the_assistants_line_with_the_very_words_comes_before_the_owners_chatter(engine):
     for number, dish in enumerate(["soup", "curry", "risotto", "salad", "stew", "pasta"]):
         chat(

@@ -129,8 +129,6 @@ def _(engine, clock):
 @pytest.mark.parametrize("name", CASES)
 def test_the_better_text_is_the_likelier(engine, clock, name):
     query, better, worse = CASES[name](engine, clock)
-    ranking = Ranker(engine.context, engine.context.viewer, Query.parse(query, engine.store), Filter()).rank(
-        20
-    )
-    ranked = "\n".join(found.text for found in ranking.candidates)
+    ranker = Ranker(engine.context, engine.context.viewer, Query.parse(query, engine.store), Filter())
+    ranked = "\n".join(found.text for found in ranker.rank(20).candidates)
     assert ranked.index(better) < ranked.index(worse)

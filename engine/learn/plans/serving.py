@@ -14,6 +14,7 @@ from engine.models import in_background
 from engine.models.classifier import classifier_for
 from engine.recall.offer import Asked, Offer
 from engine.text.dates import periods
+from engine.text.split import on_one_line
 
 SECTION = "Agenda"
 
@@ -94,7 +95,7 @@ def _catch_up(context: Context, patience: float) -> None:
 
 def _ending(item: AgendaItem) -> str:
     cause = f"see {_quoted(item.ended_by)}" if item.ended_by else "says the user"
-    return f'"{item.text[:40]}{"…" * (len(item.text) > 40)}" is {item.state}, {cause}'
+    return f'"{on_one_line(item.text, 40)}" is {item.state}, {cause}'
 
 
 def _quoted(evidence: Evidence) -> str:
