@@ -21,7 +21,7 @@ SELECT id, t.ref, t.text, t.context, t.shelf, t.origin, t.speaker, t.at, t.fact_
     (SELECT digest FROM passages WHERE id = t.id), is_history, only_asks, coverage, similarity,
     -- The bits of `Ground`, in engine/recall/ranking.py.
     (coverage > 0) + 2 * (max(similarity, in_part) >= 0.2) + 4 * (max(follows, precedes, follows_two) >= 0.3)
-        + 8 * is_named + 16 * (on_the_day > 0) + 32 * (suits >= 0.4) + 64 * (is_later AND change >= 0.7)
+        + 8 * is_named + 16 * (on_the_day > 0) + 32 * (suits >= 0.4) + 64 * (replaces > 0.6)
         + 128 * (answers >= 0.3),
     -- Whatever the fit says, these must not be lost: a fair match with the best one's words, and a likely change.
     is_related OR related.keywords * max(coverage, similarity) > 0.24 OR replaces > 0.6,
