@@ -58,7 +58,7 @@ def _answer(context: Context, verb: str, rest: str) -> Iterable[str]:
             return {"why": _why, "search": _search, "list": _list}[verb](context, rest)
         case "remember", _:
             remembered = run(context, "remember", text=rest)
-            return map(_short, [*remembered.details, *remembered.issues])
+            return (on_one_line(each, LINE_CHARS) for each in [*remembered.details, *remembered.issues])
         case "forget", refs if all(map(Ref.parse, refs)):
             return _preview(run(context, "forget", ref=refs[0], also=refs[1:]))
         case "forget", _:

@@ -15,7 +15,7 @@ from engine.common.declared import require_known
 from engine.common.report import Result
 from engine.context import Context
 from engine.errors import InputError, InvalidArguments
-from engine.recall.render import one_line
+from engine.text.split import on_one_line
 
 Arguments = dict[str, object]
 
@@ -184,4 +184,4 @@ def _quoted(result: Result) -> Iterator[str]:
     else:
         for hit in result.hits:
             standing = ", no longer current" if hit.is_history else ""
-            yield f"- [{hit.ref}] {hit.day or 'undated'}, {hit.source}{standing}: {one_line(hit.text)}"
+            yield f"- [{hit.ref}] {hit.day or 'undated'}, {hit.source}{standing}: {on_one_line(hit.text)}"

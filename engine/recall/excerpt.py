@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from engine.recall.render import one_line
 from engine.text.noise import PACKET_TITLE, QUOTE_INDENT
-from engine.text.split import Span, part_spans, sentence_spans, split_spans
+from engine.text.split import Span, on_one_line, part_spans, sentence_spans, split_spans
 
 EXCERPT_CHARS = 200  # about two sentences: enough to be understood alone
 _SLACK = 30  # a smaller saving is not worth a cut
@@ -47,7 +46,7 @@ class Bearing(NamedTuple):
 def verbatim(text: str) -> str:
     """Lays a text out so that none of its lines can pass for a heading or for another quotation."""
     if not _is_code_or_table(text):
-        return one_line(text)
+        return on_one_line(text)
     lines: list[str] = [""] if text.startswith(_OPENS_BLOCK) else []
     for line in filter(str.strip, text.splitlines()):
         if lines and _LIKE_THE_PACKETS_OWN.match(line):
@@ -79,7 +78,7 @@ def excerpt(text: str, bearing: Bearing, chars: int = EXCERPT_CHARS, least_share
         return verbatim(text)
     opening, closing = "…" * (first > 0), "…" * (last + 1 < len(spans))
     if not is_lines:
-        return opening + one_line(text[start:end]) + closing
+        return opening + on_one_line(text[start:end]) + closing
     if first and text.startswith("|"):  # a table's rows need its header
         opening = text[: spans[0][1]] + "…" * (first > 1)
     return verbatim(f"{opening}\n{text[start:end]}\n{closing}".strip("\n"))

@@ -13,13 +13,14 @@ from engine.recall.duplicates import near_duplicates
 from engine.recall.excerpt import EXCERPT_CHARS, Bearing, excerpt, verbatim
 from engine.recall.offer import Offer
 from engine.recall.ranking import Candidate, Ground, Ranking
-from engine.recall.render import FRAMING, MORE, SHELVES, Line, heading, label_of, one_line, quotation
+from engine.recall.render import FRAMING, MORE, SHELVES, Line, heading, label_of, quotation
 from engine.recall.size_limit import SizeLimit
 from engine.recall.standing import with_its_subject
 from engine.recall.visible import VisibleContext, quoted_as
 from engine.store.models import Folder
 from engine.text.noise import PACKET_TITLE
 from engine.text.prompts import empty_talk, is_small_talk
+from engine.text.split import on_one_line
 
 CUT_OFF = 2.7e-5  # the least probability that a character of the packet must buy
 LEAST_PROBABILITY = 60 * CUT_OFF  # hardly a line is so short that it could do with less
@@ -120,7 +121,8 @@ class Filling:
             offer.ref, offer.probability, ground, key=quoted_as(offer.ref, offer.label + offer.text)
         )
         self.judged.append(judged)
-        text = quotation(offer.ref, one_line(offer.label), verbatim(offer.text)) if offer.ref else offer.text
+        label = on_one_line(offer.label)
+        text = quotation(offer.ref, label, verbatim(offer.text)) if offer.ref else offer.text
         if judged.key in self.visible.window.refs:
             judged.verdict = Verdict.SEEN
         elif offer.ref and (offer.ref, offer.text) in self._cited and not offer.replaces:
@@ -241,7 +243,7 @@ def _without_its_place(path: str) -> str:
 
 
 def _gist(text: str) -> str:
-    return one_line(text).lower().rstrip(_CLOSING_MARKS)
+    return on_one_line(text).lower().rstrip(_CLOSING_MARKS)
 
 
 def _says_nothing(found: Candidate) -> bool:

@@ -29,11 +29,6 @@ class Line(NamedTuple):
     text: str
 
 
-def one_line(text: str) -> str:
-    """With no line breaks of its own, quoted text cannot pass for a heading or another quotation."""
-    return " ".join(text.split())
-
-
 def quotation(ref: str, label: str, quote: str) -> str:
     opening = f"- [{ref}] {label}:" if label else f"- [{ref}]"
     return opening + quote if quote.startswith("\n") else f"{opening} {quote}"
@@ -45,7 +40,7 @@ def label_of(found: Candidate, title: str, quote: str, *, in_full: bool) -> str:
         return speaker_of(found)
     headings = [
         each.rstrip(":：")
-        for each in one_line(found.context).split(" > ")
+        for each in on_one_line(found.context).split(" > ")
         if each.lower() not in title.lower() and not _has_whole(quote.lower(), each.lower())
     ]
     if in_full:
@@ -60,7 +55,7 @@ def _has_whole(text: str, words: str) -> bool:
 def heading(path: str | None, day: date | None) -> str:
     if not path:
         return f"### {day or 'Undated'}"
-    return f"### {one_line(path)}" if not day or str(day) in path else f"### {one_line(path)}, {day}"
+    return f"### {on_one_line(path)}" if not day or str(day) in path else f"### {on_one_line(path)}, {day}"
 
 
 def speaker_of(found: Candidate) -> str:

@@ -9,8 +9,8 @@ from engine.context import Context
 from engine.learn.plans.serving import ended
 from engine.notes.replaced import Standing, as_they_stand
 from engine.recall.ranking import Candidate, Ranking, as_shown_to
-from engine.recall.render import one_line
 from engine.store.database import Store
+from engine.text.split import on_one_line
 from engine.text.terms import terms
 
 
@@ -61,4 +61,4 @@ def with_its_subject(store: Store, found: Candidate, quote: str) -> str:
     if found.origin not in ("owner", "person") or not found.ref.startswith(RefKind.MESSAGE):
         return quote
     who = antecedent(store, int(found.ref.removeprefix(RefKind.MESSAGE)), quote)
-    return f"{one_line(who)} … {quote.removeprefix('…')}" if who else quote
+    return f"{on_one_line(who)} … {quote.removeprefix('…')}" if who else quote

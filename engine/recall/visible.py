@@ -8,8 +8,8 @@ from engine.access import Viewer
 from engine.notes.folder import workspace_id
 from engine.notes.format.layout import SESSION_STATE, role_of
 from engine.recall.ranking import Candidate
-from engine.recall.render import one_line
 from engine.store.database import Store
+from engine.text.split import on_one_line
 
 _HEAD_SHARE = 0.7  # what the host keeps of the start of a file that is over its limit
 
@@ -49,7 +49,8 @@ class VisibleContext:
         if found.path and role_of(found.path) == SESSION_STATE:  # it has a section of its own
             return True
         return (
-            quoted_as(found.ref, found.text) in self.window.refs or one_line(found.text) in self.window.quoted
+            quoted_as(found.ref, found.text) in self.window.refs
+            or on_one_line(found.text) in self.window.quoted
         )
 
     @cached_property

@@ -11,9 +11,10 @@ from engine.common.report import Result, Table
 from engine.errors import NotFound
 from engine.recall.filling import Judged, Verdict
 from engine.recall.ranking import Ground
-from engine.recall.render import lines_of, one_line
+from engine.recall.render import lines_of
 from engine.store.database import Store
 from engine.store.models import ServedPacket
+from engine.text.split import on_one_line
 
 _PREVIEW_CHARS = 80
 _MOST_LEFT_OUT = 8
@@ -50,7 +51,7 @@ class Explanation(Result):
             yield f"{opening} was erased by a forget."
             return
         yield f"{opening}: {len(self.packet):,} characters in {self.elapsed_ms:.0f} ms ({self.method})"
-        yield f"Query: {one_line(self.query)}"
+        yield f"Query: {on_one_line(self.query)}"
         for title, is_kept in (("Kept", True), ("Left out", False)):
             if rows := [_row(reason) for reason in self.candidates if reason.is_kept == is_kept]:
                 yield Table(["ref", "text", "probability", "because"], rows, title)
@@ -107,7 +108,7 @@ def _kept(section: str, line: str, thousandths: int | None, grounds: int) -> Rea
 def _reason(
     ref: str, verdict: Verdict, thousandths: int | None, grounds: int, section: str, text: str
 ) -> Reason:
-    probability, passage = None if thousandths is None else thousandths / 1000, one_line(text)
+    probability, passage = None if thousandths is None else thousandths / 1000, on_one_line(text)
     is_kept, reasons = verdict is Verdict.KEPT, Ground(grounds).in_words()
     return Reason(
         ref, is_kept, verdict.value, probability, reasons, section, passage[:_PREVIEW_CHARS], passage

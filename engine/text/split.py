@@ -84,7 +84,7 @@ def _boundaries(text: str, start: int, end: int) -> Iterator[list[int]]:
     yield [end]
 
 
-def on_one_line(text: str, limit: int) -> str:
-    """Puts a text on one line. If it is cut at the limit, an ellipsis says so."""
+def on_one_line(text: str, limit: int | None = None) -> str:
+    """With no line breaks, a text cannot pass for a heading or a quotation. An ellipsis shows a cut."""
     line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[:limit]}…"
+    return line if limit is None or len(line) <= limit else f"{line[:limit]}…"

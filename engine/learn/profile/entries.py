@@ -32,6 +32,7 @@ from engine.store.database import Store, read_state, write_state
 from engine.store.models import Message, ProfileRow
 from engine.text.fingerprints import fingerprint
 from engine.text.noise import strip_noise
+from engine.text.split import on_one_line
 
 ORDERS_CHARS = 1_000  # older orders are still found by search
 _MOST_ORDERS_READ = 100
@@ -60,7 +61,9 @@ def profile_entries(workspace: Workspace, agent: str) -> list[ProfileEntry]:
     """Lists what holds about the owner, by subject, and newest first within each."""
     store = workspace.store
     noted = [
-        ProfileEntry(f"f{id}", Subject(of), _one_line(text), "notes", path, at and store.day_of(at), at or 0)
+        ProfileEntry(
+            f"f{id}", Subject(of), on_one_line(text), "notes", path, at and store.day_of(at), at or 0
+        )
         for id, of, text, path, at in workspace.query("profile/noted", agent=agent)
     ]
     said = said_in_chat(workspace, Viewer(agent, workspace.root))
@@ -127,16 +130,12 @@ def said_in_chat(
         own = max(sentences, key=partial(_chance_of, about)) if len(sentences) > 1 else quoted
         ref = statement_ref(message_id, message, own)
         who = antecedent(store, message_id, quoted) if about == Subject.PEOPLE else None
-        text = _one_line(f"{who or ''} {held}")
+        text = on_one_line(f"{who or ''} {held}")
         yield ProfileEntry(ref, Subject(about), text, "chat", session, store.day_of(at), at)
 
 
 def _chance_of(subject: str, sentence: str) -> float:
     return shipped("sentences").classify(None, sentence)[subject]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _not_withdrawn(newest_first: Iterable[ProfileEntry]) -> Iterator[ProfileEntry]:
