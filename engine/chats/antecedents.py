@@ -4,7 +4,7 @@ from engine.models.classifier import shipped
 from engine.store.database import Store
 from engine.text.noise import strip_noise
 from engine.text.prompts import is_small_talk, leans_back
-from engine.text.split import sentences
+from engine.text.split import on_one_line, sentences
 
 _PAUSE_MS = 30 * 60_000
 _MOST_SENTENCES = 6
@@ -23,8 +23,8 @@ def antecedent(store: Store, message_id: int, quoted: str) -> str | None:
     rows = store.query("profile/speakers_last", id=message_id, pause=_PAUSE_MS)
     if not (texts := [strip_noise(text) for (text,) in rows]):
         return None
-    opening = " ".join(sentences(quoted)[0].split()).rstrip("… ")
-    before = [*reversed(texts[1:]), " ".join(texts[0].split()).rpartition(opening)[0]]
+    opening = on_one_line(sentences(quoted)[0]).rstrip("… ")
+    before = [*reversed(texts[1:]), on_one_line(texts[0]).rpartition(opening)[0]]
     earlier = [sentence.strip() for text in before for sentence in sentences(text)][-_MOST_SENTENCES:]
     claims = {
         sentence: _tells_of_someone(sentence) * _FADING**distance

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from engine.text.redact import redact
-from engine.text.split import sentences
+from engine.text.split import on_one_line, sentences
 
 WORKED = "worked"
 PURPOSE_CHARS = 160
@@ -212,5 +212,5 @@ def clipped(text: str, most: int) -> str:
     """Puts text on one line. It is redacted before it is cut, since half a key would not be recognised."""
     if len(text) > most:
         text = redact(text[: most * 8])
-    line = " ".join(text.split())
+    line = on_one_line(text)
     return line if len(line) <= most else f"{line[:most].rpartition(' ')[0] or line[:most]} …"

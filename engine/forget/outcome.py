@@ -141,7 +141,7 @@ def _listed(plan: ForgetPlan, tombstone: Tombstone, related: Related, *, erased:
 
 
 def _shown(text: str) -> str:
-    return " ".join(redact(storable(text)).split())
+    return on_one_line(redact(storable(text)))
 
 
 def _excerpt(erasure: Erasure) -> PreviewLine:

@@ -19,6 +19,7 @@ from engine.store.database import Store
 from engine.store.models import Message, Session
 from engine.text.noise import strip_noise
 from engine.text.redact import redact
+from engine.text.split import on_one_line
 
 _TABLES = ("conversations", "messages", "summaries")
 _CONVERSATIONS = "SELECT * FROM conversations ORDER BY conversation_id"
@@ -89,4 +90,4 @@ def _not_recorded(session: Session, messages: list[dict[str, Any]]) -> list[dict
 
 
 def _spoken(text: str) -> str:
-    return " ".join(strip_noise(text).split())
+    return on_one_line(strip_noise(text))

@@ -18,6 +18,7 @@ from engine.notes.format.statement import as_item, given_name, given_text
 from engine.settings import BriefingLimits
 from engine.store.audit import Cause
 from engine.text.redact import redact, without_private
+from engine.text.split import on_one_line
 
 _UPDATED = "Last updated (UTC):"
 
@@ -37,7 +38,7 @@ def write_daily_log(
     store = workspace.store
     summary = [f"- Ran {tool_calls} tool call(s)"] if tool_calls else []
     if error.strip():
-        words = " ".join(redact(without_private(error)).split())
+        words = on_one_line(redact(without_private(error)))
         summary += as_item(f"**Error**: {words[:_MAX_ERROR_CHARS]}")
 
     def edit(pages: Pages) -> bool:
@@ -111,7 +112,7 @@ def state_for(workspace: Workspace, viewer: Viewer, limits: BriefingLimits) -> s
 
 def _as_bullets(texts: Sequence[str], limit: int) -> str:
     """Lines that each open with `- `, so that none can pose as a heading of the packet."""
-    text = "\n".join("- " + " ".join(redact(each).split()) for each in texts)
+    text = "\n".join("- " + on_one_line(redact(each)) for each in texts)
     if len(text) <= limit:
         return text
     if limit < len(_TRUNCATED):

@@ -156,7 +156,7 @@ def speaker_label(origin: str, speaker: str | None) -> str:
     """Names whoever a passage or a message comes from."""
     speaker = speaker or ""
     if origin != "person":
-        return " ".join(speaker.split())[:_NAME_CHARS] or ("user" if origin == "owner" else origin)
+        return on_one_line(speaker)[:_NAME_CHARS] or ("user" if origin == "owner" else origin)
     if speaker == QUOTING:
         return f"user {QUOTING}"
     name = plain_name(speaker.removesuffix(_FORWARDED))

@@ -20,7 +20,7 @@ from engine.notes.format.layout import project_of
 from engine.notes.statements import clauses_in, statements_in, wording
 from engine.store.models import Fact, Forget, Import, ImportedRun, Message, Session, Summary, TrimmedResult
 from engine.text.redact import redact
-from engine.text.split import Span
+from engine.text.split import Span, on_one_line
 from engine.text.terms import LETTER, terms
 
 NAMED, MATCHED = "named", "holds the words"  # reasons
@@ -33,7 +33,7 @@ _FOREIGN = "is private to another agent (pass --agent), or is not this project's
 
 class QueryPhrase:
     def __init__(self, query: str) -> None:
-        self.text = text = " ".join(query.split())
+        self.text = text = on_one_line(query)
         if not any(map(str.isalnum, text)):
             raise InputError("the query has no word to go by; give a name, a number or a phrase")
         forms = {normalize(form, each) for form in ("NFC", "NFD") for each in (text, text.casefold())}

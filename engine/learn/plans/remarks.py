@@ -13,6 +13,7 @@ from engine.learn.profile import reader
 from engine.learn.profile.reader import CLAUSE_END, MAX_SENTENCE_CHARS, typed_sentences, unquoted
 from engine.models.classifier import fitted, shipped
 from engine.text.dates import Period, periods
+from engine.text.split import on_one_line
 
 if TYPE_CHECKING:
     from engine.models.embedding.model import EmbeddingModel
@@ -186,4 +187,4 @@ def without_dates(text: str) -> str:
     rest = text
     for start, end in _date_spans(text):
         rest = rest[:start] + rest[end:]
-    return " ".join(rest.split()) or text
+    return on_one_line(rest) or text

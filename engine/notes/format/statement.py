@@ -20,6 +20,7 @@ from engine.text.fingerprints import canonical, exact_fingerprint
 from engine.text.languages import Cue
 from engine.text.prompts import empty_talk
 from engine.text.redact import PLACEHOLDER, redact, without_private
+from engine.text.split import on_one_line
 from engine.text.unicode import HAN, storable
 
 Category = Literal["profile", "preference", "entity", "pattern", "case", "event"]
@@ -249,7 +250,7 @@ def given_name(name: str, what: str) -> str:
     require_within(len(name), MAX_NAME_CHARS, what)
     if "<!--" in name:
         raise InputError(f"{what} must not contain <!--")
-    return " ".join(given_text(name, what).split())
+    return on_one_line(given_text(name, what))
 
 
 def checked(statement: Statement) -> Statement:
